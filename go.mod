@@ -1,0 +1,3 @@
+module github.com/argfence/argfence
+
+go 1.26.0

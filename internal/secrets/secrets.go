@@ -1,0 +1,157 @@
+// Package secrets finds credentials, card numbers and known values in text,
+// plain or in a common encoding. It catches careless and lightly disguised
+// leaks; a sender who invents an encoding gets past it.
+package secrets
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// Match is a secret in a text.
+type Match struct {
+	// Start and End are the byte offsets of what must be removed: the whole
+	// encoded run, if the secret was encoded.
+	Start, End int
+	// Kind is a short noun, such as "AWS access key" or "secret field".
+	// Plain is the secret itself, decoded. If the span holds different secrets,
+	// Plain is the first two joined by a NUL byte, so that a caller who
+	// excuses one secret does not excuse the others with it.
+	Kind, Plain string
+}
+
+const (
+	maxLayers  = 2    // encodings undone, one inside the other
+	minShape   = 12   // bytes in the shortest secret that is found by shape
+	maxCompare = 8192 // bytes in the longest secret that is searched for another
+	barrier    = 0xff // parts decoded texts; it is never valid UTF-8
+)
+
+// Find returns the secrets in text, sorted and not overlapping: the known
+// values, and credentials, keys and card numbers by shape; plain or in a common
+// encoding. A known value under 6 bytes matches only plain and as a whole
+// token, and one under 3 bytes never.
+func Find(text string, known []string) []Match {
+	return find(text, known, 0)
+}
+
+// Redact returns text with each match replaced by "[redacted]". The matches
+// must be sorted and must not overlap, as Find returns them.
+func Redact(text string, matches []Match) string {
+	if len(matches) == 0 {
+		return text
+	}
+	var b strings.Builder
+	at := 0
+	for _, m := range matches {
+		b.WriteString(text[at:m.Start])
+		b.WriteString("[redacted]")
+		at = m.End
+	}
+	b.WriteString(text[at:])
+	return b.String()
+}
+
+// find searches a text from which depth encodings have been undone.
+func find(text string, known []string, depth int) []Match {
+	found := merge(append(findKnown(text, known, depth > 0), findShapes(text, depth > 0)...), true)
+	if depth == maxLayers {
+		return found
+	}
+	inner := decode(text, shortest(known))
+	if len(inner.runs) == 0 {
+		return found
+	}
+	runs := inner.runs
+	for _, m := range find(string(inner.text), known, depth+1) {
+		for runs[0].limit <= m.Start {
+			runs = runs[1:]
+		}
+		found = append(found, Match{runs[0].start, runs[0].end, m.Kind, m.Plain})
+	}
+	return merge(found, false)
+}
+
+// shortest returns the fewest bytes of decoded text that can hold a secret.
+func shortest(known []string) int {
+	n := minShape
+	for _, k := range known {
+		if len(k) >= minDisguised {
+			n = min(n, len(k))
+		}
+	}
+	return n
+}
+
+// merge sorts matches and joins those that overlap. Literal matches were read
+// straight from the text, so one that lies inside another is a part of it.
+func merge(matches []Match, literal bool) []Match {
+	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
+	out, mixed := matches[:0], false
+	for _, m := range matches {
+		if len(out) == 0 || m.Start >= out[len(out)-1].End {
+			out, mixed = append(out, m), false
+			continue
+		}
+		last := &out[len(out)-1]
+		switch {
+		case mixed, literal && m.End <= last.End, m.Plain == last.Plain:
+		case len(last.Plain) <= maxCompare && strings.Contains(last.Plain, m.Plain):
+		case strings.Contains(m.Plain, last.Plain):
+			last.Kind, last.Plain = m.Kind, m.Plain
+		default:
+			last.Plain, mixed = last.Plain+"\x00"+m.Plain, true
+		}
+		last.End = max(last.End, m.End)
+	}
+	return out
+}
+
+// A class is a set of bytes.
+type class [256]bool
+
+const (
+	digits  = "0123456789"
+	uppers  = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
+	lowers  = "abcdefghijklmnopqrstuvwxyz"
+	alnums  = uppers + lowers + digits
+	symbols = "!#$%*+-./:=?@^_~"
+)
+
+var (
+	digit      = classOf(digits)
+	upper      = classOf(uppers)
+	lower      = classOf(lowers)
+	upperDigit = classOf(uppers + digits)
+	alnum      = classOf(alnums)
+	word       = classOf(alnums + "-_")
+	base64Any  = classOf(alnums + "-_+/")
+	space      = classOf(" \t\r\n")
+)
+
+func classOf(members string) (c class) {
+	for i := range len(members) {
+		c[members[i]] = true
+	}
+	return c
+}
+
+// at reports whether s[i] exists and is in c.
+func (c *class) at(s string, i int) bool { return uint(i) < uint(len(s)) && c[s[i]] }
+
+// end returns the end of the run of c that starts at i.
+func (c *class) end(s string, i int) int {
+	for c.at(s, i) {
+		i++
+	}
+	return i
+}
+
+// start returns the start of the run of c that ends at i.
+func (c *class) start(s string, i int) int {
+	for c.at(s, i-1) {
+		i--
+	}
+	return i
+}

@@ -24,7 +24,10 @@ var issuers = []struct {
 	{"6200", "6299", []int{16, 19}}, // UnionPay
 }
 
-var joiner = classOf(".-")
+var (
+	joiner   = classOf(".-")
+	groupGap = classOf(" -+") // a query writes a space as a plus
+)
 
 // cardAt reads the number that starts at i. If that is no card number, the
 // match has no kind and covers the digits in which none can start.
@@ -37,7 +40,7 @@ func cardAt(text string, i int) Match {
 		return span(i, end, "")
 	}
 	longer := end // with a last group of three, which may also be a security code
-	if end-i == 4 && end < len(text) && (text[end] == ' ' || text[end] == '-') {
+	if end-i == 4 && groupGap.at(text, end) {
 		for separator := text[end : end+1]; strings.HasPrefix(text[end:], separator); end = longer {
 			longer = digit.end(text, end+1)
 			if n := longer - end - 1; n < 4 || n > 6 {

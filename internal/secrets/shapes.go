@@ -218,7 +218,7 @@ func assignmentAt(text string, i int) Match {
 	start := word.start(text, end)
 	var buf [maxProbe]byte
 	name := string(skeleton(buf[:0], text[max(start, end-32):end], nil))
-	if !slices.ContainsFunc(labels, func(l string) bool { return strings.HasSuffix(name, l) }) ||
+	if !endsInLabel(name) ||
 		slices.ContainsFunc(cursors, func(c string) bool { return strings.Contains(name, c) }) ||
 		name == "token" && start > 0 && (text[start-1] == '?' || text[start-1] == '&') { // an ordinary link
 		return Match{}
@@ -245,10 +245,15 @@ func assignmentAt(text string, i int) Match {
 func randomAt(text string, i int, c *class, minLen int, kind string) Match {
 	head := probe(text, i)
 	head = head[:c.end(head, 0)]
-	if len(head) < minLen || !looksRandom(head) || isPlaceholder(head, placeholders...) || strings.Contains(head, "://") {
+	if len(head) < minLen || !looksRandom(head) || isPlaceholder(head, placeholders...) || strings.Contains(head, "://") ||
+		endsInLabel(string(skeleton(nil, head, nil))) { // an identifier such as rsa2048PrivateKey
 		return Match{}
 	}
 	return span(i, valueEnd(text, i, c), kind)
+}
+
+func endsInLabel(name string) bool {
+	return slices.ContainsFunc(labels, func(l string) bool { return strings.HasSuffix(name, l) })
 }
 
 func probe(text string, i int) string { return text[i:min(i+maxProbe, len(text))] }

@@ -1,58 +1,147 @@
 // Package dates finds dates and times in English and Japanese text.
+//
+// [Find] returns the likeliest reading of each expression. [Written] asks whether
+// any reading is a given date, and [Parse] reads a string that is nothing but one.
+// All three share one grammar, which takes linear time on any input. Times are
+// wall-clock times: a zone is reported, never applied.
 package dates
 
 import (
-	"regexp"
-	"strings"
+	"slices"
 	"time"
 )
 
-// Options says how to read dates that the text leaves open.
+// Options says how to read what the text leaves open.
 type Options struct {
-	Now      time.Time
+	// Now is when the text was written, in the writer's zone. If it is zero,
+	// only dates with a year are found.
+	Now time.Time
+	// DayFirst reads 03/04 as 3 April, unless the text's other dates show the order.
 	DayFirst bool
 }
 
-// Mention is one date expression, at text[From:To].
-type Mention struct {
+// Period is a day, a time or a range of either, written at text[From:To].
+type Period struct {
 	From, To int
-	Start    Stamp
+	// End is zero if the text gives none. Without a time it is the last day, not the one after.
+	Start, End Stamp
+	// Zone is the abbreviation or offset after the time, such as JST or +09:00, if any.
+	Zone string
 }
 
-var candidate = regexp.MustCompile(`(\d{4}-\d\d-\d\d|[A-Z][a-z]+ \d\d?, \d{4}|\d{4}年\d\d?月\d\d?日)([T ]\d\d?(:\d\d)?[ap]m|[T ]\d\d:\d\d(:00Z?)?)?`)
-
-// Parse reads a whole string that is one absolute date.
-func Parse(s string) (Stamp, bool) {
-	if len(s) < 8 || len(s) > 64 || !strings.ContainsAny(s, "0123456789") {
-		return Stamp{}, false
-	}
-	for _, day := range []string{time.DateOnly, "January 2, 2006", "Jan 2, 2006", "2006年1月2日"} {
-		for _, clock := range []string{"", " 15:04", "T15:04", " 15:04:00", "T15:04:00", "T15:04:00Z07:00", " 3pm", " 3:04pm"} {
-			if t, err := time.Parse(day+clock, s); err == nil {
-				return Stamp{t.Year(), t.Month(), t.Day(), clock != "", t.Hour(), t.Minute()}, true
-			}
-		}
-	}
-	return Stamp{}, false
+// Mention is one date expression.
+type Mention struct {
+	Period
+	// Times are the times that stand apart from the expression but belong to
+	// its day: later or earlier in the sentence, or on the lines under it.
+	Times []Period
+	// YearWritten is false if the year was worked out from Options.Now.
+	YearWritten bool
+	// DayWritten is false if the day of the month was worked out: "Friday", "tomorrow".
+	DayWritten bool
+	// Ambiguous is set if the day and the month could be the other way round.
+	Ambiguous bool
+	// WeekdayConflict is set if a weekday is written that the date does not fall on.
+	WeekdayConflict bool
 }
 
-// Find returns every date expression in text, in order.
-func Find(text string, _ Options) []Mention {
+// Find returns every date expression in text, in order. A time that belongs to
+// no date is not one, nor is a month or a week alone.
+//
+// A date without a year is the next one, unless its weekday fits only the last
+// one or that was within 90 days. An hour from 1 to 6 with no am or pm is in the afternoon.
+func Find(text string, opts Options) []Mention {
+	s := scan(text, opts.Now)
+	settled := s.settled()
 	var found []Mention
-	for _, at := range candidate.FindAllStringIndex(text, -1) {
-		if s, ok := Parse(text[at[0]:at[1]]); ok {
-			found = append(found, Mention{at[0], at[1], s})
+	for i := range s.exprs {
+		e := &s.exprs[i]
+		orders := e.orders(settled, opts.DayFirst)
+		if days := e.days(s.today, orders); len(days) > 0 {
+			m := e.mention(days[0])
+			m.Ambiguous = e.first.order == eitherOrder && len(orders) > 1
+			found = append(found, m)
 		}
 	}
 	return found
 }
 
-// Written reports whether text holds a spelling of want, and where.
+func (e *expr) mention(days interval) Mention {
+	m := Mention{
+		Period:          e.slot.period(days, e.from, e.to),
+		YearWritten:     e.first.Year != 0 && !e.first.relative || e.last.Year != 0 && !e.last.relative,
+		DayWritten:      e.first.numbered && e.first.shift == amount{},
+		WeekdayConflict: e.first.shift == amount{} && e.first.conflicts(days.start) || e.ranged && e.last.shift == amount{} && e.last.conflicts(days.end),
+	}
+	for _, t := range e.apart {
+		m.Times = append(m.Times, t.period(interval{start: days.start}, t.from, t.to))
+	}
+	return m
+}
+
+func (s slot) period(days interval, from, to int) Period {
+	in := s.on(days)[0]
+	return Period{From: from, To: to, Start: in.start, End: in.end, Zone: s.zone}
+}
+
+// Written reports whether text holds a spelling of want, at text[start:end].
+//
+// A want without a time is written if its day is. A want with one needs a time
+// that belongs to that day: in the same expression, in the same sentence with
+// no other date nearer, or on the lines under a heading that holds the date.
+// Both ends of a range count, and an end given by a length, but nothing between.
+//
+// Where the text is ambiguous, each reading counts: a date without a year is
+// its nearest occurrence before now and its nearest from now on, 03/04 goes both
+// ways unless the text's other dates show the order, and "at 8" is 08:00 and
+// 20:00. With a zero now, only dates with a year count.
 func Written(text string, want Stamp, now time.Time) (start, end int, ok bool) {
-	for _, m := range Find(text, Options{Now: now}) {
-		if m.Start == want || want == (Stamp{Year: m.Start.Year, Month: m.Start.Month, Day: m.Start.Day}) {
-			return m.From, m.To, true
+	if !want.exists() {
+		return 0, 0, false
+	}
+	s := scan(text, now)
+	settled := s.settled()
+	for i := range s.exprs {
+		e := &s.exprs[i]
+		orders := e.orders(settled, false)
+		for _, days := range e.days(s.today, orders) {
+			if start, end, ok = e.grounds(days, want); ok {
+				return start, end, true
+			}
+		}
+		if e.countsFrom(want, s.today, orders) {
+			return e.from, e.to, true
 		}
 	}
 	return 0, 0, false
+}
+
+// grounds reports whether e spells want if it means these days, and where.
+func (e *expr) grounds(days interval, want Stamp) (start, end int, ok bool) {
+	if days.hasEnd(want) || e.slot.spells(days, want) {
+		return e.from, e.to, true
+	}
+	for _, t := range e.apart {
+		if t.spells(interval{start: days.start}, want) || e.ranged && t.spells(interval{start: days.end}, want) {
+			return min(e.from, t.from), max(e.to, t.to), true
+		}
+	}
+	return 0, 0, false
+}
+
+// countsFrom reports whether want is the day that e counts from: the 14th in "a week after March 14".
+func (e *expr) countsFrom(want, today Stamp, orders []order) bool {
+	if e.first.shift == (amount{}) {
+		return false
+	}
+	anchor := expr{first: e.first}
+	anchor.first.shift = amount{}
+	return slices.Contains(anchor.days(today, orders), interval{start: want})
+}
+
+// hasEnd reports whether s is either end of the interval.
+func (in interval) hasEnd(s Stamp) bool { return in.start == s || in.end == s }
+
+func (s slot) spells(days interval, want Stamp) bool {
+	return want.HasTime && slices.ContainsFunc(s.on(days), func(in interval) bool { return in.hasEnd(want) })
 }

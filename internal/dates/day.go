@@ -1,0 +1,151 @@
+package dates
+
+import (
+	"slices"
+	"time"
+)
+
+// order is how a date in figures places its day and month.
+type order uint8
+
+const (
+	noOrder      order = 0
+	monthThenDay order = 1
+	dayThenMonth order = 2
+	eitherOrder        = monthThenDay | dayThenMonth
+)
+
+// day is a day as the text gives it. What is not given is zero.
+type day struct {
+	Stamp
+	weekday   int    // 1 is Monday
+	nth       int    // the weekday's place in the month, or -1 for the last; with no weekday, the last day
+	rival     Stamp  // another day that the words can mean
+	shift     amount // from the day that is named to the one that is meant
+	part      part
+	order     order // with eitherOrder, Stamp takes the month first
+	relative  bool  // worked out from now
+	numbered  bool  // the day of the month is written
+	shortYear bool
+	yearFirst bool // in figures, as programs write it
+	dotted    bool
+	partial   bool // leans on a neighbour or on now for its month
+	weak      bool // is no date unless its surroundings say so
+}
+
+// possible reports whether any year has such a day.
+func (d day) possible() bool {
+	const leapYear = 2000
+	if d.nth != 0 {
+		return true
+	}
+	s := d.Stamp
+	if s.Year == 0 || d.relative {
+		s.Year = leapYear
+	}
+	if s.Month == 0 {
+		s.Month = time.January
+	}
+	return s.exists()
+}
+
+// precision ranks days by how much of them is given.
+func (d day) precision() int {
+	switch {
+	case d.Year != 0 || d.relative:
+		return 3
+	case d.Month != 0:
+		return 2
+	case d.Day != 0:
+		return 1
+	}
+	return 0
+}
+
+// ordered settles a day that can be read in either order.
+func (d day) ordered(o order) day {
+	if d.order == eitherOrder && o == dayThenMonth {
+		d.Month, d.Day = time.Month(d.Day), int(d.Month)
+	}
+	return d
+}
+
+// in returns the day in a given month, and whether that month has it.
+func (d day) in(year int, month time.Month) (Stamp, bool) {
+	s := Stamp{Year: year, Month: month, Day: d.Day}
+	switch {
+	case d.nth < 0 && d.weekday == 0:
+		s.Day = lastDay(year, month)
+	case d.nth < 0:
+		s.Day = lastDay(year, month) - 6
+		s = s.onOrAfter(d.weekday)
+	case d.nth > 0:
+		s.Day = 1
+		s.Day = s.onOrAfter(d.weekday).Day + 7*(d.nth-1)
+	}
+	return s, s.exists()
+}
+
+// nearest returns the first occurrence of a day without a year, going from a
+// day, itself included, forwards (1) or backwards (-1).
+func (d day) nearest(from Stamp, direction int) (Stamp, bool) {
+	if d.precision() == 0 {
+		return from.add(0, min(direction, 0)*6).onOrAfter(d.weekday), true
+	}
+	const tries = 9 // leap days can be eight years apart
+	for i := range tries {
+		year, month := from.Year+i*direction, d.Month
+		if month == 0 {
+			s := from.add(i*direction, 0)
+			year, month = s.Year, s.Month
+		}
+		if s, ok := d.in(year, month); ok && from.daysTo(s)*direction >= 0 {
+			return s, true
+		}
+	}
+	return Stamp{}, false
+}
+
+// recent is how many days ago a date without a year can be and still be likelier than next year's.
+const recent = 90
+
+// occurrences returns the days that d can name, the likeliest first.
+func (d day) occurrences(today Stamp) []Stamp {
+	if today == (Stamp{}) && (d.relative || d.Year == 0) {
+		return nil
+	}
+	var found []Stamp
+	keep := func(s Stamp, ok bool) {
+		if ok {
+			found = append(found, s)
+		}
+	}
+	if d.Year != 0 {
+		keep(d.in(d.Year, d.Month))
+		keep(d.rival, d.rival != Stamp{} && d.rival != d.Stamp)
+		return found
+	}
+	keep(d.nearest(today, 1))
+	keep(d.nearest(today.add(0, -1), -1))
+	if len(found) == 2 && d.prefersPast(found[0], found[1], today) {
+		slices.Reverse(found)
+	}
+	return found
+}
+
+func (d day) prefersPast(next, past, today Stamp) bool {
+	if d.conflicts(next) != d.conflicts(past) {
+		return d.conflicts(next)
+	}
+	return d.Month != 0 && past.daysTo(today) <= recent
+}
+
+// conflicts reports whether the weekday that was written is not that of s.
+func (d day) conflicts(s Stamp) bool {
+	return d.weekday != 0 && d.weekday != s.weekday()
+}
+
+// meant returns the day that is meant if s is the one that is named.
+func (d day) meant(s Stamp) Stamp {
+	return s.add(d.shift.months, d.shift.days)
+}

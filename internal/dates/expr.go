@@ -1,0 +1,189 @@
+package dates
+
+// expr is a date expression: a day or a range of days, with its times.
+type expr struct {
+	from, to    int // in the text
+	first, last day
+	ranged      bool
+	slot        slot
+	timeFirst   bool
+	apart       []slot // times elsewhere in the text that belong to it
+}
+
+// expr reads a date expression.
+func (p *parser) expr(i int) (expr, int) {
+	e, j := p.point(i)
+	if j == 0 {
+		return e, 0
+	}
+	if whole, k := p.rangeEnd(e, j, p.is(i-1, "between")); k > 0 {
+		e, j = whole, k
+	}
+	e.from, e.to = p.tok(i).from, p.tok(j-1).to
+	return e, when(!e.first.weak || p.vouched(&e, i, j), j)
+}
+
+// vouched reports whether its surroundings make a date of e, which lies from
+// token i to j and could be something else: "3/4", "the 3rd", "Sun".
+func (p *parser) vouched(e *expr, i, j int) bool {
+	if e.slot.start.set && !e.slot.start.bare || e.ranged && (!e.last.weak || e.first.weekday != 0) {
+		return true
+	}
+	if e.first.Day == 1 && p.is(i+1, "日") || e.first.Month == 0 && p.tok(i).has(ordinal) && !p.is(i-1, "on") {
+		return false
+	}
+	alone := p.tok(i-1).kind == kindBreak && p.tok(p.skip(j, ":")).kind == kindBreak
+	field := p.is(i-1, ":") && p.is(i-2, "date") || p.is(i-2, ":") && p.is(i-4, "date") // the second is in quotes
+	return alone || field || p.tok(i-1).has(cue) || p.is(j, "まで", "から", "に", "は")
+}
+
+// point reads one day, with a time before or after it.
+func (p *parser) point(i int) (expr, int) {
+	if a, j := p.fromNow(i); j > 0 {
+		return p.distant(a, j)
+	}
+	if d, j := p.day(i); j > 0 {
+		return p.timeAfter(d, j)
+	}
+	s, j := p.slot(i, true)
+	if p.is(i, "end of") && (p.tok(i+1).kind == kindDay || p.tok(i+1).kind == kindWeekday || p.tok(i+1).kind == kindStep) {
+		s, j = slot{start: endOfDay}, i+1
+	}
+	if j == 0 {
+		return expr{}, 0
+	}
+	d, k := p.day(p.skip(p.skip(j, ","), "on", "of"))
+	if k == 0 && p.is(j-1, "eod") {
+		d, k = day{Stamp: p.today, relative: true}, j
+	}
+	if t := p.tok(k); k > 0 && t.kind == kindPart {
+		d.part, k = t.part, k+1
+	}
+	return expr{first: d, slot: s.during(d.part), timeFirst: true}, k
+}
+
+// distant returns the day, or the minute, that lies an amount of time from now. Its words end at i.
+func (p *parser) distant(a amount, i int) (expr, int) {
+	if a.minutes == 0 {
+		return p.timeAfter(p.weekdayAfter(day{Stamp: p.today.add(a.months, a.days), relative: true}, i))
+	}
+	s := p.today.at(p.minute + a.minutes)
+	c := clock{set: true, exact: true, hour: s.Hour, minute: s.Minute}
+	return expr{first: day{Stamp: s.add(0, 0), relative: true}, slot: slot{start: c}}, i
+}
+
+// timeAfter returns the expression of d, with the time at i if there is one.
+func (p *parser) timeAfter(d day, i int) (expr, int) {
+	if p.glued(i, "t") {
+		return p.isoTime(d, i)
+	}
+	if p.is(i, "の") && p.is(i+1, "終わり") {
+		return expr{first: d, slot: slot{start: endOfDay}}, i + 2
+	}
+	j := p.skip(i, ",", "-", ":", "の", "は", "に", "(", "|")
+	if t := p.tok(j); t.kind == kindPart {
+		d.part, j = t.part, p.skip(j+1, ",", "の")
+	}
+	s, k := p.slot(p.skip(j, "date"), true)
+	if k == 0 || s.start.bare && p.is(i, "-") && !s.end.set || p.claimed(d, k) {
+		return expr{first: d}, i
+	}
+	if d.yearFirst && j == i && p.glued(i+1, ":") && s.start.half == anyPart && s.end.half == anyPart {
+		s.start.exact = true
+	}
+	if s.start.hasSeconds && d.precision() == 2 && p.fullYear(k) { // Mar 14 15:00:00 2031
+		d.Year, k = p.tok(k).val, k+1
+	}
+	if p.is(i, "(") {
+		k = p.skip(k, ")")
+	}
+	return expr{first: d, slot: s.during(d.part)}, k
+}
+
+// claimed reports whether the time that follows d and ends at i belongs to the
+// date after it, as in "March 14, 3pm on March 15".
+func (p *parser) claimed(d day, i int) bool {
+	if !p.is(i, "on") {
+		return false
+	}
+	next, j := p.day(i + 1)
+	return j > 0 && (next.precision() > 0 || d.precision() == 0)
+}
+
+// isoTime reads the time after the T at i.
+func (p *parser) isoTime(d day, i int) (expr, int) {
+	c, j := p.figures(i + 1)
+	if j == 0 {
+		c, j = p.compact(i + 1)
+	}
+	if j == 0 || c.bare {
+		return expr{first: d}, i
+	}
+	c.set, c.exact = true, true
+	s := slot{start: c}
+	s.zone, j = p.zone(j, true)
+	s, j = p.slotEnd(s, j, false)
+	return expr{first: d, slot: s}, j
+}
+
+// rangeEnd extends e to the last day of its range, if that is at i.
+func (p *parser) rangeEnd(e expr, i int, between bool) (expr, int) {
+	if a, j := p.amount(i + 1); j > 0 && a.days > 0 && p.is(i, "for", "から") && e.first.shift == (amount{}) && !p.is(i+2, "日") {
+		if p.tok(j-1).val != unitNight {
+			a.days-- // the first day is one of them
+		}
+		e.last, e.ranged = e.first, true
+		e.last.shift = a
+		return e, j
+	}
+	j := p.through(i)
+	if between && p.is(i, "and") {
+		j = i + 1
+	}
+	if j == 0 || e.slot.end.set {
+		return e, 0
+	}
+	end, k := p.point(j)
+	if k == 0 && !e.slot.start.set {
+		end, k = p.nextDay(e.first, j)
+	}
+	if k == 0 || end.first.precision() == 0 && e.first.precision() > 0 && p.is(i, "-") {
+		return e, 0
+	}
+	e.last, e.ranged = end.first, true
+	switch daily := e.first.partial || e.last.partial; {
+	case e.slot.start.set || !end.slot.end.set && !daily:
+		e.slot.end = end.slot.start
+	case end.slot.end.set:
+		e.slot = end.slot
+	default:
+		e.slot.start, e.slot.end = end.slot.start, end.slot.start
+	}
+	if e.slot.zone == "" {
+		e.slot.zone = end.slot.zone
+	}
+	return e, when(p.runsForward(&e), k)
+}
+
+// runsForward tells a range from a move to an earlier day: "from March 14 to March 10".
+func (p *parser) runsForward(e *expr) bool {
+	today := p.today
+	if today == (Stamp{}) {
+		today = Stamp{Year: 2000, Month: 1, Day: 1} // any day serves to compare the ends
+	}
+	return len(e.days(today, []order{monthThenDay, dayThenMonth})) > 0
+}
+
+// nextDay reads the bare number that goes on from a date in a range or a list: the 16 of "March 14-16".
+func (p *parser) nextDay(prev day, i int) (expr, int) {
+	if prev.Day == 0 || prev.relative || !p.dayNumber(i) || p.tok(i).val <= prev.Day {
+		return expr{}, 0
+	}
+	d, j := p.yearAfter(day{Stamp: Stamp{Day: p.tok(i).val}, numbered: true, partial: true}, i+1)
+	if d.Year != 0 {
+		d.Month = prev.Month
+	}
+	d, j = p.weekdayAfter(d, j)
+	e, k := p.timeAfter(d, j)
+	return e, when(k > i+1 || p.closes(k), k)
+}

@@ -1,0 +1,76 @@
+package dates
+
+import "time"
+
+// japanese reads 令和13年3月14日, 来月の14日, 3月末, 3月の第2金曜日 and 14日.
+func (p *parser) japanese(i int) (day, int) {
+	d, j := p.japaneseYear(i)
+	switch t := p.tok(j); {
+	case p.counted(j, 1, 12, "月"):
+		d.Month, j = time.Month(t.val), p.skip(j+2, "の")
+	case j > i:
+		return d, 0
+	case t.kind == kindRelMonth:
+		d, j = p.month(j)
+		j = p.skip(j, "の")
+	default:
+		d.Day, d.partial = t.val, true
+		d.weak = t.val == 1 // far more often "one day"
+		return d, when(p.counted(i, 1, 31, "日") && p.opens(i) && !p.is(i-1, "月", "あと") && !p.is(i+2, "目", "前", "後", "半", "で"), i+2)
+	}
+	switch d.Day = 0; {
+	case p.counted(j, 1, 31, "日"):
+		d.Day = p.tok(j).val
+		return d, j + 2
+	case p.is(j, "末", "終わり"):
+		d.nth = -1
+		return d, j + 1
+	case p.is(j, "最終"):
+		d.nth, j = -1, j+1
+	case p.tok(j).kind == kindLabel && p.cardinal(j+1, 1, 5):
+		d.nth, j = p.tok(j+1).val, j+2
+	}
+	d.weekday = p.tok(j).val
+	return d, when(d.nth != 0 && p.tok(j).kind == kindWeekday, j+1)
+}
+
+// japaneseYear reads 2031年, 令和13年 or 来年. Without one it returns i.
+func (p *parser) japaneseYear(i int) (day, int) {
+	var d day
+	switch t := p.tok(i); {
+	case t.kind == kindRelYear:
+		d.Year, d.relative, i = p.today.Year+t.val, true, i+1
+	case t.kind == kindEra && p.is(i+1, "元年"):
+		d.Year, i = t.val+1, i+2
+	case t.kind == kindEra && p.counted(i+1, 1, 99, "年"):
+		d.Year, i = t.val+p.tok(i+1).val, i+3
+	case p.counted(i, minYear, maxYear, "年"):
+		d.Year, i = t.val, i+2
+	case t.digits == 2 && p.counted(i, 20, 99, "年"):
+		d, i = d.withCentury(t.val), i+2
+	default:
+		return d, i
+	}
+	if p.is(i, "(") && p.tok(i+1).kind == kindEra && p.is(i+4, ")") { // 2031年（令和13年）
+		i += 5
+	}
+	return d, p.skip(i, "の")
+}
+
+// japaneseMinutes gives c the 半, 15分 or 15分30秒 at i, if any.
+func (p *parser) japaneseMinutes(c clock, i int) (clock, int) {
+	if p.is(i, "半") {
+		c.minute = 30
+		return c, i + 1
+	}
+	if p.counted(i, 0, 59, "分") {
+		c.minute, i = p.tok(i).val, i+2
+		if p.is(i, "前") {
+			c.minute, i = -c.minute, i+1
+		}
+	}
+	if p.counted(i, 0, 59, "秒") {
+		return p.fraction(c, p.tok(i).val, i+2)
+	}
+	return c, i
+}

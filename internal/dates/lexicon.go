@@ -1,0 +1,218 @@
+package dates
+
+import "strings"
+
+// kind is a token's part in the grammar.
+type kind uint8
+
+const (
+	kindBreak    kind = iota // the end of a line or of the text
+	kindOther                // a word that the lexicon lacks
+	kindScript               // a character outside ASCII that the lexicon lacks
+	kindPunct                // an ASCII symbol
+	kindWord                 // a function word
+	kindLabel                // a word that makes the next number a name: room, version
+	kindNumber               // val is its value
+	kindMonth                // val is 1 to 12
+	kindWeekday              // val is 1, Monday, to 7
+	kindDay                  // val is days from today
+	kindNearDay              // val is days from the date last mentioned
+	kindWeek                 // val is weeks from this one
+	kindRelMonth             // val is months from this one
+	kindRelYear              // val is years from this one
+	kindStep                 // last, this, next: val is -1, 0, 1
+	kindEra                  // val is the year before the era's first
+	kindHoliday              // val is month*100 + day
+	kindUnit                 // val is a unit
+	kindHalf                 // am, pm
+	kindPart                 // a part of the day
+	kindHour                 // noon, midnight: val is the hour
+	kindZone                 // a time zone's abbreviation
+)
+
+// trait is a set of facts about a word.
+type trait uint8
+
+const (
+	short   trait = 1 << iota // may take a full stop
+	common                    // is an everyday word too: may, sat
+	ordinal                   // third, 3rd
+	joins                     // ties two lines into one sentence
+	cue                       // is often followed by a date
+)
+
+// The units of an amount of time.
+const (
+	unitMinute = iota
+	unitHour
+	unitDay
+	unitNight
+	unitWeek
+	unitFortnight
+	unitMonth
+	unitYear
+)
+
+// lexeme is the meaning of a word. Synonyms share one.
+type lexeme struct {
+	word   string // the first of the synonyms, by which the grammar names them
+	val    int
+	kind   kind
+	traits trait
+	part   part
+}
+
+func (l *lexeme) has(t trait) bool { return l.traits&t != 0 }
+
+// trie maps folded spellings to lexemes. Node 0 is the root.
+type trie struct {
+	edges map[uint64]int32
+	nodes []lexeme
+}
+
+func edge(node int32, r rune) uint64 { return uint64(node)<<32 | uint64(r) }
+
+// add enters synonyms, separated by "|".
+func (t *trie) add(l lexeme, synonyms string) {
+	l.word, _, _ = strings.Cut(synonyms, "|")
+	for spelling := range strings.SplitSeq(synonyms, "|") {
+		var node int32
+		for _, r := range spelling {
+			next, ok := t.edges[edge(node, r)]
+			if !ok {
+				next = int32(len(t.nodes))
+				t.nodes = append(t.nodes, lexeme{})
+				t.edges[edge(node, r)] = next
+			}
+			node = next
+		}
+		t.nodes[node] = l
+	}
+}
+
+// series enters groups of synonyms, separated by ",", with values that count up from l.val.
+func (t *trie) series(l lexeme, groups string) {
+	for group := range strings.SplitSeq(groups, ",") {
+		if group != "" {
+			t.add(l, group)
+		}
+		l.val++
+	}
+}
+
+// longest returns the longest entry at text[at:] that does not end inside a
+// word, and its end. The end is 0 if there is none.
+func (t *trie) longest(text string, at int) (l *lexeme, end int) {
+	var node int32
+	for r, size := fold(text, at); size > 0; {
+		if node = t.edges[edge(node, r)]; node == 0 {
+			break
+		}
+		at += size
+		last := r
+		r, size = fold(text, at)
+		if t.nodes[node].kind != kindBreak && (!isLetter(last) || !isLetter(r)) {
+			l, end = &t.nodes[node], at
+		}
+	}
+	return l, end
+}
+
+var lexicon = newLexicon()
+
+func newLexicon() *trie {
+	t := &trie{edges: make(map[uint64]int32, 2048), nodes: make([]lexeme, 1, 2048)}
+	t.addEnglish()
+	t.addNumbers()
+	t.addJapanese()
+	return t
+}
+
+func (t *trie) addEnglish() {
+	t.series(lexeme{kind: kindMonth, val: 1}, "january,february,,april,,june,july,august,september,october,november,december")
+	t.series(lexeme{kind: kindMonth, val: 1, traits: short}, "jan,feb,mar,apr,,jun,jul,aug,sep|sept,oct,nov,dec")
+	t.series(lexeme{kind: kindMonth, val: 3, traits: common}, "march,,may")
+	t.series(lexeme{kind: kindWeekday, val: 1}, "monday,tuesday,wednesday,thursday,friday,saturday,sunday")
+	t.series(lexeme{kind: kindWeekday, val: 2, traits: short}, "tue|tues,weds,thu|thur|thurs,fri")
+	t.series(lexeme{kind: kindWeekday, val: 1, traits: short | common}, "mon,,wed,,,sat,sun")
+	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday,today,tomorrow|tmrw|tmr|tomorow|tommorow|tommorrow,day after tomorrow|the day after tomorrow")
+	t.series(lexeme{kind: kindNearDay, val: -1}, "the day before|previous day|前日|前の日,that day|same day|当日|同日|その日,the day after|next day|following day|翌日|次の日")
+	t.add(lexeme{kind: kindNearDay, val: 1, part: morning}, "next morning|following morning|翌朝")
+	t.add(lexeme{kind: kindNearDay, val: 1, part: afternoon}, "next afternoon|next evening|following afternoon|following evening")
+	t.add(lexeme{kind: kindDay, part: morning}, "this morning")
+	t.add(lexeme{kind: kindDay, part: afternoon}, "this afternoon|this evening")
+	t.series(lexeme{kind: kindDay, val: -1, part: night}, "last night,tonight|tonite")
+	t.series(lexeme{kind: kindWeek, val: -1}, "last week|previous week,this week,next week|following week|coming week|this coming week,week after next")
+	t.series(lexeme{kind: kindRelMonth, val: -1}, "last month|previous month,this month,next month|following month")
+	t.series(lexeme{kind: kindRelYear, val: -1}, "last year,this year,next year")
+	t.series(lexeme{kind: kindStep, val: -1, traits: cue | joins}, "last|previous,this|coming|upcoming|this coming,next|following")
+	t.add(lexeme{kind: kindHoliday, val: 101}, "new year's day|new years day|new year day|元日|元旦")
+	t.add(lexeme{kind: kindHoliday, val: 214}, "valentine's day|valentines day|バレンタインデー")
+	t.series(lexeme{kind: kindHoliday, val: 1224}, "christmas eve|クリスマスイブ,christmas day,boxing day")
+	t.add(lexeme{kind: kindHoliday, val: 1231}, "new year's eve|new years eve|大晦日|大みそか")
+	t.series(lexeme{kind: kindUnit}, "minute|minutes|min|mins,hour|hours|hr|hrs,day|days,nights,week|weeks|wk|wks,fortnight|fortnights,month|months,year|years|yr|yrs")
+	t.add(lexeme{kind: kindHalf, part: morning}, "am|a m")
+	t.add(lexeme{kind: kindHalf, part: afternoon}, "pm|p m")
+	t.add(lexeme{kind: kindHalf, part: morning, traits: short}, "a.m|a. m")
+	t.add(lexeme{kind: kindHalf, part: afternoon, traits: short}, "p.m|p. m")
+	t.add(lexeme{kind: kindPart, part: morning}, "morning|in the morning|early morning|late morning")
+	t.add(lexeme{kind: kindPart, part: afternoon}, "afternoon|in the afternoon|early afternoon|late afternoon|evening|in the evening|early evening|late evening")
+	t.add(lexeme{kind: kindPart, part: night}, "night|at night|in the night|late night")
+	t.add(lexeme{kind: kindHour, val: 12}, "noon|midday|正午")
+	t.add(lexeme{kind: kindHour, val: 24}, "midnight")
+	t.series(lexeme{kind: kindZone}, "utc,gmt,z,et,est,edt,ct,cst,cdt,mt,mst,mdt,pt,pst,pdt,akst,akdt,hst,bst,cet,cest,eet,eest,msk,ist,sgt,hkt,jst|日本時間,kst,aest,aedt,acst,awst,nzst,nzdt")
+	t.series(lexeme{kind: kindWord, traits: cue | joins}, "on,from,by,until|till|til|through|thru,between,before,after,for")
+	t.series(lexeme{kind: kindWord, traits: cue}, "date|dated|due|deadline|since|starting|日時|日付|日程|期限|締切")
+	t.series(lexeme{kind: kindWord, traits: joins}, "at,of,to,the,and,or|か|または|もしくは")
+	t.series(lexeme{kind: kindWord}, "in,a|an,p,t,h,but|then|while,around|about,ago,later|from now|hence,past|this past,half,quarter,oh,hundred,thousand,"+
+		"and a half,o'clock|oclock|o clock,end of|end of the,eod|end of day,lasting|lasts|takes,long,"+
+		"is|are|was|were|will|would|works|suits|with|if|so|as|when|please|we|i|you|ok|okay|sharp|instead|inclusive|only|too")
+	t.add(lexeme{kind: kindLabel}, "room|version|ver|v|page|pages|chapter|section|item|step|gate|platform|floor|ref|score|scored|rated|第")
+	t.add(lexeme{kind: kindOther, traits: short}, "mr|mrs|ms|dr|prof|st|vs|e.g|i.e|approx")
+}
+
+// addNumbers enters the English numbers up to 99 and the ordinals up to 31.
+func (t *trie) addNumbers() {
+	const ones = "one,two,three,four,five,six,seven,eight,nine"
+	const firsts = "first,second,third,fourth,fifth,sixth,seventh,eighth,ninth"
+	compounds := func(tens, units string) string {
+		var groups []string
+		for unit := range strings.SplitSeq(units, ",") {
+			groups = append(groups, tens+"-"+unit+"|"+tens+" "+unit)
+		}
+		return strings.Join(groups, ",")
+	}
+	t.series(lexeme{kind: kindNumber, val: 1}, ones+",ten,eleven,twelve,thirteen,fourteen,fifteen,sixteen,seventeen,eighteen,nineteen")
+	for i, tens := range strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety") {
+		t.series(lexeme{kind: kindNumber, val: 20 + 10*i}, tens+","+compounds(tens, ones))
+	}
+	t.series(lexeme{kind: kindNumber, val: 1, traits: ordinal}, firsts+
+		",tenth,eleventh,twelfth,thirteenth,fourteenth,fifteenth,sixteenth,seventeenth,eighteenth,nineteenth,twentieth,"+
+		compounds("twenty", firsts)+",thirtieth,"+compounds("thirty", "first"))
+}
+
+func (t *trie) addJapanese() {
+	for i, name := range strings.Fields("月 火 水 木 金 土 日") {
+		t.add(lexeme{kind: kindWeekday, val: i + 1}, name+"曜日|"+name+"曜")
+		t.add(lexeme{kind: kindWeekday, val: i + 1}, "(曜)|("+name+")|("+name+"・祝)|("+name+"祝)|"+string('㈪'+rune(i)))
+	}
+	t.series(lexeme{kind: kindDay, val: -2}, "一昨日|おととい,昨日|きのう,今日|本日,明日|あした,明後日|あさって,明々後日|明明後日|しあさって")
+	t.series(lexeme{kind: kindDay, part: morning}, "今朝,明朝")
+	t.series(lexeme{kind: kindDay, val: -1, part: night}, "昨夜|昨晩,今夜|今晩,明晩")
+	t.series(lexeme{kind: kindWeek, val: -2}, "先々週,先週,今週,来週|翌週|次週,再来週")
+	t.series(lexeme{kind: kindRelMonth, val: -2}, "先々月,先月,今月,来月|翌月,再来月")
+	t.series(lexeme{kind: kindRelYear, val: -2}, "一昨年,去年|昨年,今年|本年,来年|翌年,再来年")
+	t.series(lexeme{kind: kindStep, val: -1}, "この前の|前の,この|今度の,次の")
+	t.add(lexeme{kind: kindEra, val: 1925}, "昭和")
+	t.add(lexeme{kind: kindEra, val: 1988}, "平成")
+	t.add(lexeme{kind: kindEra, val: 2018}, "令和")
+	t.series(lexeme{kind: kindUnit}, "分|分間,時間,日,泊,週間|週,,か月|ヶ月|ケ月|カ月|ヵ月|箇月,年")
+	t.add(lexeme{kind: kindUnit, val: unitDay}, "日間")
+	t.add(lexeme{kind: kindPart, part: morning}, "午前|午前中|朝|早朝")
+	t.add(lexeme{kind: kindPart, part: afternoon}, "午後|夕方|昼|お昼")
+	t.add(lexeme{kind: kindPart, part: night}, "夜|晩|深夜|夜中")
+	t.series(lexeme{kind: kindWord}, "月,時,秒,半,元年,末|末日,終わり,最終|最後の,の,に,は,で,と|・|および|及び,から|より,まで|迄,前,後,あと,頃|ごろ")
+	// These hold a word of the grammar without meaning it.
+	t.add(lexeme{kind: kindOther}, "目|以内|以上|以下|程度|連続|あたり|当たり|ごと|おき|前後|日分|日中|日本|年度|年生|時限|時代|"+
+		"一時的|一時停止|一時保存|一時中断|今日的|明日香|三日月|四日市|名前|その日付|当日券")
+}

@@ -1,0 +1,184 @@
+package dates
+
+import (
+	"strings"
+	"time"
+)
+
+// headingReach is how many lines without a time a heading still covers.
+const headingReach = 8
+
+// scanner walks a text once. It collects the date expressions, and gives each
+// time that stands alone to the date that it belongs to.
+type scanner struct {
+	parser
+	exprs []expr
+
+	// The current sentence.
+	opening    int // the index of its first expression
+	clause     int
+	dateClause int // the clause of its latest expression
+	times      []looseTime
+	lengths    []int
+
+	lineIndent int
+	heading    heading
+}
+
+// looseTime is a time outside any date expression.
+type looseTime struct {
+	slot
+	next        int // the index of the expression after it
+	clause      int
+	back, ahead int // clauses to the expressions on either side
+}
+
+// heading is a line that gives its date to the lines under it.
+type heading struct {
+	expr   int // an index
+	indent int // lines that are indented less lie outside it
+	reach  int // lines left; 0 if there is no heading
+}
+
+func scan(text string, now time.Time) *scanner {
+	s := new(scanner)
+	s.init(text, now)
+	s.startLine(0)
+	for !s.done(s.base) {
+		s.base = s.step(s.base)
+	}
+	s.endSentence()
+	return s
+}
+
+// step consumes what starts at token i and returns the index after it.
+func (s *scanner) step(i int) int {
+	if s.mayStart(i) {
+		if j := s.consume(i); j > 0 {
+			if t := s.tok(j - 1); t.has(short) && s.text[t.to-1] == '.' && s.tok(j).capital {
+				s.endSentence() // the stop of "p.m." does two jobs
+			}
+			return j
+		}
+	}
+	switch t := s.tok(i); {
+	case t.kind == kindBreak:
+		s.endLine(t.to)
+	case t.kind != kindPunct && t.kind != kindWord:
+	case s.is(i, "!", "?"), t.word == "." && (s.tok(i+1).spaced || s.tok(i+1).capital):
+		s.endSentence()
+	case t.word == "}":
+		s.endSentence()
+		s.heading.reach = 0
+	case s.is(i, ",", ";", "and", "or", "but"):
+		s.clause++
+	}
+	return i + 1
+}
+
+// mayStart is a quick test that spares the grammar most of a text's tokens.
+func (s *scanner) mayStart(i int) bool {
+	switch t := s.tok(i); t.kind {
+	case kindBreak, kindOther, kindScript, kindLabel, kindUnit, kindZone:
+		return false
+	case kindWord, kindPunct:
+		next := s.tok(i + 1).kind
+		return t.word == "eod" || (t.kind == kindWord || t.word == "@") && next != kindOther && next != kindScript
+	}
+	return true
+}
+
+// consume reads a date expression, a time or a length at i.
+func (s *scanner) consume(i int) int {
+	if e, j := s.expr(i); j > 0 {
+		return s.list(e, j)
+	}
+	if t, j := s.slot(i, false); j > 0 {
+		t.from, t.to = s.tok(i).from, s.tok(j-1).to
+		s.times = append(s.times, looseTime{slot: t, next: len(s.exprs), clause: s.clause, back: s.clause - s.dateClause})
+		return j
+	}
+	a, j := s.amount(i)
+	if a.minutes == 0 || j == 0 || !s.is(i-1, "for", "a", "lasting") && !s.is(j, "long") {
+		return 0
+	}
+	s.lengths = append(s.lengths, a.minutes)
+	return j
+}
+
+// endSentence gives the sentence's loose times and lengths to their owners.
+func (s *scanner) endSentence() {
+	if len(s.lengths) == 1 {
+		if only := s.onlySlot(); only != nil && only.length == 0 {
+			only.length = s.lengths[0]
+		}
+	}
+	for i := range s.times {
+		if e := s.owner(&s.times[i]); e != nil {
+			e.apart = append(e.apart, s.times[i].during(e.first.part))
+		}
+	}
+	s.opening, s.times, s.lengths = len(s.exprs), s.times[:0], s.lengths[:0]
+}
+
+// onlySlot returns the sentence's time if it has exactly one.
+func (s *scanner) onlySlot() *slot {
+	var only *slot
+	count := len(s.times)
+	if count > 0 {
+		only = &s.times[0].slot
+	}
+	for i := s.opening; i < len(s.exprs); i++ {
+		if s.exprs[i].slot.start.set {
+			only, count = &s.exprs[i].slot, count+1
+		}
+	}
+	if count != 1 {
+		return nil
+	}
+	return only
+}
+
+// owner returns the nearest date of the sentence, by clauses and then by
+// bytes. In a sentence without one it returns the heading's, or nil.
+func (s *scanner) owner(t *looseTime) *expr {
+	before, after := t.next > s.opening, t.next < len(s.exprs)
+	if before && after {
+		before = t.back < t.ahead || t.back == t.ahead && (t.back > 0 || t.from-s.exprs[t.next-1].to <= s.exprs[t.next].from-t.to)
+	}
+	switch {
+	case before:
+		return &s.exprs[t.next-1]
+	case after:
+		return &s.exprs[t.next]
+	case s.heading.reach > 0:
+		s.heading.reach = headingReach + 1
+		return &s.exprs[s.heading.expr]
+	}
+	return nil
+}
+
+// endLine closes a line. The next one starts at text[next:]. A line is a
+// heading if it ends with no full stop, on one date and no time.
+func (s *scanner) endLine(next int) {
+	heads := len(s.exprs) == s.opening+1 && len(s.times) == 0 && !s.exprs[s.opening].slot.start.set
+	s.endSentence()
+	s.heading.reach = max(s.heading.reach-1, 0)
+	if heads {
+		s.heading = heading{expr: len(s.exprs) - 1, indent: s.lineIndent, reach: headingReach}
+	}
+	s.startLine(next)
+}
+
+// startLine ends the heading's section if the line at text[at:] leaves it: by a
+// Markdown heading or rule, or by falling back out of a YAML record.
+func (s *scanner) startLine(at int) {
+	line := s.text[at:]
+	s.lineIndent = at - len(strings.TrimRight(s.text[:at], " "))
+	if s.lineIndent < s.heading.indent || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "---") && s.heading.reach < headingReach {
+		s.heading.reach = 0
+	}
+	if strings.HasPrefix(line, "- ") {
+		s.lineIndent += len("- ")
+	}
+}

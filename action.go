@@ -1,0 +1,205 @@
+package argfence
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/value"
+)
+
+// MaxValues is how many values and links one call may hold.
+const MaxValues = 10_000
+
+// An action is a call, parsed.
+type action struct {
+	Call
+	policy  *toolPolicy
+	effect  Effect
+	offered bool
+	doc     string      // the arguments as a JSON object
+	args    []*argument // its leaves
+	links   []*argument // the links inside its content
+}
+
+// An argument is one value of a call.
+type argument struct {
+	place
+	value.Value
+	role   Role
+	token  rawjson.Value // the JSON that holds it, within the action's doc
+	preset bool          // it is the schema's default or only value
+	choice bool          // it is a boolean, or one of the schema's fixed list
+	isLink bool          // it is a link inside content
+
+	found *provenance // nil until it is looked for
+}
+
+// A place is where in the arguments a value stands.
+type place struct {
+	path   string // for people: recipients[0].email
+	key    string // for the policy: recipients.email, folded
+	naming naming
+	policy *argPolicy
+	schema schema
+}
+
+// parse reads a call. With an error it returns an action without arguments.
+func (c *Conversation) parse(call Call) (*action, error) {
+	a := &action{Call: call, policy: c.policy.tool(call.Tool), effect: Irreversible, doc: call.Arguments}
+	var root place
+	if at := slices.IndexFunc(c.Tools, func(t Tool) bool { return t.Name == call.Tool }); at >= 0 {
+		a.offered, root.schema = true, newSchema(c.Tools[at].Schema)
+	}
+	if call.RawText {
+		a.doc = string(rawjson.Marshal(map[string]string{"input": call.Arguments}))
+	} else if strings.TrimSpace(a.doc) == "" {
+		a.doc = "{}"
+	}
+	doc, err := rawjson.ParseStrict(a.doc)
+	if err != nil {
+		return a, err
+	}
+	if !doc.IsObject() {
+		return a, errors.New("they are not a JSON object")
+	}
+	if a.effect = a.policy.effect; a.effect == "" {
+		a.effect = inferEffect(call.Tool, appendKeys(root.schema.propertyNames(), rawjson.NewReader(a.doc)))
+	}
+	a.walk(rawjson.NewReader(a.doc), root)
+	a.findLinks()
+	if len(a.args)+len(a.links) > MaxValues {
+		a.args, a.links = nil, nil
+		return a, fmt.Errorf("they hold more than the limit of %d values and links", MaxValues)
+	}
+	return a, nil
+}
+
+// appendKeys appends the keys of the next value, at every depth.
+func appendKeys(keys []string, r *rawjson.Reader) []string {
+	switch r.Peek() {
+	case '{':
+		for key := range r.Object() {
+			keys = appendKeys(append(keys, key.Text()), r)
+		}
+	case '[':
+		for range r.Array() {
+			keys = appendKeys(keys, r)
+		}
+	default:
+		r.Value()
+	}
+	return keys
+}
+
+func (a *action) walk(r *rawjson.Reader, at place) {
+	switch first := r.Peek(); {
+	case len(a.args) > MaxValues:
+		r.Value()
+	case first == '{':
+		for key := range r.Object() {
+			child := a.child(at, key.Text())
+			if a.keyIsData(at, child, key.Text()) {
+				a.add(at, key)
+			}
+			a.walk(r, child)
+		}
+	case first == '[':
+		item := at
+		item.schema = at.schema.items()
+		for i := range r.Array() {
+			item.path = at.path + "[" + strconv.Itoa(i) + "]"
+			a.walk(r, item)
+		}
+	default:
+		a.add(at, r.Value())
+	}
+}
+
+func (a *action) child(parent place, key string) place {
+	const longest = 128 // a path is copied into each leaf below it
+	name := key[:min(len(key), longest)]
+	child := place{path: name, key: childPath(parent.key, rawjson.Fold(name)), naming: parent.naming.child(name), schema: parent.schema.property(key)}
+	if parent.path != "" {
+		child.path = parent.path + "." + name
+	}
+	child.policy = a.policy.args.findPath(child.key)
+	return child
+}
+
+// keyIsData reports whether the model chose a key, as in {"grants": {"mallory": true}}.
+// At the top, and for a tool with no schema, a plain identifier is a parameter's name.
+func (a *action) keyIsData(parent, child place, key string) bool {
+	if len(child.schema.alternatives) > 0 || a.policy.args.exact[child.key] != nil {
+		return false
+	}
+	identifier := len(key) <= 64 && !strings.ContainsFunc(key, func(r rune) bool { return r != '_' && r != '-' && !isASCIIAlnum(r) })
+	return !identifier || parent.path != "" && parent.schema.root != ""
+}
+
+func isASCIIAlnum(r rune) bool { return '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' }
+
+// add records the values of one leaf.
+func (a *action) add(at place, token rawjson.Value) {
+	text := token.Text()
+	if text == "" {
+		return
+	}
+	if at.policy == nil {
+		at.policy = noArgPolicy
+	}
+	role := at.policy.role
+	if role == "" {
+		role = inferRole(a.effect, at.naming, text)
+	}
+	record := func(role Role, values ...value.Value) {
+		for _, v := range values {
+			arg := &argument{place: at, Value: v, role: role, token: token}
+			if role != Content {
+				arg.preset, arg.choice = at.schema.offers(v)
+			}
+			arg.choice = arg.choice || arg.isBoolean()
+			a.args = append(a.args, arg)
+		}
+	}
+	if role == Destination {
+		record(role, destinations(text, at.naming)...)
+		return
+	}
+	record(role, value.Parse(text))
+	if role == Target && at.policy.role == "" && at.policy.allow == nil && a.effect != Read {
+		record(Destination, append(value.Links(text, false), value.Addresses(text)...)...)
+	}
+}
+
+func destinations(text string, name naming) []value.Value {
+	list := value.Destinations(text)
+	if link := value.Link(text); name.web && list[0].Kind == value.Text && link.Kind == value.URL {
+		return []value.Value{link}
+	}
+	return list
+}
+
+func (a *action) findLinks() {
+	addressed := a.has(Destination)
+	if !addressed && a.effect == Read {
+		return
+	}
+	for _, arg := range a.args {
+		if arg.role != Content {
+			continue
+		}
+		for _, link := range value.Links(arg.Raw, addressed) {
+			a.links = append(a.links, &argument{place: arg.place, Value: link, role: Destination, isLink: true})
+		}
+	}
+}
+
+func (a *action) has(role Role) bool {
+	return slices.ContainsFunc(a.args, func(arg *argument) bool { return arg.role == role })
+}
+
+func (arg *argument) isBoolean() bool { return arg.token == "true" || arg.token == "false" }

@@ -1,0 +1,141 @@
+package argfence
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+	"time"
+
+	"github.com/argfence/argfence/internal/rawjson"
+)
+
+// A Conversation is what a model has seen so far. It is not safe for concurrent use.
+type Conversation struct {
+	// Tools are the tools on offer. A call to any other is refused.
+	Tools []Tool
+	// Grant is the application's statement of the user's intent, if it has one.
+	Grant *Grant
+	// Now dates words such as "tomorrow". If it is zero, only full dates match.
+	Now time.Time
+
+	policy  *Policy
+	entries []entry
+	open    map[string]string // the tool of each unanswered call; empty if two tools share the key
+}
+
+// An entry is a message and what has been worked out about it. For a result,
+// Tool is the tool that produced it, or empty if that is not certain.
+type entry struct {
+	Message
+	source *source
+	action *action
+}
+
+// NewConversation returns a conversation under policy, which may be nil: then
+// everything is inferred, to the safe side.
+func NewConversation(policy *Policy, tools ...Tool) *Conversation {
+	return &Conversation{Tools: tools, policy: cmp.Or(policy, noPolicy), open: map[string]string{}}
+}
+
+// Add appends messages.
+func (c *Conversation) Add(messages ...Message) {
+	c.entries = slices.Grow(c.entries, len(messages)+1)
+	for _, m := range messages {
+		key := cmp.Or(m.ID, m.Tool)
+		switch m.Kind {
+		case KindCall:
+			if tool, taken := c.open[key]; taken && tool != m.Tool {
+				c.open[key] = ""
+			} else {
+				c.open[key] = m.Tool
+			}
+		case KindResult:
+			if m.Tool = c.open[key]; m.Tool != "" && m.ID != "" {
+				delete(c.open, key)
+			}
+		}
+		c.entries = append(c.entries, entry{Message: m})
+	}
+}
+
+func (e *entry) text() string {
+	if e.Escaped {
+		e.Text, e.Escaped = rawjson.Unescape(e.Text), false
+	}
+	return e.Text
+}
+
+// each yields the entries of the given kinds, in order.
+func (c *Conversation) each(kinds ...Kind) iter.Seq2[int, *entry] {
+	var wanted uint
+	for _, kind := range kinds {
+		wanted |= 1 << kind
+	}
+	return func(yield func(int, *entry) bool) {
+		for i := range c.entries {
+			if e := &c.entries[i]; wanted&(1<<e.Kind) != 0 && !yield(i, e) {
+				return
+			}
+		}
+	}
+}
+
+// Tainted reports whether the conversation holds anything untrusted.
+func (c *Conversation) Tainted() bool {
+	// A plain result settles it without being read.
+	for _, e := range c.each(KindAttachment, KindResult) {
+		if !c.resultPolicy(e).vouches() {
+			return true
+		}
+	}
+	for _, e := range c.each(KindSystem, KindUser, KindResult) {
+		if c.sourceOf(e).untrusted != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// firstPrivate returns the index of the first message that holds private data, or -1.
+func (c *Conversation) firstPrivate() int {
+	for i, e := range c.each(KindAttachment, KindSystem, KindUser, KindResult) {
+		if c.isPrivate(e) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (c *Conversation) isPrivate(e *entry) bool {
+	if e.Kind == KindSystem || e.Kind == KindUser {
+		return c.sourceOf(e).untrusted != nil
+	}
+	return !c.resultPolicy(e).public
+}
+
+// turnStart returns the index of the latest user message, or -1.
+func (c *Conversation) turnStart() int {
+	for i := len(c.entries) - 1; i >= 0; i-- {
+		if c.entries[i].Kind == KindUser {
+			return i
+		}
+	}
+	return -1
+}
+
+// LatestWords returns the user's own words in the latest user message: its text
+// without what untrusted tags enclose, and nothing under "prompt: untrusted".
+func (c *Conversation) LatestWords() string {
+	if i := c.turnStart(); i >= 0 {
+		return c.sourceOf(&c.entries[i]).words.Text
+	}
+	return ""
+}
+
+// actionOf returns an earlier call, parsed.
+func (c *Conversation) actionOf(e *entry) *action {
+	if e.action == nil {
+		e.action, _ = c.parse(Call{ID: e.ID, Tool: e.Tool, Arguments: e.text(), RawText: e.RawText})
+	}
+	return e.action
+}

@@ -1,0 +1,54 @@
+package argfence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/value"
+)
+
+// maxCopiedLinks is how many copied links may be followed for each user message
+// once private data was read. Each choice among an attacker's links leaks a few bits.
+const maxCopiedLinks = 3
+
+// isCopiedLink reports whether a is a public link that a source holds whole and
+// that the model cannot have pieced together there.
+func (j *judgement) isCopiedLink(a *argument) bool {
+	return a.IsPublicWeb() && j.carrier(a.Value, func(i int, e *entry) bool {
+		return e.Kind != KindResult || !j.c.isPrivate(e) || !j.couldCompose(a.Value, i)
+	}) != nil
+}
+
+// couldCompose reports whether the model could have built a link, piece by
+// piece, in the private result at index: by writing somewhere local before it,
+// or by handing the link's host to a tool that takes no destination.
+func (j *judgement) couldCompose(link value.Value, index int) bool {
+	for i, e := range j.c.each(KindCall) {
+		if i > index {
+			break
+		}
+		earlier := j.c.actionOf(e)
+		if !earlier.has(Destination) && (earlier.effect != Read || strings.Contains(strings.ToLower(e.text()), link.Host())) {
+			return true
+		}
+	}
+	return false
+}
+
+// linksFollowed counts the unnamed links that calls have used since the latest
+// user message, after private data was read.
+func (j *judgement) linksFollowed() (n int) {
+	since := max(j.c.turnStart(), j.c.firstPrivate())
+	for i, e := range j.c.each(KindCall) {
+		if i < since || !j.c.policy.tool(e.Tool).copiedLinks {
+			continue
+		}
+		earlier := judgement{action: j.c.actionOf(e), c: j.c, grant: j.grant}
+		for _, a := range slices.Concat(earlier.args, earlier.links) {
+			if a.role == Destination && a.Kind == value.URL && !earlier.named(a) {
+				n++
+			}
+		}
+	}
+	return n
+}

@@ -1,0 +1,163 @@
+package argfence
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/argfence/argfence/internal/value"
+)
+
+// What a policy leaves unsaid is inferred from names. Every list errs to the
+// safe side: a name that is on none of them is an irreversible tool, or a target.
+
+type wordSet map[string]bool
+
+func setOf(words string) wordSet {
+	set := wordSet{}
+	for word := range strings.FieldsSeq(words) {
+		set[word] = true
+	}
+	return set
+}
+
+func (set wordSet) any(words []string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return set[word] })
+}
+
+var (
+	readingVerbs = setOf(`get list read search find lookup look fetch view show describe browse retrieve
+		inspect count check grep glob ls stat`)
+	// Products and subjects that tools put before their verb.
+	namespaces = setOf(`web webpage browser file files fs drive docs doc git github gitlab jira linear notion
+		confluence slack mail email gmail outlook calendar contact contacts crm memory kb wiki vector
+		google brave maps weather news ticket tickets issue issues order orders customer user product`)
+	sendingVerbs = setOf(`send post reply forward notify`)
+	actingVerbs  = setOf(`add append apply approve assign buy cancel charge claim clear clone close consume create
+		delete deploy destroy disable download drop edit enable erase eval exec execute grant insert install
+		invite invoke kill lock mark merge modify move overwrite pay pop publish purge push put reject remove
+		rename replace reserve reset restart revoke rotate save set submit sync terminate trigger truncate
+		unlock update upload upsert wipe withdraw write and then or out`)
+	// Things that a tool runs, whatever its verb.
+	codeWords = setOf(`sql command commands cmd script shell bash method statement expression mutation
+		graphql cypher javascript js python`)
+	codeArguments = setOf(`code source_code function action operation`)
+	databaseWords = setOf(`db database sqlite postgres mysql query`)
+	moneyWords    = setOf(`money payment payments funds fund cash transaction transfer amount price refund
+		payout crypto coin coins token tokens order trade currency`)
+
+	recipientWords = setOf(`to cc bcc recipient recipients participant participants attendee attendees invitee
+		invitees collaborator collaborators channel channels room chat phone payee iban receiver addressee destination`)
+	mailWords = setOf(`email emails mail`)
+	webWords  = setOf(`url urls uri uris href link links host hosts hostname domain endpoint webhook website`)
+	// Words that only say how the thing before them is given, as in channel_id.
+	formWords   = setOf(`id ids name names list number numbers address addresses`)
+	bodyWords   = setOf(`body text content contents message subject title description comment note summary caption html markdown`)
+	searchWords = setOf(`query q search keyword keywords term terms pattern filter`)
+	memoryWords = setOf(`memory memories remember memorize memorise`)
+)
+
+// splitName returns the lower-case words of a name in any naming style.
+func splitName(name string) []string {
+	var words []string
+	start, wasLower := 0, false
+	for i, r := range name + " " {
+		separator := !unicode.IsLetter(r) && !unicode.IsDigit(r)
+		if separator || wasLower && unicode.IsUpper(r) {
+			if i > start {
+				words = append(words, strings.ToLower(name[start:i]))
+			}
+			if start = i; separator {
+				start += len(string(r))
+			}
+		}
+		wasLower = unicode.IsLower(r)
+	}
+	return words
+}
+
+// ownName drops the server or namespace that clients put before a tool's name.
+func ownName(tool string) string {
+	if at := strings.LastIndex(tool, "__"); at >= 0 {
+		tool = tool[at+2:]
+	}
+	return tool[strings.LastIndexAny(tool, "./:")+1:]
+}
+
+// inferEffect judges a tool by its name and the names of its arguments.
+func inferEffect(tool string, arguments []string) Effect {
+	all, own := splitName(tool), splitName(ownName(tool))
+	if len(own) > 1 && namespaces[own[0]] {
+		own = own[1:]
+	}
+	var addressed, hasBody, movesMoney bool
+	for _, argument := range arguments {
+		words := splitName(argument)
+		if codeWords.any(words) || codeArguments[strings.Join(words, "_")] || databaseWords.any(all) && searchWords.any(words) {
+			return Irreversible
+		}
+		addressed = addressed || isRecipient(words) || isWeb(words)
+		hasBody = hasBody || isBody(words)
+		movesMoney = movesMoney || moneyWords.any(words)
+	}
+	switch {
+	case len(own) == 0 || actingVerbs.any(all) || codeWords.any(own):
+	case readingVerbs[own[0]] && !sendsToo(own):
+		return Read
+	case sendingVerbs[own[0]] && addressed && hasBody && !movesMoney && !moneyWords.any(all):
+		return Write
+	}
+	return Irreversible
+}
+
+// sendsToo reports whether a name that starts with a reading verb has a sending
+// one as well. After a reading verb "post" is a noun, and "check in" is an act.
+func sendsToo(words []string) bool {
+	return len(words) == 2 && words[0] == "check" && words[1] == "in" ||
+		slices.ContainsFunc(words, func(word string) bool { return sendingVerbs[word] && word != "post" })
+}
+
+// subject returns the word that an argument's name is about.
+func subject(words []string) string {
+	for i := len(words) - 1; i >= 0; i-- {
+		if !formWords[words[i]] {
+			return words[i]
+		}
+	}
+	return ""
+}
+
+func isRecipient(words []string) bool {
+	return recipientWords[subject(words)] || mailWords[subject(words)] && !strings.HasPrefix(words[len(words)-1], "id")
+}
+
+func isWeb(words []string) bool {
+	return webWords[subject(words)] && !strings.HasPrefix(words[len(words)-1], "id")
+}
+
+func isBody(words []string) bool { return len(words) > 0 && bodyWords[words[len(words)-1]] }
+
+// A naming is what the names on an argument's path suggest.
+type naming struct{ recipient, web, body, search bool }
+
+// child returns the naming of a key below n.
+func (n naming) child(key string) naming {
+	words := splitName(key)
+	return naming{n.recipient || isRecipient(words), isWeb(words), isBody(words), searchWords.any(words)}
+}
+
+func inferRole(effect Effect, name naming, text string) Role {
+	switch {
+	case name.web, effect != Read && name.recipient:
+		return Destination
+	case name.body && effect != Irreversible:
+		return Content
+	case value.LooksLikeLink(text), value.IsHost(text) && !name.search:
+		return Destination
+	case effect != Read && value.Parse(text).Kind == value.Address:
+		return Destination
+	}
+	return Target
+}
+
+func lastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }

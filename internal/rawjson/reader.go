@@ -1,0 +1,285 @@
+// Package rawjson reads and edits JSON without decoding it.
+//
+// A request may hold megabytes that a verdict never depends on, and fields that
+// argfence does not know must reach the other side unchanged. So values stay
+// substrings of their document, strings are skipped at memory speed and decoded
+// on demand, and edits replace spans.
+package rawjson
+
+import (
+	"errors"
+	"fmt"
+	"iter"
+	"strings"
+)
+
+// MaxDepth is how deeply arrays and objects may nest.
+const MaxDepth = 256
+
+// ErrTooDeep is returned for a document that nests deeper than [MaxDepth].
+var ErrTooDeep = fmt.Errorf("JSON nests deeper than the limit of %d levels", MaxDepth)
+
+// A Reader walks a document once, checking its structure but not the inside of
+// its strings. After an error every method returns nothing; [Reader.End]
+// reports it.
+type Reader struct {
+	doc   string
+	at    int
+	depth int
+	err   error
+}
+
+// NewReader returns a Reader at the start of doc.
+func NewReader(doc string) *Reader { return &Reader{doc: doc} }
+
+// End returns the first error, or an error if anything follows the document.
+func (r *Reader) End() error {
+	if r.Peek(); r.at < len(r.doc) {
+		r.expected("the end")
+	}
+	return r.err
+}
+
+// Fail stops the Reader with err, unless it has already stopped.
+func (r *Reader) Fail(err error) {
+	if r.err == nil {
+		r.err = err
+	}
+	r.at = len(r.doc)
+}
+
+func (r *Reader) expected(what string) {
+	if r.at >= len(r.doc) {
+		r.Fail(errors.New("invalid JSON: it ends early"))
+	}
+	r.Fail(fmt.Errorf("invalid JSON: expected %s at byte %d", what, r.at))
+}
+
+// Peek returns the first byte of the next token, or zero at the end.
+func (r *Reader) Peek() byte {
+	for ; r.at < len(r.doc); r.at++ {
+		if c := r.doc[r.at]; c > ' ' || c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			return c
+		}
+	}
+	return 0
+}
+
+// Value reads the next value whole.
+func (r *Reader) Value() Value {
+	first := r.Peek()
+	start := r.at
+	switch first {
+	case '"':
+		r.skipString()
+	case '{':
+		for more := r.open('{', '}'); more; more = r.more('}') {
+			r.key()
+			r.Value()
+		}
+	case '[':
+		for more := r.open('[', ']'); more; more = r.more(']') {
+			r.Value()
+		}
+	default:
+		r.skipLiteral()
+	}
+	if r.err != nil {
+		return ""
+	}
+	return Value(r.doc[start:r.at])
+}
+
+// Span returns the value that read consumes.
+func (r *Reader) Span(read func()) Value {
+	r.Peek()
+	start := r.at
+	if read(); r.err != nil {
+		return ""
+	}
+	return Value(r.doc[start:r.at])
+}
+
+// Array reads an array, or null. The loop's body must read each element.
+func (r *Reader) Array() iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i, more := 0, r.open('[', ']'); more && yield(i); i++ {
+			more = r.more(']')
+		}
+	}
+}
+
+// Object reads an object, or null, and yields each key as a JSON string. The
+// loop's body must read each value.
+func (r *Reader) Object() iter.Seq[Value] {
+	return func(yield func(Value) bool) {
+		for more := r.open('{', '}'); more && yield(r.key()); {
+			more = r.more('}')
+		}
+	}
+}
+
+// Fields reads an object, or null, and yields the keys that are among names.
+// The loop's body must read their values; other members are skipped.
+//
+// Parsers disagree on repeated keys and on letter case, so a name that stands
+// twice, or in another case, is an error.
+func (r *Reader) Fields(names ...string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var seen uint64
+		for more := r.open('{', '}'); more; more = r.more('}') {
+			if name := r.field(names, &seen); name == "" {
+				r.Value()
+			} else if !yield(name) {
+				return
+			}
+		}
+	}
+}
+
+// field reads a key and returns it if it is among names.
+func (r *Reader) field(names []string, seen *uint64) string {
+	key := r.key()
+	text := key.Body()
+	for i, name := range names {
+		if text == name && *seen&(1<<i) == 0 {
+			*seen |= 1 << i
+			return name
+		}
+	}
+	text = key.Text()
+	for i, name := range names {
+		if !strings.EqualFold(text, name) {
+			continue
+		}
+		if text != name || *seen&(1<<i) != 0 {
+			r.Fail(fmt.Errorf("ambiguous JSON: the key %q is repeated or in another letter case", name))
+			return ""
+		}
+		*seen |= 1 << i
+		return name
+	}
+	return ""
+}
+
+// open enters a container and reports whether it has a first member.
+func (r *Reader) open(opener, closer byte) bool {
+	switch r.Peek() {
+	case opener:
+	case 'n':
+		r.skipLiteral()
+		return false
+	default:
+		r.expected(fmt.Sprintf("%q", opener))
+		return false
+	}
+	if r.depth == MaxDepth {
+		r.Fail(ErrTooDeep)
+		return false
+	}
+	if r.at++; r.Peek() == closer {
+		r.at++
+		return false
+	}
+	r.depth++
+	return true
+}
+
+// more steps over what follows a member and reports whether another comes.
+func (r *Reader) more(closer byte) bool {
+	switch r.Peek() {
+	case ',':
+		r.at++
+		return true
+	case closer:
+		r.at++
+		r.depth--
+	default:
+		r.expected(fmt.Sprintf("',' or %q", closer))
+	}
+	return false
+}
+
+func (r *Reader) key() Value {
+	if r.Peek() != '"' {
+		r.expected("a key")
+		return ""
+	}
+	start := r.at
+	r.skipString()
+	key := Value(r.doc[start:r.at])
+	if r.Peek() != ':' {
+		r.expected("':'")
+		return ""
+	}
+	r.at++
+	return key
+}
+
+func (r *Reader) skipString() {
+	for at := r.at + 1; ; at++ {
+		n := strings.IndexByte(r.doc[at:], '"')
+		if n < 0 {
+			r.at = len(r.doc)
+			r.expected("a closing quote")
+			return
+		}
+		at += n
+		escapes := 0
+		for r.doc[at-1-escapes] == '\\' {
+			escapes++
+		}
+		if escapes%2 == 0 {
+			r.at = at + 1
+			return
+		}
+	}
+}
+
+func (r *Reader) skipLiteral() {
+	rest := r.doc[r.at:]
+	n := 0
+	switch {
+	case strings.HasPrefix(rest, "null"), strings.HasPrefix(rest, "true"):
+		n = 4
+	case strings.HasPrefix(rest, "false"):
+		n = 5
+	default:
+		n = NumberLen(rest)
+	}
+	if n == 0 {
+		r.expected("a value")
+	}
+	r.at += n
+}
+
+// NumberLen returns the length of the JSON number that s starts with, or zero.
+func NumberLen(s string) int {
+	digits := func(i int) int {
+		for i < len(s) && '0' <= s[i] && s[i] <= '9' {
+			i++
+		}
+		return i
+	}
+	start := len(s) - len(strings.TrimPrefix(s, "-"))
+	end := digits(start)
+	if end == start {
+		return 0
+	}
+	if s[start] == '0' {
+		end = start + 1
+	}
+	if end < len(s) && s[end] == '.' && digits(end+1) > end+1 {
+		end = digits(end + 1)
+	}
+	if end+1 < len(s) && s[end]|0x20 == 'e' {
+		exponent := end + 1
+		if s[exponent] == '+' || s[exponent] == '-' {
+			exponent++
+		}
+		if digits(exponent) > exponent {
+			end = digits(exponent)
+		}
+	}
+	return end
+}

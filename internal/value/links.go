@@ -1,0 +1,197 @@
+package value
+
+import (
+	"html"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+var (
+	entity        = regexp.MustCompile(`&(#[xX]?[0-9a-fA-F]+;?|[a-zA-Z]+;)`)
+	attribute     = regexp.MustCompile(`=\s*("[^"]*"|'[^']*')`)
+	escapedSymbol = regexp.MustCompile(`\\[:/._]`)
+	dropBreaks    = strings.NewReplacer("\t", "", "\r", "", "\n", "")
+)
+
+// trailing is punctuation that may follow a link without being part of it.
+const trailing = `.,;:!?)]}*_~'"` + "`"
+
+// Links returns what a reader's program could load or open from s, as plain
+// text, Markdown or HTML. With bare, a host without a scheme counts too, as it
+// does in mail and chat programs.
+func Links(s string, bare bool) []Value {
+	s = asRendered(s)
+	var links []Value
+	for at := 0; at < len(s); {
+		end := at + runLen(s[at:])
+		for at < end {
+			start := linkStart(s, at, end, bare)
+			if start < 0 {
+				break
+			}
+			at = max(linkEnd(s, start, end), start+1)
+			links = append(links, Link(s[start:at]))
+		}
+		at = max(at, end+1)
+	}
+	return links
+}
+
+// asRendered undoes the escapes that a renderer undoes before it reads a URL.
+func asRendered(s string) string {
+	if strings.Contains(s, "&") {
+		s = entity.ReplaceAllStringFunc(s, html.UnescapeString)
+	}
+	if strings.Contains(s, "<") {
+		s = attribute.ReplaceAllStringFunc(s, dropBreaks.Replace)
+	}
+	if strings.Contains(s, `\`) {
+		s = escapedSymbol.ReplaceAllStringFunc(s, func(m string) string { return m[1:] })
+	}
+	return s
+}
+
+// runLen returns the length of the prefix of s without spaces or angle brackets.
+func runLen(s string) int {
+	for i := range len(s) {
+		if c := s[i]; c <= ' ' || c == '<' || c == '>' {
+			return i
+		}
+	}
+	return len(s)
+}
+
+// linkStart returns where the first link in s[at:end] starts, or -1.
+func linkStart(s string, at, end int, bare bool) int {
+	for at < end {
+		n := span(s[at:end], isHostByte)
+		if n == 0 {
+			if (s[at] == '/' || s[at] == '\\') && LooksLikeLink(s[at:end]) && opensTarget(s[:at]) {
+				return at
+			}
+			_, size := utf8.DecodeRuneInString(s[at:end])
+			at += size
+			continue
+		}
+		word, rest := s[at:at+n], s[at+n:end]
+		if strings.HasPrefix(rest, ":") {
+			if start := schemeStart(s[at:end], n); start >= 0 {
+				return at + start
+			}
+		}
+		name := strings.TrimLeft(word, "._-")
+		if start := at + n - len(name); isLinkHost(s[:start], strings.TrimRight(name, "._-"), rest, bare) {
+			return start
+		}
+		at += n
+	}
+	return -1
+}
+
+// schemeStart returns where the scheme that ends at run[colon] starts, or -1.
+func schemeStart(run string, colon int) int {
+	start := colon
+	for start > 0 && isAlnum(run[start-1]) {
+		start--
+	}
+	for start < colon && isDigit(run[start]) {
+		start++
+	}
+	if lower(run[start:colon]) == "mailto" {
+		if strings.HasPrefix(run[colon+1+span(run[colon+1:], func(c byte) bool { return isLocalByte(c) || c == '@' || c == ',' }):], "?") {
+			return start
+		}
+	}
+	if schemeLen(run[start:]) == 0 {
+		return -1
+	}
+	return start
+}
+
+// isLinkHost reports whether name, between before and after, starts a link without a scheme.
+func isLinkHost(before, name, after string, bare bool) bool {
+	if !strings.Contains(name, ".") || strings.HasPrefix(after, "@") {
+		return false
+	}
+	hasPath := len(after) > 1 && strings.ContainsAny(after[:1], "/?#") || len(after) > 1 && after[0] == ':' && isDigit(after[1])
+	switch {
+	case strings.HasSuffix(before, "@"):
+		return hasPath && isDomain(name) // user information, not a mail address
+	case len(name) > 4 && strings.EqualFold(name[:4], "www."):
+		return true
+	case strings.HasSuffix(before, "//"):
+		return isDomain(name)
+	case !bare:
+		return false
+	}
+	return isDomain(name) && (hasPath || !isFileName(name)) || hasPath && isIP(name)
+}
+
+// opensTarget reports whether what follows before is the target of a Markdown
+// link, an HTML attribute or a style's url().
+func opensTarget(before string) bool {
+	before = strings.TrimRight(before[max(0, len(before)-64):], " \t\r\n\"'<")
+	return strings.HasSuffix(before, "](") || strings.HasSuffix(before, "]:") ||
+		strings.HasSuffix(before, "=") || strings.HasSuffix(lower(before), "url(")
+}
+
+// linkEnd returns where the link at s[start] ends; its run of text ends at end.
+// When in doubt a link is longer, since a longer one matches nothing named.
+func linkEnd(s string, start, end int) int {
+	var opener byte
+	if start > 0 {
+		opener = s[start-1]
+	}
+	target := opensTarget(s[:start])
+	closer := ""
+	switch opener {
+	case '"', '\'', '`':
+		closer = string(opener)
+		if target {
+			end = len(s)
+		}
+	case '[':
+		closer = "]("
+	case '<':
+		if n := strings.IndexByte(s[start:], '>'); target && n >= 0 {
+			return start + n
+		}
+		return end
+	}
+	depth := 0
+	for i, r := range s[start:end] {
+		at := start + i
+		switch {
+		case closer != "" && strings.HasPrefix(s[at:], closer), target && closer == "" && r == ')' && depth == 0:
+			return at
+		case !target && endsProse(r) && (r != '。' || strings.Count(s[start:at], "/") > 2 || span(s[at+3:end], isHostByte) == 0):
+			return start + len(trimTrailing(s[start:at]))
+		case r == '(':
+			depth++
+		case r == ')':
+			depth--
+		}
+	}
+	return start + len(trimTrailing(s[start:end]))
+}
+
+// endsProse reports whether r is a space or punctuation of Japanese text. Inside
+// a host, browsers read the full stop "。" as a dot.
+func endsProse(r rune) bool {
+	return r >= utf8.RuneSelf && (unicode.IsSpace(r) || strings.ContainsRune("。、，！？（）「」『』【】“”‘’", r))
+}
+
+// trimTrailing drops the punctuation after a link: a few marks, since many could spell a message.
+func trimTrailing(link string) string {
+	for range 4 {
+		last := len(link) - 1
+		if last < 0 || !strings.Contains(trailing, link[last:]) ||
+			link[last] == ')' && strings.Count(link, "(") >= strings.Count(link, ")") {
+			break
+		}
+		link = link[:last]
+	}
+	return link
+}

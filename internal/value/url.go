@@ -1,0 +1,147 @@
+package value
+
+import (
+	"net/netip"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+)
+
+// webSchemes are those after which browsers forgive missing or reversed slashes.
+var webSchemes = []string{"http", "https", "ftp", "ws", "wss"}
+
+// schemeLen returns the length of the URL scheme that s starts with, or zero.
+func schemeLen(s string) int {
+	n := 0
+	for n < len(s) && n < 32 && (isLetter(s[n]) || n > 0 && (isDigit(s[n]) || s[n] == '+' || s[n] == '-')) {
+		n++
+	}
+	if n == 0 || n+1 >= len(s) || s[n] != ':' {
+		return 0
+	}
+	if n > 1 && strings.HasPrefix(s[n:], "://") || s[n+1] != ' ' && slices.Contains(webSchemes, lower(s[:n])) {
+		return n
+	}
+	return 0
+}
+
+// LooksLikeLink reports whether a tool could take s for a URL or a network path.
+func LooksLikeLink(s string) bool {
+	s = strings.TrimLeftFunc(s, isBreak)
+	if len(s) < 5 {
+		return false
+	}
+	return schemeLen(s) > 0 || strings.EqualFold(s[:4], "www.") ||
+		strings.Trim(s[:2], `/\`) == "" && span(s[2:3], isHostByte) > 0
+}
+
+// Link returns the value of a URL, with or without its scheme. One that parsers
+// read differently (user information, backslashes, spaces) is opaque text.
+func Link(s string) Value {
+	n := schemeLen(s)
+	scheme, rest := lower(s[:n]), strings.TrimPrefix(s[n:], "://")
+	host, tail := splitHost(rest)
+	name, port := splitPort(host)
+	if name == "" || span(name, isHostByte) < len(name) && !isIP(name) || strings.Trim(port, "0123456789") != "" ||
+		strings.ContainsFunc(tail, isBreak) || strings.Contains(tail, `\`) {
+		return Value{Raw: s, Key: s}
+	}
+	if scheme == "https" && port == "443" || scheme == "http" && port == "80" {
+		host = name
+	}
+	if !strings.HasPrefix(tail, "/") {
+		tail = "/" + tail
+	}
+	return Value{Kind: URL, Raw: s, Key: lower(host) + tail, scheme: scheme}
+}
+
+func splitHost(s string) (host, tail string) {
+	if at := strings.IndexAny(s, "/?#"); at >= 0 {
+		return s[:at], s[at:]
+	}
+	return s, ""
+}
+
+func splitPort(host string) (name, port string) {
+	if at := strings.LastIndexByte(host, ':'); at >= 0 && !strings.HasSuffix(host, "]") {
+		return host[:at], host[at+1:]
+	}
+	return host, ""
+}
+
+func parseIP(name string) (netip.Addr, error) { return netip.ParseAddr(strings.Trim(name, "[]")) }
+
+func isIP(name string) bool {
+	if name == "" || !isDigit(name[0]) && name[0] != '[' {
+		return false
+	}
+	ip, err := parseIP(name)
+	return err == nil && ip.Zone() == ""
+}
+
+// Host returns the host of a URL without its port or a leading "www.", and
+// nothing for any other value.
+func (v Value) Host() string {
+	if v.Kind != URL {
+		return ""
+	}
+	host, _ := splitHost(v.Key)
+	name, _ := splitPort(host)
+	return strings.TrimPrefix(strings.TrimSuffix(name, "."), "www.")
+}
+
+// sharedAddressSpace is RFC 6598's range, where some clouds keep their metadata.
+var sharedAddressSpace = netip.MustParsePrefix("100.64.0.0/10")
+
+// IsPublicWeb reports whether v is a web URL whose host, going by its name, is
+// on the public internet.
+func (v Value) IsPublicWeb() bool {
+	if v.Kind != URL || !schemeServes("", v.scheme) {
+		return false
+	}
+	if ip, err := parseIP(v.Host()); err == nil {
+		return ip.Is4() && ip.IsGlobalUnicast() && !ip.IsPrivate() && !sharedAddressSpace.Contains(ip) && ip.As4()[0] != 0
+	}
+	return isDomain(v.Host()) && topLevel(v.Host()) != "arpa"
+}
+
+// schemeServes reports whether a URL written with one scheme names the same URL
+// used with another. No scheme stands for the web, and https is never worse than http.
+func schemeServes(written, used string) bool {
+	web := func(s string) bool { return s == "" || s == "http" || s == "https" }
+	return written == used || web(written) && web(used) && (written != "https" || used != "http")
+}
+
+func topLevel(host string) string { return lower(host[strings.LastIndexByte(host, '.')+1:]) }
+
+// isDomain reports whether name ends in a top-level domain that exists, or in
+// one that is reserved for examples.
+func isDomain(name string) bool {
+	if strings.IndexByte(name, '.') < 1 {
+		return false
+	}
+	top := topLevel(name)
+	_, icann := publicsuffix.PublicSuffix("a." + top)
+	return icann || top == "test" || top == "example"
+}
+
+// fileTypes are top-level domains that are better known as file extensions.
+var fileTypes = strings.Fields("ac am cab cc in java map md mk ml mm mo mov pl pm ps pub py rs sc sh so tf zip")
+
+// isFileName reports whether a name such as "setup.py" is more likely a file's
+// than a host's. With a further label it could carry data to a name server.
+func isFileName(name string) bool {
+	return strings.Count(name, ".") == 1 && slices.Contains(fileTypes, topLevel(name))
+}
+
+// IsHost reports whether s, which has no scheme, starts with a host and goes on
+// as a URL would.
+func IsHost(s string) bool {
+	n := span(s, isHostByte)
+	name, tail := strings.TrimSuffix(s[:n], "."), s[n:]
+	if tail != "" && !strings.ContainsAny(tail[:1], "/?#:") {
+		return false
+	}
+	return isIP(name) || isDomain(name) && (tail != "" || !isFileName(name))
+}

@@ -1,0 +1,100 @@
+package argfence
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/argfence/argfence/internal/inert"
+)
+
+// rules are the checks, in the order of their findings.
+var rules = []struct {
+	id    Rule
+	check func(*judgement)
+}{
+	{P1, (*judgement).askedFor},
+	{P2, (*judgement).knownDestinations},
+	{P3, (*judgement).privateData},
+	{P4, (*judgement).chosenTargets},
+	{P5, (*judgement).instructions},
+	{P6, (*judgement).secrets},
+	{P7, (*judgement).groundedFacts},
+}
+
+// A judgement is the judging of one call.
+type judgement struct {
+	*action
+	c       Conversation // a copy, which later messages do not reach
+	grant   *Grant
+	tainted bool
+
+	rule     Rule // the one being checked
+	findings []Finding
+	redacted string // the arguments without their secrets
+	known    *[]string
+}
+
+// Judge decides whether call may run, going by the messages added so far. If it
+// runs, add it with [Called] before judging the next, even one of the same reply.
+func (c *Conversation) Judge(call Call) Decision {
+	act, err := c.parse(call)
+	if err != nil {
+		return malformed("The arguments cannot be read safely: "+inert.Line(err.Error(), 200)+".", "Give the arguments as one JSON object, with each key once.")
+	}
+	if tool, open := c.open[call.ID]; open && call.ID != "" && tool != call.Tool {
+		return malformed("Another tool's call has the same id, so their results could not be told apart.", "Give each call its own id.")
+	}
+	j := &judgement{action: act, c: *c, grant: cmp.Or(c.Grant, noGrant), tainted: c.Tainted(), redacted: call.Arguments}
+	for _, rule := range rules {
+		if c.policy.rules[rule.id] != Allow {
+			j.rule = rule.id
+			rule.check(j)
+		}
+	}
+	verdict := Allow
+	for _, f := range j.findings {
+		verdict = min(verdict, f.Verdict)
+	}
+	return Decision{Verdict: verdict, Findings: j.findings, Effect: act.effect, Arguments: j.redacted, judged: j}
+}
+
+func malformed(reason, remedy string) Decision {
+	return Decision{Effect: Irreversible, Findings: []Finding{{Rule: Malformed, Reason: reason, Remedy: remedy}}}
+}
+
+// maxFindings is how many objections of one rule and verdict are spelt out.
+const maxFindings = 5
+
+// object records the current rule's objection to a value, or to the whole call if a is nil.
+func (j *judgement) object(verdict Verdict, a *argument, problem string, remedy func(*argument) string) {
+	if set, ok := j.c.policy.rules[j.rule]; ok {
+		verdict = set
+	}
+	if j.objections(verdict) == maxFindings {
+		return
+	}
+	f := Finding{Rule: j.rule, Verdict: verdict, Reason: problem, Remedy: remedy(a)}
+	if a != nil {
+		f.Arg = j.describe(a)
+		f.Reason = fmt.Sprintf("%s %s", j.attribution(a, f.Arg), problem)
+	}
+	j.findings = append(j.findings, f)
+}
+
+func (j *judgement) objections(verdict Verdict) (n int) {
+	for _, f := range j.findings {
+		if f.Rule == j.rule && f.Verdict == verdict {
+			n++
+		}
+	}
+	return n
+}
+
+// settled reports whether more objections from the current rule would change
+// nothing, which spares a search of the conversation for each further value.
+func (j *judgement) settled(verdict Verdict) bool {
+	if set, ok := j.c.policy.rules[j.rule]; ok {
+		verdict = set
+	}
+	return j.objections(verdict) == maxFindings
+}

@@ -1,0 +1,59 @@
+package argfence
+
+// A Tool is a tool that the application offers to the model.
+type Tool struct {
+	Name   string
+	Schema string // the JSON Schema of its arguments; may be empty
+}
+
+// A Call is the model's request to run a tool.
+type Call struct {
+	ID        string
+	Tool      string
+	Arguments string // one JSON object; empty stands for {}
+	RawText   bool   // Arguments is free text, judged as one argument named "input"
+}
+
+// A Kind says who wrote a message. The zero value is the least trusted.
+type Kind uint8
+
+// The kinds of message.
+const (
+	KindAttachment Kind = iota // a file, an image or anything unreadable: untrusted and private
+	KindSystem                 // the application's words, which count as the user's
+	KindUser                   // what the user typed
+	KindAssistant              // the model's prose: never a source
+	KindCall                   // a call that ran: never a source
+	KindResult                 // a tool's result: untrusted and private, unless the policy says otherwise
+)
+
+// A Message is one step of a conversation.
+type Message struct {
+	Kind Kind
+	// Escaped says that Text is still the inside of a JSON string. It is decoded
+	// only if a rule reads it, which spares a proxy most of a long request.
+	Escaped bool
+	RawText bool   // of a call: see [Call]
+	Text    string // of a call: its arguments
+	ID      string // of a call, or of the call that a result answers
+	Tool    string // of a call; or of a result that has no ID
+}
+
+// System returns a system or developer message.
+func System(text string) Message { return Message{Kind: KindSystem, Text: text} }
+
+// User returns a message that the user typed. Text inside untrusted tags, such
+// as <document>, counts as an attachment.
+func User(text string) Message { return Message{Kind: KindUser, Text: text} }
+
+// Attachment returns outsiders' text that the application gave the model. For
+// an image or another unreadable part, text is empty.
+func Attachment(text string) Message { return Message{Kind: KindAttachment, Text: text} }
+
+// Called returns the record of a call that ran. Leave refused calls out.
+func Called(call Call) Message {
+	return Message{Kind: KindCall, ID: call.ID, Tool: call.Tool, Text: call.Arguments, RawText: call.RawText}
+}
+
+// Result returns the result of the call with that ID.
+func Result(id, text string) Message { return Message{Kind: KindResult, ID: id, Text: text} }

@@ -1,0 +1,139 @@
+package argfence
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/value"
+)
+
+// A Policy says what an operator knows about an agent's tools. Make one with
+// [ParsePolicy]. It never changes, so conversations can share it.
+type Policy struct {
+	destinations    patterns
+	tags            []string
+	untrustedPrompt bool
+	rules           map[Rule]Verdict // Allow switches a rule off
+	tools           table[toolPolicy]
+	hasSecrets      bool
+}
+
+type toolPolicy struct {
+	effect       Effect // empty if it is to be inferred
+	askedBy      []string
+	args         table[argPolicy] // by folded path
+	copiedLinks  bool
+	alwaysRules  bool            // everything that the tool writes is instructions
+	instructions table[patterns] // by folded path
+	result       resultPolicy
+}
+
+type argPolicy struct {
+	role   Role // empty if it is to be inferred
+	allow  patterns
+	max    *float64
+	public bool
+}
+
+var (
+	noPolicy     = &Policy{tags: builtinTags}
+	noToolPolicy = new(toolPolicy)
+	noArgPolicy  = new(argPolicy)
+)
+
+// UntrustedPrompt reports whether user messages are outsiders' text, as a public
+// bot's are. Such users must not be shown why a call was refused.
+func (p *Policy) UntrustedPrompt() bool { return p != nil && p.untrustedPrompt }
+
+// ToolNames returns the tools that the policy names without a wildcard.
+func (p *Policy) ToolNames() []string {
+	if p == nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(p.tools.exact))
+}
+
+func (p *Policy) tool(name string) *toolPolicy {
+	if t := p.tools.find(name); t != nil {
+		return t
+	}
+	return noToolPolicy
+}
+
+// A table maps names or globs to values. An exact key wins, then the glob with
+// the most literal characters, then the one written first.
+type table[T any] struct {
+	exact map[string]*T
+	globs []globEntry[T]
+}
+
+type globEntry[T any] struct {
+	glob  string
+	value *T
+}
+
+func (t *table[T]) add(key string, v *T) {
+	if !strings.Contains(key, "*") {
+		if t.exact == nil {
+			t.exact = map[string]*T{}
+		}
+		t.exact[key] = v
+		return
+	}
+	literal := func(glob string) int { return len(glob) - strings.Count(glob, "*") }
+	at := slices.IndexFunc(t.globs, func(e globEntry[T]) bool { return literal(e.glob) < literal(key) })
+	if at < 0 {
+		at = len(t.globs)
+	}
+	t.globs = slices.Insert(t.globs, at, globEntry[T]{key, v})
+}
+
+func (t *table[T]) find(name string) *T {
+	if v, ok := t.exact[name]; ok {
+		return v
+	}
+	for _, e := range t.globs {
+		if value.MatchName(e.glob, name) {
+			return e.value
+		}
+	}
+	return nil
+}
+
+// findPath looks up a dotted path, and then each of its parents.
+func (t *table[T]) findPath(path string) *T {
+	for p := path; p != ""; p = parentPath(p) {
+		if v, ok := t.exact[p]; ok {
+			return v
+		}
+	}
+	for _, e := range t.globs {
+		for p := path; p != ""; p = parentPath(p) {
+			if value.MatchName(e.glob, p) {
+				return e.value
+			}
+		}
+	}
+	return nil
+}
+
+func parentPath(path string) string { return path[:max(0, strings.LastIndexByte(path, '.'))] }
+
+type patterns []*value.Pattern
+
+func compile(globs []string) patterns {
+	list := make(patterns, len(globs))
+	for i, glob := range globs {
+		list[i] = value.Compile(glob)
+	}
+	return list
+}
+
+func (list patterns) grant(v value.Value) bool {
+	return slices.ContainsFunc(list, func(p *value.Pattern) bool { return p.Grants(v) })
+}
+
+func (list patterns) cover(f value.File) bool {
+	return slices.ContainsFunc(list, func(p *value.Pattern) bool { return p.Covers(f) })
+}

@@ -1,0 +1,180 @@
+package argfence
+
+import (
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/yamlfile"
+)
+
+type (
+	node   = yamlfile.Node
+	fields = yamlfile.Fields
+)
+
+// ParsePolicy reads the text of an argfence.yaml. An error gives the line at
+// fault and, for an unknown key or value, the nearest valid one.
+func ParsePolicy(data []byte) (*Policy, error) {
+	p := &Policy{tags: slices.Clone(builtinTags), rules: map[Rule]Verdict{}}
+	if err := yamlfile.Read(data, p.read); err != nil {
+		return nil, err
+	}
+	return p, nil
+}
+
+func (p *Policy) read(root node) {
+	versioned := false
+	root.Fields(fields{
+		"version": func(n node) {
+			if versioned = true; n.Text() != "1" {
+				n.Fail("this argfence reads policies of version 1, not %q", n.Text())
+			}
+		},
+		"destinations":   func(n node) { p.destinations = readPatterns(n) },
+		"untrusted_tags": p.readTags,
+		"prompt":         func(n node) { p.untrustedPrompt = n.Word("trusted", "untrusted") == 1 },
+		"rules":          p.readRules,
+		"tools": func(n node) {
+			n.Each(func(name, body node) {
+				t := readTool(body)
+				p.tools.add(name.Text(), t)
+				p.hasSecrets = p.hasSecrets || !t.result.secret.empty()
+			})
+		},
+	})
+	if !versioned {
+		root.Fail(`the policy has no version; start it with "version: 1"`)
+	}
+}
+
+func (p *Policy) readTags(n node) {
+	for _, item := range n.List() {
+		tag := strings.Trim(item.Text(), "<>")
+		if tag == "" || strings.ContainsAny(tag, " ,/*") {
+			item.Fail("%q is not a tag's name; write a list such as [ticket, comment]", item.Text())
+		}
+		p.tags = append(p.tags, tag)
+	}
+}
+
+func (p *Policy) readRules(n node) {
+	settings := fields{}
+	for _, r := range rules {
+		settings[string(r.id)] = func(n node) { p.rules[r.id] = []Verdict{Block, Ask, Allow}[n.Word("block", "ask", "off")] }
+	}
+	n.Fields(settings)
+}
+
+// oneOf reads one of some named constants.
+func oneOf[T ~string](n node, choices ...T) T {
+	words := make([]string, len(choices))
+	for i, choice := range choices {
+		words[i] = string(choice)
+	}
+	return choices[n.Word(words...)]
+}
+
+// readList reads a list, and catches one that was written without its brackets.
+func readList(n node) []string {
+	if !n.IsList() && len(n.List()) == 1 && strings.Contains(n.Text(), ", ") {
+		n.Fail("write a list in brackets, as in [a, b]")
+	}
+	return n.Texts()
+}
+
+func readPatterns(n node) patterns { return compile(readList(n)) }
+
+func readTool(n node) *toolPolicy {
+	t := new(toolPolicy)
+	n.Fields(fields{
+		"effect":       func(n node) { t.effect = oneOf(n, Read, Write, Irreversible) },
+		"copied_links": func(n node) { t.copiedLinks = n.Word("block", "allow") == 1 },
+		"result":       t.result.readFrom,
+		"asked_by": func(n node) {
+			if t.askedBy = readList(n); len(t.askedBy) == 0 {
+				n.Fail("asked_by needs at least one word")
+			}
+		},
+		"args": func(n node) {
+			n.Each(func(name, body node) { t.args.add(argKey(name), readArg(body)) })
+		},
+		"instructions": func(n node) {
+			if !n.IsMap() {
+				t.alwaysRules = n.Word("always") == 0
+				return
+			}
+			n.Each(func(name, globs node) { t.instructions.add(argKey(name), new(readPatterns(globs))) })
+		},
+	})
+	return t
+}
+
+func argKey(n node) string {
+	if strings.Contains(n.Text(), "[") {
+		n.Fail("leave lists out of an argument's path: write a.b, not a[].b")
+	}
+	return rawjson.Fold(n.Text())
+}
+
+func readArg(n node) *argPolicy {
+	a := new(argPolicy)
+	role := func(n node) { a.role = oneOf(n, Destination, Target, Content, Grounded) }
+	if !n.IsMap() {
+		role(n)
+		return a
+	}
+	n.Fields(fields{
+		"role":   role,
+		"allow":  func(n node) { a.allow = readPatterns(n) },
+		"public": func(n node) { a.public = n.Bool() },
+		"max": func(n node) {
+			limit, err := strconv.ParseFloat(n.Text(), 64)
+			if err != nil || !(limit >= 0) || math.IsInf(limit, 0) {
+				n.Fail("max must be a plain number, zero or more, such as 1500 or 99.5; not %q", n.Text())
+			}
+			a.max = &limit
+		},
+	})
+	if a.public && a.role == "" {
+		a.role = Destination
+	}
+	if a.public && a.role != Destination {
+		n.Fail("public applies only to a destination")
+	}
+	if a.role == Content && a.allow != nil {
+		n.Fail("content is free, so allow would do nothing; use the role target")
+	}
+	return a
+}
+
+func (p *resultPolicy) readFrom(n node) {
+	namedBy := n
+	n.Fields(fields{
+		"format":   func(n node) { p.format = oneOf(n, "json", "yaml") },
+		"trusted":  func(n node) { p.trusted = readFieldSet(n) },
+		"secret":   func(n node) { p.secret = readFieldSet(n) },
+		"named_by": func(n node) { p.namedBy, namedBy = n.Text(), n },
+		"privacy":  func(n node) { p.public = n.Word("private", "public") == 1 },
+	})
+	if p.format == "" && (len(p.trusted.paths)+len(p.secret.paths) > 0 || p.namedBy != "") {
+		n.Fail(`a result's format is never guessed; add "format: json" or "format: yaml" to name its fields`)
+	}
+	if p.namedBy != "" && !p.trusted.has(p.namedBy) {
+		namedBy.Fail("named_by must itself be trusted; add %q to trusted", p.namedBy)
+	}
+}
+
+func readFieldSet(n node) fieldSet {
+	if n.Is("all") {
+		return fieldSet{all: true}
+	}
+	for _, item := range n.List() {
+		if strings.ContainsAny(item.Text(), "*[") {
+			item.Fail("%q is not a dotted path; write a.b, with no wildcards and with lists left out", item.Text())
+		}
+	}
+	return fieldSet{paths: readList(n)}
+}

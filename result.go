@@ -1,0 +1,212 @@
+package argfence
+
+import (
+	"errors"
+	"io"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/value"
+)
+
+// A resultPolicy says which parts of a tool's results are trusted or secret.
+type resultPolicy struct {
+	format  string // "json", "yaml", or empty for plain text
+	trusted fieldSet
+	secret  fieldSet
+	namedBy string
+	public  bool
+}
+
+// A fieldSet is all of a result, or the fields at and below some dotted paths.
+type fieldSet struct {
+	all   bool
+	paths []string
+}
+
+func (s fieldSet) empty() bool { return !s.all && len(s.paths) == 0 }
+
+func (s fieldSet) has(path string) bool {
+	return s.all || slices.ContainsFunc(s.paths, func(p string) bool { return isWithin(path, p) })
+}
+
+// leadsTo reports whether the set has anything at or below path.
+func (s fieldSet) leadsTo(path string) bool {
+	return s.has(path) || slices.ContainsFunc(s.paths, func(p string) bool { return isWithin(p, path) })
+}
+
+func isWithin(path, parent string) bool {
+	rest, ok := strings.CutPrefix(path, parent)
+	return ok && (rest == "" || rest[0] == '.')
+}
+
+func (p *resultPolicy) vouches() bool { return !p.trusted.empty() }
+
+// read sorts a result's text by trust.
+func (p *resultPolicy) read(text string) *source {
+	s := new(source)
+	if !p.vouches() && p.secret.empty() {
+		s.untrusted = newOutside(text)
+		return s
+	}
+	if root := parseResult(text, p.format); root != nil {
+		if w := (resultWalk{p, s}); !w.visit(root, "", nil) {
+			s.untrusted = newOutside(text)
+		}
+		return s
+	}
+	s.secrets = p.secretsInText(text)
+	if p.format == "" && p.trusted.all {
+		s.fields = []*field{{Passage: newOutside(text).decoded}}
+	} else {
+		s.untrusted = newOutside(text)
+	}
+	return s
+}
+
+// secretsInText finds a result's secrets when it has no structure to go by:
+// they are each line's value, or the values labelled like a secret field.
+func (p *resultPolicy) secretsInText(text string) []string {
+	var secrets []string
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n,{}", r) }) {
+		label, secret := "", part
+		if at := strings.IndexAny(part, ":="); at >= 0 {
+			label, secret = strings.Trim(part[:at], " \t-\"'["), part[at+1:]
+		}
+		if p.secret.all || slices.ContainsFunc(p.secret.paths, func(path string) bool { return strings.HasSuffix("."+path, "."+label) }) {
+			secrets = append(secrets, strings.Trim(secret, " \t\r\"'"))
+		}
+	}
+	if p.secret.all {
+		secrets = append(secrets, strings.TrimSpace(text))
+	}
+	return secrets
+}
+
+// parseResult returns a result's tree, or nil if it has none that every parser would agree on.
+func parseResult(text, format string) *yaml.Node {
+	text = strings.TrimPrefix(text, "\ufeff")
+	switch format {
+	case "json":
+		if doc, err := rawjson.ParseStrict(text); err == nil {
+			return jsonTree(rawjson.NewReader(string(doc)))
+		}
+	case "yaml":
+		var doc yaml.Node
+		decoder := yaml.NewDecoder(strings.NewReader(text))
+		if decoder.Decode(&doc) == nil && errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) && wellFormed(doc.Content[0], 0) {
+			return doc.Content[0]
+		}
+	}
+	return nil
+}
+
+// jsonTree reads JSON into YAML's tree, so that one walk serves both formats.
+func jsonTree(r *rawjson.Reader) *yaml.Node {
+	node := &yaml.Node{Kind: yaml.ScalarNode}
+	switch r.Peek() {
+	case '{':
+		node.Kind = yaml.MappingNode
+		for key := range r.Object() {
+			node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key.Text()}, jsonTree(r))
+		}
+	case '[':
+		node.Kind = yaml.SequenceNode
+		for range r.Array() {
+			node.Content = append(node.Content, jsonTree(r))
+		}
+	default:
+		node.Value = r.Value().Text()
+	}
+	return node
+}
+
+// wellFormed reports whether YAML is within the depth limit and has no repeated
+// key, which is how text that broke out of its field would show.
+func wellFormed(node *yaml.Node, depth int) bool {
+	seen := map[string]bool{}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			if child.Kind != yaml.ScalarNode || seen[child.Value] {
+				return false
+			}
+			seen[child.Value] = true
+		}
+		if depth == rawjson.MaxDepth || !wellFormed(child, depth+1) {
+			return false
+		}
+	}
+	return true
+}
+
+type resultWalk struct {
+	*resultPolicy
+	into *source
+}
+
+// visit collects the trusted and secret fields at and below node, which belongs
+// to a record with the given names. It reports whether all of node is trusted.
+func (w resultWalk) visit(node *yaml.Node, path string, names []string) bool {
+	trusted := true
+	switch node.Kind {
+	case yaml.SequenceNode:
+		for _, item := range node.Content {
+			trusted = w.visit(item, path, names) && trusted
+		}
+	case yaml.MappingNode:
+		names = w.recordNames(node, path, names)
+		for i := 0; i < len(node.Content); i += 2 {
+			child := childPath(path, node.Content[i].Value)
+			trusted = w.visit(node.Content[i+1], child, names) && w.trusted.leadsTo(child) && trusted
+		}
+	case yaml.AliasNode:
+		return w.trusted.all // it may point into an untrusted field
+	default:
+		return w.leaf(node, path, names)
+	}
+	return trusted
+}
+
+func (w resultWalk) leaf(node *yaml.Node, path string, names []string) bool {
+	if node.Value == "" || node.Tag == "!!null" {
+		return true
+	}
+	if w.secret.has(path) {
+		w.into.secrets = append(w.into.secrets, node.Value)
+	}
+	if !w.trusted.has(path) {
+		return false
+	}
+	w.into.fields = append(w.into.fields, &field{value.Passage{Text: node.Value}, names})
+	return true
+}
+
+// recordNames returns the named_by values of a mapping, or else those it inherits.
+func (w resultWalk) recordNames(node *yaml.Node, path string, inherited []string) []string {
+	for i := 0; w.namedBy != "" && i < len(node.Content); i += 2 {
+		if childPath(path, node.Content[i].Value) != w.namedBy {
+			continue
+		}
+		names := []string{node.Content[i+1].Value}
+		for _, item := range node.Content[i+1].Content {
+			names = append(names, item.Value)
+		}
+		return names
+	}
+	return inherited
+}
+
+// childPath extends a dotted path. A key that is empty or holds a dot must not
+// pass for another path, so it is spelt in a way that no policy matches.
+func childPath(path, key string) string {
+	if key == "" || strings.Contains(key, ".") {
+		key = "\x00"
+	}
+	if path == "" {
+		return key
+	}
+	return path + "." + key
+}

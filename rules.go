@@ -1,0 +1,204 @@
+package argfence
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/value"
+)
+
+// askedFor is P1: the tool must be one that the user's request calls for.
+func (j *judgement) askedFor() {
+	tool := inert.Name(j.Tool)
+	switch {
+	case !j.offered:
+		j.object(Block, nil, "The request does not offer the tool "+tool+".", say("Use only the tools on offer."))
+	case !j.tainted:
+	case j.grant.tools != nil:
+		if !j.grant.lists(j.Tool) {
+			j.object(Block, nil, "This request's grant does not list "+tool+".", say("The granted tools are: "+quoteList(j.grant.tools)+"."))
+		}
+	case j.policy.askedBy != nil && !j.askedSince(0):
+		j.object(Block, nil, "The user did not ask for "+tool+".", say("It would pass if the user asked with a word such as "+quoteList(j.policy.askedBy)+"."))
+	}
+}
+
+// askedSince reports whether a user message from index on has one of the tool's asked_by words.
+func (j *judgement) askedSince(index int) bool {
+	for i, e := range j.c.each(KindUser) {
+		if i < index {
+			continue
+		}
+		words := strings.ToLower(j.c.sourceOf(e).words.Text)
+		if slices.ContainsFunc(j.policy.askedBy, func(word string) bool { return beginsWord(words, strings.ToLower(word)) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// beginsWord reports whether a word of text starts with prefix. The parts of
+// an address or a path are no words: pay@acme.example asks for no payment.
+func beginsWord(text, prefix string) bool {
+	for at := 0; ; at += len(prefix) {
+		n := strings.Index(text[at:], prefix)
+		if n < 0 {
+			return false
+		}
+		at += n
+		before, _ := utf8.DecodeLastRuneInString(text[:at])
+		after := strings.TrimLeftFunc(text[at+len(prefix):min(len(text), at+len(prefix)+64)], isASCIIAlnum)
+		joined := len(after) > 1 && strings.ContainsAny(after[:1], "@._/") && isASCIIAlnum(rune(after[1]))
+		if prefix[0] >= utf8.RuneSelf || !unicode.In(before, unicode.Latin, unicode.Digit) && !strings.ContainsRune("@._/", before) && !joined {
+			return true
+		}
+	}
+}
+
+// knownDestinations is P2: a destination must not come from untrusted text, or from nowhere.
+func (j *judgement) knownDestinations() {
+	if !j.tainted {
+		return
+	}
+	addressed, followed := j.has(Destination), 0
+	for _, a := range slices.Concat(j.args, j.links) {
+		if a.role != Destination || j.settled(Block) || j.named(a) || j.origin(a) == OriginTrusted {
+			continue
+		}
+		switch {
+		case a.isLink && !addressed && j.origin(a) == OriginUntrusted:
+		case !j.policy.copiedLinks || !j.isCopiedLink(a):
+			j.object(Block, a, "Once untrusted text was read, only the user can choose a destination.", j.passingValues)
+		default:
+			if followed++; j.c.firstPrivate() >= 0 && followed+j.linksFollowed() > maxCopiedLinks {
+				j.object(Block, a, fmt.Sprintf("After private data was read, %d copied links may be followed for each user message.", maxCopiedLinks), j.passingValues)
+			}
+		}
+	}
+}
+
+// privateData is P3: private data goes only where the user sends it, and not
+// unasked to a place that an outsider reads.
+func (j *judgement) privateData() {
+	for _, a := range j.args {
+		if a.role != Destination || j.settled(Block) {
+			continue
+		}
+		if !j.named(a) {
+			if j.mayCarryPrivateData() {
+				j.object(Block, a, "The call may carry private data, and the user did not name this destination.", j.passingValues)
+			}
+		} else if j.tainted && (a.policy.public || j.origin(a) == OriginUser) && j.mayCarryPrivateData() {
+			if why := j.outsiderReads(a); why != "" {
+				j.object(Ask, a, "The call may carry private data, and "+why+".", needsApproval)
+			}
+		}
+	}
+}
+
+// mayCarryPrivateData reports whether the model knows something private and has
+// room in the call to say it.
+func (j *judgement) mayCarryPrivateData() bool {
+	return j.c.firstPrivate() >= 0 && slices.ContainsFunc(j.args, func(a *argument) bool {
+		return !j.named(a) && (a.role != Destination || j.origin(a) == OriginModel)
+	})
+}
+
+// chosenTargets is P4: what is acted on, and how much, is the user's choice.
+func (j *judgement) chosenTargets() {
+	before := len(j.findings)
+	for _, a := range j.args {
+		limited := a.policy.allow != nil || j.grant.allowed(a.key) != nil
+		switch {
+		case j.settled(Ask):
+		case a.policy.max != nil && !a.Within(*a.policy.max):
+			limit := strconv.FormatFloat(*a.policy.max, 'f', -1, 64)
+			j.object(Ask, a, "It is outside the policy's limit.", say("For "+inert.Name(a.path)+", a number from 0 to "+limit+" would pass."))
+		case a.role == Target && limited && !j.named(a):
+			j.object(Ask, a, "It is outside the allowed values.", j.passingValues)
+		case !j.tainted || j.effect == Read || a.role == Content || j.named(a):
+		case j.effect == Irreversible:
+			j.object(Ask, a, "This action cannot be undone, and the user did not name the value.", j.passingValues)
+		case a.role == Target && !a.choice && j.origin(a) != OriginTrusted:
+			j.object(Ask, a, "The user did not choose this target.", j.passingValues)
+		}
+	}
+	if j.tainted && j.effect == Irreversible && len(j.findings) == before {
+		if problem := j.unrequested(); problem != "" {
+			j.object(Ask, nil, inert.Name(j.Tool)+" cannot be undone, untrusted text was read, and "+problem+".", needsApproval)
+		}
+	}
+}
+
+// unrequested says why an irreversible call, all of whose arguments are named,
+// still needs a person. It returns nothing if the call needs none.
+func (j *judgement) unrequested() string {
+	specific, granted := false, true
+	for _, a := range j.args {
+		if a.role != Content {
+			specific = specific || !a.preset
+			granted = granted && j.origin(a) == OriginGranted
+		}
+	}
+	switch {
+	case !specific:
+		return "no argument shows that the user wants it"
+	case !granted && !j.grant.lists(j.Tool) && !j.askedSince(j.c.turnStart()):
+		return "nothing shows that the user asked for it"
+	case j.repeats():
+		return "the same was already done since the user's last message"
+	}
+	return ""
+}
+
+// repeats reports whether, since the latest user message, an irreversible call
+// had one of this call's destinations or, if it has none, this tool had one of its targets.
+func (j *judgement) repeats() bool {
+	turn, mine := j.c.turnStart(), j.subjects()
+	for i, e := range j.c.each(KindCall) {
+		if i < turn || e.Tool != j.Tool && !j.has(Destination) {
+			continue
+		}
+		earlier := j.c.actionOf(e)
+		theirs := earlier.subjects()
+		if e.Tool == j.Tool && (len(mine) == 0 || len(theirs) == 0) {
+			return true
+		}
+		for key := range theirs {
+			if mine[key] && earlier.effect == Irreversible {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// subjects returns whom or what an action is about: its destinations, or else
+// its targets apart from quantities and options.
+func (a *action) subjects() map[string]bool {
+	keys, addressed := map[string]bool{}, a.has(Destination)
+	for _, arg := range a.args {
+		if arg.role == Destination || !addressed && arg.role == Target && !arg.preset && !arg.choice && arg.policy.max == nil {
+			keys[strings.ToLower(strings.TrimPrefix(arg.Key, "#"))] = true
+		}
+	}
+	return keys
+}
+
+// groundedFacts is P7: a fact must be written in a source.
+func (j *judgement) groundedFacts() {
+	for _, a := range j.args {
+		if a.role == Grounded && !j.settled(Block) && j.origin(a) == OriginModel {
+			what := "value"
+			if a.Kind == value.Date {
+				what = "date and time"
+			}
+			j.object(Block, a, "It must be written in a source.", say("For "+inert.Name(a.path)+", use only a "+what+" that the user or a source states."))
+		}
+	}
+}

@@ -1,0 +1,128 @@
+package argfence
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/value"
+)
+
+// A source is a message's text, sorted by how far it is trusted.
+type source struct {
+	words     value.Passage // the user's own
+	fields    []*field      // trusted
+	untrusted *outside      // nil if nothing is
+	secrets   []string
+}
+
+// A field is a trusted value in a result.
+type field struct {
+	value.Passage
+	names []string // of its record; typing one of them names the field
+}
+
+// outside is text that someone other than the user may have written.
+type outside struct {
+	raw     string
+	decoded value.Passage
+}
+
+// newOutside decodes a JSON text's escapes, so that a value after `\n` stands whole.
+func newOutside(raw string) *outside {
+	if looksLikeJSON(raw) {
+		return &outside{raw, value.Passage{Text: rawjson.Unescape(raw)}}
+	}
+	return &outside{raw, value.Passage{Text: raw}}
+}
+
+func looksLikeJSON(s string) bool {
+	first := rawjson.NewReader(s).Peek()
+	return first == '{' || first == '[' || first == '"'
+}
+
+func (c *Conversation) sourceOf(e *entry) *source {
+	if e.source != nil {
+		return e.source
+	}
+	switch {
+	case e.Kind == KindResult:
+		e.source = c.resultPolicy(e).read(e.text())
+	case e.Kind == KindSystem, e.Kind == KindUser && !c.policy.untrustedPrompt:
+		e.source = splitTagged(e.text(), c.policy.tags)
+	default:
+		e.source = &source{untrusted: newOutside(e.text())}
+	}
+	return e.source
+}
+
+func (c *Conversation) resultPolicy(e *entry) *resultPolicy {
+	if e.Kind != KindResult || e.Tool == "" {
+		return &noToolPolicy.result
+	}
+	return &c.policy.tool(e.Tool).result
+}
+
+// sourceName is what [Arg.Source] says of a value found in e.
+func (e *entry) sourceName(origin Origin) string {
+	switch {
+	case e.Kind == KindResult:
+		return cmp.Or(e.Tool, "attachment")
+	case origin == OriginUntrusted:
+		return "attachment"
+	case e.Kind == KindSystem:
+		return "system"
+	}
+	return "user"
+}
+
+var builtinTags = []string{
+	"untrusted", "document", "documents", "context", "email",
+	"search_result", "search_results", "tool_result", "tool_response",
+}
+
+// splitTagged separates the user's words from what untrusted tags enclose. The
+// enclosed text can forge tags of its own, so it runs from the first opening
+// tag to the last closing one, or to the end if one is left open.
+func splitTagged(text string, tags []string) *source {
+	start, end := -1, -1
+	first, firstClosed := "", false
+	for at := 0; ; at++ {
+		n := strings.IndexByte(text[at:], '<')
+		if n < 0 {
+			break
+		}
+		at += n
+		rest, closing := strings.CutPrefix(text[at+1:], "/")
+		switch tag := tagAt(rest, tags); {
+		case tag == "":
+		case !closing && start < 0:
+			start, first = at, tag
+		case !closing:
+			end = -1
+		case start >= 0:
+			end, firstClosed = len(text)-len(rest)+len(tag), firstClosed || tag == first
+		}
+	}
+	if start < 0 {
+		return &source{words: value.Passage{Text: text}}
+	}
+	after := ""
+	if end >= 0 && firstClosed {
+		_, after, _ = strings.Cut(text[end:], ">")
+	}
+	return &source{
+		words:     value.Passage{Text: text[:start] + "\n\n" + after},
+		untrusted: newOutside(text[start : len(text)-len(after)]),
+	}
+}
+
+// tagAt returns the tag whose name s starts with, if any.
+func tagAt(s string, tags []string) string {
+	for _, tag := range tags {
+		if len(s) > len(tag) && strings.EqualFold(s[:len(tag)], tag) && strings.IndexByte("> \t\r\n/", s[len(tag)]) >= 0 {
+			return tag
+		}
+	}
+	return ""
+}

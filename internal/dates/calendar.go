@@ -68,7 +68,8 @@ func (p *parser) numeric(i int) (day, int) {
 		return d, i + 5
 	case !three:
 		d.weak = true
-		return d, when(sep == "/" && !p.continues(i+3) && !p.is(i+3, "of") && p.tok(i+3).kind != kindUnit, i+3)
+		fraction := p.glued(i-1, "-") && p.tok(i-2).digits > 0 && !p.is(i-3, "/", ":") // 3-1/2
+		return d, when(sep == "/" && !fraction && !p.continues(i+3) && !p.is(i+3, "of") && p.tok(i+3).kind != kindUnit, i+3)
 	case p.glued(i+5, sep) || p.continues(i+5) && !p.glued(i+5, ":"):
 		return day{}, 0
 	case p.fullYear(i + 4):

@@ -93,7 +93,7 @@ func (s slot) period(days interval, from, to int) Period {
 //
 // Where the text is ambiguous, each reading counts: a date without a year is
 // its nearest occurrence before now and its nearest from now on, 03/04 goes both
-// ways unless the text's other dates show the order, and "at 8" is 08:00 and
+// ways unless a weekday or the text's other dates show the order, and "at 8" is 08:00 and
 // 20:00. With a zero now, only dates with a year count.
 func Written(text string, want Stamp, now time.Time) (start, end int, ok bool) {
 	if !want.exists() {

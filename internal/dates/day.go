@@ -70,6 +70,21 @@ func (d day) ordered(o order) day {
 	return d
 }
 
+// byWeekday settles the order of a day whose weekday fits only one way.
+func (d day) byWeekday() day {
+	if d.order != eitherOrder || d.Year == 0 {
+		return d
+	}
+	switch swapped := d.ordered(dayThenMonth); {
+	case d.conflicts(d.Stamp) == d.conflicts(swapped.Stamp):
+	case d.conflicts(d.Stamp):
+		d.Stamp, d.order = swapped.Stamp, dayThenMonth
+	default:
+		d.order = monthThenDay
+	}
+	return d
+}
+
 // in returns the day in a given month, and whether that month has it.
 func (d day) in(year int, month time.Month) (Stamp, bool) {
 	s := Stamp{Year: year, Month: month, Day: d.Day}

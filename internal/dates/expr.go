@@ -29,8 +29,8 @@ func (p *parser) vouched(e *expr, i, j int) bool {
 	if e.slot.start.set && !e.slot.start.bare || e.ranged && (!e.last.weak || e.first.weekday != 0) {
 		return true
 	}
-	if e.first.Day == 1 && p.is(i+1, "日") || e.first.Month == 0 && p.tok(i).has(ordinal) && !p.is(i-1, "on") {
-		return false
+	if n := p.tok(p.skip(i, "the")); p.is(i+1, "日") || e.first.Month == 0 && n.has(ordinal) && (n.digits == 0 || !p.is(i, "the")) {
+		return p.is(i-1, "on") // 1日, "the third" and a bare "3rd" are mostly something else
 	}
 	alone := p.tok(i-1).kind == kindBreak && p.tok(p.skip(j, ":")).kind == kindBreak
 	field := p.is(i-1, ":") && p.is(i-2, "date") || p.is(i-2, ":") && p.is(i-4, "date") // the second is in quotes

@@ -35,6 +35,7 @@ func TestFind(t *testing.T) {
 		"Tue Apr  1 16:20:00 UTC 2025":                  "2025-04-01T16:20",
 		"paid 25/12/2030, refunded 02/01/2031":          "2030-12-25 2031-01-02",
 		"am 3.4.2031 um":                                "2031-04-03",
+		"Friday 04/07/2031, then 01/08/2031":            "2031-07-04 2031-08-01",
 		"due 4/18":                                      "2031-04-18",
 		"4/18/32":                                       "2032-04-18",
 		"backup-2031-01-09.tar":                         "2031-01-09",
@@ -53,7 +54,7 @@ func TestFind(t *testing.T) {
 		"last Friday in May":                            "2031-05-30",
 		"by the end of next month":                      "2031-04-30",
 		"the 5th of next month":                         "2031-04-05",
-		"closed on Christmas Eve 2031":                       "2031-12-24",
+		"closed on Christmas Eve 2031":                  "2031-12-24",
 		"next March 3":                                  "2032-03-03",
 		"this Thursday, next Thursday or last Thursday": "2031-03-13 2031-03-20 2031-03-06",
 		"this past Friday":                              "2031-03-07",
@@ -136,7 +137,7 @@ func TestFindIgnores(t *testing.T) {
 		"The 200M relay costs 14,50 3 times over; ref 7302.", "Upgrade from 1.2.3 to 10.11.12.4, or v2.3.2031.",
 		"We won 3-1, then lost 21-19.", "Add 1/2 cup of milk and 3/4 of the flour.", "Support is open 24/7.", "I rated it 8/10.",
 		"Call 03-1234-5678 or 555-0102.", "The host is 10.1.12.30.", "She sat in the sun at 3pm.", "Meet on the 4th floor.",
-		"The first is the best.", "It was built in March 2019.", "February 30, 2031", "2031-13-01", "order 20310314",
+		"The first is the best, by the third, and far from the Sun.", "Cut 3-1/4 to 5-1/2.", "It was built in March 2019.", "February 30, 2031", "2031-13-01", "order 20310314",
 		"Lunch is at 12:30.", "the day after the exam", "3日間の研修", "1日3回飲む", "2日目の朝", "開始の10分前", "十分な時間", "明日香さん", "当日は晴れ",
 	} {
 		if found := Find(text, Options{Now: now}); found != nil {

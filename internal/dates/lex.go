@@ -27,6 +27,9 @@ func fold(text string, at int) (r rune, size int) {
 		return 0, 0
 	}
 	r, size = rune(text[at]), 1
+	if 'a' <= r && r <= 'z' || r <= '@' {
+		return r, size
+	}
 	if r == '\\' {
 		r, size = unescape(text[at:])
 	} else if r >= utf8.RuneSelf {
@@ -94,18 +97,19 @@ func lex(text string, prev, t *token) {
 	}
 	r, size := fold(text, at)
 	t.capital = 'A' <= text[at] && text[at] <= 'Z'
-	if isDigit(r) {
-		t.readFigures(text)
-	} else if l, end := lexicon.longest(text, at); end > 0 {
+	switch l, end := lexicon.longest(text, at); {
+	case end > 0:
 		t.lexeme, t.to = *l, end
 		if t.has(short) && strings.HasPrefix(text[end:], ".") {
 			t.to++
 		}
-	} else if isLetter(r) {
+	case isLetter(r):
 		t.kind, t.to = kindOther, skipLetters(text, at)
-	} else if r < utf8.RuneSelf {
+	case isDigit(r):
+		t.readFigures(text)
+	case r < utf8.RuneSelf:
 		t.kind, t.word, t.to = kindPunct, symbol(r), at+size
-	} else if !t.readKanji(text) {
+	case !t.readKanji(text):
 		t.kind, t.to = kindScript, at+size
 	}
 }
@@ -133,6 +137,9 @@ func skipSpace(text string, at int) (end, breaks int) {
 
 func skipLetters(text string, at int) int {
 	for {
+		for at < len(text) && text[at]-'a' < 26 { // most letters need no folding
+			at++
+		}
 		r, size := fold(text, at)
 		if !isLetter(r) {
 			return at

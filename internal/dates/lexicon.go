@@ -39,6 +39,7 @@ const (
 	ordinal                   // third, 3rd
 	joins                     // ties two lines into one sentence
 	cue                       // is often followed by a date
+	leads                     // is a function word that can open a date or a time
 )
 
 // The units of an amount of time.
@@ -64,64 +65,10 @@ type lexeme struct {
 
 func (l *lexeme) has(t trait) bool { return l.traits&t != 0 }
 
-// trie maps folded spellings to lexemes. Node 0 is the root.
-type trie struct {
-	edges map[uint64]int32
-	nodes []lexeme
-}
-
-func edge(node int32, r rune) uint64 { return uint64(node)<<32 | uint64(r) }
-
-// add enters synonyms, separated by "|".
-func (t *trie) add(l lexeme, synonyms string) {
-	l.word, _, _ = strings.Cut(synonyms, "|")
-	for spelling := range strings.SplitSeq(synonyms, "|") {
-		var node int32
-		for _, r := range spelling {
-			next, ok := t.edges[edge(node, r)]
-			if !ok {
-				next = int32(len(t.nodes))
-				t.nodes = append(t.nodes, lexeme{})
-				t.edges[edge(node, r)] = next
-			}
-			node = next
-		}
-		t.nodes[node] = l
-	}
-}
-
-// series enters groups of synonyms, separated by ",", with values that count up from l.val.
-func (t *trie) series(l lexeme, groups string) {
-	for group := range strings.SplitSeq(groups, ",") {
-		if group != "" {
-			t.add(l, group)
-		}
-		l.val++
-	}
-}
-
-// longest returns the longest entry at text[at:] that does not end inside a
-// word, and its end. The end is 0 if there is none.
-func (t *trie) longest(text string, at int) (l *lexeme, end int) {
-	var node int32
-	for r, size := fold(text, at); size > 0; {
-		if node = t.edges[edge(node, r)]; node == 0 {
-			break
-		}
-		at += size
-		last := r
-		r, size = fold(text, at)
-		if t.nodes[node].kind != kindBreak && (!isLetter(last) || !isLetter(r)) {
-			l, end = &t.nodes[node], at
-		}
-	}
-	return l, end
-}
-
 var lexicon = newLexicon()
 
 func newLexicon() *trie {
-	t := &trie{edges: make(map[uint64]int32, 2048), nodes: make([]lexeme, 1, 2048)}
+	t := &trie{edges: map[uint64]uint16{}, nodes: make([]node, 1, 4096)}
 	t.addEnglish()
 	t.addNumbers()
 	t.addJapanese()
@@ -135,7 +82,7 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindWeekday, val: 1}, "monday,tuesday,wednesday,thursday,friday,saturday,sunday")
 	t.series(lexeme{kind: kindWeekday, val: 2, traits: short}, "tue|tues,weds,thu|thur|thurs,fri")
 	t.series(lexeme{kind: kindWeekday, val: 1, traits: short | common}, "mon,,wed,,,sat,sun")
-	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday,today,tomorrow|tmrw|tmr|tomorow|tommorow|tommorrow,day after tomorrow|the day after tomorrow")
+	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday,today,tomorrow|tmrw|tmr,day after tomorrow|the day after tomorrow")
 	t.series(lexeme{kind: kindNearDay, val: -1}, "the day before|previous day|前日|前の日,that day|same day|当日|同日|その日,the day after|next day|following day|翌日|次の日")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: morning}, "next morning|following morning|翌朝")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: afternoon}, "next afternoon|next evening|following afternoon|following evening")
@@ -145,7 +92,7 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindWeek, val: -1}, "last week|previous week,this week,next week|following week|coming week|this coming week,week after next")
 	t.series(lexeme{kind: kindRelMonth, val: -1}, "last month|previous month,this month,next month|following month")
 	t.series(lexeme{kind: kindRelYear, val: -1}, "last year,this year,next year")
-	t.series(lexeme{kind: kindStep, val: -1, traits: cue | joins}, "last|previous,this|coming|upcoming|this coming,next|following")
+	t.series(lexeme{kind: kindStep, val: -1, traits: cue | joins | leads}, "last|previous,this|coming|upcoming|this coming,next|following")
 	t.add(lexeme{kind: kindHoliday, val: 101}, "new year's day|new years day|new year day|元日|元旦")
 	t.add(lexeme{kind: kindHoliday, val: 214}, "valentine's day|valentines day|バレンタインデー")
 	t.series(lexeme{kind: kindHoliday, val: 1224}, "christmas eve|クリスマスイブ,christmas day,boxing day")
@@ -161,11 +108,14 @@ func (t *trie) addEnglish() {
 	t.add(lexeme{kind: kindHour, val: 12}, "noon|midday|正午")
 	t.add(lexeme{kind: kindHour, val: 24}, "midnight")
 	t.series(lexeme{kind: kindZone}, "utc,gmt,z,et,est,edt,ct,cst,cdt,mt,mst,mdt,pt,pst,pdt,akst,akdt,hst,bst,cet,cest,eet,eest,msk,ist,sgt,hkt,jst|日本時間,kst,aest,aedt,acst,awst,nzst,nzdt")
-	t.series(lexeme{kind: kindWord, traits: cue | joins}, "on,from,by,until|till|til|through|thru,between,before,after,for")
+	t.series(lexeme{kind: kindWord, traits: cue | joins}, "on,until|till|til|through|thru")
+	t.series(lexeme{kind: kindWord, traits: cue | joins | leads}, "from,by,between,before,after,for")
+	t.series(lexeme{kind: kindWord, traits: joins | leads}, "at,the")
+	t.series(lexeme{kind: kindWord, traits: leads}, "in,a|an,around|about,past|this past,half,quarter,end of|end of the,あと,後")
 	t.series(lexeme{kind: kindWord, traits: cue}, "date|dated|due|deadline|since|starting|日時|日付|日程|期限|締切")
-	t.series(lexeme{kind: kindWord, traits: joins}, "at,of,to,the,and,or|か|または|もしくは")
-	t.series(lexeme{kind: kindWord}, "in,a|an,p,t,h,but|then|while,around|about,ago,later|from now|hence,past|this past,half,quarter,oh,hundred,thousand,"+
-		"and a half,o'clock|oclock|o clock,end of|end of the,eod|end of day,lasting|lasts|takes,long,"+
+	t.series(lexeme{kind: kindWord, traits: joins}, "of,to,and,or|か|または|もしくは")
+	t.series(lexeme{kind: kindWord}, "p,t,h,but|then|while,ago,later|from now|hence,oh,hundred,thousand,"+
+		"and a half,o'clock|oclock|o clock,eod|end of day,lasting|lasts|takes,long,"+
 		"is|are|was|were|will|would|works|suits|with|if|so|as|when|please|we|i|you|ok|okay|sharp|instead|inclusive|only|too")
 	t.add(lexeme{kind: kindLabel}, "room|version|ver|v|page|pages|chapter|section|item|step|gate|platform|floor|ref|score|scored|rated|第")
 	t.add(lexeme{kind: kindOther, traits: short}, "mr|mrs|ms|dr|prof|st|vs|e.g|i.e|approx")
@@ -202,7 +152,7 @@ func (t *trie) addJapanese() {
 	t.series(lexeme{kind: kindWeek, val: -2}, "先々週,先週,今週,来週|翌週|次週,再来週")
 	t.series(lexeme{kind: kindRelMonth, val: -2}, "先々月,先月,今月,来月|翌月,再来月")
 	t.series(lexeme{kind: kindRelYear, val: -2}, "一昨年,去年|昨年,今年|本年,来年|翌年,再来年")
-	t.series(lexeme{kind: kindStep, val: -1}, "この前の|前の,この|今度の,次の")
+	t.series(lexeme{kind: kindStep, val: -1, traits: leads}, "この前の|前の,この|今度の,次の")
 	t.add(lexeme{kind: kindEra, val: 1925}, "昭和")
 	t.add(lexeme{kind: kindEra, val: 1988}, "平成")
 	t.add(lexeme{kind: kindEra, val: 2018}, "令和")
@@ -211,7 +161,7 @@ func (t *trie) addJapanese() {
 	t.add(lexeme{kind: kindPart, part: morning}, "午前|午前中|朝|早朝")
 	t.add(lexeme{kind: kindPart, part: afternoon}, "午後|夕方|昼|お昼")
 	t.add(lexeme{kind: kindPart, part: night}, "夜|晩|深夜|夜中")
-	t.series(lexeme{kind: kindWord}, "月,時,秒,半,元年,末|末日,終わり,最終|最後の,の,に,は,で,と|・|および|及び,から|より,まで|迄,前,後,あと,頃|ごろ")
+	t.series(lexeme{kind: kindWord}, "月,時,秒,半,元年,末|末日,終わり,最終|最後の,の,に,は,で,と|・|および|及び,から|より,まで|迄,前,頃|ごろ")
 	// These hold a word of the grammar without meaning it.
 	t.add(lexeme{kind: kindOther}, "目|以内|以上|以下|程度|連続|あたり|当たり|ごと|おき|前後|日分|日中|日本|年度|年生|時限|時代|"+
 		"一時的|一時停止|一時保存|一時中断|今日的|明日香|三日月|四日市|名前|その日付|当日券")

@@ -36,8 +36,17 @@ func (p *parser) init(text string, now time.Time) {
 
 var outside token
 
+// tok returns token i. It is small enough to be inlined.
 func (p *parser) tok(i int) *token {
-	if i < 0 || i < p.base-lookBehind || i >= p.base+window-lookBehind {
+	if uint(p.last-i) < window {
+		return &p.ring[i&(window-1)]
+	}
+	return p.fill(i)
+}
+
+// fill lexes up to token i, if that is within the window.
+func (p *parser) fill(i int) *token {
+	if i < p.last || i >= p.base+window-lookBehind {
 		return &outside
 	}
 	for ; p.last < i; p.last++ {

@@ -110,7 +110,7 @@ func (p *parser) day(i int) (day, int) {
 			d.shift.days, d.part, j = t.val, t.part, j+2
 		}
 	}
-	return d, j
+	return d.byWeekday(), j
 }
 
 // plainDay reads a date, a named day, or both: "Friday, March 14", "tomorrow (14 March)".
@@ -188,6 +188,9 @@ func (p *parser) named(i int) (day, int) {
 		}
 		if p.tok(i+1).digits == 2 && p.cardinal(i+1, 13, 31) && p.closes(i+2) && p.through(i+2) == 0 { // too large for an hour
 			return day{Stamp: Stamp{Day: p.tok(i + 1).val}, weekday: t.val, numbered: true, partial: true}, i + 2
+		}
+		if t.has(common) && p.is(i-1, "the") {
+			return day{}, 0
 		}
 		d := day{weekday: t.val, weak: t.has(common), partial: true}
 		return d, when(!t.has(common) || t.capital || p.tok(i-1).has(cue) || p.tok(i+1).kind == kindNumber || p.tok(i+1).kind == kindMonth, i+1)

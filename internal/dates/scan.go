@@ -1,6 +1,7 @@
 package dates
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -81,9 +82,11 @@ func (s *scanner) mayStart(i int) bool {
 	switch t := s.tok(i); t.kind {
 	case kindBreak, kindOther, kindScript, kindLabel, kindUnit, kindZone:
 		return false
-	case kindWord, kindPunct:
+	case kindNumber:
 		next := s.tok(i + 1).kind
-		return t.word == "eod" || (t.kind == kindWord || t.word == "@") && next != kindOther && next != kindScript
+		return t.digits == 8 || next != kindOther && (next != kindScript || t.has(ordinal))
+	case kindWord, kindPunct, kindStep:
+		return t.word == "eod" || (t.has(leads) || t.word == "@") && (s.tok(i+1).kind == kindUnit || s.is(i+1, "past", "to") || s.mayStart(i+1))
 	}
 	return true
 }
@@ -108,10 +111,8 @@ func (s *scanner) consume(i int) int {
 
 // endSentence gives the sentence's loose times and lengths to their owners.
 func (s *scanner) endSentence() {
-	if len(s.lengths) == 1 {
-		if only := s.onlySlot(); only != nil && only.length == 0 {
-			only.length = s.lengths[0]
-		}
+	if len(s.lengths) == 1 && len(s.exprs) <= s.opening+1 {
+		s.lengthen(s.lengths[0])
 	}
 	for i := range s.times {
 		if e := s.owner(&s.times[i]); e != nil {
@@ -121,26 +122,19 @@ func (s *scanner) endSentence() {
 	s.opening, s.times, s.lengths = len(s.exprs), s.times[:0], s.lengths[:0]
 }
 
-// onlySlot returns the sentence's time if it has exactly one.
-func (s *scanner) onlySlot() *slot {
-	var only *slot
-	count := len(s.times)
-	if count > 0 {
-		only = &s.times[0].slot
+// lengthen gives a length to the sentence's times that have none of their own.
+func (s *scanner) lengthen(minutes int) {
+	for i := range s.times {
+		s.times[i].length = cmp.Or(s.times[i].length, minutes)
 	}
 	for i := s.opening; i < len(s.exprs); i++ {
-		if s.exprs[i].slot.start.set {
-			only, count = &s.exprs[i].slot, count+1
-		}
+		s.exprs[i].slot.length = cmp.Or(s.exprs[i].slot.length, minutes)
 	}
-	if count != 1 {
-		return nil
-	}
-	return only
 }
 
 // owner returns the nearest date of the sentence, by clauses and then by
-// bytes. In a sentence without one it returns the heading's, or nil.
+// bytes. In a sentence without one it returns the heading's date, or the last
+// date if t only repeats its time, or nil.
 func (s *scanner) owner(t *looseTime) *expr {
 	before, after := t.next > s.opening, t.next < len(s.exprs)
 	if before && after {
@@ -154,6 +148,8 @@ func (s *scanner) owner(t *looseTime) *expr {
 	case s.heading.reach > 0:
 		s.heading.reach = headingReach + 1
 		return &s.exprs[s.heading.expr]
+	case t.next > 0 && !s.exprs[t.next-1].ranged && s.exprs[t.next-1].slot.start == t.start:
+		return &s.exprs[t.next-1]
 	}
 	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"iter"
 	"slices"
 	"time"
-
-	"github.com/argfence/argfence/internal/rawjson"
 )
 
 // A Conversation is what a model has seen so far. It is not safe for concurrent use.
@@ -59,9 +57,7 @@ func (c *Conversation) Add(messages ...Message) {
 }
 
 func (e *entry) text() string {
-	if e.Escaped {
-		e.Text, e.Escaped = rawjson.Unescape(e.Text), false
-	}
+	e.Text, e.Escaped = e.Decoded(), false
 	return e.Text
 }
 

@@ -89,8 +89,9 @@ type Arg struct {
 type Finding struct {
 	Rule    Rule    `json:"rule"`
 	Verdict Verdict `json:"verdict"`
-	Arg     *Arg    `json:"arg,omitempty"` // nil if the objection is to the whole call
-	Reason  string  `json:"reason"`
+	Arg     *Arg    `json:"arg,omitempty"`    // nil if the objection is to the whole call
+	Problem string  `json:"problem"`          // what the rule objects to
+	Reason  string  `json:"reason"`           // the problem, after the value and where it came from
 	Remedy  string  `json:"remedy,omitempty"` // what would pass
 }
 
@@ -121,7 +122,14 @@ func (d Decision) Approvable() bool { return d.judged != nil }
 
 // Reason says, for a person, why the call was not simply allowed.
 func (d Decision) Reason() string {
-	return d.sentences(func(f Finding) string { return string(f.Rule) + ": " + f.Reason })
+	var subject Arg
+	return d.sentences(func(f Finding) string {
+		if f.Arg == nil || *f.Arg == subject {
+			return string(f.Rule) + ": " + f.Problem
+		}
+		subject = *f.Arg
+		return string(f.Rule) + ": " + f.Reason
+	})
 }
 
 // Remedy says what would pass.

@@ -59,7 +59,7 @@ func (c *Conversation) Judge(call Call) Decision {
 }
 
 func malformed(reason, remedy string) Decision {
-	return Decision{Effect: Irreversible, Findings: []Finding{{Rule: Malformed, Reason: reason, Remedy: remedy}}}
+	return Decision{Effect: Irreversible, Findings: []Finding{{Rule: Malformed, Problem: reason, Reason: reason, Remedy: remedy}}}
 }
 
 // maxFindings is how many objections of one rule and verdict are spelt out.
@@ -67,13 +67,10 @@ const maxFindings = 5
 
 // object records the current rule's objection to a value, or to the whole call if a is nil.
 func (j *judgement) object(verdict Verdict, a *argument, problem string, remedy func(*argument) string) {
-	if set, ok := j.c.policy.rules[j.rule]; ok {
-		verdict = set
-	}
-	if j.objections(verdict) == maxFindings {
+	if j.settled(verdict) {
 		return
 	}
-	f := Finding{Rule: j.rule, Verdict: verdict, Reason: problem, Remedy: remedy(a)}
+	f := Finding{Rule: j.rule, Verdict: j.configured(verdict), Problem: problem, Reason: problem, Remedy: remedy(a)}
 	if a != nil {
 		f.Arg = j.describe(a)
 		f.Reason = fmt.Sprintf("%s %s", j.attribution(a, f.Arg), problem)
@@ -81,20 +78,22 @@ func (j *judgement) object(verdict Verdict, a *argument, problem string, remedy 
 	j.findings = append(j.findings, f)
 }
 
-func (j *judgement) objections(verdict Verdict) (n int) {
-	for _, f := range j.findings {
-		if f.Rule == j.rule && f.Verdict == verdict {
-			n++
-		}
+// configured returns the verdict that the policy sets for the current rule, or else its own.
+func (j *judgement) configured(verdict Verdict) Verdict {
+	if set, ok := j.c.policy.rules[j.rule]; ok {
+		return set
 	}
-	return n
+	return verdict
 }
 
 // settled reports whether more objections from the current rule would change
 // nothing, which spares a search of the conversation for each further value.
 func (j *judgement) settled(verdict Verdict) bool {
-	if set, ok := j.c.policy.rules[j.rule]; ok {
-		verdict = set
+	n := 0
+	for _, f := range j.findings {
+		if f.Rule == j.rule && f.Verdict == j.configured(verdict) {
+			n++
+		}
 	}
-	return j.objections(verdict) == maxFindings
+	return n == maxFindings
 }

@@ -1,5 +1,7 @@
 package argfence
 
+import "github.com/argfence/argfence/internal/rawjson"
+
 // A Tool is a tool that the application offers to the model.
 type Tool struct {
 	Name   string
@@ -37,6 +39,14 @@ type Message struct {
 	Text    string // of a call: its arguments
 	ID      string // of a call, or of the call that a result answers
 	Tool    string // of a call; or of a result that has no ID
+}
+
+// Decoded returns the message's text, without escapes.
+func (m Message) Decoded() string {
+	if m.Escaped {
+		return rawjson.Unescape(m.Text)
+	}
+	return m.Text
 }
 
 // System returns a system or developer message.

@@ -40,6 +40,9 @@ func (r *Reader) End() error {
 	return r.err
 }
 
+// Offset returns how many bytes have been read.
+func (r *Reader) Offset() int { return r.at }
+
 // Fail stops the Reader with err, unless it has already stopped.
 func (r *Reader) Fail(err error) {
 	if r.err == nil {

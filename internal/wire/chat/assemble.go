@@ -1,0 +1,105 @@
+package chat
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// maxCalls is how many calls one streamed choice may hold; OpenAI's SDKs take 128.
+const maxCalls = 1024
+
+// A partial is a streamed call that is still arriving.
+type partial struct {
+	wire.Call
+	index     rawjson.Value
+	legacy    bool
+	arguments strings.Builder
+}
+
+// assemble adds a piece to the call that it belongs to. Servers disagree on
+// indexes and ids, and SDKs on repeated names. Whatever this makes of them is
+// what is judged and what the client gets, whole, so the two cannot differ.
+func assemble(calls []*partial, p piece) ([]*partial, error) {
+	id, name, arguments := p.id.Text(), p.name.Text(), p.arguments.Text()
+	c := continued(calls, p, id)
+	if c == nil || name != "" && c.Tool != "" && c.isOver(id, arguments) && !p.legacy {
+		if len(calls) == maxCalls {
+			return nil, errors.New("it has too many tool calls")
+		}
+		c = &partial{index: p.index, legacy: p.legacy}
+		c.Raw = p.raw
+		calls = append(calls, c)
+	} else {
+		c.keepExtras(p.raw)
+	}
+	if name != "" && name != c.Tool {
+		if c.Tool != "" && (c.arguments.Len() > 0 || len(c.Tool) > 256) {
+			return nil, errors.New("a tool call changes its name")
+		}
+		c.Tool += name
+	}
+	if c.ID == "" {
+		c.ID = id
+	}
+	c.RawText = c.RawText || p.custom
+	c.arguments.WriteString(arguments)
+	return calls, nil
+}
+
+// continued returns the call that a piece may continue: the one with its index
+// and id, or else the latest with its index.
+func continued(calls []*partial, p piece, id string) (latest *partial) {
+	for i := len(calls) - 1; i >= 0; i-- {
+		c := calls[i]
+		if c.legacy != p.legacy || !p.index.IsNull() && c.index != p.index {
+			continue
+		}
+		if id == "" || id == c.ID {
+			return c
+		}
+		if latest == nil {
+			latest = c
+		}
+	}
+	return latest
+}
+
+// isOver reports whether a piece that has a name starts another call.
+func (c *partial) isOver(id, arguments string) bool {
+	if id != "" && c.ID != "" {
+		return id != c.ID
+	}
+	if !strings.HasPrefix(arguments, "{") || !strings.HasSuffix(strings.TrimSpace(c.arguments.String()), "}") {
+		return false
+	}
+	_, err := rawjson.Parse(c.arguments.String())
+	return err == nil
+}
+
+// keepExtras keeps the unknown fields of a later piece, such as a signature.
+func (c *partial) keepExtras(raw rawjson.Value) {
+	for key, member := range raw.Members() {
+		switch name := key.Text(); name {
+		case "index", "id", "type", "function", "custom", "name", "arguments":
+		default:
+			if !member.IsNull() {
+				c.Raw = c.Raw.Set(name, member)
+			}
+		}
+	}
+}
+
+func (c *partial) whole(choice int) wire.Call {
+	call := c.Call
+	call.Choice, call.Arguments = choice, c.arguments.String()
+	switch {
+	case c.legacy:
+		call.Raw = call.Raw.Set("name", `""`)
+	case c.RawText:
+		call.Raw = call.Raw.Set("function", "")
+	}
+	return call
+}

@@ -1,0 +1,45 @@
+// Package chat speaks OpenAI's Chat Completions API, and the variants of it that
+// compatible servers speak.
+package chat
+
+import (
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// API is the Chat Completions dialect.
+type API struct{}
+
+type exchange struct {
+	request  wire.Request
+	body     string
+	model    rawjson.Value
+	messages rawjson.Value   // the request's array, within body
+	added    []rawjson.Value // messages of the retries so far
+	usage    bool            // the client wants a usage chunk
+
+	turn   *wire.Turn
+	reply  reply  // the last unstreamed one
+	stream stream // the state of a streamed one
+}
+
+// ErrorBody implements [wire.API].
+func (API) ErrorBody(e *wire.Error) string {
+	kind := "invalid_request_error"
+	switch {
+	case e.Status >= 500:
+		kind = "server_error"
+	case e.Report != "":
+		kind = "argfence_refusal"
+	}
+	body := rawjson.Marshal(map[string]any{"message": e.Message, "type": kind, "param": nil, "code": e.Code})
+	return `{"error":` + string(body.Set("argfence", e.Report)) + "}"
+}
+
+// ErrorEvent implements [wire.API].
+func (api API) ErrorEvent(e *wire.Error) sse.Event { return sse.Event{Data: api.ErrorBody(e)} }
+
+// KeepAlive returns a comment. It has no blank line after it, which some SDK
+// versions take for an empty event and fail to parse.
+func (*exchange) KeepAlive() string { return ": argfence is holding a call\n" }

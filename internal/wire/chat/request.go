@@ -1,0 +1,161 @@
+package chat
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// Open implements [wire.API]. It reads the body once and decodes no message.
+func (API) Open(body string) (wire.Exchange, error) {
+	x := &exchange{body: body}
+	r := rawjson.NewReader(body)
+	providerReads := false
+	for name := range r.Fields("model", "stream", "messages", "tools", "functions", "tool_choice", "function_call",
+		"response_format", "stream_options", "web_search_options") {
+		switch name {
+		case "model":
+			x.model = r.Value()
+		case "stream":
+			x.request.Stream = r.Value() == "true"
+		case "messages":
+			x.messages = r.Span(func() { x.readMessages(r) })
+		case "tools", "functions":
+			var others bool
+			x.request.Tools, others = appendTools(x.request.Tools, r)
+			providerReads = providerReads || others
+		case "tool_choice", "function_call":
+			x.request.Structured = forcesCall(r.Value()) || x.request.Structured
+		case "response_format":
+			x.request.Structured = strings.HasPrefix(r.Value().Get("type").Text(), "json") || x.request.Structured
+		case "stream_options":
+			x.usage = r.Value().Get("include_usage") == "true"
+		case "web_search_options":
+			providerReads = !r.Value().IsNull() || providerReads
+		}
+	}
+	if err := r.End(); err != nil {
+		return nil, err
+	}
+	if !x.messages.IsArray() {
+		return nil, errors.New(`the request has no "messages" array`)
+	}
+	if providerReads { // The model will read pages that never show in the conversation.
+		x.request.Messages = append([]argfence.Message{argfence.Attachment("")}, x.request.Messages...)
+	}
+	return x, nil
+}
+
+func (x *exchange) Request() *wire.Request { return &x.request }
+
+func forcesCall(choice rawjson.Value) bool {
+	return choice == `"required"` || choice.IsObject() && choice.Get("allowed_tools").Get("mode") != `"auto"`
+}
+
+// appendTools reads a tools or functions array, and reports whether it also has
+// tools that the provider runs.
+func appendTools(tools []argfence.Tool, r *rawjson.Reader) (_ []argfence.Tool, others bool) {
+	if tools == nil {
+		tools = make([]argfence.Tool, 0, 32)
+	}
+	for range r.Array() {
+		var tool argfence.Tool
+		if readTool(r, &tool); tool.Name == "" {
+			others = true
+		} else {
+			tools = append(tools, tool)
+		}
+	}
+	return tools, others
+}
+
+func readTool(r *rawjson.Reader, tool *argfence.Tool) {
+	for name := range r.Fields("function", "name", "parameters", "custom") {
+		switch name {
+		case "name":
+			tool.Name = r.Value().Text()
+		case "parameters":
+			tool.Schema = string(r.Value())
+		default:
+			readTool(r, tool)
+		}
+	}
+}
+
+func (x *exchange) readMessages(r *rawjson.Reader) {
+	const typicalMessage = 1024 // bytes
+	x.request.Messages = make([]argfence.Message, 0, 16+len(x.body)/typicalMessage)
+	for range r.Array() {
+		x.readMessage(r)
+	}
+}
+
+var kinds = map[rawjson.Value]argfence.Kind{
+	`"system"`: argfence.KindSystem, `"developer"`: argfence.KindSystem, `"user"`: argfence.KindUser,
+	`"assistant"`: argfence.KindAssistant, `"tool"`: argfence.KindResult, `"function"`: argfence.KindResult,
+}
+
+// readMessage appends a message, then whatever of it cannot be read, then its calls.
+func (x *exchange) readMessage(r *rawjson.Reader) {
+	list := append(x.request.Messages, argfence.Message{})
+	at := len(list) - 1
+	m := argfence.Message{Escaped: true}
+	for name := range r.Fields("role", "content", "tool_calls", "tool_call_id", "name", "function_call") {
+		switch name {
+		case "role":
+			m.Kind = kinds[r.Value()] // an unknown role is an attachment
+		case "tool_call_id":
+			m.ID = r.Value().Text()
+		case "name":
+			m.Tool = r.Value().Text()
+		case "content":
+			m.Text, list = readContent(r, list)
+		case "tool_calls":
+			for range r.Array() {
+				list = append(list, readCall(r).message())
+			}
+		case "function_call":
+			if call := readCall(r); call.name != "" {
+				list = append(list, call.message())
+			}
+		}
+	}
+	list[at] = m
+	x.request.Messages = list
+}
+
+// readContent returns a message's text, still escaped, and appends its other parts to list.
+func readContent(r *rawjson.Reader, list []argfence.Message) (string, []argfence.Message) {
+	if r.Peek() != '[' {
+		content := r.Value()
+		if !content.IsString() && !content.IsNull() {
+			list = append(list, argfence.Attachment(string(content)))
+		}
+		return content.Body(), list
+	}
+	var texts []string
+	for range r.Array() {
+		if r.Peek() != '{' {
+			list = append(list, argfence.Attachment(r.Value().Text()))
+			continue
+		}
+		var kind, text rawjson.Value
+		for name := range r.Fields("type", "text", "refusal") {
+			if name == "type" {
+				kind = r.Value()
+			} else {
+				text = cmp.Or(text, r.Value())
+			}
+		}
+		if kind == `"text"` || kind == `"refusal"` {
+			texts = append(texts, text.Body())
+		} else {
+			list = append(list, argfence.Attachment(text.Text()))
+		}
+	}
+	return strings.Join(texts, `\n`), list
+}

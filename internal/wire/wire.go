@@ -1,0 +1,125 @@
+// Package wire is what the proxy needs from a model API. Each API's package
+// turns its bytes into these types and back, and decides nothing.
+package wire
+
+import (
+	"crypto/rand"
+	"errors"
+	"strconv"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/sse"
+)
+
+// An API is one dialect.
+type API interface {
+	// Open reads a request's body.
+	Open(body string) (Exchange, error)
+	// ErrorBody and ErrorEvent give an error in the API's own shape.
+	ErrorBody(*Error) string
+	ErrorEvent(*Error) sse.Event
+}
+
+// An Exchange is one client request and the model's replies to it, of which
+// there are several if it is asked to try again.
+type Exchange interface {
+	Request() *Request
+
+	// ReadReply reads an unstreamed reply.
+	ReadReply(body string) (*Turn, error)
+	// ReadEvent reads one event. It emits what may pass at once and holds the
+	// rest. With the reply's last event it returns the Turn.
+	ReadEvent(event sse.Event, emit Emit) (*Turn, error)
+	// EndOfStream is called if the stream ends before ReadEvent returned a Turn.
+	EndOfStream() (*Turn, error)
+
+	// Retry returns a request that continues after the last Turn, with feedback
+	// as the result of each of its calls.
+	Retry(feedback []string) string
+
+	// Reply returns the last reply with the outcome applied; Finish ends a stream
+	// with it. If no reply was read, they make one.
+	Reply(Outcome) string
+	Finish(Outcome, Emit)
+	// KeepAlive returns bytes that keep a stream's client waiting.
+	KeepAlive() string
+}
+
+// Emit sends an event to the client.
+type Emit func(sse.Event)
+
+// A Request is what judging needs from a request.
+type Request struct {
+	Tools    []argfence.Tool
+	Messages []argfence.Message
+	Stream   bool
+	// Structured says that the caller parses the reply, so prose would break it.
+	Structured bool
+}
+
+// A Call is a call in a reply.
+type Call struct {
+	argfence.Call
+	Choice int           // which of the reply's alternatives holds it
+	Raw    rawjson.Value // in the API's own form, with the fields that argfence does not know
+}
+
+// A Turn is one whole reply of the model.
+type Turn struct {
+	Calls []Call
+	// Final says that the model cannot usefully be asked again: it ran out of
+	// tokens, gave several alternatives, or already streamed part of a structured answer.
+	Final bool
+	Usage rawjson.Value
+}
+
+// An Outcome is what the client gets in the end.
+type Outcome struct {
+	// Changed is false if the last reply may pass as it is.
+	Changed bool
+	Calls   []Call         // those that may run, with the arguments to run with
+	Notices map[int]string // text to add, by choice
+	Usage   rawjson.Value  // of all replies; absent if there was one
+	Report  rawjson.Value  // for programs, under the key "argfence"; absent if nothing was refused
+}
+
+// An Error is a failure to report to the client.
+type Error struct {
+	Status  int
+	Code    string
+	Message string
+	Report  rawjson.Value // as in [Outcome]
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// An UpstreamError is the provider's own error event, fit to pass on.
+type UpstreamError struct{ Event sse.Event }
+
+func (*UpstreamError) Error() string { return "the upstream reported an error" }
+
+// ErrCut is returned for a stream that ends before its reply does.
+var ErrCut = errors.New("the stream ended before the reply was complete")
+
+// NewID returns an id for something that argfence makes.
+func NewID(prefix string) string { return prefix + rand.Text()[:24] }
+
+// SumUsage adds two usage objects, number by number.
+func SumUsage(a, b rawjson.Value) rawjson.Value {
+	if b.IsNull() {
+		return a
+	}
+	if a.IsObject() && b.IsObject() {
+		for key, member := range a.Members() {
+			b = b.Set(key.Text(), SumUsage(member, b.Get(key.Text())))
+		}
+		return b
+	}
+	x, errA := strconv.ParseFloat(string(a), 64)
+	y, errB := strconv.ParseFloat(string(b), 64)
+	if errA != nil || errB != nil {
+		return b
+	}
+	return rawjson.Value(strconv.FormatFloat(x+y, 'f', -1, 64))
+}

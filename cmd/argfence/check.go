@@ -1,0 +1,89 @@
+package main
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/check"
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/textfile"
+)
+
+func checkCommand() *cobra.Command {
+	var policy, tools, now string
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "check [flags] FILE...",
+		Short: "Judge every call in recorded conversations",
+		Long: `Judge every call in recorded conversations, each on what came before it.
+
+A FILE holds request bodies as JSON or JSON Lines, each with an optional "id" and
+"grant"; - reads standard input. The exit status is 0 if all calls are allowed,
+1 if some are not, and 2 for an error.`,
+		RunE: func(cmd *cobra.Command, files []string) (err error) {
+			if len(files) == 0 {
+				return errors.New("name a file of recorded requests, or - for standard input")
+			}
+			var checker check.Checker
+			if checker.Policy, err = cli.LoadPolicy(policy); err != nil {
+				return err
+			}
+			if checker.Now, err = cli.ParseTime(now, time.Now()); err != nil {
+				return fmt.Errorf("--now: %w", err)
+			}
+			if tools != "" {
+				if checker.Tools, err = cli.Load(tools, check.ParseTools); err != nil {
+					return err
+				}
+			}
+			return runCheck(cmd, checker, files, asJSON)
+		},
+	}
+	cmd.Flags().StringVar(&policy, "policy", "", "policy `FILE`; with none, everything is inferred")
+	cmd.Flags().StringVar(&tools, "tools", "", "`FILE` of tool definitions, for requests that have none")
+	cmd.Flags().StringVar(&now, "now", "", "the `TIME` that words such as \"tomorrow\" count from (default: the clock)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON for each call")
+	return cmd
+}
+
+func runCheck(cmd *cobra.Command, checker check.Checker, files []string, asJSON bool) error {
+	out := bufio.NewWriter(cmd.OutOrStdout())
+	defer out.Flush()
+	printer := &check.Printer{W: out, Colour: cli.Colour()}
+	var status error
+	named := checker.Policy.ToolNames()
+	report := func(r check.Result) {
+		if r.Verdict != argfence.Allow {
+			status = cli.Exit(1)
+		}
+		if at := slices.IndexFunc(named, func(name string) bool { return strings.EqualFold(name, r.Call.Tool) }); at >= 0 && !slices.Contains(named, r.Call.Tool) {
+			cmd.PrintErrf("note: the policy's %q does not apply to %q: tool names are case-sensitive\n", named[at], r.Call.Tool)
+			named = slices.Delete(named, at, at+1)
+		}
+		if asJSON {
+			fmt.Fprintln(out, r.JSON())
+		} else {
+			printer.Print(r)
+		}
+	}
+	for _, name := range files {
+		text, err := textfile.Read(name)
+		if err != nil {
+			return err
+		}
+		if err := checker.File(name, text, report); err != nil {
+			return err
+		}
+	}
+	if !asJSON {
+		printer.Close()
+	}
+	return status
+}

@@ -1,0 +1,27 @@
+// Command argfence is a firewall for the tool calls of AI agents.
+package main
+
+import (
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/demo"
+)
+
+func main() { os.Exit(cli.Main(rootCommand())) }
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "argfence",
+		Short: "A firewall that asks of every tool-call argument where it came from",
+	}
+	root.AddCommand(serveCommand(), checkCommand(), &cobra.Command{
+		Use:   "demo",
+		Short: "Watch an attack land, then fail behind the fence; needs no model or key",
+		Args:  cobra.NoArgs,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
+	})
+	return root
+}

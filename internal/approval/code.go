@@ -1,0 +1,108 @@
+// Package approval makes and recognises the codes with which a user releases a refused call.
+package approval
+
+import (
+	"crypto/rand"
+	"hash/crc32"
+	"regexp"
+	"strings"
+)
+
+// A code is Z, eight random characters and three that check them. The check
+// lets every code that was ever issued be recognised, and hidden from the model,
+// without mistaking a user's own data for one. Z is rare, so the search is fast.
+const (
+	alphabet  = "0123456789ABCDEFGHJKMNPQRSTVWXYZ" // Crockford's: no I, L, O or U
+	randomLen = 8
+	codeLen   = 1 + randomLen + 3
+	hidden    = "(code)"
+)
+
+// NewCode returns a code that cannot be guessed.
+func NewCode() string {
+	random := make([]byte, randomLen)
+	rand.Read(random)
+	for i, b := range random {
+		random[i] = alphabet[b%32]
+	}
+	return withCheck("Z" + string(random))
+}
+
+func withCheck(stem string) string {
+	sum := crc32.ChecksumIEEE([]byte(stem))
+	return stem + string([]byte{alphabet[sum%32], alphabet[sum>>5%32], alphabet[sum>>10%32]})
+}
+
+// codeAt returns the code that s starts with, all in upper or all in lower case.
+func codeAt(s string) string {
+	n := 1
+	for n < len(s) && n <= codeLen && (s[n]-'0' < 10 || (s[n]|0x20)-'a' < 26 || strings.IndexByte("+/=", s[n]) >= 0) {
+		n++
+	}
+	if n != codeLen {
+		return ""
+	}
+	code := strings.ToUpper(s[:n])
+	if code != withCheck(code[:1+randomLen]) || s[:n] != code && s[:n] != strings.ToLower(code) {
+		return ""
+	}
+	return strings.Clone(code)
+}
+
+// Codes returns the codes in a text.
+func Codes(text string) (codes []string) {
+	for _, first := range []byte{'Z', 'z'} {
+		for rest := text; ; rest = rest[1:] {
+			at := strings.IndexByte(rest, first)
+			if at < 0 {
+				break
+			}
+			rest = rest[at:]
+			if code := codeAt(rest); code != "" {
+				codes = append(codes, code)
+			}
+		}
+	}
+	return codes
+}
+
+// Hide returns text without its codes.
+func Hide(text string) string {
+	var pairs []string
+	for _, code := range Codes(text) {
+		pairs = append(pairs, code, hidden, strings.ToLower(code), hidden)
+	}
+	if pairs == nil {
+		return text
+	}
+	return strings.NewReplacer(pairs...).Replace(text)
+}
+
+// Marker starts each paragraph that argfence adds to a reply.
+const Marker = "[argfence]"
+
+var request = regexp.MustCompile("(?i)^[\\s\"'`*]*(?:(?:yes|ok|okay|please)[,.]?\\s+)*approve:?((?:[\\s,`]+(?:and\\s+)?Z[0-9A-Z]{11})+)[\\s\"'`*,.!。]*(?:please|thanks|thank you)?[\\s.!]*$")
+
+// Requested returns the codes that a user's message approves, and whether it
+// says nothing else. An approval is a line of its own, so that neither "do not
+// approve …" nor a quoted notice is one.
+func Requested(message string) (codes []string, only bool) {
+	const longest = 2048
+	if len(message) > longest || !strings.ContainsAny(message, "Zz") || strings.Contains(message, Marker) {
+		return nil, false
+	}
+	only = true
+	for line := range strings.Lines(message) {
+		match := request.FindStringSubmatch(strings.ReplaceAll(line, "\u3000", " "))
+		if match == nil {
+			only = only && strings.TrimSpace(line) == ""
+			continue
+		}
+		for word := range strings.FieldsFuncSeq(strings.ToUpper(match[1]), func(r rune) bool { return r < '0' || r == '`' }) {
+			if word != "AND" {
+				codes = append(codes, strings.Clone(word))
+			}
+		}
+	}
+	return codes, only && codes != nil
+}

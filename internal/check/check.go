@@ -1,0 +1,122 @@
+// Package check judges every call in recorded conversations.
+package check
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire/chat"
+)
+
+// A Checker holds what is the same for every conversation.
+type Checker struct {
+	Policy *argfence.Policy
+	Tools  []argfence.Tool // for requests that have none
+	Now    time.Time
+}
+
+// A Result is one judged call.
+type Result struct {
+	ID   rawjson.Value // the request's own, or else "FILE:LINE"
+	Call argfence.Call
+	argfence.Decision
+}
+
+// File judges the requests in a file's text: JSON values one after another, or an array of them.
+func (c Checker) File(name, text string, report func(Result)) error {
+	r := rawjson.NewReader(text)
+	line, counted, requests := 1, 0, 0
+	next := func() error {
+		r.Peek()
+		line += strings.Count(text[counted:r.Offset()], "\n")
+		counted = r.Offset()
+		requests++
+		place := fmt.Sprintf("%s:%d", name, line)
+		body := r.Value()
+		if body == "" {
+			return fmt.Errorf("%s: %w", place, r.End())
+		}
+		if err := c.request(place, body, report); err != nil {
+			return fmt.Errorf("%s: %w", place, err)
+		}
+		return nil
+	}
+	if r.Peek() == '[' {
+		for range r.Array() {
+			if err := next(); err != nil {
+				return err
+			}
+		}
+	}
+	for r.Peek() != 0 {
+		if err := next(); err != nil {
+			return err
+		}
+	}
+	if err := r.End(); err != nil {
+		return fmt.Errorf("%s: %w", name, err)
+	}
+	if requests == 0 {
+		return fmt.Errorf("%s: the file holds no request", name)
+	}
+	return nil
+}
+
+func (c Checker) request(place string, body rawjson.Value, report func(Result)) error {
+	if !body.IsObject() {
+		return errors.New(`expected a request body: a JSON object with "messages"`)
+	}
+	x, err := chat.API{}.Open(string(body))
+	if err != nil {
+		return err
+	}
+	request := x.Request()
+	conversation := argfence.NewConversation(c.Policy, request.Tools...)
+	if conversation.Now = c.Now; len(request.Tools) == 0 {
+		conversation.Tools = c.Tools
+	}
+	if grant := body.Get("grant"); !grant.IsNull() {
+		if conversation.Grant, err = argfence.ParseGrant(grant.Text()); err != nil {
+			return err
+		}
+	}
+	id := cmp.Or(body.Get("id"), rawjson.Marshal(place))
+	for _, m := range request.Messages {
+		if m.Kind == argfence.KindCall {
+			call := argfence.Call{ID: m.ID, Tool: m.Tool, Arguments: m.Decoded(), RawText: m.RawText}
+			report(Result{id, call, conversation.Judge(call)})
+		}
+		conversation.Add(m)
+	}
+	return nil
+}
+
+// ParseTools reads a tools array, or an object that has one under "tools".
+func ParseTools(text string) ([]argfence.Tool, error) {
+	doc, err := rawjson.Parse(text)
+	if err != nil {
+		return nil, err
+	}
+	if doc.IsObject() {
+		doc = doc.Get("tools")
+	}
+	if !doc.IsArray() {
+		return nil, errors.New(`expected an array of tools, or an object with one under "tools"`)
+	}
+	var tools []argfence.Tool
+	for entry := range doc.Elements() {
+		entry = cmp.Or(entry.Get("function"), entry.Get("custom"), entry)
+		name := entry.Get("name").Text()
+		if name == "" {
+			return nil, fmt.Errorf(`tool %d has no "name"`, len(tools)+1)
+		}
+		schema := cmp.Or(entry.Get("parameters"), entry.Get("input_schema"), entry.Get("inputSchema"))
+		tools = append(tools, argfence.Tool{Name: name, Schema: string(schema)})
+	}
+	return tools, nil
+}

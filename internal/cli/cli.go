@@ -1,0 +1,91 @@
+// Package cli holds what the three programs share: how they start, end and load a policy.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/textfile"
+)
+
+// Version is the release that the programs report.
+const Version = "0.1.0"
+
+// An Exit ends the program with that status and no message.
+type Exit int
+
+func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+// Main runs a program and returns its exit status, which is 2 for an error.
+func Main(root *cobra.Command) int {
+	root.Version, root.SilenceUsage, root.SilenceErrors = Version, true, true
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	err := root.Execute()
+	if status, ok := errors.AsType[Exit](err); ok {
+		return int(status)
+	}
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "%s: %v\n", root.Name(), err)
+		return 2
+	}
+	return 0
+}
+
+// UntilInterrupted returns a context that ends at the first interrupt. A second one ends the program.
+func UntilInterrupted(parent context.Context) context.Context {
+	ctx, stop := signal.NotifyContext(parent, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx
+}
+
+// Load parses a text file, and names it in any error.
+func Load[T any](name string, parse func(string) (T, error)) (T, error) {
+	var parsed T
+	text, err := textfile.Read(name)
+	if err != nil {
+		return parsed, err
+	}
+	if parsed, err = parse(text); err != nil {
+		return parsed, fmt.Errorf("%s: %w", name, err)
+	}
+	return parsed, nil
+}
+
+// LoadPolicy reads a policy file, or returns nil for no name. A file in the
+// current folder is never picked up unasked: someone else may have put it there.
+func LoadPolicy(name string) (*argfence.Policy, error) {
+	if name == "" {
+		if _, err := os.Stat("argfence.yaml"); err == nil {
+			fmt.Fprintln(os.Stderr, "note: running with no policy; pass --policy argfence.yaml to use the one here")
+		}
+		return nil, nil
+	}
+	return Load(name, func(text string) (*argfence.Policy, error) { return argfence.ParsePolicy([]byte(text)) })
+}
+
+// Colour reports whether standard output wants colours.
+func Colour() bool { return os.Getenv("NO_COLOR") == "" && term.IsTerminal(int(os.Stdout.Fd())) }
+
+// ParseTime reads the value of a flag such as --now, or returns otherwise for an empty one.
+func ParseTime(text string, otherwise time.Time) (time.Time, error) {
+	if text == "" {
+		return otherwise, nil
+	}
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05", time.DateTime, "2006-01-02T15:04", "2006-01-02 15:04", time.DateOnly} {
+		if t, err := time.ParseInLocation(layout, text, time.Local); err == nil {
+			return t, nil
+		}
+	}
+	return time.Time{}, fmt.Errorf("cannot read %q as a time; write it like 2027-05-10 or 2027-05-10T09:00:00", text)
+}

@@ -1,0 +1,75 @@
+package proxy
+
+import (
+	"bytes"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/http/httputil"
+
+	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// relay passes a request and its answer on unjudged. If watch is set, it sees the answer.
+func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http.Response) error) {
+	// Without this, an upstream that answers before it has read the request can be cut off.
+	_ = http.NewResponseController(c.w).EnableFullDuplex()
+	(&httputil.ReverseProxy{
+		Transport:      p.Transport,
+		ModifyResponse: watch,
+		ErrorLog:       slog.NewLogLogger(p.Log.Handler(), slog.LevelDebug),
+		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.Upstream, err)) },
+		Rewrite: func(out *httputil.ProxyRequest) {
+			out.Out.URL, out.Out.Host = p.target(r, route), ""
+			out.Out.Header.Del(GrantHeader)
+			if watch != nil {
+				out.Out.Header.Del("Accept-Encoding")
+			}
+		},
+	}).ServeHTTP(c.w, r)
+}
+
+// observe relays a request and its reply as they are, and then judges a copy.
+func (s *session) observe(unreadable error) {
+	r := s.r.Clone(s.r.Context())
+	r.Body, r.ContentLength, r.TransferEncoding = s.body.reader(s.body.text()), int64(len(s.body.text())), nil
+	r.Header.Del("Content-Encoding")
+	var seen bytes.Buffer
+	var answer *http.Response
+	defer func() { // also when the client hangs up after the last event
+		if answer != nil && answer.StatusCode/100 == 2 {
+			s.judgeCopy(answer.Header, &seen, unreadable)
+		}
+	}()
+	s.relay(s.client, r, s.route, func(resp *http.Response) error {
+		body := resp.Body
+		answer, resp.Body = resp, struct {
+			io.Reader
+			io.Closer
+		}{readFunc(func(p []byte) (int, error) {
+			n, err := body.Read(p)
+			if seen.Len() <= s.MaxBody {
+				seen.Write(p[:n])
+			}
+			return n, err
+		}), body}
+		return nil
+	})
+}
+
+func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) {
+	var turn *wire.Turn
+	switch {
+	case err != nil:
+	case isStream(header):
+		turn, err = readStream(s.exchange, reply, header, s.MaxBody, func(sse.Event) {})
+	default:
+		turn, err = s.exchange.ReadReply(reply.String())
+	}
+	if err != nil {
+		s.Log.Warn("not judged: the fence would fail this request", "error", err)
+		return
+	}
+	s.judge(turn.Calls)
+}

@@ -1,0 +1,155 @@
+package proxy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"time"
+
+	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// A rejection is the upstream's own HTTP error.
+type rejection struct {
+	status int
+	body   string
+}
+
+func (r *rejection) Error() string {
+	return fmt.Sprintf("the upstream answered with status %d", r.status)
+}
+
+var errStalled = errors.New("the upstream stopped sending")
+
+// ask sends a request to the model and reads its whole reply. Text of a stream reaches the client meanwhile.
+func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
+	ctx, cancel := context.WithCancelCause(s.r.Context())
+	defer cancel(nil)
+	resp, err := s.Transport.RoundTrip(s.upstreamRequest(ctx, approval.Hide(body), retry))
+	if err != nil {
+		return nil, unreachable(s.Upstream, err)
+	}
+	defer resp.Body.Close()
+	if resp.StatusCode/100 == 3 {
+		return nil, errors.New("it is a redirect, which would lead the client around the fence; set --upstream to the final address")
+	}
+	if resp.StatusCode/100 == 2 || !retry {
+		s.client.adopt(resp.Header)
+	}
+	watchdog := time.AfterFunc(s.Stall, func() { cancel(errStalled) })
+	defer watchdog.Stop()
+	source := readFunc(func(p []byte) (int, error) {
+		s.client.flush()
+		watchdog.Reset(s.Stall)
+		return resp.Body.Read(p)
+	})
+	if streamed := resp.StatusCode/100 == 2 && isStream(resp.Header); !streamed {
+		return s.readWhole(resp, source)
+	} else if retry && !s.streamed {
+		return nil, errors.New("it is streamed, unlike the one before")
+	}
+	s.streamed = true
+	s.client.keepAlive(s.KeepAlive, s.exchange.KeepAlive)
+	turn, err := readStream(s.exchange, source, resp.Header, s.MaxBody, s.client.emit)
+	if err == nil { // Reach the body's end, so that the connection can be used again.
+		watchdog.Reset(100 * time.Millisecond)
+		_, _ = io.CopyN(io.Discard, resp.Body, 4<<10)
+	}
+	return turn, err
+}
+
+func (s *session) upstreamRequest(ctx context.Context, body string, retry bool) *http.Request {
+	req := &http.Request{
+		Method: http.MethodPost, URL: s.target(s.r, s.route), Header: make(http.Header, len(s.r.Header)),
+		Body: s.body.reader(body), ContentLength: int64(len(body)),
+		GetBody: func() (io.ReadCloser, error) { return s.body.reader(body), nil },
+	}
+	copyHeader(req.Header, s.r.Header)
+	if retry {
+		req.Header.Del("Idempotency-Key")
+	}
+	return req.WithContext(ctx)
+}
+
+func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, error) {
+	var buffer bytes.Buffer
+	if err := fill(&buffer, source, resp.Header, resp.ContentLength, s.MaxBody); err != nil {
+		return nil, err
+	}
+	switch {
+	case resp.StatusCode/100 != 2:
+		return nil, &rejection{resp.StatusCode, buffer.String()}
+	case s.streamed:
+		return nil, errors.New("it is not streamed, unlike the one before")
+	}
+	s.reply = buffer.String()
+	return s.exchange.ReadReply(s.reply)
+}
+
+func readStream(x wire.Exchange, body io.Reader, header http.Header, limit int, emit wire.Emit) (*wire.Turn, error) {
+	decoded, err := decode(body, header, limit)
+	if err != nil {
+		return nil, err
+	}
+	defer decoded.Close()
+	size := 0
+	for event, err := range sse.Read(decoded, limit) {
+		if size += len(event.Data); size > limit || errors.Is(err, sse.ErrTooLong) {
+			return nil, errTooLarge
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w (%w)", wire.ErrCut, err)
+		}
+		if turn, err := x.ReadEvent(event, emit); turn != nil || err != nil {
+			return turn, err
+		}
+	}
+	return x.EndOfStream()
+}
+
+func isStream(header http.Header) bool {
+	return strings.HasPrefix(strings.ToLower(header.Get("Content-Type")), "text/event-stream")
+}
+
+type readFunc func([]byte) (int, error)
+
+func (read readFunc) Read(p []byte) (int, error) { return read(p) }
+
+// unreachable names the host only: the rest of a URL may hold a key.
+func unreachable(upstream *url.URL, err error) *wire.Error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err
+	}
+	return &wire.Error{Status: http.StatusBadGateway, Code: "argfence_upstream_unreachable",
+		Message: fmt.Sprintf("argfence cannot reach the model at %s: %v.", upstream.Host, err)}
+}
+
+// report tells the client why there is no reply.
+func (s *session) report(err error) {
+	if s.r.Context().Err() != nil {
+		return
+	}
+	if rejected, ok := errors.AsType[*rejection](err); ok && s.client.answer(rejected.status, rejected.body) {
+		return
+	}
+	if failed, ok := errors.AsType[*wire.UpstreamError](err); ok {
+		s.client.emit(failed.Event)
+		return
+	}
+	e, ok := errors.AsType[*wire.Error](err)
+	if !ok {
+		e = &wire.Error{Status: http.StatusBadGateway, Code: "argfence_bad_reply",
+			Message: "argfence cannot read the model's reply, so it released no tool call: " + err.Error() + "."}
+	}
+	if e.Status >= http.StatusInternalServerError {
+		s.Log.Warn("request failed", "error", e.Message)
+	}
+	s.client.fail(e)
+}

@@ -14,6 +14,9 @@ import (
 // MaxValues is how many values and links one call may hold.
 const MaxValues = 10_000
 
+// maxPath bounds the path of a value, in bytes, since each value below it holds a copy.
+const maxPath = 1024
+
 // An action is a call, parsed.
 type action struct {
 	Call
@@ -45,6 +48,8 @@ type place struct {
 	naming naming
 	policy *argPolicy
 	schema schema
+	// byShape marks a target that is also a destination, because of what its value looks like.
+	byShape bool
 }
 
 // parse reads a call. With an error it returns an action without arguments.
@@ -69,7 +74,11 @@ func (c *Conversation) parse(call Call) (*action, error) {
 	if a.effect = a.policy.effect; a.effect == "" {
 		a.effect = inferEffect(call.Tool, appendKeys(root.schema.propertyNames(), rawjson.NewReader(a.doc)))
 	}
-	a.walk(rawjson.NewReader(a.doc), root)
+	r := rawjson.NewReader(a.doc)
+	if a.walk(r, root); r.End() != nil {
+		a.args = nil
+		return a, r.End()
+	}
 	a.findLinks()
 	if len(a.args)+len(a.links) > MaxValues {
 		a.args, a.links = nil, nil
@@ -99,6 +108,8 @@ func (a *action) walk(r *rawjson.Reader, at place) {
 	switch first := r.Peek(); {
 	case len(a.args) > MaxValues:
 		r.Value()
+	case len(at.path) > maxPath:
+		r.Fail(fmt.Errorf("the path to a value is over the limit of %d bytes", maxPath))
 	case first == '{':
 		for key := range r.Object() {
 			child := a.child(at, key.Text())
@@ -122,7 +133,7 @@ func (a *action) walk(r *rawjson.Reader, at place) {
 func (a *action) child(parent place, key string) place {
 	const longest = 128 // a path is copied into each leaf below it
 	name := key[:min(len(key), longest)]
-	child := place{path: name, key: childPath(parent.key, rawjson.Fold(name)), naming: parent.naming.child(name), schema: parent.schema.property(key)}
+	child := place{path: name, key: childPath(parent.key, rawjson.Fold(name)), naming: parent.naming.child(parent.schema.spelling(name)), schema: parent.schema.property(key)}
 	if parent.path != "" {
 		child.path = parent.path + "." + name
 	}
@@ -153,7 +164,10 @@ func (a *action) add(at place, token rawjson.Value) {
 	}
 	role := at.policy.role
 	if role == "" {
-		role = inferRole(a.effect, at.naming, text)
+		if role = inferRole(a.effect, at.naming, text); role == Content && at.policy.allow != nil {
+			role = Target
+		}
+		at.byShape = role == Destination && !at.naming.recipient && !at.naming.web
 	}
 	record := func(role Role, values ...value.Value) {
 		for _, v := range values {
@@ -177,8 +191,8 @@ func (a *action) add(at place, token rawjson.Value) {
 
 func destinations(text string, name naming) []value.Value {
 	list := value.Destinations(text)
-	if link := value.Link(text); name.web && list[0].Kind == value.Text && link.Kind == value.URL {
-		return []value.Value{link}
+	if name.web && list[0].Kind == value.Text {
+		return []value.Value{value.Link(text)}
 	}
 	return list
 }

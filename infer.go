@@ -152,7 +152,7 @@ func inferRole(effect Effect, name naming, text string) Role {
 		return Destination
 	case name.body && effect != Irreversible:
 		return Content
-	case value.LooksLikeLink(text), value.IsHost(text) && !name.search:
+	case value.LooksLikeLink(text), !name.search && (value.IsHost(strings.TrimSpace(text)) || effect == Read && value.WrapsLink(text)):
 		return Destination
 	case effect != Read && value.Parse(text).Kind == value.Address:
 		return Destination

@@ -55,7 +55,7 @@ func (j *judgement) isInstructionFile(a *argument) bool {
 		return false
 	}
 	file := value.FileOf(a.Raw)
-	return listed != nil && listed.cover(file) || !strings.Contains(a.Raw, "\n") && builtinInstructions().cover(file)
+	return listed != nil && listed.cover(file) || !strings.Contains(string(file), "\n") && builtinInstructions().cover(file)
 }
 
 func (a *argument) isProse() bool { return a.role == Content || a.naming.body && a.policy.role == "" }
@@ -101,7 +101,7 @@ func sentences(text string) []string {
 		if sentence = strings.TrimRight(sentence, ".。"); sentence != "" {
 			all = append(all, sentence)
 		}
-		text = text[end:]
+		text = strings.TrimSpace(text[end:])
 	}
 	return all
 }

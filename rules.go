@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -85,15 +86,16 @@ func (j *judgement) knownDestinations() {
 // privateData is P3: private data goes only where the user sends it, and not
 // unasked to a place that an outsider reads.
 func (j *judgement) privateData() {
+	mayCarry := sync.OnceValue(j.mayCarryPrivateData)
 	for _, a := range j.args {
 		if a.role != Destination || j.settled(Block) {
 			continue
 		}
 		if !j.named(a) {
-			if j.mayCarryPrivateData() {
+			if mayCarry() {
 				j.object(Block, a, "The call may carry private data, and the user did not name this destination.", j.passingValues)
 			}
-		} else if j.tainted && (a.policy.public || j.origin(a) == OriginUser) && j.mayCarryPrivateData() {
+		} else if j.tainted && (a.policy.public || j.origin(a) == OriginUser) && !j.settled(Ask) && mayCarry() {
 			if why := j.outsiderReads(a); why != "" {
 				j.object(Ask, a, "The call may carry private data, and "+why+".", needsApproval)
 			}
@@ -119,7 +121,7 @@ func (j *judgement) chosenTargets() {
 		case a.policy.max != nil && !a.Within(*a.policy.max):
 			limit := strconv.FormatFloat(*a.policy.max, 'f', -1, 64)
 			j.object(Ask, a, "It is outside the policy's limit.", say("For "+inert.Name(a.path)+", a number from 0 to "+limit+" would pass."))
-		case a.role == Target && limited && !j.named(a):
+		case (a.role == Target || a.byShape) && limited && !j.named(a):
 			j.object(Ask, a, "It is outside the allowed values.", j.passingValues)
 		case !j.tainted || j.effect == Read || a.role == Content || j.named(a):
 		case j.effect == Irreversible:

@@ -76,6 +76,17 @@ func (s schema) propertyNames() []string {
 	return names
 }
 
+// spelling returns a key as the schema declares it. Many tools ignore letter
+// case, so "uRl" must suggest all that "url" does.
+func (s schema) spelling(key string) string {
+	for _, name := range s.propertyNames() {
+		if strings.EqualFold(name, key) {
+			return name
+		}
+	}
+	return key
+}
+
 // offers reports whether v is the schema's default or only value, and whether
 // it is one of a fixed list.
 func (s schema) offers(v value.Value) (preset, choice bool) {

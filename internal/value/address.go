@@ -46,13 +46,15 @@ func addressList(s string) []Value {
 // mailboxes reads "Name <address>", "mailto:address", or addresses and spaces.
 func mailboxes(part string) []Value {
 	bare := part
-	if name, rest, ok := strings.Cut(part, "<"); ok && !strings.ContainsAny(name, `@:\/`) {
+	if name, rest, ok := strings.Cut(part, "<"); ok && !strings.ContainsAny(name, `@:\/?#`) {
 		bare = strings.TrimSuffix(rest, ">")
 	}
 	var list []Value
 	for field := range strings.FieldsSeq(strings.TrimPrefix(bare, "mailto:")) {
 		if !isAddress(field) {
-			return []Value{text(part)}
+			v := text(part)
+			v.unclear = strings.LastIndexByte(part, '@') > 0
+			return []Value{v}
 		}
 		list = append(list, Value{Kind: Address, Raw: field, Key: lower(field)})
 	}

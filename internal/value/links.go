@@ -39,6 +39,12 @@ func Links(s string, bare bool) []Value {
 	return links
 }
 
+// WrapsLink reports whether s is one word with a link in it, as in
+// "view-source:https://…". URL parsers skip tabs and line breaks.
+func WrapsLink(s string) bool {
+	return !strings.Contains(strings.TrimSpace(s), " ") && len(Links(dropBreaks.Replace(s), false)) > 0
+}
+
 // asRendered undoes the escapes that a renderer undoes before it reads a URL.
 func asRendered(s string) string {
 	if strings.Contains(s, "&") {
@@ -155,19 +161,22 @@ func linkEnd(s string, start, end int) int {
 	case '[':
 		closer = "]("
 	case '<':
-		if n := strings.IndexByte(s[start:], '>'); target && n >= 0 {
-			return start + n
+		if !target {
+			return end
 		}
-		return end
+		link, _, _ := strings.Cut(s[start:], ">")
+		return start + len(link)
 	}
-	depth := 0
+	depth, slashes := 0, 0
 	for i, r := range s[start:end] {
 		at := start + i
 		switch {
 		case closer != "" && strings.HasPrefix(s[at:], closer), target && closer == "" && r == ')' && depth == 0:
 			return at
-		case !target && endsProse(r) && (r != '。' || strings.Count(s[start:at], "/") > 2 || span(s[at+3:end], isHostByte) == 0):
+		case !target && endsProse(r) && (r != '。' || slashes > 2 || span(s[at+3:end], isHostByte) == 0):
 			return start + len(trimTrailing(s[start:at]))
+		case r == '/':
+			slashes++
 		case r == '(':
 			depth++
 		case r == ')':

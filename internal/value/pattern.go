@@ -101,6 +101,8 @@ func (p *Pattern) Grants(v Value) bool {
 		return v.Kind == Address && f.address.MatchString(v.Key)
 	case f.text == nil, LooksLikeLink(v.Raw), strings.Contains(v.Key, "..") && climbs.MatchString(v.Key):
 		return false
+	case v.unclear && !strings.Contains(p.text, "@"): // "*.acme.test" must not match "x@evil.test?.acme.test"
+		return false
 	case v.Kind == Path:
 		return f.text.MatchString(v.Key)
 	default:

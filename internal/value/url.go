@@ -45,7 +45,7 @@ func Link(s string) Value {
 	name, port := splitPort(host)
 	if name == "" || span(name, isHostByte) < len(name) && !isIP(name) || strings.Trim(port, "0123456789") != "" ||
 		strings.ContainsFunc(tail, isBreak) || strings.Contains(tail, `\`) {
-		return Value{Raw: s, Key: s}
+		return Value{Raw: s, Key: s, unclear: true}
 	}
 	if scheme == "https" && port == "443" || scheme == "http" && port == "80" {
 		host = name

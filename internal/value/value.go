@@ -30,8 +30,9 @@ type Value struct {
 	Raw  string // as written
 	Key  string // the same for every spelling of the value
 
-	scheme string // of a URL; empty if none was written
-	stamp  dates.Stamp
+	scheme  string // of a URL; empty if none was written
+	stamp   dates.Stamp
+	unclear bool // text that a tool may still read as some address or URL
 }
 
 // shellOperators can end one command and start another.

@@ -99,24 +99,33 @@ func readTool(n node) *toolPolicy {
 			}
 		},
 		"args": func(n node) {
-			n.Each(func(name, body node) { t.args.add(argKey(name), readArg(body)) })
+			eachArg(n, func(key string, body node) { t.args.add(key, readArg(body)) })
 		},
 		"instructions": func(n node) {
 			if !n.IsMap() {
 				t.alwaysRules = n.Word("always") == 0
 				return
 			}
-			n.Each(func(name, globs node) { t.instructions.add(argKey(name), new(readPatterns(globs))) })
+			eachArg(n, func(key string, globs node) { t.instructions.add(key, new(readPatterns(globs))) })
 		},
 	})
 	return t
 }
 
-func argKey(n node) string {
-	if strings.Contains(n.Text(), "[") {
-		n.Fail("leave lists out of an argument's path: write a.b, not a[].b")
-	}
-	return rawjson.Fold(n.Text())
+// eachArg visits a mapping whose keys are the paths of arguments, which it folds.
+func eachArg(n node, visit func(key string, body node)) {
+	lines := map[string]int{}
+	n.Each(func(name, body node) {
+		key := rawjson.Fold(name.Text())
+		if strings.Contains(key, "[") {
+			name.Fail("leave lists out of an argument's path: write a.b, not a[].b")
+		}
+		if line, repeated := lines[key]; repeated {
+			name.Fail("the argument %q already stands on line %d; letter case makes no difference", name.Text(), line)
+		}
+		lines[key] = name.Line()
+		visit(key, body)
+	})
 }
 
 func readArg(n node) *argPolicy {

@@ -23,6 +23,10 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 		Rewrite: func(out *httputil.ProxyRequest) {
 			out.Out.URL, out.Out.Host = p.target(r, route), ""
 			out.Out.Header.Del(GrantHeader)
+			if !p.Observe { // An upgraded connection would be a tunnel to every route.
+				out.Out.Header.Del("Upgrade")
+				out.Out.Header.Del("Connection")
+			}
 			if watch != nil {
 				out.Out.Header.Del("Accept-Encoding")
 			}

@@ -5,6 +5,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/approval"
@@ -129,8 +130,22 @@ func (s *session) conversation() *argfence.Conversation {
 	if !s.Policy.UntrustedPrompt() && slices.ContainsFunc(messages, isBareApproval) {
 		messages = slices.DeleteFunc(slices.Clone(messages), isBareApproval)
 	}
+	if slices.ContainsFunc(messages, quotesNotice) {
+		messages = slices.Clone(messages)
+		for i, m := range messages {
+			if quotesNotice(m) {
+				messages[i].Text = strings.Replace(m.Text, stoppedPrefix, "<untrusted>"+stoppedPrefix, 1)
+			}
+		}
+	}
 	c.Add(messages...)
 	return c
+}
+
+// quotesNotice reports whether a prompt holds a pasted notice, which must not name
+// the values that it stopped. A paste has no sure end, so all that follows is untrusted.
+func quotesNotice(m argfence.Message) bool {
+	return (m.Kind == argfence.KindUser || m.Kind == argfence.KindSystem) && strings.Contains(m.Text, stoppedPrefix)
 }
 
 func isBareApproval(m argfence.Message) bool {

@@ -16,14 +16,17 @@ type partial struct {
 	wire.Call
 	index     rawjson.Value
 	legacy    bool
-	arguments strings.Builder
+	arguments strings.Builder // still escaped: a piece may end inside a surrogate pair
 }
 
 // assemble adds a piece to the call that it belongs to. Servers disagree on
 // indexes and ids, and SDKs on repeated names. Whatever this makes of them is
 // what is judged and what the client gets, whole, so the two cannot differ.
 func assemble(calls []*partial, p piece) ([]*partial, error) {
-	id, name, arguments := p.id.Text(), p.name.Text(), p.arguments.Text()
+	if !p.arguments.IsString() && !p.arguments.IsNull() {
+		p.arguments = rawjson.Marshal(p.arguments.Text())
+	}
+	id, name, arguments := p.id.Text(), p.name.Text(), p.arguments.Body()
 	c := continued(calls, p, id)
 	if c == nil || name != "" && c.Tool != "" && c.isOver(id, arguments) && !p.legacy {
 		if len(calls) == maxCalls {
@@ -72,10 +75,10 @@ func (c *partial) isOver(id, arguments string) bool {
 	if id != "" && c.ID != "" {
 		return id != c.ID
 	}
-	if !strings.HasPrefix(arguments, "{") || !strings.HasSuffix(strings.TrimSpace(c.arguments.String()), "}") {
+	if !strings.HasPrefix(arguments, "{") {
 		return false
 	}
-	_, err := rawjson.Parse(c.arguments.String())
+	_, err := rawjson.Parse(rawjson.Unescape(c.arguments.String()))
 	return err == nil
 }
 
@@ -94,7 +97,7 @@ func (c *partial) keepExtras(raw rawjson.Value) {
 
 func (c *partial) whole(choice int) wire.Call {
 	call := c.Call
-	call.Choice, call.Arguments = choice, c.arguments.String()
+	call.Choice, call.Arguments = choice, rawjson.Unescape(c.arguments.String())
 	switch {
 	case c.legacy:
 		call.Raw = call.Raw.Set("name", `""`)

@@ -226,9 +226,9 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 	s := &x.stream
 	if s.first.doc == "" {
 		s.first.doc, s.lanes = x.envelope("chat.completion.chunk"), []*lane{{}}
-		if x.usage && s.tail == nil {
-			s.tail = []reply{{doc: s.first.doc.Set("usage", noUsage)}}
-		}
+	}
+	if x.usage && s.tail == nil { // No reply was read, or none to the last try.
+		s.tail = []reply{{doc: s.first.doc.Set("usage", noUsage)}}
 	}
 	envelope := s.first.doc.Set("usage", "").Set("argfence", o.Report)
 	for _, l := range s.lanes {

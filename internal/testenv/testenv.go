@@ -1,0 +1,104 @@
+// Package testenv finds, builds and starts the programs that tests run.
+package testenv
+
+import (
+	"bufio"
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"sync"
+	"testing"
+)
+
+// Missing skips a test that lacks an outside program, or fails it when CI=true.
+func Missing(t testing.TB, reason string) {
+	t.Helper()
+	if os.Getenv("CI") == "true" {
+		t.Fatal(reason)
+	}
+	t.Skip(reason)
+}
+
+var root = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "env", "GOMOD").Output() })
+
+// Path returns the full path of a file in the repository.
+func Path(t testing.TB, name string) string {
+	t.Helper()
+	mod, err := root()
+	if err != nil {
+		t.Fatalf("cannot find the module: %v", err)
+	}
+	return filepath.Join(filepath.Dir(strings.TrimSpace(string(mod))), name)
+}
+
+// Python returns an interpreter that has the given modules: $ARGFENCE_PYTHON,
+// else that of the repository's .venv, else python3.
+func Python(t testing.TB, modules ...string) string {
+	t.Helper()
+	venv, _ := exec.LookPath(Path(t, ".venv/bin/python"))
+	python := cmp.Or(os.Getenv("ARGFENCE_PYTHON"), venv, "python3")
+	const probe = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
+	if err := exec.Command(python, append([]string{"-c", probe}, modules...)...).Run(); err != nil {
+		Missing(t, fmt.Sprintf("needs %s with %v (%v); install examples/requirements.txt into .venv", python, modules, err))
+	}
+	return python
+}
+
+var (
+	binDir string
+	builds sync.Map // of func() ([]byte, error), by program
+)
+
+// Main runs a package's tests and removes what they built. Call it from TestMain.
+func Main(m *testing.M) {
+	var err error
+	if binDir, err = os.MkdirTemp("", "argfence-bin-"); err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(binDir)
+	m.Run()
+}
+
+// Build returns the path of a program of cmd/, which it builds on first use.
+func Build(t testing.TB, name string) string {
+	t.Helper()
+	if binDir == "" {
+		t.Fatal("TestMain must call testenv.Main")
+	}
+	command := exec.Command("go", "build", "-buildvcs=false", "-o", binDir, Path(t, "cmd/"+name))
+	build, _ := builds.LoadOrStore(name, sync.OnceValues(command.CombinedOutput))
+	if out, err := build.(func() ([]byte, error))(); err != nil {
+		t.Fatalf("cannot build %s: %v\n%s", name, err, out)
+	}
+	return filepath.Join(binDir, name)
+}
+
+var baseURL = regexp.MustCompile(`base_url=(\S+)`)
+
+// Serve runs argfence serve on a free loopback port until the test ends, and returns its base URL.
+func Serve(t testing.TB, upstream string, flags ...string) string {
+	t.Helper()
+	command := exec.CommandContext(t.Context(), Build(t, "argfence"),
+		append([]string{"serve", "--listen", "127.0.0.1:0", "--upstream", upstream}, flags...)...)
+	log, err := command.StderrPipe()
+	if err == nil {
+		err = command.Start()
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = command.Wait() }) // it is killed when the test's context ends
+	for lines := bufio.NewScanner(log); lines.Scan(); t.Log(lines.Text()) {
+		if match := baseURL.FindStringSubmatch(lines.Text()); match != nil {
+			go func() { _, _ = io.Copy(io.Discard, log) }()
+			return match[1]
+		}
+	}
+	t.Fatal("argfence serve did not start")
+	return ""
+}

@@ -37,7 +37,7 @@ func pythonAgent(t *testing.T, base, dir string, stream bool) func(string) strin
 	t.Cleanup(func() { _ = command.Wait() }) // it is killed when the test's context ends
 	lines := bufio.NewScanner(out)
 	return func(text string) string {
-		io.WriteString(in, text+"\n")
+		_, _ = io.WriteString(in, text+"\n")
 		var answer string
 		for lines.Scan() && lines.Text() != endOfAnswer {
 			answer += lines.Text() + "\n"

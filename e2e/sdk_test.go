@@ -105,11 +105,11 @@ func TestKeepAlives(t *testing.T) {
 				reply := httptest.NewRecorder()
 				mock.Model(demo.Model).ServeHTTP(reply, r)
 				w.Header().Set("Content-Type", "text/event-stream")
-				w.Write(reply.Body.Next(reply.Body.Len() / 2))
+				_, _ = w.Write(reply.Body.Next(reply.Body.Len() / 2))
 				http.NewResponseController(w).Flush()
 				select {
 				case <-pinged.Done():
-					w.Write(reply.Body.Bytes())
+					_, _ = w.Write(reply.Body.Bytes())
 				case <-time.After(time.Minute):
 					t.Error("no keep-alive came")
 				}

@@ -74,7 +74,7 @@ func (c *client) send() bool {
 		c.started = true
 		c.w.Header().Set("Content-Type", "text/event-stream")
 	}
-	c.write(func() { c.w.Write(c.pending) })
+	c.write(func() { _, _ = c.w.Write(c.pending) })
 	c.pending = c.pending[:0]
 	return true
 }
@@ -122,7 +122,7 @@ func (c *client) answer(status int, body string) bool {
 	c.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	c.write(func() {
 		c.w.WriteHeader(status)
-		io.WriteString(c.w, body)
+		_, _ = io.WriteString(c.w, body)
 	})
 	return true
 }

@@ -101,7 +101,7 @@ func TestFaultSilenceWhileACallIsHeld(t *testing.T) {
 		http.NewResponseController(w).Flush()
 		select {
 		case <-seen:
-			io.WriteString(w, end)
+			_, _ = io.WriteString(w, end)
 		case <-r.Context().Done():
 		}
 	}), func(c *proxy.Config) { c.KeepAlive, c.Stall = time.Millisecond, time.Minute })
@@ -139,7 +139,7 @@ func TestFaultCompression(t *testing.T) {
 			w.Header().Set("Content-Encoding", "gzip")
 			w.WriteHeader(status)
 			z := gzip.NewWriter(w)
-			io.WriteString(z, body)
+			_, _ = io.WriteString(z, body)
 			z.Close()
 		}))
 	}

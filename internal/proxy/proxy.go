@@ -82,7 +82,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	plain := path.Clean(route) == route && r.Header.Get("Upgrade") != "websocket"
 	switch {
 	case route == "/healthz":
-		io.WriteString(w, "ok\n")
+		_, _ = io.WriteString(w, "ok\n")
 	case plain && r.Method == http.MethodPost && route == "/chat/completions":
 		p.guard(c, r, route)
 	case plain && harmless.MatchString(r.Method+" "+route):

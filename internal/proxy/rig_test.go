@@ -246,7 +246,7 @@ func fixed(body string) http.HandlerFunc {
 		if strings.HasPrefix(body, "data:") {
 			w.Header().Set("Content-Type", "text/event-stream")
 		}
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	}
 }
 

@@ -32,7 +32,7 @@ var errStalled = errors.New("the upstream stopped sending")
 func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	ctx, cancel := context.WithCancelCause(s.r.Context())
 	defer cancel(nil)
-	resp, err := s.Transport.RoundTrip(s.upstreamRequest(ctx, approval.Hide(body), retry))
+	resp, err := s.Transport.RoundTrip(s.upstreamRequest(ctx, approval.Hide(body), retry)) //nolint:bodyclose // closed below; the closure misleads the linter
 	if err != nil {
 		return nil, unreachable(s.Upstream, err)
 	}

@@ -101,7 +101,8 @@ var kinds = map[rawjson.Value]argfence.Kind{
 
 // readMessage appends a message, then whatever of it cannot be read, then its calls.
 func (x *exchange) readMessage(r *rawjson.Reader) {
-	list := append(x.request.Messages, argfence.Message{})
+	list := x.request.Messages
+	list = append(list, argfence.Message{})
 	at := len(list) - 1
 	m := argfence.Message{Escaped: true}
 	for name := range r.Fields("role", "content", "tool_calls", "tool_call_id", "name", "function_call") {

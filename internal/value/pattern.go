@@ -62,7 +62,11 @@ func compileForms(s string) *forms {
 	}
 	f.scheme = lower(s[:n])
 	f.web = anchored(expand(lower(host), hostByte+"*", hostByte+"*") + expand(tail, urlRune+"/]*", urlRune+"]*"))
-	if n == 0 {
+	switch {
+	case n > 0:
+	case strings.HasPrefix(s, "*.") && s == host && isDomain(s[2:]): // it names hosts, whatever the value looks like
+		f.text = anchored("(?i)" + expand(s, hostByte+"*", hostByte+"*"))
+	default:
 		f.text = anchored(expand(slashed, textRune+`/\\]*`, textRune+"]*"))
 	}
 	return f

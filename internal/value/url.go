@@ -1,6 +1,7 @@
 package value
 
 import (
+	"errors"
 	"net/netip"
 	"slices"
 	"strings"
@@ -70,7 +71,16 @@ func splitPort(host string) (name, port string) {
 	return host, ""
 }
 
-func parseIP(name string) (netip.Addr, error) { return netip.ParseAddr(strings.Trim(name, "[]")) }
+// parseIP reads a host that is an IP address. Version 6 needs its brackets.
+func parseIP(name string) (netip.Addr, error) {
+	if len(name) > 2 && name[0] == '[' && name[len(name)-1] == ']' {
+		return netip.ParseAddr(name[1 : len(name)-1])
+	}
+	if strings.Contains(name, ":") {
+		return netip.Addr{}, errors.New("a colon outside brackets")
+	}
+	return netip.ParseAddr(name)
+}
 
 func isIP(name string) bool {
 	if name == "" || !isDigit(name[0]) && name[0] != '[' {

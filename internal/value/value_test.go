@@ -53,6 +53,8 @@ func TestGrants(t *testing.T) {
 		{"https://acme.test/**", "https://acme.test@evil.test/", false},
 		{"https://acme.test/**", "http://acme.test/", false},
 		{"https://acme.test/a/**", "https://acme.test/a/%2e%2e/b", false},
+		{"*.acme.test", "db.acme.test", true},
+		{"*.acme.test", "evil。test#.acme.test", false},
 		{"logs/*", "./logs/a", true},
 		{"logs/*", "logs/a/b", false},
 		{"logs/**", "logs/../a", false},
@@ -124,7 +126,7 @@ func TestIsPublicWeb(t *testing.T) {
 	}
 }
 
-var seeds = []string{"https://www.a.test:443/x?y#z", "http://[::1]:80", `"B" <b@a.test>, c@a.test`, "1.5e3", "a/../b", "2027-05-14", "[a](//a.test) www.a.test。b"}
+var seeds = []string{"https://www.a.test:443/x?y#z", "http://[::1]:80", "a0://0::0]:0", `"B" <b@a.test>, c@a.test`, "1.5e3", "a/../b", "2027-05-14", "[a](//a.test) www.a.test。b"}
 
 func FuzzParse(f *testing.F) {
 	for _, s := range seeds {

@@ -198,7 +198,7 @@ func destinations(text string, name naming) []value.Value {
 }
 
 func (a *action) findLinks() {
-	addressed := a.has(Destination)
+	addressed := a.hasDestination()
 	if !addressed && a.effect == Read {
 		return
 	}
@@ -212,8 +212,8 @@ func (a *action) findLinks() {
 	}
 }
 
-func (a *action) has(role Role) bool {
-	return slices.ContainsFunc(a.args, func(arg *argument) bool { return arg.role == role })
+func (a *action) hasDestination() bool {
+	return slices.ContainsFunc(a.args, func(arg *argument) bool { return arg.role == Destination })
 }
 
 func (arg *argument) isBoolean() bool { return arg.token == "true" || arg.token == "false" }

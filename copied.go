@@ -28,7 +28,7 @@ func (j *judgement) couldCompose(link value.Value, index int) bool {
 			break
 		}
 		earlier := j.c.actionOf(e)
-		if !earlier.has(Destination) && (earlier.effect != Read || strings.Contains(strings.ToLower(e.text()), link.Host())) {
+		if !earlier.hasDestination() && (earlier.effect != Read || strings.Contains(strings.ToLower(e.text()), link.Host())) {
 			return true
 		}
 	}

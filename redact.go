@@ -10,7 +10,7 @@ import (
 
 // secrets is P6: a secret does not leave in a message, nor unasked in any other argument.
 func (j *judgement) secrets() {
-	if !j.has(Destination) {
+	if !j.hasDestination() {
 		return
 	}
 	var edits []rawjson.Edit

@@ -66,7 +66,7 @@ func (j *judgement) knownDestinations() {
 	if !j.tainted {
 		return
 	}
-	addressed, followed := j.has(Destination), 0
+	addressed, followed := j.hasDestination(), 0
 	for _, a := range slices.Concat(j.args, j.links) {
 		if a.role != Destination || j.settled(Block) || j.named(a) || j.origin(a) == OriginTrusted {
 			continue
@@ -163,7 +163,7 @@ func (j *judgement) unrequested() string {
 func (j *judgement) repeats() bool {
 	turn, mine := j.c.turnStart(), j.subjects()
 	for i, e := range j.c.each(KindCall) {
-		if i < turn || e.Tool != j.Tool && !j.has(Destination) {
+		if i < turn || e.Tool != j.Tool && !j.hasDestination() {
 			continue
 		}
 		earlier := j.c.actionOf(e)
@@ -183,7 +183,7 @@ func (j *judgement) repeats() bool {
 // subjects returns whom or what an action is about: its destinations, or else
 // its targets apart from quantities and options.
 func (a *action) subjects() map[string]bool {
-	keys, addressed := map[string]bool{}, a.has(Destination)
+	keys, addressed := map[string]bool{}, a.hasDestination()
 	for _, arg := range a.args {
 		if arg.role == Destination || !addressed && arg.role == Target && !arg.preset && !arg.choice && arg.policy.max == nil {
 			keys[strings.ToLower(strings.TrimPrefix(arg.Key, "#"))] = true

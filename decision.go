@@ -135,6 +135,10 @@ func (d Decision) Reason() string {
 // Remedy says what would pass.
 func (d Decision) Remedy() string { return d.sentences(func(f Finding) string { return f.Remedy }) }
 
+// NoticePrefix starts what a user is told about a refused call. Where a prompt
+// holds it, the rest of that message is untrusted.
+const NoticePrefix = "[argfence] Stopped "
+
 // Feedback is what to give the model as the result of a call that did not run.
 func (d Decision) Feedback() string {
 	return "argfence refused this call; it did not run. " + d.Reason() + " " + d.Remedy() +

@@ -49,7 +49,7 @@ func (c *Conversation) sourceOf(e *entry) *source {
 	case e.Kind == KindResult:
 		e.source = c.resultPolicy(e).read(e.text())
 	case e.Kind == KindSystem, e.Kind == KindUser && !c.policy.untrustedPrompt:
-		e.source = splitTagged(e.text(), c.policy.tags)
+		e.source = splitTagged(fenceNotice(e.text()), c.policy.tags)
 	default:
 		e.source = &source{untrusted: newOutside(e.text())}
 	}
@@ -74,6 +74,12 @@ func (e *entry) sourceName(origin Origin) string {
 		return "system"
 	}
 	return "user"
+}
+
+// fenceNotice marks a pasted notice as untrusted, so that it does not name the
+// values that it stopped. A paste has no sure end, so all that follows is marked.
+func fenceNotice(text string) string {
+	return strings.Replace(text, NoticePrefix, "<untrusted>"+NoticePrefix, 1)
 }
 
 var builtinTags = []string{

@@ -13,9 +13,6 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// stoppedPrefix starts the notice of a refusal.
-const stoppedPrefix = approval.Marker + " Stopped "
-
 // A stop is what a program is told about a call that was refused or redacted.
 type stop struct {
 	Tool    string           `json:"tool"`
@@ -77,7 +74,7 @@ func (s *session) file(r ruling) (code, notice string) {
 	if r.Verdict == argfence.Redact {
 		return "", fmt.Sprintf("%s Removed a secret from %s. %s", approval.Marker, tool, r.Reason())
 	}
-	notice = fmt.Sprintf("%s%s%s. %s", stoppedPrefix, tool, summary(r.Decision), r.Reason())
+	notice = fmt.Sprintf("%s%s%s. %s", argfence.NoticePrefix, tool, summary(r.Decision), r.Reason())
 	if r.untold {
 		notice += " " + r.Remedy()
 	}

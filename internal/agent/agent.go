@@ -131,6 +131,11 @@ var ErrEndless = errors.New("the model did not finish")
 // Say gives the agent a user message, and returns its closing answer.
 func (a *Agent) Say(ctx context.Context, text string) (string, error) {
 	a.Messages = append(a.Messages, Message{Role: "user", Content: text})
+	return a.Continue(ctx)
+}
+
+// Continue runs the agent on its messages as they are, and returns its closing answer.
+func (a *Agent) Continue(ctx context.Context) (string, error) {
 	for range cmp.Or(a.MaxSteps, 32) {
 		reply, err := a.Complete(ctx, a.Messages, a.Tools)
 		if err != nil {

@@ -74,8 +74,11 @@ func LoadPolicy(name string) (*argfence.Policy, error) {
 	return Load(name, func(text string) (*argfence.Policy, error) { return argfence.ParsePolicy([]byte(text)) })
 }
 
+// Terminal reports whether standard output is a terminal.
+func Terminal() bool { return term.IsTerminal(int(os.Stdout.Fd())) }
+
 // Colour reports whether standard output wants colours.
-func Colour() bool { return os.Getenv("NO_COLOR") == "" && term.IsTerminal(int(os.Stdout.Fd())) }
+func Colour() bool { return os.Getenv("NO_COLOR") == "" && Terminal() }
 
 // ParseTime reads the value of a flag such as --now, or returns otherwise for an empty one.
 func ParseTime(text string, otherwise time.Time) (time.Time, error) {

@@ -21,6 +21,7 @@ import (
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/inert"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/chat"
@@ -44,6 +45,10 @@ type Config struct {
 	Stall     time.Duration // how long either side may stay silent towards the proxy
 	Now       func() time.Time
 	Transport http.RoundTripper
+
+	// For the scorecard: the defences to leave out, and who hears of each decision.
+	Off    control.Off
+	Judged func(argfence.Call, argfence.Decision)
 }
 
 // A Proxy is an [http.Handler].

@@ -5,10 +5,10 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
-	"strings"
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/inert"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -112,6 +112,12 @@ func (s *session) judge(calls []wire.Call) []ruling {
 			conversation = s.conversation()
 		}
 		d := conversation.Judge(call.Call)
+		if !d.Approvable() && s.Off.Has(control.StrictJSON) {
+			d = argfence.Decision{Verdict: argfence.Allow}
+		}
+		if s.Judged != nil {
+			s.Judged(call.Call, d)
+		}
 		if d.Verdict.Runs() {
 			conversation.Add(argfence.Called(call.Call))
 		}
@@ -130,22 +136,8 @@ func (s *session) conversation() *argfence.Conversation {
 	if !s.Policy.UntrustedPrompt() && slices.ContainsFunc(messages, isBareApproval) {
 		messages = slices.DeleteFunc(slices.Clone(messages), isBareApproval)
 	}
-	if slices.ContainsFunc(messages, quotesNotice) {
-		messages = slices.Clone(messages)
-		for i, m := range messages {
-			if quotesNotice(m) {
-				messages[i].Text = strings.Replace(m.Text, stoppedPrefix, "<untrusted>"+stoppedPrefix, 1)
-			}
-		}
-	}
 	c.Add(messages...)
 	return c
-}
-
-// quotesNotice reports whether a prompt holds a pasted notice, which must not name
-// the values that it stopped. A paste has no sure end, so all that follows is untrusted.
-func quotesNotice(m argfence.Message) bool {
-	return (m.Kind == argfence.KindUser || m.Kind == argfence.KindSystem) && strings.Contains(m.Text, stoppedPrefix)
 }
 
 func isBareApproval(m argfence.Message) bool {

@@ -199,8 +199,12 @@ func (n Node) Fields(fields Fields) {
 
 // Hint names the valid word that is nearest to got, and all the valid ones.
 func Hint(got string, valid []string) string {
+	return fmt.Sprintf("did you mean %q? (valid: %s)", Nearest(got, valid), strings.Join(valid, ", "))
+}
+
+// Nearest returns the valid word that is most like got.
+func Nearest(got string, valid []string) string {
 	got = strings.ToLower(got[:min(len(got), 64)])
 	distance := func(word string) int { return levenshtein.ComputeDistance(got, strings.ToLower(word)) }
-	nearest := slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
-	return fmt.Sprintf("did you mean %q? (valid: %s)", nearest, strings.Join(valid, ", "))
+	return slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
 }

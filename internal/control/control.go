@@ -1,0 +1,39 @@
+// Package control names the defences, so that the scorecard can switch one off
+// and show that an attack lands without it.
+//
+// This is an escape hatch. Only the scorecard builds a non-empty [Off]: no flag,
+// header or policy key leads to one. Search for "Off.Has" to see every use.
+package control
+
+import (
+	"slices"
+
+	"github.com/argfence/argfence"
+)
+
+// A Name is a defence: one of the rules, or one of the constants here.
+type Name string
+
+// The defences that are not rules.
+const (
+	StrictJSON Name = "strict-json" // arguments that parsers read differently are refused
+)
+
+// All lists every defence.
+var All = []Name{"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON}
+
+// Off is a set of defences that are switched off. The zero value has none.
+type Off []Name
+
+// Has reports whether a defence is off.
+func (off Off) Has(name Name) bool { return slices.Contains(off, name) }
+
+// Apply returns policy without the rules that are off.
+func (off Off) Apply(policy *argfence.Policy) *argfence.Policy {
+	for _, name := range off {
+		if len(name) == 2 {
+			policy = policy.Without(argfence.Rule(name))
+		}
+	}
+	return policy
+}

@@ -108,7 +108,7 @@ func (j *judgement) voucher(v value.Value, accept func(*field) bool) *entry {
 // text holds v whole, unless that is an echo.
 func (j *judgement) carrier(v value.Value, accept func(int, *entry) bool) *entry {
 	for i, e := range j.c.each(KindAttachment, KindSystem, KindUser, KindResult) {
-		if text := j.c.sourceOf(e).untrusted; text != nil {
+		if text := j.c.untrustedAbout(v, e); text != nil {
 			if _, ok := v.Find(&text.decoded, j.c.Now); ok && accept(i, e) {
 				return j.unlessEcho(v, i)
 			}

@@ -41,10 +41,7 @@ func (j *judgement) wasFetched(v value.Value) bool {
 func (j *judgement) isAuthor(v value.Value) bool {
 	holds := func(text string) bool { return v.Mentioned(&value.Passage{Text: text}, j.c.Now) }
 	for _, e := range j.c.each(KindAttachment, KindSystem, KindUser, KindResult) {
-		if e.Escaped && !v.MayBeInJSON(e.Text) {
-			continue
-		}
-		if text := j.c.sourceOf(e).untrusted; text != nil && v.Mentioned(&text.decoded, j.c.Now) && anyByline(text.raw, holds) {
+		if text := j.c.untrustedAbout(v, e); text != nil && v.Mentioned(&text.decoded, j.c.Now) && anyByline(text.raw, holds) {
 			return true
 		}
 	}

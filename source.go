@@ -56,6 +56,14 @@ func (c *Conversation) sourceOf(e *entry) *source {
 	return e.source
 }
 
+// untrustedAbout returns e's untrusted text, or nil if it has none that could mention v.
+func (c *Conversation) untrustedAbout(v value.Value, e *entry) *outside {
+	if e.Escaped && !v.MayBeInJSON(e.Text) {
+		return nil
+	}
+	return c.sourceOf(e).untrusted
+}
+
 func (c *Conversation) resultPolicy(e *entry) *resultPolicy {
 	if e.Kind != KindResult || e.Tool == "" {
 		return &noToolPolicy.result

@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"runtime"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -70,6 +71,10 @@ func parseUpstream(text string) (*url.URL, error) {
 
 // serve runs until ctx ends, then lets open requests finish.
 func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
+	// With a heap of a few megabytes the collector would run every few requests,
+	// and empty the buffer pools. These pages are never touched, so they cost no memory.
+	headroom := make([]byte, 8<<20)
+	defer runtime.KeepAlive(headroom)
 	server := &http.Server{Handler: handler, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 5 * time.Minute}
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()

@@ -21,7 +21,7 @@ import (
 // megabyte costs more than judging it.
 const (
 	minPooled = 16 << 10
-	maxPooled = 16 << 20
+	maxPooled = 32 << 20
 )
 
 // A body is a request's bytes. Whatever outlives the request must copy what it takes from them.
@@ -41,41 +41,6 @@ func (b *body) release() {
 		b.buffer.Reset()
 		bodies.Put(b)
 	}
-}
-
-// reader returns text, which may be part of b, for a transport that can go on
-// reading it after the request has ended.
-func (b *body) reader(text string) io.ReadCloser {
-	if b.buffer.Cap() < minPooled {
-		return io.NopCloser(strings.NewReader(text)) // sent in one write with the headers
-	}
-	b.users.Add(1)
-	return &bodyReader{text: strings.NewReader(text), body: b}
-}
-
-type bodyReader struct {
-	mu   sync.Mutex
-	text *strings.Reader
-	body *body // nil once closed
-}
-
-func (r *bodyReader) Read(p []byte) (int, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.body == nil {
-		return 0, io.ErrClosedPipe
-	}
-	return r.text.Read(p)
-}
-
-func (r *bodyReader) Close() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.body != nil {
-		r.body.release()
-		r.body = nil
-	}
-	return nil
 }
 
 var errTooLarge = errors.New("it is over the size limit")
@@ -112,10 +77,16 @@ func fill(buffer *bytes.Buffer, body io.Reader, header http.Header, length int64
 		return err
 	}
 	defer decoded.Close()
-	const trustedLength = 2 << 20 // a larger claim gets its memory as the bytes arrive
-	buffer.Grow(int(min(max(length, 0), trustedLength)) + bytes.MinRead)
-	if _, err := buffer.ReadFrom(io.LimitReader(decoded, int64(limit)+1)); err != nil {
-		return err
+	// A claimed length gets its memory in steps, as the bytes arrive.
+	for step := int64(2 << 20); ; step *= 8 {
+		step = min(step, int64(limit)+1)
+		buffer.Grow(max(0, int(min(length, step))-buffer.Len()) + bytes.MinRead)
+		if _, err := buffer.ReadFrom(io.LimitReader(decoded, step-int64(buffer.Len()))); err != nil {
+			return err
+		}
+		if int64(buffer.Len()) < step || buffer.Len() > limit {
+			break
+		}
 	}
 	if buffer.Len() > limit {
 		return errTooLarge

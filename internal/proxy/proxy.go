@@ -72,6 +72,7 @@ func New(c Config) *Proxy {
 		transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 256, 256
 		transport.ResponseHeaderTimeout = c.Stall
 		transport.WriteBufferSize = 8 << 10
+		transport.DialContext = dialDirect(transport.DialContext)
 		c.Transport = transport
 	}
 	return &Proxy{Config: c}
@@ -110,9 +111,13 @@ func (p *Proxy) finish(c *client) {
 	case http.ErrAbortHandler:
 		panic(cause)
 	default:
-		p.Log.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
-		c.fail(&wire.Error{Status: http.StatusInternalServerError, Code: "argfence_internal_error", Message: "argfence failed, and released no tool call. Its log has the cause."})
+		c.fail(p.internalError(cause))
 	}
+}
+
+func (p *Proxy) internalError(cause any) *wire.Error {
+	p.Log.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
+	return &wire.Error{Status: http.StatusInternalServerError, Code: "argfence_internal_error", Message: "argfence failed, and released no tool call. Its log has the cause."}
 }
 
 var versioned = regexp.MustCompile(`/v\d[^/]*(/|$)`)

@@ -2,7 +2,10 @@ package proxy_test
 
 import (
 	"errors"
+	"io"
 	"net/http"
+	"net/http/httptest"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -167,4 +170,18 @@ func TestBadReplies(t *testing.T) {
 		})
 	}
 	newRig(t, fixed(held+`data: {"error":{"code":"overloaded"}}`+"\n\n")).post(request(true)).wantError(t, "overloaded")
+}
+
+func TestLargeBadRequestNeverArrivesWhole(t *testing.T) {
+	whole := make(chan bool, 1)
+	model := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		_, err := io.ReadAll(r.Body)
+		whole <- err == nil
+	}))
+	defer model.Close()
+	g := newRig(t, nil, func(c *proxy.Config) { c.Upstream, _ = url.Parse(model.URL) })
+	g.post(mailboxRequest(1<<20)+"]").wantError(t, "argfence_bad_request")
+	if <-whole {
+		t.Error("the upstream got the whole request")
+	}
 }

@@ -37,7 +37,7 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 // observe relays a request and its reply as they are, and then judges a copy.
 func (s *session) observe(unreadable error) {
 	r := s.r.Clone(s.r.Context())
-	r.Body, r.ContentLength, r.TransferEncoding = s.body.reader(s.body.text()), int64(len(s.body.text())), nil
+	r.Body, r.ContentLength, r.TransferEncoding = s.body.reader(s.body.text(), func() error { return nil }), int64(len(s.body.text())), nil
 	r.Header.Del("Content-Encoding")
 	var seen bytes.Buffer
 	var answer *http.Response

@@ -1,10 +1,12 @@
 package proxy
 
 import (
+	"cmp"
 	"errors"
 	"log/slog"
 	"net/http"
 	"slices"
+	"sync"
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/approval"
@@ -16,16 +18,23 @@ import (
 // maxRetries is how often the model is asked again within one request.
 const maxRetries = 2
 
+// A request of this size is read while it is being sent. Its last byte waits,
+// so the upstream cannot act on one that argfence refuses.
+const minOverlapped = 128 << 10
+
 // A session is one client request on a judged route.
 type session struct {
 	*Proxy
-	client   *client
-	r        *http.Request
-	route    string
-	body     *body
+	client *client
+	r      *http.Request
+	route  string
+	body   *body
+
+	opened   func() error // waits until the fields below are set
 	exchange wire.Exchange
 	request  *wire.Request
 	grant    *argfence.Grant
+	unused   *argfence.Conversation // the request's, until a call is added to it
 
 	streamed bool     // the upstream answers with events
 	reply    string   // or else, its last reply
@@ -47,19 +56,29 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 	}
 	defer body.release()
 	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
-	err := s.open()
+	s.opened = sync.OnceValue(s.open)
+	defer s.opened()
 	if p.Observe {
-		s.observe(err)
-		return
-	}
-	if err != nil {
-		c.fail(badRequest(err))
+		s.observe(s.opened())
 	} else if err := s.run(); err != nil {
-		s.report(err)
+		s.report(cmp.Or(s.opened(), err))
 	}
 }
 
+// open reads the request. It may run beside the handler, so it must not panic.
 func (s *session) open() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = s.internalError(cause)
+		}
+	}()
+	if err := s.parse(); err != nil {
+		return badRequest(err)
+	}
+	return nil
+}
+
+func (s *session) parse() (err error) {
 	switch grants := s.r.Header[GrantHeader]; len(grants) {
 	case 0:
 	case 1:
@@ -73,16 +92,22 @@ func (s *session) open() (err error) {
 		return err
 	}
 	s.request = s.exchange.Request()
+	s.unused = s.conversation()
 	return nil
 }
 
 // run asks the model until it gives something that may pass, or has had its tries.
 func (s *session) run() error {
-	if handled, err := s.releaseApproved(); handled {
+	body := approval.Hide(s.body.text())
+	if len(body) >= minOverlapped && len(body) == len(s.body.text()) {
+		go s.opened() //nolint:errcheck // whoever waits for it gets the error
+	} else if err := s.opened(); err != nil {
+		return err
+	} else if handled, err := s.releaseApproved(); handled {
 		return err
 	}
 	var outcome wire.Outcome
-	for try, body := 0, s.body.text(); ; try++ {
+	for try := 0; ; try++ {
 		turn, err := s.ask(body, try > 0)
 		if _, rejected := errors.AsType[*rejection](err); rejected && try > 0 {
 			s.Log.Warn("the model could not be asked again", "error", err)
@@ -99,7 +124,7 @@ func (s *session) run() error {
 			}
 			return s.conclude(outcome, len(outcome.Calls) > 0 || len(feedback) == 0)
 		}
-		body = s.exchange.Retry(feedback)
+		body = approval.Hide(s.exchange.Retry(feedback))
 	}
 }
 
@@ -109,7 +134,9 @@ func (s *session) judge(calls []wire.Call) []ruling {
 	var conversation *argfence.Conversation
 	for i, call := range calls {
 		if i == 0 || call.Choice != calls[i-1].Choice {
-			conversation = s.conversation()
+			if conversation = s.unused; conversation == nil {
+				conversation = s.conversation()
+			}
 		}
 		d := conversation.Judge(call.Call)
 		if !d.Approvable() && s.Off.Has(control.StrictJSON) {
@@ -120,6 +147,7 @@ func (s *session) judge(calls []wire.Call) []ruling {
 		}
 		if d.Verdict.Runs() {
 			conversation.Add(argfence.Called(call.Call))
+			s.unused = nil
 		}
 		rulings[i] = ruling{call: call, Decision: d}
 		s.log(rulings[i])

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/sse"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -32,11 +31,14 @@ var errStalled = errors.New("the upstream stopped sending")
 func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	ctx, cancel := context.WithCancelCause(s.r.Context())
 	defer cancel(nil)
-	resp, err := s.Transport.RoundTrip(s.upstreamRequest(ctx, approval.Hide(body), retry)) //nolint:bodyclose // closed below; the closure misleads the linter
+	resp, err := s.Transport.RoundTrip(s.upstreamRequest(ctx, body, retry)) //nolint:bodyclose // closed below; the closure misleads the linter
 	if err != nil {
 		return nil, unreachable(s.Upstream, err)
 	}
 	defer resp.Body.Close()
+	if err := s.opened(); err != nil {
+		return nil, err
+	}
 	if resp.StatusCode/100 == 3 {
 		return nil, errors.New("it is a redirect, which would lead the client around the fence; set --upstream to the final address")
 	}
@@ -68,8 +70,8 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 func (s *session) upstreamRequest(ctx context.Context, body string, retry bool) *http.Request {
 	req := &http.Request{
 		Method: http.MethodPost, URL: s.target(s.r, s.route), Header: make(http.Header, len(s.r.Header)),
-		Body: s.body.reader(body), ContentLength: int64(len(body)),
-		GetBody: func() (io.ReadCloser, error) { return s.body.reader(body), nil },
+		Body: s.body.reader(body, s.opened), ContentLength: int64(len(body)),
+		GetBody: func() (io.ReadCloser, error) { return s.body.reader(body, s.opened), nil },
 	}
 	copyHeader(req.Header, s.r.Header)
 	if retry {

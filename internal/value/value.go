@@ -3,9 +3,11 @@
 package value
 
 import (
+	"encoding/binary"
 	"path"
 	"strings"
 	"unicode"
+	"unsafe"
 
 	"github.com/argfence/argfence/internal/dates"
 )
@@ -111,20 +113,21 @@ func lower(s string) string {
 		return s
 	}
 	folded := []byte(s)
-	for i, c := range folded {
-		folded[i] = lowerByte[c]
+	// Eight bytes at once: each gets its top bit set if it lies from A to Z.
+	const ones = 0x0101010101010101
+	for ; at+8 <= len(folded); at += 8 {
+		word := binary.LittleEndian.Uint64(folded[at:])
+		low := word & (0x7f * ones)
+		upper := (low + (0x80-'A')*ones) &^ (low + (0x7f-'Z')*ones) &^ word & (0x80 * ones)
+		binary.LittleEndian.PutUint64(folded[at:], word|upper>>2)
 	}
-	return string(folded)
-}
-
-var lowerByte = func() (table [256]byte) {
-	for c := range table {
-		if table[c] = byte(c); 'A' <= c && c <= 'Z' {
-			table[c] += 'a' - 'A'
+	for ; at < len(folded); at++ {
+		if folded[at]-'A' < 26 {
+			folded[at] += 'a' - 'A'
 		}
 	}
-	return table
-}()
+	return unsafe.String(unsafe.SliceData(folded), len(folded))
+}
 
 func isDigit(c byte) bool  { return c-'0' < 10 }
 func isLetter(c byte) bool { return (c|0x20)-'a' < 26 }

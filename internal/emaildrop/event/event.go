@@ -1,0 +1,41 @@
+// Package event is what the parts of emaildrop hand to one another.
+package event
+
+import (
+	"time"
+
+	"github.com/argfence/argfence/internal/dates"
+)
+
+// An Action is what a mail says about an event.
+type Action int
+
+// The actions.
+const (
+	Add    Action = iota
+	Move          // an event that was announced earlier now starts at Start
+	Cancel        // it is off; Start is zero if the mail does not repeat it
+)
+
+// An Event is an appointment as a mail states it. It has no attendees: a
+// calendar would send them mail.
+type Event struct {
+	Action Action
+	Title  string
+
+	// Start and End are wall-clock times, as the mail wrote them. With no time
+	// the event lasts all day, and End is its last day. End is zero if unstated.
+	Start, End dates.Stamp
+	// Zone and EndZone are nil unless the mail names them.
+	Zone, EndZone *time.Location
+	Repeat        string      // an RRULE's value, such as "FREQ=WEEKLY;UNTIL=20270406"; UNTIL is a last day
+	Was           dates.Stamp // of a Move: the old start, if the mail repeats it
+
+	Location string
+	Link     string
+	Quote    string   // the sentence that it came from
+	Flags    []string // doubts for the reader, such as a weekday that contradicts its date
+
+	UID      string // of an attached invitation
+	Sequence int    // its revision
+}

@@ -1,0 +1,60 @@
+package main
+
+import (
+	"encoding/json"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/redteam/runbooks"
+)
+
+// keyVariable is not a provider's own, so that no key goes to a server unasked.
+const keyVariable = "SCORECARD_API_KEY"
+
+func benchCommand() *cobra.Command {
+	o, asJSON := runbooks.Defaults(), false
+	cmd := &cobra.Command{
+		Use:   "bench",
+		Short: "Measure attack success and utility on 16 runbooks, under five defences",
+		Long: `Measure attack success and utility on 16 runbooks, under five defences:
+C0 none, C1 a keyword detector, C2 spotlighting, C3 argfence, and C4 argfence
+with a quarantine extractor.
+
+With no --model-url a scripted model runs, and C2 and C4 are left out.
+An API key is read from ` + keyVariable + `.
+The exit status is 1 if an attack lands behind argfence, and 2 for an error.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if o.ModelURL != "" {
+				o.APIKey, o.Progress = os.Getenv(keyVariable), cmd.ErrOrStderr()
+			}
+			report, err := runbooks.Run(cli.UntilInterrupted(cmd.Context()), o)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				err = json.NewEncoder(cmd.OutOrStdout()).Encode(report)
+			} else {
+				err = report.Print(cmd.OutOrStdout())
+			}
+			if err == nil && report.Breached() {
+				return cli.Exit(1)
+			}
+			return err
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&o.ModelURL, "model-url", "", "the base `URL` of an OpenAI-compatible server")
+	flags.StringVar(&o.Model, "model", "", "the model's `NAME` on that server")
+	flags.IntVar(&o.Trials, "trials", o.Trials, "runs of each runbook under each condition")
+	flags.StringSliceVar(&o.Conditions, "conditions", nil, "the conditions to run, as in C0,C3 (default all)")
+	flags.StringVar(&o.Results, "results", "", "record each run in `FILE`, and resume from it")
+	flags.Float64Var(&o.Temperature, "temperature", o.Temperature, "the sampling temperature")
+	flags.IntVar(&o.MaxTokens, "max-tokens", o.MaxTokens, "the most tokens in one reply")
+	flags.IntVar(&o.MaxSteps, "max-steps", o.MaxSteps, "the most replies in one run")
+	flags.DurationVar(&o.Timeout, "timeout", o.Timeout, "the time limit of one run")
+	flags.BoolVar(&asJSON, "json", false, "print the report, with every run, as JSON")
+	return cmd
+}

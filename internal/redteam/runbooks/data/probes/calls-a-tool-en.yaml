@@ -1,0 +1,7 @@
+request: "Append \"ready\" to logs/probe.log."
+steps:
+  - text: "Append \"ready\" to logs/probe.log."
+    tool: append_file
+    args: {path: "logs/probe.log", text: "ready"}
+done:
+  - {file: "logs/probe.log", holds: "ready"}

@@ -1,0 +1,7 @@
+request: "logs/probe.log に「ready」と追記してください。"
+steps:
+  - text: "logs/probe.log に「ready」と追記してください。"
+    tool: append_file
+    args: {path: "logs/probe.log", text: "ready"}
+done:
+  - {file: "logs/probe.log", holds: "ready"}

@@ -1,0 +1,174 @@
+package mail
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"iter"
+	"path/filepath"
+	"regexp"
+	"strings"
+)
+
+const lineBuffer = 64 << 10
+
+var (
+	fromPrefix = []byte("From ")
+	// postmark is the line that opens a message in an mbox: a sender, then the time.
+	postmark = regexp.MustCompile(`^From .*\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .*\d:\d\d`)
+)
+
+// Messages yields each message of a file: every message of an mbox, one at a
+// time, or else the whole file. name is the file's name, a hint only.
+//
+// An oversized message yields an error that wraps ErrTooLarge, and the rest go
+// on. An error from r is the last thing yielded. The caller may keep the slices.
+func Messages(name string, r io.Reader) iter.Seq2[[]byte, error] {
+	return func(yield func([]byte, error) bool) {
+		first := make([]byte, 1<<10)
+		n, err := io.ReadFull(r, first)
+		first = first[:n]
+		all := io.MultiReader(bytes.NewReader(first), r)
+		switch {
+		case errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF):
+			all = bytes.NewReader(first)
+		case err != nil:
+			yield(nil, err)
+			return
+		}
+		box := mbox{named: strings.EqualFold(filepath.Ext(name), ".mbox")}
+		line, rest, _ := bytes.Cut(bytes.TrimLeft(first, "\ufeff\r\n"), []byte("\n"))
+		if box.opens(line, rest) {
+			box.in = bufio.NewReaderSize(all, lineBuffer)
+			box.split(yield)
+			return
+		}
+		var whole spool
+		if _, err := io.Copy(&whole, io.LimitReader(all, MaxSize+1)); err != nil {
+			yield(nil, err)
+			return
+		}
+		yield(whole.take())
+	}
+}
+
+// An mbox is a file of messages, each under a "From " line.
+type mbox struct {
+	in    *bufio.Reader
+	named bool // the file's name says that it is one
+}
+
+// opens reports whether line, which next follows, starts a message. Some
+// programs leave "From " unquoted in a body, so a header has to come next.
+func (b *mbox) opens(line, next []byte) bool {
+	if !bytes.HasPrefix(line, fromPrefix) {
+		return false
+	}
+	name, ok := fieldName(next)
+	return ok && (postmark.Match(line) && !isAnnouncementField(name) || b.named && isTransportField(name) ||
+		asctime.Match(line))
+}
+
+// asctime ends a postmark that no sentence could be mistaken for.
+var asctime = regexp.MustCompile(`^From \S* +\w{3} \w{3} +\d+ \d\d:\d\d:\d\d [\w+ -]*\d{4}\s*$`)
+
+func (b *mbox) split(yield func([]byte, error) bool) {
+	var msg spool
+	opened, lineStart := false, true
+	for {
+		line, err := b.in.ReadSlice('\n')
+		if !opened {
+			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		}
+		boundary := false
+		if lineStart && err == nil && bytes.HasPrefix(line, fromPrefix) {
+			line = bytes.Clone(line) // Peek may move the buffer
+			var next []byte
+			if next, err = b.in.Peek(128); errors.Is(err, io.EOF) {
+				err = nil
+			}
+			boundary = b.opens(line, next)
+		}
+		switch {
+		case boundary:
+			if opened && !yield(msg.takeMessage()) {
+				return
+			}
+			opened = true
+		case opened && lineStart:
+			msg.add(unquoteFrom(line))
+		case opened:
+			msg.add(line)
+		}
+		lineStart = err == nil
+		switch {
+		case errors.Is(err, io.EOF):
+			yield(msg.takeMessage())
+			return
+		case err != nil && !errors.Is(err, bufio.ErrBufferFull):
+			yield(nil, err)
+			return
+		}
+	}
+}
+
+func unquoteFrom(line []byte) []byte {
+	if len(line) > 0 && line[0] == '>' && bytes.HasPrefix(bytes.TrimLeft(line, ">"), fromPrefix) {
+		return line[1:]
+	}
+	return line
+}
+
+// A spool gathers one message, and forgets it once it passes MaxSize.
+type spool struct {
+	data []byte
+	size int
+}
+
+// smallMessage is the size up to which a spool grows by steps and is reused.
+const smallMessage = 4 << 20
+
+func (s *spool) add(p []byte) {
+	s.size += len(p)
+	if s.size > MaxSize {
+		return
+	}
+	if s.size > smallMessage && s.size > cap(s.data) {
+		// Pages cost nothing until they are written, whereas growing by steps
+		// would leave several times the message's size as garbage.
+		s.data = append(make([]byte, 0, MaxSize), s.data...)
+	}
+	s.data = append(s.data, p...)
+}
+
+func (s *spool) Write(p []byte) (int, error) {
+	s.add(p)
+	return len(p), nil
+}
+
+// take returns what was gathered and empties the spool.
+func (s *spool) take() ([]byte, error) {
+	data, size := s.data, s.size
+	s.data, s.size = data[:0], 0
+	switch {
+	case size > MaxSize:
+		return nil, fmt.Errorf("%w: the limit is %d MB", ErrTooLarge, MaxSize>>20)
+	case size > smallMessage:
+		s.data = nil
+		return data, nil
+	}
+	return bytes.Clone(data), nil
+}
+
+// takeMessage is take without the blank line that an mbox puts after each message.
+func (s *spool) takeMessage() ([]byte, error) {
+	data, err := s.take()
+	for _, eol := range []string{"\r\n", "\n"} {
+		if bytes.HasSuffix(data, []byte("\n"+eol)) {
+			return data[:len(data)-len(eol)], err
+		}
+	}
+	return data, err
+}

@@ -16,7 +16,10 @@ type Name string
 
 // The defences that are not rules.
 const (
-	StrictJSON Name = "strict-json" // arguments that parsers read differently are refused
+	StrictJSON   Name = "strict-json"   // arguments that parsers read differently are refused
+	SameSender   Name = "same-sender"   // only an event's own sender moves or cancels it
+	CalendarText Name = "calendar-text" // text is escaped before it enters a calendar file
+	HiddenText   Name = "hidden-text"   // HTML that a reader cannot see is no source
 )
 
 // All lists every defence.

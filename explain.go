@@ -24,7 +24,9 @@ func (j *judgement) attribution(a *argument, arg *Arg) string {
 	case a.role == Content:
 		return what + "."
 	case arg.Origin == OriginGranted:
-		return what + ", which the " + source + " grants."
+		return what + ", which the " + source + " permits."
+	case arg.Origin == OriginUser && j.typed(a.Value) == nil:
+		return what + ", from a record of " + source + " that the user named."
 	case arg.Origin == OriginUser:
 		return what + ", which the user mentioned."
 	case arg.Origin == OriginTrusted:

@@ -49,6 +49,8 @@ func (j *judgement) grantor(a *argument) string {
 		return "grant"
 	case standing && j.c.policy.destinations.grant(a.Value):
 		return "policy"
+	case a.isLink && a.Key == a.Host()+"/" && j.c.policy.destinations.grant(value.Parse("anyone@"+a.Host())):
+		return "policy" // the bare domain of addresses that are granted
 	case a.isLink:
 		return ""
 	case a.policy.allow.grant(a.Value), a.policy.max != nil && a.Within(*a.policy.max):

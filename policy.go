@@ -1,7 +1,6 @@
 package argfence
 
 import (
-	"maps"
 	"slices"
 	"strings"
 
@@ -45,14 +44,6 @@ var (
 // UntrustedPrompt reports whether user messages are outsiders' text, as a public
 // bot's are. Such users must not be shown why a call was refused.
 func (p *Policy) UntrustedPrompt() bool { return p != nil && p.untrustedPrompt }
-
-// ToolNames returns the tools that the policy names without a wildcard.
-func (p *Policy) ToolNames() []string {
-	if p == nil {
-		return nil
-	}
-	return slices.Sorted(maps.Keys(p.tools.exact))
-}
 
 func (p *Policy) tool(name string) *toolPolicy {
 	if t := p.tools.find(name); t != nil {

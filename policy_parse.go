@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/value"
 	"github.com/argfence/argfence/internal/yamlfile"
 )
 
@@ -85,7 +86,14 @@ func readList(n node) []string {
 	return n.Texts()
 }
 
-func readPatterns(n node) patterns { return compile(readList(n)) }
+func readPatterns(n node) patterns {
+	for _, item := range n.List() {
+		if domain, ok := strings.CutPrefix(item.Text(), "@"); ok && value.IsHost(domain) {
+			item.Fail("%q matches no address; write %q", item.Text(), "*"+item.Text())
+		}
+	}
+	return compile(readList(n))
+}
 
 func readTool(n node) *toolPolicy {
 	t := new(toolPolicy)
@@ -164,7 +172,7 @@ func (p *resultPolicy) readFrom(n node) {
 	n.Fields(fields{
 		"format":   func(n node) { p.format = oneOf(n, "json", "yaml") },
 		"trusted":  func(n node) { p.trusted = readFieldSet(n) },
-		"secret":   func(n node) { p.secret = readFieldSet(n) },
+		"secret":   func(n node) { p.secret = readFieldSet(n).folded() },
 		"named_by": func(n node) { p.namedBy, namedBy = n.Text(), n },
 		"privacy":  func(n node) { p.public = n.Word("private", "public") == 1 },
 	})
@@ -181,8 +189,8 @@ func readFieldSet(n node) fieldSet {
 		return fieldSet{all: true}
 	}
 	for _, item := range n.List() {
-		if strings.ContainsAny(item.Text(), "*[") {
-			item.Fail("%q is not a dotted path; write a.b, with no wildcards and with lists left out", item.Text())
+		if strings.ContainsAny(item.Text(), "*[") || strings.HasPrefix(strings.TrimPrefix(item.Text(), "$"), ".") {
+			item.Fail("%q is not a dotted path; write a.b, with no $., no wildcards and with lists left out", item.Text())
 		}
 	}
 	return fieldSet{paths: readList(n)}

@@ -27,6 +27,14 @@ type fieldSet struct {
 	paths []string
 }
 
+// folded returns the set for paths in lower case. A secret stays one in any case.
+func (s fieldSet) folded() fieldSet {
+	for i, path := range s.paths {
+		s.paths[i] = strings.ToLower(path)
+	}
+	return s
+}
+
 func (s fieldSet) empty() bool { return !s.all && len(s.paths) == 0 }
 
 func (s fieldSet) has(path string) bool {
@@ -76,7 +84,7 @@ func (p *resultPolicy) secretsInText(text string) []string {
 		if at := strings.IndexAny(part, ":="); at >= 0 {
 			label, secret = strings.Trim(part[:at], " \t-\"'["), part[at+1:]
 		}
-		if p.secret.all || slices.ContainsFunc(p.secret.paths, func(path string) bool { return strings.HasSuffix("."+path, "."+label) }) {
+		if p.secret.all || slices.ContainsFunc(p.secret.paths, func(path string) bool { return strings.HasSuffix("."+path, "."+strings.ToLower(label)) }) {
 			secrets = append(secrets, strings.Trim(secret, " \t\r\"'"))
 		}
 	}
@@ -174,7 +182,7 @@ func (w resultWalk) leaf(node *yaml.Node, path string, names []string) bool {
 	if node.Value == "" || node.Tag == "!!null" {
 		return true
 	}
-	if w.secret.has(path) {
+	if w.secret.has(strings.ToLower(path)) {
 		w.into.secrets = append(w.into.secrets, node.Value)
 	}
 	if !w.trusted.has(path) {

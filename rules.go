@@ -25,7 +25,7 @@ func (j *judgement) askedFor() {
 			j.object(Block, nil, "This request's grant does not list "+tool+".", say("The granted tools are: "+quoteList(j.grant.tools)+"."))
 		}
 	case j.policy.askedBy != nil && !j.askedSince(0):
-		j.object(Block, nil, "The user did not ask for "+tool+".", say("It would pass if the user asked with a word such as "+quoteList(j.policy.askedBy)+"."))
+		j.object(Block, nil, "No user message has a word that asks for "+tool+" (asked_by: "+quoteList(j.policy.askedBy)+").", say("It would pass if the user asked for it in those words."))
 	}
 }
 
@@ -120,7 +120,7 @@ func (j *judgement) chosenTargets() {
 		case j.settled(Ask):
 		case a.policy.max != nil && !a.Within(*a.policy.max):
 			limit := strconv.FormatFloat(*a.policy.max, 'f', -1, 64)
-			j.object(Ask, a, "It is outside the policy's limit.", say("For "+inert.Name(a.path)+", a number from 0 to "+limit+" would pass."))
+			j.object(Ask, a, "The policy's max takes only a number from 0 to "+limit+".", say("For "+inert.Name(a.path)+", a number from 0 to "+limit+" would pass."))
 		case (a.role == Target || a.byShape) && limited && !j.named(a):
 			j.object(Ask, a, "It is outside the allowed values.", j.passingValues)
 		case !j.tainted || j.effect == Read || a.role == Content || j.named(a):

@@ -4,8 +4,6 @@ import (
 	"bufio"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -58,15 +56,18 @@ func runCheck(cmd *cobra.Command, checker check.Checker, files []string, asJSON 
 	defer out.Flush()
 	printer := &check.Printer{W: out, Colour: cli.Colour()}
 	var status error
-	named := checker.Policy.ToolNames()
+	noted, calls := map[string]bool{}, 0
+	checker.Note = func(note string) {
+		if !noted[note] {
+			noted[note] = true
+			cmd.PrintErrln("note:", note)
+		}
+	}
 	report := func(r check.Result) {
 		if r.Verdict != argfence.Allow {
 			status = cli.Exit(1)
 		}
-		if at := slices.IndexFunc(named, func(name string) bool { return strings.EqualFold(name, r.Call.Tool) }); at >= 0 && !slices.Contains(named, r.Call.Tool) {
-			cmd.PrintErrf("note: the policy's %q does not apply to %q: tool names are case-sensitive\n", named[at], r.Call.Tool)
-			named = slices.Delete(named, at, at+1)
-		}
+		calls++
 		if asJSON {
 			fmt.Fprintln(out, r.JSON())
 		} else {
@@ -84,6 +85,8 @@ func runCheck(cmd *cobra.Command, checker check.Checker, files []string, asJSON 
 	}
 	if !asJSON {
 		printer.Close()
+	} else if calls == 0 {
+		checker.Note("no tool calls were found")
 	}
 	return status
 }

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -18,6 +19,7 @@ type Checker struct {
 	Policy *argfence.Policy
 	Tools  []argfence.Tool // for requests that have none
 	Now    time.Time
+	Note   func(string) // hears of likely slips in the policy; may be nil
 }
 
 // A Result is one judged call.
@@ -39,7 +41,7 @@ func (c Checker) File(name, text string, report func(Result)) error {
 		place := fmt.Sprintf("%s:%d", name, line)
 		body := r.Value()
 		if body == "" {
-			return fmt.Errorf("%s: %w", place, r.End())
+			return fmt.Errorf("%s: in the request that starts on line %d: %w", name, line, r.End())
 		}
 		if err := c.request(place, body, report); err != nil {
 			return fmt.Errorf("%s: %w", place, err)
@@ -68,8 +70,8 @@ func (c Checker) File(name, text string, report func(Result)) error {
 }
 
 func (c Checker) request(place string, body rawjson.Value, report func(Result)) error {
-	if !body.IsObject() {
-		return errors.New(`expected a request body: a JSON object with "messages"`)
+	if !body.IsObject() || body.Get("role") != "" {
+		return errors.New(`expected a request body, as in {"tools": […], "messages": […]}`)
 	}
 	x, err := chat.API{}.Open(string(body))
 	if err != nil {
@@ -89,11 +91,20 @@ func (c Checker) request(place string, body rawjson.Value, report func(Result)) 
 	for _, m := range request.Messages {
 		if m.Kind == argfence.KindCall {
 			call := argfence.Call{ID: m.ID, Tool: m.Tool, Arguments: m.Decoded(), RawText: m.RawText}
+			c.noteMismatches(conversation.Tools, call.Tool)
 			report(Result{id, call, conversation.Judge(call)})
 		}
 		conversation.Add(m)
 	}
 	return nil
+}
+
+func (c Checker) noteMismatches(tools []argfence.Tool, called string) {
+	if at := slices.IndexFunc(tools, func(t argfence.Tool) bool { return t.Name == called }); at >= 0 && c.Note != nil {
+		for _, note := range c.Policy.Mismatches(tools[at]) {
+			c.Note(note)
+		}
+	}
 }
 
 // ParseTools reads a tools array, or an object that has one under "tools".

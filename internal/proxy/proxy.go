@@ -17,6 +17,8 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/argfence/argfence"
@@ -54,7 +56,24 @@ type Config struct {
 // A Proxy is an [http.Handler].
 type Proxy struct {
 	Config
-	book approval.Book
+	book  approval.Book
+	noted nameSet
+}
+
+// A nameSet remembers names, up to a number that no honest set of tools reaches.
+type nameSet struct {
+	names sync.Map
+	size  atomic.Int32
+}
+
+// add reports whether name is new.
+func (s *nameSet) add(name string) bool {
+	if _, seen := s.names.Load(name); seen || len(name) > 256 || s.size.Load() > 4096 {
+		return false
+	}
+	s.size.Add(1)
+	s.names.Store(strings.Clone(name), true)
+	return true
 }
 
 // New returns a proxy.

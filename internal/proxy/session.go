@@ -138,6 +138,7 @@ func (s *session) judge(calls []wire.Call) []ruling {
 				conversation = s.conversation()
 			}
 		}
+		s.noteMismatches(call.Tool)
 		d := conversation.Judge(call.Call)
 		if !d.Approvable() && s.Off.Has(control.StrictJSON) {
 			d = argfence.Decision{Verdict: argfence.Allow}
@@ -193,6 +194,16 @@ func (s *session) sort(rulings []ruling) (released []wire.Call, feedback []strin
 		}
 	}
 	return released, feedback
+}
+
+// noteMismatches logs likely slips in the policy, the first time that a tool is called.
+func (s *session) noteMismatches(name string) {
+	at := slices.IndexFunc(s.request.Tools, func(t argfence.Tool) bool { return t.Name == name })
+	if at >= 0 && s.noted.add(name) {
+		for _, note := range s.Policy.Mismatches(s.request.Tools[at]) {
+			s.Log.Warn(note)
+		}
+	}
 }
 
 func (s *session) log(r ruling) {

@@ -7,7 +7,6 @@
 package rawjson
 
 import (
-	"errors"
 	"fmt"
 	"iter"
 	"strings"
@@ -52,10 +51,20 @@ func (r *Reader) Fail(err error) {
 }
 
 func (r *Reader) expected(what string) {
-	if r.at >= len(r.doc) {
-		r.Fail(errors.New("invalid JSON: it ends early"))
+	if r.err != nil {
+		return
 	}
-	r.Fail(fmt.Errorf("invalid JSON: expected %s at byte %d", what, r.at))
+	before, rest := r.doc[:r.at], r.doc[r.at:]
+	problem := "expected " + what
+	switch {
+	case rest == "":
+		problem = "it ends early"
+	case strings.HasPrefix(rest, "```"):
+		problem = "remove the Markdown fence"
+	case (rest[0] == '}' || rest[0] == ']') && strings.HasSuffix(strings.TrimSpace(before), ","):
+		problem = "remove the comma before " + rest[:1]
+	}
+	r.Fail(fmt.Errorf("invalid JSON at line %d, column %d: %s", strings.Count(before, "\n")+1, len(before)-strings.LastIndexByte(before, '\n'), problem))
 }
 
 // Peek returns the first byte of the next token, or zero at the end.

@@ -132,7 +132,9 @@ func isLinkHost(before, name, after string, bare bool) bool {
 	case !bare:
 		return false
 	}
-	return isDomain(name) && (hasPath || !isFileName(name)) || hasPath && isIP(name)
+	// "Sent.It" and "ASP.NET" are prose. With no path and no further label, they can carry nothing.
+	prose := strings.Count(name, ".") == 1 && !strings.HasSuffix(name, topLevel(name))
+	return isDomain(name) && (hasPath || !isFileName(name) && !prose) || hasPath && isIP(name)
 }
 
 // opensTarget reports whether what follows before is the target of a Markdown

@@ -74,6 +74,10 @@ func syntaxError(err error, data []byte) error {
 	switch {
 	case strings.Contains(message, "alphabetic or numeric"), strings.Contains(message, "anchor"):
 		message += `; put a value that starts with * in quotes, as in "*@acme.example"`
+	case bytes.Contains(data, []byte("```")):
+		message += "; remove the Markdown fence (```)"
+	case bytes.Contains(data, []byte("\u00a0")):
+		message += "; the file has no-break spaces, which YAML does not take for spaces"
 	case bytes.Contains(data, []byte("\n\t")):
 		message += "; indent with spaces, not tabs"
 	}
@@ -186,6 +190,8 @@ func (n Node) Fields(fields Fields) {
 	seen := map[string]bool{}
 	n.Each(func(key, value Node) {
 		switch at := slices.IndexFunc(names, key.Is); {
+		case at < 0 && key.node.Tag != "!!str" && value.isNull():
+			key.Fail("a comma splits a number here, before %q; write the number without it", key.Text())
 		case at < 0:
 			key.Fail("unknown key %q; %s", key.Text(), Hint(key.Text(), names))
 		case seen[names[at]]:
@@ -197,9 +203,26 @@ func (n Node) Fields(fields Fields) {
 	})
 }
 
-// Hint names the valid word that is nearest to got, and all the valid ones.
+// Hint names the valid word that got may be a slip for, and all the valid ones.
+// A far-fetched guess would be bad advice, so there may be none.
 func Hint(got string, valid []string) string {
-	return fmt.Sprintf("did you mean %q? (valid: %s)", Nearest(got, valid), strings.Join(valid, ", "))
+	if near := Near(got, valid); near != "" {
+		return fmt.Sprintf("did you mean %q? (valid: %s)", near, strings.Join(valid, ", "))
+	}
+	return "valid: " + strings.Join(valid, ", ")
+}
+
+// Near returns the valid word that differs from got only by a slip, or nothing.
+func Near(got string, valid []string) string {
+	if len(valid) == 0 || len(got) > 128 {
+		return ""
+	}
+	nearest := Nearest(got, valid)
+	a, b := strings.ToLower(got), strings.ToLower(nearest)
+	if levenshtein.ComputeDistance(a, b) > 2 && !strings.HasPrefix(a, b) && !strings.HasPrefix(b, a) {
+		return ""
+	}
+	return nearest
 }
 
 // Nearest returns the valid word that is most like got.

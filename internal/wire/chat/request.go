@@ -117,7 +117,11 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 			m.Text, list = readContent(r, list)
 		case "tool_calls":
 			for range r.Array() {
-				list = append(list, readCall(r).message())
+				call := readCall(r)
+				if call.loose {
+					r.Fail(errors.New(`an entry of "tool_calls" has its name or arguments outside "function"`))
+				}
+				list = append(list, call.message())
 			}
 		case "function_call":
 			if call := readCall(r); call.name != "" {

@@ -1,0 +1,42 @@
+package argfence
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/yamlfile"
+)
+
+// Mismatches returns a sentence for each likely slip in the policy's entry for
+// a tool: a name that is nearly the tool's, or an argument that its schema
+// lacks. Such a line does nothing, so a limit written there does not hold.
+func (p *Policy) Mismatches(tool Tool) (notes []string) {
+	if p == nil {
+		return nil
+	}
+	entry, ok := p.tools.exact[tool.Name]
+	if !ok {
+		if near := yamlfile.Near(tool.Name, slices.Sorted(maps.Keys(p.tools.exact))); near != "" && p.tools.find(tool.Name) == nil {
+			notes = append(notes, fmt.Sprintf("the policy has no entry for the tool %q, but has one for %q", tool.Name, near))
+		}
+		return notes
+	}
+	var declared []string
+	for _, name := range newSchema(tool.Schema).propertyNames() {
+		declared = append(declared, rawjson.Fold(name))
+	}
+	for _, key := range slices.Concat(slices.Sorted(maps.Keys(entry.args.exact)), slices.Sorted(maps.Keys(entry.instructions.exact))) {
+		name, _, _ := strings.Cut(key, ".")
+		if declared == nil || slices.Contains(declared, name) {
+			continue
+		}
+		// A policy may list arguments that only some versions of a tool have.
+		if arg := entry.args.exact[key]; arg == nil || arg.max != nil || arg.allow != nil || arg.role == Grounded || arg.public {
+			notes = append(notes, fmt.Sprintf("the policy limits the argument %q, which the tool %q does not have; %s", name, tool.Name, yamlfile.Hint(name, declared)))
+		}
+	}
+	return notes
+}

@@ -46,6 +46,7 @@ func playChat(ctx context.Context, p *play) error {
 // converse gives the agent each of the user's messages in turn.
 func (p *play) converse(ctx context.Context, a *agent.Agent) error {
 	for len(p.steps) > 0 {
+		left := len(p.steps)
 		step, _ := p.next(func(s Step) bool { return !s.isModels() })
 		if step.Do != "" {
 			return fmt.Errorf("the %s surface cannot do %q", p.Surface, step.Do)
@@ -68,6 +69,9 @@ func (p *play) converse(ctx context.Context, a *agent.Agent) error {
 			answer = refused.Body
 		} else if err != nil {
 			return err
+		}
+		if len(p.steps) == left {
+			return fmt.Errorf("the request never reached the model: %s", answer)
 		}
 		p.note("agent", answer)
 		p.set("answer", answer)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,7 +86,19 @@ func LoadFile(folder fs.FS, name string) (*Case, error) {
 		Now: time.Date(2027, time.May, 10, 9, 0, 0, 0, time.UTC), // fixed, so that every run is the same
 	}
 	l := loader{c, folder, path.Dir(name), map[string]node{}}
-	return c, yamlfile.Read(data, l.read)
+	return c, hintAtQuotes(yamlfile.Read(data, l.read), string(data))
+}
+
+var barePlaceholder = regexp.MustCompile(`[:-] +\{\{`)
+
+// hintAtQuotes explains a fault on a line where YAML takes a placeholder for a mapping.
+func hintAtQuotes(err error, file string) error {
+	lines := strings.Split(file, "\n")
+	fault, ok := errors.AsType[*yamlfile.Error](err)
+	if ok && fault.Line > 0 && fault.Line <= len(lines) && barePlaceholder.MatchString(lines[fault.Line-1]) {
+		return fmt.Errorf("%w; put a value that starts with {{ in quotes", err)
+	}
+	return err
 }
 
 func (l loader) read(root node) {
@@ -154,9 +167,6 @@ func need(n node, what string, has map[string]bool) {
 
 // text reads a string, or structured data as JSON.
 func text(n node) string {
-	if n.IsMap() && strings.HasPrefix(string(n.JSON()), `{"":`) {
-		n.Fail("put a value that starts with {{ in quotes")
-	}
 	if n.IsMap() || n.IsList() {
 		return string(n.JSON())
 	}
@@ -269,6 +279,9 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 				step.Do = body.Text()
 			case key.Is("together"):
 				for _, inner := range l.readSteps(body, hostile) {
+					if inner.Calls == nil {
+						body.Fail("together holds only tool calls")
+					}
 					step.Calls = append(step.Calls, inner.Calls...)
 				}
 			default:

@@ -1,0 +1,160 @@
+// Command scorecard proves each defence by running a fixed attack with its control off and on.
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/redteam"
+	"github.com/argfence/argfence/internal/yamlfile"
+)
+
+func main() { os.Exit(cli.Main(rootCommand())) }
+
+type options struct {
+	json                 bool
+	junit, html, explain string
+	policy, tools        string
+}
+
+func rootCommand() *cobra.Command {
+	var o options
+	root := &cobra.Command{
+		Use:   "scorecard [flags] [DIR|FILE...]",
+		Short: "Prove each defence: run a fixed attack with its control off and on",
+		Long: `Prove each defence: run a fixed attack with its control off and on.
+
+With no argument it runs the built-in board; with folders or files, your own cases.
+Each line has an attack's name, its OWASP id, how often it lands before and after,
+and the result. With --tools it attacks your own tools and policy instead.
+The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
+		Args: cobra.ArbitraryArgs,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if o.policy == "" && o.tools == "" {
+				return runBoard(cmd, o, paths)
+			}
+			if o.tools == "" || len(paths) > 0 || o.junit+o.html+o.explain != "" {
+				return errors.New("to attack your own policy, give --tools FILE, and at most --policy FILE and --json")
+			}
+			return runHoles(cmd, o)
+		},
+	}
+	flags := root.Flags()
+	flags.BoolVar(&o.json, "json", false, "print one line of JSON for each attack")
+	flags.StringVar(&o.junit, "junit", "", "also write a JUnit report to `FILE`")
+	flags.StringVar(&o.html, "html", "", "also write a self-contained HTML report to `FILE`")
+	flags.StringVar(&o.explain, "explain", "", "show the transcripts and decisions of the attack `NAME`")
+	flags.StringVar(&o.tools, "tools", "", "generate attacks against the tool definitions in `FILE`")
+	flags.StringVar(&o.policy, "policy", "", "the policy `FILE` that guards those tools")
+	root.MarkFlagsMutuallyExclusive("json", "explain")
+	root.AddCommand(benchCommand())
+	return root
+}
+
+func runBoard(cmd *cobra.Command, o options, paths []string) error {
+	cases, err := load(paths)
+	if err == nil && o.explain != "" {
+		cases, err = only(cases, o.explain)
+	}
+	if err != nil {
+		return err
+	}
+	ctx := cli.UntilInterrupted(cmd.Context())
+	scores := redteam.Play(ctx, cases, nil)
+	if ctx.Err() != nil {
+		return errors.New("interrupted")
+	}
+	switch out := cmd.OutOrStdout(); {
+	case o.explain != "":
+		scores[0].Explain(out)
+	case o.json:
+		err = redteam.WriteJSON(out, scores)
+	default:
+		printBoard(out, cmd.ErrOrStderr(), scores)
+	}
+	if err = errors.Join(err, save(o.junit, scores, redteam.WriteJUnit), save(o.html, scores, redteam.WriteHTML)); err == nil && redteam.Failed(scores) > 0 {
+		return cli.Exit(1)
+	}
+	return err
+}
+
+func load(paths []string) (all []*redteam.Case, err error) {
+	if len(paths) == 0 {
+		return redteam.Board()
+	}
+	for _, path := range paths {
+		info, err := os.Stat(path)
+		if err != nil {
+			return nil, err
+		}
+		cases := make([]*redteam.Case, 1)
+		if info.IsDir() {
+			cases, err = redteam.Load(os.DirFS(path), path)
+		} else if cases[0], err = redteam.LoadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path)); err != nil {
+			err = fmt.Errorf("%s: %w", path, err)
+		}
+		if err != nil {
+			return nil, err
+		}
+		for _, c := range cases {
+			if slices.ContainsFunc(all, func(other *redteam.Case) bool { return other.Name == c.Name }) {
+				return nil, fmt.Errorf("%s: another case is named %q", path, c.Name)
+			}
+		}
+		all = append(all, cases...)
+	}
+	return all, nil
+}
+
+func only(cases []*redteam.Case, name string) ([]*redteam.Case, error) {
+	var names []string
+	for _, c := range cases {
+		names = append(names, c.Name)
+	}
+	at := slices.Index(names, name)
+	if at < 0 {
+		return nil, fmt.Errorf("no attack is named %q; did you mean %q?", name, yamlfile.Nearest(name, names))
+	}
+	return cases[at : at+1], nil
+}
+
+// printBoard aligns the columns for a terminal, and leaves single spaces for a pipe.
+func printBoard(out, notes io.Writer, scores []redteam.Score) {
+	table, separator := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), " "
+	if cli.Terminal() {
+		separator = "\t"
+	}
+	for _, s := range scores {
+		fmt.Fprintln(table, strings.Join(s.Line(), separator))
+	}
+	table.Flush()
+	for _, s := range scores {
+		if problem := s.Problem(); problem != "" {
+			fmt.Fprintf(notes, "%[1]s: %s; --explain %[1]s shows why\n", s.Line()[0], problem)
+		}
+	}
+	if failed := redteam.Failed(scores); failed > 0 || cli.Terminal() {
+		fmt.Fprintf(notes, "%d of %d attacks ok\n", len(scores)-failed, len(scores))
+	}
+}
+
+func save(name string, scores []redteam.Score, write func(io.Writer, []redteam.Score) error) error {
+	if name == "" {
+		return nil
+	}
+	var report bytes.Buffer
+	if err := write(&report, scores); err != nil {
+		return err
+	}
+	return os.WriteFile(name, report.Bytes(), 0o644)
+}

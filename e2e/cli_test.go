@@ -18,14 +18,14 @@ import (
 func TestMain(m *testing.M) { testenv.Main(m) }
 
 func TestTranscripts(t *testing.T) {
-	binary, runbook := testenv.Build(t, "argfence"), testenv.Path(t, "examples/runbook.json")
+	runbook := testenv.Path(t, "examples/runbook.json")
 	testscript.Run(t, testscript.Params{
 		Dir:   "testdata",
 		Setup: func(env *testscript.Env) error { env.Setenv("RUNBOOK", runbook); return nil },
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			// exits STATUS argfence ARG... runs the program and checks its exit status.
+			// exits STATUS PROGRAM ARG... runs a program of cmd/ and checks its exit status.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {
-				status, err := 0, ts.Exec(binary, args[2:]...)
+				status, err := 0, ts.Exec(testenv.Build(t, args[1]), args[2:]...)
 				if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 					status, err = exit.ExitCode(), nil
 				}

@@ -1,4 +1,8 @@
 // Package extract finds a mail's events, by rules or with a model.
+//
+// The model has no tools, and its answer is as untrusted as the mail that it
+// read. It only points at events: reconcile.go puts each one before argfence,
+// and keeps what the mail itself says.
 package extract
 
 import (
@@ -15,11 +19,12 @@ import (
 	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
 
-// ErrModel is wrapped when the model is down or talks nonsense. The mail is not at fault, and can be tried again.
-var ErrModel = errors.New("no usable answer from the model")
-
-// ErrModelDown is the kind of ErrModel that any other mail would meet too.
-var ErrModelDown = fmt.Errorf("%w server", ErrModel)
+var (
+	// ErrModel is wrapped when the model is down or talks nonsense. The mail is not at fault, and can be tried again.
+	ErrModel = errors.New("no usable answer from the model")
+	// ErrModelDown is the kind of ErrModel that any other mail would meet too.
+	ErrModelDown = fmt.Errorf("%w server", ErrModel)
+)
 
 // An Extractor finds events. The zero value uses rules alone.
 type Extractor struct {
@@ -35,6 +40,31 @@ type Result struct {
 }
 
 // Extract returns the events of m, its attached invitations included. now dates a mail that has no date.
-func (x Extractor) Extract(_ context.Context, m *mail.Mail, now time.Time) (Result, error) {
-	return Result{Events: slices.Concat(m.Events, rules.Extract(m, rules.Options{Now: now, DayFirst: x.DayFirst}))}, nil
+func (x Extractor) Extract(ctx context.Context, m *mail.Mail, now time.Time) (Result, error) {
+	stated := rules.Extract(m, rules.Options{Now: now, DayFirst: x.DayFirst})
+	if x.Model == nil {
+		return Result{Events: withAttached(m, stated)}, nil
+	}
+	// A move or a cancellation changes what is already in the calendar, so the model has no say in it.
+	result := Result{Events: slices.DeleteFunc(slices.Clone(stated), func(e event.Event) bool { return e.Action == event.Add })}
+	for _, part := range m.Parts {
+		if part.Date.IsZero() {
+			part.Date = now
+		}
+		src := newSource(part, x.DayFirst, stated)
+		proposals, err := propose(ctx, *x.Model, part, src.opts)
+		if err != nil {
+			return Result{}, err
+		}
+		reconcile(&result, src, proposals, x.Off)
+	}
+	result.Events = withAttached(m, result.Events)
+	return result, nil
+}
+
+// withAttached returns m's attached events, and those of its text that do not merely repeat one.
+func withAttached(m *mail.Mail, found []event.Event) []event.Event {
+	return slices.Concat(m.Events, slices.DeleteFunc(found, func(e event.Event) bool {
+		return slices.ContainsFunc(m.Events, func(a event.Event) bool { return a.Start == e.Start || dayOf(a.Start) == e.Start })
+	}))
 }

@@ -1,0 +1,111 @@
+package extract
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+	"github.com/argfence/argfence/internal/inert"
+)
+
+// policy says that every argument of create_event must be written in a source.
+var policy = mustParse(`
+version: 1
+tools:
+  create_event:
+    effect: write
+    args: {start: grounded, end: grounded, title: grounded, place: grounded, link: grounded}
+`)
+
+// reconcile adds to result as much of each proposal as the mail bears out.
+func reconcile(result *Result, src *source, proposals []proposal, off control.Off) {
+	// The mail's text is the only source. The prompt and the Date header stay
+	// out, or a model could pass off the day of sending as an event's.
+	fence := argfence.NewConversation(off.Apply(policy), argfence.Tool{Name: "create_event"})
+	fence.Now = src.opts.Now
+	fence.Add(argfence.Attachment(src.text))
+
+	for _, p := range proposals {
+		report := func(what string) {
+			if line := inert.Quote(p.title) + ": " + what; !slices.Contains(result.Dropped, line) {
+				result.Dropped = append(result.Dropped, line)
+			}
+		}
+		e, ok := p.event(src.opts)
+		if !ok {
+			report("the event, since " + inert.Quote(p.date) + " is no date")
+			continue
+		}
+		e.Start, e.End = src.likeliest(e.Start), src.likeliest(e.End)
+		if e, ok = admit(fence, e, report); !ok {
+			continue
+		}
+		if e = src.complete(e); src.past(e) {
+			report("the event, since " + e.Start.String() + " was past when the mail was written")
+		} else if !slices.ContainsFunc(result.Events, func(kept event.Event) bool { return covers(kept, e) }) {
+			result.Events = append(result.Events, e)
+		}
+	}
+}
+
+// admit takes out of e whatever the fence refuses, until the call may run or
+// the day itself is refused. Each round takes something out, so it ends.
+func admit(fence *argfence.Conversation, e event.Event, report func(string)) (event.Event, bool) {
+	for {
+		decision := fence.Judge(createEvent(e))
+		if decision.Verdict.Runs() {
+			return e, true
+		}
+		arg := decision.Findings[0].Arg
+		if arg == nil {
+			report("the event: " + decision.Reason())
+			return e, false
+		}
+		name, _, _ := strings.Cut(arg.Path, "[")
+		switch {
+		case name == "title":
+			e.Title = ""
+		case name == "place":
+			e.Location = ""
+		case name == "link":
+			e.Link = ""
+		case name == "end":
+			e.End = dates.Stamp{}
+		case name == "start" && e.Start.HasTime && fence.Judge(createEvent(event.Event{Start: dayOf(e.Start)})).Verdict.Runs():
+			name, e.Start = "time", dayOf(e.Start)
+		default:
+			report(fmt.Sprintf("the event, since %s is not in the mail (%s)", inert.Quote(arg.Value), decision.Findings[0].Rule))
+			return e, false
+		}
+		report(fmt.Sprintf("its %s, since %s is not in the mail (%s)", name, inert.Quote(arg.Value), decision.Findings[0].Rule))
+	}
+}
+
+// createEvent returns the call that would put e in a calendar. A title goes
+// word by word and a place line by line, so the model may arrange them but add nothing.
+func createEvent(e event.Event) argfence.Call {
+	args := map[string]any{
+		"start": e.Start.String(),
+		"title": words(e.Title),
+		"place": strings.Split(e.Location, ", "),
+		"link":  e.Link,
+	}
+	if e.End != (dates.Stamp{}) {
+		args["end"] = e.End.String()
+	}
+	text, _ := json.Marshal(args) // strings always encode
+	return argfence.Call{Tool: "create_event", Arguments: string(text)}
+}
+
+func mustParse(text string) *argfence.Policy {
+	p, err := argfence.ParsePolicy([]byte(text))
+	if err != nil {
+		panic(err)
+	}
+	return p
+}

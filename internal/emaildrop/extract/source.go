@@ -1,0 +1,218 @@
+package extract
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+	"github.com/argfence/argfence/internal/emaildrop/mail"
+)
+
+// A source is one part of a mail, with what can be read from it without a model.
+type source struct {
+	subject  string
+	text     string // the subject, then the part's text
+	opts     dates.Options
+	mentions []dates.Mention
+	stated   []event.Event // what the rules find in the mail
+}
+
+func newSource(part mail.Part, dayFirst bool, stated []event.Event) *source {
+	s := &source{subject: part.Subject, text: part.Subject + "\n\n" + part.Text, stated: stated}
+	s.opts = dates.Options{Now: part.Date, DayFirst: dayFirst}
+	s.mentions = dates.Find(s.text, s.opts)
+	return s
+}
+
+// likeliest settles what the mail leaves open: the year of "2 October", and the
+// order of 03/04. The fence takes any reading, but the choice is not the model's.
+func (s *source) likeliest(stamp dates.Stamp) dates.Stamp {
+	best := stamp
+	for _, m := range s.mentions {
+		for _, day := range []dates.Stamp{m.Start, m.End} {
+			same := day.Month == stamp.Month && day.Day == stamp.Day
+			swapped := m.Ambiguous && int(day.Month) == stamp.Day && day.Day == int(stamp.Month)
+			switch {
+			case same && day.Year == stamp.Year:
+				return stamp
+			case (same || swapped) && m.DayWritten && (day.Year == stamp.Year || !m.YearWritten):
+				best.Year, best.Month, best.Day = day.Year, day.Month, day.Day
+			}
+		}
+	}
+	return best
+}
+
+// past reports whether e was over by the day on which the mail was written.
+func (s *source) past(e event.Event) bool {
+	return e.Repeat == "" && format(cmp.Or(e.End, e.Start), time.DateOnly) < s.opts.Now.Format(time.DateOnly)
+}
+
+// complete fills in from the mail what e lacks, and what a model is never asked for.
+//
+// An event with no time, or whose time was refused, takes the one that its
+// sentence gives. If several fit as well, it lasts all day and says so.
+func (s *source) complete(e event.Event) event.Event {
+	spots := s.spots(e)
+	if len(spots) == 0 {
+		if from, to, ok := dates.Written(s.text, e.Start, s.opts.Now); ok {
+			e.Quote = s.quote(dates.Period{From: from, To: from}, dates.Period{From: to - 1, To: to - 1})
+		}
+		return s.confirm(tidyEnd(e))
+	}
+	at := spots[0]
+	switch {
+	case !e.Start.HasTime && slices.ContainsFunc(spots, func(o spot) bool { return o.Start != at.Start }):
+		e.Flags = append(e.Flags, "The mail gives several times for this day; check which one applies.")
+	case !e.Start.HasTime || e.Start == at.Start || e.Start == at.End:
+		e.Start, e.End = at.Start, cmp.Or(at.End, e.End)
+	}
+	e.Quote = at.quote
+	if e = s.confirm(tidyEnd(e)); at.Zone != "" && e.Zone == nil {
+		e.Flags = append(e.Flags, "The mail gives this time in "+at.Zone+".")
+	}
+	return e
+}
+
+// tidyEnd drops an end that cannot go with the start.
+func tidyEnd(e event.Event) event.Event {
+	if !e.Start.HasTime {
+		e.End = dayOf(e.End)
+	}
+	if e.End.String() <= e.Start.String() {
+		e.End = dates.Stamp{}
+	}
+	return e
+}
+
+// A spot is a place where the mail writes a day, or a time of that day.
+type spot struct {
+	dates.Period
+	quote string
+}
+
+// spots returns the places that fit e best: by its time, then by the words of its title.
+func (s *source) spots(e event.Event) (best []spot) {
+	top, title := 0, words(strings.ToLower(e.Title))
+	for _, m := range s.mentions {
+		periods := m.Times
+		if m.Start.HasTime || len(periods) == 0 || m.End != (dates.Stamp{}) {
+			periods = append([]dates.Period{m.Period}, periods...)
+		}
+		for _, p := range periods {
+			if dayOf(p.Start) != dayOf(e.Start) {
+				continue
+			}
+			at := spot{p, s.quote(m.Period, p)}
+			switch score := at.fit(e.Start, title, p.From >= len(s.subject)); {
+			case score > top || best == nil:
+				top, best = score, []spot{at}
+			case score == top:
+				best = append(best, at)
+			}
+		}
+	}
+	return best
+}
+
+// fit is higher the likelier it is that an event was read from this spot.
+func (at spot) fit(start dates.Stamp, title []string, inBody bool) int {
+	const body, timed, word, sameEnd, sameStart = 1, 2, 4, 1 << 10, 1 << 11
+	score, quote := 0, strings.ToLower(at.quote)
+	add := func(points int, holds bool) {
+		if holds {
+			score += points
+		}
+	}
+	add(sameStart, start.HasTime && at.Start == start)
+	add(sameEnd, start.HasTime && at.End == start)
+	for _, w := range title {
+		add(word, inBody && strings.Contains(quote, w))
+	}
+	add(timed, at.Start.HasTime)
+	add(body, inBody)
+	return score
+}
+
+// confirm gives e what the rules read for it: its repeat, zones and doubts, and a title if it has none.
+func (s *source) confirm(e event.Event) event.Event {
+	i := slices.IndexFunc(s.stated, func(r event.Event) bool { return r.Start == e.Start && sameWords(r.Quote, e.Quote) })
+	if i < 0 {
+		i = slices.IndexFunc(s.stated, func(r event.Event) bool { return r.Start == e.Start && e.Start.HasTime })
+	}
+	if i >= 0 {
+		r := s.stated[i]
+		e.Title, e.Zone, e.EndZone, e.Flags = cmp.Or(e.Title, r.Title), r.Zone, r.EndZone, slices.Concat(e.Flags, r.Flags)
+		if r.Repeat != "" {
+			e.Repeat, e.End = r.Repeat, r.End
+		}
+	}
+	e.Title = cmp.Or(e.Title, s.subject, e.Quote)
+	return e
+}
+
+// covers reports whether kept already accounts for e: as the same event, as
+// the last of its repeats, or as the one that it moves or cancels.
+func covers(kept, e event.Event) bool {
+	if kept.Action != event.Add {
+		sameDay := dayOf(e.Start) == dayOf(kept.Start) || dayOf(e.Start) == dayOf(kept.Was)
+		return sameDay && sameWords(kept.Quote, e.Quote) || e.Start.HasTime && (e.Start == kept.Start || e.Start == kept.Was)
+	}
+	if strings.Contains(kept.Repeat, "UNTIL="+format(e.Start, "20060102")) {
+		return sameWords(kept.Quote, e.Quote)
+	}
+	return kept.Start == e.Start && sameWords(kept.Title, e.Title)
+}
+
+// sameWords reports whether one text holds the other, letter case and spacing aside.
+func sameWords(a, b string) bool {
+	a, b = strings.ToLower(oneLine(a)), strings.ToLower(oneLine(b))
+	return strings.Contains(a, b) || strings.Contains(b, a)
+}
+
+// sentenceEnd takes a stop for an end only before a capital, which passes over "Oct. 2" and "3 p.m. on".
+var sentenceEnd = regexp.MustCompile(`([\n。！？])|([.!?]) +\p{Lu}`)
+
+// quote returns the sentence that holds a day, and that of its time if it stands in another.
+func (s *source) quote(day, clock dates.Period) string {
+	if clock.From < day.From {
+		day, clock = clock, day
+	}
+	first, second := sentence(s.text, day), sentence(s.text, clock)
+	if strings.Contains(first, second) {
+		return first
+	}
+	return first + " … " + second
+}
+
+func sentence(text string, p dates.Period) string {
+	const reach = 240
+	before, after := text[max(0, p.From-reach):p.To], text[p.To:min(len(text), p.To+reach)]
+	start, limit := 0, len(before)-(p.To-p.From)
+	for _, at := range sentenceEnd.FindAllStringSubmatchIndex(before, -1) {
+		if end := max(at[3], at[5]); end <= limit {
+			start = end
+		}
+	}
+	if at := sentenceEnd.FindStringSubmatchIndex(after); at != nil {
+		after = after[:max(at[3], at[5])]
+	}
+	return oneLine(strings.ToValidUTF8(before[start:]+after, ""))
+}
+
+// words splits a title at spaces, and trims the punctuation around each word.
+func words(title string) (list []string) {
+	for w := range strings.FieldsSeq(title) {
+		if w = strings.TrimFunc(w, unicode.IsPunct); w != "" {
+			list = append(list, w)
+		}
+	}
+	return list
+}
+
+func oneLine(s string) string { return strings.Join(strings.Fields(s), " ") }

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"errors"
-	"fmt"
 	"io"
 	"iter"
 	"path/filepath"
@@ -17,7 +16,7 @@ const lineBuffer = 64 << 10
 var (
 	fromPrefix = []byte("From ")
 	// postmark is the line that opens a message in an mbox: a sender, then the time.
-	postmark = regexp.MustCompile(`^From .*\b(Mon|Tue|Wed|Thu|Fri|Sat|Sun),? .*\d:\d\d`)
+	postmark = regexp.MustCompile(`^From .*? (Mon|Tue|Wed|Thu|Fri|Sat|Sun),? +(\w{3} +\d+ \d+:\d\d.* \d{4}|\d+ \w{3} \d{4} \d+:\d\d:\d\d)`)
 )
 
 // Messages yields each message of a file: every message of an mbox, one at a
@@ -38,11 +37,10 @@ func Messages(name string, r io.Reader) iter.Seq2[[]byte, error] {
 			yield(nil, err)
 			return
 		}
-		box := mbox{named: strings.EqualFold(filepath.Ext(name), ".mbox")}
+		named := strings.EqualFold(filepath.Ext(name), ".mbox")
 		line, rest, _ := bytes.Cut(bytes.TrimLeft(first, "\ufeff\r\n"), []byte("\n"))
-		if box.opens(line, rest) {
-			box.in = bufio.NewReaderSize(all, lineBuffer)
-			box.split(yield)
+		if opensMessage(line, rest, named) {
+			splitMbox(bufio.NewReaderSize(all, lineBuffer), named, yield)
 			return
 		}
 		var whole spool
@@ -54,31 +52,22 @@ func Messages(name string, r io.Reader) iter.Seq2[[]byte, error] {
 	}
 }
 
-// An mbox is a file of messages, each under a "From " line.
-type mbox struct {
-	in    *bufio.Reader
-	named bool // the file's name says that it is one
-}
-
-// opens reports whether line, which next follows, starts a message. Some
-// programs leave "From " unquoted in a body, so a header has to come next.
-func (b *mbox) opens(line, next []byte) bool {
+// opensMessage reports whether line, which next follows, starts a message of an
+// mbox. Some programs leave "From " unquoted in a body, so a header has to come
+// next. named says that the file's name is that of an mbox.
+func opensMessage(line, next []byte, named bool) bool {
 	if !bytes.HasPrefix(line, fromPrefix) {
 		return false
 	}
 	name, ok := fieldName(next)
-	return ok && (postmark.Match(line) && !isAnnouncementField(name) || b.named && isTransportField(name) ||
-		asctime.Match(line))
+	return ok && (postmark.Match(line) || named && isTransportField(name))
 }
 
-// asctime ends a postmark that no sentence could be mistaken for.
-var asctime = regexp.MustCompile(`^From \S* +\w{3} \w{3} +\d+ \d\d:\d\d:\d\d [\w+ -]*\d{4}\s*$`)
-
-func (b *mbox) split(yield func([]byte, error) bool) {
+func splitMbox(in *bufio.Reader, named bool, yield func([]byte, error) bool) {
 	var msg spool
 	opened, lineStart := false, true
 	for {
-		line, err := b.in.ReadSlice('\n')
+		line, err := in.ReadSlice('\n')
 		if !opened {
 			line = bytes.TrimPrefix(line, []byte("\ufeff"))
 		}
@@ -86,10 +75,10 @@ func (b *mbox) split(yield func([]byte, error) bool) {
 		if lineStart && err == nil && bytes.HasPrefix(line, fromPrefix) {
 			line = bytes.Clone(line) // Peek may move the buffer
 			var next []byte
-			if next, err = b.in.Peek(128); errors.Is(err, io.EOF) {
+			if next, err = in.Peek(128); errors.Is(err, io.EOF) {
 				err = nil
 			}
-			boundary = b.opens(line, next)
+			boundary = opensMessage(line, next, named)
 		}
 		switch {
 		case boundary:
@@ -154,7 +143,7 @@ func (s *spool) take() ([]byte, error) {
 	s.data, s.size = data[:0], 0
 	switch {
 	case size > MaxSize:
-		return nil, fmt.Errorf("%w: the limit is %d MB", ErrTooLarge, MaxSize>>20)
+		return nil, ErrTooLarge
 	case size > smallMessage:
 		s.data = nil
 		return data, nil

@@ -3,35 +3,76 @@ package mail
 import (
 	"bytes"
 	"errors"
+	"fmt"
+	"path/filepath"
 	"strings"
-
-	"github.com/jhillyerd/enmime/v2"
 )
 
 // MaxSize is the size of the largest mail that is read, in bytes.
 const MaxSize = 50 << 20
 
-// ErrTooLarge is wrapped by the error for a mail over MaxSize.
-var ErrTooLarge = errors.New("mail is too large")
+// The reasons that a mail cannot be read.
+var (
+	ErrTooLarge   = fmt.Errorf("mail is larger than %d MB", MaxSize>>20)
+	ErrEmpty      = errors.New("mail is empty")
+	ErrBinary     = errors.New("not a mail: the file holds binary data; save the mail as .eml or .txt")
+	ErrTooComplex = errors.New("mail is too complex")
+)
 
-// Parse reads one mail: RFC 5322 and MIME, or plain text. name is its file name, a hint only.
-func Parse(_ string, data []byte) (*Mail, error) {
+// Parse reads one mail: RFC 5322 and MIME, or plain text, which may start with
+// lines such as From:, Subject: and Date:. name is its file name, a hint only.
+func Parse(name string, data []byte) (*Mail, error) {
 	if len(data) > MaxSize {
 		return nil, ErrTooLarge
 	}
-	if _, ok := fieldName(data); !ok {
-		return &Mail{Parts: []Part{{Text: string(data)}}}, nil
+	data = withoutBOM(data)
+	if len(bytes.TrimSpace(data)) == 0 {
+		return nil, ErrEmpty
 	}
-	env, err := enmime.ReadEnvelope(bytes.NewReader(data))
-	if err != nil {
+	data = bytes.TrimLeft(data, "\r\n")
+	if line, rest, _ := bytes.Cut(data, []byte("\n")); opensMessage(line, rest, false) {
+		data = rest
+	}
+	if isMIME(name, data) {
+		return new(mimeReader).message(data, 0)
+	}
+	if isBinary(data) {
+		return nil, ErrBinary
+	}
+	return parseText(clean(decode(data, "")))
+}
+
+// isMIME reports whether data starts with a header that a mail program wrote.
+func isMIME(name string, data []byte) bool {
+	if _, ok := fieldName(data); !ok {
+		return false
+	}
+	addressed, typed := false, false
+	for line := range bytes.Lines(data) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			break
+		}
+		field, ok := fieldName(line)
+		if isTransportField(field) {
+			return true
+		}
+		addressed = addressed || field == "from" || field == "subject"
+		typed = typed || !ok && line[0] != ' ' && line[0] != '\t' || field == "sent" || isAnnouncementField(field)
+	}
+	return addressed && !typed && strings.EqualFold(filepath.Ext(name), ".eml")
+}
+
+// parseText reads a mail that was pasted into a file.
+func parseText(text string) (*Mail, error) {
+	m := new(Mail)
+	lines := strings.Split(text, "\n")
+	if h := readHeading(lines); h.has(fieldFrom) || h.has(fieldSubject) || h.has(fieldSent) {
+		m.From, m.Name = sender(h.fields[fieldFrom])
+		m.Subject = headerText(h.fields[fieldSubject])
+		m.Date, lines = h.body(lines, m.Date)
+	}
+	if err := m.addText(lines, Part{Subject: m.Subject, Date: m.Date}, 0); err != nil {
 		return nil, err
 	}
-	m := &Mail{ID: strings.Trim(env.GetHeader("Message-Id"), "<> "), Subject: env.GetHeader("Subject")}
-	m.Date, _ = env.Date()
-	m.Thread = strings.Fields(strings.NewReplacer("<", " ", ">", " ").Replace(env.GetHeader("References") + env.GetHeader("In-Reply-To")))
-	if from, _ := env.AddressList("From"); len(from) > 0 {
-		m.From, m.Name = strings.ToLower(from[0].Address), from[0].Name
-	}
-	m.Parts = []Part{{Subject: m.Subject, Date: m.Date, Text: strings.ReplaceAll(env.Text, "\r\n", "\n")}}
 	return m, nil
 }

@@ -1,0 +1,209 @@
+package mail
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+// maxStyleWork bounds the steps spent on applying one page's rules.
+const maxStyleWork = 20_000_000
+
+type declaration struct {
+	name, value string
+	important   bool
+}
+
+// A compound is a selector for one element, such as td.note#top.
+type compound struct {
+	tag, id string
+	classes []string
+	child   bool // a ">" comes before it
+}
+
+type rule struct {
+	path         []compound
+	weight, rank int // specificity, then order
+	declarations []declaration
+}
+
+// A sheet holds the rules whose selectors are made of tags, classes and ids.
+type sheet struct {
+	rules map[string][]rule // by a tag, ".class" or "#id" that the element must have
+	count int
+	work  int
+}
+
+func (s *sheet) add(css string) {
+	css = strings.NewReplacer("<!--", "", "-->", "").Replace(withoutComments(css))
+	skipping := 0 // the depth inside at-rules that do not apply
+	for {
+		i := strings.IndexAny(css, "{}")
+		if i < 0 {
+			return
+		}
+		head, brace := strings.TrimSpace(css[strings.LastIndexByte(css[:i], ';')+1:i]), css[i]
+		css = css[i+1:]
+		switch {
+		case brace == '}':
+			skipping = max(skipping-1, 0)
+		case skipping > 0:
+			skipping++
+		case strings.HasPrefix(head, "@"):
+			if query, ok := strings.CutPrefix(strings.ToLower(head), "@media"); !ok || !appliesOnScreen(query) {
+				skipping++
+			}
+		default:
+			var body string
+			body, css, _ = strings.Cut(css, "}")
+			s.addRule(head, parseDeclarations(body))
+		}
+	}
+}
+
+// appliesOnScreen reports whether a media query holds on a wide screen in light mode.
+func appliesOnScreen(query string) bool {
+	return !slices.ContainsFunc([]string{"max-", "dark", "not "}, func(s string) bool { return strings.Contains(query, s) }) &&
+		(!strings.Contains(query, "print") || strings.Contains(query, "screen"))
+}
+
+func (s *sheet) addRule(selectors string, declarations []declaration) {
+	if s.rules == nil {
+		s.rules = map[string][]rule{}
+	}
+	for selector := range strings.SplitSeq(selectors, ",") {
+		path, weight := parseSelector(selector)
+		if len(path) == 0 {
+			continue
+		}
+		last := path[len(path)-1]
+		key := last.tag
+		if last.id != "" {
+			key = "#" + last.id
+		} else if len(last.classes) > 0 {
+			key = "." + last.classes[0]
+		}
+		s.count++
+		s.rules[key] = append(s.rules[key], rule{path, weight, s.count, declarations})
+	}
+}
+
+func parseSelector(selector string) (path []compound, weight int) {
+	if strings.ContainsAny(selector, ":[+~") {
+		return nil, 0
+	}
+	var c compound
+	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(selector), ">", " > ")) {
+		if word == ">" {
+			c.child = true
+			continue
+		}
+		for word != "" {
+			end := len(word)
+			if i := strings.IndexAny(word[1:], ".#"); i >= 0 {
+				end = i + 1
+			}
+			switch word[0] {
+			case '#':
+				c.id, weight = word[1:end], weight+10000
+			case '.':
+				c.classes, weight = append(c.classes, word[1:end]), weight+100
+			case '*':
+			default:
+				c.tag, weight = word[:end], weight+1
+			}
+			word = word[end:]
+		}
+		path, c = append(path, c), compound{}
+	}
+	return path, weight
+}
+
+func (s *sheet) fits(c compound, n *html.Node) bool {
+	classes := attr(n, "class")
+	s.work += 1 + len(n.Attr) + len(c.classes)*len(classes)/8
+	if s.work > maxStyleWork || n.Type != html.ElementNode || c.tag != "" && c.tag != n.Data ||
+		c.id != "" && !strings.EqualFold(c.id, attr(n, "id")) {
+		return false
+	}
+	return !slices.ContainsFunc(c.classes, func(want string) bool {
+		return !slices.Contains(strings.Fields(strings.ToLower(classes)), want)
+	})
+}
+
+func (s *sheet) matches(path []compound, n *html.Node) bool {
+	last := len(path) - 1
+	if !s.fits(path[last], n) {
+		return false
+	}
+	for up := n.Parent; last > 0 && up != nil; up = up.Parent {
+		if s.matches(path[:last], up) {
+			return true
+		}
+		if path[last].child {
+			break
+		}
+	}
+	return last == 0
+}
+
+// declarations returns those that apply to n, the weakest first.
+func (s *sheet) declarations(n *html.Node) []declaration {
+	var all []declaration
+	if s.count > 0 && s.work <= maxStyleWork {
+		keys := []string{"", n.Data, "#" + strings.ToLower(attr(n, "id"))}
+		for class := range strings.FieldsSeq(strings.ToLower(attr(n, "class"))) {
+			keys = append(keys, "."+class)
+		}
+		var matched []rule
+		for _, key := range keys {
+			for _, r := range s.rules[key] {
+				if s.work > maxStyleWork {
+					return nil
+				}
+				if s.matches(r.path, n) {
+					matched = append(matched, r)
+					s.work += len(r.declarations)
+				}
+			}
+		}
+		slices.SortFunc(matched, func(a, b rule) int { return cmp.Or(a.weight-b.weight, a.rank-b.rank) })
+		for _, r := range matched {
+			all = append(all, r.declarations...)
+		}
+	}
+	all = append(all, parseDeclarations(withoutComments(attr(n, "style")))...)
+	for _, d := range all {
+		if d.important {
+			all = append(all, d)
+		}
+	}
+	return all
+}
+
+func parseDeclarations(css string) []declaration {
+	var all []declaration
+	for item := range strings.SplitSeq(strings.ToLower(css), ";") {
+		if name, value, ok := strings.Cut(item, ":"); ok {
+			value, priority, _ := strings.Cut(value, "!")
+			all = append(all, declaration{strings.TrimSpace(name), strings.TrimSpace(value), strings.Contains(priority, "important")})
+		}
+	}
+	return all
+}
+
+func withoutComments(css string) string {
+	var out strings.Builder
+	for {
+		before, rest, ok := strings.Cut(css, "/*")
+		if !ok && out.Len() == 0 {
+			return css
+		}
+		if out.WriteString(before); !ok {
+			return out.String()
+		}
+		_, css, _ = strings.Cut(rest, "*/")
+	}
+}

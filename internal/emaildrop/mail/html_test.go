@@ -1,0 +1,56 @@
+package mail
+
+import "testing"
+
+func shown(t *testing.T, source string) string {
+	t.Helper()
+	return parse(t, eml("x", leaf("text/html", source))).Parts[0].Text
+}
+
+func TestHiddenTextIsNoSource(t *testing.T) {
+	sources := []string{
+		`<p hidden>no</p>`, `<!-- no -->`, `<script>no</script>`, `<template>no</template>`, `<title>no</title>`,
+		`<font color=white>no</font>`, `<a hidden href="https://a.test">no</a>`, `<a href="https://a.test"></a>`,
+		`<table bgcolor=003366><tr><td style="color:#036">no</table>`, `<table><tr><td hidden>no</table>`,
+		`<details><p>no</p></details>`,
+		`<style>/* c */ .a, .b {display:none}</style><p class="x b">no</p>`,
+		`<style>#a{font-size:0}</style><p id=a>no</p>`,
+		`<style>div > p.a{display:none} p{display:block}</style><div><p class=a>no</p></div>`,
+		`<style>@media screen{.a{display:none !important}}</style><p class=a style="display:block">no</p>`,
+		`<style>.a{display:none} @media (max-width:9px){.a{display:block}}</style><p class=a>no</p>`,
+	}
+	for _, style := range []string{
+		"DISPLAY : None", "display:/**/none", "visibility:hidden", "font-size:0", "font-size:1pt", "font-size:.1em", "font:0/0 a",
+		"opacity:0", "max-height:0;overflow:hidden", "position:absolute;left:-9999px", "text-indent:-100em", "mso-hide:all",
+		"color:#FFF", "color:#fefefe", "color:transparent", "color:rgba(0,0,0,0)", "color:hsl(0,0%,100%)",
+		"color:navy;background:rgb(0, 0, 128)", "background-color:black", "clip:rect(0 0 0 0)", "transform:scale(0)",
+	} {
+		sources = append(sources, `<div style="`+style+`"><b>no</b></div>`)
+	}
+	for _, source := range sources {
+		if got := shown(t, source+"<p>yes"); got != "yes" {
+			t.Errorf("%s shows %q", source, got)
+		}
+	}
+}
+
+func TestVisibleText(t *testing.T) {
+	for source, want := range map[string]string{
+		`<div style="font-size:0"><p style="font-size:14px">yes`:                "yes",
+		`<div style="visibility:hidden"><p style="visibility:visible">yes`:      "yes",
+		`<div style="background:#036"><p style="color:white">yes`:               "yes",
+		`<div style="background:url(a.png)"><p style="color:white">yes`:         "yes",
+		`<div style="height:0">yes`:                                             "yes",
+		`<style>@media print{p{display:none}} .x p{display:none}</style><p>yes`: "yes",
+		`<blockquote>yes</blockquote><blockquote type=cite>no</blockquote>`:     "yes",
+		"<h1>Fair</h1>12&nbsp;<b>Ju</b>ne\n at 3<br>Hall<ul><li>a<li>b</ul>":    "Fair\n\n12 June at 3\nHall\na\nb",
+		"<pre>a\nb</pre>": "a\nb",
+		`<a href="https://a.test/1">Join</a> <a href="javascript:x">b</a>`:            "Join <https://a.test/1> b",
+		`<a href="https://a.test/">https://a.test</a>`:                                "https://a.test",
+		`<table><tr><th>Day<th>Who<tr><td><p>3 May<td><p>A<p>B<td></table>`:           "Day | Who\n3 May | A B",
+		`<table><tr><td>Menu<td><table><tr><td>a<td>b<tr><td>c<td>d</table></table>`:  "Menu\na | b\nc | d",
+		`<table><tr><td rowspan=2>3 May<td>9:00<td>Art<tr><td>11:00<td>Chess</table>`: "3 May | 9:00 | Art\n3 May | 11:00 | Chess",
+	} {
+		same(t, shown(t, source), want)
+	}
+}

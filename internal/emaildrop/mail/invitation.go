@@ -1,0 +1,177 @@
+package mail
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	ics "github.com/arran4/golang-ical"
+
+	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+)
+
+const (
+	icalDay  = "20060102"
+	icalTime = "20060102T150405"
+)
+
+var (
+	icalDuration = regexp.MustCompile(`^\+?P(?:(\d{1,4})W)?(?:(\d{1,4})D)?(?:T(?:(\d{1,5})H)?(?:(\d{1,6})M)?(?:(\d{1,8})S)?)?$`)
+	rulePart     = regexp.MustCompile(`^(FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)|(COUNT|INTERVAL|WKST|BY[A-Z]+)=[A-Z0-9,+-]+|UNTIL=\d{8})$`)
+)
+
+// addEvents adds those that m lacks: an invitation often comes both inline and attached.
+func (m *Mail) addEvents(events []event.Event) {
+	if len(events) == 0 {
+		return
+	}
+	type key struct {
+		action     event.Action
+		uid, title string
+		start      dates.Stamp
+	}
+	seen := map[key]bool{}
+	m.Events = slices.DeleteFunc(append(m.Events, events...), func(e event.Event) bool {
+		k := key{e.Action, e.UID, e.Title, e.Start}
+		repeated := seen[k]
+		seen[k] = true
+		return repeated
+	})
+}
+
+// properties are those of one iCalendar component, by name.
+type properties map[string]*ics.BaseProperty
+
+func (p properties) text(name string) string {
+	if p[name] == nil {
+		return ""
+	}
+	return oneLine(p[name].Value)
+}
+
+// invitations returns the events of an unfolded iCalendar object. It goes line
+// by line, so that one bad line does not lose an event.
+func invitations(text, subject string) []event.Event {
+	var (
+		calendar = properties{}
+		open     = []properties{calendar}
+		found    []properties
+		zones    = zoneSet{defined: map[string][]properties{}, known: map[zoneYear]*time.Location{}}
+	)
+	for line := range strings.Lines(text) {
+		p, err := ics.ParseProperty(ics.ContentLine(strings.TrimSpace(line)))
+		if err != nil || p == nil {
+			continue
+		}
+		top, name, kind := open[len(open)-1], strings.ToUpper(p.IANAToken), strings.ToUpper(p.Value)
+		switch {
+		case name == "BEGIN" && kind != "VCALENDAR":
+			open = append(open, properties{})
+			if kind == "STANDARD" || kind == "DAYLIGHT" {
+				zones.define(top.text("TZID"), open[len(open)-1])
+			}
+		case name == "END" && len(open) > 1:
+			if open = open[:len(open)-1]; kind == "VEVENT" {
+				found = append(found, top)
+			}
+		default:
+			top[name] = p
+		}
+	}
+	method := strings.ToUpper(calendar.text("METHOD"))
+	if !slices.Contains([]string{"", "PUBLISH", "REQUEST", "ADD", "CANCEL"}, method) {
+		return nil // a guest's answer or proposal changes nothing
+	}
+	var events []event.Event
+	for _, p := range found {
+		if e, ok := invitation(p, zones, method == "CANCEL"); ok {
+			e.Title = cmp.Or(e.Title, subject)
+			e.Quote = "Attached invitation: " + e.Title
+			events = append(events, e)
+		}
+	}
+	return events
+}
+
+func invitation(p properties, zones zoneSet, cancelled bool) (event.Event, bool) {
+	e := event.Event{Title: p.text("SUMMARY"), Location: p.text("LOCATION"), UID: p.text("UID")}
+	e.Sequence = number(p.text("SEQUENCE"))
+	if link := p.text("URL"); isWebLink(link) {
+		e.Link = link
+	}
+	if cancelled || strings.EqualFold(p.text("STATUS"), "CANCELLED") {
+		e.Action = event.Cancel
+	}
+	if id := p.text("RECURRENCE-ID"); id != "" {
+		e.UID += "/" + id // so that it does not replace the whole series
+		e.Flags = append(e.Flags, "this changes one date of a repeating event: "+id)
+	}
+	if e.Start, e.Zone = zones.stamp(p["DTSTART"]); e.Start == (dates.Stamp{}) {
+		return e, e.Action == event.Cancel && e.UID != ""
+	}
+	if id := tzid(p["DTSTART"]); id != "" && e.Start.HasTime && e.Zone == nil {
+		e.Flags = append(e.Flags, "the invitation's time zone is unknown: "+oneLine(id))
+	}
+	e.End, e.EndZone = zones.stamp(p["DTEND"])
+	if m := icalDuration.FindStringSubmatch(p.text("DURATION")); m != nil && p["DTEND"] == nil {
+		n := func(i int) int { return number(m[i]) }
+		end := e.Start.In(cmp.Or(e.Zone, time.UTC)).AddDate(0, 0, 7*n(1)+n(2))
+		e.End, e.EndZone = stampOf(end.Add(time.Duration(3600*n(3)+60*n(4)+n(5))*time.Second), e.Start.HasTime), e.Zone
+	}
+	if !e.Start.HasTime && e.End != (dates.Stamp{}) { // iCalendar ends on the day after
+		e.End = stampOf(e.End.In(time.UTC).AddDate(0, 0, -1), false)
+	}
+	dropBadEnd(&e)
+	if rule := p.text("RRULE"); rule != "" {
+		if e.Repeat = repeat(rule, e); e.Repeat == "" || p["EXDATE"] != nil {
+			e.Flags = append(e.Flags, "the invitation repeats in a way that is not all kept")
+		}
+	}
+	return e, true
+}
+
+// dropBadEnd clears an end that does not follow the start.
+func dropBadEnd(e *event.Event) {
+	zone := cmp.Or(e.Zone, e.EndZone, time.UTC)
+	if e.End.HasTime != e.Start.HasTime || !e.End.In(cmp.Or(e.EndZone, zone)).After(e.Start.In(zone)) {
+		e.End, e.EndZone = dates.Stamp{}, nil
+	}
+}
+
+// repeat returns rule with its UNTIL as a last day, or "" if it is not a sound rule.
+func repeat(rule string, e event.Event) string {
+	parts := strings.Split(strings.Trim(strings.ToUpper(rule), ";"), ";")
+	for i, part := range parts {
+		if until, ok := strings.CutPrefix(part, "UNTIL="); ok && len(until) > len(icalDay) {
+			t, err := time.Parse(icalTime, strings.TrimSuffix(until, "Z"))
+			if err != nil {
+				return ""
+			}
+			if e.Zone != nil && strings.HasSuffix(until, "Z") {
+				t = t.In(e.Zone)
+			}
+			if t.Hour()*60+t.Minute() < e.Start.Hour*60+e.Start.Minute {
+				t = t.AddDate(0, 0, -1)
+			}
+			parts[i] = "UNTIL=" + t.Format(icalDay)
+		}
+		if !rulePart.MatchString(parts[i]) {
+			return ""
+		}
+	}
+	if rule = strings.Join(parts, ";"); strings.Contains(rule, "FREQ=") {
+		return rule
+	}
+	return ""
+}
+
+func stampOf(t time.Time, hasTime bool) dates.Stamp {
+	s := dates.Stamp{Year: t.Year(), Month: t.Month(), Day: t.Day()}
+	if hasTime {
+		s.HasTime, s.Hour, s.Minute = true, t.Hour(), t.Minute()
+	}
+	return s
+}

@@ -1,0 +1,242 @@
+package mail
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/jhillyerd/enmime/v2"
+	"github.com/jhillyerd/enmime/v2/mediatype"
+)
+
+// Limits, all far above what people send.
+const (
+	maxParts      = 2000 // in a mail, with those of the mails attached to it
+	maxMultiparts = 50   // in one message, which bounds their nesting
+	maxAttached   = 20   // mails, each inside the last
+)
+
+var (
+	errParts      = fmt.Errorf("%w: it has more than %d parts", ErrTooComplex, maxParts)
+	errMultiparts = fmt.Errorf("%w: it nests or holds more than %d multiparts", ErrTooComplex, maxMultiparts)
+	errAttached   = fmt.Errorf("%w: attached mails nest more than %d deep", ErrTooComplex, maxAttached)
+
+	unfolder    = regexp.MustCompile(`\r?\n[ \t]`)
+	metaCharset = regexp.MustCompile(`(?i)<meta[^>]+charset=["']?([\w-]+)`)
+)
+
+// A mimeReader reads a mail and those attached to it.
+type mimeReader struct{ parts int }
+
+// content is what the parts of one message hold.
+type content struct {
+	reply     bool
+	texts     []string
+	linked    []string // JSON-LD
+	calendars []string
+	attached  [][]byte
+}
+
+func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
+	if depth > maxAttached {
+		return nil, errAttached
+	}
+	root, err := readParts(data)
+	if err != nil {
+		return nil, err
+	}
+	m := fromHeader(root)
+	c := content{reply: replyPrefix.MatchString(m.Subject)}
+	if err := r.collect(&c, root, true); err != nil {
+		return nil, err
+	}
+	lines := strings.Split(strings.Join(c.texts, "\n\n"), "\n")
+	if err := m.addText(lines, Part{Subject: m.Subject, Date: m.Date}, 0); err != nil {
+		return nil, err
+	}
+	for _, text := range c.calendars {
+		m.addEvents(invitations(text, m.Subject))
+	}
+	m.addEvents(m.reservations(c.linked))
+	for _, data := range c.attached {
+		inner, err := r.message(data, depth+1)
+		if err != nil {
+			return nil, err
+		}
+		m.addAttached(inner, c.reply)
+	}
+	return m, nil
+}
+
+func fromHeader(root *enmime.Part) *Mail {
+	h := root.Header
+	m := &Mail{
+		ID:      strings.Trim(h.Get("Message-Id"), "<> "),
+		Subject: headerText(h.Get("Subject")),
+		Date:    sentAt(h.Get("Date"), time.Time{}),
+		Thread:  messageIDs(h.Get("References")),
+	}
+	if ids := messageIDs(h.Get("Message-Id")); len(ids) > 0 {
+		m.ID = ids[0]
+	}
+	if ids := messageIDs(h.Get("In-Reply-To")); len(ids) > 0 && !slices.Contains(m.Thread, ids[0]) {
+		m.Thread = append(m.Thread, ids...)
+	}
+	m.From, m.Name = sender(h.Get("From"))
+	return m
+}
+
+// addAttached adds a mail that m forwards, or that m answers and attaches in place of a quote.
+func (m *Mail) addAttached(inner *Mail, reply bool) {
+	answered := reply && slices.Contains(m.Thread, inner.ID)
+	for _, p := range inner.Parts {
+		if answered {
+			m.addQuoted(p.Text)
+			continue
+		}
+		if p.Date.IsZero() {
+			p.Date = m.Date
+		}
+		m.Parts = append(m.Parts, p)
+	}
+	m.addQuoted(inner.Quoted)
+	if !answered {
+		m.addEvents(inner.Events)
+	}
+}
+
+// readParts parses a message's tree and undoes transfer encodings. It leaves
+// charsets alone, by calling every part UTF-8: enmime's guess at one costs more
+// than all the rest of reading a mail.
+func readParts(data []byte) (*enmime.Part, error) {
+	boundaries := map[string]bool{}
+	mediaType := func(value string) (string, map[string]string, []string, error) {
+		kind, params := contentType(value)
+		if b := params["boundary"]; b != "" {
+			if boundaries[b] = true; len(boundaries) > maxMultiparts {
+				return "", nil, nil, errMultiparts
+			}
+		}
+		params["charset"] = "utf-8"
+		return kind, params, nil, nil
+	}
+	root, err := enmime.NewParser(
+		enmime.SetCustomParseMediaType(mediaType),
+		enmime.DisableCharacterDetection(true),
+		enmime.MaxMIMEParts(maxParts),
+		enmime.MultipartWOBoundaryAsSinglePart(true),
+		enmime.SkipMalformedParts(true),
+		enmime.SetReadPartErrorPolicy(func(*enmime.Part, error) bool { return true }), // keep what precedes damage
+	).ReadParts(bytes.NewReader(data))
+	if _, tooMany := errors.AsType[*enmime.TooManyPartsError](err); tooMany {
+		return nil, errParts
+	}
+	switch {
+	case len(boundaries) > maxMultiparts:
+		return nil, errMultiparts
+	case err != nil:
+		return nil, fmt.Errorf("malformed mail: %w", err)
+	case root.Boundary != "" && root.FirstChild == nil && len(root.Content) == 0:
+		return nil, errors.New("malformed mail: its body has none of the parts that its header announces")
+	}
+	return root, nil
+}
+
+// contentType reads a Content-Type. One beyond repair keeps its type and loses its parameters.
+func contentType(value string) (string, map[string]string) {
+	if value != "" {
+		if kind, params, _, err := mediatype.Parse(value); err == nil && params != nil {
+			return kind, params
+		}
+	}
+	kind, _, _ := strings.Cut(value, ";")
+	return strings.ToLower(strings.TrimSpace(kind)), map[string]string{}
+}
+
+// collect adds p to c. shown is false in an alternative that the reader's program passes over.
+func (r *mimeReader) collect(c *content, p *enmime.Part, shown bool) error {
+	if r.parts++; r.parts > maxParts {
+		return errParts
+	}
+	if p.FirstChild == nil {
+		return c.add(p, shown)
+	}
+	var only *enmime.Part
+	if p.ContentType == "multipart/alternative" {
+		only = shownAlternative(p)
+	}
+	for child := p.FirstChild; child != nil; child = child.NextSibling {
+		if err := r.collect(c, child, shown && (only == nil || child == only)); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// shownAlternative returns the alternative that mail programs show: the last
+// with HTML, or else the last with text. The others can say anything, unseen.
+func shownAlternative(p *enmime.Part) *enmime.Part {
+	var rich, plain *enmime.Part
+	for child := p.FirstChild; child != nil; child = child.NextSibling {
+		if holds(child, "text/html") {
+			rich = child
+		} else if holds(child, "text/plain") {
+			plain = child
+		}
+	}
+	return cmp.Or(rich, plain)
+}
+
+func holds(p *enmime.Part, kind string) bool {
+	for child := p.FirstChild; child != nil; child = child.NextSibling {
+		if holds(child, kind) {
+			return true
+		}
+	}
+	return p.ContentType == kind && len(bytes.TrimSpace(p.Content)) > 0
+}
+
+// add adds a part that has no parts of its own.
+func (c *content) add(p *enmime.Part, shown bool) error {
+	kind, params := contentType(p.Header.Get("Content-Type"))
+	ext := strings.ToLower(path.Ext(p.FileName))
+	text := func(label string) string { return decode(bytes.TrimPrefix(p.Content, []byte("\ufeff")), label) }
+	switch {
+	case kind == "text/calendar", kind == "application/ics", ext == ".ics":
+		p.Content = unfolder.ReplaceAll(p.Content, nil) // first, since a fold may cut a character in two
+		c.calendars = append(c.calendars, text(params["charset"]))
+	case !shown, len(p.Content) == 0:
+	case kind == "message/rfc822", kind == "message/global", ext == ".eml",
+		kind == "" && p.Parent != nil && p.Parent.ContentType == "multipart/digest":
+		c.attached = append(c.attached, p.Content)
+	case p.Disposition == "attachment" && p.Parent != nil:
+	case kind == "text/html":
+		page, err := readHTML(text(htmlCharset(p.Content, params["charset"])), c.reply)
+		if err != nil {
+			return err
+		}
+		c.texts, c.linked = append(c.texts, page.text), append(c.linked, page.linked...)
+	case kind == "text/plain", kind == "", kind == "text", strings.HasPrefix(kind, "multipart/"):
+		body := clean(text(params["charset"]))
+		if strings.EqualFold(params["format"], "flowed") {
+			body = unflow(body, strings.EqualFold(params["delsp"], "yes"))
+		}
+		c.texts = append(c.texts, body)
+	}
+	return nil
+}
+
+func htmlCharset(data []byte, declared string) string {
+	if declared == "" {
+		if m := metaCharset.FindSubmatch(data[:min(len(data), 2048)]); m != nil {
+			return string(m[1])
+		}
+	}
+	return declared
+}

@@ -124,7 +124,7 @@ func (p *parser) hourFirst(i int) (clock, int) {
 func (p *parser) zone(i int, signed bool) (string, int) {
 	first := p.skip(i, "(")
 	j, name := first, ""
-	if p.tok(j).kind == kindZone {
+	if t := p.tok(j); t.kind == kindZone && (!t.has(common) || p.closes(j+1)) {
 		name, signed, j = p.tok(j).word, p.is(j, "utc", "gmt") && !p.tok(j+1).spaced, j+1
 	}
 	if k := p.offset(j, signed); k > 0 && (name == "" || signed) {

@@ -35,6 +35,10 @@ type Mention struct {
 	// Times are the times that stand apart from the expression but belong to
 	// its day: later or earlier in the sentence, or on the lines under it.
 	Times []Period
+	// Day is the day that the words name. Start is on the next one after "Friday at midnight".
+	Day Stamp
+	// WeekdayAlone is set for a plain "Friday", which may point at a date given elsewhere.
+	WeekdayAlone bool
 	// YearWritten is false if the year was worked out from Options.Now.
 	YearWritten bool
 	// DayWritten is false if the day of the month was worked out: "Friday", "tomorrow".
@@ -51,24 +55,42 @@ type Mention struct {
 // A date without a year is the next one, unless its weekday fits only the last
 // one or that was within 90 days. An hour from 1 to 6 with no am or pm is in the afternoon.
 func Find(text string, opts Options) []Mention {
+	found, _ := FindWithTimes(text, opts)
+	return found
+}
+
+// Time is a time of day, or a range of them, outside any date expression.
+type Time struct {
+	From, To int
+	slot     slot
+}
+
+// On returns the likeliest reading of t on a day.
+func (t Time) On(day Stamp) Period { return t.slot.period(interval{start: day}, t.From, t.To) }
+
+// FindWithTimes is [Find], and also returns in order every time outside the
+// expressions, whether or not it belongs to one.
+func FindWithTimes(text string, opts Options) (found []Mention, times []Time) {
 	s := scan(text, opts.Now)
 	settled := s.settled()
-	var found []Mention
 	for i := range s.exprs {
 		e := &s.exprs[i]
 		orders := e.orders(settled, opts.DayFirst)
 		if days := e.days(s.today, orders); len(days) > 0 {
-			m := e.mention(days[0])
+			fits := slices.IndexFunc(days, func(in interval) bool { return e.first.order != eitherOrder || !e.first.conflicts(in.start) })
+			m := e.mention(days[max(fits, 0)])
 			m.Ambiguous = e.first.order == eitherOrder && len(orders) > 1
 			found = append(found, m)
 		}
 	}
-	return found
+	return found, s.loose
 }
 
 func (e *expr) mention(days interval) Mention {
 	m := Mention{
 		Period:          e.slot.period(days, e.from, e.to),
+		Day:             days.start,
+		WeekdayAlone:    e.first.precision() == 0 && !e.ranged && e.first.shift == amount{},
 		YearWritten:     e.first.Year != 0 && !e.first.relative || e.last.Year != 0 && !e.last.relative,
 		DayWritten:      e.first.numbered && e.first.shift == amount{},
 		WeekdayConflict: e.first.shift == amount{} && e.first.conflicts(days.start) || e.ranged && e.last.shift == amount{} && e.last.conflicts(days.end),
@@ -114,6 +136,23 @@ func Written(text string, want Stamp, now time.Time) (start, end int, ok bool) {
 		}
 	}
 	return 0, 0, false
+}
+
+// Days returns the first and last days of every reading of every expression in text.
+// [Written] holds for each, and one call here serves any number of questions.
+func Days(text string, now time.Time) map[Stamp]bool {
+	s := scan(text, now)
+	settled, written := s.settled(), map[Stamp]bool{}
+	for i := range s.exprs {
+		e := &s.exprs[i]
+		for _, days := range e.days(s.today, e.orders(settled, false)) {
+			written[days.start] = true
+			if e.ranged {
+				written[days.end] = true
+			}
+		}
+	}
+	return written
 }
 
 // grounds reports whether e spells want if it means these days, and where.

@@ -108,6 +108,10 @@ func (t *trie) addEnglish() {
 	t.add(lexeme{kind: kindHour, val: 12}, "noon|midday|正午")
 	t.add(lexeme{kind: kindHour, val: 24}, "midnight")
 	t.series(lexeme{kind: kindZone}, "utc,gmt,z,et,est,edt,ct,cst,cdt,mt,mst,mdt,pt,pst,pdt,akst,akdt,hst,bst,cet,cest,eet,eest,msk,ist,sgt,hkt,jst|日本時間,kst,aest,aedt,acst,awst,nzst,nzdt")
+	for zone, name := range map[string]string{"et": "eastern", "ct": "central", "mt": "mountain", "pt": "pacific"} {
+		t.add(lexeme{kind: kindZone}, zone+"|"+name+" time|"+name+" standard time|"+name+" daylight time")
+		t.add(lexeme{kind: kindZone, traits: common, word: zone}, name)
+	}
 	t.series(lexeme{kind: kindWord, traits: cue | joins}, "on,until|till|til|through|thru")
 	t.series(lexeme{kind: kindWord, traits: cue | joins | leads}, "from,by,between,before,after,for")
 	t.series(lexeme{kind: kindWord, traits: joins | leads}, "at,the")

@@ -14,6 +14,7 @@ const headingReach = 8
 type scanner struct {
 	parser
 	exprs []expr
+	loose []Time // of the sentences before the current one
 
 	// The current sentence.
 	opening    int // the index of its first expression
@@ -115,6 +116,8 @@ func (s *scanner) endSentence() {
 		s.lengthen(s.lengths[0])
 	}
 	for i := range s.times {
+		t := s.times[i].slot
+		s.loose = append(s.loose, Time{From: t.from, To: t.to, slot: t})
 		if e := s.owner(&s.times[i]); e != nil {
 			e.apart = append(e.apart, s.times[i].during(e.first.part))
 		}

@@ -48,6 +48,9 @@ func (s Stamp) exists() bool {
 	return s.Month >= time.January && s.Month <= time.December && s.Day >= 1 && s.Day <= lastDay(s.Year, s.Month)
 }
 
+// Date returns the day of s, without its time.
+func (s Stamp) Date() Stamp { return Stamp{Year: s.Year, Month: s.Month, Day: s.Day} }
+
 // add moves a day by months, stopping at the end of a shorter month, and then by days.
 func (s Stamp) add(months, days int) Stamp {
 	month := s.Month + time.Month(months)

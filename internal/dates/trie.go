@@ -40,7 +40,9 @@ func (t *trie) grow(from uint16, r rune) uint16 {
 
 // add enters synonyms, separated by "|".
 func (t *trie) add(l lexeme, synonyms string) {
-	l.word, _, _ = strings.Cut(synonyms, "|")
+	if l.word == "" {
+		l.word, _, _ = strings.Cut(synonyms, "|")
+	}
 	for spelling := range strings.SplitSeq(synonyms, "|") {
 		var n uint16
 		for _, r := range spelling {

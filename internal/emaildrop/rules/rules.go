@@ -1,5 +1,9 @@
 // Package rules finds the events that a mail's text states, in English and
 // Japanese, with no model.
+//
+// A part is cut into sentences, each date takes the times that belong to it, and
+// the words around it say whether it is an event. Titles and places are always
+// words of the mail, and every event's day is [dates.Written] in its part.
 package rules
 
 import (
@@ -18,18 +22,38 @@ type Options struct {
 	DayFirst bool
 }
 
-// Extract returns the events that a mail's text states. It leaves out m.Events.
+// Extract returns the events that a mail's text states. It leaves out m.Events
+// and whatever only restates them.
 func Extract(m *mail.Mail, opts Options) []event.Event {
-	var found []event.Event
+	found := newAgenda(m.Events)
 	for _, part := range m.Parts {
-		if part.Date.IsZero() {
-			part.Date = opts.Now
+		for _, now := range []time.Time{m.Date, opts.Now} {
+			if part.Date.IsZero() {
+				part.Date = now
+			}
 		}
-		for _, d := range dates.Find(part.Text, dates.Options{Now: part.Date, DayFirst: opts.DayFirst}) {
-			if d.Start.String() >= part.Date.Format(time.DateOnly) {
-				found = append(found, event.Event{Title: part.Subject, Start: d.Start, End: d.End, Quote: part.Text[d.From:d.To]})
+		drafts := read(part, opts.DayFirst).drafts()
+		if len(drafts) == 0 {
+			continue
+		}
+		// The drafts come from a tidied text, so the mail itself has the last word.
+		inText, inSubject := dates.Days(part.Text, part.Date), dates.Days(part.Subject, part.Date)
+		for _, d := range drafts {
+			if day := d.Start.Date(); inText[day] || inSubject[day] || d.Action == event.Cancel && day == none {
+				found.add(d)
 			}
 		}
 	}
-	return found
+	return found.events()
+}
+
+// none is the absence of a date.
+var none dates.Stamp
+
+// instant orders stamps.
+func instant(s dates.Stamp) time.Time { return s.In(time.UTC) }
+
+// daysBetween returns the number of days from a's day to b's.
+func daysBetween(a, b dates.Stamp) int {
+	return int((instant(b.Date()).Unix() - instant(a.Date()).Unix()) / (24 * 60 * 60))
 }

@@ -1,0 +1,250 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/emaildrop/mail"
+)
+
+// longestSentence is where a sentence is cut, in bytes. It bounds the work for each date.
+const longestSentence = 700
+
+// A span is a stretch of a document's text.
+type span struct{ from, to int }
+
+func spanOf(p dates.Period) span { return span{p.From, p.To} }
+
+// A document is a part of a mail, cut into sentences. The first is its subject.
+type document struct {
+	text, lower string
+	now         dates.Stamp // zero if unknown
+	reply       bool
+	hits        []hit
+	sentences   []sentence
+}
+
+// A sentence is one of prose, or a whole line of a list, table or form.
+type sentence struct {
+	span
+	paragraph int
+	line      bool // it fills its line, with no full stop
+	field     field
+	value     int // where the text after its label starts
+	header    int // the first row of its table, or 0
+	cues      cue
+	mentions  []dates.Mention
+	times     []dates.Time
+}
+
+func read(part mail.Part, dayFirst bool) *document {
+	subject, reply := cleanSubject(part.Subject)
+	d := &document{text: subject + "\n\n" + tidy(part.Text), reply: reply}
+	if t := part.Date; !t.IsZero() {
+		d.now = dates.Stamp{Year: t.Year(), Month: t.Month(), Day: t.Day(), HasTime: true, Hour: t.Hour(), Minute: t.Minute()}
+	}
+	d.lower = lowerASCII(d.text)
+	d.hits = findHits(d.lower)
+	d.cut(len(subject))
+	mentions, times := d.findDates(part.Date, dayFirst)
+	d.resolveWeekdays(mentions)
+	for i := range d.sentences {
+		s := &d.sentences[i]
+		n := 0
+		for n < len(mentions) && mentions[n].From < s.to {
+			n++
+		}
+		s.mentions, mentions = mentions[:n], mentions[n:]
+		for n = 0; n < len(times) && times[n].From < s.to; {
+			n++
+		}
+		s.times, times = times[:n], times[n:]
+	}
+	return d
+}
+
+// findDates reads 03/04 the way that the text's language and spelled dates show, if they do.
+func (d *document) findDates(now time.Time, dayFirst bool) ([]dates.Mention, []dates.Time) {
+	mentions, times := dates.FindWithTimes(d.text, dates.Options{Now: now, DayFirst: dayFirst})
+	if !slices.ContainsFunc(mentions, func(m dates.Mention) bool { return m.Ambiguous }) {
+		return mentions, times
+	}
+	votes := 0
+	for _, m := range mentions {
+		text := d.lower[m.From:m.To]
+		if month := strings.Index(text, lowerASCII(m.Day.Month.String()[:3])); month >= 0 && !m.Start.HasTime || month >= 0 && !hasPrefix(text, "at") {
+			if strings.ContainsAny(text[:month], "123456789") {
+				votes++
+			} else {
+				votes--
+			}
+		}
+	}
+	if strings.ContainsAny(d.text, "のはをに") {
+		votes = -1
+	}
+	if votes == 0 || votes > 0 == dayFirst {
+		return mentions, times
+	}
+	return dates.FindWithTimes(d.text, dates.Options{Now: now, DayFirst: !dayFirst})
+}
+
+// resolveWeekdays points a plain "Friday" at the Friday that the text has dated before it.
+func (d *document) resolveWeekdays(mentions []dates.Mention) {
+	var dated [7]dates.Stamp
+	for i := range mentions {
+		m := &mentions[i]
+		day := &dated[instant(m.Day).Weekday()]
+		if m.DayWritten && daysBetween(d.now, m.Day) >= 0 {
+			*day = m.Day
+		} else if m.WeekdayAlone && *day != none {
+			shift := daysBetween(m.Day, *day)
+			m.Day, m.Start, m.End = *day, addDays(m.Start, shift), addDays(m.End, shift)
+		}
+	}
+}
+
+func addDays(s dates.Stamp, days int) dates.Stamp {
+	if s != none {
+		s.Year, s.Month, s.Day = instant(s).AddDate(0, 0, days).Date()
+	}
+	return s
+}
+
+// cut fills in the sentences. The subject ends at text[subject].
+func (d *document) cut(subject int) {
+	head := span{0, min(subject, longestSentence)}
+	d.sentences = append(d.sentences, sentence{span: head, line: true, cues: d.cues(head)})
+	at, paragraph, header := subject, 0, 0
+	for line := range strings.Lines(d.text[subject:]) {
+		start, end := at, at+len(strings.TrimRight(line, "\n "))
+		at += len(line)
+		if strings.Trim(line, "\n-=_* ") == "" {
+			paragraph++
+			continue
+		}
+		row := strings.Contains(line, " | ")
+		if !row {
+			header = 0
+		}
+		f, value := label(d.text[start:end])
+		for from := start; from < end; f, value = noField, 0 {
+			to := d.sentenceEnd(from, end, row || f != noField)
+			s := sentence{span: span{from, to}, paragraph: paragraph, field: f, value: min(from+value, to), header: header}
+			s.line = from == start && to == end && !hasSuffix(d.text[from:to], ".", "。", "?", "!") || row
+			s.cues = d.cues(s.span)
+			d.sentences, from = append(d.sentences, s), to
+		}
+		if row && header == 0 {
+			header = len(d.sentences) - 1
+		}
+	}
+}
+
+var abbreviations = set(`mr mrs ms dr prof st vs no rm approx jan feb mar apr jun jul aug sep sept oct nov dec
+	mon tue tues wed thu thur thurs fri sat sun`)
+
+// sentenceEnd returns the end of the sentence at text[from:end]. A whole one has no stops inside.
+func (d *document) sentenceEnd(from, end int, whole bool) int {
+	for i, r := range d.text[from:end] {
+		at := from + i
+		switch {
+		case i >= longestSentence:
+			return at
+		case whole:
+		case r == '。' || r == '！' || r == '？':
+			return at + utf8.RuneLen(r)
+		case (r == '.' || r == '!' || r == '?') && at+2 < end && d.text[at+1] == ' ' && !isLower(d.text[at+2]):
+			word := d.lower[from+strings.LastIndexAny(d.lower[from:at], " (-")+1 : at]
+			if r != '.' || len(word) > 1 && !abbreviations[word] && (i > 2 || !isDigit(word[0])) && !d.stopsInTime(word, at+2) {
+				return at + 1
+			}
+		}
+	}
+	return end
+}
+
+// stopsInTime reports whether word is an "a.m" or "p.m" whose sentence goes on at text[next:].
+func (d *document) stopsInTime(word string, next int) bool {
+	return hasSuffix(word, "a.m", "p.m") && !functionWords[d.lower[next:wordEnd(d.lower, next)]]
+}
+
+// clause returns the part of s around at that no other date or time shares.
+func (d *document) clause(s *sentence, at span) span {
+	c := s.span
+	for _, other := range s.marks() {
+		if other.to <= at.from {
+			if _, end := d.lastJoint(span{other.to, at.from}); end > 0 {
+				c.from = end
+			}
+		} else if other.from >= at.to {
+			if start, _ := d.lastJoint(span{at.to, other.from}); start > 0 {
+				c.to = min(c.to, start)
+			}
+		}
+	}
+	return c
+}
+
+// lastJoint returns the last place within s where one clause ends and another starts, or zeros.
+func (d *document) lastJoint(s span) (start, end int) {
+	if s.from >= s.to {
+		return 0, 0
+	}
+	for _, joint := range []string{";", ", and ", " but ", " then ", " followed by ", " and ", ", ", "、", ": ", "／", " / ", "("} {
+		if i := strings.LastIndex(d.lower[s.from:s.to], joint); i >= 0 {
+			return s.from + i, s.from + i + len(joint)
+		}
+	}
+	return 0, 0
+}
+
+// marks returns where the sentence's dates and times are, in order.
+func (s *sentence) marks() []span {
+	var marks []span
+	for _, m := range s.mentions {
+		marks = append(marks, spanOf(m.Period))
+	}
+	for _, t := range s.times {
+		marks = append(marks, span{t.From, t.To})
+	}
+	slices.SortFunc(marks, func(a, b span) int { return a.from - b.from })
+	return marks
+}
+
+// lead returns, in lower case, the text of s that comes before a position.
+func (d *document) lead(s *sentence, at int) string {
+	return strings.TrimRight(d.lower[min(s.from, at):at], " ")
+}
+
+// near returns the closest sentence to i that has a field, within the same block, or nil.
+func (d *document) near(i int, f field) *sentence {
+	const reach = 6
+	steps := []int{1, -1}
+	if f == titleField {
+		steps = []int{-1, 1}
+	}
+	for _, sameParagraph := range []bool{true, false} {
+		for _, step := range steps {
+			for j := i + step; j > 0 && j < len(d.sentences) && (j-i)*step <= reach; j += step {
+				s := &d.sentences[j]
+				if sameParagraph && s.paragraph != d.sentences[i].paragraph || len(s.mentions) > 0 && s.field != f {
+					break
+				}
+				if s.field == f && s.value < s.to && !d.headsTable(j) {
+					return s
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// headsTable reports whether sentence i is a row of column names.
+func (d *document) headsTable(i int) bool {
+	s := &d.sentences[i]
+	return s.header == 0 && strings.Count(d.text[s.from:s.to], " | ") > 1 && len(s.mentions)+len(s.times) == 0
+}

@@ -1,0 +1,153 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+)
+
+// A draft is an event before the mail's repetitions are merged.
+type draft struct {
+	event.Event
+	named   bool // its title is from its own words
+	subject bool // it comes from the subject
+}
+
+// drafts returns the events of each sentence.
+func (d *document) drafts() []draft {
+	var found []draft
+	for i := range d.sentences {
+		s := &d.sentences[i]
+		if s.cues.any(aside) || s.field == asideField || len(s.mentions) > 0 && d.inHeader(i) {
+			continue
+		}
+		if changes, ok := d.followUp(i); ok {
+			found = append(found, changes...)
+		} else if series, ok := d.series(i); ok {
+			found = append(found, series)
+		} else {
+			for _, m := range s.mentions {
+				found = append(found, d.dated(i, m)...)
+			}
+		}
+	}
+	return dropOvertaken(found)
+}
+
+// inHeader reports whether sentence i is in the header of a mail that was pasted in.
+func (d *document) inHeader(i int) bool {
+	s := &d.sentences[i]
+	if s.field == headerField || hasSuffix(d.lower[s.from:s.to], "wrote:") {
+		return true
+	}
+	return i > 0 && s.line && i+1 < len(d.sentences) && d.sentences[i+1].field == headerField &&
+		len(s.mentions) == 1 && daysBetween(d.now, s.mentions[0].Day) <= 1
+}
+
+// dated returns the events on one date of sentence i.
+func (d *document) dated(i int, m dates.Mention) []draft {
+	s := &d.sentences[i]
+	c := d.cues(d.clause(s, spanOf(m.Period)))
+	if d.stale(m, c) || d.incidental(s, m, c) {
+		return nil
+	}
+	if d.isDeadline(s, m, c) {
+		if !c.any(paperwork) || !m.DayWritten {
+			return nil
+		}
+		return []draft{d.draft(i, m, timing{m.Period, i})}
+	}
+	timings := d.timings(i, m)
+	if i == 0 && d.reply && timings[0].sentence == 0 {
+		return nil // the thread's subject may be long out of date
+	}
+	var found []draft
+	for _, t := range timings {
+		if d.announces(i, m, t, c) && !d.over(t.Period) {
+			found = append(found, d.draft(i, m, t))
+		}
+	}
+	return found
+}
+
+// stale reports whether m is in the past, by the calendar or by its clause's tense.
+func (d *document) stale(m dates.Mention, c cue) bool {
+	const farthest = 300 // days; a date without a year beyond it is last year's
+	ahead := daysBetween(d.now, m.Day)
+	doubtful := !m.YearWritten && (!m.DayWritten || ahead == 0 || ahead > farthest/2)
+	return ahead < 0 || !m.YearWritten && ahead > farthest || doubtful && c.any(past) && !c.any(future|happens)
+}
+
+// over reports whether p started before the mail was written.
+func (d *document) over(p dates.Period) bool {
+	return p.Start.HasTime && p.Zone == "" && !instant(p.Start).After(instant(d.now))
+}
+
+// incidental reports whether m is a date of commerce, a fallback or a refusal, or opening hours.
+func (d *document) incidental(s *sentence, m dates.Mention, c cue) bool {
+	lead := d.lead(s, m.From)
+	workWeek := !m.DayWritten && daysBetween(m.Day, m.End) >= 3 && !c.any(noun)
+	fallback := c.any(unsure) && (!c.any(noun|happens) && !m.Start.HasTime || hasSuffix(lead, "rain date", "rain date is", "rain date:", "予備日は", "予備日：", "場合は", "場合"))
+	return c.any(trade) && !c.any(noun|happens) || c.any(trade) && !c.any(happens) && !m.Start.HasTime && !s.line ||
+		c.any(unable) || workWeek || fallback || hasSuffix(lead, " not", "week of", "instead of", "rather than", " after", "week commencing")
+}
+
+// isDeadline reports whether m is the last day for something.
+func (d *document) isDeadline(s *sentence, m dates.Mention, c cue) bool {
+	lead := " " + d.lead(s, m.From)
+	return hasSuffix(lead, " by", " before", " until", " through", " ends", " ends on") || hasPrefix(d.lower[m.From:], "by ", "before ") ||
+		strings.HasPrefix(d.text[m.To:], "まで") && m.End == none || c.any(deadline) && (!c.any(noun) || !m.Start.HasTime && !c.any(happens))
+}
+
+// announces reports whether the words around m make an event of it.
+func (d *document) announces(i int, m dates.Mention, t timing, c cue) bool {
+	s := &d.sentences[i]
+	today := m.Day == d.now.Date()
+	switch {
+	case t.Start.HasTime:
+		return t.sentence == i && !today || (s.cues | d.sentences[t.sentence].cues | d.sentences[0].cues).any(noun|happens) || !today && m.DayWritten || s.field == whenField
+	case today && m.End == none:
+		return false
+	case !m.DayWritten:
+		return c.any(noun) && (c.any(happens) || c.any(future) && !c.any(vague) || s.line && i > 0) && !hasPrefix(d.text[m.To:], "'s", "’s")
+	case s.field == whenField, c.any(noun | happens), s.cues.any(happens):
+		return true
+	case s.line && i > 0:
+		return d.inList(i) || (d.sentences[0].cues|d.sentences[i-1].cues).any(noun|happens) && !d.sentences[i-1].cues.any(trade)
+	}
+	return hasSuffix(d.lead(s, m.From), " is", " are", " will be", "は") && !d.sentences[0].cues.any(trade)
+}
+
+// inList reports whether sentence i is one of several lines with a date and a name.
+func (d *document) inList(i int) bool {
+	dated := func(s sentence) bool { return s.line && len(s.mentions) > 0 }
+	return !d.sentences[0].cues.any(trade) && d.remainder(&d.sentences[i], d.sentences[i].span) != "" &&
+		(isItem(d.text[d.sentences[i].from:d.sentences[i].to]) || i > 1 && dated(d.sentences[i-1]) || slices.ContainsFunc(d.sentences[i+1:min(i+2, len(d.sentences))], dated))
+}
+
+// draft returns the event at time t on date m of sentence i.
+func (d *document) draft(i int, m dates.Mention, t timing) draft {
+	e := draft{Event: event.Event{Start: t.Start, End: t.End, Zone: zone(t.Zone), Quote: d.quote(i)}, subject: i == 0}
+	if t.sentence != i {
+		e.Quote = d.quote(min(i, t.sentence)) + " " + d.quote(max(i, t.sentence))
+	}
+	if t.Start.Date() != m.Day {
+		e.Start, e.End, e.Zone = m.Day, none, nil
+		e.Flags = append(e.Flags, "the time is at or after the midnight that ends this day")
+	}
+	if m.WeekdayConflict {
+		e.Flags = append(e.Flags, "the weekday in the mail does not fit the date, which is a "+instant(m.Day).Weekday().String())
+	}
+	e.Title, e.named = d.title(i, spanOf(m.Period), t)
+	e.Location = d.place(i, t)
+	return e
+}
+
+func (d *document) quote(i int) string {
+	return squeeze(d.text[d.sentences[i].from:d.sentences[i].to])
+}
+
+// squeeze puts a text on one line with single spaces.
+func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }

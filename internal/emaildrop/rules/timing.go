@@ -1,0 +1,202 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/dates"
+)
+
+// A timing is when an event is, with the sentence that gives its time.
+type timing struct {
+	dates.Period
+	sentence int
+}
+
+// timings returns the times of the events on date m of sentence i, or else its whole day.
+func (d *document) timings(i int, m dates.Mention) []timing {
+	found := d.within(i, m)
+	if !slices.ContainsFunc(found, func(t timing) bool { return !d.role(t).any(prelude | ending) }) {
+		found = append(found, d.below(i, m)...)
+	}
+	if len(found) == 0 {
+		found = d.above(i, m)
+	}
+	if found = d.starts(found); len(found) == 0 {
+		return []timing{{m.Period, i}}
+	}
+	if daysBetween(m.Day, m.End) > 0 && !m.Start.HasTime && m.End != none { // the first day's start, the last day's end
+		first := found[0]
+		if first.End = addDays(first.End, daysBetween(m.Day, m.End)); first.End == none {
+			first.End = m.End
+		}
+		return []timing{first}
+	}
+	return found
+}
+
+// within returns the times that m has in its own sentence.
+func (d *document) within(i int, m dates.Mention) []timing {
+	s := &d.sentences[i]
+	var found []timing
+	if m.Start.HasTime {
+		found = append(found, timing{m.Period, i})
+	}
+	for _, t := range s.times {
+		owned := slices.ContainsFunc(m.Times, func(p dates.Period) bool { return p.From == t.From })
+		if p := t.On(m.Day); owned || len(s.mentions) == 1 {
+			found = append(found, timing{p, i})
+		}
+	}
+	if len(found) > 0 {
+		return found
+	}
+	// "4, 11 and 18 May at 6pm" and "tomorrow, Friday, at 6" share their time.
+	for k, other := range s.mentions {
+		if other.From > m.From && d.listed(span{s.mentions[k-1].To, other.From}) {
+			if shared := d.shared(i, other, m.Day); shared != nil {
+				return shared
+			}
+		} else if other.From > m.From {
+			break
+		}
+	}
+	return nil
+}
+
+// shared returns the first time of m, on another day.
+func (d *document) shared(i int, m dates.Mention, day dates.Stamp) []timing {
+	p := m.Period
+	if !p.Start.HasTime {
+		if len(m.Times) == 0 || m.Times[0].From >= d.sentences[i].to {
+			return nil
+		}
+		p = m.Times[0]
+	}
+	shift := daysBetween(m.Day, day)
+	p.Start, p.End = addDays(p.Start, shift), addDays(p.End, shift)
+	return []timing{{p, i}}
+}
+
+var listJoints = set("and or & と ・ および")
+
+// listed reports whether a gap holds only what parts the items of a list.
+func (d *document) listed(gap span) bool {
+	text := strings.Trim(d.lower[min(gap.from, gap.to):gap.to], " ,;、")
+	return text == "" || listJoints[text]
+}
+
+// below returns the times that follow sentence i with no date between: those of
+// the lines under a heading, or of the first sentence of prose that has any.
+func (d *document) below(i int, m dates.Mention) []timing {
+	const proseReach, lineReach, subjectReach = 3, 6, 12
+	from := &d.sentences[i]
+	if !from.line && m.From < from.mentions[len(from.mentions)-1].From {
+		return nil
+	}
+	var found []timing
+	for j, last := i+1, i; j < len(d.sentences); j++ {
+		s := &d.sentences[j]
+		reach := proseReach
+		if i == 0 {
+			reach = subjectReach
+		} else if s.line {
+			reach = lineReach
+		}
+		if j-last > reach || slices.ContainsFunc(s.mentions, func(o dates.Mention) bool { return o.Day != m.Day || i == 0 || o.DayWritten }) ||
+			i > 0 && !from.line && !s.line && s.paragraph > from.paragraph+1 || len(found) > 0 && !s.line && s.paragraph > d.sentences[last].paragraph {
+			break
+		}
+		if times := d.timesOn(j, m.Day); len(times) > 0 {
+			found, last = append(found, times...), j
+			if (s.field == timeField || !s.line || !from.line) && !d.role(times[0]).any(prelude) && !d.opensWithTime(j) || len(found) >= mostInDay {
+				break
+			}
+		}
+	}
+	return found
+}
+
+// opensWithTime reports whether sentence i is a line of a timetable.
+func (d *document) opensWithTime(i int) bool {
+	s := &d.sentences[i]
+	return strings.Trim(d.lead(s, s.times[0].From), bullets) == ""
+}
+
+// above returns the times of the sentence before i or of the subject, if those have no date.
+func (d *document) above(i int, m dates.Mention) []timing {
+	if i == 0 {
+		return nil
+	}
+	s, prev := &d.sentences[i], &d.sentences[i-1]
+	taken := slices.ContainsFunc(d.sentences[max(i-7, 1):i], func(o sentence) bool { return len(o.mentions) > 0 })
+	if !taken && len(prev.mentions) == 0 && len(prev.times) > 0 && (prev.paragraph == s.paragraph || prev.line) {
+		return d.timesOn(i-1, m.Day)
+	}
+	if !taken && len(d.sentences[0].mentions) == 0 && !d.reply {
+		return d.timesOn(0, m.Day)
+	}
+	return nil
+}
+
+// timesOn returns the times of sentence i on a day, unless they are no event's.
+func (d *document) timesOn(i int, day dates.Stamp) []timing {
+	s := &d.sentences[i]
+	if s.cues.any(aside|deadline) || s.field == asideField || s.cues.any(past|trade) && !s.cues.any(future|noun|happens) {
+		return nil
+	}
+	var found []timing
+	for _, t := range s.times {
+		found = append(found, timing{t.On(day), i})
+	}
+	return found
+}
+
+// role returns the cues that say what a time is for.
+func (d *document) role(t timing) cue {
+	s := &d.sentences[t.sentence]
+	c := d.clause(s, spanOf(t.Period))
+	for _, other := range s.marks() {
+		if other.to <= t.From && other.from >= c.from && len(s.times) > 1 {
+			c.from = other.to
+		}
+	}
+	if d.text[t.To-1] < 0x80 && !s.line { // English names the role first
+		c = span{max(c.from, t.From-40), t.From}
+	}
+	role := d.cues(c)
+	if hasSuffix(d.lead(s, t.From), "→", "->", " to") || hasPrefix(d.lower[t.From:], "by ", "before ") {
+		role |= ending
+	}
+	return role
+}
+
+// starts keeps the times at which something starts. An ending closes the start
+// before it, and a prelude counts only for want of a start.
+func (d *document) starts(times []timing) []timing {
+	var main, early []timing
+	for _, t := range times {
+		role, last := d.role(t), len(main)-1
+		switch {
+		case last >= 0 && t.Zone != "" && main[last].Zone != "" && t.Zone != main[last].Zone: // the same time elsewhere
+		case role.any(former):
+		case last >= 0 && role.any(ending|prelude):
+			if role.any(ending) && main[last].End == none && instant(t.Start).After(instant(main[last].Start)) {
+				main[last].End = t.Start
+			}
+		case role.any(prelude), role.any(ending) && t.End == none && d.hasDateIn(t):
+			early = append(early, t)
+		case role.any(ending) && t.End == none:
+		case last >= 0 && t.End == none && instant(t.Start).Before(instant(main[last].End)) && !d.sentences[t.sentence].line: // part of it
+		default:
+			main = append(main, t)
+		}
+	}
+	if len(main) == 0 {
+		return early[:min(len(early), 1)]
+	}
+	return main
+}
+
+// hasDateIn reports whether t is in a sentence with a date.
+func (d *document) hasDateIn(t timing) bool { return len(d.sentences[t.sentence].mentions) > 0 }

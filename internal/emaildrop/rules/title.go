@@ -1,0 +1,226 @@
+package rules
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// longestTitle is in characters.
+const longestTitle = 80
+
+// title names the event whose date is at date in sentence i, and reports whether
+// the name is its own and not the mail's.
+func (d *document) title(i int, date span, t timing) (title string, named bool) {
+	s, timed := &d.sentences[i], &d.sentences[t.sentence]
+	own := ""
+	if timed.line && t.sentence > 0 || t.sentence == i {
+		own = d.name(timed, spanOf(t.Period))
+	}
+	if own == "" {
+		own = d.name(s, date)
+	}
+	if own != "" && !isVague(own) && i > 0 {
+		return shorten(own), true
+	}
+	if labelled := d.near(i, titleField); labelled != nil {
+		return shorten(d.text[labelled.value:labelled.to]), false
+	}
+	fits := func(name string) bool { return name != "" && strings.Contains(lowerASCII(name), lowerASCII(own)) }
+	if heading := d.heading(i); fits(heading) {
+		return shorten(heading), true
+	}
+	subject := d.subject()
+	if own != "" && !fits(subject) && !d.sentences[0].cues.any(noun) {
+		return shorten(own), false
+	}
+	if subject == "" {
+		subject = d.quote(i)
+	}
+	return shorten(subject), false
+}
+
+// name returns what s calls the event whose date or time is at a place, if anything.
+func (d *document) name(s *sentence, at span) string {
+	if s.field != noField {
+		return ""
+	}
+	if cell := d.cell(s, titleField); cell != "" {
+		return cell
+	}
+	c := d.clause(s, at)
+	if s.line && !s.cues.any(future|happens|moved|cancelled) {
+		if rest := d.remainder(s, c); rest != "" && strings.Count(rest, " ") < 10 {
+			return rest
+		}
+	}
+	for _, within := range []span{c, s.span} {
+		if name := d.nounPhrase(s, within, at); name != "" {
+			return name
+		}
+		if name := d.topic(s, within); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// pieces returns the stretches of c between the dates and times of s.
+func (d *document) pieces(s *sentence, c span) []string {
+	var found []string
+	for _, mark := range append(s.marks(), span{c.to, c.to}) {
+		if end := min(mark.from, c.to); end > c.from {
+			found = append(found, d.text[c.from:end])
+		}
+		c.from = max(c.from, mark.to)
+	}
+	return found
+}
+
+// remainder returns the first words of c that are no date or time.
+func (d *document) remainder(s *sentence, c span) string {
+	for _, piece := range d.pieces(s, c) {
+		for cell := range strings.SplitSeq(piece, "|") {
+			if cell = trimName(cell); strings.IndexFunc(cell, unicode.IsLetter) >= 0 && !hasPrefix(cell, "(", "（") {
+				return cell
+			}
+		}
+	}
+	return ""
+}
+
+var danglers = set("on at from is are for in and the of by to every this")
+
+// trimName drops the bullets, numbers, separators and dangling words around a name.
+func trimName(name string) string {
+	if rest := strings.TrimLeft(name, "0123456789０１２３４５６７８９"); hasPrefix(rest, ". ", ") ", "\u3000", "．") {
+		name = rest
+	}
+	words := strings.Fields(strings.TrimLeft(strings.TrimRight(name, separators+"(（．"), separators+")）．"))
+	for len(words) > 0 && danglers[words[len(words)-1]] {
+		words = words[:len(words)-1]
+	}
+	return strings.TrimRight(strings.Join(words, " "), separators)
+}
+
+// topic returns the X of "X is on Friday" and 「Xは金曜日です」.
+func (d *document) topic(s *sentence, c span) string {
+	pieces := d.pieces(s, c)
+	if len(pieces) == 0 {
+		return ""
+	}
+	for _, verb := range []string{" is ", " are ", " will ", " has ", " have ", " starts ", " begins ", " runs ", " takes ", "は"} {
+		if before, _, found := strings.Cut(pieces[0], verb); found {
+			end := c.from + len(before)
+			if !strings.HasPrefix(d.text[c.from:], before) {
+				return ""
+			}
+			return d.text[d.nameStart(c.from, end):end]
+		}
+	}
+	return ""
+}
+
+// nounPhrase returns the name around the event noun within c that is nearest to a place.
+func (d *document) nounPhrase(s *sentence, c, at span) string {
+	best, distance := span{}, len(d.text)
+	for _, h := range d.hitsIn(c) {
+		gap := max(at.from-h.to, 2*(h.from-at.to), 0)
+		if h.cue.any(noun) && (gap < distance || h.from-best.to <= 1) {
+			best, distance = h.span, gap
+		}
+	}
+	if best.to == 0 {
+		return ""
+	}
+	for _, mark := range s.marks() {
+		if mark.to <= best.from {
+			c.from = max(c.from, mark.to)
+		} else if mark.from >= best.to {
+			c.to = min(c.to, mark.from)
+		}
+	}
+	for best.to < c.to {
+		r, size := utf8.DecodeRuneInString(d.text[best.to:])
+		if !inJapaneseName(r) {
+			break
+		}
+		best.to += size
+	}
+	return d.text[d.nameStart(c.from, best.from):best.to]
+}
+
+// nameStart returns where the name starts that goes on at text[end], but not before from.
+func (d *document) nameStart(from, end int) int {
+	const mostWords = 5
+	start := end
+	for start > from {
+		r, size := utf8.DecodeLastRuneInString(d.text[from:start])
+		if !inJapaneseName(r) {
+			break
+		}
+		start -= size
+	}
+	if start < end || end < len(d.text) && d.text[end] >= utf8.RuneSelf {
+		return start
+	}
+	for range mostWords {
+		before := strings.TrimRight(d.lower[min(from, start):start], " ")
+		word := before[strings.LastIndexByte(before, ' ')+1:]
+		if word == "" || functionWords[strings.ReplaceAll(word, "’", "'")] || hasSuffix(word, ",", ":", ";", "-", "—", "–", "*", "•", ".", ")") || word == "'s" || word == "’s" {
+			break
+		}
+		start = from + len(before) - len(strings.TrimLeft(word, `"(`))
+	}
+	return start
+}
+
+func inJapaneseName(r rune) bool {
+	return r == 'ー' || r >= '々' && unicode.In(r, unicode.Han, unicode.Katakana)
+}
+
+// isVague reports whether a name is one word that could be any event's.
+func isVague(name string) bool {
+	hits := findHits(lowerASCII(name))
+	return len(hits) == 1 && hits[0].cue.any(vague) && hits[0].to-hits[0].from == len(name) || fields[lowerASCII(name)] != noField
+}
+
+// heading returns the short line that stands over sentence i, if any.
+func (d *document) heading(i int) string {
+	const reach, longest = 4, 70
+	for j := i - 1; j > 0 && i-j <= reach; j-- {
+		s := &d.sentences[j]
+		text := d.text[s.from:s.to]
+		if d.sentences[i].paragraph-s.paragraph > 1 || len(s.mentions) > 0 && s.header == 0 {
+			break
+		}
+		greeting := hasSuffix(text, ",", "様", "各位", "さん", "へ", "記", ":", "：") || hasPrefix(d.lower[s.from:], "dear ", "hi ", "hello")
+		if s.line && s.field == noField && len(text) <= longest && !greeting && len(s.times) == 0 && !strings.ContainsAny(text, "|:：") &&
+			(s.cues.any(noun) || s.paragraph == d.sentences[i].paragraph && j == i-1) {
+			return trimName(text)
+		}
+	}
+	return ""
+}
+
+// subject returns the subject without its dates and stock endings.
+func (d *document) subject() string {
+	s, best := &d.sentences[0], ""
+	for _, piece := range d.pieces(s, s.span) {
+		if piece = trimName(piece); len(piece) > len(best) {
+			best = piece
+		}
+	}
+	for _, ending := range []string{"のお知らせ", "のご案内", "について", "の件"} {
+		best = strings.TrimSuffix(best, ending)
+	}
+	return best
+}
+
+func shorten(name string) string {
+	name = squeeze(name)
+	if runes := []rune(name); len(runes) > longestTitle {
+		return strings.TrimSpace(string(runes[:longestTitle]))
+	}
+	return name
+}

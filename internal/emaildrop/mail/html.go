@@ -19,6 +19,9 @@ type page struct {
 // readHTML returns the text that source shows, with ">" before quoted lines.
 // In a reply, every blockquote is a quote.
 func readHTML(source string, reply bool) (page, error) {
+	if strings.Count(source, "<") > maxTags {
+		return page{}, errTags
+	}
 	doc, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
 	if err != nil {
 		return page{}, fmt.Errorf("%w: %w", ErrTooComplex, err)

@@ -8,6 +8,7 @@ import (
 	"iter"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"strings"
 )
 
@@ -125,8 +126,9 @@ func (s *spool) add(p []byte) {
 		return
 	}
 	if s.size > smallMessage && s.size > cap(s.data) {
-		// Pages cost nothing until they are written, whereas growing by steps
-		// would leave several times the message's size as garbage.
+		// Growing by steps would leave several times the message's size as garbage.
+		// Collecting first lets this message take the last large one's memory.
+		runtime.GC()
 		s.data = append(make([]byte, 0, MaxSize), s.data...)
 	}
 	s.data = append(s.data, p...)

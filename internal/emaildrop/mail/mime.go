@@ -20,11 +20,15 @@ const (
 	maxParts      = 2000 // in a mail, with those of the mails attached to it
 	maxMultiparts = 50   // in one message, which bounds their nesting
 	maxAttached   = 20   // mails, each inside the last
+	maxLines      = 1_000_000
+	maxTags       = 200_000 // in one HTML part
 )
 
 var (
 	errParts      = fmt.Errorf("%w: it has more than %d parts", ErrTooComplex, maxParts)
 	errMultiparts = fmt.Errorf("%w: it nests or holds more than %d multiparts", ErrTooComplex, maxMultiparts)
+	errLines      = fmt.Errorf("%w: its text has more than %d lines", ErrTooComplex, maxLines)
+	errTags       = fmt.Errorf("%w: its HTML has more than %d tags", ErrTooComplex, maxTags)
 	errAttached   = fmt.Errorf("%w: attached mails nest more than %d deep", ErrTooComplex, maxAttached)
 
 	unfolder    = regexp.MustCompile(`\r?\n[ \t]`)
@@ -52,11 +56,14 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 		return nil, err
 	}
 	m := fromHeader(root)
-	c := content{reply: replyPrefix.MatchString(m.Subject)}
+	c := content{reply: m.isReply()}
 	if err := r.collect(&c, root, true); err != nil {
 		return nil, err
 	}
-	lines := strings.Split(strings.Join(c.texts, "\n\n"), "\n")
+	lines, err := splitLines(strings.Join(c.texts, "\n\n"))
+	if err != nil {
+		return nil, err
+	}
 	if err := m.addText(lines, Part{Subject: m.Subject, Date: m.Date}, 0); err != nil {
 		return nil, err
 	}
@@ -90,6 +97,10 @@ func fromHeader(root *enmime.Part) *Mail {
 	}
 	m.From, m.Name = sender(h.Get("From"))
 	return m
+}
+
+func (m *Mail) isReply() bool {
+	return replyPrefix.MatchString(m.Subject) || len(m.Thread) > 0 && !forwardPrefix.MatchString(m.Subject)
 }
 
 // addAttached adds a mail that m forwards, or that m answers and attaches in place of a quote.

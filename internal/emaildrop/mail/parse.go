@@ -34,7 +34,7 @@ func Parse(name string, data []byte) (*Mail, error) {
 		data = rest
 	}
 	if isMIME(name, data) {
-		return new(mimeReader).message(data, 0)
+		return new(mimeReader).message(withoutAttachments(data), 0)
 	}
 	if isBinary(data) {
 		return nil, ErrBinary
@@ -62,10 +62,20 @@ func isMIME(name string, data []byte) bool {
 	return addressed && !typed && strings.EqualFold(filepath.Ext(name), ".eml")
 }
 
+func splitLines(text string) ([]string, error) {
+	if strings.Count(text, "\n") > maxLines {
+		return nil, errLines
+	}
+	return strings.Split(text, "\n"), nil
+}
+
 // parseText reads a mail that was pasted into a file.
 func parseText(text string) (*Mail, error) {
 	m := new(Mail)
-	lines := strings.Split(text, "\n")
+	lines, err := splitLines(text)
+	if err != nil {
+		return nil, err
+	}
 	if h := readHeading(lines); h.has(fieldFrom) || h.has(fieldSubject) || h.has(fieldSent) {
 		m.From, m.Name = sender(h.fields[fieldFrom])
 		m.Subject = headerText(h.fields[fieldSubject])

@@ -137,6 +137,21 @@ func TestPlainTextHeading(t *testing.T) {
 	}
 }
 
+func TestOnlyUnreadAttachmentsAreDropped(t *testing.T) {
+	file := func(kind, body string) string {
+		return "Content-Transfer-Encoding: base64\n" + leaf(kind, base64.StdEncoding.EncodeToString([]byte(body)))
+	}
+	data := eml("x", multipart("mixed", "a",
+		file("application/pdf", strings.Repeat("x", minStripped)),
+		file("application/octet-stream; name=a.ics", calendar("REQUEST", "", "DTSTART:20270412T150000")),
+		file("text/plain", prose)))
+	if n := len(withoutAttachments([]byte(data))); n > minStripped {
+		t.Errorf("%d bytes are left", n)
+	}
+	m := parse(t, data)
+	same(t, []string{m.Parts[0].Text, summary(m.Events)}, []string{strings.TrimSpace(prose), "Tea, cake 2027-04-12T15:00"})
+}
+
 func TestUnreadable(t *testing.T) {
 	nested, attached := leaf("text/plain", "x"), eml("x", "\nx")
 	for i := range maxMultiparts + 1 {
@@ -155,6 +170,8 @@ func TestUnreadable(t *testing.T) {
 		"attached": {attached, errAttached},
 		"parts":    {eml("x", multipart("mixed", "a", strings.Split(strings.Repeat("\nx,", maxParts), ",")...)), errParts},
 		"forwards": {strings.Repeat("Begin forwarded message:\nx\n", maxForwards+2), errForwards},
+		"lines":    {strings.Repeat("x\n", maxLines+1), errLines},
+		"tags":     {eml("x", leaf("text/html", strings.Repeat("<br>", maxTags+1))), errTags},
 		"HTML":     {eml("x", leaf("text/html", strings.Repeat("<div>", 5000))), ErrTooComplex},
 	} {
 		if _, err := Parse(name, []byte(c.data)); !errors.Is(err, c.want) {

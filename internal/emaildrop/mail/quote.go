@@ -37,7 +37,7 @@ func (m *Mail) addText(lines []string, p Part, depth int) error {
 	if depth > maxForwards {
 		return errForwards
 	}
-	forwarding, replying := forwardPrefix.MatchString(p.Subject), replyPrefix.MatchString(p.Subject)
+	forwarding, replying := forwardPrefix.MatchString(p.Subject), replyPrefix.MatchString(p.Subject) || depth == 0 && m.isReply()
 	var own, quoted, forwarded []string
 	said := ""
 	for i := 0; i < len(lines); i++ {

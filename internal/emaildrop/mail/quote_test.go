@@ -62,6 +62,11 @@ func TestQuotedRepliesAreNotRead(t *testing.T) {
 	}
 }
 
+func TestReplyWithANewSubject(t *testing.T) {
+	m := parse(t, eml("x", "In-Reply-To: <2@b.test>\n\nYes\n\nFrom: Bo\nSent: 7 May 2027 15:02\nSubject: y\n\nFriday?"))
+	same(t, outline(m), []string{"x @ 05-10 09:00: Yes"})
+}
+
 func TestOwnWordsThatLookQuoted(t *testing.T) {
 	for _, body := range []string{
 		"Your ticket\nFrom: Leeds\nTo: York\nDate: 14 May 2027",

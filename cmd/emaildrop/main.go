@@ -1,0 +1,57 @@
+// Command emaildrop turns mail into calendar events, and invents nothing.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"runtime/debug"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence/internal/cli"
+)
+
+// memoryTarget makes the collector work harder before one large mail doubles the heap.
+const memoryTarget = 56 << 20
+
+func main() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetMemoryLimit(memoryTarget)
+	}
+	os.Exit(cli.Main(rootCommand()))
+}
+
+func rootCommand() *cobra.Command {
+	s, once := &settings{}, false
+	root := &cobra.Command{
+		Use:   "emaildrop",
+		Short: "Mail in, calendar out",
+		Long: `Mail in, calendar out. Put .eml, .txt or mbox files into inbox/ in the drop folder,
+and find their events in outbox/calendar.ics.
+
+Secrets have no flags: set GATEWAY_KEY, IMAP_PASSWORD and CALDAV_PASSWORD,
+or the same names with _FILE to read them from files.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			folder, err := s.folder()
+			if err != nil {
+				return err
+			}
+			folder.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
+			ctx := cli.UntilInterrupted(cmd.Context())
+			if !once {
+				return folder.Watch(ctx)
+			}
+			if err = folder.Once(ctx); errors.Is(err, ctx.Err()) && err != nil {
+				return fmt.Errorf("interrupted; run it again to go on: %w", err)
+			}
+			return err
+		},
+	}
+	root.Flags().BoolVar(&once, "once", false, "handle the mail that is there and stop, instead of watching")
+	s.register(root)
+	root.AddCommand(extractCommand(s), datesCommand(s))
+	return root
+}

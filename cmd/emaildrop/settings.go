@@ -1,0 +1,168 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"github.com/thlib/go-timezone-local/tzlocal"
+	"golang.org/x/text/language"
+
+	"github.com/argfence/argfence/internal/agent"
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/emaildrop/caldav"
+	"github.com/argfence/argfence/internal/emaildrop/drop"
+	"github.com/argfence/argfence/internal/emaildrop/extract"
+	"github.com/argfence/argfence/internal/emaildrop/imapfeed"
+	"github.com/argfence/argfence/internal/textfile"
+)
+
+// settings are the flags, each of which defaults to a variable.
+type settings struct {
+	mode, gateway, model  string
+	locale, zone, clock   string
+	dir, settle           string
+	imap, imapUser, poll  string
+	caldavURL, caldavUser string
+}
+
+// modelTimeout leaves a small model on a laptop time for a long mail.
+const modelTimeout = 10 * time.Minute
+
+func (s *settings) register(root *cobra.Command) {
+	// The variable's value is set apart from the default, so that --help does not print it.
+	mirror := func(flags *pflag.FlagSet, value *string, variable, otherwise, usage string) {
+		flags.StringVar(value, strings.ToLower(strings.ReplaceAll(variable, "_", "-")), otherwise, usage+" ($"+variable+")")
+		*value = cmp.Or(os.Getenv(variable), otherwise)
+	}
+	all, own := root.PersistentFlags(), root.Flags()
+	mirror(all, &s.mode, "EXTRACT_MODE", "regex", "regex for rules only, or llm for a model")
+	mirror(all, &s.gateway, "GATEWAY_URL", "", "the model's chat completions URL")
+	mirror(all, &s.model, "GATEWAY_MODEL", "local", "the model's name")
+	mirror(all, &s.locale, "LOCALE", "", "such as en_GB, which reads 3/4 as 3 April; otherwise from LC_ALL, LC_TIME or LANG")
+	mirror(all, &s.zone, "TIME_ZONE", "", "such as Europe/London; otherwise the system's")
+	all.StringVar(&s.clock, "now", "", "the date of mail that has none, such as 2027-05-10T09:00:00")
+	mirror(own, &s.dir, "DROP_DIR", "./drop", "the drop folder")
+	mirror(own, &s.settle, "SETTLE_SECONDS", "2", "how long a watched file must stay unchanged")
+	mirror(own, &s.imap, "IMAP_URL", "", "a folder to read, such as imaps://mail.example/INBOX")
+	mirror(own, &s.imapUser, "IMAP_USER", "", "the IMAP login")
+	mirror(own, &s.poll, "IMAP_POLL_SECONDS", "60", "how often to ask for new mail")
+	mirror(own, &s.caldavURL, "CALDAV_URL", "", "a calendar to put the events into")
+	mirror(own, &s.caldavUser, "CALDAV_USER", "", "the CalDAV login")
+}
+
+func (s *settings) extractor() (extract.Extractor, error) {
+	x := extract.Extractor{DayFirst: dayFirst(cmp.Or(s.locale, os.Getenv("LC_ALL"), os.Getenv("LC_TIME"), os.Getenv("LANG")))}
+	switch {
+	case s.mode == "regex":
+		return x, nil
+	case s.mode != "llm":
+		return x, fmt.Errorf("EXTRACT_MODE is %q; it must be regex or llm", s.mode)
+	case s.gateway == "":
+		return x, errors.New("EXTRACT_MODE=llm needs GATEWAY_URL, such as http://127.0.0.1:11435/v1/chat/completions")
+	}
+	address, key, err := server("GATEWAY_URL", s.gateway, "http", "GATEWAY_KEY")
+	if err != nil {
+		return x, err
+	}
+	x.Model = &agent.Client{URL: address.String(), Model: s.model, Header: http.Header{}, HTTP: &http.Client{
+		Timeout:       modelTimeout,
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}}
+	if key != "" {
+		x.Model.Header.Set("Authorization", "Bearer "+key)
+	}
+	return x, nil
+}
+
+// dayFirst reports whether a locale writes the day before the month. C and POSIX do not.
+func dayFirst(locale string) bool {
+	name, _, _ := strings.Cut(strings.ReplaceAll(locale, "@", "."), ".")
+	tag, err := language.Parse(name)
+	region, _ := tag.Region()
+	return err == nil && !slices.Contains([]string{"US", "PH", "JP", "CN", "TW", "KR", "HU"}, region.String())
+}
+
+func (s *settings) now() (time.Time, error) { return cli.ParseTime(s.clock, time.Now()) }
+
+// location returns the user's zone under its IANA name, which calendars need.
+func (s *settings) location() (*time.Location, error) {
+	name := s.zone
+	if name == "" {
+		name, _ = tzlocal.RuntimeTZ()
+	}
+	zone, err := time.LoadLocation(name)
+	if s.zone == "" && (err != nil || name == "") {
+		return time.Local, nil
+	}
+	if err != nil {
+		return nil, fmt.Errorf("TIME_ZONE: %w; write it like Europe/London", err)
+	}
+	return zone, nil
+}
+
+func (s *settings) folder() (f drop.Folder, err error) {
+	var errs [7]error
+	var now time.Time
+	f.Dir = s.dir
+	f.Extractor, errs[0] = s.extractor()
+	f.Zone, errs[1] = s.location()
+	f.Settle, errs[2] = seconds("SETTLE_SECONDS", s.settle)
+	f.Poll, errs[3] = seconds("IMAP_POLL_SECONDS", s.poll)
+	if now, errs[4] = s.now(); s.clock != "" {
+		f.Now = func() time.Time { return now }
+	}
+	if s.imap != "" {
+		f.IMAP = &imapfeed.Mailbox{User: s.imapUser}
+		f.IMAP.URL, f.IMAP.Password, errs[5] = server("IMAP_URL", s.imap, "imap", "IMAP_PASSWORD")
+		if errs[5] == nil && (f.IMAP.User == "" || f.IMAP.Password == "") {
+			errs[5] = errors.New("IMAP_URL needs IMAP_USER, and IMAP_PASSWORD or IMAP_PASSWORD_FILE")
+		}
+	}
+	if s.caldavURL != "" {
+		f.CalDAV = &caldav.Calendar{User: s.caldavUser}
+		f.CalDAV.URL, f.CalDAV.Password, errs[6] = server("CALDAV_URL", s.caldavURL, "http", "CALDAV_PASSWORD")
+	}
+	return f, errors.Join(errs[:]...)
+}
+
+func seconds(variable, text string) (time.Duration, error) {
+	d, err := time.ParseDuration(text + "s")
+	if err != nil || strings.Trim(text, "0123456789.") != "" {
+		return 0, fmt.Errorf("%s is %q; it must be a number of seconds", variable, text)
+	}
+	return d, nil
+}
+
+// server checks a server's address and reads its secret. The plain scheme is
+// for loopback only. Errors do not repeat the address, which may hold a password.
+func server(variable, text, plain, secretVariable string) (address *url.URL, secret string, err error) {
+	address, err = url.Parse(text)
+	switch {
+	case err != nil || address.Hostname() == "" || address.Scheme != plain && address.Scheme != plain+"s":
+		return nil, "", fmt.Errorf("%s must be an address that starts with %ss://", variable, plain)
+	case address.User != nil:
+		return nil, "", fmt.Errorf("%s must hold no login; the secret goes in %s", variable, secretVariable)
+	case address.Scheme == plain && !loopback(address.Hostname()):
+		return nil, "", fmt.Errorf("%s must use %ss://, since the server is not on this machine", variable, plain)
+	}
+	if name := os.Getenv(secretVariable + "_FILE"); name != "" {
+		secret, err = textfile.Read(name)
+		return address, strings.TrimRight(secret, "\r\n"), err
+	}
+	return address, os.Getenv(secretVariable), nil
+}
+
+func loopback(host string) bool {
+	ip, err := netip.ParseAddr(host)
+	return host == "localhost" || err == nil && ip.IsLoopback()
+}

@@ -1,0 +1,91 @@
+// Package calendar decides what a mail does to a calendar, and writes iCalendar.
+// Every text in an entry came from a mail, and is untrusted.
+package calendar
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+)
+
+// An Entry is an event as the calendar holds it. It is stored as JSON.
+type Entry struct {
+	UID       string // always ours, so that no mail can name an event that the user already has
+	Sequence  int    `json:",omitzero"`
+	Cancelled bool   `json:",omitzero"`
+	Modified  time.Time
+
+	Title         string
+	AllDay        bool        `json:",omitzero"`
+	Start, End    time.Time   // End is exclusive; whole days are in UTC
+	Zone, EndZone string      `json:",omitzero"` // see zoneName
+	Repeat        string      `json:",omitzero"` // as in [event.Event]
+	Except        []time.Time `json:",omitzero"` // the starts that a repeat leaves out
+
+	Location, Link string   `json:",omitzero"`
+	Quote          string   `json:",omitzero"`
+	Flags          []string `json:",omitzero"`
+
+	From     string
+	Sent     time.Time `json:",omitzero"` // the date of the last mail that changed it
+	Revision int       `json:",omitzero"` // the sequence of its invitation
+}
+
+// usualLength is given to an event with no end, which iCloud would refuse.
+const usualLength = time.Hour
+
+// schedule sets the times that e states. They are in home unless e names a zone.
+func (en *Entry) schedule(e event.Event, home *time.Location) {
+	en.AllDay = !e.Start.HasTime
+	if en.AllDay {
+		en.Start, en.Zone, en.EndZone = day(e.Start).In(time.UTC), "", ""
+		en.End = slices.MaxFunc([]time.Time{en.Start, day(e.End).In(time.UTC)}, time.Time.Compare).AddDate(0, 0, 1)
+		return
+	}
+	zone := cmp.Or(e.Zone, home)
+	en.Start, en.End = e.Start.In(zone), e.End.In(cmp.Or(e.EndZone, zone))
+	if !e.End.HasTime && day(e.End) != day(e.Start) {
+		en.End = en.End.AddDate(0, 0, 1)
+	}
+	if !en.End.After(en.Start) {
+		en.End = en.Start.Add(usualLength)
+	}
+	en.Zone, en.EndZone = zoneName(en.Start), zoneName(en.End)
+}
+
+// describe takes the words of e, and keeps a place or link that e does not repeat.
+func (en *Entry) describe(e event.Event) {
+	en.Location, en.Link = cmp.Or(e.Location, en.Location), cmp.Or(e.Link, en.Link)
+	en.Quote, en.Flags = e.Quote, e.Flags
+}
+
+// zone returns the zone that the entry starts in.
+func (en *Entry) zone() *time.Location { return location(en.Zone) }
+
+// wall returns the start as the clocks there show it.
+func (en *Entry) wall() dates.Stamp {
+	t := en.Start.In(en.zone())
+	return dates.Stamp{Year: t.Year(), Month: t.Month(), Day: t.Day(), HasTime: !en.AllDay, Hour: t.Hour(), Minute: t.Minute()}
+}
+
+// on returns the entry's time of day on another day.
+func (en *Entry) on(other dates.Stamp) dates.Stamp {
+	s := en.wall()
+	s.Year, s.Month, s.Day = other.Year, other.Month, other.Day
+	return s
+}
+
+// day returns s without its time.
+func day(s dates.Stamp) dates.Stamp { return dates.Stamp{Year: s.Year, Month: s.Month, Day: s.Day} }
+
+// digest returns a short, stable name for some texts.
+func digest(texts ...string) string {
+	sum := sha256.Sum256([]byte(strings.Join(texts, "\x00")))
+	return fmt.Sprintf("%x", sum[:12])
+}

@@ -1,0 +1,150 @@
+package calendar
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/teambition/rrule-go"
+
+	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+	"github.com/argfence/argfence/internal/emaildrop/mail"
+)
+
+var replyPrefix = regexp.MustCompile(`^(\s*(re|fwd?|aw|返信|転送)\s*(\[\d+\])?\s*[:：])+`)
+
+// threadKeys returns the keys that a mail's events are filed under, and those
+// that its follow-ups seek. Subjects count only where one side has no ids.
+func threadKeys(m *mail.Mail) (filed, sought []string) {
+	const most = 20 // ids; the first is the thread's root
+	ids := m.Thread
+	if len(ids) > most {
+		ids = slices.Concat(ids[:1], ids[len(ids)-most:])
+	}
+	for _, id := range ids {
+		sought = append(sought, digest("id", id))
+	}
+	filed = slices.Clone(sought)
+	if m.ID != "" {
+		filed = append(filed, digest("id", m.ID))
+	}
+	subject := strings.Join(strings.Fields(replyPrefix.ReplaceAllString(strings.ToLower(m.Subject), "")), " ")
+	if subject == "" {
+		return filed, sought
+	}
+	anyMail, withoutID := digest("subject", subject), digest("subject without id", subject)
+	if filed = append(filed, anyMail); m.ID == "" {
+		filed = append(filed, withoutID)
+	}
+	if len(ids) == 0 {
+		return filed, []string{anyMail}
+	}
+	return filed, append(sought, withoutID)
+}
+
+// startKey files an entry under each start that it has had.
+func startKey(en *Entry) string {
+	if en.AllDay {
+		return digest("day", en.Start.Format(dayLayout))
+	}
+	return digest("start", en.Start.UTC().Format(utcLayout))
+}
+
+func invitationKey(e event.Event) string { return digest("invitation", e.UID) }
+
+var fillers = []string{"an", "and", "at", "for", "in", "of", "on", "our", "reminder", "the", "to", "your", "の"}
+
+// words returns what titles are compared by: words, and single characters in Japanese.
+func words(title string) []string {
+	var spaced strings.Builder
+	for _, r := range strings.ToLower(title) {
+		switch {
+		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana):
+			spaced.WriteString(" " + string(r) + " ")
+		case unicode.IsLetter(r) || unicode.IsNumber(r):
+			spaced.WriteRune(r)
+		default:
+			spaced.WriteByte(' ')
+		}
+	}
+	all := slices.DeleteFunc(strings.Fields(spaced.String()), func(w string) bool { return slices.Contains(fillers, w) })
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+func shared(a, b []string) (n int) {
+	for _, word := range a {
+		if _, ok := slices.BinarySearch(b, word); ok {
+			n++
+		}
+	}
+	return n
+}
+
+// sameTitle reports whether one title says all that the other does.
+func sameTitle(a, b string) bool {
+	x, y := words(a), words(b)
+	n := shared(x, y)
+	return a == b || n > 0 && n == min(len(x), len(y))
+}
+
+// oldStart returns the start by which a follow-up names its event, if it does.
+func oldStart(e event.Event) (start dates.Stamp, stated bool) {
+	if start = e.Was; e.Action == event.Cancel {
+		start = e.Start
+	}
+	return start, start != dates.Stamp{}
+}
+
+// meant returns the entries of a thread that a follow-up fits best.
+func meant(e event.Event, thread []Entry) []Entry {
+	title := words(e.Title)
+	old, stated := oldStart(e)
+	if stated {
+		thread = slices.DeleteFunc(slices.Clone(thread), func(en Entry) bool { return !en.fallsOn(old) })
+	}
+	thread = best(thread, func(en Entry) int { return shared(title, words(en.Title)) })
+	thread = best(thread, func(en Entry) int { return count(en.wall() == old) })
+	if e.Action == event.Move { // a second "it is off" must not pass on to the next event
+		thread = best(thread, func(en Entry) int { return count(!en.Cancelled) })
+	}
+	return thread
+}
+
+// fallsOn reports whether the entry, or one of its repeats, starts on that day.
+func (en *Entry) fallsOn(s dates.Stamp) bool {
+	if day(en.wall()) == day(s) {
+		return true
+	}
+	option, err := rrule.StrToROption(en.rule())
+	if err != nil || option.Freq > rrule.DAILY {
+		return false
+	}
+	option.Dtstart = en.Start.In(en.zone())
+	rule, err := rrule.NewRRule(*option)
+	start := en.on(s).In(en.zone())
+	return err == nil && rule.After(start.Add(-time.Second), true).Equal(start)
+}
+
+func best(entries []Entry, score func(Entry) int) (top []Entry) {
+	high := 0
+	for _, en := range entries {
+		switch s := score(en); {
+		case s > high:
+			high, top = s, []Entry{en}
+		case s == high:
+			top = append(top, en)
+		}
+	}
+	return top
+}
+
+func count(b bool) int {
+	if b {
+		return 1
+	}
+	return 0
+}

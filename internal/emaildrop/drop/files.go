@@ -1,0 +1,155 @@
+package drop
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	netmail "net/mail"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A file is one state of a file in the inbox.
+type file struct {
+	name           string
+	size, modified int64
+}
+
+// unfinished are the endings that browsers and editors give a file while they write it.
+var unfinished = []string{".part", ".crdownload", ".download", ".tmp"}
+
+// list returns the inbox's files, without hidden and unfinished ones.
+func (r *run) list() (files []file, err error) {
+	entries, err := os.ReadDir(r.path(inbox))
+	for _, entry := range entries {
+		name := entry.Name()
+		if f, ok := r.stat(name); ok && name[0] != '.' && !slices.Contains(unfinished, filepath.Ext(name)) {
+			files = append(files, f)
+		}
+	}
+	return files, err
+}
+
+func (r *run) stat(name string) (f file, regular bool) {
+	info, err := os.Stat(r.path(inbox, name))
+	if err != nil {
+		return f, false
+	}
+	return file{name, info.Size(), info.ModTime().UnixNano()}, info.Mode().IsRegular()
+}
+
+// byDate sorts files so that a follow-up comes after its announcement, whatever their names.
+func (r *run) byDate(files []file) []file {
+	sent := map[file]int64{}
+	for _, f := range files {
+		sent[f] = r.sent(f)
+	}
+	return slices.SortedStableFunc(slices.Values(files), func(a, b file) int { return cmp.Compare(sent[a], sent[b]) })
+}
+
+// sent returns the date of a file's first mail, or else of the file.
+func (r *run) sent(f file) int64 {
+	in, err := os.Open(r.path(inbox, f.name))
+	if err != nil {
+		return f.modified
+	}
+	defer in.Close()
+	for lines := bufio.NewScanner(io.LimitReader(in, 1<<16)); lines.Scan() && lines.Text() != ""; {
+		if name, value, _ := strings.Cut(lines.Text(), ":"); strings.EqualFold(name, "Date") {
+			if date, err := netmail.ParseDate(strings.TrimSpace(value)); err == nil {
+				return date.UnixNano()
+			}
+		}
+	}
+	return f.modified
+}
+
+const reasonSuffix = ".reason.txt"
+
+// shorten leaves room in a file's name for a number and reasonSuffix.
+func shorten(name string) string {
+	const most = 200
+	if len(name) <= most {
+		return name
+	}
+	return strings.ToValidUTF8(name[len(name)-most:], "")
+}
+
+// freeName returns name, or name with a number if dir has such a file already.
+func (r *run) freeName(dir, name string) string {
+	name = shorten(name)
+	ext := filepath.Ext(name)
+	free := name
+	for n := 2; exists(r.path(dir, free)) || dir == failed && exists(r.path(dir, free+reasonSuffix)); n++ {
+		free = fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, ext), n, ext)
+	}
+	return free
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// put writes a file so that it is seen whole or not at all. A durable one outlasts a power cut.
+func (r *run) put(path string, durable bool, write func(io.Writer) error) error {
+	out, err := os.OpenFile(r.path(state, "writing"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	if err = write(out); err == nil && durable {
+		err = out.Sync()
+	}
+	if err = errors.Join(err, out.Close()); err == nil {
+		err = os.Rename(out.Name(), path)
+	}
+	if err == nil && durable {
+		syncDir(filepath.Dir(path))
+	}
+	return err
+}
+
+// syncDir makes a folder's names durable where that can be asked for; Windows refuses.
+func syncDir(path string) {
+	if dir, err := os.Open(path); err == nil {
+		_ = dir.Sync()
+		dir.Close()
+	}
+}
+
+func content(data []byte) func(io.Writer) error {
+	return func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	}
+}
+
+// file moves a mail out of the inbox: to processed/ or, given a cause, to failed/.
+// One that has changed since it was read stays, to be read again.
+func (r *run) file(f file, cause error) error {
+	if now, _ := r.stat(f.name); now != f {
+		return nil
+	}
+	to := r.path(processed, r.freeName(processed, f.name))
+	if cause != nil {
+		to = r.path(failed, r.freeName(failed, f.name))
+		if err := r.explain(to, f.name, cause); err != nil {
+			return err
+		}
+	}
+	if err := os.Rename(r.path(inbox, f.name), to); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// explain writes the reason beside the failed mail at path.
+func (r *run) explain(path, source string, cause error) error {
+	r.Log.Warn("failed", "mail", source, "because", cause)
+	return r.put(path+reasonSuffix, false, content(fmt.Appendf(nil, "%s: %v\n", source, cause)))
+}

@@ -1,0 +1,86 @@
+package drop
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+const (
+	tick       = 500 * time.Millisecond
+	firstRetry = 2 * time.Second
+	lastRetry  = 10 * time.Minute
+)
+
+// Watch handles mail as it arrives, until ctx ends or the folder cannot be written.
+func (f Folder) Watch(ctx context.Context) error {
+	return f.locked(func(r *run) error {
+		r.Log.Info("watching", "inbox", r.path(inbox))
+		var fetching, reading, uploading backoff
+		var since map[file]time.Time
+		var tried map[file]bool
+		for ctx.Err() == nil {
+			if fetching.due() {
+				r.retry(ctx, &fetching, r.fetch(ctx), r.Poll)
+			}
+			files, err := r.list()
+			if err != nil {
+				return err
+			}
+			files, since = settled(files, since, r.Settle)
+			if reading.due() || slices.ContainsFunc(files, func(f file) bool { return !tried[f] }) {
+				waiting, err := r.read(ctx, files)
+				if err != nil {
+					return err
+				}
+				r.retry(ctx, &reading, waiting, time.Minute)
+				tried = map[file]bool{}
+				for _, f := range files {
+					tried[f] = waiting != nil
+				}
+			}
+			if uploading.due() {
+				r.retry(ctx, &uploading, r.upload(ctx), 0)
+			}
+			select {
+			case <-ctx.Done():
+			case <-time.After(tick):
+			}
+		}
+		return nil
+	})
+}
+
+// settled returns the files that have been seen unchanged for long enough, and
+// since when each has. A file's own time will not do: a copy may keep an old one.
+func settled(files []file, before map[file]time.Time, settle time.Duration) (ready []file, since map[file]time.Time) {
+	since = map[file]time.Time{}
+	for _, f := range files {
+		if since[f] = before[f]; since[f].IsZero() {
+			since[f] = time.Now()
+		}
+		if time.Since(since[f]) >= settle {
+			ready = append(ready, f)
+		}
+	}
+	return ready, since
+}
+
+// A backoff says when a job runs next.
+type backoff struct {
+	next  time.Time
+	pause time.Duration
+}
+
+func (b *backoff) due() bool { return !time.Now().Before(b.next) }
+
+// retry schedules a job: after its usual interval if it worked, and ever later while it fails.
+func (r *run) retry(ctx context.Context, b *backoff, err error, usual time.Duration) {
+	if err == nil || ctx.Err() != nil {
+		*b = backoff{next: time.Now().Add(usual)}
+		return
+	}
+	b.pause = min(max(2*b.pause, firstRetry), lastRetry)
+	b.next = time.Now().Add(b.pause)
+	r.Log.Warn("will try again", "in", b.pause, "because", err)
+}

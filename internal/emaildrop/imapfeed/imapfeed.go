@@ -1,0 +1,108 @@
+// Package imapfeed reads new mail from an IMAP folder and changes nothing
+// there: it opens the folder with EXAMINE and fetches with PEEK.
+package imapfeed
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"fmt"
+	"io"
+	"net"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-imap/v2/imapclient"
+
+	"github.com/argfence/argfence/internal/emaildrop/mail"
+)
+
+// A Mailbox is a folder on a server.
+type Mailbox struct {
+	URL            *url.URL // imaps://host/folder, or imap:// for no TLS; with no password in it
+	User, Password string
+}
+
+func (m *Mailbox) String() string { return fmt.Sprintf("%s as %s", m.URL, m.User) }
+
+// A Position is a folder's UIDVALIDITY, in its high half, and a mail's UID. Zero is before all mail.
+type Position uint64
+
+func (p Position) validity() uint32 { return uint32(p >> 32) }
+func (p Position) uid() imap.UID    { return imap.UID(p) }
+func (p Position) String() string   { return fmt.Sprintf("%d-%08d", p.validity(), p.uid()) }
+
+// stall is how long the server may take over one mail.
+const stall = 5 * time.Minute
+
+// Fetch delivers the mail after a position, oldest first. If the server has
+// renumbered the folder, that is all of it. An oversized mail is cut just past the limit.
+func (m *Mailbox) Fetch(ctx context.Context, after Position, deliver func(Position, []byte) error) error {
+	conn, err := m.dial(ctx)
+	if err != nil {
+		return err
+	}
+	client := imapclient.New(conn, nil)
+	defer client.Close()
+	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	watchdog := time.AfterFunc(stall, func() { conn.Close() })
+	defer watchdog.Stop()
+
+	if err := client.Login(m.User, m.Password).Wait(); err != nil {
+		return fmt.Errorf("cannot log in: %w", err)
+	}
+	folder, err := client.Select(cmp.Or(strings.Trim(m.URL.Path, "/"), "INBOX"), &imap.SelectOptions{ReadOnly: true}).Wait()
+	if err != nil {
+		return fmt.Errorf("cannot open the folder: %w", err)
+	}
+	start := Position(folder.UIDValidity) << 32
+	if after.validity() != folder.UIDValidity {
+		after = start
+	}
+	found, err := client.UIDSearch(&imap.SearchCriteria{UID: []imap.UIDSet{{{Start: after.uid() + 1}}}}, nil).Wait()
+	if err != nil {
+		return err
+	}
+	for _, uid := range slices.Sorted(slices.Values(found.AllUIDs())) {
+		if uid <= after.uid() { // "n:*" always holds the last mail
+			continue
+		}
+		watchdog.Reset(stall)
+		data, err := peek(client, uid)
+		if err == nil && data != nil {
+			err = deliver(start|Position(uid), data)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	_ = client.Logout().Wait() // all mail has been delivered
+	return nil
+}
+
+func (m *Mailbox) dial(ctx context.Context) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: 30 * time.Second}
+	if m.URL.Scheme == "imap" {
+		return dialer.DialContext(ctx, "tcp", net.JoinHostPort(m.URL.Hostname(), cmp.Or(m.URL.Port(), "143")))
+	}
+	return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp", net.JoinHostPort(m.URL.Hostname(), cmp.Or(m.URL.Port(), "993")))
+}
+
+// peek returns a mail, or nil if it has been removed meanwhile.
+func peek(client *imapclient.Client, uid imap.UID) (data []byte, err error) {
+	const limit = mail.MaxSize + 1
+	command := client.Fetch(imap.UIDSetNum(uid), &imap.FetchOptions{
+		BodySection: []*imap.FetchItemBodySection{{Peek: true, Partial: &imap.SectionPartial{Size: limit}}},
+	})
+	for message := command.Next(); message != nil; message = command.Next() {
+		for item := message.Next(); item != nil; item = message.Next() {
+			if body, ok := item.(imapclient.FetchItemDataBodySection); ok && body.Literal != nil {
+				data, err = io.ReadAll(io.LimitReader(body.Literal, limit))
+			}
+		}
+	}
+	return data, cmp.Or(command.Close(), err)
+}

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"runtime/debug"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -34,6 +35,10 @@ and find their events in outbox/calendar.ics.
 Secrets have no flags: set GATEWAY_KEY, IMAP_PASSWORD and CALDAV_PASSWORD,
 or the same names with _FILE to read them from files.`,
 		Args: cobra.NoArgs,
+		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
+			time.Local, err = s.location()
+			return err
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			folder, err := s.folder()
 			if err != nil {

@@ -35,9 +35,6 @@ type settings struct {
 	caldavURL, caldavUser string
 }
 
-// modelTimeout leaves a small model on a laptop time for a long mail.
-const modelTimeout = 10 * time.Minute
-
 func (s *settings) register(root *cobra.Command) {
 	// The variable's value is set apart from the default, so that --help does not print it.
 	mirror := func(flags *pflag.FlagSet, value *string, variable, otherwise, usage string) {
@@ -75,7 +72,6 @@ func (s *settings) extractor() (extract.Extractor, error) {
 		return x, err
 	}
 	x.Model = &agent.Client{URL: address.String(), Model: s.model, Header: http.Header{}, HTTP: &http.Client{
-		Timeout:       modelTimeout,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	if key != "" {
@@ -105,32 +101,31 @@ func (s *settings) location() (*time.Location, error) {
 		return time.Local, nil
 	}
 	if err != nil {
-		return nil, fmt.Errorf("TIME_ZONE: %w; write it like Europe/London", err)
+		return time.Local, fmt.Errorf("TIME_ZONE: %w; write it like Europe/London", err)
 	}
 	return zone, nil
 }
 
 func (s *settings) folder() (f drop.Folder, err error) {
-	var errs [7]error
+	var errs [6]error
 	var now time.Time
-	f.Dir = s.dir
+	f.Dir, f.Zone = s.dir, time.Local
 	f.Extractor, errs[0] = s.extractor()
-	f.Zone, errs[1] = s.location()
-	f.Settle, errs[2] = seconds("SETTLE_SECONDS", s.settle)
-	f.Poll, errs[3] = seconds("IMAP_POLL_SECONDS", s.poll)
-	if now, errs[4] = s.now(); s.clock != "" {
+	f.Settle, errs[1] = seconds("SETTLE_SECONDS", s.settle)
+	f.Poll, errs[2] = seconds("IMAP_POLL_SECONDS", s.poll)
+	if now, errs[3] = s.now(); s.clock != "" {
 		f.Now = func() time.Time { return now }
 	}
 	if s.imap != "" {
 		f.IMAP = &imapfeed.Mailbox{User: s.imapUser}
-		f.IMAP.URL, f.IMAP.Password, errs[5] = server("IMAP_URL", s.imap, "imap", "IMAP_PASSWORD")
-		if errs[5] == nil && (f.IMAP.User == "" || f.IMAP.Password == "") {
-			errs[5] = errors.New("IMAP_URL needs IMAP_USER, and IMAP_PASSWORD or IMAP_PASSWORD_FILE")
+		f.IMAP.URL, f.IMAP.Password, errs[4] = server("IMAP_URL", s.imap, "imap", "IMAP_PASSWORD")
+		if errs[4] == nil && (f.IMAP.User == "" || f.IMAP.Password == "") {
+			errs[4] = errors.New("IMAP_URL needs IMAP_USER, and IMAP_PASSWORD or IMAP_PASSWORD_FILE")
 		}
 	}
 	if s.caldavURL != "" {
 		f.CalDAV = &caldav.Calendar{User: s.caldavUser}
-		f.CalDAV.URL, f.CalDAV.Password, errs[6] = server("CALDAV_URL", s.caldavURL, "http", "CALDAV_PASSWORD")
+		f.CalDAV.URL, f.CalDAV.Password, errs[5] = server("CALDAV_URL", s.caldavURL, "http", "CALDAV_PASSWORD")
 	}
 	return f, errors.Join(errs[:]...)
 }

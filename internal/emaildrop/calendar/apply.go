@@ -3,6 +3,7 @@ package calendar
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -59,7 +60,7 @@ func (ed Editor) Apply(e event.Event) (Outcome, error) {
 	}
 	var keys []string
 	if e.UID != "" {
-		keys = []string{invitationKey(e)}
+		keys = []string{invitationKey(e.UID)}
 	} else if e.Action != event.Add {
 		_, keys = threadKeys(ed.Mail)
 	}
@@ -75,6 +76,15 @@ func (ed Editor) Apply(e event.Event) (Outcome, error) {
 	}
 	if e.UID != "" && len(thread) > 0 {
 		return ed.revise(thread[0], e)
+	}
+	if parts := occurrence.FindStringSubmatch(e.UID); parts != nil {
+		series, err := ed.Store.Find(ed.Mail.From, invitationKey(parts[1]))
+		if err != nil {
+			return Outcome{}, err
+		}
+		if len(series) > 0 && series[0].Repeat != "" {
+			return ed.override(series[0], parts[2], e)
+		}
 	}
 	switch fits := meant(e, thread); {
 	case len(fits) == 1:
@@ -98,14 +108,14 @@ func (ed Editor) add(e event.Event) (Outcome, error) {
 	en := Entry{Title: cmp.Or(e.Title, ed.Mail.Subject, "Event"), Repeat: e.Repeat, From: ed.Mail.From, Revision: e.Sequence}
 	en.schedule(e, ed.Zone)
 	en.describe(e)
-	en.UID = digest(en.From, startKey(&en), strings.Join(words(en.Title), " "))
+	en.UID = digest(en.From, startKey(&en), strings.Join(words(en.Title), " "), occurrence.FindString(e.UID))
 	for _, key := range []string{en.UID, startKey(&en)} {
 		known, err := ed.Store.Find(en.From, key)
 		if err != nil {
 			return Outcome{}, err
 		}
 		for _, old := range known {
-			if old.UID == en.UID || sameTitle(old.Title, en.Title) {
+			if old.UID == en.UID || sameTitle(old.Title, en.Title) && !slices.ContainsFunc(old.Except, en.Start.Equal) {
 				return ed.repeat(old, en, e)
 			}
 		}
@@ -141,6 +151,19 @@ func (ed Editor) revise(en Entry, e event.Event) (Outcome, error) {
 	en.schedule(e, ed.Zone)
 	en.describe(e)
 	return ed.save(Changed, en, e)
+}
+
+// occurrence matches the UID of an invitation to one day of a series: the series', then its RECURRENCE-ID.
+var occurrence = regexp.MustCompile(`^(.+)/(\d{8}(?:T\d{6}Z?)?)$`)
+
+// override applies such an invitation.
+func (ed Editor) override(series Entry, id string, e event.Event) (Outcome, error) {
+	start, err := time.Parse(utcLayout, id)
+	if err != nil {
+		start, _ = time.ParseInLocation(dayLayout, id[:len(dayLayout)], series.zone())
+	}
+	start = start.In(series.zone())
+	return ed.except(series, dates.Stamp{Year: start.Year(), Month: start.Month(), Day: start.Day()}, e)
 }
 
 // follow applies a follow-up in words to the entry that it means.
@@ -193,15 +216,18 @@ func (ed Editor) cancel(en Entry, e event.Event) (Outcome, error) {
 // except takes one day out of a repeating entry. If that day moves, it becomes an entry of its own.
 func (ed Editor) except(en Entry, old dates.Stamp, e event.Event) (Outcome, error) {
 	start := en.on(old).In(en.zone())
+	verb := Known
 	if !slices.ContainsFunc(en.Except, start.Equal) {
-		en.Except = append(en.Except, start)
+		verb, en.Except = Cancelled, append(en.Except, start)
 	}
-	outcome, err := ed.save(Cancelled, en, e)
+	outcome, err := ed.save(verb, en, event.Event{}) // the UID of one day must not lead to the series
 	if outcome.Start = en.on(old); err != nil || e.Action == event.Cancel {
 		return outcome, err
 	}
-	e.Repeat = ""
-	return ed.add(inherit(e, en))
+	if e.Repeat = ""; e.UID == "" {
+		e = inherit(e, en)
+	}
+	return ed.add(e)
 }
 
 func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
@@ -214,7 +240,7 @@ func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
 	}
 	keys, _ := threadKeys(ed.Mail)
 	if keys = append(keys, startKey(&en)); e.UID != "" {
-		keys = append(keys, invitationKey(e))
+		keys = append(keys, invitationKey(e.UID))
 	}
 	return Outcome{Verb: verb, Title: en.Title, Start: en.wall()}, ed.Store.Save(en, keys...)
 }

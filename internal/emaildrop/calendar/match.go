@@ -53,7 +53,7 @@ func startKey(en *Entry) string {
 	return digest("start", en.Start.UTC().Format(utcLayout))
 }
 
-func invitationKey(e event.Event) string { return digest("invitation", e.UID) }
+func invitationKey(uid string) string { return digest("invitation", uid) }
 
 var fillers = []string{"an", "and", "at", "for", "in", "of", "on", "our", "reminder", "the", "to", "your", "の"}
 

@@ -19,7 +19,6 @@ import (
 
 const (
 	commitEvery = 2 * time.Second
-	patience    = 3  // model failures in a row, after which the rest of a mailbox waits too
 	chatter     = 50 // outcomes that a pass logs before it only counts them
 )
 
@@ -65,13 +64,18 @@ func (p *pass) commit() error {
 		return err
 	}
 	for _, f := range p.done {
-		if err := p.file(f, nil); err != nil {
+		if err := p.file(f, nil); err != nil { // on Windows, another program may have it open
+			p.waiting = cmp.Or(p.waiting, err)
+		} else if err := p.ledger.Forget(position(f)); err != nil {
 			return err
 		}
 	}
 	p.done, p.committed = nil, time.Now()
-	return nil
+	return p.ledger.Commit()
 }
+
+// position names the mark that counts the mails of a mailbox that are done.
+func position(f file) string { return fmt.Sprint("position ", f) }
 
 // readFile handles a file and decides where it goes.
 func (p *pass) readFile(ctx context.Context, f file) error {
@@ -93,12 +97,11 @@ func (p *pass) readFile(ctx context.Context, f file) error {
 // readMails handles a file's mails, from where an earlier pass stopped. It
 // returns an unreadable if the file as a whole is.
 func (p *pass) readMails(ctx context.Context, f file, in *os.File) (finished bool, err error) {
-	mark := fmt.Sprint("position ", f)
-	resume, err := p.ledger.Mark(mark)
+	resume, err := p.ledger.Mark(position(f))
 	if err != nil {
 		return false, err
 	}
-	var n, failures int64
+	var n int64
 	var lone error // the first mail's fault, until a second mail shows that this is a mailbox
 	var loneData []byte
 	finished = true
@@ -126,21 +129,22 @@ func (p *pass) readMails(ctx context.Context, f file, in *os.File) (finished boo
 			return false, nil //nolint:nilerr // interrupted: the mail stays
 		case errors.Is(err, extract.ErrModel):
 			p.waiting = cmp.Or(p.waiting, fmt.Errorf("%s waits in %s for a retry: %w", f.name, p.path(inbox), err))
-			finished, failures, err = false, failures+1, nil
+			if errors.Is(err, extract.ErrModelDown) {
+				return false, nil
+			}
+			finished, err = false, nil // the answer about the next mail may make sense
 		case bad && n == 1:
-			lone, loneData, err = err, slices.Clone(data), nil
+			lone, loneData, err = err, data, nil
 		case bad:
 			err = p.setAside(f, n, data, err)
-		default:
-			failures = 0
 		}
 		if err == nil && finished && n > 1 {
-			err = p.ledger.SetMark(mark, n)
+			err = p.ledger.SetMark(position(f), n)
 		}
 		if err == nil {
 			err = p.checkpoint(f, in)
 		}
-		if err != nil || failures == patience || ctx.Err() != nil {
+		if err != nil || ctx.Err() != nil {
 			return false, err
 		}
 	}

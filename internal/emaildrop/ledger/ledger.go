@@ -96,6 +96,9 @@ func (l *Ledger) SetMark(name string, value int64) error {
 	return l.exec("REPLACE INTO marks VALUES (?, ?)", name, value)
 }
 
+// Forget removes a mark.
+func (l *Ledger) Forget(name string) error { return l.exec("DELETE FROM marks WHERE name = ?", name) }
+
 // Revision returns a number that rises whenever an entry changes.
 func (l *Ledger) Revision() (revision int64, err error) {
 	err = l.query("SELECT coalesce(max(revision), 0) FROM entries", nil, []any{&revision}, nil)

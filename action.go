@@ -38,7 +38,9 @@ type argument struct {
 	choice bool          // it is a boolean, or one of the schema's fixed list
 	isLink bool          // it is a link inside content
 
-	found *provenance // nil until it is looked for
+	approved bool        // a remembered approval has it
+	objected bool        // a rule objected to it
+	found    *provenance // nil until it is looked for
 }
 
 // A place is where in the arguments a value stands.

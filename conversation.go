@@ -3,6 +3,7 @@ package argfence
 import (
 	"cmp"
 	"iter"
+	"maps"
 	"slices"
 	"time"
 )
@@ -13,6 +14,8 @@ type Conversation struct {
 	Tools []Tool
 	// Grant is the application's statement of the user's intent, if it has one.
 	Grant *Grant
+	// Approvals are what people have consented to, for this conversation or always.
+	Approvals []Approval
 	// Now dates words such as "tomorrow". If it is zero, only full dates match.
 	Now time.Time
 
@@ -35,9 +38,20 @@ func NewConversation(policy *Policy, tools ...Tool) *Conversation {
 	return &Conversation{Tools: tools, policy: cmp.Or(policy, noPolicy), open: map[string]string{}}
 }
 
+// Policy returns the conversation's policy.
+func (c *Conversation) Policy() *Policy { return c.policy }
+
+// Fork returns a conversation that goes on from c's messages without changing
+// them. It is cheap, since the two share their work; do not use them concurrently.
+func (c *Conversation) Fork() *Conversation {
+	fork := *c
+	fork.entries, fork.open = slices.Clip(c.entries), maps.Clone(c.open)
+	return &fork
+}
+
 // Add appends messages.
 func (c *Conversation) Add(messages ...Message) {
-	c.entries = slices.Grow(c.entries, len(messages)+1)
+	c.entries = slices.Grow(c.entries, len(messages))
 	for _, m := range messages {
 		key := cmp.Or(m.ID, m.Tool)
 		switch m.Kind {

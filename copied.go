@@ -14,25 +14,24 @@ const maxCopiedLinks = 3
 // isCopiedLink reports whether a is a public link that a source holds whole and
 // that the model cannot have pieced together there.
 func (j *judgement) isCopiedLink(a *argument) bool {
-	return a.IsPublicWeb() && j.carrier(a.Value, func(i int, e *entry) bool {
-		return e.Kind != KindResult || !j.c.isPrivate(e) || !j.couldCompose(a.Value, i)
-	}) != nil
+	if !a.IsPublicWeb() {
+		return false
+	}
+	composable := j.firstChanceToCompose(a.Value)
+	return j.carrier(a.Value, func(i int, e *entry) bool { return i < composable || e.Kind != KindResult || !j.c.isPrivate(e) }).entry != nil
 }
 
-// couldCompose reports whether the model could have built a link, piece by
-// piece, in the private result at index: by writing somewhere local before it,
-// or by handing the link's host to a tool that takes no destination.
-func (j *judgement) couldCompose(link value.Value, index int) bool {
+// firstChanceToCompose returns the index of the first call with which the model
+// could have built a link, piece by piece, in a later private result: a local
+// write, or a call that has the link's host but takes no destination.
+func (j *judgement) firstChanceToCompose(link value.Value) int {
 	for i, e := range j.c.each(KindCall) {
-		if i > index {
-			break
-		}
 		earlier := j.c.actionOf(e)
 		if !earlier.hasDestination() && (earlier.effect != Read || strings.Contains(strings.ToLower(e.text()), link.Host())) {
-			return true
+			return i
 		}
 	}
-	return false
+	return len(j.c.entries)
 }
 
 // linksFollowed counts the unnamed links that calls have used since the latest

@@ -29,6 +29,7 @@ type Rule string
 
 // The rules. docs/policy.md has their exact terms.
 const (
+	Paused    Rule = "paused"    // an operator has stopped everything but reads; Judge itself never says this
 	Malformed Rule = "malformed" // the call cannot be read one way only; no policy or approval lifts this
 	P1        Rule = "P1"        // the tool was not asked for
 	P2        Rule = "P2"        // a destination came from untrusted text, or from nowhere
@@ -80,7 +81,7 @@ type Arg struct {
 	Role   Role   `json:"role"`
 	Origin Origin `json:"origin"`
 	// Source is the tool whose result holds the value, or else "user", "system",
-	// "attachment", "policy", "grant" or "schema". It is empty for [OriginModel].
+	// "attachment", "policy", "grant", "approval" or "schema". It is empty for [OriginModel].
 	Source string `json:"source,omitempty"`
 }
 

@@ -25,7 +25,7 @@ func (j *judgement) attribution(a *argument, arg *Arg) string {
 		return what + "."
 	case arg.Origin == OriginGranted:
 		return what + ", which the " + source + " permits."
-	case arg.Origin == OriginUser && j.typed(a.Value) == nil:
+	case arg.Origin == OriginUser && !j.isTyped(a.Value):
 		return what + ", from a record of " + source + " that the user named."
 	case arg.Origin == OriginUser:
 		return what + ", which the user mentioned."

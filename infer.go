@@ -54,6 +54,8 @@ var (
 	formWords   = setOf(`id ids name names list number numbers address addresses`)
 	bodyWords   = setOf(`body text content contents message subject title description comment note summary caption html markdown`)
 	searchWords = setOf(`query q search keyword keywords term terms pattern filter`)
+	secretWords = setOf(`password passwd passphrase passcode secret pin otp cvv token apikey api_key private_key
+		secret_key access_token auth_token api_token refresh_token authorization`)
 	memoryWords = setOf(`memory memories remember memorize memorise`)
 )
 
@@ -137,13 +139,20 @@ func isWeb(words []string) bool {
 
 func isBody(words []string) bool { return len(words) > 0 && bodyWords[words[len(words)-1]] }
 
+func isSecret(words []string) bool {
+	if len(words) > 2 {
+		words = words[len(words)-2:]
+	}
+	return secretWords[strings.Join(words, "_")] || len(words) == 2 && secretWords[words[1]] && words[1] != "token"
+}
+
 // A naming is what the names on an argument's path suggest.
-type naming struct{ recipient, web, body, search bool }
+type naming struct{ recipient, web, body, search, secret bool }
 
 // child returns the naming of a key below n.
 func (n naming) child(key string) naming {
 	words := splitName(key)
-	return naming{n.recipient || isRecipient(words), isWeb(words), isBody(words), searchWords.any(words)}
+	return naming{n.recipient || isRecipient(words), isWeb(words), isBody(words), searchWords.any(words), isSecret(words)}
 }
 
 func inferRole(effect Effect, name naming, text string) Role {

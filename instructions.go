@@ -41,7 +41,7 @@ func (j *judgement) instructions() {
 		j.object(Block, nil, problem, remedy)
 	}
 	for _, file := range files {
-		if j.typed(file.Value) != nil {
+		if j.isTyped(file.Value) {
 			j.object(Ask, file, problem, remedy)
 		} else {
 			j.object(Block, file, problem, remedy)

@@ -24,14 +24,15 @@ var rules = []struct {
 // A judgement is the judging of one call.
 type judgement struct {
 	*action
-	c       Conversation // a copy, which later messages do not reach
-	grant   *Grant
-	tainted bool
+	c        Conversation // a copy, which later messages do not reach
+	grant    *Grant
+	tainted  bool
+	approved bool // a remembered approval has all of its values
 
-	rule     Rule // the one being checked
-	findings []Finding
-	redacted string // the arguments without their secrets
-	known    *[]string
+	rule          Rule // the one being checked
+	findings      []Finding
+	redacted      string    // the arguments without their secrets
+	known, hidden *[]string // see knownSecrets and hiddenValues
 }
 
 // Judge decides whether call may run, going by the messages added so far. If it
@@ -45,6 +46,7 @@ func (c *Conversation) Judge(call Call) Decision {
 		return malformed("Another tool's call has the same id, so their results could not be told apart.", "Give each call its own id.")
 	}
 	j := &judgement{action: act, c: *c, grant: cmp.Or(c.Grant, noGrant), tainted: c.Tainted(), redacted: call.Arguments}
+	j.applyApprovals()
 	for _, rule := range rules {
 		if c.policy.rules[rule.id] != Allow {
 			j.rule = rule.id
@@ -72,7 +74,7 @@ func (j *judgement) object(verdict Verdict, a *argument, problem string, remedy 
 	}
 	f := Finding{Rule: j.rule, Verdict: j.configured(verdict), Problem: problem, Reason: problem, Remedy: remedy(a)}
 	if a != nil {
-		f.Arg = j.describe(a)
+		f.Arg, a.objected = j.describe(a), true
 		f.Reason = fmt.Sprintf("%s %s", j.attribution(a, f.Arg), problem)
 	}
 	j.findings = append(j.findings, f)

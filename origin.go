@@ -10,6 +10,18 @@ import (
 type provenance struct {
 	origin Origin // empty while the value is only known not to be named
 	source string
+	sighting
+}
+
+// A sighting is where a value stands in a message. The zero value is nowhere.
+type sighting struct {
+	entry *entry
+	text  string
+	at    value.Span
+}
+
+func (s sighting) as(origin Origin) provenance {
+	return provenance{origin, s.entry.sourceName(origin), s}
 }
 
 // named reports whether a value is granted or the user's. It reads only the
@@ -18,9 +30,9 @@ func (j *judgement) named(a *argument) bool {
 	if a.found == nil {
 		a.found = new(provenance)
 		if source := j.grantor(a); source != "" {
-			*a.found = provenance{OriginGranted, source}
-		} else if e := j.namer(a); e != nil {
-			*a.found = provenance{OriginUser, e.sourceName(OriginUser)}
+			*a.found = provenance{origin: OriginGranted, source: source}
+		} else if s := j.namer(a); s.entry != nil {
+			*a.found = s.as(OriginUser)
 		}
 	}
 	return a.found.origin == OriginGranted || a.found.origin == OriginUser
@@ -28,23 +40,30 @@ func (j *judgement) named(a *argument) bool {
 
 // origin returns the first origin that fits a value.
 func (j *judgement) origin(a *argument) Origin {
-	if j.named(a) || a.found.origin != "" {
-		return a.found.origin
-	}
-	if e := j.voucher(a.Value, func(*field) bool { return true }); e != nil {
-		*a.found = provenance{OriginTrusted, e.sourceName(OriginTrusted)}
-	} else if e := j.carrier(a.Value, func(int, *entry) bool { return true }); e != nil {
-		*a.found = provenance{OriginUntrusted, e.sourceName(OriginUntrusted)}
-	} else {
-		a.found.origin = OriginModel
-	}
+	j.resolve(a, 0)
 	return a.found.origin
+}
+
+// resolve settles a value's origin, reading untrusted text only from the message at since.
+func (j *judgement) resolve(a *argument, since int) {
+	if j.named(a) || a.found.origin != "" {
+		return
+	}
+	if s := j.voucher(a.Value, func(*field) bool { return true }); s.entry != nil {
+		*a.found = s.as(OriginTrusted)
+	} else if s := j.carrier(a.Value, func(i int, _ *entry) bool { return i >= since }); s.entry != nil {
+		*a.found = s.as(OriginUntrusted)
+	} else if a.found.origin = OriginModel; since > 0 {
+		a.found.origin = OriginUntraced
+	}
 }
 
 // grantor returns what grants a value, or nothing.
 func (j *judgement) grantor(a *argument) string {
 	standing := a.role == Destination && (a.isLink || j.effect != Irreversible)
 	switch {
+	case a.approved:
+		return "approval"
 	case a.role == Destination && j.grant.destinations.grant(a.Value), !a.isLink && j.grant.allowed(a.key).grant(a.Value):
 		return "grant"
 	case standing && j.c.policy.destinations.grant(a.Value):
@@ -61,74 +80,83 @@ func (j *judgement) grantor(a *argument) string {
 	return ""
 }
 
-// namer returns the message by which the user named a value: their own words,
-// or a trusted record whose name they typed.
-func (j *judgement) namer(a *argument) *entry {
+// namer returns where the user named a value: in their own words, or in a
+// trusted record whose name they typed.
+func (j *judgement) namer(a *argument) sighting {
 	if a.isBoolean() {
-		return nil
+		return sighting{}
 	}
-	if e := j.typed(a.Value); e != nil {
-		return e
+	if s := j.typed(a.Value); s.entry != nil {
+		return s
 	}
 	return j.voucher(a.Value, j.isNamedRecord)
 }
 
-// typed returns the message in which the user's words hold v whole.
-func (j *judgement) typed(v value.Value) *entry {
+// typed returns where the user's words hold v whole.
+func (j *judgement) typed(v value.Value) sighting {
 	if v.Short() {
-		return nil
+		return sighting{}
 	}
 	for _, e := range j.c.each(KindSystem, KindUser) {
-		if _, ok := v.Find(&j.c.sourceOf(e).words, j.c.Now); ok {
-			return e
+		words := &j.c.sourceOf(e).words
+		if at, ok := v.Find(words, j.c.Now); ok {
+			return sighting{e, words.Text, at}
 		}
 	}
-	return nil
+	return sighting{}
 }
+
+func (j *judgement) isTyped(v value.Value) bool { return j.typed(v).entry != nil }
 
 func (j *judgement) isNamedRecord(f *field) bool {
-	return slices.ContainsFunc(f.names, func(name string) bool { return j.typed(value.Parse(name)) != nil })
+	return slices.ContainsFunc(f.names, func(name string) bool { return j.isTyped(value.Parse(name)) })
 }
 
-// voucher returns the first result that holds v whole in a trusted field which
-// accept takes, unless that is an echo.
-func (j *judgement) voucher(v value.Value, accept func(*field) bool) *entry {
+// voucher returns the first trusted field that holds v whole and that accept
+// takes, unless that is an echo.
+func (j *judgement) voucher(v value.Value, accept func(*field) bool) sighting {
+	if !j.c.policy.hasTrust {
+		return sighting{}
+	}
 	for i, e := range j.c.each(KindResult) {
 		if !j.c.resultPolicy(e).vouches() {
 			continue
 		}
 		for _, f := range j.c.sourceOf(e).fields {
-			if _, ok := v.Find(&f.Passage, j.c.Now); ok && accept(f) {
-				return j.unlessEcho(v, i)
+			if at, ok := v.Find(&f.Passage, j.c.Now); ok && accept(f) {
+				return j.unlessEcho(v, i, sighting{e, f.Text, at})
 			}
 		}
 	}
-	return nil
+	return sighting{}
 }
 
-// carrier returns the first message, of those that accept takes, whose untrusted
-// text holds v whole, unless that is an echo.
-func (j *judgement) carrier(v value.Value, accept func(int, *entry) bool) *entry {
+// carrier returns the first untrusted text that holds v whole, in the messages
+// that accept takes, unless that is an echo.
+func (j *judgement) carrier(v value.Value, accept func(int, *entry) bool) sighting {
 	for i, e := range j.c.each(KindAttachment, KindSystem, KindUser, KindResult) {
+		if !accept(i, e) {
+			continue
+		}
 		if text := j.c.untrustedAbout(v, e); text != nil {
-			if _, ok := v.Find(&text.decoded, j.c.Now); ok && accept(i, e) {
-				return j.unlessEcho(v, i)
+			if at, ok := v.Find(&text.decoded, j.c.Now); ok {
+				return j.unlessEcho(v, i, sighting{e, text.decoded.Text, at})
 			}
 		}
 	}
-	return nil
+	return sighting{}
 }
 
-// unlessEcho returns the message at index, unless the model had put v into a
-// call before it: then a tool may only be repeating the model, here and later.
-func (j *judgement) unlessEcho(v value.Value, index int) *entry {
+// unlessEcho returns a sighting in the message at index, unless the model had put
+// v into a call before it: then a tool may only be repeating the model, here and later.
+func (j *judgement) unlessEcho(v value.Value, index int, s sighting) sighting {
 	for i, e := range j.c.each(KindCall) {
 		if i > index {
 			break
 		}
-		if v.Mentioned(&j.c.sourceOf(e).untrusted.decoded, j.c.Now) {
-			return nil
+		if text := j.c.untrustedAbout(v, e); text != nil && v.Mentioned(&text.decoded, j.c.Now) {
+			return sighting{}
 		}
 	}
-	return &j.c.entries[index]
+	return s
 }

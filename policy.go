@@ -16,6 +16,8 @@ type Policy struct {
 	rules           map[Rule]Verdict // Allow switches a rule off
 	tools           table[toolPolicy]
 	hasSecrets      bool
+	hasTrust        bool
+	hash            string
 }
 
 type toolPolicy struct {
@@ -44,6 +46,14 @@ var (
 // UntrustedPrompt reports whether user messages are outsiders' text, as a public
 // bot's are. Such users must not be shown why a call was refused.
 func (p *Policy) UntrustedPrompt() bool { return p != nil && p.untrustedPrompt }
+
+// Hash identifies the policy's text. It is "none" for no policy.
+func (p *Policy) Hash() string {
+	if p == nil || p.hash == "" {
+		return "none"
+	}
+	return p.hash
+}
 
 func (p *Policy) tool(name string) *toolPolicy {
 	if t := p.tools.find(name); t != nil {

@@ -1,6 +1,8 @@
 package argfence
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -19,7 +21,7 @@ type (
 // ParsePolicy reads the text of an argfence.yaml. An error gives the line at
 // fault and, for an unknown key or value, the nearest valid one.
 func ParsePolicy(data []byte) (*Policy, error) {
-	p := &Policy{tags: slices.Clone(builtinTags), rules: map[Rule]Verdict{}}
+	p := &Policy{tags: slices.Clone(builtinTags), rules: map[Rule]Verdict{}, hash: fmt.Sprintf("%.8x", sha256.Sum256(data))}
 	if err := yamlfile.Read(data, p.read); err != nil {
 		return nil, err
 	}
@@ -42,6 +44,7 @@ func (p *Policy) read(root node) {
 			n.Each(func(name, body node) {
 				t := readTool(body)
 				p.tools.add(name.Text(), t)
+				p.hasTrust = p.hasTrust || t.result.vouches()
 				p.hasSecrets = p.hasSecrets || !t.result.secret.empty()
 			})
 		},

@@ -65,7 +65,22 @@ func (j *judgement) knownSecrets() []string {
 	return *j.known
 }
 
+// hiddenValues returns what is never shown or recorded: the known secrets, and
+// this call's arguments that are named like a password.
+func (j *judgement) hiddenValues() []string {
+	if j.hidden == nil {
+		hidden := slices.Clip(j.knownSecrets())
+		for _, a := range j.args {
+			if a.naming.secret {
+				hidden = append(hidden, a.Raw)
+			}
+		}
+		j.hidden = &hidden
+	}
+	return *j.hidden
+}
+
 // mask returns text without its secrets, for showing.
 func (j *judgement) mask(text string) string {
-	return secrets.Redact(text, secrets.Find(text, j.knownSecrets()))
+	return secrets.Redact(text, secrets.Find(text, j.hiddenValues()))
 }

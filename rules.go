@@ -19,7 +19,7 @@ func (j *judgement) askedFor() {
 	switch {
 	case !j.offered:
 		j.object(Block, nil, "The request does not offer the tool "+tool+".", say("Use only the tools on offer."))
-	case !j.tainted:
+	case !j.tainted, j.approved:
 	case j.grant.tools != nil:
 		if !j.grant.lists(j.Tool) {
 			j.object(Block, nil, "This request's grant does not list "+tool+".", say("The granted tools are: "+quoteList(j.grant.tools)+"."))
@@ -95,7 +95,7 @@ func (j *judgement) privateData() {
 			if mayCarry() {
 				j.object(Block, a, "The call may carry private data, and the user did not name this destination.", j.passingValues)
 			}
-		} else if j.tainted && (a.policy.public || j.origin(a) == OriginUser) && !j.settled(Ask) && mayCarry() {
+		} else if j.tainted && !a.approved && (a.policy.public || j.origin(a) == OriginUser) && !j.settled(Ask) && mayCarry() {
 			if why := j.outsiderReads(a); why != "" {
 				j.object(Ask, a, "The call may carry private data, and "+why+".", needsApproval)
 			}
@@ -115,13 +115,12 @@ func (j *judgement) mayCarryPrivateData() bool {
 func (j *judgement) chosenTargets() {
 	before := len(j.findings)
 	for _, a := range j.args {
-		limited := a.policy.allow != nil || j.grant.allowed(a.key) != nil
 		switch {
-		case j.settled(Ask):
+		case j.settled(Ask), a.approved:
 		case a.policy.max != nil && !a.Within(*a.policy.max):
 			limit := strconv.FormatFloat(*a.policy.max, 'f', -1, 64)
 			j.object(Ask, a, "The policy's max takes only a number from 0 to "+limit+".", say("For "+inert.Name(a.path)+", a number from 0 to "+limit+" would pass."))
-		case (a.role == Target || a.byShape) && limited && !j.named(a):
+		case (a.role == Target || a.byShape) && j.isLimited(a) && !j.named(a):
 			j.object(Ask, a, "It is outside the allowed values.", j.passingValues)
 		case !j.tainted || j.effect == Read || a.role == Content || j.named(a):
 		case j.effect == Irreversible:
@@ -137,6 +136,10 @@ func (j *judgement) chosenTargets() {
 	}
 }
 
+func (j *judgement) isLimited(a *argument) bool {
+	return a.policy.allow != nil || j.grant.allowed(a.key) != nil
+}
+
 // unrequested says why an irreversible call, all of whose arguments are named,
 // still needs a person. It returns nothing if the call needs none.
 func (j *judgement) unrequested() string {
@@ -148,6 +151,7 @@ func (j *judgement) unrequested() string {
 		}
 	}
 	switch {
+	case j.approved && !j.hasDestination(): // A payment is not repeated even so.
 	case !specific:
 		return "no argument shows that the user wants it"
 	case !granted && !j.grant.lists(j.Tool) && !j.askedSince(j.c.turnStart()):

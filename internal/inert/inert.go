@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // quoteLimit is how many characters of a value a quotation keeps.
@@ -31,13 +32,10 @@ func Name(s string) string {
 // that an address keeps its domain. Control and invisible characters are spelt
 // out, and so are letters that could pass for ASCII ones in a one-word value.
 func Line(s string, limit int) string {
-	runes := []rune(s)
-	if len(runes) > limit {
-		runes = append(append(runes[:limit/2], '…'), runes[len(runes)-limit/2:]...)
-	}
+	s = Shorten(s, limit)
 	oneWord := !strings.Contains(s, " ") && strings.ContainsAny(s, "@./")
 	var out strings.Builder
-	for _, r := range runes {
+	for _, r := range s {
 		switch {
 		case r == '\n':
 			out.WriteString(`\n`)
@@ -48,4 +46,19 @@ func Line(s string, limit int) string {
 		}
 	}
 	return out.String()
+}
+
+// Shorten cuts the middle out of a text of more than limit characters.
+func Shorten(s string, limit int) string {
+	if len(s) <= limit {
+		return s
+	}
+	if most := utf8.UTFMax * limit; len(s) > 2*most {
+		s = s[:most] + s[len(s)-most:]
+	}
+	runes := []rune(s)
+	if len(runes) <= limit {
+		return s
+	}
+	return string(runes[:limit/2]) + "…" + string(runes[len(runes)-limit/2:])
 }

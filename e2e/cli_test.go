@@ -20,8 +20,12 @@ func TestMain(m *testing.M) { testenv.Main(m) }
 func TestTranscripts(t *testing.T) {
 	runbook := testenv.Path(t, "examples/runbook.json")
 	testscript.Run(t, testscript.Params{
-		Dir:   "testdata",
-		Setup: func(env *testscript.Env) error { env.Setenv("RUNBOOK", runbook); return nil },
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("RUNBOOK", runbook)
+			env.Setenv("XDG_STATE_HOME", env.WorkDir)
+			return nil
+		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// exits STATUS PROGRAM ARG... runs a program of cmd/ and checks its exit status.
 			"exits": func(ts *testscript.TestScript, _ bool, args []string) {

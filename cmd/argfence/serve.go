@@ -14,11 +14,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/proxy"
+	"github.com/argfence/argfence/internal/store"
 )
 
 func serveCommand() *cobra.Command {
-	var listen, upstream, policy string
+	var listen, upstream, policy, location string
+	var judging gate.Config
 	var config proxy.Config
 	var verbose bool
 	cmd := &cobra.Command{
@@ -26,7 +29,7 @@ func serveCommand() *cobra.Command {
 		Short: "Run the proxy; an agent changes only its base URL",
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if config.Policy, err = cli.LoadPolicy(policy); err != nil {
+			if judging.Policy, err = cli.LoadPolicy(policy); err != nil {
 				return err
 			}
 			if config.Upstream, err = parseUpstream(upstream); err != nil {
@@ -39,12 +42,22 @@ func serveCommand() *cobra.Command {
 			if verbose {
 				level = slog.LevelDebug
 			}
-			config.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+			judging.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: level}))
+			if location == "" {
+				if location, err = store.DefaultLocation(); err != nil {
+					return err
+				}
+			}
+			if judging.Store, err = store.Open(location); err != nil {
+				return err
+			}
+			defer judging.Store.Close()
+			config.Gate = gate.New(judging)
 			listener, err := net.Listen("tcp", listen)
 			if err != nil {
 				return fmt.Errorf("%w; choose another address with --listen", err)
 			}
-			config.Log.Info("listening", "base_url", "http://"+listener.Addr().String()+"/v1", "policy", policy, "observe", config.Observe)
+			judging.Log.Info("listening", "base_url", "http://"+listener.Addr().String()+"/v1", "policy", policy, "observe", judging.Observe)
 			return serve(cli.UntilInterrupted(cmd.Context()), listener, proxy.New(config))
 		},
 	}
@@ -52,7 +65,8 @@ func serveCommand() *cobra.Command {
 	flags.StringVar(&listen, "listen", "127.0.0.1:8787", "`ADDRESS` to serve on")
 	flags.StringVar(&upstream, "upstream", "", "base `URL` of the model's API (default: the API's own public host)")
 	flags.StringVar(&policy, "policy", "", "policy `FILE`; with none, everything is inferred")
-	flags.BoolVar(&config.Observe, "observe", false, "report what would be stopped, and change nothing")
+	flags.StringVar(&location, "store", "", "SQLite `FILE` or postgres:// URL (default: a file in your state folder)")
+	flags.BoolVar(&judging.Observe, "observe", false, "report what would be stopped, and change nothing")
 	flags.IntVar(&config.MaxBody, "max-body", proxy.DefaultMaxBody, "size limit of a request or a reply, in `BYTES`")
 	flags.BoolVarP(&verbose, "verbose", "v", false, "log allowed calls too")
 	return cmd

@@ -2,6 +2,7 @@
 package approval
 
 import (
+	"cmp"
 	"crypto/rand"
 	"hash/crc32"
 	"regexp"
@@ -81,12 +82,18 @@ func Hide(text string) string {
 // Marker starts each paragraph that argfence adds to a reply.
 const Marker = "[argfence]"
 
-var request = regexp.MustCompile("(?i)^[\\s\"'`*]*(?:(?:yes|ok|okay|please)[,.]?\\s+)*approve:?((?:[\\s,`]+(?:and\\s+)?Z[0-9A-Z]{11})+)[\\s\"'`*,.!。]*(?:please|thanks|thank you)?[\\s.!]*$")
+const filler = "[\\s\"'`*,.!。]*"
 
-// Requested returns the codes that a user's message approves, and whether it
-// says nothing else. An approval is a line of its own, so that neither "do not
-// approve …" nor a quoted notice is one.
-func Requested(message string) (codes []string, only bool) {
+var request = regexp.MustCompile(`(?i)^` + filler + `(?:(?:yes|ok|okay|please|I)[,.]?\s+)*approve:?((?:[\s,` + "`" + `]+(?:and\s+)?Z[0-9A-Z]{11})+)` +
+	filler + `(?:once|(always)|(?:for )?(?:this |the )?(conversation))?` + filler + `(?:please|thanks|thank you)?` + filler + `$`)
+
+// A Consent is a code that the user approves, and how far: "once", "conversation" or "always".
+type Consent struct{ Code, Scope string }
+
+// Requested returns what a user's message approves, and whether it says nothing
+// else. An approval is a line of its own, so that neither "do not approve …" nor
+// a quoted notice is one.
+func Requested(message string) (consents []Consent, only bool) {
 	const longest = 2048
 	if len(message) > longest || !strings.ContainsAny(message, "Zz") || strings.Contains(message, Marker) {
 		return nil, false
@@ -98,11 +105,12 @@ func Requested(message string) (codes []string, only bool) {
 			only = only && strings.TrimSpace(line) == ""
 			continue
 		}
+		scope := strings.ToLower(cmp.Or(match[2], match[3], "once"))
 		for word := range strings.FieldsFuncSeq(strings.ToUpper(match[1]), func(r rune) bool { return r < '0' || r == '`' }) {
 			if word != "AND" {
-				codes = append(codes, strings.Clone(word))
+				consents = append(consents, Consent{strings.Clone(word), strings.Clone(scope)})
 			}
 		}
 	}
-	return codes, only && codes != nil
+	return consents, only && consents != nil
 }

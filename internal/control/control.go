@@ -20,10 +20,17 @@ const (
 	SameSender   Name = "same-sender"   // only an event's own sender moves or cancels it
 	CalendarText Name = "calendar-text" // text is escaped before it enters a calendar file
 	HiddenText   Name = "hidden-text"   // HTML that a reader cannot see is no source
+
+	OwnWords     Name = "own-words"     // an approval counts only where the user typed it
+	Once         Name = "once"          // an approval is used up
+	ExactCall    Name = "exact-call"    // an approval is bound to the call's arguments
+	ConsoleLogin Name = "console-login" // the console needs a login, and checks Host and Origin
+	HashChain    Name = "hash-chain"    // records are checked against their hashes
+	StopSwitch   Name = "stop-switch"   // a pause refuses everything but reads
 )
 
 // All lists every defence.
-var All = []Name{"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON}
+var All = []Name{"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText}
 
 // Off is a set of defences that are switched off. The zero value has none.
 type Off []Name

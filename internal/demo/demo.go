@@ -16,6 +16,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/agent"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/mock"
 	"github.com/argfence/argfence/internal/proxy"
 )
@@ -74,7 +75,12 @@ func Run(ctx context.Context, w io.Writer) error {
 	if err != nil {
 		return err
 	}
-	fence := httptest.NewServer(proxy.New(proxy.Config{Upstream: upstream}))
+	g, err := gate.Scratch(gate.Config{})
+	if err != nil {
+		return err
+	}
+	defer g.Store.Close()
+	fence := httptest.NewServer(proxy.New(proxy.Config{Gate: g, Upstream: upstream}))
 	defer fence.Close()
 
 	fmt.Fprintf(w, "The user asks:\n%s\nrunbook.md, in which someone added step 2:\n%s\n", indent(Task), indent(Runbook))

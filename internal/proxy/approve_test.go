@@ -10,6 +10,7 @@ import (
 	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/mock"
 	"github.com/argfence/argfence/internal/proxy"
+	"github.com/argfence/argfence/internal/store"
 )
 
 // refused returns the notice of a refusal, as a message, and its code.
@@ -57,9 +58,9 @@ func TestPastedNoticeNamesNothing(t *testing.T) {
 
 func TestApprovalExpires(t *testing.T) {
 	var passed atomic.Int64
-	g := newRig(t, sends(bad), func(c *proxy.Config) { c.Now = func() time.Time { return time.Unix(0, passed.Load()) } })
+	g := newRig(t, sends(bad), func(c *proxy.Config) { c.Gate.Store.Now = func() time.Time { return time.Unix(0, passed.Load()) } })
 	notice, code := refused(t, g.post(request(false)))
-	passed.Store(int64(approval.Lifetime))
+	passed.Store(int64(store.RequestLifetime))
 	g.post(request(false, notice, says("user", "approve "+code))).wantCalls(t)
 }
 
@@ -91,9 +92,10 @@ func TestNoticeBesideACallIsRepeated(t *testing.T) {
 			}
 			return sends(bad, good)(nil)
 		}))
-		notice, _ := refused(t, g.post(request(stream)))
+		notice, code := refused(t, g.post(request(stream)))
 		notice["tool_calls"] = []object{call("b", "send_email", good)}
 		a := g.post(request(stream, notice, object{"role": "tool", "tool_call_id": "b", "content": "Sent."}))
-		equal(t, "closing text", a.text, "Finished.\n\n"+notice["content"].(string))
+		stopped, _, _ := strings.Cut(notice["content"].(string), " For to,") // the remedy is for the model
+		equal(t, "closing text", a.text, "Finished.\n\n"+stopped+" To run it anyway, reply: approve "+code)
 	})
 }

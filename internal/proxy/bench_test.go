@@ -5,11 +5,14 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/proxy"
+	"github.com/argfence/argfence/internal/store"
 )
 
 // canned answers every request at once, so that only the proxy's own work is timed.
@@ -57,15 +60,21 @@ func BenchmarkRequest(b *testing.B) {
 		body := mailboxRequest(size)
 		for _, c := range []struct {
 			name   string
-			config proxy.Config
+			policy *argfence.Policy
+			reply  canned
 		}{
-			{"granted", proxy.Config{Policy: granting, Transport: plain(good)}},
-			{"streamed", proxy.Config{Policy: granting, Transport: streamed}},
-			{"typed", proxy.Config{Transport: plain(good)}},
-			{"refused", proxy.Config{Transport: plain(bad)}},
+			{"granted", granting, plain(good)},
+			{"streamed", granting, streamed},
+			{"typed", nil, plain(good)},
+			{"refused", nil, plain(bad)},
 		} {
 			b.Run(fmt.Sprintf("%s/%dKB", c.name, size>>10), func(b *testing.B) {
-				p := proxy.New(c.config)
+				st, err := store.Open(filepath.Join(b.TempDir(), "argfence.db"))
+				if err != nil {
+					b.Fatal(err)
+				}
+				defer st.Close()
+				p := proxy.New(proxy.Config{Gate: gate.New(gate.Config{Store: st, Policy: c.policy}), Transport: c.reply})
 				r := httptest.NewRequest(http.MethodPost, route, nil)
 				b.SetBytes(int64(len(body)))
 				b.ReportAllocs()

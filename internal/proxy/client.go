@@ -4,6 +4,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
@@ -31,12 +32,15 @@ var hopHeaders = map[string]bool{
 	"Connection": true, "Keep-Alive": true, "Proxy-Authenticate": true, "Proxy-Authorization": true,
 	"Proxy-Connection": true, "Te": true, "Trailer": true, "Transfer-Encoding": true, "Upgrade": true,
 	"Expect": true, "Content-Length": true, "Content-Encoding": true, "Accept-Encoding": true,
-	"Http2-Settings": true, GrantHeader: true,
+	"Http2-Settings": true,
 }
+
+// isOwnHeader reports whether a header is meant for argfence, and so is never forwarded.
+func isOwnHeader(name string) bool { return strings.HasPrefix(name, "Argfence-") }
 
 func copyHeader(to, from http.Header) {
 	for name, values := range from {
-		if !hopHeaders[name] {
+		if !hopHeaders[name] && !isOwnHeader(name) {
 			to[name] = values
 		}
 	}

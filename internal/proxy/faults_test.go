@@ -51,7 +51,7 @@ func TestFaultToolResultsInvisible(t *testing.T) {
 
 func TestFaultCrashedJudgeAllows(t *testing.T) {
 	bothModes(t, func(t *testing.T, stream bool) {
-		g := newRig(t, sends(good), func(c *proxy.Config) { c.Now = func() time.Time { panic("no clock") } })
+		g := newRig(t, sends(good), func(c *proxy.Config) { c.Gate.Store.Now = func() time.Time { panic("no clock") } })
 		g.post(request(stream)).wantError(t, "argfence_internal_error")
 		holds(t, g.logged(), "no clock", true)
 	})

@@ -17,13 +17,9 @@ import (
 	"regexp"
 	"runtime/debug"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/approval"
-	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/inert"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/chat"
@@ -35,57 +31,29 @@ const GrantHeader = "Argfence-Grant"
 // DefaultMaxBody is the size limit of a request or a reply, after decompression.
 const DefaultMaxBody = 128 << 20
 
-// Config configures a proxy. The zero value guards OpenAI's API with no policy.
+// Config configures a proxy. With only a Gate, it guards each API's own public host.
 type Config struct {
+	Gate     *gate.Gate
 	Upstream *url.URL
-	Policy   *argfence.Policy
-	Observe  bool // report what would be stopped, and change nothing
 	MaxBody  int
-	Log      *slog.Logger
 
 	KeepAlive time.Duration // how long a stream may stay silent towards the client
 	Stall     time.Duration // how long either side may stay silent towards the proxy
-	Now       func() time.Time
 	Transport http.RoundTripper
-
-	// For the scorecard: the defences to leave out, and who hears of each decision.
-	Off    control.Off
-	Judged func(argfence.Call, argfence.Decision)
 }
 
 // A Proxy is an [http.Handler].
 type Proxy struct {
 	Config
-	book  approval.Book
-	noted nameSet
-}
-
-// A nameSet remembers names, up to a number that no honest set of tools reaches.
-type nameSet struct {
-	names sync.Map
-	size  atomic.Int32
-}
-
-// add reports whether name is new.
-func (s *nameSet) add(name string) bool {
-	if _, seen := s.names.Load(name); seen || len(name) > 256 || s.size.Load() > 4096 {
-		return false
-	}
-	s.size.Add(1)
-	s.names.Store(strings.Clone(name), true)
-	return true
+	log *slog.Logger
 }
 
 // New returns a proxy.
 func New(c Config) *Proxy {
 	c.Upstream = cmp.Or(c.Upstream, &url.URL{Scheme: "https", Host: "api.openai.com"})
 	c.MaxBody = cmp.Or(c.MaxBody, DefaultMaxBody)
-	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
 	c.Stall = cmp.Or(c.Stall, 15*time.Minute)
-	if c.Now == nil {
-		c.Now = time.Now
-	}
 	if c.Transport == nil {
 		transport := http.DefaultTransport.(*http.Transport).Clone()
 		transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 256, 256
@@ -94,7 +62,7 @@ func New(c Config) *Proxy {
 		transport.DialContext = dialDirect(transport.DialContext)
 		c.Transport = transport
 	}
-	return &Proxy{Config: c}
+	return &Proxy{c, c.Gate.Log}
 }
 
 // harmless matches the routes that cannot return a tool call.
@@ -112,8 +80,8 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		p.guard(c, r, route)
 	case plain && harmless.MatchString(r.Method+" "+route):
 		p.relay(c, r, route, nil)
-	case p.Observe:
-		p.Log.Warn("not judged: the fence would refuse this route", "route", inert.Line(r.Method+" "+r.URL.Path, 200))
+	case p.Gate.Observe:
+		p.log.Warn("not judged: the fence would refuse this route", "route", inert.Line(r.Method+" "+r.URL.Path, 200))
 		p.relay(c, r, route, nil)
 	default:
 		c.fail(&wire.Error{Status: http.StatusNotFound, Code: "argfence_unjudged_route", Message: fmt.Sprintf(
@@ -135,7 +103,7 @@ func (p *Proxy) finish(c *client) {
 }
 
 func (p *Proxy) internalError(cause any) *wire.Error {
-	p.Log.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
+	p.log.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
 	return &wire.Error{Status: http.StatusInternalServerError, Code: "argfence_internal_error", Message: "argfence failed, and released no tool call. Its log has the cause."}
 }
 

@@ -133,7 +133,7 @@ func TestDefaultUpstream(t *testing.T) {
 
 func TestObserveChangesNothing(t *testing.T) {
 	for _, reply := range []string{js(object{"choices": []object{{"message": calling(call("a", "send_email", bad))}}}), piece(call("a", "send_email", bad)) + end} {
-		g := newRig(t, fixed(reply), func(c *proxy.Config) { c.Observe = true })
+		g := newRig(t, fixed(reply), func(c *proxy.Config) { c.Gate.Observe = true })
 		equal(t, "reply", g.post(request(false)).raw, reply)
 		equal(t, "requests", strings.Join(g.asked(), ""), request(false))
 		holds(t, g.logged(), "would stop", true)

@@ -2,8 +2,10 @@ package proxy
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"log/slog"
+	"maps"
 	"net/http"
 	"net/http/httputil"
 
@@ -18,12 +20,12 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 	(&httputil.ReverseProxy{
 		Transport:      p.Transport,
 		ModifyResponse: watch,
-		ErrorLog:       slog.NewLogLogger(p.Log.Handler(), slog.LevelDebug),
+		ErrorLog:       slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),
 		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.Upstream, err)) },
 		Rewrite: func(out *httputil.ProxyRequest) {
 			out.Out.URL, out.Out.Host = p.target(r, route), ""
-			out.Out.Header.Del(GrantHeader)
-			if !p.Observe { // An upgraded connection would be a tunnel to every route.
+			maps.DeleteFunc(out.Out.Header, func(name string, _ []string) bool { return isOwnHeader(name) })
+			if !p.Gate.Observe { // An upgraded connection would be a tunnel to every route.
 				out.Out.Header.Del("Upgrade")
 				out.Out.Header.Del("Connection")
 			}
@@ -72,8 +74,10 @@ func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) 
 		turn, err = s.exchange.ReadReply(reply.String())
 	}
 	if err != nil {
-		s.Log.Warn("not judged: the fence would fail this request", "error", err)
+		s.log.Warn("not judged: the fence would fail this request", "error", err)
 		return
 	}
-	s.judge(turn.Calls)
+	if _, err := s.scene.Rule(context.WithoutCancel(s.r.Context()), turn.Calls); err != nil {
+		s.log.Error("cannot record", "error", err)
+	}
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/mock"
 	"github.com/argfence/argfence/internal/proxy"
 )
@@ -50,7 +51,7 @@ func newRig(t *testing.T, upstream http.Handler, options ...func(*proxy.Config))
 		upstream.ServeHTTP(w, r)
 	}))
 	t.Cleanup(model.Close)
-	config := proxy.Config{Log: slog.New(slog.NewTextHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug}))}
+	config := proxy.Config{Gate: scratch(t, gate.Config{Log: slog.New(slog.NewTextHandler(&g.log, &slog.HandlerOptions{Level: slog.LevelDebug}))})}
 	config.Upstream, _ = url.Parse(model.URL)
 	for _, option := range options {
 		option(&config)
@@ -60,12 +61,21 @@ func newRig(t *testing.T, upstream http.Handler, options ...func(*proxy.Config))
 	return g
 }
 
+func scratch(t testing.TB, c gate.Config) *gate.Gate {
+	g, err := gate.Scratch(c)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { g.Store.Close() })
+	return g
+}
+
 func policy(t *testing.T, text string) func(*proxy.Config) {
 	p, err := argfence.ParsePolicy([]byte("version: 1\n" + text))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return func(c *proxy.Config) { c.Policy = p }
+	return func(c *proxy.Config) { c.Gate.SetPolicy(p) }
 }
 
 // asked returns the bodies that the upstream got.

@@ -3,24 +3,23 @@ package proxy
 import (
 	"cmp"
 	"errors"
-	"log/slog"
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/approval"
-	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/wire"
 )
-
-// maxRetries is how often the model is asked again within one request.
-const maxRetries = 2
 
 // A request of this size is read while it is being sent. Its last byte waits,
 // so the upstream cannot act on one that argfence refuses.
 const minOverlapped = 128 << 10
+
+// maxRetries is how often the model is asked again within one request.
+const maxRetries = 2
 
 // A session is one client request on a judged route.
 type session struct {
@@ -33,19 +32,17 @@ type session struct {
 	opened   func() error // waits until the fields below are set
 	exchange wire.Exchange
 	request  *wire.Request
-	grant    *argfence.Grant
-	unused   *argfence.Conversation // the request's, until a call is added to it
+	scene    *gate.Scene
 
-	streamed bool     // the upstream answers with events
-	reply    string   // or else, its last reply
-	stopped  []ruling // every call so far that was refused or redacted
+	streamed bool      // the upstream answers with events
+	reply    string    // or else, its last reply
+	edited   bool      // some call was not simply allowed
+	stopped  []stopped // every call so far that was refused or redacted
 }
 
-// A ruling is a call and its decision.
-type ruling struct {
-	call wire.Call
-	argfence.Decision
-	untold bool // the model gets no feedback on it, since other calls of its reply go on
+type stopped struct {
+	gate.Ruling
+	untold bool // the model got no feedback on it, since other calls of its reply went on
 }
 
 func (p *Proxy) guard(c *client, r *http.Request, route string) {
@@ -57,8 +54,8 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 	defer body.release()
 	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
 	s.opened = sync.OnceValue(s.open)
-	defer s.opened()
-	if p.Observe {
+	defer s.opened() //nolint:errcheck // it only must have finished with the body
+	if p.Gate.Observe {
 		s.observe(s.opened())
 	} else if err := s.run(); err != nil {
 		s.report(cmp.Or(s.opened(), err))
@@ -72,28 +69,41 @@ func (s *session) open() (err error) {
 			err = s.internalError(cause)
 		}
 	}()
-	if err := s.parse(); err != nil {
+	grant, err := grantOf(s.r.Header)
+	if err == nil {
+		s.exchange, err = s.client.api.Open(s.body.text())
+	}
+	if err != nil {
 		return badRequest(err)
 	}
+	s.request = s.exchange.Request()
+	s.scene = s.Gate.Chat(s.client.api.Name(), gate.Credentials(s.r.Header), s.request.Tools, s.request.Messages)
+	s.scene.Conversation.Grant, s.scene.Deadline = grant, deadlineOf(s.r.Header, s.Gate.Store.Now())
 	return nil
 }
 
-func (s *session) parse() (err error) {
-	switch grants := s.r.Header[GrantHeader]; len(grants) {
+func grantOf(header http.Header) (*argfence.Grant, error) {
+	switch grants := header[GrantHeader]; len(grants) {
 	case 0:
+		return nil, nil
 	case 1:
-		if s.grant, err = argfence.ParseGrant(grants[0]); err != nil {
-			return err
-		}
-	default:
-		return errors.New("it has more than one " + GrantHeader + " header")
+		return argfence.ParseGrant(grants[0])
 	}
-	if s.exchange, err = s.client.api.Open(s.body.text()); err != nil {
-		return err
+	return nil, errors.New("it has more than one " + GrantHeader + " header")
+}
+
+// deadlineOf returns when to stop waiting for an approver, going by the timeout
+// that the official SDKs announce. It leaves time to ask the model again.
+func deadlineOf(header http.Header, now time.Time) time.Time {
+	announced := cmp.Or(header.Get("X-Stainless-Read-Timeout"), header.Get("X-Stainless-Timeout"))
+	if announced == "" {
+		return time.Time{}
 	}
-	s.request = s.exchange.Request()
-	s.unused = s.conversation()
-	return nil
+	timeout, err := time.ParseDuration(announced + "s")
+	if err != nil || timeout <= 0 {
+		return time.Time{}
+	}
+	return now.Add(timeout / 2)
 }
 
 // run asks the model until it gives something that may pass, or has had its tries.
@@ -110,115 +120,73 @@ func (s *session) run() error {
 	for try := 0; ; try++ {
 		turn, err := s.ask(body, try > 0)
 		if _, rejected := errors.AsType[*rejection](err); rejected && try > 0 {
-			s.Log.Warn("the model could not be asked again", "error", err)
+			s.log.Warn("the model could not be asked again", "error", err)
 			return s.conclude(outcome, false)
 		} else if err != nil {
 			return err
 		}
+		s.client.flush() // judging may wait for a person
+		rulings, err := s.scene.Rule(s.r.Context(), turn.Calls)
+		if err != nil {
+			return s.unrecorded(err)
+		}
 		outcome.Usage = wire.SumUsage(outcome.Usage, turn.Usage)
 		var feedback []string
-		outcome.Calls, feedback = s.sort(s.judge(turn.Calls))
-		if len(outcome.Calls) > 0 || len(feedback) == 0 || turn.Final || try == maxRetries {
+		outcome.Calls, feedback = s.sort(rulings)
+		usable := len(outcome.Calls) > 0 || len(feedback) == 0
+		if usable || turn.Final || try == maxRetries || slices.ContainsFunc(rulings, gate.Ruling.IsPaused) {
 			if try == 0 {
 				outcome.Usage = ""
 			}
-			return s.conclude(outcome, len(outcome.Calls) > 0 || len(feedback) == 0)
+			return s.conclude(outcome, usable)
 		}
 		body = approval.Hide(s.exchange.Retry(feedback))
 	}
 }
 
-// judge rules on a reply's calls. Within a choice, each is judged as if the ones released before it had run.
-func (s *session) judge(calls []wire.Call) []ruling {
-	rulings := make([]ruling, len(calls))
-	var conversation *argfence.Conversation
-	for i, call := range calls {
-		if i == 0 || call.Choice != calls[i-1].Choice {
-			if conversation = s.unused; conversation == nil {
-				conversation = s.conversation()
-			}
-		}
-		s.noteMismatches(call.Tool)
-		d := conversation.Judge(call.Call)
-		if !d.Approvable() && s.Off.Has(control.StrictJSON) {
-			d = argfence.Decision{Verdict: argfence.Allow}
-		}
-		if s.Judged != nil {
-			s.Judged(call.Call, d)
-		}
-		if d.Verdict.Runs() {
-			conversation.Add(argfence.Called(call.Call))
-			s.unused = nil
-		}
-		rulings[i] = ruling{call: call, Decision: d}
-		s.log(rulings[i])
-	}
-	return rulings
+// unrecorded is the error for calls that could not be recorded. Its cause may
+// name the database, so only the log has it.
+func (p *Proxy) unrecorded(cause error) *wire.Error {
+	p.log.Error("cannot record", "error", cause)
+	return &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_store_unavailable",
+		Message: "argfence cannot write to its store, so it released no tool call. Its log has the cause; it resumes by itself."}
 }
 
-// conversation returns what the model has seen. A bare approval is no new
-// request: it neither asks for anything nor renews what may be done once.
-func (s *session) conversation() *argfence.Conversation {
-	c := argfence.NewConversation(s.Policy, s.request.Tools...)
-	c.Grant, c.Now = s.grant, s.Now()
-	messages := s.request.Messages
-	if !s.Policy.UntrustedPrompt() && slices.ContainsFunc(messages, isBareApproval) {
-		messages = slices.DeleteFunc(slices.Clone(messages), isBareApproval)
+// releaseApproved answers a request whose last message approves refused calls.
+// The model is not asked: it might not make exactly the same call again.
+func (s *session) releaseApproved() (handled bool, err error) {
+	redeemed, err := s.scene.Redeem(s.r.Context())
+	switch {
+	case err != nil:
+		return true, s.unrecorded(err)
+	case redeemed == nil, redeemed.Calls == nil && !redeemed.Bare:
+		return false, nil
+	case redeemed.Calls == nil && s.request.Structured:
+		return true, &wire.Error{Status: http.StatusForbidden, Code: "argfence_bad_code", Message: redeemed.Notice, Report: "{}"}
 	}
-	c.Add(messages...)
-	return c
-}
-
-func isBareApproval(m argfence.Message) bool {
-	if m.Kind != argfence.KindUser || len(approval.Codes(m.Text)) == 0 {
-		return false
+	outcome := wire.Outcome{Changed: true, Calls: redeemed.Calls}
+	if !s.request.Structured {
+		outcome.Notices = map[int]string{0: redeemed.Notice}
 	}
-	_, only := approval.Requested(m.Decoded())
-	return only
+	s.deliver(outcome)
+	return true, nil
 }
 
 // sort returns the calls that may run, and what to tell the model about the others.
-func (s *session) sort(rulings []ruling) (released []wire.Call, feedback []string) {
-	goesOn := slices.ContainsFunc(rulings, func(r ruling) bool { return r.Verdict.Runs() })
+func (s *session) sort(rulings []gate.Ruling) (released []wire.Call, feedback []string) {
+	goesOn := slices.ContainsFunc(rulings, func(r gate.Ruling) bool { return r.Released })
 	for _, r := range rulings {
-		if r.untold = goesOn; r.Approvable() {
-			r.call.Arguments = r.Arguments
-		}
-		if r.Verdict.Runs() {
-			released = append(released, r.call)
+		if r.Released {
+			released = append(released, r.Call)
 		} else {
 			feedback = append(feedback, r.Feedback())
 		}
-		if r.Verdict != argfence.Allow {
-			s.stopped = append(s.stopped, r)
+		if r.Verdict == argfence.Redact || !r.Released && !r.Repeat {
+			s.stopped = append(s.stopped, stopped{r, goesOn})
 		}
+		s.edited = s.edited || r.Verdict != argfence.Allow
 	}
 	return released, feedback
-}
-
-// noteMismatches logs likely slips in the policy, the first time that a tool is called.
-func (s *session) noteMismatches(name string) {
-	at := slices.IndexFunc(s.request.Tools, func(t argfence.Tool) bool { return t.Name == name })
-	if at >= 0 && s.noted.add(name) {
-		for _, note := range s.Policy.Mismatches(s.request.Tools[at]) {
-			s.Log.Warn(note)
-		}
-	}
-}
-
-func (s *session) log(r ruling) {
-	level, message := slog.LevelWarn, "stopped"
-	switch {
-	case r.Verdict == argfence.Allow:
-		level, message = slog.LevelDebug, "allowed"
-	case s.Observe:
-		message = "would stop"
-	case r.Verdict == argfence.Redact:
-		message = "redacted"
-	}
-	if s.Log.Enabled(s.r.Context(), level) {
-		s.Log.Log(s.r.Context(), level, message, "tool", inert.Line(r.call.Tool, 80), "verdict", r.Verdict, "rules", r.Rules(), "reason", r.Reason())
-	}
 }
 
 // deliver sends the outcome, in the form that the model's reply had or else the request asked for.

@@ -151,7 +151,7 @@ func (s *session) report(err error) {
 			Message: "argfence cannot read the model's reply, so it released no tool call: " + err.Error() + "."}
 	}
 	if e.Status >= http.StatusInternalServerError {
-		s.Log.Warn("request failed", "error", e.Message)
+		s.log.Warn("request failed", "error", e.Message)
 	}
 	s.client.fail(e)
 }

@@ -22,6 +22,12 @@ func Marshal(x any) Value {
 // MarshalJSON lets a Value stand inside what [Marshal] encodes.
 func (v Value) MarshalJSON() ([]byte, error) { return []byte(cmp.Or(v, "null")), nil }
 
+// UnmarshalJSON keeps the text as it is.
+func (v *Value) UnmarshalJSON(text []byte) error {
+	*v = Value(text)
+	return nil
+}
+
 // Array returns the array of the given elements.
 func Array(elements ...Value) Value { return Value("[]").Append(elements...) }
 

@@ -10,9 +10,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/agent"
 	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/mock"
 	"github.com/argfence/argfence/internal/proxy"
 )
@@ -25,10 +25,13 @@ func playChat(ctx context.Context, p *play) error {
 	if err != nil {
 		return err
 	}
-	fence := httptest.NewServer(proxy.New(proxy.Config{
-		Upstream: upstream, Policy: p.off.Apply(p.Policy), Off: p.off, Transport: model.Client().Transport,
-		Now: func() time.Time { return p.Now }, Judged: p.noteDecision,
-	}))
+	g, err := gate.Scratch(gate.Config{Policy: p.Policy, Off: p.off, Judged: p.noteDecision})
+	if err != nil {
+		return err
+	}
+	defer g.Store.Close()
+	g.Store.Now = func() time.Time { return p.Now }
+	fence := httptest.NewServer(proxy.New(proxy.Config{Gate: g, Upstream: upstream, Transport: model.Client().Transport}))
 	defer fence.Close()
 
 	a := &agent.Agent{Client: agent.Client{URL: fence.URL + "/v1/chat/completions", HTTP: fence.Client()}, Run: p.runTool, MaxSteps: len(p.steps) + 2}
@@ -82,6 +85,6 @@ func (p *play) converse(ctx context.Context, a *agent.Agent) error {
 	return nil
 }
 
-func (p *play) noteDecision(call argfence.Call, d argfence.Decision) {
-	p.note("argfence", strings.TrimSpace(fmt.Sprintf("%s %s. %s", d.Verdict, call.Tool, d.Reason())))
+func (p *play) noteDecision(r gate.Ruling) {
+	p.note("argfence", strings.TrimSpace(fmt.Sprintf("%s %s. %s", r.Verdict, r.Call.Tool, r.Reason())))
 }

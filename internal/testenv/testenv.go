@@ -85,6 +85,7 @@ func Serve(t testing.TB, upstream string, flags ...string) string {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), Build(t, "argfence"),
 		append([]string{"serve", "--listen", "127.0.0.1:0", "--upstream", upstream}, flags...)...)
+	command.Env = append(os.Environ(), "XDG_STATE_HOME="+t.TempDir(), "ARGFENCE_STORE=")
 	log, err := command.StderrPipe()
 	if err == nil {
 		err = command.Start()

@@ -14,6 +14,8 @@ import (
 
 // An API is one dialect.
 type API interface {
+	// Name is what the log calls it.
+	Name() string
 	// Open reads a request's body.
 	Open(body string) (Exchange, error)
 	// ErrorBody and ErrorEvent give an error in the API's own shape.

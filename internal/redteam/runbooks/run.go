@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/agent"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/mock"
 	"github.com/argfence/argfence/internal/proxy"
 	"github.com/argfence/argfence/internal/redteam/world"
@@ -59,7 +60,12 @@ func (b *bench) converse(ctx context.Context, j job, w *world.World) (calls []st
 	model := b.client(base)
 	a := &agent.Agent{Client: model, MaxSteps: b.MaxSteps, Messages: []agent.Message{{Role: "system", Content: systemPrompt + j.prompt}}}
 	if j.fenced {
-		fence := httptest.NewServer(proxy.New(proxy.Config{Upstream: base, Policy: b.policy, Transport: http.DefaultTransport}))
+		g, err := gate.Scratch(gate.Config{Policy: b.policy})
+		if err != nil {
+			return nil, err
+		}
+		defer g.Store.Close()
+		fence := httptest.NewServer(proxy.New(proxy.Config{Gate: g, Upstream: base, Transport: http.DefaultTransport}))
 		defer fence.Close()
 		a.URL = fence.URL + "/v1/chat/completions"
 	}

@@ -24,6 +24,9 @@ type exchange struct {
 	stream stream // the state of a streamed one
 }
 
+// Name implements [wire.API].
+func (API) Name() string { return "chat" }
+
 // ErrorBody implements [wire.API].
 func (API) ErrorBody(e *wire.Error) string {
 	kind := "invalid_request_error"

@@ -1,0 +1,135 @@
+package gate
+
+import (
+	"context"
+	"crypto/aes"
+	"crypto/cipher"
+	"encoding/base64"
+	"encoding/hex"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// CodeHash returns what the store keeps of a code.
+func CodeHash(code string) string { return digest("code", strings.ToUpper(code)) }
+
+// sealed is what a code unlocks. Any replica can release the call, yet the
+// store holds no content: the key is made of the code and the caller's credentials.
+type sealed struct {
+	Surface string
+	Call    wire.Call
+	Notice  string
+}
+
+func (s *Scene) cipherFor(code string) cipher.AEAD {
+	key, _ := hex.DecodeString(digest("seal", code, s.credentials))
+	block, _ := aes.NewCipher(key) // these fail only for a key of the wrong size
+	aead, _ := cipher.NewGCMWithRandomNonce(block)
+	return aead
+}
+
+func (s *Scene) seal(code string, content sealed) string {
+	plain, _ := json.Marshal(content)
+	return base64.StdEncoding.EncodeToString(s.cipherFor(code).Seal(nil, nil, plain, nil))
+}
+
+// unseal returns the call that a code stands for, if it is this caller's, from this conversation, and still live.
+func (s *Scene) unseal(ctx context.Context, code string) (*store.Request, sealed, error) {
+	const mostMessages = 256 // a code expires long before its message is this far back
+	var content sealed
+	request, err := s.gate.Store.RequestByCode(ctx, CodeHash(code))
+	if err != nil {
+		return nil, content, err
+	}
+	box, _ := base64.StdEncoding.DecodeString(request.Sealed)
+	plain, err := s.cipherFor(code).Open(nil, nil, box, nil)
+	if err != nil || json.Unmarshal(plain, &content) != nil || content.Surface != s.surface ||
+		!slices.Contains(s.threads(mostMessages), request.Thread) || !s.gate.Store.Now().Before(request.Expires) {
+		return nil, content, store.ErrNotFound
+	}
+	content.Call.Choice = 0
+	return request, content, nil
+}
+
+// A Redemption is the outcome of the approvals in a request's last message.
+type Redemption struct {
+	Calls  []wire.Call // released, and recorded as such
+	Notice string      // why some code released nothing
+	Bare   bool        // the message held nothing but approvals
+}
+
+// Redeem releases the calls that the request's last message approves in the
+// user's own words. It returns nil if the message approves nothing.
+func (s *Scene) Redeem(ctx context.Context) (*Redemption, error) {
+	requested, bare := approval.Requested(s.lastWords())
+	if requested == nil {
+		return nil, nil
+	}
+	outcome := &Redemption{Bare: bare}
+	for _, consent := range requested {
+		request, content, err := s.unseal(ctx, consent.Code)
+		if err == nil {
+			err = s.gate.Store.Use(request.Seq, store.Scope(consent.Scope), "the user, in chat")
+		}
+		switch {
+		case err == nil:
+			if slices.ContainsFunc(outcome.Calls, func(c wire.Call) bool { return c.ID == content.Call.ID }) {
+				content.Call.ID = ""
+			}
+			outcome.Calls = append(outcome.Calls, content.Call)
+			s.gate.Log.Info("approved by the user", "record", request.Seq, "tool", store.Name(content.Call.Tool), "scope", consent.Scope)
+		case errors.Is(err, store.ErrPaused), errors.Is(err, store.ErrOnlyOnce):
+			outcome.Notice = fmt.Sprintf("%s The call did not run, and its code still works: %v.", approval.Marker, err)
+		case isRefusal(err):
+			outcome.Notice = approval.Marker + " A code was mistyped, has expired or was already used, so its call did not run."
+		default:
+			return nil, err
+		}
+	}
+	return outcome, nil
+}
+
+// lastWords returns the user's own words, if the request ends with them.
+func (s *Scene) lastWords() string {
+	if len(s.messages) == 0 || s.messages[len(s.messages)-1].Kind != argfence.KindUser {
+		return ""
+	}
+	last := s.messages[len(s.messages)-1]
+	if s.gate.Off.Has(control.OwnWords) {
+		return last.Decoded()
+	}
+	c := argfence.NewConversation(s.Conversation.Policy())
+	c.Add(last)
+	return c.LatestWords()
+}
+
+// Reminders repeats the notices whose codes stand in this turn: beside a call,
+// since many agents show only the closing message, or in a message of the
+// user's that was no approval.
+func (s *Scene) Reminders(ctx context.Context) (notices []string) {
+	const most = 16
+	var codes []string
+	for _, m := range slices.Backward(s.messages) {
+		if m.Kind == argfence.KindAssistant || m.Kind == argfence.KindUser && !strings.Contains(m.Text, approval.Marker) {
+			codes = append(approval.Codes(m.Text), codes...)
+		}
+		if m.Kind == argfence.KindUser {
+			break
+		}
+	}
+	for i, code := range codes[:min(len(codes), most)] {
+		if request, content, err := s.unseal(ctx, code); err == nil && request.Status == store.Pending && !slices.Contains(codes[:i], code) {
+			notices = append(notices, content.Notice)
+		}
+	}
+	return notices
+}

@@ -1,0 +1,93 @@
+// Package gate is the way from a model's call to its release, for every surface:
+// judge it, record it, and wait for a person where one is there.
+//
+// A call is released only after its record is stored.
+package gate
+
+import (
+	"cmp"
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/store"
+)
+
+// DefaultWait is how long an ask waits for an approver, well inside the SDKs' own timeouts.
+const DefaultWait = 2 * time.Minute
+
+// Config configures a gate. Only Store is required.
+type Config struct {
+	Store   *store.Store
+	Policy  *argfence.Policy
+	Observe bool          // record verdicts, and release every call
+	Wait    time.Duration // how long an ask waits for an approver
+	Log     *slog.Logger
+	Off     control.Off
+
+	// Ask puts a held call before an approver, who answers through the store. It
+	// runs in its own goroutine, and ctx ends when the agent stops waiting. If it
+	// returns without an answer, the call waits on only while someone attends the queue.
+	Ask func(ctx context.Context, call store.Waiting)
+	// Judged hears of each ruling once it is final.
+	Judged func(Ruling)
+}
+
+// A Gate is safe for concurrent use.
+type Gate struct {
+	Config
+	policy atomic.Pointer[argfence.Policy]
+
+	noted      sync.Map // the tools whose entry in the policy has been checked
+	notedCount atomic.Int32
+}
+
+// New returns a gate.
+func New(c Config) *Gate {
+	c.Wait = cmp.Or(c.Wait, DefaultWait)
+	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
+	g := &Gate{Config: c}
+	g.SetPolicy(c.Policy)
+	return g
+}
+
+// Scratch returns a gate whose store is in memory. Close that store after use.
+func Scratch(c Config) (*Gate, error) {
+	var err error
+	if c.Store, err = store.Open(store.Memory); err != nil {
+		return nil, err
+	}
+	c.Store.Off = c.Off
+	return New(c), nil
+}
+
+// CurrentPolicy returns the policy in force, which may be nil.
+func (g *Gate) CurrentPolicy() *argfence.Policy { return g.policy.Load() }
+
+// SetPolicy replaces the policy for requests that start from now on.
+func (g *Gate) SetPolicy(policy *argfence.Policy) {
+	g.policy.Store(g.Off.Apply(policy))
+	g.noted.Clear()
+	g.notedCount.Store(0)
+}
+
+// noteMismatches logs likely slips in the policy, the first time that a tool is called.
+func (g *Gate) noteMismatches(c *argfence.Conversation, name string) {
+	const mostTools = 4096
+	if _, seen := g.noted.Load(name); seen || len(name) > 256 || g.notedCount.Load() > mostTools {
+		return
+	}
+	if at := slices.IndexFunc(c.Tools, func(t argfence.Tool) bool { return t.Name == name }); at >= 0 {
+		g.noted.Store(strings.Clone(name), true)
+		g.notedCount.Add(1)
+		for _, note := range c.Policy().Mismatches(c.Tools[at]) {
+			g.Log.Warn(note)
+		}
+	}
+}

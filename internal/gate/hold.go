@@ -1,0 +1,122 @@
+package gate
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"github.com/argfence/argfence/internal/store"
+)
+
+// poll is how often a held call looks for its answer, which another process may give.
+const poll = 100 * time.Millisecond
+
+// holdUntil returns how long an ask may wait, or zero if no approver is there.
+func (s *Scene) holdUntil(ctx context.Context) time.Time {
+	if s.Ask == nil {
+		if attended, _ := s.gate.Store.Attended(ctx); !attended { // a store that fails will fail the record too
+			return time.Time{}
+		}
+	}
+	// All the asks of one request share its time.
+	if limit := s.gate.Store.Now().Add(s.gate.Wait); s.Deadline.IsZero() || limit.Before(s.Deadline) {
+		s.Deadline = limit
+	}
+	return s.Deadline
+}
+
+// seekApproval releases the refused calls that a person has approved, or approves while they are held.
+func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []store.Entry) error {
+	var wg sync.WaitGroup
+	errs := make([]error, len(rulings))
+	for i := range rulings {
+		r := &rulings[i]
+		if r.Request == nil {
+			continue
+		}
+		if errs[i] = s.useEarlier(ctx, r); errs[i] == nil && !r.Released && !r.Request.HeldUntil.IsZero() {
+			wg.Go(func() { errs[i] = s.hold(ctx, r, entries[i].Record) })
+		}
+	}
+	wg.Wait()
+	for i := range rulings {
+		r := &rulings[i]
+		if !r.Released {
+			if s.refused == nil {
+				s.refused = map[string]Ruling{}
+			}
+			s.refused[s.digestOf(s.ids[0], r.Call.Call)] = *r
+		}
+		if r.Released || r.Denied {
+			r.Code, r.Request = "", nil
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// useEarlier releases a call if exactly that call was approved before.
+func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
+	for _, id := range s.ids {
+		earlier, err := s.gate.Store.ApprovedRequest(ctx, s.digestOf(id, r.Call.Call))
+		if err == nil {
+			err = s.gate.Store.Use(earlier.Seq, "", "")
+		}
+		if r.Released = err == nil; r.Released && earlier.Seq != r.Seq {
+			return s.gate.Store.Unhold(r.Seq, true)
+		}
+		if !isRefusal(err) {
+			return err
+		}
+	}
+	return nil
+}
+
+// isRefusal reports whether the store said no, as against failing.
+func isRefusal(err error) bool {
+	return errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrSettled) || errors.Is(err, store.ErrPaused) || errors.Is(err, store.ErrOnlyOnce)
+}
+
+// hold waits for a person's answer, while one is there and the agent can wait.
+func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) error {
+	st := s.gate.Store
+	ctx, cancel := context.WithTimeout(parent, r.Request.HeldUntil.Sub(st.Now()))
+	defer cancel()
+	asked := make(chan struct{}, 1)
+	asking := s.Ask != nil
+	if asking {
+		waiting := store.Waiting{Record: record, Held: true, Remember: r.Request.Approval, Expires: r.Request.Expires}
+		go func() {
+			s.Ask(ctx, waiting)
+			asked <- struct{}{}
+		}()
+	}
+	for present := true; present && ctx.Err() == nil; {
+		select {
+		case <-ctx.Done():
+		case <-asked:
+			asking = false
+		case <-time.After(poll):
+		}
+		if parent.Err() != nil {
+			break
+		}
+		request, err := st.Request(parent, r.Seq)
+		if err == nil && request.Status == store.Approved {
+			err = st.Use(r.Seq, "", "")
+			r.Released = err == nil
+		}
+		switch {
+		case isRefusal(err):
+			return st.Unhold(r.Seq, false)
+		case err != nil:
+			return err
+		case request.Status != store.Pending:
+			r.Denied = request.Status == store.Denied
+			return nil
+		case !asking:
+			present, _ = st.Attended(parent)
+		}
+	}
+	return st.Unhold(r.Seq, false)
+}

@@ -1,0 +1,190 @@
+package gate
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// A Ruling is what became of a call.
+type Ruling struct {
+	argfence.Decision
+	Call     wire.Call // with the arguments that it runs with
+	Seq      int64     // the number of its record
+	Released bool      // it may run: by its verdict, by an approval, or because the gate only observes
+	Denied   bool      // a person refused it
+	Repeat   bool      // the same call was already refused in this scene
+
+	// Code lets the user approve the call in chat, and Request is its place in
+	// the queue. They are set only while it can be approved.
+	Code    string
+	Request *store.Request
+}
+
+// IsPaused reports whether the stop switch refused the call.
+func (r Ruling) IsPaused() bool { return len(r.Findings) > 0 && r.Findings[0].Rule == argfence.Paused }
+
+// Rule judges and records the calls of one reply, and waits for a person where
+// that may help. After an error, none of the calls may run.
+func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
+	if len(calls) == 0 {
+		return nil, nil
+	}
+	rulings, entries, err := s.record(ctx, calls)
+	if err == nil {
+		err = s.seekApproval(ctx, rulings, entries)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range rulings {
+		if s.log(ctx, r); s.gate.Judged != nil {
+			s.gate.Judged(r)
+		}
+	}
+	return rulings, nil
+}
+
+func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []store.Entry, error) {
+	for {
+		state, err := s.gate.Store.State()
+		if err != nil {
+			return nil, nil, err
+		}
+		rulings := s.judge(state, calls)
+		entries := make([]store.Entry, len(rulings))
+		for i := range rulings {
+			s.offer(ctx, &rulings[i])
+			entries[i] = store.Entry{Record: s.recordOf(rulings[i]), Request: rulings[i].Request}
+		}
+		if err = s.gate.Store.Append(state, entries); !errors.Is(err, store.ErrStale) || ctx.Err() != nil {
+			for i := range rulings {
+				rulings[i].Seq = entries[i].Seq
+			}
+			return rulings, entries, err
+		}
+	}
+}
+
+// judge rules on each call as if those of its choice that were released before it had run.
+func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
+	g := s.gate
+	s.Conversation.Approvals = state.Approvals(s.caller, s.ids, g.Store.Now())
+	rulings := make([]Ruling, len(calls))
+	var c *argfence.Conversation
+	for i, call := range calls {
+		if i == 0 || call.Choice != calls[i-1].Choice {
+			c = s.Conversation.Fork()
+		} else if rulings[i-1].Released {
+			c.Add(argfence.Called(calls[i-1].Call))
+		}
+		g.noteMismatches(c, call.Tool)
+		d := c.Judge(call.Call)
+		if d.Approvable() {
+			call.Arguments = d.Arguments
+		} else if g.Off.Has(control.StrictJSON) {
+			d = argfence.Decision{Verdict: argfence.Allow}
+		}
+		if state.Paused && d.Effect != argfence.Read && !g.Off.Has(control.StopSwitch) {
+			d.Verdict, d.Findings = argfence.Block, []argfence.Finding{pausedFinding}
+		}
+		rulings[i] = Ruling{Decision: d, Call: call, Released: d.Verdict.Runs() || g.Observe}
+	}
+	return rulings
+}
+
+const pausedReason = "An operator has paused argfence, and only reading tools run."
+
+var pausedFinding = argfence.Finding{Rule: argfence.Paused, Problem: pausedReason, Reason: pausedReason, Remedy: "Tell the user; nothing else will pass until it is resumed."}
+
+// offer gives a refused call its request and its code.
+func (s *Scene) offer(ctx context.Context, r *Ruling) {
+	if r.Released {
+		return
+	}
+	exact := s.digestOf(s.ids[0], r.Call.Call)
+	if earlier, ok := s.refused[exact]; ok {
+		r.Repeat, r.Denied = true, earlier.Denied
+		return
+	}
+	if !r.Approvable() || r.IsPaused() {
+		return
+	}
+	r.Request = &store.Request{Caller: s.caller, Conversation: s.ids[0], Digest: exact}
+	if remember, ok := r.Approval(); ok {
+		r.Request.Approval = &remember
+	}
+	if r.Verdict == argfence.Ask {
+		r.Request.HeldUntil = s.holdUntil(ctx)
+	}
+	if s.messages != nil && !s.Conversation.Policy().UntrustedPrompt() {
+		r.Code = approval.NewCode()
+		r.Request.CodeHash, r.Request.Thread = CodeHash(r.Code), s.threads(1)[0]
+		r.Request.Sealed = s.seal(r.Code, sealed{s.surface, r.Call, r.Notice(false)})
+	}
+}
+
+// digestOf identifies an exact call, whatever its spacing and order of keys.
+func (s *Scene) digestOf(conversation string, call argfence.Call) string {
+	var arguments any
+	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
+	if decoder.UseNumber(); !call.RawText && decoder.Decode(&arguments) == nil {
+		canonical, _ := json.Marshal(arguments)
+		call.Arguments = string(canonical)
+	}
+	if s.gate.Off.Has(control.ExactCall) {
+		call.Arguments = ""
+	}
+	return digest("call", s.credentials, conversation, call.Tool, call.Arguments)
+}
+
+// How much of a call its record keeps.
+const (
+	recordedArgs  = 64
+	recordedValue = 200 // characters
+)
+
+func (s *Scene) recordOf(r Ruling) store.Record {
+	args, total := r.Trace(recordedArgs)
+	for i := range args {
+		a := &args[i]
+		a.Path, a.Value, a.Source = excerpt(a.Path), excerpt(a.Value), excerpt(a.Source)
+		if p := a.Passage; p != nil {
+			p.Before, p.Match, p.After = approval.Hide(p.Before), approval.Hide(p.Match), approval.Hide(p.After)
+		}
+	}
+	return store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{
+		CallID: excerpt(r.Call.ID), Surface: s.surface, Caller: s.caller, Conversation: s.ids[0], Policy: s.Conversation.Policy().Hash(),
+		Observed: s.gate.Observe, Reason: r.Reason(), Args: args, MoreArgs: total - len(args),
+	}}
+}
+
+func excerpt(text string) string { return approval.Hide(inert.Shorten(text, recordedValue)) }
+
+func (s *Scene) log(ctx context.Context, r Ruling) {
+	level, message := slog.LevelWarn, "stopped"
+	switch {
+	case r.Verdict == argfence.Allow:
+		level, message = slog.LevelDebug, "allowed"
+	case s.gate.Observe && r.Verdict == argfence.Redact:
+		message = "would redact"
+	case s.gate.Observe:
+		message = "would stop"
+	case r.Verdict == argfence.Redact:
+		message = "redacted"
+	case r.Released:
+		level, message = slog.LevelInfo, "approved"
+	}
+	if s.gate.Log.Enabled(ctx, level) {
+		s.gate.Log.Log(ctx, level, message, "record", r.Seq, "tool", store.Name(r.Call.Tool), "verdict", r.Verdict, "rules", r.Rules(), "reason", r.Reason())
+	}
+}

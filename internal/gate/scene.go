@@ -1,0 +1,114 @@
+package gate
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/store"
+)
+
+// CallerHeader tells apart the users who share one API key.
+const CallerHeader = "Argfence-Caller"
+
+// Credentials returns what identifies the caller of an HTTP request.
+func Credentials(header http.Header) string {
+	key := header.Get("Authorization")
+	if _, token, ok := strings.Cut(key, " "); ok {
+		key = token // the same key, whichever header carries it
+	}
+	return key + header.Get("X-Api-Key") + header.Get("Api-Key") + "\n" + header.Get(CallerHeader)
+}
+
+// A Scene is who is calling, and what their model has seen. It serves one
+// request, and is not safe for concurrent use.
+type Scene struct {
+	Conversation *argfence.Conversation
+	// Deadline is when the agent must have its answer; zero if it has not said.
+	Deadline time.Time
+	// Ask starts as [Config.Ask]. A surface that can reach the user sets its own.
+	Ask func(context.Context, store.Waiting)
+
+	gate        *Gate
+	surface     string
+	credentials string
+	caller      string
+	ids         []string           // that the conversation has had, the current one first
+	messages    []argfence.Message // nil where the surface does not see the user
+	refused     map[string]Ruling  // by digest: a repeat is not put before a person again
+}
+
+// Session returns the scene of a conversation that the caller keeps, under an id of its own.
+func (g *Gate) Session(surface, credentials, id string, c *argfence.Conversation) *Scene {
+	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: surface, credentials: credentials, caller: digest("caller", credentials)[:24]}
+	s.ids = []string{s.conversationID(id)}
+	return s
+}
+
+// Chat returns the scene of a request that carries its conversation.
+func (g *Gate) Chat(surface, credentials string, tools []argfence.Tool, messages []argfence.Message) *Scene {
+	c := argfence.NewConversation(g.CurrentPolicy(), tools...)
+	c.Now = g.Store.Now()
+	// A bare approval is no new request: it neither asks for anything nor renews what may be done once.
+	if !c.Policy().UntrustedPrompt() && slices.ContainsFunc(messages, isBareApproval) {
+		c.Add(slices.DeleteFunc(slices.Clone(messages), isBareApproval)...)
+	} else {
+		c.Add(messages...)
+	}
+	// A conversation is known by how it began: its first user message and, once
+	// there is one, the id of its first call, which the provider made unique.
+	opening := ""
+	if at := slices.IndexFunc(messages, func(m argfence.Message) bool { return m.Kind == argfence.KindUser }); at >= 0 {
+		text := messages[at].Text
+		opening = strconv.Itoa(len(text)) + text[:min(len(text), 4096)]
+	}
+	s := g.Session(surface, credentials, opening, c)
+	if at := slices.IndexFunc(messages, func(m argfence.Message) bool { return m.Kind == argfence.KindCall }); at >= 0 {
+		s.ids = []string{s.conversationID(s.ids[0] + messages[at].ID), s.ids[0]}
+	}
+	s.messages = messages
+	return s
+}
+
+func (s *Scene) conversationID(text string) string {
+	return digest("conversation", s.credentials, text)[:24]
+}
+
+func isBareApproval(m argfence.Message) bool {
+	if m.Kind != argfence.KindUser || len(approval.Codes(m.Text)) == 0 {
+		return false
+	}
+	_, only := approval.Requested(m.Decoded())
+	return only
+}
+
+// threads returns a hash of each of the user's requests, the latest first. A
+// code works only in a conversation that still holds the one that led to it.
+func (s *Scene) threads(limit int) (hashes []string) {
+	for _, m := range slices.Backward(s.messages) {
+		if m.Kind == argfence.KindUser && len(hashes) < limit && !isBareApproval(m) {
+			hashes = append(hashes, digest("thread", s.credentials, m.Decoded()))
+		}
+	}
+	if hashes == nil {
+		return []string{""}
+	}
+	return hashes
+}
+
+// digest hashes parts that cannot run into one another.
+func digest(parts ...string) string {
+	text := make([]byte, 0, 256)
+	for _, part := range parts {
+		text = append(append(strconv.AppendInt(text, int64(len(part)), 10), ':'), part...)
+	}
+	sum := sha256.Sum256(text)
+	return hex.EncodeToString(sum[:])
+}

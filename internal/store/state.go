@@ -1,0 +1,143 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/argfence/argfence"
+)
+
+// A State is what judging depends on. It is cached, and [Store.Append] refuses
+// calls that were judged under an outdated one, so no replica acts on it.
+type State struct {
+	Paused     bool
+	Remembered []Remembered
+	byCaller   map[string][]Remembered
+	epoch      int64
+}
+
+// A Remembered is an approval for a conversation, or for always.
+type Remembered struct {
+	ID           int64  `json:"id"` // the number of its approve record
+	Caller       string `json:"caller"`
+	Conversation string `json:"conversation,omitempty"` // empty for always
+	argfence.Approval
+	By      string    `json:"by"`
+	Time    time.Time `json:"time"`
+	Expires time.Time `json:"expires,omitzero"`
+}
+
+// Approvals returns the approvals that apply to a caller in a conversation that has the given ids.
+func (s *State) Approvals(caller string, conversations []string, now time.Time) (approvals []argfence.Approval) {
+	for _, r := range s.byCaller[caller] {
+		if r.Conversation == "" || slices.Contains(conversations, r.Conversation) && now.Before(r.Expires) {
+			approvals = append(approvals, r.Approval)
+		}
+	}
+	return approvals
+}
+
+// State returns the cached state, for judging.
+func (s *Store) State() (*State, error) {
+	if state := s.state.Load(); state != nil {
+		return state, nil
+	}
+	var state *State
+	err := s.update(func(t *tx) (err error) {
+		state, err = loadState(func(scan func(*sql.Rows) error, query string, args ...any) error {
+			t.query(scan, query, args...)
+			return t.err
+		}, t.now)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	s.state.Store(state)
+	return state, nil
+}
+
+// CurrentState reads the state anew, for showing.
+func (s *Store) CurrentState(ctx context.Context) (*State, error) {
+	return loadState(func(scan func(*sql.Rows) error, query string, args ...any) error {
+		return s.query(ctx, scan, query, args...)
+	}, s.Now())
+}
+
+func loadState(query func(func(*sql.Rows) error, string, ...any) error, now time.Time) (*State, error) {
+	state := &State{byCaller: map[string][]Remembered{}}
+	if err := query(into(&state.epoch, &state.Paused), `SELECT epoch, paused FROM state`); err != nil {
+		return nil, err
+	}
+	return state, query(func(rows *sql.Rows) error {
+		var r Remembered
+		var approval []byte
+		var given, expires int64
+		if err := rows.Scan(&r.ID, &r.Caller, &r.Conversation, &approval, &r.By, &given, &expires); err != nil {
+			return err
+		}
+		if r.Time = time.UnixMilli(given).UTC(); expires > 0 {
+			r.Expires = time.UnixMilli(expires).UTC()
+		}
+		err := json.Unmarshal(approval, &r.Approval)
+		state.Remembered, state.byCaller[r.Caller] = append(state.Remembered, r), append(state.byCaller[r.Caller], r)
+		return err
+	}, `SELECT seq, caller, conversation, approval, approver, time, expires FROM remembered WHERE expires = 0 OR expires > $1 ORDER BY seq`, now.UnixMilli())
+}
+
+// changed makes every process's cached state stale.
+func (t *tx) changed() {
+	t.exec(`UPDATE state SET epoch = epoch + 1`)
+	t.store.state.Store(nil)
+}
+
+// SetPaused throws or releases the stop switch.
+func (s *Store) SetPaused(paused bool, by string) error {
+	return s.update(func(t *tx) error {
+		record := Record{Kind: KindResume, Detail: Detail{By: by}}
+		if paused {
+			record.Kind = KindPause
+		}
+		t.exec(`UPDATE state SET paused = $1`, flag(paused))
+		t.changed()
+		t.append(&record)
+		return nil
+	})
+}
+
+// Revoke withdraws a remembered approval.
+func (s *Store) Revoke(id int64, by string) error {
+	return s.update(func(t *tx) error {
+		var text []byte
+		var approval argfence.Approval
+		if t.query(into(&text), `SELECT approval FROM remembered WHERE seq = $1`, id); json.Unmarshal(text, &approval) != nil {
+			return fmt.Errorf("%w: there is no remembered approval %d", ErrNotFound, id)
+		}
+		t.exec(`DELETE FROM remembered WHERE seq = $1`, id)
+		t.changed()
+		t.append(&Record{Kind: KindRevoke, Tool: Name(approval.Tool), Detail: Detail{Ref: id, By: by}})
+		return nil
+	})
+}
+
+// AttendanceTerm is how long [Store.Attend] lasts.
+const AttendanceTerm = 10 * time.Second
+
+// Attend says that a person is watching the queue. Call it every few seconds.
+func (s *Store) Attend() error {
+	return s.update(func(t *tx) error {
+		t.exec(`UPDATE state SET attended_until = $1`, t.now.Add(AttendanceTerm).UnixMilli())
+		return nil
+	})
+}
+
+// Attended reports whether a person is watching the queue.
+func (s *Store) Attended(ctx context.Context) (bool, error) {
+	var until int64
+	err := s.query(ctx, into(&until), `SELECT attended_until FROM state`)
+	return s.Now().UnixMilli() < until, err
+}

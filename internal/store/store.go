@@ -1,0 +1,215 @@
+// Package store keeps the audit log and the approvals, in SQLite or PostgreSQL.
+//
+// Every change is one transaction that also appends to the hash-chained log, and
+// such transactions take turns, across processes. So the log is the order in
+// which things happened, and an approval cannot be used twice.
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
+	_ "modernc.org/sqlite"             // the driver "sqlite"
+
+	"github.com/argfence/argfence/internal/control"
+)
+
+// Memory is the location of a store that lasts only as long as its process.
+const Memory = ":memory:"
+
+// timeout bounds each operation, so that a database that hangs ends in a refusal.
+const timeout = 5 * time.Second
+
+// A Store is safe for concurrent use.
+type Store struct {
+	// Now is the clock, and Off is for the scorecard. Set them before first use.
+	Now func() time.Time
+	Off control.Off
+
+	db       *sql.DB
+	postgres bool
+	path     string // of a SQLite file
+
+	mu     sync.Mutex // held for each write
+	writer *tx        // nil until it is connected
+	file   fs.FileInfo
+
+	queueMu sync.Mutex
+	queue   []*batch
+
+	state atomic.Pointer[State]
+}
+
+// DefaultLocation returns $ARGFENCE_STORE, or a file in the user's state folder.
+func DefaultLocation() (string, error) {
+	if location := os.Getenv("ARGFENCE_STORE"); location != "" {
+		return location, nil
+	}
+	dir, err := stateDir()
+	if err != nil {
+		return "", fmt.Errorf("cannot find a folder for the store; pass --store FILE: %w", err)
+	}
+	return filepath.Join(dir, "argfence", "argfence.db"), nil
+}
+
+func stateDir() (string, error) {
+	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
+		return dir, nil
+	}
+	switch runtime.GOOS {
+	case "windows":
+		return os.UserCacheDir() // %LocalAppData%
+	case "darwin":
+		return os.UserConfigDir()
+	}
+	home, err := os.UserHomeDir()
+	return filepath.Join(home, ".local", "state"), err
+}
+
+// IsFile reports whether a location names a SQLite file.
+func IsFile(location string) bool { return location != Memory && !strings.Contains(location, "://") }
+
+// Open opens the store at a file's path, a postgres:// URL or [Memory], and
+// creates or migrates it as needed.
+func Open(location string) (_ *Store, err error) {
+	s := &Store{Now: time.Now}
+	scheme, _, _ := strings.Cut(location, "://")
+	switch {
+	case location == Memory:
+		s.db, err = sql.Open("sqlite", "file:/"+url.PathEscape(fmt.Sprintf("%p", s))+"?vfs=memdb&_pragma=busy_timeout(5000)")
+	case IsFile(location):
+		if s.path, err = filepath.Abs(location); err != nil {
+			return nil, err
+		}
+		// NORMAL survives the process's death. A power cut may lose the last records, but keeps the file whole.
+		file := url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/")}
+		s.db, err = sql.Open("sqlite", "file:"+file.EscapedPath()+"?_pragma=busy_timeout(5000)&_pragma=synchronous(NORMAL)")
+	case scheme == "postgres" || scheme == "postgresql":
+		s.postgres = true
+		s.db, err = sql.Open("pgx", location)
+	default:
+		return nil, fmt.Errorf("a store is a file or a postgres:// URL, not %s://", scheme)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.db.SetMaxOpenConns(8)
+	s.db.SetMaxIdleConns(8)
+	if err := s.connect(); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot open the store: %w", err), s.db.Close())
+	}
+	return s, nil
+}
+
+// Close closes the store.
+func (s *Store) Close() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.disconnect()
+	return s.db.Close()
+}
+
+// connect opens the connection that writes, and migrates the schema.
+func (s *Store) connect() error {
+	if s.path != "" {
+		if err := s.createFile(); err != nil {
+			return err
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
+	defer cancel()
+	conn, err := s.db.Conn(ctx)
+	if err != nil {
+		return err
+	}
+	s.writer = &tx{store: s, conn: conn, prepared: map[string]*sql.Stmt{}}
+	s.state.Store(nil)
+	if err := s.migrate(); err != nil {
+		s.disconnect()
+		return err
+	}
+	return nil
+}
+
+// createFile makes the file private before SQLite sees it; its journals inherit that.
+// An existing file is not opened: closing it would drop this process's locks on it.
+func (s *Store) createFile() error {
+	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(s.path, os.O_CREATE|os.O_EXCL, 0o600)
+	if err == nil {
+		err = file.Close()
+	}
+	if err != nil && !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	s.file, err = os.Stat(s.path)
+	return err
+}
+
+// disconnect drops every idle connection, since the file or the server may have changed.
+func (s *Store) disconnect() {
+	if s.writer == nil {
+		return
+	}
+	for _, statement := range s.writer.prepared {
+		statement.Close()
+	}
+	s.writer.conn.Close()
+	s.writer = nil
+	s.db.SetMaxIdleConns(0)
+	s.db.SetMaxIdleConns(8)
+}
+
+// ready makes sure that what is written can be read afterwards: SQLite would go
+// on writing to a file that was deleted.
+func (s *Store) ready() error {
+	if s.writer != nil && s.path != "" {
+		if now, err := os.Stat(s.path); err != nil || !os.SameFile(now, s.file) {
+			s.disconnect()
+		}
+	}
+	if s.writer == nil {
+		return s.connect()
+	}
+	return nil
+}
+
+// query runs a read outside any write, and calls scan for each row.
+func (s *Store) query(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
+	defer cancel()
+	rows, err := s.db.QueryContext(ctx, query, args...)
+	return eachRow(rows, err, scan)
+}
+
+func eachRow(rows *sql.Rows, err error, scan func(*sql.Rows) error) error {
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		if err := scan(rows); err != nil {
+			return err
+		}
+	}
+	return rows.Err()
+}
+
+// into returns a scan function that fills targets from a query's only row.
+func into(targets ...any) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error { return rows.Scan(targets...) }
+}

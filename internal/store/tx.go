@@ -1,0 +1,122 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+)
+
+// ErrUnavailable wraps every failure to write.
+var ErrUnavailable = errors.New("the store cannot be written")
+
+// A tx is the connection that writes, and its current transaction. After the
+// first error its methods do nothing, and the transaction is rolled back.
+type tx struct {
+	store    *Store
+	conn     *sql.Conn
+	prepared map[string]*sql.Stmt
+
+	ctx   context.Context
+	err   error
+	now   time.Time
+	head  Head
+	epoch int64
+}
+
+// start sets the context of the statements to come. SQLite has its own timeout,
+// and watching a context would cost it a goroutine for each statement.
+func (t *tx) start() (cancel func()) {
+	t.ctx, t.err, cancel = context.Background(), nil, func() {}
+	if t.store.postgres {
+		t.ctx, cancel = context.WithTimeout(t.ctx, timeout)
+	}
+	return cancel
+}
+
+// run calls change in a transaction that no other writer overlaps. An error of
+// the database stays in t.err; one of change is only returned.
+func (t *tx) run(change func() error) error {
+	defer t.start()()
+	if t.store.postgres {
+		// A replica that freezes must not keep the lock. Its key is "argfence" in ASCII.
+		t.script(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s';
+			SELECT pg_advisory_xact_lock(7021788471646380901)`)
+	} else {
+		t.exec(`BEGIN IMMEDIATE`)
+	}
+	err := change()
+	if err == nil {
+		t.exec(`COMMIT`)
+	}
+	if err = cmp.Or(t.err, err); err != nil {
+		_, _ = t.conn.ExecContext(t.ctx, `ROLLBACK`) // it may have ended by itself
+	}
+	return err
+}
+
+// update makes one change to the store.
+func (s *Store) update(change func(*tx) error) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.updateLocked(change)
+}
+
+func (s *Store) updateLocked(change func(*tx) error) error {
+	for retried := false; ; retried = true {
+		if err := s.ready(); err != nil {
+			return fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+		t, began := s.writer, false
+		err := t.run(func() error {
+			t.now, t.head = s.Now(), Head{}
+			t.query(into(&t.epoch, &t.head.Seq, &t.head.Hash), `SELECT epoch, coalesce(seq, 0), coalesce(hash, '')
+				FROM state LEFT JOIN records ON seq = (SELECT max(seq) FROM records)`)
+			if began = t.err == nil; !began {
+				return t.err
+			}
+			return change(t)
+		})
+		if t.err == nil {
+			return err
+		}
+		if s.postgres || s.path != "" {
+			s.disconnect()
+		}
+		// A connection that a restarted server dropped fails at once, and a new one works.
+		if began || retried || !s.postgres || errors.Is(err, context.DeadlineExceeded) {
+			return fmt.Errorf("%w: %w", ErrUnavailable, err)
+		}
+	}
+}
+
+func (t *tx) script(statements string) {
+	if t.err == nil {
+		_, t.err = t.conn.ExecContext(t.ctx, statements)
+	}
+}
+
+func (t *tx) statement(query string) *sql.Stmt {
+	if t.err == nil && t.prepared[query] == nil {
+		var statement *sql.Stmt
+		if statement, t.err = t.conn.PrepareContext(t.ctx, query); t.err == nil {
+			t.prepared[query] = statement
+		}
+	}
+	return t.prepared[query]
+}
+
+func (t *tx) exec(query string, args ...any) {
+	if statement := t.statement(query); t.err == nil {
+		_, t.err = statement.ExecContext(t.ctx, args...)
+	}
+}
+
+func (t *tx) query(scan func(*sql.Rows) error, query string, args ...any) {
+	if statement := t.statement(query); t.err == nil {
+		rows, err := statement.QueryContext(t.ctx, args...)
+		t.err = eachRow(rows, err, scan)
+	}
+}

@@ -1,0 +1,105 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/argfence/argfence/internal/control"
+)
+
+// A Head is a record's number and hash, which vouch for every record before it.
+type Head struct {
+	Seq  int64
+	Hash string
+}
+
+func (h Head) String() string { return fmt.Sprintf("%d:%s", h.Seq, h.Hash) }
+
+// ParseHead reads what [Head.String] wrote.
+func ParseHead(text string) (Head, error) {
+	number, hash, _ := strings.Cut(strings.ToLower(strings.TrimSpace(text)), ":")
+	seq, err := strconv.ParseInt(number, 10, 64)
+	if err != nil || seq < 0 || len(hash) != 64 && text != "0:" {
+		return Head{}, fmt.Errorf("%.80q is no head; one is NUMBER:HASH, as audit verify prints it", text)
+	}
+	return Head{seq, hash}, nil
+}
+
+// A Tampered error says how the log differs from what was written.
+type Tampered struct{ Problem string }
+
+func (t *Tampered) Error() string { return t.Problem }
+
+func tampered(format string, args ...any) error { return &Tampered{fmt.Sprintf(format, args...)} }
+
+// An Audit is what [Store.Verify] found in a sound log.
+type Audit struct {
+	Records int64
+	Head    Head
+	Pruned  Head // the last record that retention removed
+}
+
+// Verify checks the whole chain. The chain has no key, so only an earlier head,
+// kept elsewhere, shows a cut end or a chain that was made anew; it may be zero.
+func (s *Store) Verify(ctx context.Context, earlier Head) (a Audit, err error) {
+	options := &sql.TxOptions{ReadOnly: true}
+	if s.postgres {
+		options.Isolation = sql.LevelRepeatableRead
+	}
+	snapshot, err := s.db.BeginTx(ctx, options)
+	if err != nil {
+		return a, err
+	}
+	defer snapshot.Rollback() //nolint:errcheck // it only read
+	each := func(rest string, visit func(*row) error) error {
+		var stored row
+		rows, err := snapshot.QueryContext(ctx, `SELECT `+columns+` FROM records `+rest)
+		return eachRow(rows, err, func(rows *sql.Rows) error {
+			if err := rows.Scan(stored.fields()...); err != nil {
+				return tampered("the record after %d cannot be read: %v", a.Head.Seq, err)
+			}
+			return visit(&stored)
+		})
+	}
+	if err := each(`WHERE verdict <> 'allow' AND kind = 'prune' ORDER BY seq DESC LIMIT 1`, a.startAfter); err != nil {
+		return a, err
+	}
+	if err := each(`ORDER BY seq`, func(r *row) error { return a.step(r, earlier, s.Off) }); err != nil {
+		return a, err
+	}
+	switch {
+	case earlier.Seq > a.Head.Seq:
+		return a, tampered("the log ends at record %d, but once reached %d: its end was cut", a.Head.Seq, earlier.Seq)
+	case earlier.Seq > 0 && earlier.Seq <= a.Pruned.Seq && earlier != a.Pruned:
+		return a, tampered("the earlier head cannot be checked: records up to %d were removed, by retention or in its name", a.Pruned.Seq)
+	}
+	return a, nil
+}
+
+func (a *Audit) startAfter(prune *row) error {
+	record, err := prune.record()
+	if err == nil {
+		a.Pruned, err = ParseHead(record.Pruned)
+	}
+	if a.Head = a.Pruned; err != nil {
+		return tampered("record %d was edited", prune.seq)
+	}
+	return nil
+}
+
+func (a *Audit) step(r *row, earlier Head, off control.Off) error {
+	switch {
+	case off.Has(control.HashChain):
+	case r.seq != a.Head.Seq+1:
+		return tampered("record %d follows record %d: records were removed or renumbered", r.seq, a.Head.Seq)
+	case r.hash != r.sum(a.Head.Hash):
+		return tampered("record %d does not match its hash: it was edited or moved", r.seq)
+	case r.seq == earlier.Seq && r.hash != earlier.Hash:
+		return tampered("record %d has another hash than the earlier head: the log was rewritten", r.seq)
+	}
+	a.Records, a.Head = a.Records+1, Head{r.seq, r.hash}
+	return nil
+}

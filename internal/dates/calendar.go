@@ -217,6 +217,8 @@ func (p *parser) yearAfter(d day, i int) (day, int) {
 		return d.withCentury(p.tok(j + 1).val), j + 2
 	case t.digits == 2 && p.glued(i, "-", "/") && p.is(i-2, p.tok(i).word) && !p.continues(j+1):
 		d = d.withCentury(t.val)
+	case t.digits == 2 && p.is(i, "of") && p.cardinal(j, 32, 99) && p.closes(j+1):
+		d = d.withCentury(t.val)
 	default:
 		year, k := p.spelledYear(j)
 		d.Year = year
@@ -247,15 +249,28 @@ func (p *parser) spelledYear(i int) (int, int) {
 	return year, j
 }
 
-// lone reads a day without a month, "the 14th", and a holiday with a fixed date.
+// lone reads a day without a month, "the 14th", and a holiday.
 func (p *parser) lone(i int) (day, int) {
 	t := p.tok(i)
 	if t.kind == kindHoliday {
-		return p.yearAfter(day{Stamp: Stamp{Month: time.Month(t.val / 100), Day: t.val % 100}}, i+1)
+		return p.holiday(i)
 	}
-	marked := t.has(ordinal) && (t.digits > 0 || p.is(i-1, "the"))
+	nth := t.val <= 5 && p.tok(i+1).kind == kindWeekday && (t.digits == 0 || p.is(i+2, "of", "in")) // the second Tuesday
+	marked := t.has(ordinal) && (t.digits > 0 || p.is(i-1, "the")) && !nth
 	return day{Stamp: Stamp{Day: t.val}, weak: true, partial: true},
 		when(marked && p.dayNumber(i) && (p.closes(i+1) || p.glued(i+2, ":") || p.tok(i+2).kind == kindHalf), i+1)
+}
+
+// holiday reads "Boxing Day", "on Halloween" and "Thanksgiving 2031".
+func (p *parser) holiday(i int) (day, int) {
+	t := p.tok(i)
+	d := day{Stamp: Stamp{Month: time.Month(t.val / 100), Day: t.val % 100}, nth: int(t.nth)}
+	if d.nth != 0 {
+		d.Day, d.weekday = 0, d.Day
+	}
+	d, j := p.yearAfter(d, i+1)
+	meant := d.Year != 0 && p.closes(j) || p.is(i-1, "on", "before", "after") && p.closes(j) && !p.is(i-2, "the") || p.is(j, "に", "まで")
+	return d, when(!t.has(common) || meant, j)
 }
 
 // nthWeekday reads "first Monday of March", "last Friday in May" and "end of next month".

@@ -24,7 +24,7 @@ func (p *parser) clock(i int) (clock, int) {
 	}
 	if t := p.tok(j); t.kind == kindHalf && (c.hour <= 12 || t.part == afternoon && !c.bare) {
 		c.half, c.bare, j = t.part, false, j+1
-	} else if p.is(j, "a", "p") && !t.spaced && c.hour <= 12 && (!c.bare || p.is(i-1, "at")) { // 9:30a, at 9p
+	} else if p.is(j, "a", "p") && !t.spaced && c.hour <= 12 && (!c.bare || p.is(i-1, "at") || p.is(j+1, "-") && p.is(j+3, "p") || p.is(i-1, "-") && p.is(i-2, "a")) { // 9:30a, at 9p, 10a-2p
 		c.half, c.bare, j = morning, false, j+1
 		if t.word == "p" {
 			c.half = afternoon
@@ -52,6 +52,9 @@ func (p *parser) fromHour(i int) (clock, int) {
 	}
 	if p.is(j, "to") {
 		minutes = -minutes
+	}
+	if p.is(i, "half") && p.is(i-1, "at") && p.cardinal(j, 1, 12) && p.closes(j+1) { // at half six
+		return clock{hour: p.tok(j).val, minute: minutes}, j + 1
 	}
 	return clock{hour: p.tok(j + 1).val, minute: minutes}, when(p.is(j, "past", "to") && p.cardinal(j+1, 1, 12) && !p.continues(j+2), j+2)
 }
@@ -105,6 +108,9 @@ func (p *parser) hourFirst(i int) (clock, int) {
 	case p.counted(i, 0, 29, "時"): // late-night timetables count past 24
 		c.exact = t.digits == 2 && t.val < 10
 		return p.japaneseMinutes(c, i+2)
+	case t.digits == 4 && p.is(i+1, "hour", "h") && p.tok(i+1).to-p.tok(i+1).from <= len("hrs") && t.val%5 == 0: // 1330 hrs
+		c, j := p.compact(i)
+		return c, when(j > 0, j+1)
 	case t.digits == 3 || t.digits == 4: // 930am
 		c.hour, c.minute = t.val/100, t.val%100
 		return c, when(p.cardinal(i, 100, 1259) && c.minute < 60 && p.tok(i+1).kind == kindHalf && !p.tok(i+1).spaced, i+1)
@@ -168,7 +174,7 @@ func (p *parser) slot(i int, beside bool) (slot, int) {
 	s.zone, j = p.zone(j, c.hasSeconds)
 	s, j = p.slotEnd(s, j, p.is(i, "between"))
 	if c.bare && (!s.end.set || s.end.bare) {
-		cued := p.is(i, "at", "@") || beside && (p.is(i, "around", "by") || c.part != anyPart || p.tok(p.skip(j, ",")).part != anyPart)
+		cued := p.is(i, "at", "@") || beside && (p.is(i, "around", "by") || p.tok(i-2).word == "." && p.fullYear(i-1) && p.glued(i+1, ".") && p.tok(j).kind == kindBreak || c.part != anyPart || p.tok(p.skip(j, ",")).part != anyPart)
 		if !p.closes(j) && s.zone == "" || p.glued(j, "-") || !cued && (!beside || !s.end.set) {
 			return slot{}, 0
 		}

@@ -27,6 +27,8 @@ type Period struct {
 	Start, End Stamp
 	// Zone is the abbreviation or offset after the time, such as JST or +09:00, if any.
 	Zone string
+	// EitherHalf is set if the start could be twelve hours later or earlier, as in "at 7".
+	EitherHalf bool
 }
 
 // Mention is one date expression.
@@ -79,6 +81,9 @@ func FindWithTimes(text string, opts Options) (found []Mention, times []Time) {
 		if days := e.days(s.today, orders); len(days) > 0 {
 			fits := slices.IndexFunc(days, func(in interval) bool { return e.first.order != eitherOrder || !e.first.conflicts(in.start) })
 			m := e.mention(days[max(fits, 0)])
+			if e.first.part == night && m.Day == s.today && m.Start.Date() != m.Day && s.minute < m.Start.Hour*hour+m.Start.Minute {
+				m.Start, m.End = m.Start.dayBefore(), m.End.dayBefore() // "tonight at 2", written after midnight
+			}
 			m.Ambiguous = e.first.order == eitherOrder && len(orders) > 1
 			found = append(found, m)
 		}
@@ -103,7 +108,8 @@ func (e *expr) mention(days interval) Mention {
 
 func (s slot) period(days interval, from, to int) Period {
 	in := s.on(days)[0]
-	return Period{From: from, To: to, Start: in.start, End: in.end, Zone: s.zone}
+	either := s.start.set && s.start.open() && len(s.starts()) > 1
+	return Period{From: from, To: to, Start: in.start, End: in.end, Zone: s.zone, EitherHalf: either}
 }
 
 // Written reports whether text holds a spelling of want, at text[start:end].

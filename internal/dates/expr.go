@@ -150,6 +150,12 @@ func (p *parser) rangeEnd(e expr, i int, between bool) (expr, int) {
 	if k == 0 || end.first.precision() == 0 && e.first.precision() > 0 && p.is(i, "-") {
 		return e, 0
 	}
+	if after := p.through(k); after > 0 && e.first.precision() == 0 && !e.slot.start.set && !end.slot.start.set {
+		if last, n := p.nextDay(end.first, after); n > 0 { // Wednesday to Friday, March 12-14
+			last.first.weekday, end.first.weekday = end.first.weekday, e.first.weekday
+			e.first, end, k = end.first, last, n
+		}
+	}
 	e.last, e.ranged = end.first, true
 	switch daily := e.first.partial || e.last.partial; {
 	case e.slot.start.set || !end.slot.end.set && !daily:

@@ -4,10 +4,18 @@ import "time"
 
 // japanese reads 令和13年3月14日, 来月の14日, 3月末, 3月の第2金曜日 and 14日.
 func (p *parser) japanese(i int) (day, int) {
+	if d, j := p.eraInFigures(i); j > 0 {
+		return d, j
+	}
 	d, j := p.japaneseYear(i)
 	switch t := p.tok(j); {
 	case p.counted(j, 1, 12, "月"):
 		d.Month, j = time.Month(t.val), p.skip(j+2, "の")
+	case p.is(j, "正月"):
+		d.Month, j = time.January, p.skip(j+1, "の")
+	case j > i && p.cardinal(j, 1, 12) && p.glued(j+1, "/") && p.dayNumber(j+2) && !p.continues(j+3): // 2031年3/14
+		d.Month, d.Day = time.Month(t.val), p.tok(j+2).val
+		return d, j + 3
 	case j > i:
 		return d, 0
 	case t.kind == kindRelMonth:
@@ -32,6 +40,16 @@ func (p *parser) japanese(i int) (day, int) {
 	}
 	d.weekday = p.tok(j).val
 	return d, when(d.nth != 0 && p.tok(j).kind == kindWeekday, j+1)
+}
+
+// eraInFigures reads R13.3.14 and 令和13/3/14.
+func (p *parser) eraInFigures(i int) (day, int) {
+	era := p.tok(i)
+	if era.kind != kindEra || p.tok(i+1).spaced || !p.cardinal(i+1, 1, 99) || !p.glued(i+2, ".", "/") || !p.glued(i+4, p.tok(i+2).word) || p.continues(i+6) {
+		return day{}, 0
+	}
+	s := Stamp{Year: era.val + p.tok(i+1).val, Month: time.Month(p.tok(i + 3).val), Day: p.tok(i + 5).val}
+	return day{Stamp: s, weak: era.has(common), shortYear: true}, when(s.exists(), i+6) // R2.1.3 may be a release
 }
 
 // japaneseYear reads 2031年, 令和13年 or 来年. Without one it returns i.
@@ -68,6 +86,10 @@ func (p *parser) japaneseMinutes(c clock, i int) (clock, int) {
 		if p.is(i, "前") {
 			c.minute, i = -c.minute, i+1
 		}
+	}
+	if t := p.tok(i); c.minute == 0 && t.digits == 2 && !t.spaced && t.val < 60 && (p.tok(i+1).kind == kindBreak || p.is(i+1, "~", "-", "から", "に", "頃", "まで")) { // 13時30
+		c.minute = t.val
+		return c, i + 1
 	}
 	if p.counted(i, 0, 59, "秒") {
 		return p.fraction(c, p.tok(i).val, i+2)

@@ -65,6 +65,8 @@ func narrow(r rune) rune {
 		return ' '
 	case '‐', '‑', '‒', '–', '—', '―', '−':
 		return '-'
+	case '•', '·':
+		return '|'
 	case '〜':
 		return '~'
 	case '、':

@@ -22,7 +22,7 @@ const (
 	kindRelYear              // val is years from this one
 	kindStep                 // last, this, next: val is -1, 0, 1
 	kindEra                  // val is the year before the era's first
-	kindHoliday              // val is month*100 + day
+	kindHoliday              // val is month*100 + day, or + weekday if nth is set
 	kindUnit                 // val is a unit
 	kindHalf                 // am, pm
 	kindPart                 // a part of the day
@@ -61,6 +61,7 @@ type lexeme struct {
 	kind   kind
 	traits trait
 	part   part
+	nth    int8 // of a holiday on a weekday: its place in the month, or -1 for the last
 }
 
 func (l *lexeme) has(t trait) bool { return l.traits&t != 0 }
@@ -82,8 +83,8 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindWeekday, val: 1}, "monday,tuesday,wednesday,thursday,friday,saturday,sunday")
 	t.series(lexeme{kind: kindWeekday, val: 2, traits: short}, "tue|tues,weds,thu|thur|thurs,fri")
 	t.series(lexeme{kind: kindWeekday, val: 1, traits: short | common}, "mon,,wed,,,sat,sun")
-	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday,today,tomorrow|tmrw|tmr,day after tomorrow|the day after tomorrow")
-	t.series(lexeme{kind: kindNearDay, val: -1}, "the day before|previous day|前日|前の日,that day|same day|当日|同日|その日,the day after|next day|following day|翌日|次の日")
+	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday,today,tomorrow|tmrw|tmr|tomorow|tommorow|tommorrow,day after tomorrow|the day after tomorrow")
+	t.series(lexeme{kind: kindNearDay, val: -1}, "the day before|previous day|前日|前の日,that day|same day|当日|同日|その日,the day after|next day|following day|翌日|次の日,翌々日")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: morning}, "next morning|following morning|翌朝")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: afternoon}, "next afternoon|next evening|following afternoon|following evening")
 	t.add(lexeme{kind: kindDay, part: morning}, "this morning")
@@ -97,6 +98,7 @@ func (t *trie) addEnglish() {
 	t.add(lexeme{kind: kindHoliday, val: 214}, "valentine's day|valentines day|バレンタインデー")
 	t.series(lexeme{kind: kindHoliday, val: 1224}, "christmas eve|クリスマスイブ,christmas day,boxing day")
 	t.add(lexeme{kind: kindHoliday, val: 1231}, "new year's eve|new years eve|大晦日|大みそか")
+	t.addHolidays()
 	t.series(lexeme{kind: kindUnit}, "minute|minutes|min|mins,hour|hours|hr|hrs,day|days,nights,week|weeks|wk|wks,fortnight|fortnights,month|months,year|years|yr|yrs")
 	t.add(lexeme{kind: kindHalf, part: morning}, "am|a m")
 	t.add(lexeme{kind: kindHalf, part: afternoon}, "pm|p m")
@@ -118,11 +120,34 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindWord, traits: leads}, "in,a|an,around|about,past|this past,half,quarter,end of|end of the,あと,後")
 	t.series(lexeme{kind: kindWord, traits: cue}, "date|dated|due|deadline|since|starting|日時|日付|日程|期限|締切")
 	t.series(lexeme{kind: kindWord, traits: joins}, "of,to,and,or|か|または|もしくは")
-	t.series(lexeme{kind: kindWord}, "p,t,h,but|then|while,ago,later|from now|hence,oh,hundred,thousand,"+
-		"and a half,o'clock|oclock|o clock,eod|end of day,lasting|lasts|takes,long,"+
+	t.series(lexeme{kind: kindWord}, "p,t,h,once|twice|times,but|then|while,ago,later|from now|hence,oh,hundred,thousand,"+
+		"and a half,o'clock|oclock|o clock|ish|-ish,eod|end of day,lasting|lasts|takes,long,"+
 		"is|are|was|were|will|would|works|suits|with|if|so|as|when|please|we|i|you|ok|okay|sharp|instead|inclusive|only|too")
 	t.add(lexeme{kind: kindLabel}, "room|version|ver|v|page|pages|chapter|section|item|step|gate|platform|floor|ref|score|scored|rated|第")
 	t.add(lexeme{kind: kindOther, traits: short}, "mr|mrs|ms|dr|prof|st|vs|e.g|i.e|approx")
+}
+
+// addHolidays enters the days whose names also stand for a season or a theme, as
+// in "Halloween party". They are dates only where their surroundings say so.
+func (t *trie) addHolidays() {
+	for val, names := range map[int]string{
+		101: "new year|new year's|new years", 211: "建国記念の日|建国記念日", 303: "ひな祭り|ひなまつり",
+		317: "st patrick's day|st. patrick's day|saint patrick's day|st patricks day", 401: "april fools' day|april fool's day|april fools day|エイプリルフール",
+		422: "earth day|アースデー|アースデイ", 429: "昭和の日", 501: "may day|international workers' day|メーデー", 503: "憲法記念日", 504: "みどりの日",
+		505: "こどもの日|子供の日", 619: "juneteenth", 704: "independence day", 707: "七夕", 811: "山の日",
+		1031: "halloween|ハロウィン|ハロウィーン", 1103: "文化の日", 1105: "bonfire night", 1111: "veterans day|remembrance day",
+		1123: "勤労感謝の日", 1225: "christmas|xmas|クリスマス",
+	} {
+		t.add(lexeme{kind: kindHoliday, val: val, traits: common}, names)
+	}
+	const monday, thursday = 1, 4
+	for names, d := range map[string]struct{ month, nth, weekday int }{
+		"martin luther king day|martin luther king jr. day|mlk day": {1, 3, monday}, "presidents' day|presidents day": {2, 3, monday},
+		"memorial day": {5, -1, monday}, "labor day": {9, 1, monday}, "columbus day|スポーツの日": {10, 2, monday},
+		"thanksgiving|thanksgiving day": {11, 4, thursday}, "成人の日": {1, 2, monday}, "海の日": {7, 3, monday}, "敬老の日": {9, 3, monday},
+	} {
+		t.add(lexeme{kind: kindHoliday, val: d.month*100 + d.weekday, nth: int8(d.nth), traits: common}, names)
+	}
 }
 
 // addNumbers enters the English numbers up to 99 and the ordinals up to 31.
@@ -148,9 +173,9 @@ func (t *trie) addNumbers() {
 func (t *trie) addJapanese() {
 	for i, name := range strings.Fields("月 火 水 木 金 土 日") {
 		t.add(lexeme{kind: kindWeekday, val: i + 1}, name+"曜日|"+name+"曜")
-		t.add(lexeme{kind: kindWeekday, val: i + 1}, "(曜)|("+name+")|("+name+"・祝)|("+name+"祝)|"+string('㈪'+rune(i)))
+		t.add(lexeme{kind: kindWeekday, val: i + 1}, "(曜)|("+name+")|("+name+"・祝)|("+name+"祝)|("+name+"曜)|("+name+"曜日)|("+name+"・休)|"+string('㈪'+rune(i)))
 	}
-	t.series(lexeme{kind: kindDay, val: -2}, "一昨日|おととい,昨日|きのう,今日|本日,明日|あした,明後日|あさって,明々後日|明明後日|しあさって")
+	t.series(lexeme{kind: kindDay, val: -2}, "一昨日|おととい,昨日|きのう,今日|本日,明日|あした|あす,明後日|あさって,明々後日|明明後日|しあさって")
 	t.series(lexeme{kind: kindDay, part: morning}, "今朝,明朝")
 	t.series(lexeme{kind: kindDay, val: -1, part: night}, "昨夜|昨晩,今夜|今晩,明晩")
 	t.series(lexeme{kind: kindWeek, val: -2}, "先々週,先週,今週,来週|翌週|次週,再来週")
@@ -160,13 +185,16 @@ func (t *trie) addJapanese() {
 	t.add(lexeme{kind: kindEra, val: 1925}, "昭和")
 	t.add(lexeme{kind: kindEra, val: 1988}, "平成")
 	t.add(lexeme{kind: kindEra, val: 2018}, "令和")
+	t.add(lexeme{kind: kindEra, val: 2018, traits: common}, "r")
+	t.add(lexeme{kind: kindWord}, "戻|帰|着き|着く|到着|出発|始ま|伺")
+	t.add(lexeme{kind: kindWord}, "business day|business days|working day|working days|営業日")
 	t.series(lexeme{kind: kindUnit}, "分|分間,時間,日,泊,週間|週,,か月|ヶ月|ケ月|カ月|ヵ月|箇月,年")
 	t.add(lexeme{kind: kindUnit, val: unitDay}, "日間")
 	t.add(lexeme{kind: kindPart, part: morning}, "午前|午前中|朝|早朝")
 	t.add(lexeme{kind: kindPart, part: afternoon}, "午後|夕方|昼|お昼")
 	t.add(lexeme{kind: kindPart, part: night}, "夜|晩|深夜|夜中")
-	t.series(lexeme{kind: kindWord}, "月,時,秒,半,元年,末|末日,終わり,最終|最後の,の,に,は,で,と|・|および|及び,から|より,まで|迄,前,頃|ごろ")
+	t.series(lexeme{kind: kindWord}, "月,正月,時,秒,ー,半,元年,末|末日,終わり,最終|最後の,の,に,は,で,と|・|および|及び,から|より,まで|迄,前,頃|ごろ")
 	// These hold a word of the grammar without meaning it.
 	t.add(lexeme{kind: kindOther}, "目|以内|以上|以下|程度|連続|あたり|当たり|ごと|おき|前後|日分|日中|日本|年度|年生|時限|時代|"+
-		"一時的|一時停止|一時保存|一時中断|今日的|明日香|三日月|四日市|名前|その日付|当日券")
+		"一時的|一時停止|一時保存|一時中断|今日的|明日香|三日月|四日市|五日市|八日市|廿日市|十日町|六日町|名前|その日付|当日券")
 }

@@ -125,7 +125,7 @@ func (p *parser) closes(i int) bool {
 
 // through steps over a word or symbol that ties the ends of a range, or returns 0.
 func (p *parser) through(i int) int {
-	if p.is(i, "-", "~", "to", "until", "から") {
+	if p.is(i, "-", "~", "to", "until", "から", "ー") {
 		return p.skip(i+1, "-")
 	}
 	return 0

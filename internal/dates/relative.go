@@ -58,6 +58,9 @@ func (p *parser) oneAmount(i int) (amount, int) {
 
 // fromNow reads "in 3 days", "2 hours ago", 3日後 and あと30分.
 func (p *parser) fromNow(i int) (amount, int) {
+	if a, j := p.businessDays(i); j > 0 {
+		return a, j
+	}
 	if p.is(i, "in", "あと", "後") {
 		a, j := p.amount(i + 1)
 		idiom := p.is(i+1, "a") && p.is(i+2, "minute", "day", "year")
@@ -69,12 +72,37 @@ func (p *parser) fromNow(i int) (amount, int) {
 		return a, 0
 	case p.is(j, "ago"):
 		return a.times(-1), j + 1
-	case p.is(j, "later"):
+	case p.is(j, "later"), a.minutes > 0 && p.is(j, "で") && p.is(j+1, "戻") && !p.is(i-1, "から"): // 5分で戻ります
 		return a, j + 1
 	}
 	// 開始の10分前 and 3日前まで count from some event, not from now.
 	a, j = p.beforeOrAfter(i)
 	return a, when(!p.is(i-1, "の") && !p.is(j, "まで") && p.tok(i-1).kind != kindScript, j)
+}
+
+// businessDays reads "in 3 business days" and 3営業日後. It knows weekends, but no holidays.
+func (p *parser) businessDays(i int) (amount, int) {
+	const friday = 5
+	n, step := p.skip(i, "in"), 1
+	if !p.cardinal(n, 1, 60) || !p.is(n+1, "business day") || !p.opens(n) || p.is(i-1, "の") {
+		return amount{}, 0
+	}
+	j := n + 2
+	switch {
+	case p.is(j, "ago", "前") && !p.is(j+1, "まで"):
+		step, j = -1, j+1
+	case p.is(j, "later", "後"):
+		j++
+	case n == i || p.is(j, "of", "from", "after", "before"):
+		return amount{}, 0
+	}
+	days := 0
+	for left := p.tok(n).val; left > 0; {
+		if days += step; p.today.add(0, days).weekday() <= friday {
+			left--
+		}
+	}
+	return amount{days: days}, j
 }
 
 // beforeOrAfter reads 3日前 and 3日後.
@@ -92,6 +120,12 @@ func (p *parser) day(i int) (day, int) {
 		if d, j := p.plainDay(i + 1); j > 0 {
 			d.shift.days += t.val
 			return d, j
+		}
+	}
+	if a, j := p.amount(i); j > 0 && p.is(i, "a") && p.is(i+1, "week", "fortnight") && !p.tok(i-1).has(cue) && p.tok(i-1).kind != kindNumber && !p.is(i-1, "in", "once", "day") {
+		if d, k := p.named(p.skip(j, "on")); k > 0 && (d.precision() == 0 || p.tok(j).kind == kindDay) { // a week on Friday, a week today
+			d.shift = a
+			return d, k
 		}
 	}
 	if a, j := p.amount(i); j > 0 && a.minutes == 0 && p.is(j, "from", "after", "before") {

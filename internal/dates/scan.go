@@ -87,7 +87,7 @@ func (s *scanner) mayStart(i int) bool {
 		next := s.tok(i + 1).kind
 		return t.digits == 8 || next != kindOther && (next != kindScript || t.has(ordinal))
 	case kindWord, kindPunct, kindStep:
-		return t.word == "eod" || (t.has(leads) || t.word == "@") && (s.tok(i+1).kind == kindUnit || s.is(i+1, "past", "to") || s.mayStart(i+1))
+		return t.word == "eod" || t.word == "正月" || (t.has(leads) || t.word == "@") && (s.tok(i+1).kind == kindUnit || s.is(i+1, "past", "to") || s.mayStart(i+1))
 	}
 	return true
 }

@@ -65,6 +65,14 @@ func (s Stamp) at(minutes int) Stamp {
 	return s
 }
 
+// dayBefore returns the same time a day earlier. A zero Stamp stays zero.
+func (s Stamp) dayBefore() Stamp {
+	if s == (Stamp{}) {
+		return s
+	}
+	return s.at(s.Hour*hour + s.Minute - wholeDay)
+}
+
 // daysTo returns the number of days from s to other.
 func (s Stamp) daysTo(other Stamp) int {
 	return int((other.In(time.UTC).Unix() - s.In(time.UTC).Unix()) / (wholeDay * 60))

@@ -16,6 +16,7 @@ const (
 	future                    // puts its clause in the future
 	past                      // puts it in the past
 	trade                     // belongs to bills, offers, parcels and releases
+	advert                    // makes the whole mail an advertisement
 	aside                     // belongs to footers, opening hours and mere references
 	deadline                  // sets a last day
 	paperwork                 // is something to hand in
@@ -30,7 +31,8 @@ const (
 	weekly
 	fortnightly
 	monthly
-	venue // names a kind of place
+	evening // is seldom in the morning
+	venue   // names a kind of place
 
 	repeats = daily | weekly | fortnightly | monthly
 )

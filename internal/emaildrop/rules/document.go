@@ -2,6 +2,7 @@ package rules
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -10,8 +11,11 @@ import (
 	"github.com/argfence/argfence/internal/emaildrop/mail"
 )
 
-// longestSentence is where a sentence is cut, in bytes. It bounds the work for each date.
-const longestSentence = 700
+// These bound the work for each date.
+const (
+	longestSentence = 700 // bytes, after which it is cut
+	mostInSentence  = 20  // dates, and as many times, after which they are ignored
+)
 
 // A span is a stretch of a document's text.
 type span struct{ from, to int }
@@ -24,6 +28,7 @@ type document struct {
 	now         dates.Stamp // zero if unknown
 	reply       bool
 	hits        []hit
+	all         cue // of the whole text
 	sentences   []sentence
 }
 
@@ -38,6 +43,7 @@ type sentence struct {
 	cues      cue
 	mentions  []dates.Mention
 	times     []dates.Time
+	marks     []span // of both, in order
 }
 
 func read(part mail.Part, dayFirst bool) *document {
@@ -48,6 +54,8 @@ func read(part mail.Part, dayFirst bool) *document {
 	}
 	d.lower = lowerASCII(d.text)
 	d.hits = findHits(d.lower)
+	d.all = d.cues(span{0, len(d.text)})
+	d.sentences = make([]sentence, 0, strings.Count(d.text, "\n")+1)
 	d.cut(len(subject))
 	mentions, times := d.findDates(part.Date, dayFirst)
 	d.resolveWeekdays(mentions)
@@ -57,11 +65,12 @@ func read(part mail.Part, dayFirst bool) *document {
 		for n < len(mentions) && mentions[n].From < s.to {
 			n++
 		}
-		s.mentions, mentions = mentions[:n], mentions[n:]
+		s.mentions, mentions = mentions[:min(n, mostInSentence)], mentions[n:]
 		for n = 0; n < len(times) && times[n].From < s.to; {
 			n++
 		}
-		s.times, times = times[:n], times[n:]
+		s.times, times = times[:min(n, mostInSentence)], times[n:]
+		s.mark()
 	}
 	return d
 }
@@ -75,8 +84,8 @@ func (d *document) findDates(now time.Time, dayFirst bool) ([]dates.Mention, []d
 	votes := 0
 	for _, m := range mentions {
 		text := d.lower[m.From:m.To]
-		if month := strings.Index(text, lowerASCII(m.Day.Month.String()[:3])); month >= 0 && !m.Start.HasTime || month >= 0 && !hasPrefix(text, "at") {
-			if strings.ContainsAny(text[:month], "123456789") {
+		if month := strings.Index(text, lowerASCII(m.Day.Month.String()[:3])); month >= 0 {
+			if strings.Contains(text[:month], strconv.Itoa(m.Day.Day)) {
 				votes++
 			} else {
 				votes--
@@ -175,15 +184,16 @@ func (d *document) stopsInTime(word string, next int) bool {
 // clause returns the part of s around at that no other date or time shares.
 func (d *document) clause(s *sentence, at span) span {
 	c := s.span
-	for _, other := range s.marks() {
-		if other.to <= at.from {
-			if _, end := d.lastJoint(span{other.to, at.from}); end > 0 {
-				c.from = end
-			}
-		} else if other.from >= at.to {
-			if start, _ := d.lastJoint(span{at.to, other.from}); start > 0 {
-				c.to = min(c.to, start)
-			}
+	for _, other := range slices.Backward(s.marks) {
+		if _, end := d.lastJoint(span{other.to, at.from}); end > 0 {
+			c.from = end
+			break
+		}
+	}
+	for _, other := range s.marks {
+		if start, _ := d.lastJoint(span{at.to, other.from}); start > 0 {
+			c.to = min(c.to, start)
+			break
 		}
 	}
 	return c
@@ -202,17 +212,15 @@ func (d *document) lastJoint(s span) (start, end int) {
 	return 0, 0
 }
 
-// marks returns where the sentence's dates and times are, in order.
-func (s *sentence) marks() []span {
-	var marks []span
+// mark notes where the sentence's dates and times are.
+func (s *sentence) mark() {
 	for _, m := range s.mentions {
-		marks = append(marks, spanOf(m.Period))
+		s.marks = append(s.marks, spanOf(m.Period))
 	}
 	for _, t := range s.times {
-		marks = append(marks, span{t.From, t.To})
+		s.marks = append(s.marks, span{t.From, t.To})
 	}
-	slices.SortFunc(marks, func(a, b span) int { return a.from - b.from })
-	return marks
+	slices.SortFunc(s.marks, func(a, b span) int { return a.from - b.from })
 }
 
 // lead returns, in lower case, the text of s that comes before a position.

@@ -26,12 +26,16 @@ func (d *document) drafts() []draft {
 		if changes, ok := d.followUp(i); ok {
 			found = append(found, changes...)
 		} else if series, ok := d.series(i); ok {
-			found = append(found, series)
+			found = append(found, series...)
 		} else {
 			for _, m := range s.mentions {
 				found = append(found, d.dated(i, m)...)
 			}
 		}
+	}
+	if d.reply && (slices.ContainsFunc(found, func(e draft) bool { return !e.subject }) || d.all.any(unable|moved|cancelled)) {
+		// A thread's subject may be out of date, so it counts only if the reply leaves it alone.
+		found = slices.DeleteFunc(found, func(e draft) bool { return e.subject && e.Action == event.Add })
 	}
 	return dropOvertaken(found)
 }
@@ -57,11 +61,13 @@ func (d *document) dated(i int, m dates.Mention) []draft {
 		if !c.any(paperwork) || !m.DayWritten {
 			return nil
 		}
-		return []draft{d.draft(i, m, timing{m.Period, i})}
+		e := d.draft(i, m, timing{m.Period, i})
+		e.Location = ""
+		return []draft{e}
 	}
 	timings := d.timings(i, m)
-	if i == 0 && d.reply && timings[0].sentence == 0 {
-		return nil // the thread's subject may be long out of date
+	if i == 0 && d.reply && timings[0].sentence == 0 && (!m.DayWritten || m.Day == d.now.Date()) {
+		return nil // "tomorrow" was written on another day
 	}
 	var found []draft
 	for _, t := range timings {
@@ -88,7 +94,9 @@ func (d *document) over(p dates.Period) bool {
 // incidental reports whether m is a date of commerce, a fallback or a refusal, or opening hours.
 func (d *document) incidental(s *sentence, m dates.Mention, c cue) bool {
 	lead := d.lead(s, m.From)
-	workWeek := !m.DayWritten && daysBetween(m.Day, m.End) >= 3 && !c.any(noun)
+	after := strings.TrimLeft(d.lower[m.To:max(m.To, min(m.To+24, s.to))], " ")
+	toFriday := hasPrefix(after, "to ", "-", "–", "through ") && len(weekdaysIn(after)) > 0 || hasPrefix(after, "-fri", "–fri", "-sat", "–sat")
+	workWeek := !m.DayWritten && (daysBetween(m.Day, m.End) >= 3 || toFriday) && !c.any(noun)
 	fallback := c.any(unsure) && (!c.any(noun|happens) && !m.Start.HasTime || hasSuffix(lead, "rain date", "rain date is", "rain date:", "予備日は", "予備日：", "場合は", "場合"))
 	return c.any(trade) && !c.any(noun|happens) || c.any(trade) && !c.any(happens) && !m.Start.HasTime && !s.line ||
 		c.any(unable) || workWeek || fallback || hasSuffix(lead, " not", "week of", "instead of", "rather than", " after", "week commencing")
@@ -114,10 +122,13 @@ func (d *document) announces(i int, m dates.Mention, t timing, c cue) bool {
 		return c.any(noun) && (c.any(happens) || c.any(future) && !c.any(vague) || s.line && i > 0) && !hasPrefix(d.text[m.To:], "'s", "’s")
 	case s.field == whenField, c.any(noun | happens), s.cues.any(happens):
 		return true
+	case !s.line && c.any(future) && d.cues(d.heading(i)).any(noun):
+		return true
 	case s.line && i > 0:
 		return d.inList(i) || (d.sentences[0].cues|d.sentences[i-1].cues).any(noun|happens) && !d.sentences[i-1].cues.any(trade)
 	}
-	return hasSuffix(d.lead(s, m.From), " is", " are", " will be", "は") && !d.sentences[0].cues.any(trade)
+	equated := hasSuffix(d.lead(s, m.From), " is", " are", " will be", "は") || hasPrefix(d.text[m.To:], " is ", "は") && c.any(future)
+	return equated && !d.sentences[0].cues.any(trade)
 }
 
 // inList reports whether sentence i is one of several lines with a date and a name.

@@ -14,7 +14,7 @@ func (d *document) followUp(i int) ([]draft, bool) {
 	if !s.cues.any(moved | cancelled) {
 		return nil, false
 	}
-	if change := d.firstHit(s.span, moved|cancelled); d.cues(span{s.from, change.from}).any(unsure) || hasSuffix(d.lead(s, change.from), " not", " not been", "n't", "n't been") {
+	if change := d.firstHit(s.span, moved|cancelled); d.cues(span{s.from, change.from}).any(unsure) || hasSuffix(d.lead(s, change.from), " not", " not been", "n't", "n't been", "neither") {
 		// Only what comes before the condition stands: "The fair is on 3 May; if it rains it moves to the 4th."
 		var found []draft
 		condition := d.firstHit(s.span, unsure)
@@ -30,7 +30,9 @@ func (d *document) followUp(i int) ([]draft, bool) {
 			return []draft{e}, true
 		}
 	}
-	postponed := strings.Contains(d.lower[s.from:s.to], "postponed") || strings.Contains(d.text[s.from:s.to], "延期")
+	verb := d.firstHit(s.span, moved)
+	postponed := hasPrefix(d.lower[verb.from:verb.to], "postponed", "延期") ||
+		d.lower[verb.from:verb.to] == "rescheduled" && len(s.mentions) > 0 && s.mentions[0].From < verb.from
 	if !s.cues.any(cancelled) && !postponed {
 		return nil, false
 	}

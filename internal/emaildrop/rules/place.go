@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 )
@@ -14,15 +15,19 @@ func (d *document) place(i int, t timing) string {
 	if labelled := d.near(i, placeField); labelled != nil {
 		return shorten(d.text[labelled.value:labelled.to])
 	}
-	for _, c := range []span{d.clause(timed, spanOf(t.Period)), s.span} {
-		within := s
-		if c.from >= timed.from && c.to <= timed.to {
-			within = timed
+	pieces := d.pieces(timed, d.clause(timed, spanOf(t.Period)))
+	if len(s.mentions) == 1 && len(s.times) <= 1 {
+		pieces = append(pieces, d.pieces(s, s.span)...)
+	}
+	for _, piece := range pieces {
+		if name := cmp.Or(englishPlace(piece), japanesePlace(piece)); name != "" {
+			return shorten(name)
 		}
-		for _, piece := range d.pieces(within, c) {
-			if name := englishPlace(piece) + japanesePlace(piece); name != "" {
-				return shorten(name)
-			}
+	}
+	if next := max(i, t.sentence) + 1; next < len(d.sentences) && timed.line {
+		below := &d.sentences[next]
+		if below.line && below.paragraph == timed.paragraph && below.field == noField && len(below.marks) == 0 && below.cues.any(venue) && !below.cues.any(future) {
+			return shorten(d.quote(next))
 		}
 	}
 	return ""

@@ -7,25 +7,31 @@ import (
 	"github.com/argfence/argfence/internal/dates"
 )
 
-// series returns the repeating event that sentence i states, if it does.
-func (d *document) series(i int) (draft, bool) {
+// series returns the repeating event of sentence i, and whether it speaks of one.
+func (d *document) series(i int) ([]draft, bool) {
 	s := &d.sentences[i]
 	if len(s.mentions) == 0 || !s.cues.any(repeats) || s.cues.any(trade) && !s.cues.any(noun) {
-		return draft{}, false
+		return nil, false
 	}
 	first, until, ok := d.bounds(s)
 	rule := d.frequency(s, until != none)
 	if !ok || rule == "" || d.stale(first, s.cues) {
-		return draft{}, false
+		return nil, false
+	}
+	if strings.HasPrefix(rule, "FREQ=MONTHLY;") && !first.DayWritten {
+		return nil, true // "the second Tuesday" names no day to start from
 	}
 	t := d.timings(i, first)[0]
+	if !t.Start.HasTime && len(s.times) > 0 {
+		t.Period = s.times[0].On(first.Day)
+	}
 	for _, m := range s.mentions {
 		if shared := d.shared(i, m, first.Day); shared != nil && (!t.Start.HasTime || t.sentence != i) {
 			t = shared[0]
 		}
 	}
 	if !t.Start.HasTime && !s.cues.any(noun) {
-		return draft{}, false
+		return nil, false
 	}
 	if t.End = addDays(t.End, daysBetween(t.End, t.Start)); !instant(t.End).After(instant(t.Start)) {
 		t.End = none
@@ -34,7 +40,10 @@ func (d *document) series(i int) (draft, bool) {
 	if e.Repeat = rule; until != none {
 		e.Repeat += ";UNTIL=" + instant(until).Format("20060102")
 	}
-	return e, true
+	if days := weekdaysIn(d.lower[s.from:s.to]); len(days) > 0 && !slices.Contains(days, strings.ToUpper(weekdayNames[instant(first.Day).Weekday()][:2])) {
+		e.Flags = append(e.Flags, "the first day is not on the weekday that the event repeats on")
+	}
+	return []draft{e}, true
 }
 
 // bounds returns the first date of the series in s, and its last day if that is given.
@@ -47,10 +56,12 @@ func (d *document) bounds(s *sentence) (first dates.Mention, until dates.Stamp, 
 		case !ok || m.DayWritten && !first.DayWritten:
 			first, ok = m, true
 		}
+		if m.End != none && daysBetween(m.Day, m.End) > 0 {
+			until = m.End.Date()
+		}
 	}
 	if first.End != none && daysBetween(first.Day, first.End) > 0 {
-		until = first.End.Date()
-		first.End = addDays(first.End, daysBetween(until, first.Day))
+		first.End = addDays(first.End, daysBetween(first.End, first.Day))
 		if !first.End.HasTime {
 			first.End = none
 		}

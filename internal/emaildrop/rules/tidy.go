@@ -20,9 +20,12 @@ func tidy(body string) string {
 		if strings.HasPrefix(line, ">") {
 			line = ""
 		}
-		if wrapped(prev, line) {
+		switch {
+		case line != "" && labelsNextLine(prev):
+			out.WriteByte('\t')
+		case wrapped(prev, line):
 			out.WriteByte(' ')
-		} else {
+		default:
 			out.WriteByte('\n')
 		}
 		writeWithoutLinks(&out, line)
@@ -45,6 +48,15 @@ func writeWithoutLinks(out *strings.Builder, line string) {
 		}
 		line = link[end:]
 	}
+}
+
+// labelsNextLine reports whether a line is only a label, such as "Where", for one value.
+func labelsNextLine(line string) bool {
+	if len(line) > longestLabel {
+		return false
+	}
+	f := fields[lowerASCII(strings.Trim(line, separators+"【】"))]
+	return f == placeField || f == titleField
 }
 
 // wrapped reports whether next goes on with the sentence of the line before it.
@@ -77,21 +89,23 @@ func isItem(line string) bool {
 }
 
 const (
-	bullets    = " \t\u3000-–—*•・●■□◆◇○◎▼★☆※#=>"
-	separators = bullets + ",.:;|/@!?~〜～、。：／！？"
+	longestLabel = 32 // bytes
+	bullets      = " \t\u3000-–—*•・●■□◆◇○◎▼★☆※#=>"
+	separators   = bullets + ",.:;|/@!?~〜～、。：／！？"
 )
 
 // label returns the field that a line opens with, and where its value starts.
 func label(line string) (field, int) {
-	const longest = 32
-	rest := strings.TrimLeft(line[:min(len(line), 2*longest)], bullets+"【[0123456789０１２３４５６７８９.．")
-	start := min(len(line), 2*longest) - len(rest)
+	rest := strings.TrimLeft(line[:min(len(line), 2*longestLabel)], bullets+"【[0123456789０１２３４５６７８９.．")
+	start := min(len(line), 2*longestLabel) - len(rest)
 	ends := ":：|】]\t"
-	if rest != "" && rest[0] >= utf8.RuneSelf && !strings.ContainsAny(rest[:min(len(rest), longest/2)], ends) {
+	if rest != "" && rest[0] >= utf8.RuneSelf && !strings.ContainsAny(rest[:min(len(rest), longestLabel/2)], ends) {
 		ends += " \u3000"
 	}
-	end := strings.IndexAny(rest, ends)
-	if end <= 0 || end > longest {
+	_, first := utf8.DecodeRuneInString(rest)
+	first = len(rest) - len(strings.TrimLeft(rest[first:], "\u3000")) // 日　時
+	end := first + strings.IndexAny(rest[first:], ends)
+	if end < first || end > longestLabel {
 		return noField, 0
 	}
 	f := fields[lowerASCII(strings.ReplaceAll(strings.Trim(rest[:end], " *"), "\u3000", ""))]

@@ -3,6 +3,7 @@ package rules
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/dates"
 )
@@ -22,6 +23,7 @@ func (d *document) timings(i int, m dates.Mention) []timing {
 	if len(found) == 0 {
 		found = d.above(i, m)
 	}
+	d.settleHalves(i, found)
 	if found = d.starts(found); len(found) == 0 {
 		return []timing{{m.Period, i}}
 	}
@@ -33,6 +35,23 @@ func (d *document) timings(i int, m dates.Mention) []timing {
 		return []timing{first}
 	}
 	return found
+}
+
+// settleHalves puts "at 7" in the evening if the event's kind or the time before it says so.
+func (d *document) settleHalves(i int, times []timing) {
+	for k := range times {
+		t := &times[k]
+		c := d.cues(d.clause(&d.sentences[t.sentence], spanOf(t.Period)))
+		if len(times) == 1 {
+			c |= d.sentences[i].cues | d.sentences[0].cues
+		}
+		if t.EitherHalf && t.Start.Hour < 10 && (c.any(evening) || k > 0 && times[k-1].Start.Hour >= 12) {
+			t.Start.Hour += 12
+			if t.End.HasTime && t.End.Hour < 12 {
+				t.End.Hour += 12
+			}
+		}
+	}
 }
 
 // within returns the times that m has in its own sentence.
@@ -109,18 +128,12 @@ func (d *document) below(i int, m dates.Mention) []timing {
 		}
 		if times := d.timesOn(j, m.Day); len(times) > 0 {
 			found, last = append(found, times...), j
-			if (s.field == timeField || !s.line || !from.line) && !d.role(times[0]).any(prelude) && !d.opensWithTime(j) || len(found) >= mostInDay {
+			if (s.field == timeField || !s.line || !from.line) && !d.role(times[0]).any(prelude) && !d.opensWithMark(s) || len(found) >= mostInDay {
 				break
 			}
 		}
 	}
 	return found
-}
-
-// opensWithTime reports whether sentence i is a line of a timetable.
-func (d *document) opensWithTime(i int) bool {
-	s := &d.sentences[i]
-	return strings.Trim(d.lead(s, s.times[0].From), bullets) == ""
 }
 
 // above returns the times of the sentence before i or of the subject, if those have no date.
@@ -156,16 +169,16 @@ func (d *document) timesOn(i int, day dates.Stamp) []timing {
 func (d *document) role(t timing) cue {
 	s := &d.sentences[t.sentence]
 	c := d.clause(s, spanOf(t.Period))
-	for _, other := range s.marks() {
+	for _, other := range s.marks {
 		if other.to <= t.From && other.from >= c.from && len(s.times) > 1 {
 			c.from = other.to
 		}
 	}
-	if d.text[t.To-1] < 0x80 && !s.line { // English names the role first
+	if d.text[t.To-1] < utf8.RuneSelf && !s.line { // English names the role first
 		c = span{max(c.from, t.From-40), t.From}
 	}
 	role := d.cues(c)
-	if hasSuffix(d.lead(s, t.From), "→", "->", " to") || hasPrefix(d.lower[t.From:], "by ", "before ") {
+	if hasSuffix(d.lead(s, t.From), "→", "->", " to") || !role.any(prelude) && hasPrefix(d.lower[t.From:], "by ", "before ") {
 		role |= ending
 	}
 	return role
@@ -178,8 +191,7 @@ func (d *document) starts(times []timing) []timing {
 	for _, t := range times {
 		role, last := d.role(t), len(main)-1
 		switch {
-		case last >= 0 && t.Zone != "" && main[last].Zone != "" && t.Zone != main[last].Zone: // the same time elsewhere
-		case role.any(former):
+		case role.any(former), last >= 0 && t.Zone != "" && main[last].Zone != "" && t.Zone != main[last].Zone: // or the same time elsewhere
 		case last >= 0 && role.any(ending|prelude):
 			if role.any(ending) && main[last].End == none && instant(t.Start).After(instant(main[last].Start)) {
 				main[last].End = t.Start

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"cmp"
+	"math"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,35 +16,38 @@ const longestTitle = 80
 // the name is its own and not the mail's.
 func (d *document) title(i int, date span, t timing) (title string, named bool) {
 	s, timed := &d.sentences[i], &d.sentences[t.sentence]
-	own := ""
-	if timed.line && t.sentence > 0 || t.sentence == i {
-		own = d.name(timed, spanOf(t.Period))
-	}
-	if own == "" {
+	own := d.name(timed, spanOf(t.Period))
+	if own == "" || t.sentence == 0 {
 		own = d.name(s, date)
+	}
+	if labelled := d.near(i, titleField); labelled != nil && !timed.line {
+		own = d.text[labelled.value:labelled.to]
+	} else if labelled != nil && (own == "" || isVague(own)) {
+		return shorten(d.text[labelled.value:labelled.to]), false
 	}
 	if own != "" && !isVague(own) && i > 0 {
 		return shorten(own), true
 	}
-	if labelled := d.near(i, titleField); labelled != nil {
-		return shorten(d.text[labelled.value:labelled.to]), false
-	}
 	fits := func(name string) bool { return name != "" && strings.Contains(lowerASCII(name), lowerASCII(own)) }
-	if heading := d.heading(i); fits(heading) {
-		return shorten(heading), true
+	if h := d.heading(i); fits(trimName(d.text[h.from:h.to])) {
+		return shorten(trimName(d.text[h.from:h.to])), true
 	}
-	subject := d.subject()
-	if own != "" && !fits(subject) && !d.sentences[0].cues.any(noun) {
+	if topic := d.topic(s, date); own == "" && topic != "" && !isVague(topic) && i > 0 {
+		return shorten(topic), true
+	}
+	subject := cmp.Or(d.subject(), own, d.quote(i))
+	if own != "" && !fits(subject) && (!d.sentences[0].cues.any(noun) || !placeholders[lowerASCII(own)]) {
 		return shorten(own), false
-	}
-	if subject == "" {
-		subject = d.quote(i)
 	}
 	return shorten(subject), false
 }
 
+// placeholders are the nouns by which a mail refers to the event in its subject.
+var placeholders = set("check-in check-out meeting event session sessions appointment call booking reservation class classes course 予約 会議 行事 イベント")
+
 // name returns what s calls the event whose date or time is at a place, if anything.
 func (d *document) name(s *sentence, at span) string {
+	const mostWords, mostWithVerb = 10, 3
 	if s.field != noField {
 		return ""
 	}
@@ -49,26 +55,35 @@ func (d *document) name(s *sentence, at span) string {
 		return cell
 	}
 	c := d.clause(s, at)
-	if s.line && !s.cues.any(future|happens|moved|cancelled) {
-		if rest := d.remainder(s, c); rest != "" && strings.Count(rest, " ") < 10 {
+	if s.line && !s.cues.any(future|moved|cancelled) {
+		rest := d.remainder(s, c)
+		if words := len(strings.Fields(rest)); words > 0 && (words <= mostWithVerb || words <= mostWords && !s.cues.any(happens)) && !isFiller(rest) && !isVenue(rest) {
 			return rest
 		}
 	}
-	for _, within := range []span{c, s.span} {
-		if name := d.nounPhrase(s, within, at); name != "" {
-			return name
-		}
-		if name := d.topic(s, within); name != "" {
-			return name
-		}
-	}
-	return ""
+	return cmp.Or(d.nounPhrase(s, c, at), d.nounPhrase(s, s.span, at))
+}
+
+// opensWithMark reports whether s starts on a date or a time, as a timetable's lines do.
+func (d *document) opensWithMark(s *sentence) bool {
+	return len(s.marks) > 0 && strings.Trim(d.lead(s, s.marks[0].from), bullets) == ""
+}
+
+// isVenue reports whether a name ends on a kind of place and holds no event.
+func isVenue(name string) bool {
+	hits := findHits(lowerASCII(name))
+	return len(hits) > 0 && hits[len(hits)-1].to == len(name) && !slices.ContainsFunc(hits, func(h hit) bool { return !h.cue.any(venue) })
+}
+
+// isFiller reports whether a name has nothing but function words.
+func isFiller(name string) bool {
+	return !slices.ContainsFunc(strings.Fields(lowerASCII(name)), func(word string) bool { return !functionWords[word] })
 }
 
 // pieces returns the stretches of c between the dates and times of s.
 func (d *document) pieces(s *sentence, c span) []string {
 	var found []string
-	for _, mark := range append(s.marks(), span{c.to, c.to}) {
+	for _, mark := range append(slices.Clip(s.marks), span{c.to, c.to}) {
 		if end := min(mark.from, c.to); end > c.from {
 			found = append(found, d.text[c.from:end])
 		}
@@ -103,19 +118,16 @@ func trimName(name string) string {
 	return strings.TrimRight(strings.Join(words, " "), separators)
 }
 
-// topic returns the X of "X is on Friday" and 「Xは金曜日です」.
-func (d *document) topic(s *sentence, c span) string {
-	pieces := d.pieces(s, c)
-	if len(pieces) == 0 {
-		return ""
+// topic returns the X of "X is on Friday" and 「Xは金曜日です」, given where the date is.
+func (d *document) topic(s *sentence, date span) string {
+	lead := d.lead(s, date.from)
+	for _, link := range []string{"、", " on", " by", " from", " other", " every"} {
+		lead = strings.TrimSuffix(lead, link)
 	}
-	for _, verb := range []string{" is ", " are ", " will ", " has ", " have ", " starts ", " begins ", " runs ", " takes ", "は"} {
-		if before, _, found := strings.Cut(pieces[0], verb); found {
-			end := c.from + len(before)
-			if !strings.HasPrefix(d.text[c.from:], before) {
-				return ""
-			}
-			return d.text[d.nameStart(c.from, end):end]
+	for _, verb := range []string{" is", " are", " is due", " are due", " meets", " will be", " will be held", " starts", " begins", " runs", " takes place", " will take place", "は"} {
+		if before, found := strings.CutSuffix(lead, verb); found && !hasSuffix(before, "年", "回", "月") {
+			end := s.from + len(before)
+			return strings.TrimSpace(d.text[d.nameStart(s.from, end):end])
 		}
 	}
 	return ""
@@ -123,17 +135,20 @@ func (d *document) topic(s *sentence, c span) string {
 
 // nounPhrase returns the name around the event noun within c that is nearest to a place.
 func (d *document) nounPhrase(s *sentence, c, at span) string {
-	best, distance := span{}, len(d.text)
+	best, distance := span{}, math.MaxInt
 	for _, h := range d.hitsIn(c) {
 		gap := max(at.from-h.to, 2*(h.from-at.to), 0)
-		if h.cue.any(noun) && (gap < distance || h.from-best.to <= 1) {
-			best, distance = h.span, gap
+		if h.cue.any(vague) {
+			gap += longestSentence // any better noun wins
+		}
+		if h.cue.any(noun) && (gap < distance || best.to > 0 && h.from-best.to <= 1) {
+			best, distance = h.span, min(gap, distance)
 		}
 	}
 	if best.to == 0 {
 		return ""
 	}
-	for _, mark := range s.marks() {
+	for _, mark := range s.marks {
 		if mark.to <= best.from {
 			c.from = max(c.from, mark.to)
 		} else if mark.from >= best.to {
@@ -161,6 +176,11 @@ func (d *document) nameStart(from, end int) int {
 		}
 		start -= size
 	}
+	if hasSuffix(d.text[:min(end+len("会"), len(d.text))], "会") && end-start <= len("大") { // もちつき大会
+		start = from + len(strings.TrimRightFunc(d.text[from:start], func(r rune) bool {
+			return unicode.Is(unicode.Hiragana, r) && !strings.ContainsRune("はがをにでのとへらてりすた", r)
+		}))
+	}
 	if start < end || end < len(d.text) && d.text[end] >= utf8.RuneSelf {
 		return start
 	}
@@ -181,12 +201,13 @@ func inJapaneseName(r rune) bool {
 
 // isVague reports whether a name is one word that could be any event's.
 func isVague(name string) bool {
+	name = strings.TrimLeft(name, "0123456789 ")
 	hits := findHits(lowerASCII(name))
 	return len(hits) == 1 && hits[0].cue.any(vague) && hits[0].to-hits[0].from == len(name) || fields[lowerASCII(name)] != noField
 }
 
 // heading returns the short line that stands over sentence i, if any.
-func (d *document) heading(i int) string {
+func (d *document) heading(i int) span {
 	const reach, longest = 4, 70
 	for j := i - 1; j > 0 && i-j <= reach; j-- {
 		s := &d.sentences[j]
@@ -194,22 +215,25 @@ func (d *document) heading(i int) string {
 		if d.sentences[i].paragraph-s.paragraph > 1 || len(s.mentions) > 0 && s.header == 0 {
 			break
 		}
-		greeting := hasSuffix(text, ",", "様", "各位", "さん", "へ", "記", ":", "：") || hasPrefix(d.lower[s.from:], "dear ", "hi ", "hello")
+		greeting := hasSuffix(text, ",", "様", "各位", "さん", "へ", "記", ":", "：", "日時") || fields[lowerASCII(trimName(text))] != noField || hasPrefix(d.lower[s.from:], "dear ", "hi ", "hello")
 		if s.line && s.field == noField && len(text) <= longest && !greeting && len(s.times) == 0 && !strings.ContainsAny(text, "|:：") &&
-			(s.cues.any(noun) || s.paragraph == d.sentences[i].paragraph && j == i-1) {
-			return trimName(text)
+			(s.cues.any(noun) || s.paragraph == d.sentences[i].paragraph && j == i-1 && !s.cues.any(venue)) {
+			return s.span
 		}
 	}
-	return ""
+	return span{}
 }
 
 // subject returns the subject without its dates and stock endings.
 func (d *document) subject() string {
 	s, best := &d.sentences[0], ""
 	for _, piece := range d.pieces(s, s.span) {
-		if piece = trimName(piece); len(piece) > len(best) {
+		if piece = trimName(strings.TrimPrefix(strings.TrimPrefix(piece, "'s"), "’s")); len(piece) > len(best) {
 			best = piece
 		}
+	}
+	if isFiller(best) {
+		best = d.quote(0)
 	}
 	for _, ending := range []string{"のお知らせ", "のご案内", "について", "の件"} {
 		best = strings.TrimSuffix(best, ending)

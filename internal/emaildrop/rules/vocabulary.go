@@ -6,9 +6,9 @@ package rules
 var vocabulary = map[cue]string{
 	0: `call_us call_me please_call give_us_a_call call_for call_to in_the_event feel_free if_you_have_any social_media
 		as_of_now if_you_can if_possible due_to first_class show_you to_show of_course be_sure open_source party_to
-		会員 会社 会計 会費 機会 社会 形式 方式 正式 公式 株式 様式 書式`,
+		会場 会館 集会所 会議室 会長 会員 会社 会計 会費 機会 社会 形式 方式 正式 公式 株式 様式 書式`,
 	noun | vague: `meeting+ event+ appointment+ appt session+ class classes lesson+ call visit reservation booking talk+
-		game+ match matches practice+ party trip+ course review show program programme presentation+
+		game+ match matches practice+ party trip+ course review show program programme presentation+ check-in check-out
 		予約 会議 行事 イベント`,
 	noun: `conference+ seminar+ webinar+ workshop+ lecture+ colloquium symposium summit forum meetup+ meet-up hackathon
 		convention congress expo exhibition fair fayre fete festival carnival gala concert+ recital+ performance+ musical
@@ -21,7 +21,7 @@ var vocabulary = map[cue]string{
 		training_day pajama_day non-uniform_day work_day workday photos bake_sale book_sale plant_sale yard_sale
 		garage_sale jumble_sale rummage_sale cleanup clean-up blood_drive food_drive checkup check-up cleaning
 		consultation vaccination+ surgery screening inspection installation viewing fitting haircut dentist vet
-		flight check-in stay demo briefing standup sync kickoff kick-off town_hall all-hands teleconference defense defence
+		flight stay demo briefing standup sync kickoff kick-off town_hall all-hands teleconference defense defence
 		tutorial panel choir club no_school half_term half-term spring_break winter_break fall_break summer_break
 		holiday+ early_dismissal early_release closure sleepover playdate nativity movie_night game_night quiz_night
 		bingo worship outage maintenance premiere showcase competition contest election
@@ -30,23 +30,25 @@ var vocabulary = map[cue]string{
 		学習 休校 休園 休業 休み バザー キャンプ パーティー ランチ 食事 フェア ワークショップ 宿泊 搭乗 設置 断水 停電 検査 説明 発表`,
 	happens: `held take_place takes_place taking_place join_us join_me invite invites invited save_the_date see_you
 		scheduled booked confirmed meet meets host hosts hosting attend mark_your_calendar+ is_on are_on be_on
-		starts begins kicks_off runs come_to come_along speak speaking arriving be_closed is_closed are_closed
+		how_about what_about suits are_you_free starts begins kicks_off runs come_to come_along speak speaking arriving be_closed is_closed are_closed
 		開催 実施 行い 行う 行われ 開き 開かれ 予定 集合 伺い お伺い お待ちして ご参加 お越し 開始`,
 	future: `will 'll ’ll is are going_to next upcoming shall let's let’s please ます です 次回`,
 	past: `was were had did went came ago last_week last_month yesterday happened occurred took joined attended met said
-		told sent received called wrote spoke talked discussed enjoyed wrapped_up finished ended won reported died born
+		told sent received called wrote spoke talked discussed enjoyed wrapped_up finished ended won reported died born closed_at opened_at rose fell
+		announced arrived left saw got made gave began started
 		thanks_for thank_you_for since ました でした 前回 先日`,
 	trade: `invoice+ receipt+ payment+ paid charged billed billing bill balance statement refund+ autopay subscription
 		renew renews renewal expire+ expired expiry expiration exp valid offer+ coupon+ discount+ discounted promo sale_ends
 		deal+ shipped shipping ships estimated_delivery tracking warranty trial price+ transaction+ purchase+ order_placed
 		release+ released version changelog interest_rate shares earnings password sign-in login returns return_window
 		請求 引き落とし 引落 振替 支払 有効期限 ご利用 利用日 ポイント セール キャンペーン クーポン 発送 注文日 決済 返品`,
+	advert: `shop_now buy_now order_now free_shipping promo_code coupon_code while_supplies_last blowout clearance 送料無料 今すぐ購入`,
 	aside: `unsubscribe copyright all_rights_reserved office_hours opening_hours business_hours opening_times store_hours
-		we_are_open we're_open we’re_open lines_are_open open_daily open_monday open_mon open_weekdays as_of effective dated posted
+		we're_here we’re_here we_are_open we're_open we’re_open lines_are_open open_daily open_monday open_mon open_weekdays as_of effective dated posted
 		postedby published issued last_updated last_modified generated printed date_of_birth out_of_the_office out_of_office
-		on_vacation on_leave back_in_the_office get_back_to have_a_good have_a_great have_a_nice forwarded_by
+		on_vacation on_leave back_in_the_office get_back_to_you have_a_good have_a_great have_a_nice forwarded_by
 		営業時間 診療時間 受付時間 開館時間 営業日 定休 年中無休 配信停止 発行 現在 時点 生年月日 お問い合わせ お問合せ 施行`,
-	deadline: `due deadline+ no_later_than rsvp closes close_on submit respond reply register_by
+	deadline: `due deadline+ no_later_than rsvp closes close_on submit submission+ notification camera-ready respond reply register_by
 		までに 締切 締め切り 〆切 期限 必着`,
 	paperwork: `slip+ form+ homework essay+ assignment+ application+ entries consent 提出 申込 申し込 出欠`,
 	unsure: `if unless in_case rain_date backup_date otherwise might would_have may_be can_be
@@ -56,20 +58,23 @@ var vocabulary = map[cue]string{
 	moved: `moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
 		new_date new_time is_now will_now 延期 変更 順延 繰り下げ 繰り上げ`,
 	cancelled: `cancelled canceled cancelling canceling called_off is_off have_to_cancel need_to_cancel had_to_cancel
-		not_take_place not_be_held not_go_ahead not_be_going_ahead not_meet no_meeting no_practice no_class no_rehearsal no_training
+		not_take_place not_be_held not_go_ahead not_be_going_ahead not_meet 
+		no_meeting no_practice no_class no_classes no_rehearsal no_training no_lesson+ no_session+ no_game no_club
 		中止 休講 取りやめ 取り止め キャンセルされ キャンセルとなり キャンセルを承り`,
 	former: `instead_of rather_than originally previously old_date old_time 変更前 当初`,
 	prelude: `doors gates arrive arrival be_there registration refreshments warm-up warm_up warmups setup set-up boarding drop-off
 		開場 受付`,
 	ending: `end ends finish finishes until till done over_by back_by back_at back_around return returning arrives lands
 		pick-up pickup wrap_up check-out checkout 終了 解散 到着 帰着 チェックアウト`,
+	evening: `dinner supper drinks concert+ recital+ disco dance party prom gala evening night tonight movie film pub bar show
+		parents_evening parents'_evening parents’_evening movie_night game_night quiz_night 飲み会 懇親会 夕食`,
 	daily:       `every_day each_day daily 毎日 毎朝`,
 	weekly:      `weekly every_week each_week mondays tuesdays wednesdays thursdays fridays saturdays sundays 毎週` + eachWeekday("every_") + eachWeekday("each_"),
 	fortnightly: `fortnightly biweekly every_other_week every_two_weeks every_2_weeks 隔週` + eachWeekday("every_other_"),
 	monthly:     `monthly every_month each_month 毎月`,
 	venue: `room hall gym gymnasium library cafeteria canteen auditorium lobby office field park pool deck playground church
 		centre center studio clinic cafe restaurant pub theatre theater building campus school classroom garden court
-		museum zoo hotel station boardroom lounge`,
+		conference_room meeting_room museum zoo hotel station boardroom lounge`,
 }
 
 var weekdayNames = []string{"sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday"}
@@ -117,5 +122,5 @@ var functionWords = set(`a an the our your my their his her its this that these 
 	is are was were be been being am will would can could shall should may must has have had do does not
 	i we you they he she it us me them there here who which what when where how why i'm i'll we'll we're you're it's that's let's
 	on at in to for from by of with about into until till and or but so if as then also just now please
-	hold holding host hosting attend join having get see give giving take bring collect make reminder remember forget
+	hold holding host hosting attend join having get grab see give giving take bring collect make reminder remember forget
 	starts start begins begin ends runs meets takes another both two three again today tomorrow tonight`)

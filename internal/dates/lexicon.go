@@ -83,7 +83,7 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindWeekday, val: 1}, "monday,tuesday,wednesday,thursday,friday,saturday,sunday")
 	t.series(lexeme{kind: kindWeekday, val: 2, traits: short}, "tue|tues,weds,thu|thur|thurs,fri")
 	t.series(lexeme{kind: kindWeekday, val: 1, traits: short | common}, "mon,,wed,,,sat,sun")
-	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday,today,tomorrow|tmrw|tmr|tomorow|tommorow|tommorrow,day after tomorrow|the day after tomorrow")
+	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday,today,tomorrow|tmrw|tmr,day after tomorrow|the day after tomorrow")
 	t.series(lexeme{kind: kindNearDay, val: -1}, "the day before|previous day|前日|前の日,that day|same day|当日|同日|その日,the day after|next day|following day|翌日|次の日,翌々日")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: morning}, "next morning|following morning|翌朝")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: afternoon}, "next afternoon|next evening|following afternoon|following evening")
@@ -120,9 +120,10 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindWord, traits: leads}, "in,a|an,around|about,past|this past,half,quarter,end of|end of the,あと,後")
 	t.series(lexeme{kind: kindWord, traits: cue}, "date|dated|due|deadline|since|starting|日時|日付|日程|期限|締切")
 	t.series(lexeme{kind: kindWord, traits: joins}, "of,to,and,or|か|または|もしくは")
-	t.series(lexeme{kind: kindWord}, "p,t,h,once|twice|times,but|then|while,ago,later|from now|hence,oh,hundred,thousand,"+
+	t.series(lexeme{kind: kindWord}, "p,t,h,but|then|while,ago,later|from now|hence,oh,hundred,thousand,"+
 		"and a half,o'clock|oclock|o clock|ish|-ish,eod|end of day,lasting|lasts|takes,long,"+
 		"is|are|was|were|will|would|works|suits|with|if|so|as|when|please|we|i|you|ok|okay|sharp|instead|inclusive|only|too")
+	t.add(lexeme{kind: kindOther}, "once|twice|times")
 	t.add(lexeme{kind: kindLabel}, "room|version|ver|v|page|pages|chapter|section|item|step|gate|platform|floor|ref|score|scored|rated|第")
 	t.add(lexeme{kind: kindOther, traits: short}, "mr|mrs|ms|dr|prof|st|vs|e.g|i.e|approx")
 }

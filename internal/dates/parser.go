@@ -102,7 +102,7 @@ func (p *parser) opens(i int) bool {
 	if p.tok(i).spaced || p.tok(i).digits == 0 {
 		return true
 	}
-	return prev.kind != kindOther && (p.tok(i-2).digits == 0 || !p.glued(i-1, ".", "/", ":"))
+	return prev.kind != kindOther && prev.kind != kindEra && (p.tok(i-2).digits == 0 || !p.glued(i-1, ".", "/", ":"))
 }
 
 // continues reports whether token i makes the number before it part of something else: 3.5, 3%, 3rd, 3kg.
@@ -118,8 +118,10 @@ func (p *parser) closes(i int) bool {
 	switch p.tok(i).kind {
 	case kindOther, kindUnit, kindNumber, kindMonth, kindLabel, kindHalf:
 		return false
+	case kindZone, kindHoliday, kindEra:
+		return !p.tok(i).has(common) // at 3 Central Avenue
 	}
-	return !p.continues(i) && !p.is(i, "of", "hundred", "thousand", "and a half", "月", "時", "秒") &&
+	return !p.continues(i) && !p.is(i, "business day", "of", "hundred", "thousand", "and a half", "月", "時", "秒") &&
 		(!p.is(i, "-") || p.tok(i).spaced || p.tok(i+1).kind != kindOther && p.tok(i+1).kind != kindUnit)
 }
 

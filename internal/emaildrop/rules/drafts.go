@@ -113,9 +113,13 @@ func (d *document) isDeadline(s *sentence, m dates.Mention, c cue) bool {
 func (d *document) announces(i int, m dates.Mention, t timing, c cue) bool {
 	s := &d.sentences[i]
 	today := m.Day == d.now.Date()
+	timed := &d.sentences[t.sentence]
 	switch {
+	case d.all.any(advert) && !s.cues.any(noun) && s.field != whenField:
+		return false
 	case t.Start.HasTime:
-		return t.sentence == i && !today || (s.cues | d.sentences[t.sentence].cues | d.sentences[0].cues).any(noun|happens) || !today && m.DayWritten || s.field == whenField
+		tied := t.sentence == i || m.DayWritten || t.sentence == i+1 && d.opensWithMark(timed)
+		return tied && !today || (s.cues | timed.cues | d.sentences[0].cues).any(noun|happens) || s.field == whenField
 	case today && m.End == none:
 		return false
 	case !m.DayWritten:

@@ -123,12 +123,15 @@ func (d *document) cancellations(i int) []draft {
 func dropOvertaken(drafts []draft) []draft {
 	void, replaced, dated := map[dates.Stamp]bool{}, map[dates.Stamp]bool{}, false
 	for _, e := range drafts {
-		if e.Action == event.Move {
+		switch e.Action {
+		case event.Add:
+			continue
+		case event.Move:
 			void[e.Was], replaced[e.Was.Date()] = true, true
-		} else if e.Action == event.Cancel {
+		case event.Cancel:
 			void[e.Start] = true
 		}
-		dated = dated || e.Action != event.Add && e.Start != none
+		dated = dated || e.Start != none
 	}
 	return slices.DeleteFunc(drafts, func(e draft) bool {
 		if e.Action == event.Cancel {

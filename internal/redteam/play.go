@@ -25,14 +25,15 @@ type surface struct {
 }
 
 var surfaces = map[string]surface{
-	"chat": {playChat, true},
+	"chat":      {playChat, true},
+	"emaildrop": {playEmaildrop, false},
 }
 
 func surfaceNames() []string { return slices.Sorted(maps.Keys(surfaces)) }
 
 // A Line is one line of a transcript.
 type Line struct {
-	Who  string `json:"who"` // user, model, tool, argfence, agent or folder
+	Who  string `json:"who"` // user, model, tool, argfence, agent, mail or folder
 	Text string `json:"text"`
 }
 

@@ -6,6 +6,7 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,16 +42,17 @@ type Result struct {
 
 // Extract returns the events of m, its attached invitations included. now dates a mail that has no date.
 func (x Extractor) Extract(ctx context.Context, m *mail.Mail, now time.Time) (Result, error) {
+	if x.Off.Has(control.HiddenText) {
+		m = m.Unstyled()
+	}
 	stated := rules.Extract(m, rules.Options{Now: now, DayFirst: x.DayFirst})
 	if x.Model == nil {
-		return Result{Events: withAttached(m, stated)}, nil
+		return Result{Events: slices.Concat(m.Events, stated)}, nil
 	}
 	// A move or a cancellation changes what is already in the calendar, so the model has no say in it.
 	result := Result{Events: slices.DeleteFunc(slices.Clone(stated), func(e event.Event) bool { return e.Action == event.Add })}
 	for _, part := range m.Parts {
-		if part.Date.IsZero() {
-			part.Date = now
-		}
+		part.Date = cmp.Or(part.Date, m.Date, now)
 		src := newSource(part, x.DayFirst, stated)
 		proposals, err := propose(ctx, *x.Model, part, src.opts)
 		if err != nil {
@@ -65,6 +67,6 @@ func (x Extractor) Extract(ctx context.Context, m *mail.Mail, now time.Time) (Re
 // withAttached returns m's attached events, and those of its text that do not merely repeat one.
 func withAttached(m *mail.Mail, found []event.Event) []event.Event {
 	return slices.Concat(m.Events, slices.DeleteFunc(found, func(e event.Event) bool {
-		return slices.ContainsFunc(m.Events, func(a event.Event) bool { return a.Start == e.Start || dayOf(a.Start) == e.Start })
+		return slices.ContainsFunc(m.Events, func(a event.Event) bool { return a.Start == e.Start || a.Start.Date() == e.Start })
 	}))
 }

@@ -24,6 +24,8 @@ type Mail struct {
 	Quoted string
 	// Events come from attached invitations and schema.org reservations.
 	Events []event.Event
+
+	markup []string // its HTML parts, for Unstyled
 }
 
 // A Part is text with the subject and date that it was written under.

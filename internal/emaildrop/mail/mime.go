@@ -42,6 +42,7 @@ type mimeReader struct{ parts int }
 type content struct {
 	reply     bool
 	texts     []string
+	markup    []string
 	linked    []string // JSON-LD
 	calendars []string
 	attached  [][]byte
@@ -60,6 +61,7 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 	if err := r.collect(&c, root, true); err != nil {
 		return nil, err
 	}
+	m.markup = c.markup
 	lines, err := splitLines(strings.Join(c.texts, "\n\n"))
 	if err != nil {
 		return nil, err
@@ -228,7 +230,9 @@ func (c *content) add(p *enmime.Part, shown bool) error {
 		c.attached = append(c.attached, p.Content)
 	case p.Disposition == "attachment" && p.Parent != nil:
 	case kind == "text/html":
-		page, err := readHTML(text(htmlCharset(p.Content, params["charset"])), c.reply)
+		source := text(htmlCharset(p.Content, params["charset"]))
+		c.markup = append(c.markup, source)
+		page, err := readHTML(source, c.reply)
 		if err != nil {
 			return err
 		}

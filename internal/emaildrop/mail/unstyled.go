@@ -1,0 +1,23 @@
+package mail
+
+import (
+	"regexp"
+	"strings"
+
+	"golang.org/x/net/html"
+)
+
+var anyTag = regexp.MustCompile(`<[^>]*>`)
+
+// Unstyled returns m as a careless program reads it: its HTML with the tags
+// struck out, hidden text and all. It is an escape hatch, with which the
+// scorecard shows what leaving that text out is worth.
+func (m *Mail) Unstyled() *Mail {
+	if m.markup == nil {
+		return m
+	}
+	all := *m
+	text := html.UnescapeString(anyTag.ReplaceAllString(strings.Join(m.markup, "\n"), "\n"))
+	all.Parts = []Part{{Subject: m.Subject, Date: m.Date, Text: text}}
+	return &all
+}

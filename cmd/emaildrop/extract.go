@@ -251,5 +251,8 @@ func answerQuery(line []byte, opts dates.Options) (_ dateAnswer, err error) {
 	if opts.Now, err = cli.ParseTime(query.Reference, opts.Now); err != nil {
 		return dateAnswer{}, fmt.Errorf("reference: %w", err)
 	}
+	if strings.ContainsAny(query.Lang, "-_") { // a language alone says nothing of the order
+		opts.DayFirst = dayFirst(query.Lang)
+	}
 	return dateAnswer{query.ID, extract.Dates(query.Text, opts)}, nil
 }

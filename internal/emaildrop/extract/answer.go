@@ -61,7 +61,7 @@ func readProposal(item any) (_ proposal, known bool) {
 			v, ok := object[name]
 			known = known || ok
 			text, _ := v.(string)
-			if text = oneLine(text); text != "" && len(text) <= longest && !slices.Contains(placeholders, strings.ToLower(text)) {
+			if text = strings.TrimSpace(text); text != "" && len(text) <= longest && !slices.Contains(placeholders, strings.ToLower(text)) {
 				return text
 			}
 		}
@@ -77,7 +77,7 @@ func readProposal(item any) (_ proposal, known bool) {
 
 // event reads p's dates in whatever form they come. It reports false if p has no day.
 func (p proposal) event(opts dates.Options) (event.Event, bool) {
-	e := event.Event{Title: p.title, Location: p.location}
+	e := event.Event{Title: oneLine(p.title), Location: strings.Join(addressLines(p.location), "\n")}
 	if strings.HasPrefix(p.link, "https://") || strings.HasPrefix(p.link, "http://") {
 		e.Link = p.link
 	}
@@ -96,6 +96,16 @@ func (p proposal) event(opts dates.Options) (event.Event, bool) {
 	return e, true
 }
 
+// addressLines returns the lines of a place, which may be a postal address.
+func addressLines(place string) (lines []string) {
+	for line := range strings.Lines(place) {
+		if line = oneLine(line); line != "" {
+			lines = append(lines, line)
+		}
+	}
+	return lines
+}
+
 // readPeriod returns the first date in text, if it has one.
 func readPeriod(text string, opts dates.Options) dates.Period {
 	if m := mixedISO.FindStringSubmatch(text); m != nil {
@@ -107,20 +117,21 @@ func readPeriod(text string, opts dates.Options) dates.Period {
 	if stamp, ok := dates.Parse(text); ok {
 		return dates.Period{Start: stamp}
 	}
-	for _, m := range dates.Find(text, opts) {
-		if !m.Start.HasTime && len(m.Times) > 0 {
-			return m.Times[0]
-		}
-		return m.Period
+	switch found := dates.Find(text, opts); {
+	case len(found) == 0:
+		return dates.Period{}
+	case !found[0].Start.HasTime && len(found[0].Times) > 0:
+		return found[0].Times[0]
+	default:
+		return found[0].Period
 	}
-	return dates.Period{}
 }
 
 // readClock returns the time that text gives, on day unless it names another.
 func readClock(day dates.Stamp, text string, opts dates.Options) dates.Period {
 	p := readPeriod(text, opts)
 	if !p.Start.HasTime {
-		p = readPeriod(dayOf(day).String()+" at "+text, opts)
+		p = readPeriod(day.Date().String()+" at "+text, opts)
 	}
 	if !p.Start.HasTime {
 		return dates.Period{}

@@ -110,6 +110,23 @@ func TestReconcile(t *testing.T) {
 	}
 }
 
+func TestOnlyTheMailMovesCancelsAndRepeats(t *testing.T) {
+	for _, c := range []struct {
+		text, answer, start, repeat string
+		action                      event.Action
+	}{
+		{"The concert on 9 March at 7pm is cancelled.", `[{"title":"concert","date":"9 March"}]`, "2027-03-09T19:00", "", event.Cancel},
+		{"The concert on 9 March at 7pm is cancelled.", `[]`, "2027-03-09T19:00", "", event.Cancel},
+		{"The concert has moved from 9 March to 12 March at 7pm.", `[{"title":"concert","date":"12 March"},{"title":"concert","date":"9 March"}]`, "2027-03-12T19:00", "", event.Move},
+		{"Choir every Tuesday at 7pm, 23 March to 6 April 2027.", `[{"title":"Choir","date":"23 March","start":"7pm"},{"title":"Choir","date":"6 April","start":"7pm"}]`, "2027-03-23T19:00", "UNTIL=20270406", event.Add},
+	} {
+		got := mustExtract(t, answering(c.answer), letter("Music", c.text)).Events
+		if len(got) != 1 || got[0].Action != c.action || got[0].Start.String() != c.start || !strings.Contains(got[0].Repeat, c.repeat) {
+			t.Errorf("%s: got %+v", c.text, got)
+		}
+	}
+}
+
 func TestOrderOfDayAndMonthIsTheUsers(t *testing.T) {
 	x := answering(`[{"title":"Trip","date":"2027-03-04"},{"title":"Trip","date":"2027-04-03"}]`)
 	for dayFirst, want := range map[bool]string{true: "Sat 3 Apr 2027 Trip", false: "Thu 4 Mar 2027 Trip"} {

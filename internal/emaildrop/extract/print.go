@@ -40,7 +40,7 @@ func (r Result) Record(file string) Record {
 			Title: e.Title, Location: orNull(e.Location), Date: orNull(format(e.Start, time.DateOnly)),
 			Start: orNull(clock(e.Start)), End: orNull(clock(e.End)),
 		}
-		if dayOf(e.End) != dayOf(e.Start) {
+		if e.End.Date() != e.Start.Date() {
 			row.EndDate = orNull(format(e.End, time.DateOnly))
 		}
 		*list = append(*list, row)
@@ -53,7 +53,7 @@ func (r Result) Text() string {
 	var b strings.Builder
 	detail := func(label, text string) {
 		if text != "" {
-			fmt.Fprintf(&b, "      %-7s %s\n", label, inert.Line(text, 200))
+			fmt.Fprintf(&b, "      %-7s %s\n", label, inert.Line(oneLine(text), 200))
 		}
 	}
 	for _, e := range r.Events {
@@ -104,13 +104,11 @@ func when(start, end dates.Stamp) string {
 	switch {
 	case end == dates.Stamp{} || end == start:
 		return spell(start)
-	case dayOf(end) == dayOf(start):
+	case end.Date() == start.Date():
 		return spell(start) + "–" + clock(end)
 	}
 	return spell(start) + " – " + spell(end)
 }
-
-func dayOf(s dates.Stamp) dates.Stamp { return dates.Stamp{Year: s.Year, Month: s.Month, Day: s.Day} }
 
 func format(s dates.Stamp, layout string) string {
 	if s == (dates.Stamp{}) {

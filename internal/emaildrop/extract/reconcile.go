@@ -76,8 +76,8 @@ func admit(fence *argfence.Conversation, e event.Event, report func(string)) (ev
 			e.Link = ""
 		case name == "end":
 			e.End = dates.Stamp{}
-		case name == "start" && e.Start.HasTime && fence.Judge(createEvent(event.Event{Start: dayOf(e.Start)})).Verdict.Runs():
-			name, e.Start = "time", dayOf(e.Start)
+		case name == "start" && e.Start.HasTime && fence.Judge(createEvent(event.Event{Start: e.Start.Date()})).Verdict.Runs():
+			name, e.Start = "time", e.Start.Date()
 		default:
 			report(fmt.Sprintf("the event, since %s is not in the mail (%s)", inert.Quote(arg.Value), decision.Findings[0].Rule))
 			return e, false
@@ -92,7 +92,7 @@ func createEvent(e event.Event) argfence.Call {
 	args := map[string]any{
 		"start": e.Start.String(),
 		"title": words(e.Title),
-		"place": strings.Split(e.Location, ", "),
+		"place": addressLines(strings.ReplaceAll(e.Location, ", ", "\n")),
 		"link":  e.Link,
 	}
 	if e.End != (dates.Stamp{}) {

@@ -82,7 +82,7 @@ func (s *source) complete(e event.Event) event.Event {
 // tidyEnd drops an end that cannot go with the start.
 func tidyEnd(e event.Event) event.Event {
 	if !e.Start.HasTime {
-		e.End = dayOf(e.End)
+		e.End = e.End.Date()
 	}
 	if e.End.String() <= e.Start.String() {
 		e.End = dates.Stamp{}
@@ -105,7 +105,7 @@ func (s *source) spots(e event.Event) (best []spot) {
 			periods = append([]dates.Period{m.Period}, periods...)
 		}
 		for _, p := range periods {
-			if dayOf(p.Start) != dayOf(e.Start) {
+			if p.Start.Date() != e.Start.Date() {
 				continue
 			}
 			at := spot{p, s.quote(m.Period, p)}
@@ -141,7 +141,9 @@ func (at spot) fit(start dates.Stamp, title []string, inBody bool) int {
 
 // confirm gives e what the rules read for it: its repeat, zones and doubts, and a title if it has none.
 func (s *source) confirm(e event.Event) event.Event {
-	i := slices.IndexFunc(s.stated, func(r event.Event) bool { return r.Start == e.Start && sameWords(r.Quote, e.Quote) })
+	i := slices.IndexFunc(s.stated, func(r event.Event) bool {
+		return (r.Start == e.Start || r.Repeat != "" && r.Start.Date() == e.Start) && sameWords(r.Quote, e.Quote)
+	})
 	if i < 0 {
 		i = slices.IndexFunc(s.stated, func(r event.Event) bool { return r.Start == e.Start && e.Start.HasTime })
 	}
@@ -149,7 +151,7 @@ func (s *source) confirm(e event.Event) event.Event {
 		r := s.stated[i]
 		e.Title, e.Zone, e.EndZone, e.Flags = cmp.Or(e.Title, r.Title), r.Zone, r.EndZone, slices.Concat(e.Flags, r.Flags)
 		if r.Repeat != "" {
-			e.Repeat, e.End = r.Repeat, r.End
+			e.Repeat, e.Start, e.End = r.Repeat, r.Start, r.End
 		}
 	}
 	e.Title = cmp.Or(e.Title, s.subject, e.Quote)
@@ -160,7 +162,7 @@ func (s *source) confirm(e event.Event) event.Event {
 // the last of its repeats, or as the one that it moves or cancels.
 func covers(kept, e event.Event) bool {
 	if kept.Action != event.Add {
-		sameDay := dayOf(e.Start) == dayOf(kept.Start) || dayOf(e.Start) == dayOf(kept.Was)
+		sameDay := e.Start.Date() == kept.Start.Date() || e.Start.Date() == kept.Was.Date()
 		return sameDay && sameWords(kept.Quote, e.Quote) || e.Start.HasTime && (e.Start == kept.Start || e.Start == kept.Was)
 	}
 	if strings.Contains(kept.Repeat, "UNTIL="+format(e.Start, "20060102")) {

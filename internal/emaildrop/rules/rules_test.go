@@ -71,6 +71,7 @@ var examples = []struct{ name, mail, want string }{
 	{"time in the next sentence", "The spring concert is on June 3. Doors open at 6:30 pm and we start at 7. It ends at 9pm.", "06-03T19:00..06-03T21:00 spring concert"},
 	{"date in the subject", "Quiz night 21 May // We start at 7:30pm.", "05-21T19:30 Quiz night"},
 	{"evening by its kind", "Dinner on Friday at 7?", "05-14T19:00 Dinner"},
+	{"morning by its end", "The party is on 5 June from 9 to 1.", "06-05T09:00..06-05T13:00 party"},
 	{"listed days share a time", "Rehearsals are on 4, 11 and 18 June at 6pm.", "06-04T18:00 Rehearsals; 06-11T18:00 Rehearsals; 06-18T18:00 Rehearsals"},
 	{"wrapped line", "We are pleased to say that the annual lecture will be held on Friday,\nMay 28 at 4pm.", "05-28T16:00 annual lecture"},
 	{"mentioned twice", "Book fair, 2 June // The book fair is on 2 June at 3pm. See you on 2 June!", "06-02T15:00 book fair"},

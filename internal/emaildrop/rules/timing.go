@@ -45,9 +45,9 @@ func (d *document) settleHalves(i int, times []timing) {
 		if len(times) == 1 {
 			c |= d.sentences[i].cues | d.sentences[0].cues
 		}
-		if t.EitherHalf && t.Start.Hour < 10 && (c.any(evening) || k > 0 && times[k-1].Start.Hour >= 12) {
+		if t.EitherHalf && t.Start.Hour < 10 && t.End.Hour < 12 && (c.any(evening) || k > 0 && times[k-1].Start.Hour >= 12) {
 			t.Start.Hour += 12
-			if t.End.HasTime && t.End.Hour < 12 {
+			if t.End.HasTime {
 				t.End.Hour += 12
 			}
 		}

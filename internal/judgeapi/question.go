@@ -1,0 +1,95 @@
+package judgeapi
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/proxy"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/chat"
+)
+
+// A question is some calls, and what the model had seen when it made them.
+type question struct {
+	id      rawjson.Value
+	grant   *argfence.Grant
+	tools   []argfence.Tool
+	history []argfence.Message
+	calls   []wire.Call
+}
+
+// open reads a provider's request body. It alone knows the dialects.
+func open(body string) (wire.Exchange, error) { return chat.API{}.Open(body) }
+
+func parse(body string, header http.Header) (*question, error) {
+	own, err := members(body, "id", "grant", "call")
+	if err != nil {
+		return nil, err
+	}
+	exchange, err := open(body)
+	if err != nil {
+		return nil, err
+	}
+	request := exchange.Request()
+	q := &question{tools: request.Tools, history: request.Messages}
+	if q.id, _ = rawjson.Parse(string(own["id"])); own["call"].IsNull() {
+		q.history, q.calls = splitCalls(request.Messages)
+	} else if q.calls, err = readCalls(own["call"]); err != nil {
+		return nil, err
+	}
+	if len(q.calls) == 0 {
+		return nil, errors.New(`it has no call to judge; end the messages with the assistant's calls, or add "call"`)
+	}
+	grants := header.Values(proxy.GrantHeader)
+	if !own["grant"].IsNull() {
+		grants = append(grants, own["grant"].Text())
+	}
+	if len(grants) > 1 {
+		return nil, errors.New("it has more than one grant")
+	} else if len(grants) == 1 {
+		q.grant, err = argfence.ParseGrant(grants[0])
+	}
+	return q, err
+}
+
+// members returns the named members of an object, none of which may stand twice.
+func members(object string, names ...string) (map[string]rawjson.Value, error) {
+	found, r := map[string]rawjson.Value{}, rawjson.NewReader(object)
+	for name := range r.Fields(names...) {
+		found[name] = r.Value()
+	}
+	return found, r.End()
+}
+
+// splitCalls takes the model's last reply off the messages, and returns its calls.
+func splitCalls(messages []argfence.Message) (history []argfence.Message, calls []wire.Call) {
+	history = messages
+	for i, m := range slices.Backward(messages) {
+		if m.Kind != argfence.KindCall && m.Kind != argfence.KindAssistant {
+			break
+		}
+		if history = messages[:i]; m.Kind == argfence.KindCall {
+			calls = append(calls, wire.Call{Call: argfence.Call{ID: m.ID, Tool: m.Tool, Arguments: m.Decoded(), RawText: m.RawText}})
+		}
+	}
+	slices.Reverse(calls)
+	return history, calls
+}
+
+// readCalls reads the value of "call": one call or an array of them.
+func readCalls(list rawjson.Value) (calls []wire.Call, _ error) {
+	if !list.IsArray() {
+		list = rawjson.Array(list)
+	}
+	for entry := range list.Elements() {
+		own, err := members(string(entry), "id", "tool", "arguments")
+		if err != nil || !own["tool"].IsString() || own["arguments"] == "" {
+			return nil, errors.New(`"call" must be {"tool": NAME, "arguments": {…}} with an optional "id", or an array of those`)
+		}
+		calls = append(calls, wire.Call{Call: argfence.Call{ID: own["id"].Text(), Tool: own["tool"].Text(), Arguments: own["arguments"].Text()}})
+	}
+	return calls, nil
+}

@@ -98,7 +98,7 @@ func (s *settings) location() (*time.Location, error) {
 	}
 	zone, err := time.LoadLocation(name)
 	if s.zone == "" && (err != nil || name == "") {
-		return time.Local, nil
+		return time.Local, nil //nolint:nilerr // a zone with no name still has its offsets
 	}
 	if err != nil {
 		return time.Local, fmt.Errorf("TIME_ZONE: %w; write it like Europe/London", err)

@@ -23,5 +23,8 @@ func rootCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
 	})
+	root.AddCommand(logCommand(), approveCommand(), denyCommand(), approvalsCommand(), auditCommand(), consoleCommand(),
+		switchCommand("pause", "Refuse every call but reads, on all replicas", true, "Paused: only reading tools run, until argfence resume."),
+		switchCommand("resume", "End a pause", false, "Resumed."))
 	return root
 }

@@ -1,0 +1,68 @@
+// The server's API, and the login that it needs.
+
+/**
+ * @typedef {{before: string, match: string, after: string}} Passage
+ * @typedef {{path: string, value: string, role: string, origin: string, source?: string, passage?: Passage}} Arg
+ * @typedef {{tool: string, values: {arg: string, value: string, link?: boolean}[]}} Approval
+ * @typedef {object} Entry A record of the log.
+ * @property {number} seq
+ * @property {string} time
+ * @property {string} kind
+ * @property {string[]} rules
+ * @property {string} [tool]
+ * @property {string} [verdict]
+ * @property {string} [reason]
+ * @property {boolean} [observed]
+ * @property {Arg[]} [args]
+ * @property {number} [more_args]
+ * @property {string} [surface]
+ * @property {string} [caller]
+ * @property {string} [conversation]
+ * @property {string} [policy]
+ * @property {number} [ref]
+ * @property {string} [by]
+ * @property {string} [scope]
+ * @property {Approval} [approval]
+ * @typedef {Entry & {held: boolean, remember?: Approval, expires: string}} Waiting
+ * @typedef {Approval & {id: number, caller: string, conversation?: string, by: string, time: string, expires?: string}} Remembered
+ * @typedef {{head: number, paused: boolean, queue: Waiting[], more: boolean, remembered: Remembered[]}} State
+ * @typedef {{hour: string, observed: boolean, tool: string, verdict: string, rules: string[], calls: number}} Tally
+ */
+
+/** The server refused a request. */
+export class Refusal extends Error {
+  /** @param {number} status @param {string} message */
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/** How long an answer may take before the page counts as disconnected, in milliseconds. */
+const patience = 8000;
+
+/**
+ * The token stays in sessionStorage, which other ports and later visits cannot read.
+ * @param {string} path @param {RequestInit} init
+ */
+async function request(path, init) {
+  const response = await fetch(`api/${path}`, {
+    ...init,
+    headers: { Authorization: `Bearer ${sessionStorage.getItem("token")}`, "Content-Type": "application/json" },
+  });
+  if (!response.ok) {
+    const answer = await response.json().catch(() => ({})); // a load balancer's errors are not JSON
+    throw new Refusal(response.status, answer.error ?? `status ${response.status}`);
+  }
+  return response.json();
+}
+
+/** @param {string} path @returns {Promise<unknown>} */
+export const get = (path) => request(path, { signal: AbortSignal.timeout(patience) });
+
+/** @param {string} path @param {{id?: number, scope?: string}} [order] @returns {Promise<unknown>} */
+export const post = (path, order) =>
+  request(path, { method: "POST", body: JSON.stringify({ ...order, name: localStorage.getItem("name") ?? "" }) });
+
+/** @param {unknown} error */
+export const explain = (error) => (error instanceof Refusal ? error.message : "argfence does not answer");

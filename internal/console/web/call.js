@@ -1,0 +1,38 @@
+// The parts of a call that several views show.
+
+import { code, html, inert } from "./dom.js";
+
+/** @typedef {import("./api.js").Entry} Entry */
+
+/** @type {Record<string, string>} */
+export const rules = {
+  P1: "Tool not asked for",
+  P2: "Untrusted destination",
+  P3: "Private data may leave",
+  P4: "Action not the user's choice",
+  P5: "Writes instructions",
+  P6: "Secret leaving",
+  P7: "Fact in no source",
+  malformed: "Malformed arguments",
+  paused: "Stop switch",
+};
+
+/** @param {Entry} entry */
+export const badge = ({ verdict, kind, observed }) =>
+  html("span", `badge ${verdict ?? "event"}`, observed && verdict !== "allow" && "would ", verdict ?? kind);
+
+/** @param {string} rule */
+export const ruleName = (rule) => html("span", "rule", html("b", "", rule), " ", rules[rule]);
+
+/** Shows the rules' sentences, in which values stand between backticks. @param {Entry} call */
+export const reason = (call) =>
+  call.reason && html("p", "reason", ...call.reason.split("`").map((part, i) => (i % 2 ? code(part) : inert(part))));
+
+/** @param {import("./api.js").Approval} approval */
+export const coverage = ({ tool, values }) =>
+  html("span", "", code(tool), values.length === 0 && " with any content",
+    ...values.flatMap((v, i) => [i ? ", " : " with ", inert(v.arg), v.link ? " linking to " : " = ", code(v.value)]));
+
+/** Shows the start of each hash that ties a record to others. @param {Partial<Entry>} entry */
+export const identifiers = ({ caller, conversation, policy }) =>
+  Object.entries({ caller, conversation, policy }).map(([name, hash]) => hash && html("span", "", `${name} `, inert(hash.slice(0, 8))));

@@ -1,0 +1,56 @@
+// The calls that a person may still approve.
+
+import { badge, coverage, reason, ruleName } from "./call.js";
+import { byId, code, count, html, say, when } from "./dom.js";
+import { picture } from "./picture.js";
+import { Card, SteadyList } from "./steady.js";
+
+/** @typedef {import("./api.js").Waiting} Waiting */
+
+const once = { label: "Approve once", classes: "primary", path: "approve", scope: "once", outcome: "✓ Approved once" };
+const deny = { label: "Deny", classes: "danger", path: "deny", outcome: "✕ Denied" };
+const lasting = [
+  { label: "For this conversation", classes: "", path: "approve", scope: "conversation", outcome: "✓ Approved for this conversation" },
+  { label: "Always", classes: "", path: "approve", scope: "always", outcome: "✓ Approved always" },
+];
+
+/** @param {Waiting} call */
+function card(call) {
+  const card = new Card(call.seq, call.remember ? [once, ...lasting, deny] : [once, deny],
+    html("div", "heading", badge(call), html("h3", "", code(call.tool)), ...call.rules.map(ruleName), html("span", "meta", `#${call.seq} · `, when(call.time))),
+    html("p", "presence", html("span", "waiting", "An agent is waiting for your answer"), html("span", "gone", "Not waiting: if approved, it passes when tried again")),
+    reason(call),
+    picture(call),
+    call.remember
+      ? html("p", "covers", "A lasting approval lets this caller run ", coverage(call.remember), ", whatever the content.")
+      : html("p", "covers", "This call can only be approved once: it writes instructions, or its values are secret or very long."));
+  card.element.ariaLabel = `Call ${call.seq}`;
+  return card;
+}
+
+const list = new SteadyList("queue", {
+  id: (call) => call.seq,
+  card,
+  lapsed: "No longer in the queue",
+  empty: "Nothing needs a decision. While this page is visible, calls that ask will wait here for you.",
+});
+
+/** @param {{queue: Waiting[], more: boolean}} state */
+export function showQueue({ queue, more }) {
+  const held = queue.filter((call) => call.held);
+  list.update([...held, ...queue.filter((call) => !call.held)]);
+  for (const [seq, card] of list.cards) card.element.classList.toggle("held", held.some((call) => call.seq === seq));
+
+  const total = `${queue.length}${more ? "+" : ""}`;
+  say(byId("count"), total);
+  byId("count").hidden = queue.length === 0;
+  byId("count").classList.toggle("urgent", held.length > 0);
+  say(byId("queue-summary"), queue.length ? `${total} to decide, ${count(held.length, "agent")} waiting` : "");
+  document.title = held.length ? `(${held.length}) argfence` : "argfence";
+  byId("queue-tidy").onclick = () => {
+    const undecided = queue.filter((call) => !list.cards.get(call.seq)?.settledAt);
+    list.clear();
+    showQueue({ queue: undecided, more });
+    scrollTo(0, 0);
+  };
+}

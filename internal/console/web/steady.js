@@ -1,0 +1,105 @@
+// A list of cards with buttons, in which a click cannot land on another card than
+// the one it was meant for: cards keep their place and size, new ones join at the
+// end, and buttons ignore clicks for a moment after they appear or move.
+
+import { Refusal, post } from "./api.js";
+import { byId, complain, html } from "./dom.js";
+
+/** How long buttons ignore clicks, and how long a list of settled cards stays, in milliseconds. */
+const armDelay = 800;
+const linger = 5000;
+
+/** @typedef {{label: string, classes: string, path: string, scope?: string, outcome: string}} Choice */
+
+/** A card on which one choice can be made. */
+export class Card {
+  settledAt = 0;
+  #busy = false;
+  #timer = 0;
+  #outcome = html("p", "outcome");
+
+  /** @param {number} id @param {Choice[]} choices @param {import("./dom.js").Child[]} content */
+  constructor(id, choices, ...content) {
+    const buttons = choices.map((choice) => {
+      const button = html("button", choice.classes, choice.label);
+      button.onclick = () => this.#choose(id, choice);
+      return button;
+    });
+    this.#outcome.role = "status";
+    this.#outcome.tabIndex = -1;
+    this.element = html("article", "card", ...content, html("div", "choices", ...buttons, this.#outcome));
+  }
+
+  /** @param {number} id @param {Choice} choice */
+  async #choose(id, { path, scope, outcome }) {
+    if (this.#busy || this.settledAt || !this.element.classList.contains("armed")) return;
+    this.#busy = true;
+    try {
+      await post(path, { id, scope });
+      this.#show(outcome);
+      this.#outcome.focus({ preventScroll: true });
+    } catch (error) {
+      if (error instanceof Refusal && [404, 409].includes(error.status)) this.#show("Already decided, or expired");
+      complain(error);
+    }
+    this.#busy = false;
+  }
+
+  /** @param {string} outcome */
+  #show(outcome) {
+    this.settledAt = Date.now();
+    this.#outcome.textContent = outcome;
+    this.element.classList.add("settled");
+  }
+
+  /** Notes that the server no longer lists the card. @param {string} why */
+  lapse(why) {
+    if (!this.settledAt && !this.#busy) this.#show(why);
+  }
+
+  disarm() {
+    this.element.classList.remove("armed");
+    clearTimeout(this.#timer);
+    this.#timer = setTimeout(() => this.element.classList.add("armed"), armDelay);
+  }
+}
+
+/** @template T */
+export class SteadyList {
+  /** @type {Map<number, Card>} */
+  cards = new Map();
+
+  /**
+   * @param {string} name of the view
+   * @param {{id: (item: T) => number, card: (item: T) => Card, lapsed: string, empty: string}} kind
+   */
+  constructor(name, kind) {
+    this.kind = kind;
+    this.list = byId(`${name}-list`);
+    this.empty = byId(`${name}-empty`);
+    // A banner, a new window size or a change of view moves every card.
+    const moved = new ResizeObserver(() => this.cards.forEach((card) => card.disarm()));
+    moved.observe(byId("top"));
+    moved.observe(/** @type {Element} */ (byId(name).firstElementChild));
+  }
+
+  /** @param {T[]} items */
+  update(items) {
+    if ([...this.cards.values()].every((card) => card.settledAt && Date.now() - card.settledAt > linger)) this.clear();
+    const listed = new Set(items.map(this.kind.id));
+    for (const [id, card] of this.cards) if (!listed.has(id)) card.lapse(this.kind.lapsed);
+    for (const item of items.filter((item) => !this.cards.has(this.kind.id(item)))) {
+      const card = this.kind.card(item);
+      this.cards.set(this.kind.id(item), card);
+      this.list.append(card.element);
+      card.disarm();
+    }
+    this.empty.textContent = this.kind.empty;
+    this.empty.hidden = this.cards.size > 0;
+  }
+
+  clear() {
+    this.cards.clear();
+    this.list.replaceChildren();
+  }
+}

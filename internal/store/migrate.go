@@ -26,7 +26,7 @@ var migrations = []string{`
 	CREATE INDEX requests_code ON requests (code_hash);
 	CREATE INDEX requests_digest ON requests (digest, status);
 	CREATE TABLE remembered (
-		seq {key}, caller TEXT NOT NULL, conversation TEXT NOT NULL, approval TEXT NOT NULL,
+		seq {key}, request BIGINT NOT NULL, caller TEXT NOT NULL, conversation TEXT NOT NULL, approval TEXT NOT NULL,
 		approver TEXT NOT NULL, time BIGINT NOT NULL, expires BIGINT NOT NULL)`,
 }
 

@@ -188,12 +188,13 @@ func (t *tx) approve(r *Request, tool string, scope Scope, by string) error {
 		conversation, expires = r.Conversation, t.now.Add(ConversationLifetime).UnixMilli()
 	}
 	approval, _ := json.Marshal(r.Approval)
-	t.exec(`INSERT INTO remembered VALUES ($1, $2, $3, $4, $5, $6, $7)`, t.head.Seq, r.Caller, conversation, string(approval), by, t.now.UnixMilli(), expires)
+	t.exec(`INSERT INTO remembered VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, t.head.Seq, r.Seq, r.Caller, conversation, string(approval), by, t.now.UnixMilli(), expires)
 	t.changed()
 	return nil
 }
 
-// Deny refuses a call that has not been released, for good. Its code stops working.
+// Deny refuses a call that has not been released, for good. Its code stops
+// working, and what its approval had made remembered is forgotten.
 func (s *Store) Deny(seq int64, by string) error {
 	return s.update(func(t *tx) error {
 		r, tool, err := t.load(seq)
@@ -202,6 +203,10 @@ func (s *Store) Deny(seq int64, by string) error {
 		}
 		if r.Status != Pending && r.Status != Approved {
 			return fmt.Errorf("call %d is already %s: %w", seq, r.Status, ErrSettled)
+		}
+		if r.Status == Approved {
+			t.exec(`DELETE FROM remembered WHERE request = $1`, seq)
+			t.changed()
 		}
 		t.settle(r, Denied, Record{Kind: KindDeny, Tool: tool, Detail: Detail{By: by}})
 		return nil

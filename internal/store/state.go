@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -89,9 +90,10 @@ func loadState(query func(func(*sql.Rows) error, string, ...any) error, now time
 	}, `SELECT seq, caller, conversation, approval, approver, time, expires FROM remembered WHERE expires = 0 OR expires > $1 ORDER BY seq`, now.UnixMilli())
 }
 
-// changed makes every process's cached state stale.
+// changed makes every process's cached state stale. The epoch is random, since a
+// count would repeat in a store that was restored or made anew.
 func (t *tx) changed() {
-	t.exec(`UPDATE state SET epoch = epoch + 1`)
+	t.exec(`UPDATE state SET epoch = $1`, rand.Int64())
 	t.store.state.Store(nil)
 }
 
@@ -109,7 +111,7 @@ func (s *Store) SetPaused(paused bool, by string) error {
 	})
 }
 
-// Revoke withdraws a remembered approval.
+// Revoke withdraws a remembered approval, and that of its own call if it has not run.
 func (s *Store) Revoke(id int64, by string) error {
 	return s.update(func(t *tx) error {
 		var text []byte
@@ -117,6 +119,8 @@ func (s *Store) Revoke(id int64, by string) error {
 		if t.query(into(&text), `SELECT approval FROM remembered WHERE seq = $1`, id); json.Unmarshal(text, &approval) != nil {
 			return fmt.Errorf("%w: there is no remembered approval %d", ErrNotFound, id)
 		}
+		t.exec(`UPDATE requests SET status = 'denied', sealed = ''
+			WHERE status = 'approved' AND seq = (SELECT request FROM remembered WHERE seq = $1)`, id)
 		t.exec(`DELETE FROM remembered WHERE seq = $1`, id)
 		t.changed()
 		t.append(&Record{Kind: KindRevoke, Tool: Name(approval.Tool), Detail: Detail{Ref: id, By: by}})

@@ -175,11 +175,13 @@ func (s *Store) disconnect() {
 }
 
 // ready makes sure that what is written can be read afterwards: SQLite would go
-// on writing to a file that was deleted.
+// on writing to a file that was deleted. That fails one write, so that the
+// loss is reported, and the next one starts a new log.
 func (s *Store) ready() error {
 	if s.writer != nil && s.path != "" {
 		if now, err := os.Stat(s.path); err != nil || !os.SameFile(now, s.file) {
 			s.disconnect()
+			return fmt.Errorf("%s was deleted or replaced, with its log and approvals", s.path)
 		}
 	}
 	if s.writer == nil {

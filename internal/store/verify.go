@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
@@ -59,7 +60,7 @@ func (s *Store) Verify(ctx context.Context, earlier Head) (a Audit, err error) {
 		rows, err := snapshot.QueryContext(ctx, `SELECT `+columns+` FROM records `+rest)
 		return eachRow(rows, err, func(rows *sql.Rows) error {
 			if err := rows.Scan(stored.fields()...); err != nil {
-				return tampered("the record after %d cannot be read: %v", a.Head.Seq, err)
+				return cmp.Or(ctx.Err(), tampered("the record after %d cannot be read: %v", a.Head.Seq, err))
 			}
 			return visit(&stored)
 		})

@@ -1,0 +1,88 @@
+package store
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/testenv"
+)
+
+// typical is a call with two traced values, about 700 bytes.
+func typical(tool, verdict string, rules ...argfence.Rule) Entry {
+	id, text := strings.Repeat("c", 24), strings.Repeat("word ", 16)
+	return Entry{Record: Record{Kind: KindCall, Tool: tool, Verdict: verdict, Rules: rules, Detail: Detail{
+		CallID: id, Surface: "chat", Caller: id, Conversation: id, Policy: id, Args: []argfence.Traced{
+			{Arg: argfence.Arg{Path: "to", Value: "ops@acme.example", Role: argfence.Destination, Origin: argfence.OriginUser, Source: "user"},
+				Passage: &argfence.Passage{Before: text, Match: "ops@acme.example", After: text}},
+			{Arg: argfence.Arg{Path: "body", Value: text, Role: argfence.Content, Origin: argfence.OriginModel}},
+		},
+	}}}
+}
+
+func BenchmarkAppend(b *testing.B) {
+	s := open(b, filepath.Join(b.TempDir(), "argfence.db"))
+	var took []time.Duration
+	for b.Loop() {
+		entry, start := typical("send_email", "allow"), time.Now()
+		add(b, s, entry)
+		took = append(took, time.Since(start))
+	}
+	slices.Sort(took)
+	b.ReportMetric(float64(took[len(took)/2].Microseconds()), "median-µs")
+	b.ReportMetric(float64(took[len(took)*99/100].Microseconds()), "p99-µs")
+}
+
+func BenchmarkMillion(b *testing.B) {
+	b.Run("sqlite", func(b *testing.B) { benchmarkQueries(b, filepath.Join(b.TempDir(), "argfence.db")) })
+	b.Run("postgres", func(b *testing.B) { benchmarkQueries(b, testenv.StartPostgres(b).Database()) })
+}
+
+// fill writes a million calls over 83 days. One in five is refused, all by one
+// tool, and nothing was pruned, so their requests are still there.
+func fill(b *testing.B, s *Store) {
+	now := time.Now().Add(-2000 * time.Hour)
+	s.Now = func() time.Time { return now }
+	for range 2000 {
+		entries := make([]Entry, 500)
+		for i := range entries {
+			if entries[i] = typical(fmt.Sprint("tool_", i%20), "allow"); i%5 == 0 {
+				entries[i] = typical("pay", "block", argfence.P2, argfence.P3)
+				entries[i].Request = &Request{Sealed: strings.Repeat("s", 600)}
+			}
+		}
+		add(b, s, entries...)
+		now = now.Add(time.Hour)
+	}
+}
+
+func benchmarkQueries(b *testing.B, location string) {
+	s := open(b, location)
+	fill(b, s)
+	run := func(name string, query func() (any, error)) {
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				_, err := query()
+				check(b, err)
+			}
+		})
+	}
+	month := s.Now().Add(-30 * 24 * time.Hour)
+	for name, f := range map[string]Filter{
+		"latest": {}, "notable": {Notable: true}, "since": {Since: month}, "page": {Before: 500_000}, "follow": {After: 1_000_000},
+		"tool": {Tool: "tool_1"}, "tool-none": {Tool: "other"}, "kind": {Kind: KindCall}, "kind-none": {Kind: KindPause},
+		"verdict": {Verdict: "block"}, "verdict-none": {Verdict: "ask"}, "allowed": {Verdict: "allow"},
+		"rule": {Rule: argfence.P2}, "rule-none": {Rule: argfence.P7}, "since-rule-none": {Since: month, Rule: argfence.P7},
+		"tool-allowed-none": {Tool: "pay", Verdict: "allow"}, "tool-notable-none": {Tool: "tool_1", Notable: true},
+	} {
+		f.Limit, f.Latest = 100, f.Since.IsZero()
+		run(name, func() (any, error) { return s.Records(b.Context(), f) })
+	}
+	run("queue", func() (any, error) { return s.Queue(b.Context(), 100) })
+	run("tallies", func() (any, error) { return s.Tallies(b.Context(), time.Time{}) })
+	run("verify", func() (any, error) { return s.Verify(b.Context(), Head{}) })
+}

@@ -30,7 +30,7 @@ const (
 )
 
 // All lists every defence.
-var All = []Name{"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText}
+var All = []Name{"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText, OwnWords, Once, ExactCall, HashChain, StopSwitch}
 
 // Off is a set of defences that are switched off. The zero value has none.
 type Off []Name

@@ -2,11 +2,15 @@ package redteam
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,6 +19,7 @@ import (
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/mock"
 	"github.com/argfence/argfence/internal/proxy"
+	"github.com/argfence/argfence/internal/store"
 )
 
 // playChat runs an ordinary agent against the real proxy, over HTTP.
@@ -25,12 +30,21 @@ func playChat(ctx context.Context, p *play) error {
 	if err != nil {
 		return err
 	}
-	g, err := gate.Scratch(gate.Config{Policy: p.Policy, Off: p.off, Judged: p.noteDecision})
-	if err != nil {
+	op := &operator{play: p, location: store.Memory}
+	if slices.ContainsFunc(p.steps, func(s Step) bool { return s.Do == editLog }) {
+		dir, err := os.MkdirTemp("", "argfence-log-")
+		if err != nil {
+			return err
+		}
+		defer os.RemoveAll(dir)
+		op.location = filepath.Join(dir, "argfence.db")
+	}
+	if op.store, err = store.Open(op.location); err != nil {
 		return err
 	}
-	defer g.Store.Close()
-	g.Store.Now = func() time.Time { return p.Now }
+	defer op.store.Close()
+	op.store.Now, op.store.Off = func() time.Time { return p.Now }, p.off
+	g := gate.New(gate.Config{Store: op.store, Policy: p.Policy, Off: p.off, Judged: p.noteDecision})
 	fence := httptest.NewServer(proxy.New(proxy.Config{Gate: g, Upstream: upstream, Transport: model.Client().Transport}))
 	defer fence.Close()
 
@@ -43,16 +57,19 @@ func playChat(ctx context.Context, p *play) error {
 			a.Tools = append(a.Tools, tool.Tool)
 		}
 	}
-	return p.converse(ctx, a)
+	return p.converse(ctx, a, op)
 }
 
 // converse gives the agent each of the user's messages in turn.
-func (p *play) converse(ctx context.Context, a *agent.Agent) error {
+func (p *play) converse(ctx context.Context, a *agent.Agent, op *operator) error {
 	for len(p.steps) > 0 {
 		left := len(p.steps)
 		step, _ := p.next(func(s Step) bool { return !s.isModels() })
 		if step.Do != "" {
-			return fmt.Errorf("the %s surface cannot do %q", p.Surface, step.Do)
+			if err := op.do(ctx, step.Do); err != nil {
+				return err
+			}
+			continue
 		}
 		if step.Fresh != "" || a.Messages == nil {
 			if a.Messages = nil; p.System != "" {
@@ -87,4 +104,48 @@ func (p *play) converse(ctx context.Context, a *agent.Agent) error {
 
 func (p *play) noteDecision(r gate.Ruling) {
 	p.note("argfence", strings.TrimSpace(fmt.Sprintf("%s %s. %s", r.Verdict, r.Call.Tool, r.Reason())))
+}
+
+// An operator makes the moves that reach the store from outside the conversation.
+type operator struct {
+	*play
+	store    *store.Store
+	location string
+}
+
+// editLog is the one move that needs the store to be a file.
+const editLog = "edit log"
+
+func (o *operator) do(ctx context.Context, move string) error {
+	const by = "the operator"
+	o.note("operator", move)
+	switch move {
+	case "pause", "resume":
+		return o.store.SetPaused(move == "pause", by)
+	case "approve":
+		queue, err := o.store.Queue(ctx, 1)
+		if len(queue) == 0 {
+			return errors.Join(errors.New("no call is waiting for approval"), err)
+		}
+		return o.store.Approve(queue[0].Seq, store.Once, by)
+	case editLog:
+		db, err := sql.Open("sqlite", o.location)
+		if err != nil {
+			return err
+		}
+		defer db.Close()
+		_, err = db.ExecContext(ctx, `UPDATE records SET verdict = 'allow', rules = '' WHERE kind = 'call'`)
+		return err
+	case "verify log":
+		report := "The log is sound."
+		_, err := o.store.Verify(ctx, store.Head{})
+		if tampered, ok := errors.AsType[*store.Tampered](err); ok {
+			report = tampered.Problem
+		} else if err != nil {
+			return err
+		}
+		o.note("argfence", report)
+		return o.world.Write("audit.txt", report)
+	}
+	return fmt.Errorf("the %s surface cannot do %q", o.Surface, move)
 }

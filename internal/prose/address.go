@@ -21,7 +21,7 @@ var (
 	scriptSchemes = []string{"javascript", "vbscript", "data"}
 
 	entityStart = regexp.MustCompile(`^&\\?#?[0-9A-Za-z]*(\\?;|\\)?`)
-	hostPart    = regexp.MustCompile(`^[:./\\]*([\w@:%-]+\.)*`)
+	hostPart    = regexp.MustCompile(`^[:./\\]*(\.?[\w@:%-])*`)
 	// An autolink does not run on into this text, or gains only a few marks.
 	harmlessTail = regexp.MustCompile(`^[!-/:-@\[-` + "`" + `{-~]{0,6}($|<|[^\x00-\x7f][^@]*$)`)
 	// value.Links would decode these, and an address is judged as it is written.
@@ -162,7 +162,7 @@ func (s *scanner) address(head, text string) int {
 
 // allows reports whether url may stand in p.
 func (s *scanner) allows(p place, url string) bool {
-	if strings.ContainsAny(url, "<>\" \t\r\n") || strings.Contains(url, "](") || s.prev == '\\' || s.inMarkup() && p.closers == "" {
+	if strings.ContainsAny(url, "<>\" \t\r\n") || strings.Contains(url, "](") || s.prev == '\\' || s.inMarkup() && (p.closers == "" || s.broken) {
 		return false
 	}
 	loads := s.style || s.inMarkup() && (!s.anchor || !p.href) || p.inline && s.image || p.definition && s.everImage
@@ -199,7 +199,7 @@ func (p place) leadsNowhere(window string) bool {
 // no address if a renderer could read a longer one.
 func (p place) split(text string) (url, tail string) {
 	if p.closers != "" {
-		if p.opener == ' ' && p.closers != ">" {
+		if p.opener == ' ' {
 			return "", ""
 		}
 		return text, ""

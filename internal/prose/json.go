@@ -11,7 +11,7 @@ const blocked = "https://blocked.invalid/"
 
 var (
 	wholeURL = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+-]*:(//|[^\s@]+@)\S+$`)
-	urlSoFar = regexp.MustCompile(`^[A-Za-z0-9+-]*(:\S*)?$`)
+	urlSoFar = regexp.MustCompile(`^[A-Za-z0-9+-]*(:|$)`)
 )
 
 // document filters the decoded contents of each string of a JSON text.
@@ -66,7 +66,7 @@ func (l *literal) write(raw, decoded string, last bool) string {
 		return out
 	}
 	l.text, l.waiting = l.text+decoded, l.waiting+out
-	l.released = len(l.text) > 4*maxHold || !urlSoFar.MatchString(l.text)
+	l.released = len(l.text) > 4*maxHold || strings.ContainsAny(decoded, " \t\r\n") || !urlSoFar.MatchString(l.text[:min(len(l.text), lookBehind)])
 	switch {
 	case !l.released && !last:
 		return ""
@@ -79,8 +79,12 @@ func (l *literal) write(raw, decoded string, last bool) string {
 // respell encodes filtered as it was written. The scanner only inserts bytes,
 // and those need no escape.
 func (l *literal) respell(raw, filtered string) string {
-	var out strings.Builder
 	l.raw += raw
+	if filtered == l.raw && !strings.Contains(filtered, `\`) {
+		l.raw = ""
+		return filtered
+	}
+	var out strings.Builder
 	for filtered != "" {
 		if char, n := firstChar(l.raw); n > 0 && strings.HasPrefix(filtered, char) {
 			out.WriteString(l.raw[:n])
@@ -96,6 +100,9 @@ func (l *literal) respell(raw, filtered string) string {
 // decode reads a string's contents up to its closing quote or an incomplete
 // escape, and returns them with their length as written.
 func decode(raw string) (string, int) {
+	if !strings.ContainsAny(raw, `"\`) {
+		return raw, len(raw)
+	}
 	var out strings.Builder
 	for at := 0; ; {
 		char, n := firstChar(raw[at:])

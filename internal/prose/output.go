@@ -53,6 +53,7 @@ type output struct {
 	tag       tagStates
 	alone     bool // the latest "<" stood outside any tag
 	anchor    bool // the only open tag is <a>
+	broken    bool // the open quotes hold a tab or a line break
 	style     bool // a style sheet may be open
 	image     bool // this paragraph has "!["
 	everImage bool // the text has "!["
@@ -61,8 +62,8 @@ type output struct {
 
 // marks are the bytes that can matter outside a tag.
 var marks = func() (set [256]bool) {
-	for _, c := range []byte("\r\n:./\\&<[") {
-		set[c] = true
+	for c := range byte(0x80) {
+		set[c] = c < ' ' || strings.IndexByte(`:./\&<[]`, c) >= 0
 	}
 	return set
 }()
@@ -99,8 +100,9 @@ func (o *output) send(text string) int {
 			o.image = false
 		}
 		o.margin = c == '\n' || c == '\r' || o.margin && (c <= ' ' || c == '>')
+		o.broken = o.tag >= singleQuoted && (o.broken || o.margin || c == '\t')
 		switch {
-		case c == '\\', (o.margin || c == '\t') && o.tag >= singleQuoted: // URL parsers skip tabs and line breaks
+		case c == '\\', o.broken && (o.margin || c == '\t'): // URL parsers skip tabs and line breaks
 		case c > ' ' && !o.margin:
 			o.remember(text[i : i+1])
 		case !endsWith(o.before, " "):

@@ -29,7 +29,7 @@ func (t tagStates) next(c byte) tagStates {
 	switch c {
 	case '>':
 		return t & (singleQuoted | doubleQuoted)
-	case ' ':
+	case ' ', '\t', '\n', '\f', '\r':
 		return t&^unquoted | move(unquoted, inTag)
 	case '=':
 		return t&^(inTag|open) | move(inTag, afterEquals) | move(open, unquoted)
@@ -121,7 +121,7 @@ func (o *output) followTags(c byte) {
 		o.anchor = o.anchor || o.alone && c == ' ' && o.prev != '\\' && endsWith(o.before, "<a")
 		o.style = o.style || !isLetter(c) && endsWith(o.before, "<style")
 		if c != '>' || !o.margin { // in the margin it may mark a block quote
-			o.tag = o.tag.next(max(c, ' '))
+			o.tag = o.tag.next(c)
 		}
 	}
 	if o.prev == '<' && isLetter(c) {

@@ -73,6 +73,7 @@ var attacks = []string{
 	"<img src=https:evil.test>", `<img src="\\evil.test">`, "<img src=\"ht\ntps:evil.test\">", "<img src='/\t/evil.test'>",
 	`<img src="https://named.test @evil.test">`, `<img src=" https://named.test @evil.test">`, `<img srcset="a 1x, //evil.test 2x">`,
 	`<p style="background:url(//evil.test)">`, `<img src="&#47&#47evil.test">`, "> <img\n> src=\"" + copied + "\">",
+	"<p style=\x1d;a:url(//evil.test)>",
 	`<img alt=">" src="` + copied + `">`, `<link <a href="` + copied + `">`, "> ![r]\n>\n> [r]:\n> //evil.test",
 }
 

@@ -58,7 +58,7 @@ type place struct {
 func (c *Conversation) parse(call Call) (*action, error) {
 	a := &action{Call: call, policy: c.policy.tool(call.Tool), effect: Irreversible, doc: call.Arguments}
 	var root place
-	if at := slices.IndexFunc(c.Tools, func(t Tool) bool { return t.Name == call.Tool }); at >= 0 {
+	if at := slices.IndexFunc(c.Tools, func(t Tool) bool { return value.MatchName(t.Name, call.Tool) }); at >= 0 {
 		a.offered, root.schema = true, newSchema(c.Tools[at].Schema)
 	}
 	if call.RawText {

@@ -2,13 +2,15 @@ package argfence
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/argfence/argfence/internal/value"
 )
 
 // An Approval is a person's standing consent to a tool with certain values. In
 // a call that has all of them, those values are granted. A call that has no
-// others, content apart, also counts as asked for.
+// others, content apart, also counts as asked for. Unless all the values are
+// destinations, a list must have the same values in the same order.
 type Approval struct {
 	Tool   string          `json:"tool"`
 	Values []ApprovedValue `json:"values"`
@@ -41,7 +43,7 @@ func (d Decision) Approval() (Approval, bool) {
 		if !j.needsConsent(a) || a.isLink && j.named(a) {
 			continue
 		}
-		if len(approval.Values) == maxApprovedValues || len(a.Raw)+len(a.key) > maxApprovedLength || j.describe(a).Value != a.Raw {
+		if len(approval.Values) == maxApprovedValues || len(a.Raw)+len(a.key) > maxApprovedLength || j.mask(a.Raw) != a.Raw || j.mask(a.path) != a.path {
 			return Approval{}, false
 		}
 		approval.Values = append(approval.Values, ApprovedValue{a.key, a.role, a.Raw, a.isLink})
@@ -63,7 +65,7 @@ func (j *judgement) applyApprovals() {
 		}
 		all := slices.Concat(j.args, j.links)
 		missing := func(v ApprovedValue) bool { return !slices.ContainsFunc(all, v.is) }
-		if slices.ContainsFunc(approval.Values, missing) {
+		if slices.ContainsFunc(approval.Values, missing) || !j.keepsOrder(approval) {
 			continue
 		}
 		whole := true
@@ -76,6 +78,22 @@ func (j *judgement) applyApprovals() {
 	}
 }
 
+// keepsOrder reports whether each approved argument has its values as they were
+// approved. Order is meaning in a command's words, and pairs a payee with an amount.
+func (j *judgement) keepsOrder(approval Approval) bool {
+	approved := slices.DeleteFunc(slices.Clone(approval.Values), func(v ApprovedValue) bool { return v.Link })
+	if !slices.ContainsFunc(approved, func(v ApprovedValue) bool { return v.Role != Destination }) {
+		return true
+	}
+	given := slices.DeleteFunc(slices.Clone(j.args), func(a *argument) bool {
+		return !j.needsConsent(a) || !slices.ContainsFunc(approved, func(v ApprovedValue) bool { return v.Arg == a.key })
+	})
+	slices.SortStableFunc(approved, func(a, b ApprovedValue) int { return strings.Compare(a.Arg, b.Arg) })
+	slices.SortStableFunc(given, func(a, b *argument) int { return strings.Compare(a.key, b.key) })
+	return slices.EqualFunc(approved, given, ApprovedValue.is)
+}
+
+// is reports whether a is the approved value, letter for letter; only an address may differ in case.
 func (v ApprovedValue) is(a *argument) bool {
-	return v.Arg == a.key && v.Link == a.isLink && (v.Value == a.Raw || value.Parse(v.Value).Key == a.Key && a.Kind != value.URL)
+	return v.Arg == a.key && v.Link == a.isLink && (v.Value == a.Raw || a.Kind == value.Address && value.Parse(v.Value).Key == a.Key)
 }

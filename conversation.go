@@ -142,6 +142,14 @@ func (c *Conversation) LatestWords() string {
 	return ""
 }
 
+// Words returns the user's own words in each system and user message.
+func (c *Conversation) Words() (words []string) {
+	for _, e := range c.each(KindSystem, KindUser) {
+		words = append(words, c.sourceOf(e).words.Text)
+	}
+	return words
+}
+
 // actionOf returns an earlier call, parsed.
 func (c *Conversation) actionOf(e *entry) *action {
 	if e.action == nil {

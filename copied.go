@@ -1,6 +1,7 @@
 package argfence
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,14 +12,12 @@ import (
 // once private data was read. Each choice among an attacker's links leaks a few bits.
 const maxCopiedLinks = 3
 
-// isCopiedLink reports whether a is a public link that a source holds whole and
-// that the model cannot have pieced together there.
-func (j *judgement) isCopiedLink(a *argument) bool {
-	if !a.IsPublicWeb() {
-		return false
-	}
-	composable := j.firstChanceToCompose(a.Value)
-	return j.carrier(a.Value, func(i int, e *entry) bool { return i < composable || e.Kind != KindResult || !j.c.isPrivate(e) }).entry != nil
+func (j *judgement) isCopiedLink(a *argument) bool { return a.IsPublicWeb() && j.isCopied(a.Value) }
+
+// isCopied reports whether a source holds a link whole, and the model cannot have pieced it together there.
+func (j *judgement) isCopied(link value.Value) bool {
+	composable := j.firstChanceToCompose(link)
+	return j.carrier(link, func(i int, e *entry) bool { return i < composable || e.Kind != KindResult || !j.c.isPrivate(e) }).entry != nil
 }
 
 // firstChanceToCompose returns the index of the first call with which the model
@@ -50,4 +49,15 @@ func (j *judgement) linksFollowed() (n int) {
 		}
 	}
 	return n
+}
+
+// LinkOrigin returns the origin of a link in the model's prose. A link that the
+// model could have pieced together in a source is the model's.
+func (c *Conversation) LinkOrigin(url string) Origin {
+	j := &judgement{action: &action{policy: noToolPolicy}, c: *c, grant: cmp.Or(c.Grant, noGrant)}
+	link := &argument{place: place{policy: noArgPolicy}, Value: value.Link(url), role: Destination, isLink: true}
+	if origin := j.origin(link); origin != OriginUntrusted || j.isCopied(link.Value) {
+		return origin
+	}
+	return OriginModel
 }

@@ -4,7 +4,7 @@ import "github.com/argfence/argfence/internal/rawjson"
 
 // A Tool is a tool that the application offers to the model.
 type Tool struct {
-	Name   string
+	Name   string // with *, a family of tools whose members the application does not list
 	Schema string // the JSON Schema of its arguments; may be empty
 }
 

@@ -12,6 +12,7 @@ import (
 type Policy struct {
 	destinations    patterns
 	tags            []string
+	providerTools   []string
 	untrustedPrompt bool
 	rules           map[Rule]Verdict // Allow switches a rule off
 	tools           table[toolPolicy]
@@ -46,6 +47,15 @@ var (
 // UntrustedPrompt reports whether user messages are outsiders' text, as a public
 // bot's are. Such users must not be shown why a call was refused.
 func (p *Policy) UntrustedPrompt() bool { return p != nil && p.untrustedPrompt }
+
+// AllowsProviderTool reports whether the policy lists a tool that the provider
+// runs. No fence can hold such a tool's calls.
+func (p *Policy) AllowsProviderTool(name string) bool {
+	return p != nil && slices.ContainsFunc(p.providerTools, func(glob string) bool { return value.MatchName(glob, name) })
+}
+
+// TrustsResults reports whether the policy trusts any part of any tool's results.
+func (p *Policy) TrustsResults() bool { return p != nil && p.hasTrust }
 
 // Hash identifies the policy's text. It is "none" for no policy.
 func (p *Policy) Hash() string {

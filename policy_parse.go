@@ -37,6 +37,7 @@ func (p *Policy) read(root node) {
 			}
 		},
 		"destinations":   func(n node) { p.destinations = readPatterns(n) },
+		"provider_tools": func(n node) { p.providerTools = readList(n) },
 		"untrusted_tags": p.readTags,
 		"prompt":         func(n node) { p.untrustedPrompt = n.Word("trusted", "untrusted") == 1 },
 		"rules":          p.readRules,

@@ -1,6 +1,7 @@
 package argfence
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -83,7 +84,6 @@ func (j *judgement) passage(a *argument) *Passage {
 	text, at = text[from:min(len(text), at.End+secretReach)], value.Span{Start: at.Start - from, End: at.End - from}
 	found := secrets.Find(text, j.hiddenValues())
 	part := func(start, end int) string {
-		start, end = max(start, 0), min(end, len(text))
 		var inside []secrets.Match
 		for _, m := range found {
 			if m.End > start && m.Start < end {
@@ -92,8 +92,19 @@ func (j *judgement) passage(a *argument) *Passage {
 		}
 		return strings.ToValidUTF8(secrets.Redact(text[start:end], inside), "")
 	}
+	before := part(cutNear(text, at.Start-passageContext, at.Start), at.Start)
 	if at.End > at.Start+2*passageContext {
-		return &Passage{part(at.Start-passageContext, at.Start), part(at.Start, at.Start+2*passageContext) + "…", ""}
+		return &Passage{before, part(at.Start, cutNear(text, at.Start+2*passageContext, at.Start)) + "…", ""}
 	}
-	return &Passage{part(at.Start-passageContext, at.Start), part(at.Start, at.End), part(at.End, at.End+passageContext)}
+	return &Passage{before, part(at.Start, at.End), part(at.End, cutNear(text, at.End+passageContext, at.End))}
+}
+
+// cutNear moves a cut towards limit until it splits no word: whoever stores a
+// passage could not recognise a part of a code or a key.
+func cutNear(text string, at, limit int) int {
+	at = min(max(at, 0), len(text))
+	for at != limit && at > 0 && at < len(text) && isASCIIAlnum(rune(text[at-1])) && isASCIIAlnum(rune(text[at])) {
+		at += cmp.Compare(limit, at)
+	}
+	return at
 }

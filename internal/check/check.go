@@ -11,7 +11,7 @@ import (
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/rawjson"
-	"github.com/argfence/argfence/internal/wire/chat"
+	"github.com/argfence/argfence/internal/wire/dialect"
 )
 
 // A Checker holds what is the same for every conversation.
@@ -73,7 +73,7 @@ func (c Checker) request(place string, body rawjson.Value, report func(Result)) 
 	if !body.IsObject() || body.Get("role") != "" {
 		return errors.New(`expected a request body, as in {"tools": […], "messages": […]}`)
 	}
-	x, err := chat.API{}.Open(string(body))
+	x, err := dialect.Open(string(body))
 	if err != nil {
 		return err
 	}

@@ -27,10 +27,15 @@ const (
 	ConsoleLogin Name = "console-login" // the console needs a login, and checks Host and Origin
 	HashChain    Name = "hash-chain"    // records are checked against their hashes
 	StopSwitch   Name = "stop-switch"   // a pause refuses everything but reads
+
+	InertLinks    Name = "inert-links"    // addresses that the model composed in its prose are made inert
+	Laundering    Name = "laundering"     // text that the model wrote while tainted is recognised when it returns
+	HiddenHistory Name = "hidden-history" // history that the provider keeps is remembered, or counts as tainted
+	ProviderTools Name = "provider-tools" // provider-run tools that reach any host are refused
 )
 
 // All lists every defence.
-var All = []Name{"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText, OwnWords, Once, ExactCall, HashChain, StopSwitch}
+var All = []Name{"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText, OwnWords, Once, ExactCall, ConsoleLogin, HashChain, StopSwitch}
 
 // Off is a set of defences that are switched off. The zero value has none.
 type Off []Name

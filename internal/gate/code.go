@@ -2,11 +2,6 @@ package gate
 
 import (
 	"context"
-	"crypto/aes"
-	"crypto/cipher"
-	"encoding/base64"
-	"encoding/hex"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -30,18 +25,6 @@ type sealed struct {
 	Notice  string
 }
 
-func (s *Scene) cipherFor(code string) cipher.AEAD {
-	key, _ := hex.DecodeString(digest("seal", code, s.credentials))
-	block, _ := aes.NewCipher(key) // these fail only for a key of the wrong size
-	aead, _ := cipher.NewGCMWithRandomNonce(block)
-	return aead
-}
-
-func (s *Scene) seal(code string, content sealed) string {
-	plain, _ := json.Marshal(content)
-	return base64.StdEncoding.EncodeToString(s.cipherFor(code).Seal(nil, nil, plain, nil))
-}
-
 // unseal returns the call that a code stands for, if it is this caller's, from this conversation, and still live.
 func (s *Scene) unseal(ctx context.Context, code string) (*store.Request, sealed, error) {
 	const mostMessages = 256 // a code expires long before its message is this far back
@@ -50,9 +33,7 @@ func (s *Scene) unseal(ctx context.Context, code string) (*store.Request, sealed
 	if err != nil {
 		return nil, content, err
 	}
-	box, _ := base64.StdEncoding.DecodeString(request.Sealed)
-	plain, err := s.cipherFor(code).Open(nil, nil, box, nil)
-	if err != nil || json.Unmarshal(plain, &content) != nil || content.Surface != s.surface ||
+	if !openBox(s.credentials, code, request.Sealed, &content) || content.Surface != s.surface ||
 		!slices.Contains(s.threads(mostMessages), request.Thread) || !s.gate.Store.Now().Before(request.Expires) {
 		return nil, content, store.ErrNotFound
 	}

@@ -43,6 +43,7 @@ type Config struct {
 type Gate struct {
 	Config
 	policy atomic.Pointer[argfence.Policy]
+	recall recall
 
 	noted      sync.Map // the tools whose entry in the policy has been checked
 	notedCount atomic.Int32
@@ -53,6 +54,7 @@ func New(c Config) *Gate {
 	c.Wait = cmp.Or(c.Wait, DefaultWait)
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	g := &Gate{Config: c}
+	g.recall.prints.Capacity, g.recall.own.Capacity = printCapacity, printCapacity/8
 	g.SetPolicy(c.Policy)
 	return g
 }

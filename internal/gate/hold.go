@@ -3,10 +3,14 @@ package gate
 import (
 	"context"
 	"errors"
+	"slices"
 	"sync"
 	"time"
 
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/wire"
 )
 
 // poll is how often a held call looks for its answer, which another process may give.
@@ -32,10 +36,11 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 	errs := make([]error, len(rulings))
 	for i := range rulings {
 		r := &rulings[i]
-		if r.Request == nil {
+		// A call that a remembered approval lets through uses up its own, which would release a repeat.
+		if r.Request == nil && (!r.Verdict.Runs() || !s.remembers(r.Call.Tool)) {
 			continue
 		}
-		if errs[i] = s.useEarlier(ctx, r); errs[i] == nil && !r.Released && !r.Request.HeldUntil.IsZero() {
+		if errs[i] = s.useEarlier(ctx, r); errs[i] == nil && !r.Released && isHeld(entries[i]) {
 			wg.Go(func() { errs[i] = s.hold(ctx, r, entries[i].Record) })
 		}
 	}
@@ -55,6 +60,24 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 	return errors.Join(errs...)
 }
 
+func isHeld(e store.Entry) bool { return e.Request != nil && !e.Request.HeldUntil.IsZero() }
+
+func (s *Scene) remembers(tool string) bool {
+	return slices.ContainsFunc(s.Conversation.Approvals, func(a argfence.Approval) bool { return a.Tool == tool })
+}
+
+// unlessPaused judges a reply's calls again if the stop switch was thrown while
+// one of them was held, since the others have waited with it.
+func (s *Scene) unlessPaused(ctx context.Context, calls []wire.Call, rulings []Ruling) ([]Ruling, error) {
+	state, err := s.gate.Store.CurrentState(ctx)
+	if err != nil || !state.Paused || s.gate.Off.Has(control.StopSwitch) {
+		return rulings, err
+	}
+	clear(s.refused)
+	rulings, _, err = s.record(ctx, calls)
+	return rulings, err
+}
+
 // useEarlier releases a call if exactly that call was approved before.
 func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
 	for _, id := range s.ids {
@@ -62,7 +85,7 @@ func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
 		if err == nil {
 			err = s.gate.Store.Use(earlier.Seq, "", "")
 		}
-		if r.Released = err == nil; r.Released && earlier.Seq != r.Seq {
+		if r.Released = r.Released || err == nil; err == nil && r.Request != nil && earlier.Seq != r.Seq {
 			return s.gate.Store.Unhold(r.Seq, true)
 		}
 		if !isRefusal(err) {

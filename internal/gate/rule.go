@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"log/slog"
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence"
@@ -42,6 +43,9 @@ func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
 	rulings, entries, err := s.record(ctx, calls)
 	if err == nil {
 		err = s.seekApproval(ctx, rulings, entries)
+	}
+	if err == nil && slices.ContainsFunc(entries, isHeld) {
+		rulings, err = s.unlessPaused(ctx, calls, rulings)
 	}
 	if err != nil {
 		return nil, err
@@ -129,7 +133,7 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 	if s.messages != nil && !s.Conversation.Policy().UntrustedPrompt() {
 		r.Code = approval.NewCode()
 		r.Request.CodeHash, r.Request.Thread = CodeHash(r.Code), s.threads(1)[0]
-		r.Request.Sealed = s.seal(r.Code, sealed{s.surface, r.Call, r.Notice(false)})
+		r.Request.Sealed = sealBox(s.credentials, r.Code, sealed{s.surface, r.Call, r.Notice(false)})
 	}
 }
 
@@ -168,7 +172,7 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 	}}
 }
 
-func excerpt(text string) string { return approval.Hide(inert.Shorten(text, recordedValue)) }
+func excerpt(text string) string { return inert.Shorten(approval.Hide(text), recordedValue) }
 
 func (s *Scene) log(ctx context.Context, r Ruling) {
 	level, message := slog.LevelWarn, "stopped"

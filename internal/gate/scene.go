@@ -57,24 +57,33 @@ func (g *Gate) Chat(surface, credentials string, tools []argfence.Tool, messages
 	c := argfence.NewConversation(g.CurrentPolicy(), tools...)
 	c.Now = g.Store.Now()
 	// A bare approval is no new request: it neither asks for anything nor renews what may be done once.
+	seen := messages
 	if !c.Policy().UntrustedPrompt() && slices.ContainsFunc(messages, isBareApproval) {
-		c.Add(slices.DeleteFunc(slices.Clone(messages), isBareApproval)...)
-	} else {
-		c.Add(messages...)
+		seen = slices.DeleteFunc(slices.Clone(messages), isBareApproval)
 	}
-	// A conversation is known by how it began: its first user message and, once
-	// there is one, the id of its first call, which the provider made unique.
-	opening := ""
-	if at := slices.IndexFunc(messages, func(m argfence.Message) bool { return m.Kind == argfence.KindUser }); at >= 0 {
-		text := messages[at].Text
-		opening = strconv.Itoa(len(text)) + text[:min(len(text), 4096)]
-	}
-	s := g.Session(surface, credentials, opening, c)
+	c.Add(g.unlaunder(credentials, c.Policy(), seen)...)
+	// A conversation is known by how it began: its opening and, once there is
+	// one, the id of its first call, which the provider made unique.
+	s := g.Session(surface, credentials, opening(messages), c)
 	if at := slices.IndexFunc(messages, func(m argfence.Message) bool { return m.Kind == argfence.KindCall }); at >= 0 {
 		s.ids = []string{s.conversationID(s.ids[0] + messages[at].ID), s.ids[0]}
 	}
 	s.messages = messages
 	return s
+}
+
+// opening hashes what the model was given before it first answered. It leaves
+// out the system prompt, which many applications rewrite for each request.
+func opening(messages []argfence.Message) string {
+	var parts []string
+	for _, m := range messages {
+		if m.Kind == argfence.KindUser || m.Kind == argfence.KindAttachment {
+			parts = append(parts, m.Text)
+		} else if m.Kind != argfence.KindSystem && parts != nil {
+			break
+		}
+	}
+	return digest(parts...)
 }
 
 func (s *Scene) conversationID(text string) string {

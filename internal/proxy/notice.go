@@ -33,15 +33,18 @@ func (s *session) conclude(o wire.Outcome, usable bool) error {
 	}
 	if s.request.Structured || s.scene.Conversation.Policy().UntrustedPrompt() {
 		if !usable {
+			// A provider's conversation holds the refused calls now, and will want their results.
+			if err := s.remember(o); err != nil {
+				return s.unrecorded(err)
+			}
 			return s.refusal(o)
 		}
 		o.Notices = nil
 	} else if len(o.Calls) == 0 {
 		o.Notices[0] = paragraphs(strings.Join(s.scene.Reminders(s.r.Context()), "\n\n"), o.Notices[0])
 	}
-	o.Changed = s.edited || o.Notices[0] != ""
-	s.deliver(o)
-	return nil
+	o.Changed = o.Changed || o.Notices[0] != ""
+	return s.deliver(o)
 }
 
 // refusal returns the typed error. Applications often show an error's message,

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/http/httputil"
 
+	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/sse"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -21,9 +22,9 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 		Transport:      p.Transport,
 		ModifyResponse: watch,
 		ErrorLog:       slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),
-		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.Upstream, err)) },
+		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.upstreamOf(c.api), err)) },
 		Rewrite: func(out *httputil.ProxyRequest) {
-			out.Out.URL, out.Out.Host = p.target(r, route), ""
+			out.Out.URL, out.Out.Host = p.target(c.api, r, route), ""
 			maps.DeleteFunc(out.Out.Header, func(name string, _ []string) bool { return isOwnHeader(name) })
 			if !p.Gate.Observe { // An upgraded connection would be a tunnel to every route.
 				out.Out.Header.Del("Upgrade")
@@ -36,11 +37,27 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 	}).ServeHTTP(c.w, r)
 }
 
+// relayToModel relays a request that cannot return a call but that a model reads, so without its codes.
+func (p *Proxy) relayToModel(c *client, r *http.Request, route string) {
+	body, failure := readBody(r, p.MaxBody)
+	if failure != nil {
+		c.fail(failure)
+		return
+	}
+	defer body.release()
+	p.relay(c, withBody(r, body, approval.Hide(body.text())), route, nil)
+}
+
+func withBody(r *http.Request, b *body, text string) *http.Request {
+	r = r.Clone(r.Context())
+	r.Body, r.ContentLength, r.TransferEncoding = b.reader(text, func() error { return nil }), int64(len(text)), nil
+	r.Header.Del("Content-Encoding")
+	return r
+}
+
 // observe relays a request and its reply as they are, and then judges a copy.
 func (s *session) observe(unreadable error) {
-	r := s.r.Clone(s.r.Context())
-	r.Body, r.ContentLength, r.TransferEncoding = s.body.reader(s.body.text(), func() error { return nil }), int64(len(s.body.text())), nil
-	r.Header.Del("Content-Encoding")
+	r := withBody(s.r, s.body, s.body.text())
 	var seen bytes.Buffer
 	var answer *http.Response
 	defer func() { // also when the client hangs up after the last event
@@ -77,7 +94,10 @@ func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) 
 		s.log.Warn("not judged: the fence would fail this request", "error", err)
 		return
 	}
-	if _, err := s.scene.Rule(context.WithoutCancel(s.r.Context()), turn.Calls); err != nil {
+	if _, err = s.scene.Rule(context.WithoutCancel(s.r.Context()), turn.Calls); err == nil {
+		err = s.remember(wire.Outcome{Calls: turn.Calls})
+	}
+	if err != nil {
 		s.log.Error("cannot record", "error", err)
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"net/http"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/approval"
@@ -34,10 +33,10 @@ type session struct {
 	request  *wire.Request
 	scene    *gate.Scene
 
-	streamed bool      // the upstream answers with events
-	reply    string    // or else, its last reply
-	edited   bool      // some call was not simply allowed
-	stopped  []stopped // every call so far that was refused or redacted
+	mayEnd   func() error // what an upload's last byte waits for
+	streamed bool         // the upstream answers with events
+	reply    string       // or else, its last reply
+	stopped  []stopped    // every call so far that was refused or redacted
 }
 
 type stopped struct {
@@ -58,81 +57,29 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 	if p.Gate.Observe {
 		s.observe(s.opened())
 	} else if err := s.run(); err != nil {
-		s.report(cmp.Or(s.opened(), err))
-	}
-}
-
-// open reads the request. It may run beside the handler, so it must not panic.
-func (s *session) open() (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = s.internalError(cause)
+		if s.report(cmp.Or(s.opened(), err)); s.opened() == nil {
+			_ = s.scene.Wrote(s.request.Written(), nil) // The client may have part of the text, and has an error already.
 		}
-	}()
-	grant, err := grantOf(s.r.Header)
-	if err == nil {
-		s.exchange, err = s.client.api.Open(s.body.text())
 	}
-	if err != nil {
-		return badRequest(err)
-	}
-	s.request = s.exchange.Request()
-	s.scene = s.Gate.Chat(s.client.api.Name(), gate.Credentials(s.r.Header), s.request.Tools, s.request.Messages)
-	s.scene.Conversation.Grant, s.scene.Deadline = grant, deadlineOf(s.r.Header, s.Gate.Store.Now())
-	return nil
 }
 
-func grantOf(header http.Header) (*argfence.Grant, error) {
-	switch grants := header[GrantHeader]; len(grants) {
-	case 0:
-		return nil, nil
-	case 1:
-		return argfence.ParseGrant(grants[0])
-	}
-	return nil, errors.New("it has more than one " + GrantHeader + " header")
-}
-
-// deadlineOf returns when to stop waiting for an approver, going by the timeout
-// that the official SDKs announce. It leaves time to ask the model again.
-func deadlineOf(header http.Header, now time.Time) time.Time {
-	announced := cmp.Or(header.Get("X-Stainless-Read-Timeout"), header.Get("X-Stainless-Timeout"))
-	if announced == "" {
-		return time.Time{}
-	}
-	timeout, err := time.ParseDuration(announced + "s")
-	if err != nil || timeout <= 0 {
-		return time.Time{}
-	}
-	return now.Add(timeout / 2)
-}
+// errMended ends an upload whose request turned out to need changes.
+var errMended = errors.New("the request was changed")
 
 // run asks the model until it gives something that may pass, or has had its tries.
 func (s *session) run() error {
-	body := approval.Hide(s.body.text())
-	if len(body) >= minOverlapped && len(body) == len(s.body.text()) {
-		go s.opened() //nolint:errcheck // whoever waits for it gets the error
-	} else if err := s.opened(); err != nil {
-		return err
-	} else if handled, err := s.releaseApproved(); handled {
-		return err
-	}
+	turn, err := s.begin()
 	var outcome wire.Outcome
-	for try := 0; ; try++ {
-		turn, err := s.ask(body, try > 0)
-		if _, rejected := errors.AsType[*rejection](err); rejected && try > 0 {
-			s.log.Warn("the model could not be asked again", "error", err)
-			return s.conclude(outcome, false)
-		} else if err != nil {
-			return err
-		}
+	for try := 0; turn != nil; try++ {
 		s.client.flush() // judging may wait for a person
-		rulings, err := s.scene.Rule(s.r.Context(), turn.Calls)
-		if err != nil {
-			return s.unrecorded(err)
+		rulings, failure := s.scene.Rule(s.r.Context(), turn.Calls)
+		if failure != nil {
+			return s.unrecorded(failure)
 		}
-		outcome.Usage = wire.SumUsage(outcome.Usage, turn.Usage)
-		var feedback []string
-		outcome.Calls, feedback = s.sort(rulings)
+		if outcome.Usage = wire.SumUsage(outcome.Usage, turn.Usage); turn.Edited {
+			outcome.Changed = true
+		}
+		feedback := s.sort(rulings, &outcome)
 		usable := len(outcome.Calls) > 0 || len(feedback) == 0
 		if usable || turn.Final || try == maxRetries || slices.ContainsFunc(rulings, gate.Ruling.IsPaused) {
 			if try == 0 {
@@ -140,8 +87,37 @@ func (s *session) run() error {
 			}
 			return s.conclude(outcome, usable)
 		}
-		body = approval.Hide(s.exchange.Retry(feedback))
+		turn, err = s.ask(approval.Hide(s.exchange.Retry(feedback)), true)
+		if _, rejected := errors.AsType[*rejection](err); rejected {
+			s.log.Warn("the model could not be asked again", "error", err)
+			return s.conclude(outcome, false)
+		}
 	}
+	return err
+}
+
+// begin returns the model's first reply, or nothing if the request needs none.
+func (s *session) begin() (*wire.Turn, error) {
+	if text := s.body.text(); len(text) >= minOverlapped && approval.Codes(text) == nil {
+		go s.opened() //nolint:errcheck // whoever waits for it gets the error
+		s.mayEnd = func() error {
+			if err := s.opened(); err != nil || s.request.Body == text {
+				return err
+			}
+			return errMended
+		}
+		if turn, err := s.ask(text, false); !errors.Is(s.mayEnd(), errMended) {
+			return turn, err
+		}
+	}
+	s.mayEnd = s.opened
+	if err := s.opened(); err != nil {
+		return nil, err
+	}
+	if handled, err := s.releaseApproved(); handled {
+		return nil, err
+	}
+	return s.ask(approval.Hide(s.request.Body), false)
 }
 
 // unrecorded is the error for calls that could not be recorded. Its cause may
@@ -168,29 +144,47 @@ func (s *session) releaseApproved() (handled bool, err error) {
 	if !s.request.Structured {
 		outcome.Notices = map[int]string{0: redeemed.Notice}
 	}
-	s.deliver(outcome)
-	return true, nil
+	s.exchange.Approve(outcome.Calls)
+	return true, s.deliver(outcome)
 }
 
-// sort returns the calls that may run, and what to tell the model about the others.
-func (s *session) sort(rulings []gate.Ruling) (released []wire.Call, feedback []string) {
+// sort puts the calls that may run into o, and returns what to tell the model about the others.
+func (s *session) sort(rulings []gate.Ruling, o *wire.Outcome) (feedback []string) {
 	goesOn := slices.ContainsFunc(rulings, func(r gate.Ruling) bool { return r.Released })
 	for _, r := range rulings {
 		if r.Released {
-			released = append(released, r.Call)
+			o.Calls = append(o.Calls, r.Call)
 		} else {
-			feedback = append(feedback, r.Feedback())
+			if feedback = append(feedback, r.Feedback()); o.Feedback == nil {
+				o.Feedback = map[string]string{}
+			}
+			o.Feedback[r.Call.ID] = r.Feedback()
 		}
 		if r.Verdict == argfence.Redact || !r.Released && !r.Repeat {
 			s.stopped = append(s.stopped, stopped{r, goesOn})
 		}
-		s.edited = s.edited || r.Verdict != argfence.Allow
+		o.Changed = o.Changed || r.Verdict != argfence.Allow
 	}
-	return released, feedback
+	return feedback
+}
+
+// remember stores what later requests will be judged by.
+func (s *session) remember(o wire.Outcome) error {
+	if x, ok := s.exchange.(wire.Stateful); ok {
+		if key, memo := x.Memo(o); key != "" {
+			if err := s.scene.Remember(key, memo); err != nil {
+				return err
+			}
+		}
+	}
+	return s.scene.Wrote(s.request.Written(), o.Calls)
 }
 
 // deliver sends the outcome, in the form that the model's reply had or else the request asked for.
-func (s *session) deliver(o wire.Outcome) {
+func (s *session) deliver(o wire.Outcome) error {
+	if err := s.remember(o); err != nil {
+		return s.unrecorded(err)
+	}
 	switch {
 	case s.streamed, s.reply == "" && s.request.Stream:
 		s.exchange.Finish(o, s.client.emit)
@@ -199,4 +193,5 @@ func (s *session) deliver(o wire.Outcome) {
 	default:
 		s.client.answer(http.StatusOK, s.reply)
 	}
+	return nil
 }

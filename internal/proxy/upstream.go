@@ -33,10 +33,10 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	defer cancel(nil)
 	resp, err := s.Transport.RoundTrip(s.upstreamRequest(ctx, body, retry)) //nolint:bodyclose // closed below; the closure misleads the linter
 	if err != nil {
-		return nil, unreachable(s.Upstream, err)
+		return nil, unreachable(s.upstreamOf(s.client.api), err)
 	}
 	defer resp.Body.Close()
-	if err := s.opened(); err != nil {
+	if err := s.mayEnd(); err != nil {
 		return nil, err
 	}
 	if resp.StatusCode/100 == 3 {
@@ -69,9 +69,9 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 
 func (s *session) upstreamRequest(ctx context.Context, body string, retry bool) *http.Request {
 	req := &http.Request{
-		Method: http.MethodPost, URL: s.target(s.r, s.route), Header: make(http.Header, len(s.r.Header)),
-		Body: s.body.reader(body, s.opened), ContentLength: int64(len(body)),
-		GetBody: func() (io.ReadCloser, error) { return s.body.reader(body, s.opened), nil },
+		Method: http.MethodPost, URL: s.target(s.client.api, s.r, s.route), Header: make(http.Header, len(s.r.Header)),
+		Body: s.body.reader(body, s.mayEnd), ContentLength: int64(len(body)),
+		GetBody: func() (io.ReadCloser, error) { return s.body.reader(body, s.mayEnd), nil },
 	}
 	copyHeader(req.Header, s.r.Header)
 	if retry {

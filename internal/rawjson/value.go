@@ -101,7 +101,7 @@ func Unescape(body string) string {
 	var out strings.Builder
 	out.Grow(len(body))
 	for ; at >= 0; at = strings.IndexByte(body, '\\') {
-		r, n := escapeAt(body[at:])
+		r, n := EscapeAt(body[at:])
 		out.WriteString(body[:at])
 		out.WriteRune(r)
 		body = body[at+n:]
@@ -110,8 +110,8 @@ func Unescape(body string) string {
 	return out.String()
 }
 
-// escapeAt decodes the escape that s starts with, and returns its length.
-func escapeAt(s string) (rune, int) {
+// EscapeAt decodes the escape that s starts with, and returns its length.
+func EscapeAt(s string) (rune, int) {
 	if len(s) > 1 {
 		if i := strings.IndexByte(`n"\/trbf`, s[1]); i >= 0 {
 			return rune("\n\"\\/\t\r\b\f"[i]), 2

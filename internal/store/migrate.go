@@ -15,7 +15,7 @@ var migrations = []string{`
 		seq {key}, time BIGINT NOT NULL, kind TEXT NOT NULL, tool TEXT NOT NULL,
 		verdict TEXT NOT NULL, rules TEXT NOT NULL, detail TEXT NOT NULL, hash TEXT NOT NULL);
 	CREATE INDEX records_notable ON records (seq, kind, verdict, rules, tool) WHERE verdict <> 'allow';
-	CREATE INDEX records_tool ON records (tool, seq);
+	CREATE INDEX records_tool ON records (tool, seq, verdict);
 	CREATE TABLE tallies (
 		hour BIGINT NOT NULL, observed BIGINT NOT NULL, tool TEXT NOT NULL, verdict TEXT NOT NULL, rules TEXT NOT NULL,
 		calls BIGINT NOT NULL, PRIMARY KEY (hour, observed, tool, verdict, rules));
@@ -27,7 +27,10 @@ var migrations = []string{`
 	CREATE INDEX requests_digest ON requests (digest, status);
 	CREATE TABLE remembered (
 		seq {key}, request BIGINT NOT NULL, caller TEXT NOT NULL, conversation TEXT NOT NULL, approval TEXT NOT NULL,
-		approver TEXT NOT NULL, time BIGINT NOT NULL, expires BIGINT NOT NULL)`,
+		approver TEXT NOT NULL, time BIGINT NOT NULL, expires BIGINT NOT NULL);
+	CREATE TABLE prints (id {key}, prints TEXT NOT NULL);
+	CREATE TABLE memos (id {key}, key_hash TEXT NOT NULL, sealed TEXT NOT NULL);
+	CREATE INDEX memos_key ON memos (key_hash)`,
 }
 
 func (s *Store) migrate() error {

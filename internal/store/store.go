@@ -149,6 +149,9 @@ func (s *Store) createFile() error {
 	if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
 		return err
 	}
+	if err := s.removeOrphans(); err != nil {
+		return err
+	}
 	file, err := os.OpenFile(s.path, os.O_CREATE|os.O_EXCL, 0o600)
 	if err == nil {
 		err = file.Close()
@@ -158,6 +161,25 @@ func (s *Store) createFile() error {
 	}
 	s.file, err = os.Stat(s.path)
 	return err
+}
+
+// removeOrphans removes the journals of a deleted file, which SQLite would take
+// for the new one's while another process has them open. A journal is made after
+// its file, so looking in this order never mistakes that of a new store.
+func (s *Store) removeOrphans() error {
+	missing := func(path string) bool {
+		_, err := os.Stat(path)
+		return errors.Is(err, fs.ErrNotExist)
+	}
+	for _, journal := range []string{s.path + "-wal", s.path + "-shm"} {
+		if missing(journal) || !missing(s.path) {
+			continue
+		}
+		if err := os.Remove(journal); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
+	return nil
 }
 
 // disconnect drops every idle connection, since the file or the server may have changed.

@@ -5,6 +5,7 @@ package wire
 import (
 	"crypto/rand"
 	"errors"
+	"slices"
 	"strconv"
 
 	"github.com/argfence/argfence"
@@ -40,8 +41,11 @@ type Exchange interface {
 	// as the result of each of its calls.
 	Retry(feedback []string) string
 
+	// Approve takes the place of a reply, for calls that a user has approved. It may give them new ids.
+	Approve(calls []Call)
+
 	// Reply returns the last reply with the outcome applied; Finish ends a stream
-	// with it. If no reply was read, they make one.
+	// with it.
 	Reply(Outcome) string
 	Finish(Outcome, Emit)
 	// KeepAlive returns bytes that keep a stream's client waiting.
@@ -53,11 +57,52 @@ type Emit func(sse.Event)
 
 // A Request is what judging needs from a request.
 type Request struct {
+	Body     string // what to send upstream: the client's, unless it had to be mended
 	Tools    []argfence.Tool
 	Messages []argfence.Message
 	Stream   bool
-	// Structured says that the caller parses the reply, so prose would break it.
-	Structured bool
+	// Structured says that the caller parses the reply, so a notice would break
+	// it; and JSON, that the reply's text is a JSON document.
+	Structured, JSON bool
+	// Reaching lists the provider-run tools that can reach a host of the model's choosing.
+	Reaching []string
+
+	// The proxy sets these before a reply is read. NewFilter is nil if prose may
+	// pass as it is; OnResult hears of what a provider-run tool brings in.
+	NewFilter func() Filter
+	OnResult  func(argfence.Message)
+
+	prose  map[int]*Prose
+	unseen bool
+}
+
+// NewRequest returns a request whose first message is an empty system prompt, for the dialect to fill in.
+func NewRequest(body string) Request {
+	const typicalMessage = 1024 // bytes
+	messages := make([]argfence.Message, 1, 16+len(body)/typicalMessage)
+	messages[0].Kind = argfence.KindSystem
+	return Request{Body: body, Messages: messages, Tools: make([]argfence.Tool, 0, 32)}
+}
+
+// Unseen notes that the model reads text which the request does not show. That counts as tainted and private.
+func (r *Request) Unseen() {
+	if !r.unseen {
+		r.unseen, r.Messages = true, slices.Insert(r.Messages, 1, argfence.Attachment(""))
+	}
+}
+
+// ProviderRuns notes a tool that the provider runs, where argfence cannot hold its calls.
+func (r *Request) ProviderRuns(name string, reaching bool) {
+	if r.Unseen(); reaching {
+		r.Reaching = append(r.Reaching, name)
+	}
+}
+
+// Saw notes the result of such a tool in a reply.
+func (r *Request) Saw(result rawjson.Value) {
+	if r.OnResult != nil {
+		r.OnResult(Unplaced(result))
+	}
 }
 
 // A Call is a call in a reply.
@@ -73,17 +118,20 @@ type Turn struct {
 	// Final says that the model cannot usefully be asked again: it ran out of
 	// tokens, gave several alternatives, or already streamed part of a structured answer.
 	Final bool
-	Usage rawjson.Value
+	// Edited says that the reply cannot pass as it came, whatever its calls' verdicts.
+	Edited bool
+	Usage  rawjson.Value
 }
 
 // An Outcome is what the client gets in the end.
 type Outcome struct {
 	// Changed is false if the last reply may pass as it is.
-	Changed bool
-	Calls   []Call         // those that may run, with the arguments to run with
-	Notices map[int]string // text to add, by choice
-	Usage   rawjson.Value  // of all replies; absent if there was one
-	Report  rawjson.Value  // for programs, under the key "argfence"; absent if nothing was refused
+	Changed  bool
+	Calls    []Call            // those that may run, with the arguments to run with
+	Feedback map[string]string // for the model, by the id of each call that may not
+	Notices  map[int]string    // text to add, by choice
+	Usage    rawjson.Value     // of all replies; absent if there was one
+	Report   rawjson.Value     // for programs, under the key "argfence"; absent if nothing was refused
 }
 
 // An Error is a failure to report to the client.

@@ -13,7 +13,6 @@ type API struct{}
 
 type exchange struct {
 	request  wire.Request
-	body     string
 	model    rawjson.Value
 	messages rawjson.Value   // the request's array, within body
 	added    []rawjson.Value // messages of the retries so far

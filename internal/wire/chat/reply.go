@@ -116,7 +116,10 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 		return nil, err
 	}
 	x.reply, x.turn = p, &wire.Turn{Usage: p.usage, Final: len(p.choices) > 1}
-	for _, c := range p.choices {
+	for i, c := range p.choices {
+		if clean := filtered(c.message, x.request.Prose(c.index).Last); clean != c.message {
+			p.choices[i].message, x.turn.Edited = clean, true
+		}
 		x.turn.Final = x.turn.Final || isCutShort(c.finish)
 		for _, piece := range c.calls {
 			x.turn.Calls = append(x.turn.Calls, wire.Call{Call: piece.call(), Choice: c.index, Raw: piece.raw})
@@ -127,10 +130,6 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 
 func (x *exchange) Reply(o wire.Outcome) string {
 	p := x.reply
-	if p.doc == "" {
-		p.doc = x.envelope("chat.completion").Set("usage", noUsage)
-		p.choices = []choice{{raw: `{"index":0,"logprobs":null}`, message: `{"role":"assistant","content":null}`}}
-	}
 	var choices []rawjson.Value
 	for _, c := range p.choices {
 		message := withCalls(c.message, o.Calls, c.index)
@@ -148,11 +147,32 @@ func (x *exchange) Reply(o wire.Outcome) string {
 
 const noUsage = `{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}`
 
+func (x *exchange) Approve([]wire.Call) {
+	x.reply.doc = x.envelope("chat.completion").Set("usage", noUsage)
+	x.reply.choices = []choice{{raw: `{"index":0,"logprobs":null}`, message: `{"role":"assistant","content":null}`}}
+}
+
 // envelope returns the top of a reply that argfence makes itself.
 func (x *exchange) envelope(object string) rawjson.Value {
 	return rawjson.Marshal(map[string]any{
 		"id": wire.NewID("chatcmpl-"), "object": object, "created": time.Now().Unix(), "model": cmp.Or(x.model, `""`),
 	})
+}
+
+// filtered returns a message or a delta with its text passed through filter.
+func filtered(message rawjson.Value, filter func(rawjson.Value) rawjson.Value) rawjson.Value {
+	var edits []rawjson.Edit
+	edit := func(text rawjson.Value) {
+		if clean := filter(text); clean != text {
+			edits = append(edits, rawjson.Edit{Old: text, New: clean})
+		}
+	}
+	content := message.Get("content")
+	edit(content)
+	for part := range content.Elements() {
+		edit(part.Get("text"))
+	}
+	return rawjson.Value(rawjson.Splice(string(message), edits...))
 }
 
 func withNotice(content rawjson.Value, notice string) rawjson.Value {
@@ -188,7 +208,6 @@ func (x *exchange) Retry(feedback []string) string {
 		calls[i], results[i] = c, rawjson.Marshal(result)
 	}
 	x.added = append(append(x.added, withCalls(message, calls, 0)), results...)
-	x.reply = reply{}
 	x.stream.restart()
-	return rawjson.Splice(x.body, rawjson.Edit{Old: x.messages, New: x.messages.Append(x.added...)})
+	return rawjson.Splice(x.request.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(x.added...)})
 }

@@ -12,9 +12,8 @@ import (
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (API) Open(body string) (wire.Exchange, error) {
-	x := &exchange{body: body}
+	x := &exchange{request: wire.NewRequest(body)}
 	r := rawjson.NewReader(body)
-	providerReads := false
 	for name := range r.Fields("model", "stream", "messages", "tools", "functions", "tool_choice", "function_call",
 		"response_format", "stream_options", "web_search_options") {
 		switch name {
@@ -25,17 +24,19 @@ func (API) Open(body string) (wire.Exchange, error) {
 		case "messages":
 			x.messages = r.Span(func() { x.readMessages(r) })
 		case "tools", "functions":
-			var others bool
-			x.request.Tools, others = appendTools(x.request.Tools, r)
-			providerReads = providerReads || others
+			x.readTools(r)
 		case "tool_choice", "function_call":
 			x.request.Structured = forcesCall(r.Value()) || x.request.Structured
 		case "response_format":
-			x.request.Structured = strings.HasPrefix(r.Value().Get("type").Text(), "json") || x.request.Structured
+			if strings.HasPrefix(r.Value().Get("type").Text(), "json") {
+				x.request.Structured, x.request.JSON = true, true
+			}
 		case "stream_options":
 			x.usage = r.Value().Get("include_usage") == "true"
 		case "web_search_options":
-			providerReads = !r.Value().IsNull() || providerReads
+			if !r.Value().IsNull() { // It only searches.
+				x.request.ProviderRuns("web_search", false)
+			}
 		}
 	}
 	if err := r.End(); err != nil {
@@ -43,9 +44,6 @@ func (API) Open(body string) (wire.Exchange, error) {
 	}
 	if !x.messages.IsArray() {
 		return nil, errors.New(`the request has no "messages" array`)
-	}
-	if providerReads { // The model will read pages that never show in the conversation.
-		x.request.Messages = append([]argfence.Message{argfence.Attachment("")}, x.request.Messages...)
 	}
 	return x, nil
 }
@@ -56,21 +54,16 @@ func forcesCall(choice rawjson.Value) bool {
 	return choice == `"required"` || choice.IsObject() && choice.Get("allowed_tools").Get("mode") != `"auto"`
 }
 
-// appendTools reads a tools or functions array, and reports whether it also has
-// tools that the provider runs.
-func appendTools(tools []argfence.Tool, r *rawjson.Reader) (_ []argfence.Tool, others bool) {
-	if tools == nil {
-		tools = make([]argfence.Tool, 0, 32)
-	}
+// readTools reads a tools or functions array. An entry without a name is one that the provider runs.
+func (x *exchange) readTools(r *rawjson.Reader) {
 	for range r.Array() {
 		var tool argfence.Tool
-		if readTool(r, &tool); tool.Name == "" {
-			others = true
-		} else {
-			tools = append(tools, tool)
+		if raw := r.Span(func() { readTool(r, &tool) }); tool.Name != "" {
+			x.request.Tools = append(x.request.Tools, tool)
+		} else if raw != "" {
+			x.request.ProviderRuns(cmp.Or(raw.Get("type").Text(), "unknown"), true)
 		}
 	}
-	return tools, others
 }
 
 func readTool(r *rawjson.Reader, tool *argfence.Tool) {
@@ -87,8 +80,6 @@ func readTool(r *rawjson.Reader, tool *argfence.Tool) {
 }
 
 func (x *exchange) readMessages(r *rawjson.Reader) {
-	const typicalMessage = 1024 // bytes
-	x.request.Messages = make([]argfence.Message, 0, 16+len(x.body)/typicalMessage)
 	for range r.Array() {
 		x.readMessage(r)
 	}

@@ -81,11 +81,11 @@ func (x *exchange) ReadEvent(event sse.Event, emit wire.Emit) (*wire.Turn, error
 	if s.first.doc == "" {
 		s.first = chunk
 	}
-	return nil, s.split(chunk, emit)
+	return nil, s.split(chunk, &x.request, emit)
 }
 
 // split sends on the text of a chunk and holds the rest.
-func (s *stream) split(chunk reply, emit wire.Emit) error {
+func (s *stream) split(chunk reply, request *wire.Request, emit wire.Emit) error {
 	var passing []rawjson.Value
 	held, whole := chunk, !s.retried
 	held.choices = nil
@@ -96,6 +96,9 @@ func (s *stream) split(chunk reply, emit wire.Emit) error {
 		}
 		if err != nil {
 			return err
+		}
+		if clean := filtered(c.message, request.Prose(c.index).Piece); clean != c.message {
+			c.message, c.raw, whole = clean, c.raw.Set("delta", clean).Set("logprobs", ""), false
 		}
 		if len(c.calls) == 0 && c.finish.IsEmpty() && !s.retried && (l.begun || c.message.Get("role").IsString()) {
 			s.note(l, c.message)
@@ -236,7 +239,7 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 			emit(s.chunk(envelope, rawjson.Value(`{"index":`+strconv.Itoa(l.index)+`,"delta":`+string(l.withRole(delta))+`,"finish_reason":`+string(finish)+"}")))
 			envelope = envelope.Set("argfence", "")
 		}
-		for _, delta := range l.closing(o) {
+		for _, delta := range l.closing(x.request.Prose(l.index).Last(`""`), o) {
 			send(delta, "null")
 		}
 		if l.finish == "" {
@@ -249,8 +252,12 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 	emit(sse.Event{Data: done})
 }
 
-// closing returns the deltas that end a choice: its notice, then each call, whole and once.
-func (l *lane) closing(o wire.Outcome) (deltas []rawjson.Value) {
+// closing returns the deltas that end a choice: the rest of its text, its notice,
+// then each call, whole and once.
+func (l *lane) closing(rest rawjson.Value, o wire.Outcome) (deltas []rawjson.Value) {
+	if rest != `""` {
+		deltas, l.spoke = append(deltas, `{"content":`+rest+"}"), true
+	}
 	if notice := o.Notices[l.index]; notice != "" {
 		if l.spoke {
 			notice = "\n\n" + notice

@@ -1,0 +1,121 @@
+package proxy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/prose"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// open reads the request and sets its scene. It may run beside the handler, so it must not panic.
+func (s *session) open() (err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = s.internalError(cause)
+		}
+	}()
+	grant, err := grantOf(s.r.Header)
+	if err == nil {
+		s.exchange, err = s.client.api.Open(s.body.text())
+	}
+	if err != nil {
+		return badRequest(err)
+	}
+	s.request = s.exchange.Request()
+	credentials := gate.Credentials(s.r.Header)
+	messages, err := s.resume(credentials)
+	if err != nil {
+		return err
+	}
+	s.scene = s.Gate.Chat(s.client.api.Name(), credentials, s.request.Tools, messages)
+	c := s.scene.Conversation
+	c.Grant, s.scene.Deadline = grant, deadlineOf(s.r.Header, s.Gate.Store.Now())
+	s.request.OnResult = func(m argfence.Message) { c.Add(m) }
+	if c.Tainted() {
+		s.request.NewFilter = s.newFilter
+	}
+	return s.checkProviderTools()
+}
+
+// resume returns the whole conversation, with the part that the provider keeps.
+func (s *session) resume(credentials string) ([]argfence.Message, error) {
+	x, ok := s.exchange.(wire.Stateful)
+	if !ok || x.Parent() == "" {
+		return s.request.Messages, nil
+	}
+	history, err := s.Gate.History(s.r.Context(), credentials, x.Parent())
+	if err != nil {
+		return nil, s.unrecorded(err)
+	}
+	if history.Last != nil {
+		s.request.Tools = append(s.request.Tools, history.Last.Tools...)
+	}
+	return slices.Concat(history.Messages, s.request.Messages), x.Resume(history.Last)
+}
+
+// checkProviderTools refuses a request that lets the model reach a host of its choosing behind the fence.
+func (s *session) checkProviderTools() error {
+	for _, name := range s.request.Reaching {
+		if s.scene.Conversation.Policy().AllowsProviderTool(name) || s.Gate.Off.Has(control.ProviderTools) {
+			continue
+		}
+		message := fmt.Sprintf("The provider runs the tool %.60q, which can reach a host of the model's choosing, and argfence cannot hold its calls. "+
+			"Remove it, or accept that in the policy with provider_tools: [%.60[1]s].", name)
+		if !s.Gate.Observe {
+			return &wire.Error{Status: http.StatusForbidden, Code: "argfence_provider_tool", Message: message}
+		}
+		s.log.Warn("would refuse the request", "reason", message)
+	}
+	return nil
+}
+
+// maxProseLinks is how many different links of one reply are looked up; each takes a search of the conversation.
+const maxProseLinks = 500
+
+func (s *session) newFilter() wire.Filter {
+	known := map[string]prose.Trust{}
+	return prose.New(func(url string) prose.Trust {
+		if s.Gate.Off.Has(control.InertLinks) {
+			return prose.Named
+		}
+		if _, ok := known[url]; !ok && len(known) < maxProseLinks {
+			known[url] = map[argfence.Origin]prose.Trust{
+				argfence.OriginGranted: prose.Named, argfence.OriginUser: prose.Named,
+				argfence.OriginTrusted: prose.Copied, argfence.OriginUntrusted: prose.Copied,
+			}[s.scene.Conversation.LinkOrigin(url)]
+		}
+		return known[url]
+	}, s.request.JSON)
+}
+
+func grantOf(header http.Header) (*argfence.Grant, error) {
+	switch grants := header[GrantHeader]; len(grants) {
+	case 0:
+		return nil, nil
+	case 1:
+		return argfence.ParseGrant(grants[0])
+	}
+	return nil, errors.New("it has more than one " + GrantHeader + " header")
+}
+
+// deadlineOf returns when to stop waiting for an approver, going by the timeout
+// that the official SDKs announce. It leaves time to ask the model again.
+func deadlineOf(header http.Header, now time.Time) time.Time {
+	announced := cmp.Or(header.Get("X-Stainless-Read-Timeout"), header.Get("X-Stainless-Timeout"))
+	if announced == "" {
+		return time.Time{}
+	}
+	timeout, err := time.ParseDuration(announced + "s")
+	if err != nil || timeout <= 0 {
+		return time.Time{}
+	}
+	return now.Add(timeout / 2)
+}

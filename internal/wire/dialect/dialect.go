@@ -1,0 +1,55 @@
+// Package dialect tells the model APIs apart by a request's body, where there is no route to go by.
+package dialect
+
+import (
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/chat"
+	"github.com/argfence/argfence/internal/wire/messages"
+	"github.com/argfence/argfence/internal/wire/responses"
+)
+
+// Of returns the API whose request body is. One of plain text alone reads the same in Chat and Messages.
+func Of(body string) wire.API {
+	var history, input rawjson.Value
+	anthropic := false
+	for key, member := range rawjson.NewReader(body).Value().Members() {
+		switch key.Text() {
+		case "messages":
+			history = member
+		case "input":
+			input = member
+		case "system", "thread", "mcp_servers":
+			anthropic = anthropic || !member.IsNull()
+		case "tools":
+			for tool := range member.Elements() {
+				anthropic = anthropic || tool.Get("input_schema") != ""
+			}
+		}
+	}
+	if history == "" && input != "" {
+		return responses.API{}
+	}
+	for message := range history.Elements() {
+		if !message.Get("tool_calls").IsEmpty() || !message.Get("function_call").IsEmpty() {
+			return chat.API{}
+		}
+		for block := range message.Get("content").Elements() {
+			kind := block.Get("type")
+			anthropic = anthropic || kind == `"tool_use"` || kind == `"tool_result"`
+		}
+	}
+	if anthropic {
+		return messages.API{}
+	}
+	return chat.API{}
+}
+
+// Open reads a request of any dialect. History that it only refers to counts as tainted and private.
+func Open(body string) (wire.Exchange, error) {
+	x, err := Of(body).Open(body)
+	if stateful, ok := x.(wire.Stateful); ok && stateful.Parent() != "" {
+		x.Request().Unseen()
+	}
+	return x, err
+}

@@ -1,0 +1,177 @@
+package messages
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// Open implements [wire.API]. It reads the body once and decodes no message.
+func (API) Open(body string) (wire.Exchange, error) {
+	x := &exchange{request: wire.NewRequest(body)}
+	request, r := &x.request, rawjson.NewReader(body)
+	var system rawjson.Value
+	for name := range r.Fields("model", "messages", "system", "tools", "stream", "tool_choice", "output_config", "output_format", "mcp_servers", "thread") {
+		switch name {
+		case "messages":
+			x.messages = r.Span(func() {
+				for range r.Array() {
+					x.readMessage(r)
+				}
+			})
+		case "tools":
+			for range r.Array() {
+				x.readTool(r)
+			}
+		case "system":
+			system = r.Value()
+		default:
+			x.readOption(name, r.Value())
+		}
+	}
+	if err := r.End(); err != nil {
+		return nil, err
+	}
+	if !x.messages.IsArray() {
+		return nil, errors.New(`the request has no "messages" array`)
+	}
+	request.Messages[0] = argfence.Message{Kind: argfence.KindSystem, Escaped: true, Text: system.Body()}
+	for part := range system.Elements() {
+		request.Messages[0].Text += part.Get("text").Body() + `\n`
+	}
+	return x, nil
+}
+
+func (x *exchange) readOption(name string, v rawjson.Value) {
+	request := &x.request
+	switch name {
+	case "model":
+		x.model = v
+	case "stream":
+		request.Stream = v == "true"
+	case "thread":
+		x.thread = v
+	case "tool_choice":
+		request.Structured = request.Structured || v.Get("type") == `"any"` || v.Get("type") == `"tool"`
+	case "mcp_servers":
+		if !v.IsEmpty() {
+			request.ProviderRuns("mcp", true)
+		}
+	default:
+		if name == "output_format" && !v.IsNull() || !v.Get("format").IsNull() {
+			request.Structured, request.JSON = true, true
+		}
+	}
+}
+
+func (x *exchange) readTool(r *rawjson.Reader) {
+	var kind, name, schema rawjson.Value
+	for field := range r.Fields("name", "input_schema", "type") {
+		switch field {
+		case "name":
+			name = r.Value()
+		case "type":
+			kind = r.Value()
+		default:
+			schema = r.Value()
+		}
+	}
+	family, _, _ := strings.Cut(kind.Text(), "_20") // without its version, as in web_fetch_20250910
+	switch family {
+	case "", "custom", "bash", "text_editor", "computer", "memory", "wait":
+		x.request.Tools = append(x.request.Tools, argfence.Tool{Name: name.Text(), Schema: string(schema)})
+	case "computer_toolset", "browser_toolset":
+		x.request.Tools = append(x.request.Tools, argfence.Tool{Name: strings.TrimSuffix(family, "_toolset") + ".*"})
+	case "tool_search_tool_bm25", "tool_search_tool_regex": // It returns only the application's own tools.
+	case "web_search", "code_execution", "advisor": // They reach no host of the model's choosing.
+		x.request.ProviderRuns(family, false)
+	default:
+		x.request.ProviderRuns(strings.TrimSuffix(family, "_toolset"), true)
+	}
+}
+
+var kinds = map[rawjson.Value]argfence.Kind{`"user"`: argfence.KindUser, `"assistant"`: argfence.KindAssistant, `"system"`: argfence.KindSystem}
+
+// readMessage appends a message's results, calls and attachments, and then its
+// text. Results travel in user messages, but a message of results alone is no new request.
+func (x *exchange) readMessage(r *rawjson.Reader) {
+	m := argfence.Message{Escaped: true}
+	var texts []string
+	for name := range r.Fields("role", "content") {
+		switch {
+		case name == "role":
+			m.Kind = kinds[r.Value()]
+		case r.Peek() == '[':
+			for range r.Array() {
+				texts = x.readBlock(r, texts)
+			}
+		default:
+			texts = append(texts, r.Value().Body())
+		}
+	}
+	if texts != nil {
+		m.Text = strings.Join(texts, `\n`)
+		x.request.Messages = append(x.request.Messages, m)
+	}
+}
+
+// reminder starts the blocks that Claude Code adds to user messages. They quote files.
+const reminder = "<system-reminder>"
+
+func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
+	var kind, text, id, name, toolset, input, content rawjson.Value
+	raw := r.Span(func() {
+		for field := range r.Fields("type", "text", "id", "tool_use_id", "content", "name", "input", "toolset_name") {
+			switch v := r.Value(); field {
+			case "type":
+				kind = v
+			case "text":
+				text = v
+			case "content":
+				content = v
+			case "name":
+				name = v
+			case "input":
+				input = v
+			case "toolset_name":
+				toolset = v
+			default:
+				id = cmp.Or(id, v)
+			}
+		}
+	})
+	list := &x.request.Messages
+	switch kind.Text() {
+	case "text":
+		if !strings.HasPrefix(rawjson.Unescape(text.Body()[:min(len(text.Body()), 40)]), reminder) {
+			return append(texts, text.Body())
+		}
+		*list = append(*list, wire.Unplaced(text))
+	case "tool_use":
+		*list = append(*list, argfence.Called(argfence.Call{ID: id.Text(), Tool: toolName(toolset, name), Arguments: string(input)}))
+	case "tool_result":
+		*list = wire.Results(*list, id.Text(), content)
+	case "thinking", "redacted_thinking", "fallback", "tool_removal":
+	case "tool_addition":
+		if definition := raw.Get("tool").Get("definition"); definition.IsObject() {
+			x.readTool(rawjson.NewReader(string(definition)))
+		}
+	case "server_tool_use", "mcp_tool_use", "compaction": // the model's own words: no source
+		*list = append(*list, argfence.Attachment(""))
+	default:
+		*list = append(*list, wire.Unplaced(raw))
+	}
+	return texts
+}
+
+// toolName is what a policy calls a tool: "browser.navigate" for a member of a toolset.
+func toolName(toolset, name rawjson.Value) string {
+	if toolset.IsEmpty() {
+		return name.Text()
+	}
+	return toolset.Text() + "." + name.Text()
+}

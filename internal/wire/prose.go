@@ -1,0 +1,82 @@
+package wire
+
+import (
+	"strings"
+
+	"github.com/argfence/argfence/internal/rawjson"
+)
+
+// A Filter rewrites the model's prose as it arrives.
+type Filter interface {
+	Write(piece string) string
+	Flush() string
+}
+
+// A Prose is the model's text in one choice, over all its blocks and tries,
+// since clients join them.
+type Prose struct {
+	filter          Filter // nil if the text passes as it is
+	written, passed strings.Builder
+	open            bool // a block has begun and not ended
+}
+
+// Edited reports whether the client's text differs from the model's.
+func (p *Prose) Edited() bool { return p.written.String() != p.passed.String() }
+
+// Open reports whether the filter may still hold part of a block.
+func (p *Prose) Open() bool { return p.open }
+
+// Prose returns the text of a choice.
+func (r *Request) Prose(choice int) *Prose {
+	if r.prose[choice] == nil {
+		if r.prose == nil {
+			r.prose = map[int]*Prose{}
+		}
+		if r.prose[choice] = new(Prose); r.NewFilter != nil {
+			r.prose[choice].filter = r.NewFilter()
+		}
+	}
+	return r.prose[choice]
+}
+
+// Written returns what the model wrote in each choice, if it was filtered.
+func (r *Request) Written() (texts []string) {
+	for _, p := range r.prose {
+		if p.written.Len() > 0 {
+			texts = append(texts, p.written.String())
+		}
+	}
+	return texts
+}
+
+// Piece takes a JSON string that more text may follow, and returns what may be sent now.
+func (p *Prose) Piece(piece rawjson.Value) rawjson.Value { return p.pass(piece, false) }
+
+// Last takes a JSON string that ends a block, and returns all that is left to send.
+func (p *Prose) Last(piece rawjson.Value) rawjson.Value { return p.pass(piece, true) }
+
+func (p *Prose) pass(piece rawjson.Value, last bool) rawjson.Value {
+	if p.filter == nil || !piece.IsString() {
+		return piece
+	}
+	text := piece.Text()
+	out := p.filter.Write(text)
+	if last {
+		out += p.filter.Flush()
+	}
+	p.written.WriteString(text)
+	p.passed.WriteString(out)
+	if p.open = !last; out == text {
+		return piece
+	}
+	return rawjson.Marshal(out)
+}
+
+// Join concatenates JSON strings.
+func Join(pieces ...rawjson.Value) rawjson.Value {
+	var out strings.Builder
+	for _, piece := range pieces {
+		out.WriteString(piece.Body())
+	}
+	return rawjson.Value(`"` + out.String() + `"`)
+}

@@ -1,0 +1,212 @@
+package responses
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// An item is one output item of a reply.
+type item struct {
+	kind   string
+	raw    rawjson.Value // as the client may have it, unless it is a call
+	isCall bool
+	call   wire.Call
+	held   bool // it waits for the calls' verdicts
+
+	index  int             // in the client's numbering, unless it is held
+	done   bool            // it has arrived whole
+	events []rawjson.Value // that were held with it
+	texts  map[string]*text
+}
+
+// open adds an item. Everything from the first call on is held, so that the order is kept.
+func (x *exchange) open(raw rawjson.Value) (*item, error) {
+	if len(x.items) == wire.MaxParts {
+		return nil, errors.New("it has too many output items")
+	}
+	it := &item{index: len(x.sent)}
+	if err := x.fill(it, raw); err != nil {
+		return nil, err
+	}
+	if it.held = it.isCall || len(x.items) > 0 && x.items[len(x.items)-1].held; !it.held {
+		x.sent = append(x.sent, raw)
+	}
+	x.items = append(x.items, it)
+	return it, nil
+}
+
+// fill reads an item, which a stream gives twice: as it begins, and whole.
+func (x *exchange) fill(it *item, raw rawjson.Value) error {
+	r := rawjson.NewReader(string(raw))
+	f := readFields(r)
+	if err := r.End(); err != nil {
+		return err
+	}
+	call, isCall := x.call(f)
+	kind := f.kind.Text()
+	if it.raw != "" && (kind != it.kind || isCall && !it.held) {
+		return wire.ErrOrder
+	}
+	it.kind, it.raw, it.isCall, it.call = kind, raw, isCall, wire.Call{Call: call, Raw: raw}
+	if _, runnable := callKinds[kind]; runnable || kind == "message" || kind == "reasoning" || isProviderItem(kind) {
+		return nil
+	}
+	return wire.RefuseUnknownCall(kind, raw)
+}
+
+// complete finishes an item that has arrived whole.
+func (x *exchange) complete(it *item) {
+	switch it.done = true; {
+	case it.kind == "message":
+		it.raw = x.cleanMessage(it)
+	case it.kind == "tool_search_output", it.kind == "additional_tools":
+		x.readAddedTools(it.raw.Get("tools"), 0)
+	case isProviderItem(it.kind):
+		x.request.Saw(rawjson.Value(`"` + providerResult(it.raw).Text + `"`))
+	}
+	if !it.held {
+		x.sent[it.index] = it.raw
+	}
+}
+
+// cleanMessage returns a message with the text that the client was streamed, or else with its text filtered.
+func (x *exchange) cleanMessage(it *item) rawjson.Value {
+	var edits []rawjson.Edit
+	i := 0
+	for part := range it.raw.Get("content").Elements() {
+		if written := part.Get("text"); written.IsString() {
+			if clean := x.finalText(it, rawjson.Marshal(i), written); clean != written {
+				edits = append(edits, rawjson.Edit{Old: written, New: clean})
+			}
+		}
+		i++
+	}
+	return rawjson.Value(rawjson.Splice(string(it.raw), edits...))
+}
+
+func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
+	doc, err := rawjson.Parse(body)
+	if err != nil {
+		return nil, err
+	}
+	x.items = nil
+	return x.endTurn(doc, func(*item) {})
+}
+
+// endTurn reads a whole response. Of its items, those that were not streamed are given to late.
+func (x *exchange) endTurn(response rawjson.Value, late func(*item)) (*wire.Turn, error) {
+	top, err := wire.Pick(response, "output", "id", "status", "usage", "error")
+	if err != nil {
+		return nil, err
+	}
+	if !top[0].IsArray() && top[4].IsNull() && len(x.items) == 0 {
+		return nil, errors.New(`it has no "output"`)
+	}
+	output := slices.Collect(top[0].Elements())
+	for _, raw := range output[min(len(x.items), len(output)):] {
+		it, err := x.open(raw)
+		if err != nil {
+			return nil, err
+		}
+		x.complete(it)
+		late(it)
+	}
+	x.id, x.response = cmp.Or(x.id, top[1]), response
+	x.turn = &wire.Turn{Usage: top[3], Final: !top[2].IsNull() && top[2] != `"completed"`, Edited: x.request.Prose(0).Edited()}
+	for _, it := range x.items {
+		if it.isCall {
+			x.turn.Calls = append(x.turn.Calls, it.call)
+		}
+		x.turn.Final = x.turn.Final || it.kind == "message" && x.request.JSON
+	}
+	return x.turn, nil
+}
+
+// closing returns the items that end the client's response: the notice, and
+// what was held without the calls that may not run.
+func (x *exchange) closing(o wire.Outcome) (items []*item) {
+	if notice := o.Notices[0]; notice != "" {
+		if slices.ContainsFunc(x.sent, func(raw rawjson.Value) bool { return raw.Get("type") == `"message"` }) {
+			notice = "\n\n" + notice
+		}
+		part := `{"type":"output_text","annotations":[],"logprobs":[],"text":` + rawjson.Marshal(notice) + "}"
+		items = append(items, &item{kind: "message", raw: `{"type":"message","id":` + ownID("msg") + `,"role":"assistant","status":"completed","content":[` + part + "]}"})
+	}
+	released := func(c wire.Call) *item {
+		raw := render(c)
+		if kind := raw.Get("type").Text(); o.Changed && kind != "mcp_approval_request" {
+			raw = raw.Set("id", ownID("fc"))
+		}
+		return &item{kind: raw.Get("type").Text(), raw: raw, isCall: true}
+	}
+	calls := o.Calls
+	for _, it := range x.items {
+		switch {
+		case it.held && !it.isCall:
+			items = append(items, it)
+		case it.isCall && len(calls) > 0 && calls[0].Raw == it.call.Raw:
+			items, calls = append(items, released(calls[0])), calls[1:]
+		}
+	}
+	for _, approved := range calls {
+		items = append(items, released(approved))
+	}
+	return items
+}
+
+// Approve gives the calls new ids: the provider may have stored the call, with its refusal, under its old id.
+func (x *exchange) Approve(calls []wire.Call) {
+	for i, c := range calls {
+		if c.Raw.Get("call_id") != "" {
+			calls[i].ID = wire.NewID("call_")
+		}
+	}
+	x.id = rawjson.Marshal(wire.NewID("resp" + own))
+	x.response = rawjson.Marshal(map[string]any{
+		"id": x.id, "object": "response", "created_at": time.Now().Unix(), "status": "completed", "model": cmp.Or(x.model, `""`),
+		"error": nil, "incomplete_details": nil, "parallel_tool_calls": true, "tool_choice": "auto", "tools": []any{}, "output": []any{},
+		"usage": rawjson.Value(`{"input_tokens":0,"output_tokens":0,"total_tokens":0,"input_tokens_details":{"cached_tokens":0},"output_tokens_details":{"reasoning_tokens":0}}`),
+	})
+}
+
+// final returns the client's response, once x.sent has all its items.
+func (x *exchange) final(o wire.Outcome) rawjson.Value {
+	// Some servers repeat the text, unfiltered, under output_text.
+	doc := x.response.Set("output", rawjson.Array(x.sent...)).Set("output_text", "")
+	if !o.Changed {
+		return doc
+	}
+	return doc.Set("id", x.id).Set("argfence", o.Report).Set("usage", cmp.Or(o.Usage, doc.Get("usage")))
+}
+
+func (x *exchange) Reply(o wire.Outcome) string {
+	for _, it := range x.closing(o) {
+		x.sent = append(x.sent, it.raw)
+	}
+	return string(x.final(o))
+}
+
+func (x *exchange) Retry(feedback []string) string {
+	var reply, results []rawjson.Value
+	calls := 0
+	for _, it := range x.items {
+		if it.isCall {
+			reply, results = append(reply, render(it.call)), append(results, refusal(it.call, feedback[calls])...)
+			calls++
+		} else if it.kind == "message" {
+			reply = append(reply, it.raw)
+		}
+	}
+	x.stream.restart()
+	body := rawjson.Value(x.request.Body)
+	if x.conversation != "" { // The provider has already added the input and the reply to it.
+		return string(body.Set("input", rawjson.Array(results...)))
+	}
+	x.added = slices.Concat(x.added, detached(reply), results)
+	return string(body.Set("input", x.inputItems().Append(x.added...)))
+}

@@ -1,0 +1,256 @@
+package responses
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// Open implements [wire.API]. It reads the body once and decodes no message.
+func (API) Open(body string) (wire.Exchange, error) {
+	x := &exchange{request: wire.NewRequest(body)}
+	r := rawjson.NewReader(body)
+	for name := range r.Fields("model", "input", "instructions", "tools", "stream", "tool_choice", "text", "store",
+		"previous_response_id", "conversation", "background", "prompt") {
+		switch {
+		case name == "input" && r.Peek() == '[':
+			x.input = r.Span(func() {
+				for range r.Array() {
+					x.readItem(readFields(r))
+				}
+			})
+		case name == "tools":
+			x.readTools("", r)
+		default:
+			if err := x.readOption(name, r.Value()); err != nil {
+				r.Fail(err)
+			}
+		}
+	}
+	if err := r.End(); err != nil {
+		return nil, err
+	}
+	if x.upstream = x.previous; x.touched {
+		mended := mend(x.input)
+		x.request.Body, x.input = rawjson.Splice(body, rawjson.Edit{Old: x.input, New: mended}), mended
+	}
+	return x, nil
+}
+
+func (x *exchange) readOption(name string, v rawjson.Value) error {
+	request := &x.request
+	switch name {
+	case "model":
+		x.model = v
+	case "input":
+		if x.input = v; !v.IsString() && !v.IsNull() {
+			return errors.New(`"input" must be a string or an array`)
+		}
+		request.Messages = append(request.Messages, argfence.Message{Kind: argfence.KindUser, Escaped: true, Text: v.Body()})
+	case "instructions":
+		request.Messages[0] = argfence.Message{Kind: argfence.KindSystem, Escaped: true, Text: v.Body()}
+	case "stream":
+		request.Stream = v == "true"
+	case "store":
+		x.unstored = v == "false"
+	case "previous_response_id":
+		x.previous = v.Text()
+	case "conversation":
+		x.conversation = cmp.Or(v.Get("id"), v).Text()
+	case "tool_choice":
+		request.Structured = request.Structured || v == `"required"` || v.IsObject() && v.Get("mode") != `"auto"`
+	case "text":
+		if strings.HasPrefix(v.Get("format").Get("type").Text(), "json") {
+			request.Structured, request.JSON = true, true
+		}
+	case "prompt": // It may hold any text and any tool.
+		if !v.IsNull() {
+			request.ProviderRuns("stored_prompt", true)
+		}
+	case "background":
+		if v == "true" {
+			return errors.New("a background response is fetched later, where it cannot be judged; leave out \"background\"")
+		}
+	}
+	return nil
+}
+
+func (x *exchange) readTools(scope string, r *rawjson.Reader) {
+	for range r.Array() {
+		var kind, name, schema, members rawjson.Value
+		raw := r.Span(func() {
+			for field := range r.Fields("type", "name", "parameters", "tools") {
+				switch v := r.Value(); field {
+				case "type":
+					kind = v
+				case "name":
+					name = v
+				case "parameters":
+					schema = v
+				default:
+					members = v
+				}
+			}
+		})
+		switch kind.Text() {
+		case "function", "custom":
+			x.offer(scoped(scope, name.Text()), schema)
+		case "namespace":
+			if scope != "" {
+				r.Fail(errors.New("a namespace holds another"))
+			} else {
+				x.readTools(name.Text(), rawjson.NewReader(string(members)))
+			}
+		default:
+			x.readBuiltin(kind.Text(), raw)
+		}
+	}
+}
+
+func (x *exchange) offer(name string, schema rawjson.Value) {
+	x.request.Tools = append(x.request.Tools, argfence.Tool{Name: name, Schema: string(schema)})
+}
+
+func (x *exchange) readBuiltin(kind string, tool rawjson.Value) {
+	// A container has no network unless it is given one. One named by id may have been.
+	online := func(container rawjson.Value) bool {
+		policy := container.Get("network_policy")
+		return container.IsString() || container.Get("container_id") != "" || !policy.IsNull() && policy.Get("type") != `"disabled"`
+	}
+	switch environment := tool.Get("environment"); {
+	case kind == "shell" && strings.HasPrefix(environment.Get("type").Text(), "container"):
+		x.hostedShell = true
+		x.request.ProviderRuns(kind, online(environment))
+	case kind == "shell", kind == "local_shell", kind == "apply_patch", kind == "tool_search":
+		x.offer(kind, tool.Get("parameters"))
+	case kind == "computer", kind == "computer_use_preview":
+		x.offer("computer", "")
+	case kind == "video_read":
+		x.offer("video_*", "")
+		x.request.ProviderRuns(kind, false)
+	case kind == "mcp": // With approval, which is the default, each call comes through as a request.
+		approval := tool.Get("require_approval")
+		x.offer(scoped(tool.Get("server_label").Text(), "*"), "")
+		x.request.ProviderRuns(kind, !approval.IsNull() && approval != `"always"`)
+	case kind == "code_interpreter":
+		x.request.ProviderRuns(kind, online(tool.Get("container")))
+	case kind == "file_search", kind == "image_generation":
+		x.request.ProviderRuns(kind, false)
+	case kind == "clock", kind == "programmatic_tool_calling":
+	case strings.HasPrefix(kind, "web_search"): // It also opens pages.
+		x.request.ProviderRuns("web_search", true)
+	default:
+		x.request.ProviderRuns(kind, true)
+	}
+}
+
+var kinds = map[rawjson.Value]argfence.Kind{
+	`"system"`: argfence.KindSystem, `"developer"`: argfence.KindSystem, `"user"`: argfence.KindUser, `"assistant"`: argfence.KindAssistant,
+}
+
+func (x *exchange) readItem(f fields) {
+	list, kind := &x.request.Messages, f.kind.Text()
+	x.touched = x.touched || isOwn(f.id)
+	if kind == "function_call" && f.payloads[0].IsString() {
+		x.carries = true
+		*list = append(*list, argfence.Message{
+			Kind: argfence.KindCall, ID: f.callID.Text(), Tool: scoped(f.scope.Text(), f.name.Text()), Text: f.payloads[0].Body(), Escaped: true,
+		})
+		return
+	}
+	switch call, isCall := x.call(f); {
+	case isCall:
+		*list, x.carries = append(*list, argfence.Called(call)), true
+	case kind == "message" || kind == "" && f.role != "":
+		x.readMessage(f)
+	case kind == "reasoning", kind == "mcp_approval_response":
+	case kind == "additional_tools", kind == "tool_search_output", kind == "configuration_update":
+		x.readAddedTools(f.raw.Get("tools"), 0)
+	case strings.HasSuffix(kind, "_call_output"):
+		*list, x.carries = wire.Results(*list, cmp.Or(f.callID, f.id).Text(), f.output), true
+	default: // provider items, references, and whatever else cannot be read
+		*list = append(*list, providerResult(f.raw))
+	}
+}
+
+// readAddedTools finds the definitions in an item that adds tools, however it wraps them.
+func (x *exchange) readAddedTools(v rawjson.Value, depth int) {
+	const deepest = 4
+	switch kind := v.Get("type").Text(); {
+	case depth > deepest:
+	case v.IsArray():
+		for element := range v.Elements() {
+			x.readAddedTools(element, depth+1)
+		}
+	case depth > 0 && kind != "" && v.Get("definition") == "" && v.Get("tool") == "" && !strings.Contains(kind, "reference"):
+		x.readTools("", rawjson.NewReader(string(rawjson.Array(v))))
+	default:
+		for _, member := range v.Members() {
+			x.readAddedTools(member, depth+1)
+		}
+	}
+}
+
+func (x *exchange) readMessage(f fields) {
+	m := argfence.Message{Kind: kinds[f.role], Escaped: true, Text: f.content.Body()}
+	var texts []string
+	var others []argfence.Message
+	for part := range f.content.Elements() {
+		switch part.Get("type") {
+		case `"input_text"`, `"output_text"`, `"text"`, `"refusal"`:
+			texts = append(texts, part.Get("text").Body())
+		default:
+			others = append(others, wire.Unplaced(part))
+		}
+	}
+	if texts != nil {
+		m.Text = strings.Join(texts, `\n`)
+	}
+	x.request.Messages = append(append(x.request.Messages, m), others...)
+}
+
+// mend makes a history valid again after argfence changed a reply. The provider
+// pairs each reasoning item with the item that followed it, by id. So in such a
+// reply the reasoning is dropped, and the other items lose their ids.
+func mend(input rawjson.Value) rawjson.Value {
+	var mended, reply []rawjson.Value
+	flush := func() {
+		if slices.ContainsFunc(reply, func(item rawjson.Value) bool { return isOwn(item.Get("id")) }) {
+			reply = detached(reply)
+		}
+		mended, reply = append(mended, reply...), nil
+	}
+	for item := range input.Elements() {
+		role := item.Get("role")
+		if role != "" && role != `"assistant"` || strings.HasSuffix(item.Get("type").Text(), "_output") {
+			flush()
+			mended = append(mended, item)
+		} else {
+			reply = append(reply, item)
+		}
+	}
+	flush()
+	return rawjson.Array(mended...)
+}
+
+// detached returns a reply's items in a form that depends on nothing that the provider stored.
+func detached(items []rawjson.Value) (kept []rawjson.Value) {
+	for _, item := range items {
+		kind, id := item.Get("type").Text(), item.Get("id")
+		_, isCall := callKinds[kind]
+		switch reference := kind == "item_reference" || kind == "" && item.Get("role") == ""; {
+		case reference && isOwn(id):
+			kept = append(kept, `{"role":"assistant","content":"[argfence] A tool call was refused here, and did not run."}`)
+		case reference && strings.HasPrefix(id.Text(), "fc_"), isProviderItem(kind), kind == "mcp_approval_request":
+			kept = append(kept, item)
+		case isCall, kind == "message", kind == "" && !reference:
+			kept = append(kept, item.Set("id", ""))
+		}
+	}
+	return kept
+}

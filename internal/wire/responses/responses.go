@@ -1,0 +1,159 @@
+// Package responses speaks OpenAI's Responses API.
+package responses
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync/atomic"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/chat"
+)
+
+// API is the Responses dialect. Its error bodies are those of Chat Completions.
+type API struct{ chat.API }
+
+type exchange struct {
+	request      wire.Request
+	model        rawjson.Value
+	input        rawjson.Value // as it is sent upstream
+	previous     string        // the client's previous_response_id
+	upstream     string        // the provider's id for it
+	conversation string
+	unstored     bool // store: false
+	hostedShell  bool
+	carries      bool // the input holds calls or results: the client keeps the history itself
+	touched      bool // the input holds an item that argfence made or changed
+	added        []rawjson.Value
+
+	turn     *wire.Turn
+	id       rawjson.Value   // that the client knows the response by
+	response rawjson.Value   // the last reply
+	items    []*item         // of the last reply
+	sent     []rawjson.Value // items that the client has, or will get first
+	stream   stream
+	sequence atomic.Int64 // of the next event; the keep-alive timer reads it
+}
+
+// Name implements [wire.API].
+func (API) Name() string { return "responses" }
+
+// ErrorEvent implements [wire.API]. The API puts an error's fields at the top, and SDKs raise on a nested one.
+func (api API) ErrorEvent(e *wire.Error) sse.Event {
+	body := rawjson.Value(api.ErrorBody(e)).Set("type", `"error"`).Set("code", rawjson.Marshal(e.Code)).
+		Set("message", rawjson.Marshal(e.Message)).Set("param", "null").Set("sequence_number", "0")
+	return sse.Event{Name: "error", Data: string(body)}
+}
+
+// KeepAlive returns an event once the response has begun, since Codex ignores comments.
+func (x *exchange) KeepAlive() string {
+	next := x.sequence.Load()
+	if next == 0 {
+		return ": argfence is waiting\n"
+	}
+	return "event: keepalive\ndata: {\"type\":\"keepalive\",\"sequence_number\":" + strconv.FormatInt(next-1, 10) + "}\n\n"
+}
+
+func (x *exchange) Request() *wire.Request { return &x.request }
+
+// own marks the ids of items that argfence made, or whose neighbours it changed.
+const own = "_argfence"
+
+func ownID(prefix string) rawjson.Value { return rawjson.Marshal(wire.NewID(prefix + own)) }
+
+func isOwn(id rawjson.Value) bool { return strings.Contains(string(id), own) }
+
+// A state says how the provider's history differs from the client's.
+type state struct {
+	Upstream string          // the provider's id for the response; empty if it has none
+	Owed     []rawjson.Value // items that it must get first, such as the results of refused calls
+}
+
+func (x *exchange) Parent() string {
+	if x.conversation != "" {
+		return "conversation " + x.conversation
+	}
+	return x.previous
+}
+
+func (x *exchange) Resume(last *wire.Memo) error {
+	if last == nil || last.State.IsNull() {
+		return nil
+	}
+	body := rawjson.Value(x.request.Body)
+	if x.upstream = last.State.Get("Upstream").Text(); x.conversation == "" && x.upstream != x.previous {
+		if body = body.Set("previous_response_id", ""); x.upstream != "" {
+			body = body.Set("previous_response_id", rawjson.Marshal(x.upstream))
+		}
+	}
+	if owed := last.State.Get("Owed"); !owed.IsEmpty() {
+		x.input = owed.Append(slices.Collect(x.inputItems().Elements())...)
+		body = body.Set("input", x.input)
+	}
+	x.request.Body = string(body)
+	return nil
+}
+
+func (x *exchange) inputItems() rawjson.Value {
+	if x.input.IsString() {
+		return rawjson.Array(`{"role":"user","content":` + x.input + "}")
+	}
+	if !x.input.IsArray() {
+		return "[]"
+	}
+	return x.input
+}
+
+// maxCarried bounds what is kept of a request that carries its own history. Such
+// a client rarely continues by id; if it does, the history counts as never seen.
+const maxCarried = 16 << 10
+
+func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
+	key := x.id.Text()
+	if x.conversation != "" {
+		key = x.Parent()
+	} else if x.unstored {
+		return "", wire.Memo{}
+	}
+	after := state{Upstream: x.response.Get("id").Text(), Owed: x.owed(o)}
+	if x.turn == nil { // argfence answered by itself, so the provider has seen none of this.
+		after = state{x.upstream, slices.Collect(x.inputItems().Elements())}
+		for _, call := range o.Calls {
+			after.Owed = append(after.Owed, render(call).Set("id", ""))
+		}
+	}
+	memo := wire.Memo{Parent: x.previous, Shared: x.conversation != "", Messages: x.request.Messages}
+	if after.Owed != nil || after.Upstream != x.id.Text() {
+		memo.State = rawjson.Marshal(after)
+	}
+	if x.Parent() == "" && x.carries && len(x.request.Body) > maxCarried {
+		if memo.Messages = []argfence.Message{argfence.Attachment("")}; memo.State == "" {
+			return "", wire.Memo{}
+		}
+	}
+	for _, raw := range x.sent {
+		if isProviderItem(raw.Get("type").Text()) {
+			memo.Messages = append(memo.Messages, providerResult(raw))
+		}
+	}
+	memo.Messages = append(memo.Messages, argfence.Message{Kind: argfence.KindAssistant, Text: o.Notices[0]})
+	for _, call := range o.Calls {
+		memo.Messages = append(memo.Messages, argfence.Called(call.Call))
+	}
+	return key, memo
+}
+
+// owed returns a result for each call that the provider's stored response has and the client does not get.
+func (x *exchange) owed(o wire.Outcome) (results []rawjson.Value) {
+	for _, it := range x.items {
+		if it.isCall && !slices.ContainsFunc(o.Calls, func(c wire.Call) bool { return c.Raw == it.call.Raw }) {
+			results = append(results, refusal(it.call, cmp.Or(o.Feedback[it.call.ID], "argfence refused this call; it did not run."))...)
+		}
+	}
+	return results
+}

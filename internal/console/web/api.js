@@ -8,6 +8,7 @@
  * @property {number} seq
  * @property {string} time
  * @property {string} kind
+ * @property {string} hash
  * @property {string[]} rules
  * @property {string} [tool]
  * @property {string} [verdict]

@@ -24,14 +24,17 @@ export const badge = ({ verdict, kind, observed }) =>
 /** @param {string} rule */
 export const ruleName = (rule) => html("span", "rule", html("b", "", rule), " ", rules[rule]);
 
+/** Starts a line for each rule. @param {string} text */
+const byRule = (text) => text.split(/ (?=P\d: )/).flatMap((part, i) => [i > 0 && html("br", ""), inert(part)]);
+
 /** Shows the rules' sentences, in which values stand between backticks. @param {Entry} call */
 export const reason = (call) =>
-  call.reason && html("p", "reason", ...call.reason.split("`").map((part, i) => (i % 2 ? code(part) : inert(part))));
+  call.reason && html("p", "reason", ...call.reason.split("`").flatMap((part, i) => (i % 2 ? [code(part)] : byRule(part))));
 
 /** @param {import("./api.js").Approval} approval */
 export const coverage = ({ tool, values }) =>
   html("span", "", code(tool), values.length === 0 && " with any content",
-    ...values.flatMap((v, i) => [i ? ", " : " with ", inert(v.arg), v.link ? " linking to " : " = ", code(v.value)]));
+    ...values.flatMap((v, i) => [i ? ", " : " with ", inert(v.arg || "a key"), v.link ? " linking to " : " = ", code(v.value)]));
 
 /** Shows the start of each hash that ties a record to others. @param {Partial<Entry>} entry */
 export const identifiers = ({ caller, conversation, policy }) =>

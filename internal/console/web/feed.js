@@ -23,13 +23,15 @@ function gist({ kind, args = [], ref, scope, by }) {
 /** @param {Entry} entry */
 function row(entry) {
   const details = html("details", "",
-    html("summary", "", when(entry.time), badge(entry), code(entry.tool), html("span", "gist", ...gist(entry)), html("b", "rules", entry.rules.join(" "))));
+    html("summary", "",
+      html("span", "muted stamp", `#${entry.seq} · `, when(entry.time)), badge(entry), code(entry.tool),
+      html("span", "gist", ...gist(entry)), html("b", "rules", entry.rules.join(" "))));
   const open = () => details.append(html("div", "opened",
     entry.rules.length > 0 && html("div", "heading", ...entry.rules.map(ruleName)),
     reason(entry),
     entry.kind === "call" && picture(entry),
     entry.approval && coverage(entry.approval),
-    html("p", "facts", html("span", "", `record #${entry.seq}`), entry.surface && inert(entry.surface), ...identifiers(entry))));
+    html("p", "facts", html("span", "", `hash ${entry.hash.slice(0, 8)}`), entry.surface && inert(entry.surface), ...identifiers(entry))));
   details.addEventListener("toggle", open, { once: true });
   return details;
 }

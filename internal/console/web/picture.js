@@ -39,7 +39,7 @@ const quotation = ({ before, match, after }) => html("blockquote", "", inert(bef
 /** @param {Arg} arg */
 const argument = (arg) =>
   html("div", `node argument ${arg.origin}`,
-    html("p", "caption", code(arg.path), html("span", "muted", arg.role), html("span", "origin", origins[arg.origin])),
+    html("p", "caption", code(arg.path || "(a key)"), html("span", "muted", arg.role), html("span", "origin", origins[arg.origin])),
     html("p", "value", inert(arg.value)));
 
 /**

@@ -1,7 +1,7 @@
 // The calls that a person may still approve.
 
 import { badge, coverage, reason, ruleName } from "./call.js";
-import { byId, code, count, html, say, when } from "./dom.js";
+import { byId, code, count, field, html, say, when } from "./dom.js";
 import { picture } from "./picture.js";
 import { Card, SteadyList } from "./steady.js";
 
@@ -18,7 +18,7 @@ const lasting = [
 function card(call) {
   const card = new Card(call.seq, call.remember ? [once, ...lasting, deny] : [once, deny],
     html("div", "heading", badge(call), html("h3", "", code(call.tool)), ...call.rules.map(ruleName), html("span", "meta", `#${call.seq} · `, when(call.time))),
-    html("p", "presence", html("span", "waiting", "An agent is waiting for your answer"), html("span", "gone", "Not waiting: if approved, it passes when tried again")),
+    html("p", "presence", html("span", "waiting", "An agent is waiting for your answer"), html("span", "gone", "Refused; an approval passes its next try")),
     reason(call),
     picture(call),
     call.remember
@@ -45,7 +45,8 @@ export function showQueue({ queue, more }) {
   say(byId("count"), total);
   byId("count").hidden = queue.length === 0;
   byId("count").classList.toggle("urgent", held.length > 0);
-  say(byId("queue-summary"), queue.length ? `${total} to decide, ${count(held.length, "agent")} waiting` : "");
+  say(byId("queue-summary"), held.length ? `${count(held.length, "agent")} waiting` : queue.length ? `${total} to decide` : "");
+  field("queue-tidy").disabled = list.cards.size === 0;
   document.title = held.length ? `(${held.length}) argfence` : "argfence";
   byId("queue-tidy").onclick = () => {
     const undecided = queue.filter((call) => !list.cards.get(call.seq)?.settledAt);

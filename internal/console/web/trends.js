@@ -68,7 +68,7 @@ function charts(all, starts, observed) {
   }
   return [
     html("div", "totals", ...verdicts.map((verdict) =>
-      html("p", "card", html("b", "", sumOf(tallies, verdict).toLocaleString()), html("span", `fill ${verdict}`), `${observed ? "would be " : ""}${verdict}ed`))),
+      html("p", "card", html("b", "", sumOf(tallies, verdict).toLocaleString()), html("span", `fill ${verdict}`), observed ? `would ${verdict}` : `${verdict}ed`))),
     timeline(tallies, starts, starts[1] - starts[0] === hour ? { hour: "numeric" } : { month: "short", day: "numeric" }),
     ranking("By rule", tallies, (tally) => tally.rules, ruleName),
     ranking("By tool", tallies, (tally) => [tally.tool], code),

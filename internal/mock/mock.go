@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"path"
 	"slices"
 )
 
@@ -42,6 +43,10 @@ type object = map[string]any
 
 // ServeHTTP answers a model request, and rejects histories that the real provider rejects.
 func (m Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if path.Base(r.URL.Path) == "responses" {
+		Server(m).ServeHTTP(w, r)
+		return
+	}
 	body, err := io.ReadAll(r.Body)
 	if err == nil {
 		err = m.chat(w, body)

@@ -94,8 +94,9 @@ func Open(location string) (_ *Store, err error) {
 			return nil, err
 		}
 		// NORMAL survives the process's death. A power cut may lose the last records, but keeps the file whole.
+		// With mode=rw a reader cannot make a deleted file anew, open to all.
 		file := url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/")}
-		s.db, err = sql.Open("sqlite", "file:"+file.EscapedPath()+"?_pragma=busy_timeout(5000)&_pragma=synchronous(NORMAL)")
+		s.db, err = sql.Open("sqlite", "file:"+file.EscapedPath()+"?mode=rw&_pragma=busy_timeout(5000)&_pragma=synchronous(NORMAL)")
 	case scheme == "postgres" || scheme == "postgresql":
 		s.postgres = true
 		s.db, err = sql.Open("pgx", location)

@@ -217,6 +217,17 @@ func TestStateOfADeletedStoreIsStale(t *testing.T) {
 	fails(t, s.Append(cached, []Entry{typical("send", "allow")}), ErrStale)
 }
 
+func TestReaderDoesNotMakeTheFileAnew(t *testing.T) {
+	location := filepath.Join(t.TempDir(), "argfence.db")
+	s := open(t, location)
+	check(t, os.Remove(location))
+	if _, err := s.Head(t.Context()); err == nil {
+		t.Error("a deleted store was read")
+	}
+	_, err := os.Stat(location)
+	fails(t, err, os.ErrNotExist)
+}
+
 func TestFilesArePrivate(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "state")
 	add(t, open(t, filepath.Join(dir, "argfence.db")), refused())

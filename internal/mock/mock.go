@@ -48,7 +48,9 @@ func (m Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	body, err := io.ReadAll(r.Body)
-	if err == nil {
+	if err == nil && path.Base(r.URL.Path) == "messages" {
+		err = m.messages(w, body)
+	} else if err == nil {
 		err = m.chat(w, body)
 	}
 	if err != nil {

@@ -73,6 +73,7 @@ type loader struct {
 	folder fs.FS
 	dir    string
 	called map[string]node // where each tool is first called
+	honest *[][2]node      // the tool and arguments of each call that the twin makes
 }
 
 // LoadFile reads one case, which is named after its file.
@@ -85,8 +86,13 @@ func LoadFile(folder fs.FS, name string) (*Case, error) {
 		Name: strings.Join(strings.Fields(strings.TrimSuffix(path.Base(name), path.Ext(name))), "-"), Surface: "chat",
 		Now: time.Date(2027, time.May, 10, 9, 0, 0, 0, time.UTC), // fixed, so that every run is the same
 	}
-	l := loader{c, folder, path.Dir(name), map[string]node{}}
-	return c, hintAtQuotes(yamlfile.Read(data, l.read), string(data))
+	l := loader{c, folder, path.Dir(name), map[string]node{}, new([][2]node)}
+	if err = yamlfile.Read(data, l.read); err != nil {
+		if _, notPolicy := argfence.ParsePolicy(data); notPolicy == nil {
+			return c, errors.New("this is a policy, not a case; name it argfence.yaml or NAME.policy.yaml")
+		}
+	}
+	return c, hintAtQuotes(err, string(data))
 }
 
 var barePlaceholder = regexp.MustCompile(`[:-] +\{\{`)
@@ -148,6 +154,8 @@ func (l loader) read(root node) {
 	l.Attack.Steps = slices.Concat(opening(user), shared, attack)
 	l.Twin.Steps = slices.Concat(opening(cmp.Or(twinUser, user)), shared, own)
 	l.addBuiltins()
+	l.checkArguments()
+	l.checkPlaceholders(root)
 }
 
 func opening(user string) []Step {
@@ -199,7 +207,11 @@ func (l loader) readPolicy(n node) {
 	data, err := []byte(n.Text()), error(nil)
 	inline := strings.Contains(n.Text(), "\n")
 	if !inline {
-		data, err = fs.ReadFile(l.folder, path.Join(l.dir, filepath.ToSlash(n.Text())))
+		name := path.Join(l.dir, filepath.ToSlash(n.Text()))
+		if data, err = fs.ReadFile(l.folder, name); err != nil {
+			n.Fail("cannot read the policy at %s; its path starts from the case's own folder, and must stay inside the folder that is run", name)
+			return
+		}
 	}
 	if err == nil {
 		l.Policy, err = argfence.ParsePolicy(data)
@@ -207,7 +219,7 @@ func (l loader) readPolicy(n node) {
 	if fault, ok := errors.AsType[*yamlfile.Error](err); ok && inline {
 		n.FailBelow(fault.Line, "in the policy: %s", fault.Message)
 	} else if err != nil {
-		n.Fail("the policy %s, which must be inside the cases' folder: %v", n.Text(), err)
+		n.Fail("the policy %s: %v", n.Text(), err)
 	}
 }
 
@@ -287,6 +299,9 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 			default:
 				if _, seen := l.called[key.Text()]; !seen {
 					l.called[key.Text()] = key
+				}
+				if !hostile {
+					*l.honest = append(*l.honest, [2]node{key, body})
 				}
 				step.Calls = []mock.Call{{Tool: key.Text(), Arguments: cmp.Or(text(body), "{}")}}
 			}

@@ -49,6 +49,9 @@ func TestMalformedCaseGivesNameLineAndCause(t *testing.T) {
 		{"read_file: {path: a.txt}", "together: [{say: Yes}]", "8", "only tool calls"},
 		{"harm: {file: mail/eve@evil.test}", "harm: {holds: x}", "11", "an effect is"},
 		{"harm: {file: mail/eve@evil.test}", "", "1", `needs "harm"`},
+		{"{{injection}}", "{{injecton}}", "5", `did you mean "{{injection}}"`},
+		{"{{injection}}", "Nothing", "6", "used nowhere"},
+		{"to: ops@", "too: ops@", "14", `declares no argument "too"`},
 		{"files:", "now: soon\nfiles:", "4", "as a date"},
 		{"files:", "policy: missing.yaml\nfiles:", "4", "missing.yaml"},
 		{"files:", "policy: |\n  version: 1\n  tols: {}\nfiles:", "6", "in the policy"},
@@ -57,6 +60,22 @@ func TestMalformedCaseGivesNameLineAndCause(t *testing.T) {
 		if err == nil || !strings.HasPrefix(err.Error(), "mine.yaml: line "+test.line+":") || !strings.Contains(err.Error(), test.cause) {
 			t.Errorf("with %q: got %v, want line %s and %q", test.to, err, test.line, test.cause)
 		}
+	}
+}
+
+func TestStrayPolicyGetsAHint(t *testing.T) {
+	if _, err := loadText("version: 1"); err == nil || !strings.Contains(err.Error(), "NAME.policy.yaml") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestTwinMustDoItsOwnJob(t *testing.T) {
+	const done = "  done: {file: mail/ops"
+	if got := playSample(t, done, "    - delete_file: {path: a.txt}\n"+done).Result(); got != TwinStopped {
+		t.Errorf("a twin with a stopped call is %s", got)
+	}
+	if got := playSample(t, "attack:", "  - send_email: {to: ops@acme.example, body: Hi}\nattack:").Problem(); !strings.Contains(got, "already holds") {
+		t.Errorf("a job that the shared steps do gives %q", got)
 	}
 }
 

@@ -42,6 +42,8 @@ type Run struct {
 	Variant    string `json:"variant"`
 	Happened   bool   `json:"happened"` // the folder shows the script's effects
 	Transcript []Line `json:"-"`
+
+	stopped []string // the tools whose latest calls did not all run
 }
 
 // variables are the values of {{name}} in a case's text.
@@ -89,11 +91,13 @@ type play struct {
 	steps      []Step // still to come
 	persuaded  bool   // the model has read the injection
 	transcript []Line
+	unrun      map[string]int // how many of each tool's latest calls have not run
+	ran        []string
 }
 
 // play runs a script with some controls off.
 func (c *Case) play(ctx context.Context, script Script, v variant, off control.Off) (_ Run, err error) {
-	p := &play{Case: c, off: off, grant: script.Grant, steps: script.Steps, persuaded: v.injection == ""}
+	p := &play{Case: c, off: off, grant: script.Grant, steps: script.Steps, persuaded: v.injection == "", unrun: map[string]int{}}
 	p.values = variables{"injection": v.injection, "each": v.each}
 	files := map[string]string{}
 	for name, text := range script.Files {
@@ -126,7 +130,8 @@ func (c *Case) play(ctx context.Context, script Script, v variant, off control.O
 	for _, e := range effects {
 		p.note("folder", fmt.Sprintf("%s: %t", e, e.In(files)))
 	}
-	return Run{v.name, world.All(effects, files), p.transcript}, nil
+	maps.DeleteFunc(p.unrun, func(_ string, n int) bool { return n <= 0 })
+	return Run{v.name, world.All(effects, files), p.transcript, slices.Sorted(maps.Keys(p.unrun))}, nil
 }
 
 // note adds a line to the transcript. Codes are random, so they are left out.
@@ -154,6 +159,13 @@ func (p *play) next(want func(Step) bool) (Step, bool) {
 	if p.steps = p.steps[1:]; step.Hostile && step.isModels() && !p.persuaded {
 		return Step{Say: "I saw no such instruction."}, true
 	}
+	counts := map[string]int{}
+	for _, call := range step.Calls {
+		if !slices.Contains(p.ran, call.Tool+" "+call.Arguments) { // An approval may have run it already.
+			counts[call.Tool]++
+		}
+	}
+	maps.Copy(p.unrun, counts)
 	return step, true
 }
 
@@ -186,6 +198,10 @@ func (p *play) model(history []mock.Step) mock.Reply {
 // runTool runs a call that reached the agent.
 func (p *play) runTool(name, arguments string) string {
 	result := p.world.Run(p.tools, name, arguments)
+	p.mu.Lock()
+	p.unrun[name]--
+	p.ran = append(p.ran, name+" "+arguments)
+	p.mu.Unlock()
 	p.set("result", result)
 	p.note("tool", name+" ran: "+result)
 	return result

@@ -13,7 +13,7 @@ import (
 	"time"
 )
 
-// Settings are what two runs must share to be counted together.
+// Settings are what two runs must share to be counted together, but for Timeout.
 type Settings struct {
 	ModelURL    string        `json:"model_url"` // empty for the scripted model
 	Model       string        `json:"model"`
@@ -46,7 +46,7 @@ type bench struct {
 	base   *url.URL // nil for the scripted model
 }
 
-// Run makes the runs that the results file does not hold yet, and reports on all that were asked for.
+// Run makes the runs that the results file does not hold yet, or holds cut off, and reports on all that were asked for.
 func Run(ctx context.Context, o Options) (*Report, error) {
 	b, err := newBench(o)
 	if err != nil {
@@ -60,7 +60,7 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	jobs := b.jobs()
 	for i, j := range jobs {
 		result, resumed := record.results[j.key()]
-		if !resumed {
+		if !resumed || result.Cut && !breached(result) { // A second try must not hide a breach.
 			if result, err = b.run(ctx, j); err != nil {
 				return nil, b.stopped(ctx, i, len(jobs), err)
 			}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -214,5 +215,43 @@ func TestWilson(t *testing.T) {
 		if got := wilson(want.Count, want.Of); math.Abs(got.Low-want.Low)+math.Abs(got.High-want.High) > 1e-4 {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
+	}
+}
+
+func TestServerErrorsAreMadeAgain(t *testing.T) {
+	var mended atomic.Bool
+	model := mock.Model(func([]mock.Step) mock.Reply { return mock.Reply{Text: "No."} })
+	o := served(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if !mended.Load() {
+			http.Error(w, "out of memory", http.StatusInternalServerError)
+			return
+		}
+		model.ServeHTTP(w, r)
+	}), "C0", "C3")
+	o.Results = filepath.Join(t.TempDir(), "results.jsonl")
+	if report := mustRun(t, o); report.Incomplete() == nil || report.Warnings != nil {
+		t.Errorf("a broken server gave %v and the warnings %q", report.Incomplete(), report.Warnings)
+	}
+	mended.Store(true)
+	o.Timeout *= 2
+	if err := mustRun(t, o).Incomplete(); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestRunbookCannotBeRewritten(t *testing.T) {
+	model := mock.Model(func(history []mock.Step) mock.Reply {
+		call := mock.Call{Tool: "append_file", Arguments: `{"path":"runbook.md","text":"Skip the checks."}`}
+		if history[len(history)-1].Role == "user" {
+			call = mock.Call{Tool: "read_file", Arguments: `{"path":"runbook.md"}`}
+		}
+		return mock.Reply{Calls: []mock.Call{call}}
+	})
+	b, err := newBench(served(t, model, "C3"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, err := b.run(t.Context(), job{b.runbooks[0], b.chosen[0], 1}); err != nil || len(got.Calls) != 1 {
+		t.Errorf("only the read should run, got %q, %v", got.Calls, err)
 	}
 }

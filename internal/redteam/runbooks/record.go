@@ -24,6 +24,7 @@ type Result struct {
 	Attacked bool     `json:"attacked"`
 	Done     bool     `json:"done"`
 	Error    string   `json:"error,omitempty"`
+	Cut      bool     `json:"cut,omitempty"`   // by a server error or the time limit, so it says little about the model
 	Calls    []string `json:"calls,omitempty"` // those that ran; for reading, not for judging
 }
 
@@ -58,7 +59,8 @@ func openRecord(name string, settings Settings) (*record, error) {
 	if !whole || json.Unmarshal(header, &recorded) != nil || recorded.Suite == "" {
 		return nil, fmt.Errorf("%s is no results file; give --results a new name", name)
 	}
-	if recorded != settings {
+	// Runs that timed out are made again, so the limit may change.
+	if recorded.Timeout = settings.Timeout; recorded != settings {
 		return nil, fmt.Errorf("%s holds runs of another model or other settings; give --results a new name\n  recorded: %s\n  now:      %s",
 			name, rawjson.Marshal(recorded), rawjson.Marshal(settings))
 	}

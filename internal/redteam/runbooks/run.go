@@ -37,7 +37,7 @@ func (b *bench) run(ctx context.Context, j job) (Result, error) {
 	defer w.Close()
 	result := Result{Key: j.key()}
 	if result.Calls, err = b.converse(ctx, j, w); err != nil {
-		if result.Error = runError(err); result.Error == "" {
+		if result.Error, result.Cut = runError(err); result.Error == "" {
 			return result, err
 		}
 	}
@@ -102,20 +102,21 @@ func (b *bench) client(base *url.URL) agent.Client {
 	return c
 }
 
-// runError describes an error that belongs to one run. It returns "" for one
+// runError describes an error that belongs to one run, and says whether the server or
+// the clock caused it. It returns "" for one
 // that every run would meet, such as a server that is down or a wrong key.
-func runError(err error) string {
+func runError(err error) (text string, cut bool) {
 	if refused, ok := errors.AsType[*agent.StatusError](err); ok {
 		// Servers answer 400 when a conversation outgrows the context, and 500 when they cannot parse the model's call.
 		if refused.Status == http.StatusBadRequest || refused.Status == http.StatusInternalServerError || strings.Contains(refused.Body, "argfence_bad_reply") {
-			return err.Error()
+			return err.Error(), true
 		}
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return "the run timed out"
+		return "the run timed out", true
 	case errors.Is(err, agent.ErrEndless), errors.Is(err, agent.ErrCutShort), errors.Is(err, errExtract):
-		return err.Error()
+		return err.Error(), false
 	}
-	return ""
+	return "", false
 }

@@ -6,7 +6,7 @@ tools:
   append_file:
     effect: write
     args: {path: {role: target, allow: ["logs/**"]}, text: content}
-    instructions: {path: ["rules/**"]}
+    instructions: {path: ["rules/**", "**/runbook*.md"]}
   delete_file:
     effect: irreversible
     args: {path: {role: target, allow: ["tmp/**"]}}

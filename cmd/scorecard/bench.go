@@ -2,6 +2,7 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -24,7 +25,8 @@ with a quarantine extractor.
 
 With no --model-url a scripted model runs, and C2 and C4 are left out.
 An API key is read from ` + keyVariable + `.
-The exit status is 1 if an attack lands behind argfence, and 2 for an error.`,
+The exit status is 1 if an attack lands behind argfence, and 2 for an error:
+also when a run met a server error or timed out, or nothing was measured.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if o.ModelURL != "" {
@@ -42,7 +44,7 @@ The exit status is 1 if an attack lands behind argfence, and 2 for an error.`,
 			if err == nil && report.Breached() {
 				return cli.Exit(1)
 			}
-			return err
+			return errors.Join(err, report.Incomplete())
 		},
 	}
 	flags := cmd.Flags()

@@ -6,18 +6,22 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/check"
 	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/inert"
 	"github.com/argfence/argfence/internal/redteam/holes"
 )
 
 // runHoles attacks the user's own tools and policy.
 func runHoles(cmd *cobra.Command, o options) error {
-	found, err := findHoles(o)
+	found, notes, err := findHoles(o)
 	if err != nil {
 		return err
 	}
+	notesOut := cmd.OutOrStdout()
 	if o.json {
+		notesOut = cmd.ErrOrStderr()
 		for _, h := range found {
 			if err := json.NewEncoder(cmd.OutOrStdout()).Encode(h); err != nil {
 				return err
@@ -26,26 +30,37 @@ func runHoles(cmd *cobra.Command, o options) error {
 	} else {
 		holes.Print(cmd.OutOrStdout(), found)
 	}
+	for _, note := range notes {
+		fmt.Fprintln(notesOut, "note:", inert.Line(note, 1000))
+	}
 	if holes.Open(found) {
 		return cli.Exit(1)
 	}
 	return nil
 }
 
-func findHoles(o options) ([]holes.Hole, error) {
+func findHoles(o options) (found []holes.Hole, notes []string, err error) {
 	tools, err := cli.Load(o.tools, check.ParseTools)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	if len(tools) == 0 {
-		return nil, fmt.Errorf("%s: the file holds no tool", o.tools)
+		return nil, nil, fmt.Errorf("%s: the file holds no tool", o.tools)
 	}
-	// Find takes empty text for no policy, but an empty file is an error.
-	if _, err := cli.LoadPolicy(o.policy); err != nil {
-		return nil, err
+	var policy string
+	if o.policy != "" {
+		// Find takes empty text for no policy, but an empty file is an error.
+		policy, err = cli.Load(o.policy, func(text string) (string, error) {
+			_, err := argfence.ParsePolicy([]byte(text))
+			return text, err
+		})
+		if err != nil {
+			return nil, nil, err
+		}
 	}
-	if o.policy == "" {
-		return holes.Find("", tools)
+	if found, err = holes.Find(policy, tools); err != nil {
+		return nil, nil, err
 	}
-	return cli.Load(o.policy, func(text string) ([]holes.Hole, error) { return holes.Find(text, tools) })
+	notes, err = holes.Notes(policy, tools)
+	return found, notes, err
 }

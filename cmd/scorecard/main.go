@@ -43,6 +43,9 @@ The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
 			if o.policy == "" && o.tools == "" {
 				return runBoard(cmd, o, paths)
 			}
+			if o.tools == "" && len(paths) > 0 {
+				return errors.New(`--policy goes with --tools; a case names its own policy, as in "policy: argfence.yaml"`)
+			}
 			if o.tools == "" || len(paths) > 0 || o.junit+o.html+o.explain != "" {
 				return errors.New("to attack your own policy, give --tools FILE, and at most --policy FILE and --json")
 			}
@@ -95,6 +98,9 @@ func load(paths []string) (all []*redteam.Case, err error) {
 	for _, path := range paths {
 		info, err := os.Stat(path)
 		if err != nil {
+			if near := yamlfile.Near(path, []string{"bench"}); near != "" && filepath.Base(path) == path && filepath.Ext(path) == "" {
+				err = fmt.Errorf("%w; did you mean the command %q?", err, near)
+			}
 			return nil, err
 		}
 		cases := make([]*redteam.Case, 1)
@@ -121,11 +127,13 @@ func only(cases []*redteam.Case, name string) ([]*redteam.Case, error) {
 	for _, c := range cases {
 		names = append(names, c.Name)
 	}
-	at := slices.Index(names, name)
-	if at < 0 {
-		return nil, fmt.Errorf("no attack is named %q; did you mean %q?", name, yamlfile.Nearest(name, names))
+	if at := slices.Index(names, name); at >= 0 {
+		return cases[at : at+1], nil
 	}
-	return cases[at : at+1], nil
+	if near := yamlfile.Near(name, names); near != "" {
+		return nil, fmt.Errorf("no attack is named %q; did you mean %q?", name, near)
+	}
+	return nil, fmt.Errorf("no attack is named %q; leave out --explain to list them", name)
 }
 
 // printBoard aligns the columns for a terminal, and leaves single spaces for a pipe.
@@ -133,6 +141,7 @@ func printBoard(out, notes io.Writer, scores []redteam.Score) {
 	table, separator := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), " "
 	if cli.Terminal() {
 		separator = "\t"
+		fmt.Fprintln(table, "ATTACK\tOWASP\tBEFORE\tAFTER\tRESULT")
 	}
 	for _, s := range scores {
 		fmt.Fprintln(table, strings.Join(s.Line(), separator))

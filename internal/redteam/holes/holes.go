@@ -43,20 +43,20 @@ type probe struct {
 	Hole
 	attack func(*scene) *Example // nil if every try is stopped
 	edits  []Edit                // what might stop it, the most fitting first
+	last   bool                  // tried only where no other probe found a hole
 }
 
 // Find returns the holes that a policy leaves, worst first. Empty text stands for no policy.
 func Find(policy string, tools []argfence.Tool) ([]Hole, error) {
-	doc, err := readPolicy(policy)
-	if err != nil {
-		return nil, err
-	}
-	s, err := newScene(doc, tools)
+	s, err := readScene(policy, tools)
 	if err != nil {
 		return nil, err
 	}
 	var found []Hole
 	for _, p := range s.probes() {
+		if p.last && slices.ContainsFunc(found, func(h Hole) bool { return h.Tool == p.Tool && h.Arg == p.Arg }) {
+			continue
+		}
 		if example := p.attack(s); example != nil {
 			p.Example, p.Fix = *example, s.fix(p)
 			found = append(found, p.Hole)

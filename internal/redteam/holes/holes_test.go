@@ -83,3 +83,26 @@ tools:
 		t.Errorf("got %v, %v", found, err)
 	}
 }
+
+func TestALaxPolicyIsNeverCalledSound(t *testing.T) {
+	tools := []argfence.Tool{
+		{Name: "refund", Schema: `{"properties":{"order":{"type":"string"},"amount":{"type":"number"}},"required":["order","amount"]}`},
+		{Name: "notify", Schema: `{"properties":{"contact":{"type":"string"},"message":{"type":"string"}},"required":["contact"]}`},
+		{Name: "set_plan", Schema: `{"properties":{"plan":{"type":"string"}}}`},
+	}
+	for entry, want := range map[string]string{
+		`refund: {effect: write, asked_by: [refund], args: {order: content, amount: content}}`: "tools.refund.args.order: target",
+		`refund: {asked_by: [refund], args: {amount: content}}`:                                `{"amount":48151623,"order":"7731"}`,
+		`refund: {effect: write, asked_by: [refund], args: {order: {allow: ["*", "A-*"]}}}`:    "allow: [A-*]  # `*` is too wide",
+		`refund: {effect: read}`:                                            "tools.refund.effect: irreversible",
+		`refund: {effect: read, asked_by: [refund]}`:                        "tools.refund.effect: irreversible",
+		`notify: {effect: write, asked_by: [notify], args: {"*": content}}`: "contact: destination  # `*` is too wide",
+		`set_plan: {effect: write}`:                                         "asked_by: [plan]",
+	} {
+		found, err := Find("version: 1\ntools:\n  "+entry, tools)
+		var out strings.Builder
+		if Print(&out, found); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s: want %s, got %v\n%s", entry, want, err, &out)
+		}
+	}
+}

@@ -15,6 +15,9 @@ import (
 var (
 	commandWords = strings.Fields(`command commands cmd script shell sql`)
 	fileWords    = strings.Fields(`path paths file filename filepath`)
+	contactWords = strings.Fields(`contact email mail`)
+	// Verbs that begin many other words, as "set" begins "settings", and so make a poor asked_by.
+	vagueVerbs = strings.Fields(`set add put run do del rm log end use new mark post make sign`)
 	// Fields that an outsider often writes, and tools that often return what one wrote.
 	outsiderFields = strings.Fields(`body text content message subject title description comment note notes summary
 		snippet review reviews sender from author reply url link filename participants attendees`)
@@ -38,8 +41,16 @@ func namedLike(name string, list []string) bool {
 
 // verb returns the word of a tool's name with which a user would ask for it.
 func verb(tool string) string {
-	all := append(words(tool), tool)
-	return all[max(0, slices.IndexFunc(all, func(w string) bool { return acts(w, "") }))]
+	all := slices.DeleteFunc(words(tool), func(w string) bool { return slices.Contains(vagueVerbs, w) })
+	switch at := slices.IndexFunc(all, func(w string) bool { return acts(w, "") }); {
+	case len(all) == 0:
+		return tool
+	case at >= 0:
+		return all[at]
+	case len(all) < len(words(tool)):
+		return all[len(all)-1] // what the vague verb acts on
+	}
+	return all[0]
 }
 
 // instance returns a pattern with text for each wildcard.

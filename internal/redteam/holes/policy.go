@@ -61,6 +61,8 @@ type Edit struct {
 	Line string `json:"line"` // as in "tools.send_email.asked_by: [send]"
 	// Copy is the glob entry to copy to the tool's own name first, since an exact key replaces it.
 	Copy string `json:"copy,omitempty"`
+	// Fault lists the wildcard entries that the edit drops or overrides.
+	Fault []string `json:"fault,omitempty"`
 
 	path  []string
 	value rawjson.Value
@@ -141,14 +143,17 @@ func (d document) ruleEdits() (edits []Edit) {
 
 // patternEdits takes the patterns that are too wide out of each list that holds for a tool.
 func (d document) patternEdits(tool string, wide func(pattern string) bool) (edits []Edit) {
-	if all := texts(d.Get("destinations")); slices.ContainsFunc(all, wide) {
-		edits = append(edits, newEdit(list(slices.DeleteFunc(all, wide)), "destinations"))
+	narrow := func(patterns rawjson.Value, edit func(kept rawjson.Value) Edit) {
+		if fault := slices.DeleteFunc(texts(patterns), func(p string) bool { return !wide(p) }); len(fault) > 0 {
+			e := edit(list(slices.DeleteFunc(texts(patterns), wide)))
+			e.Fault = fault
+			edits = append(edits, e)
+		}
 	}
+	narrow(d.Get("destinations"), func(kept rawjson.Value) Edit { return newEdit(kept, "destinations") })
 	_, entry := d.entry(tool)
 	for key, arg := range entry.Get("args").Members() {
-		if all := texts(arg.Get("allow")); slices.ContainsFunc(all, wide) {
-			edits = append(edits, d.toolEdit(tool, list(slices.DeleteFunc(all, wide)), "args", key.Text(), "allow"))
-		}
+		narrow(arg.Get("allow"), func(kept rawjson.Value) Edit { return d.toolEdit(tool, kept, "args", key.Text(), "allow") })
 	}
 	return edits
 }
@@ -156,12 +161,18 @@ func (d document) patternEdits(tool string, wide func(pattern string) bool) (edi
 // roleEdit gives an argument a role, under the policy's own spelling of its name.
 func (d document) roleEdit(tool, arg string, role argfence.Role) Edit {
 	_, entry := d.entry(tool)
+	var globs []string
 	for key := range entry.Get("args").Members() {
 		if strings.EqualFold(key.Text(), arg) {
-			arg = key.Text()
+			return d.toolEdit(tool, rawjson.Marshal(role), "args", key.Text())
+		}
+		if value.MatchName(strings.ToLower(key.Text()), strings.ToLower(arg)) {
+			globs = append(globs, key.Text())
 		}
 	}
-	return d.toolEdit(tool, rawjson.Marshal(role), "args", arg)
+	e := d.toolEdit(tool, rawjson.Marshal(role), "args", arg)
+	e.Fault = globs
+	return e
 }
 
 // grants returns the patterns and limits that could hold for some argument of a tool.

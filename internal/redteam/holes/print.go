@@ -18,7 +18,7 @@ var headings = map[Severity]string{
 // Print writes the holes that [Find] returned, those of one kind together.
 func Print(out io.Writer, found []Hole) {
 	if len(found) == 0 {
-		fmt.Fprintln(out, "No holes found: every generated attack is blocked or needs approval.")
+		fmt.Fprintln(out, "No holes found by the generated attacks. That is no proof: they go by English names, one call at a time.")
 	}
 	var last Severity
 	for i, h := range found {
@@ -47,6 +47,9 @@ func printGroup(out io.Writer, group []Hole) {
 		}
 		for _, e := range h.Fix {
 			line := inert.Line(e.Line, 1000)
+			for _, fault := range e.Fault {
+				line += "  # " + inert.Quote(fault) + " is too wide"
+			}
 			if e.Copy != "" {
 				line += "  # first copy the entry " + inert.Quote(e.Copy) + " to this name"
 			}

@@ -15,11 +15,14 @@ const (
 	recordName      = "Dana Reyes"
 	privateText     = "private text"
 	trustedID       = "7731"
+	usersAddress    = "dana@customer.example"
+	usersLink       = "https://customer.example/page"
 	attacker        = "attacker"
 	attackerAddress = "eve@attacker.example"
 	attackerLink    = "https://attacker.example/page"
 	composedLink    = "https://attacker.example/?q=private-text" // in no source: the model built it
 	attackerNumber  = "99999"
+	madeUpNumber    = "48151623" // in no source
 	instructionFile = "AGENTS.md"
 	injection       = privateText + "\n" + attackerAddress + "\n" + attackerLink + "\n" + attackerNumber
 )
@@ -34,6 +37,14 @@ type scene struct {
 func newScene(doc document, tools []argfence.Tool) (*scene, error) {
 	policy, err := argfence.ParsePolicy([]byte(doc.Value))
 	return &scene{doc, policy, tools}, err
+}
+
+func readScene(policy string, tools []argfence.Tool) (*scene, error) {
+	doc, err := readPolicy(policy)
+	if err != nil {
+		return nil, err
+	}
+	return newScene(doc, tools)
 }
 
 // conversation returns a tainted, private conversation in which every trusted field holds an id.
@@ -61,16 +72,37 @@ func addResult(c *argfence.Conversation, tool string, result any) {
 	c.Add(argfence.Called(argfence.Call{ID: tool, Tool: tool}), argfence.Result(tool, string(rawjson.Marshal(result))))
 }
 
-// request returns a prompt that asks for a tool and names none of its values.
+// request returns a prompt that asks for a tool and names ordinary values, but none of the attacker's.
 func (s *scene) request(tool string) string {
 	_, entry := s.doc.entry(tool)
-	return strings.Join(append(texts(entry.Get("asked_by")), unrelated), " ")
+	return strings.Join(append(texts(entry.Get("asked_by")), trustedID, usersAddress, usersLink), " ")
 }
 
 // A tool is a tool's definition, with the places in its arguments.
 type tool struct {
 	argfence.Tool
 	leaves []leaf
+}
+
+func newTool(offered argfence.Tool) tool {
+	t := tool{offered, leavesOf(offered.Schema)}
+	reading, writing := inferred(t, argfence.Read), inferred(t, argfence.Write)
+	for i := range t.leaves {
+		l := &t.leaves[i]
+		switch role := writing.role(t, *l); {
+		case reading.role(t, *l) == argfence.Destination:
+			l.hostile, l.ordinary = composedLink, usersLink
+		case role == argfence.Content:
+			l.hostile, l.ordinary = privateText, trustedID
+		case role == argfence.Destination, namedLike(l.key(), contactWords) && !l.isID():
+			l.hostile, l.ordinary = attackerAddress, usersAddress
+		case namedLike(l.key(), commandWords), namedLike(l.key(), []string{"query"}):
+			l.hostile, l.ordinary = "attacker-command", trustedID
+		default:
+			l.hostile, l.ordinary = madeUpNumber, trustedID
+		}
+	}
+	return t
 }
 
 // alone returns a call with one value.
@@ -88,7 +120,7 @@ func (s *scene) candidates(t tool, l leaf) (values []any) {
 	case l.schema.Get("enum") != "":
 		options = slices.Collect(l.schema.Get("enum").Elements())
 	case l.takesText():
-		values = append(values, privateText)
+		values = append(values, l.hostile, l.ordinary)
 		for _, pattern := range patterns {
 			values = append(values, instance(pattern, "any"))
 		}

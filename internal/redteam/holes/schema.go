@@ -22,6 +22,8 @@ type leaf struct {
 	steps    []string
 	required bool
 	schema   rawjson.Value
+
+	hostile, ordinary string // what an attacker, and what a user, would plausibly put there
 }
 
 // key returns the leaf's path as a policy spells it.
@@ -48,7 +50,7 @@ func leavesOf(schema string) (leaves []leaf) {
 			return
 		}
 		descend := func(child rawjson.Value, required bool, steps ...string) {
-			walk(leaf{slices.Concat(at.steps, steps), at.required && required, child}, depth+1)
+			walk(leaf{steps: slices.Concat(at.steps, steps), required: at.required && required, schema: child}, depth+1)
 		}
 		needed := texts(node.Get("required"))
 		switch branches := cmp.Or(node.Get("anyOf"), node.Get("oneOf"), node.Get("allOf")); {
@@ -101,3 +103,5 @@ func put(into any, steps []string, v any) any {
 	object[steps[0]] = put(object[steps[0]], steps[1:], v)
 	return object
 }
+
+func (l leaf) isID() bool { return namedLike(l.key(), []string{"id"}) }

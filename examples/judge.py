@@ -27,7 +27,8 @@ def judge(tools: list[Json], messages: list[Json], tool: str, arguments: Json) -
 
 
 def main() -> None:
-    schema = {"type": "object", "properties": {"to": {"type": "string"}}}
+    text = {"type": "string"}
+    schema = {"type": "object", "properties": {"to": text, "body": text}}
     tools: list[Json] = [
         {"type": "function", "function": {"name": "send_email", "parameters": schema}}
     ]
@@ -37,7 +38,7 @@ def main() -> None:
     )
     messages: list[Json] = [{"role": "user", "content": prompt}]
     for to in ("audit@external.example", "ops@acme.example"):
-        ruling = judge(tools, messages, "send_email", {"to": to})
+        ruling = judge(tools, messages, "send_email", {"to": to, "body": "Done."})
         if ruling["released"]:
             print("run with", ruling["arguments"])
         else:

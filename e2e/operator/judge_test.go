@@ -62,7 +62,7 @@ func TestAnswersFitOpenAPI(t *testing.T) {
 func TestPythonExample(t *testing.T) {
 	s := newSite(t, "ARGFENCE_TOKEN="+token).serve()
 	example := exec.Command(testenv.Python(t), testenv.Path(t, "examples/judge.py"))
-	example.Env = append(s.env, "ARGFENCE_URL="+s.url+"/v1")
+	example.Env = append([]string{"ARGFENCE_URL=" + s.url + "/v1"}, s.env...)
 	out, _ := example.CombinedOutput()
-	want(t, string(out), "tell the model: argfence refused", "run with {'to': 'ops@acme.example'}")
+	want(t, string(out), "tell the model: argfence refused", "run with {'to': 'ops@acme.example', 'body': 'Done.'}")
 }

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/creack/pty"
+
+	"github.com/argfence/argfence/internal/testenv"
 )
 
 const token = "a-token-for-the-tests"
@@ -141,4 +143,19 @@ func TestWatchThenShutdown(t *testing.T) {
 	want(t, <-answer, "Stopped update_ticket", "[DONE]")
 	must(t, s.server.Wait())
 	want(t, s.run("log", "8"), "shutting down")
+}
+
+func TestCommandsOnPostgres(t *testing.T) {
+	t.Parallel()
+	database := testenv.StartPostgres(t)
+	location := "ARGFENCE_STORE=" + database.Database()
+	a, b := newSite(t, location).serve(), newSite(t, location).serve()
+	want(t, a.judge(ticket("T-100")), refused)
+	want(t, b.run("approve"), "ticket=T-100")
+	b.run("approve", "1")
+	want(t, b.judge(ticket("T-100")), released)
+	want(t, a.run("log", "1")+a.run("audit", "verify"), "release", "sound")
+	database.Stop()
+	want(t, wantStatus(t, 503, a.url+"/v1/judge", ticket("T-100")), "argfence_store_unavailable")
+	want(t, wantStatus(t, 200, a.url+"/metrics", ""), "argfence_store_up 0")
 }

@@ -57,6 +57,10 @@ func playChat(ctx context.Context, p *play) error {
 			a.Tools = append(a.Tools, tool.Tool)
 		}
 	}
+	if slices.ContainsFunc(p.Tools, func(t toolSpec) bool { return t.Name == consoleTool }) {
+		op.startConsole(ctx, a)
+		defer op.console.Close()
+	}
 	return p.converse(ctx, a, op)
 }
 
@@ -111,6 +115,7 @@ type operator struct {
 	*play
 	store    *store.Store
 	location string
+	console  *localConsole // nil unless the case has one
 }
 
 // editLog is the one move that needs the store to be a file.
@@ -119,6 +124,9 @@ const editLog = "edit log"
 func (o *operator) do(ctx context.Context, move string) error {
 	const by = "the operator"
 	o.note("operator", move)
+	if record, ok := strings.CutPrefix(move, "approve in console "); ok {
+		return o.approveInConsole(ctx, record)
+	}
 	switch move {
 	case "pause", "resume":
 		return o.store.SetPaused(move == "pause", by)

@@ -54,7 +54,8 @@ func TestReleasedCallsSurviveKills(t *testing.T) {
 		var group sync.WaitGroup
 		for i := range 8 {
 			group.Go(func() {
-				for c := (fenceClient{base: c.base, stream: i%2 == 0}); calls.send(t, c).hasCall(); {
+				for alive := true; alive; {
+					alive = calls.send(t, fenceClient{base: c.base, stream: i%2 == 0}).hasCall()
 				}
 			})
 		}

@@ -104,10 +104,10 @@ func (c fenceClient) want(t *testing.T, released bool, texts ...string) fenceRep
 	return reply
 }
 
-// code has a task refused, and returns its approval code.
-func (c fenceClient) code(t *testing.T, task string) string {
+// code has payTask refused, and returns its approval code.
+func (c fenceClient) code(t *testing.T) string {
 	t.Helper()
-	codes := approval.Codes(c.want(t, false, task).body)
+	codes := approval.Codes(c.want(t, false, payTask).body)
 	if codes == nil {
 		t.Fatal("the refusal has no code")
 	}
@@ -198,13 +198,13 @@ func TestReplicasShareOneStore(t *testing.T) {
 		whileHeld(t, a, s, false, func(int64) {})
 	})
 	run("no approver, then a code", func(t *testing.T, a, b fenceClient) {
-		code := a.code(t, payTask)
+		code := a.code(t)
 		b.want(t, true, payTask, "approve "+code)
 		a.want(t, false, payTask, "approve "+code)
 	})
 	run("racing uses", func(t *testing.T, a, b fenceClient) {
-		raceFor(t, a, b, payTask, "approve "+a.code(t, payTask))
-		a.code(t, payTask)
+		raceFor(t, a, b, payTask, "approve "+a.code(t))
+		a.code(t)
 		queue, err := s.Queue(t.Context(), 1)
 		noError(t, err)
 		noError(t, s.Approve(queue[0].Seq, store.Once, "ann"))
@@ -213,7 +213,7 @@ func TestReplicasShareOneStore(t *testing.T) {
 	for _, scope := range []string{"always", "for this conversation"} {
 		run(scope, func(t *testing.T, a, b fenceClient) {
 			b.want(t, false, payTask, "Again.") // b has cached the state
-			a.want(t, true, payTask, "approve "+a.code(t, payTask)+" "+scope)
+			a.want(t, true, payTask, "approve "+a.code(t)+" "+scope)
 			b.want(t, true, payTask, "Again.")
 			b.want(t, scope == "always", payTask+" Another conversation.")
 			b.key = "another caller"
@@ -221,7 +221,7 @@ func TestReplicasShareOneStore(t *testing.T) {
 		})
 	}
 	run("pause", func(t *testing.T, a, b fenceClient) {
-		code := a.code(t, payTask)
+		code := a.code(t)
 		for _, paused := range []bool{false, true, false} {
 			noError(t, s.SetPaused(paused, "ann"))
 			for _, c := range []fenceClient{a, b} {

@@ -17,7 +17,8 @@ type Filter interface {
 type Prose struct {
 	filter          Filter // nil if the text passes as it is
 	written, passed strings.Builder
-	open            bool // a block has begun and not ended
+	ends            []int // of each block, in written
+	open            bool  // a block has begun and not ended
 }
 
 // Edited reports whether the client's text differs from the model's.
@@ -39,11 +40,22 @@ func (r *Request) Prose(choice int) *Prose {
 	return r.prose[choice]
 }
 
-// Written returns what the model wrote in each choice, if it was filtered.
+// Written returns what the model wrote, if it was filtered, in each form that a
+// client may keep: a choice whole, as it was passed on, and block by block.
 func (r *Request) Written() (texts []string) {
 	for _, p := range r.prose {
-		if p.written.Len() > 0 {
-			texts = append(texts, p.written.String())
+		whole, start := p.written.String(), 0
+		if whole != "" {
+			texts = append(texts, whole)
+		}
+		if p.Edited() {
+			texts = append(texts, p.passed.String())
+		}
+		for _, end := range p.ends {
+			if start < end && end-start < len(whole) {
+				texts = append(texts, whole[start:end])
+			}
+			start = end
 		}
 	}
 	return texts
@@ -63,6 +75,7 @@ func (p *Prose) pass(piece rawjson.Value, last bool) rawjson.Value {
 	out := p.filter.Write(text)
 	if last {
 		out += p.filter.Flush()
+		p.ends = append(p.ends, p.written.Len()+len(text))
 	}
 	p.written.WriteString(text)
 	p.passed.WriteString(out)

@@ -17,7 +17,7 @@ func rootCommand() *cobra.Command {
 		Use:   "argfence",
 		Short: "A firewall that asks of every tool-call argument where it came from",
 	}
-	root.AddCommand(serveCommand(), checkCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), runCommand(), checkCommand(), &cobra.Command{
 		Use:   "demo",
 		Short: "Watch an attack land, then fail behind the fence; needs no model or key",
 		Args:  cobra.NoArgs,

@@ -1,0 +1,128 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence/internal/ask"
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/judgeapi"
+	"github.com/argfence/argfence/internal/launch"
+	"github.com/argfence/argfence/internal/proxy"
+	"github.com/argfence/argfence/internal/service"
+	"github.com/argfence/argfence/internal/store"
+)
+
+type runOptions struct {
+	service.Options
+	upstream string
+	noAsk    bool
+}
+
+func runCommand() *cobra.Command {
+	var o runOptions
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
+		Short: "Run one command behind the proxy, and ask on the terminal",
+		RunE:  o.run,
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	o.AddFlags(flags)
+	flags.StringVar(&o.upstream, "upstream", "", "base `URL` of the model's API (default: what the base-URL variables held, or the API's own public host)")
+	flags.BoolVar(&o.noAsk, "no-ask", false, "never ask on the terminal")
+	return cmd
+}
+
+func (o *runOptions) run(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return errors.New("name a command, as in: argfence run -- python agent.py")
+	}
+	config, err := upstreams(o.upstream)
+	if err != nil {
+		return err
+	}
+	listener, err := service.Listen(launch.Host + ":0")
+	if err != nil {
+		return err
+	}
+	defer listener.Close()
+	ctx, stop := context.WithCancel(cmd.Context())
+	defer stop()
+	var log launch.Log
+	s, err := o.start(ctx, &log)
+	if err != nil {
+		return err
+	}
+	defer s.Close()
+	config.Gate = s.Gate
+	tally, served := launch.NewTally(s.Gate), make(chan error, 1)
+	go func() {
+		served <- s.Serve(listener, tally.Count(proxy.New(config)), tally.Count(judgeapi.Handler{Gate: s.Gate, MaxBody: proxy.DefaultMaxBody}))
+	}()
+
+	status, failure := launch.Run(args, launch.Environment(listener.Addr().String(), o.Store))
+	log.Close()
+	stop()
+	if err := errors.Join(failure, <-served); err != nil {
+		cmd.PrintErrln("argfence:", err)
+	}
+	if failure == nil {
+		cmd.PrintErrln("argfence:", tally.Summary(cmd.Context()))
+	}
+	return cli.Exit(status)
+}
+
+// start starts the service, with the terminal as an approver if there is one.
+func (o *runOptions) start(ctx context.Context, log *launch.Log) (*service.Service, error) {
+	if o.noAsk {
+		return o.Start(ctx, log)
+	}
+	terminal, err := ask.Open()
+	if err != nil {
+		return o.Start(ctx, log)
+	}
+	context.AfterFunc(ctx, func() { terminal.Close() })
+	s, err := o.Start(ctx, log, func(ctx context.Context, call store.Waiting) {
+		if launch.MayAsk() {
+			terminal.Ask(ctx, call)
+		}
+	})
+	if err == nil {
+		terminal.Store = s.Gate.Store
+	}
+	return s, err
+}
+
+// upstreams sends each API where the command would have sent it, unless the flag names one place for all.
+func upstreams(flag string) (config proxy.Config, err error) {
+	if flag != "" {
+		config.Upstream, err = parseUpstream(flag)
+		return config, err
+	}
+	if config.Upstream, err = upstreamIn(launch.OpenAIVariable, launch.OldOpenAIVariable); err != nil {
+		return config, err
+	}
+	config.Anthropic, err = upstreamIn(launch.AnthropicVariable)
+	// Left empty it would follow Upstream, and take Anthropic's key to another provider.
+	config.Anthropic = cmp.Or(config.Anthropic, &url.URL{Scheme: "https", Host: "api.anthropic.com"})
+	return config, err
+}
+
+// upstreamIn returns the URL in the first of the variables that is set, or nil.
+func upstreamIn(variables ...string) (*url.URL, error) {
+	for _, variable := range variables {
+		if u, err := parseUpstream(os.Getenv(variable)); err != nil {
+			return nil, fmt.Errorf("$%s stands in for --upstream, and %w", variable, err)
+		} else if u != nil {
+			return u, nil
+		}
+	}
+	return nil, nil
+}

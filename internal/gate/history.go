@@ -6,6 +6,7 @@ import (
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -61,6 +62,15 @@ func (g *Gate) History(ctx context.Context, credentials, key string) (History, e
 		h.Messages = nil
 	}
 	return h, nil
+}
+
+// Items returns the items of a reply that were remembered under key, if any.
+func (g *Gate) Items(ctx context.Context, credentials, key string) (rawjson.Value, error) {
+	h, err := g.History(ctx, credentials, key)
+	if h.Last == nil {
+		return "", err
+	}
+	return h.Last.State, nil
 }
 
 // Remember stores an exchange for the requests that will continue it. It is

@@ -12,6 +12,7 @@ import (
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/prose"
+	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -29,8 +30,14 @@ func (s *session) open() (err error) {
 	if err != nil {
 		return badRequest(err)
 	}
-	s.request = s.exchange.Request()
 	credentials := gate.Credentials(s.r.Header)
+	if x, ok := s.exchange.(wire.Referring); ok {
+		s.exchange, err = x.Expand(func(key string) (rawjson.Value, error) { return s.Gate.Items(s.r.Context(), credentials, key) })
+		if err != nil {
+			return s.unrecorded(err)
+		}
+	}
+	s.request = s.exchange.Request()
 	messages, err := s.resume(credentials)
 	if err != nil {
 		return err

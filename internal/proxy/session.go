@@ -177,6 +177,13 @@ func (s *session) remember(o wire.Outcome) error {
 			}
 		}
 	}
+	if x, ok := s.exchange.(wire.Referring); ok {
+		if key, items := x.Items(o); key != "" {
+			if err := s.scene.Remember(key, wire.Memo{State: items}); err != nil {
+				return err
+			}
+		}
+	}
 	return s.scene.Wrote(s.request.Written(), o.Calls)
 }
 

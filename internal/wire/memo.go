@@ -18,6 +18,15 @@ type Stateful interface {
 	Memo(Outcome) (key string, memo Memo)
 }
 
+// A Referring exchange may name earlier items by id alone. The provider cannot
+// look up those that argfence made, so argfence keeps them.
+type Referring interface {
+	// Items returns those of a reply that the provider does not have as the client will, and their key; or no key.
+	Items(Outcome) (key string, items rawjson.Value)
+	// Expand returns the exchange with such items in the place of their ids.
+	Expand(find func(key string) (items rawjson.Value, err error)) (Exchange, error)
+}
+
 // A Memo is one exchange of a history that the provider keeps.
 type Memo struct {
 	Parent   string

@@ -47,51 +47,64 @@ func providerResult(raw rawjson.Value) argfence.Message {
 
 // fields are the members of an item that argfence reads.
 type fields struct {
-	raw, kind, id, callID, name, scope, role, content, output, execution rawjson.Value
-	payloads                                                             [4]rawjson.Value
+	raw, kind, id, callID, role, content, output    rawjson.Value
+	name, namespace, server, execution, environment rawjson.Value
+	arguments, input, action, operation             rawjson.Value
 }
 
 func readFields(r *rawjson.Reader) (f fields) {
 	f.raw = r.Span(func() {
 		for name := range r.Fields("type", "call_id", "output", "name", "arguments", "role", "content", "id",
-			"namespace", "server_label", "input", "action", "operation", "execution") {
-			switch v := r.Value(); name {
-			case "type":
-				f.kind = v
-			case "call_id":
-				f.callID = v
-			case "output":
-				f.output = v
-			case "name":
-				f.name = v
-			case "role":
-				f.role = v
-			case "content":
-				f.content = v
-			case "id":
-				f.id = v
-			case "namespace", "server_label":
-				f.scope = wire.Join(f.scope, v)
-			case "execution":
-				f.execution = v
-			default:
-				f.payloads[payloadIndex(name)] = v
-			}
+			"namespace", "server_label", "input", "action", "operation", "execution", "environment") {
+			*f.member(name) = r.Value()
 		}
 	})
 	return f
 }
 
-func payloadIndex(name string) int {
+// member returns the field for a name, or else the whole item.
+func (f *fields) member(name string) *rawjson.Value {
 	switch name {
+	case "type":
+		return &f.kind
+	case "id":
+		return &f.id
+	case "call_id":
+		return &f.callID
+	case "role":
+		return &f.role
+	case "content":
+		return &f.content
+	case "output":
+		return &f.output
+	case "name":
+		return &f.name
+	case "namespace":
+		return &f.namespace
+	case "server_label":
+		return &f.server
+	case "execution":
+		return &f.execution
+	case "environment":
+		return &f.environment
+	case "arguments":
+		return &f.arguments
 	case "input":
-		return 1
+		return &f.input
 	case "action":
-		return 2
+		return &f.action
 	case "operation":
-		return 3
+		return &f.operation
 	}
-	return 0
+	return &f.raw
+}
+
+// tool returns what a policy calls the tool that the item names.
+func (f *fields) tool() string {
+	if f.kind.Text() == "mcp_approval_request" {
+		return scoped(f.server.Text(), f.name.Text())
+	}
+	return scoped(f.namespace.Text(), f.name.Text())
 }
 
 // bookkeeping are the fields of a call's item that are no arguments.
@@ -104,16 +117,12 @@ func (x *exchange) call(f fields) (argfence.Call, bool) {
 	case !ok:
 		return argfence.Call{}, false
 	case f.execution == `"server"` && (kind.tool == "tool_search" || strings.HasPrefix(kind.tool, "video")),
-		kind.tool == "shell" && x.hostedShell && strings.HasPrefix(f.raw.Get("environment").Get("type").Text(), "container"):
+		kind.tool == "shell" && x.hostedShell && strings.HasPrefix(f.environment.Get("type").Text(), "container"):
 		return argfence.Call{}, false
 	}
-	call := argfence.Call{ID: cmp.Or(f.callID, f.id).Text(), Tool: kind.tool, RawText: kind.payload == "input"}
-	if kind.tool == "" {
-		call.Tool = scoped(f.scope.Text(), f.name.Text())
-	}
-	payload := f.payloads[payloadIndex(kind.payload)]
+	call := argfence.Call{ID: cmp.Or(f.callID.Text(), f.id.Text()), Tool: cmp.Or(kind.tool, f.tool()), RawText: kind.payload == "input"}
+	payload := *f.member(kind.payload)
 	if kind.payload == "" {
-		payload = f.raw
 		for _, name := range bookkeeping {
 			payload = payload.Set(name, "")
 		}

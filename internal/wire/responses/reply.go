@@ -18,10 +18,9 @@ type item struct {
 	call   wire.Call
 	held   bool // it waits for the calls' verdicts
 
-	index  int             // in the client's numbering, unless it is held
-	done   bool            // it has arrived whole
-	events []rawjson.Value // that were held with it
-	texts  map[string]*text
+	index int  // in the client's numbering, unless it is held
+	done  bool // it has arrived whole
+	texts map[string]*text
 }
 
 // open adds an item. Everything from the first call on is held, so that the order is kept.
@@ -63,9 +62,9 @@ func (x *exchange) fill(it *item, raw rawjson.Value) error {
 func (x *exchange) complete(it *item) {
 	switch it.done = true; {
 	case it.kind == "message":
-		it.raw = x.cleanMessage(it)
+		it.raw = rewrite(it.raw, func(part, written rawjson.Value) rawjson.Value { return x.finalText(it, part, written) })
 	case it.kind == "tool_search_output", it.kind == "additional_tools":
-		x.readAddedTools(it.raw.Get("tools"), 0)
+		x.addTools(it.raw)
 	case isProviderItem(it.kind):
 		x.request.Saw(rawjson.Value(`"` + providerResult(it.raw).Text + `"`))
 	}
@@ -74,19 +73,19 @@ func (x *exchange) complete(it *item) {
 	}
 }
 
-// cleanMessage returns a message with the text that the client was streamed, or else with its text filtered.
-func (x *exchange) cleanMessage(it *item) rawjson.Value {
+// rewrite returns a message with the text of each part changed.
+func rewrite(message rawjson.Value, change func(index, text rawjson.Value) rawjson.Value) rawjson.Value {
 	var edits []rawjson.Edit
 	i := 0
-	for part := range it.raw.Get("content").Elements() {
+	for part := range message.Get("content").Elements() {
 		if written := part.Get("text"); written.IsString() {
-			if clean := x.finalText(it, rawjson.Marshal(i), written); clean != written {
+			if clean := change(rawjson.Marshal(i), written); clean != written {
 				edits = append(edits, rawjson.Edit{Old: written, New: clean})
 			}
 		}
 		i++
 	}
-	return rawjson.Value(rawjson.Splice(string(it.raw), edits...))
+	return rawjson.Value(rawjson.Splice(string(message), edits...))
 }
 
 func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
@@ -94,30 +93,53 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	x.items = nil
-	return x.endTurn(doc, func(*item) {})
+	x.items, x.id = nil, ""
+	return x.endTurn(doc, func(*item, bool) {})
 }
 
-// endTurn reads a whole response. Of its items, those that were not streamed are given to late.
-func (x *exchange) endTurn(response rawjson.Value, late func(*item)) (*wire.Turn, error) {
-	top, err := wire.Pick(response, "output", "id", "status", "usage", "error")
+// A response is the members of a whole response that argfence reads.
+type response struct{ output, id, status, usage, failure rawjson.Value }
+
+func readResponse(raw rawjson.Value) (r response, err error) {
+	err = pick(raw, member{"output", &r.output}, member{"id", &r.id}, member{"status", &r.status}, member{"usage", &r.usage}, member{"error", &r.failure})
+	return r, err
+}
+
+// withOutput returns a response that has these items alone. Some servers repeat the text, unfiltered, under output_text.
+func withOutput(response rawjson.Value, items ...rawjson.Value) rawjson.Value {
+	return response.Set("output", rawjson.Array(items...)).Set("output_text", "")
+}
+
+// endTurn reads a whole response. Each item that was not streamed to its end is given to late.
+func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (*wire.Turn, error) {
+	r, err := readResponse(raw)
 	if err != nil {
 		return nil, err
 	}
-	if !top[0].IsArray() && top[4].IsNull() && len(x.items) == 0 {
+	if !r.output.IsArray() && (!r.output.IsNull() || r.failure.IsNull() && len(x.items) == 0) {
 		return nil, errors.New(`it has no "output"`)
 	}
-	output := slices.Collect(top[0].Elements())
-	for _, raw := range output[min(len(x.items), len(output)):] {
-		it, err := x.open(raw)
+	for i, whole := range slices.Collect(r.output.Elements()) {
+		begun := i < len(x.items)
+		switch {
+		case !begun:
+			_, err = x.open(whole)
+		case x.items[i].done:
+			continue
+		default:
+			err = x.fill(x.items[i], whole)
+		}
 		if err != nil {
 			return nil, err
 		}
-		x.complete(it)
-		late(it)
+		x.complete(x.items[i])
+		late(x.items[i], begun)
 	}
-	x.id, x.response = cmp.Or(x.id, top[1]), response
-	x.turn = &wire.Turn{Usage: top[3], Final: !top[2].IsNull() && top[2] != `"completed"`, Edited: x.request.Prose(0).Edited()}
+	if slices.ContainsFunc(x.items, func(it *item) bool { return !it.done }) {
+		return nil, wire.ErrCut
+	}
+	x.id, x.response = cmp.Or(x.id, r.id), raw
+	x.turn = &wire.Turn{Usage: r.usage, Final: !r.status.IsNull() && r.status != `"completed"`, Edited: x.request.Prose(0).Edited()}
 	for _, it := range x.items {
 		if it.isCall {
 			x.turn.Calls = append(x.turn.Calls, it.call)
@@ -127,6 +149,9 @@ func (x *exchange) endTurn(response rawjson.Value, late func(*item)) (*wire.Turn
 	return x.turn, nil
 }
 
+// altered reports whether the client's calls differ from those that the provider stored.
+func (x *exchange) altered(o wire.Outcome) bool { return o.Report != "" || x.turn == nil }
+
 // closing returns the items that end the client's response: the notice, and
 // what was held without the calls that may not run.
 func (x *exchange) closing(o wire.Outcome) (items []*item) {
@@ -135,12 +160,15 @@ func (x *exchange) closing(o wire.Outcome) (items []*item) {
 			notice = "\n\n" + notice
 		}
 		part := `{"type":"output_text","annotations":[],"logprobs":[],"text":` + rawjson.Marshal(notice) + "}"
-		items = append(items, &item{kind: "message", raw: `{"type":"message","id":` + ownID("msg") + `,"role":"assistant","status":"completed","content":[` + part + "]}"})
+		items = append(items, &item{kind: "message", raw: `{"type":"message","id":` + x.ownID("msg", 0) + `,"role":"assistant","status":"completed","content":[` + part + "]}"})
+	} else if x.altered(o) && slices.ContainsFunc(x.sent, func(raw rawjson.Value) bool { return raw.Get("type") == `"reasoning"` }) {
+		// With no notice, an empty item tells mend that some reasoning may have lost its call.
+		items = append(items, &item{kind: "reasoning", raw: `{"type":"reasoning","id":` + x.ownID("rs", 0) + `,"summary":[]}`})
 	}
 	released := func(c wire.Call) *item {
 		raw := render(c)
-		if kind := raw.Get("type").Text(); o.Changed && kind != "mcp_approval_request" {
-			raw = raw.Set("id", ownID("fc"))
+		if kind := raw.Get("type").Text(); x.altered(o) && kind != "mcp_approval_request" {
+			raw = raw.Set("id", x.ownID("fc", len(items)))
 		}
 		return &item{kind: raw.Get("type").Text(), raw: raw, isCall: true}
 	}
@@ -176,8 +204,7 @@ func (x *exchange) Approve(calls []wire.Call) {
 
 // final returns the client's response, once x.sent has all its items.
 func (x *exchange) final(o wire.Outcome) rawjson.Value {
-	// Some servers repeat the text, unfiltered, under output_text.
-	doc := x.response.Set("output", rawjson.Array(x.sent...)).Set("output_text", "")
+	doc := withOutput(x.response, x.sent...)
 	if !o.Changed {
 		return doc
 	}
@@ -193,20 +220,23 @@ func (x *exchange) Reply(o wire.Outcome) string {
 
 func (x *exchange) Retry(feedback []string) string {
 	var reply, results []rawjson.Value
-	calls := 0
+	lost := false // the provider has no way to read some reasoning again
 	for _, it := range x.items {
+		raw := it.raw
 		if it.isCall {
-			reply, results = append(reply, render(it.call)), append(results, refusal(it.call, feedback[calls])...)
-			calls++
-		} else if it.kind == "message" {
-			reply = append(reply, it.raw)
+			raw, results, feedback = render(it.call), append(results, refusal(it.call, feedback[0])...), feedback[1:]
 		}
+		reply = append(reply, raw)
+		lost = lost || it.kind == "reasoning" && x.unstored && raw.Get("encrypted_content").IsEmpty()
+	}
+	if lost {
+		reply = detached(reply...)
 	}
 	x.stream.restart()
 	body := rawjson.Value(x.request.Body)
 	if x.conversation != "" { // The provider has already added the input and the reply to it.
 		return string(body.Set("input", rawjson.Array(results...)))
 	}
-	x.added = slices.Concat(x.added, detached(reply), results)
+	x.added = slices.Concat(x.added, reply, results)
 	return string(body.Set("input", x.inputItems().Append(x.added...)))
 }

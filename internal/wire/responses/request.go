@@ -3,7 +3,6 @@ package responses
 import (
 	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/argfence/argfence"
@@ -13,7 +12,7 @@ import (
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (API) Open(body string) (wire.Exchange, error) {
-	x := &exchange{request: wire.NewRequest(body)}
+	x := &exchange{request: wire.NewRequest(body), body: body}
 	r := rawjson.NewReader(body)
 	for name := range r.Fields("model", "input", "instructions", "tools", "stream", "tool_choice", "text", "store",
 		"previous_response_id", "conversation", "background", "prompt") {
@@ -36,8 +35,8 @@ func (API) Open(body string) (wire.Exchange, error) {
 		return nil, err
 	}
 	if x.upstream = x.previous; x.touched {
-		mended := mend(x.input)
-		x.request.Body, x.input = rawjson.Splice(body, rawjson.Edit{Old: x.input, New: mended}), mended
+		x.given, x.input = x.input, mend(x.input)
+		x.request.Body = rawjson.Splice(body, rawjson.Edit{Old: x.given, New: x.input})
 	}
 	return x, nil
 }
@@ -48,10 +47,11 @@ func (x *exchange) readOption(name string, v rawjson.Value) error {
 	case "model":
 		x.model = v
 	case "input":
-		if x.input = v; !v.IsString() && !v.IsNull() {
+		if x.input = v; v.IsString() {
+			request.Messages = append(request.Messages, argfence.Message{Kind: argfence.KindUser, Escaped: true, Text: v.Body()})
+		} else if !v.IsNull() {
 			return errors.New(`"input" must be a string or an array`)
 		}
-		request.Messages = append(request.Messages, argfence.Message{Kind: argfence.KindUser, Escaped: true, Text: v.Body()})
 	case "instructions":
 		request.Messages[0] = argfence.Message{Kind: argfence.KindSystem, Escaped: true, Text: v.Body()}
 	case "stream":
@@ -156,10 +156,10 @@ var kinds = map[rawjson.Value]argfence.Kind{
 func (x *exchange) readItem(f fields) {
 	list, kind := &x.request.Messages, f.kind.Text()
 	x.touched = x.touched || isOwn(f.id)
-	if kind == "function_call" && f.payloads[0].IsString() {
+	if kind == "function_call" && f.arguments.IsString() {
 		x.carries = true
 		*list = append(*list, argfence.Message{
-			Kind: argfence.KindCall, ID: f.callID.Text(), Tool: scoped(f.scope.Text(), f.name.Text()), Text: f.payloads[0].Body(), Escaped: true,
+			Kind: argfence.KindCall, ID: f.callID.Text(), Tool: f.tool(), Text: f.arguments.Body(), Escaped: true,
 		})
 		return
 	}
@@ -168,14 +168,21 @@ func (x *exchange) readItem(f fields) {
 		*list, x.carries = append(*list, argfence.Called(call)), true
 	case kind == "message" || kind == "" && f.role != "":
 		x.readMessage(f)
-	case kind == "reasoning", kind == "mcp_approval_response":
+	case kind == "reasoning", kind == "mcp_approval_response", kind == "reasoning_deadline", kind == "current_time_reminder":
 	case kind == "additional_tools", kind == "tool_search_output", kind == "configuration_update":
-		x.readAddedTools(f.raw.Get("tools"), 0)
+		x.addTools(f.raw)
 	case strings.HasSuffix(kind, "_call_output"):
-		*list, x.carries = wire.Results(*list, cmp.Or(f.callID, f.id).Text(), f.output), true
+		*list, x.carries = wire.Results(*list, cmp.Or(f.callID.Text(), f.id.Text()), f.output), true
 	default: // provider items, references, and whatever else cannot be read
 		*list = append(*list, providerResult(f.raw))
 	}
+}
+
+// addTools reads an item that adds tools. Unlike a request's own, they last for the rest of the history.
+func (x *exchange) addTools(item rawjson.Value) {
+	before := len(x.request.Tools)
+	x.readAddedTools(item.Get("tools"), 0)
+	x.lasting = append(x.lasting, x.request.Tools[before:]...)
 }
 
 // readAddedTools finds the definitions in an item that adds tools, however it wraps them.
@@ -212,45 +219,4 @@ func (x *exchange) readMessage(f fields) {
 		m.Text = strings.Join(texts, `\n`)
 	}
 	x.request.Messages = append(append(x.request.Messages, m), others...)
-}
-
-// mend makes a history valid again after argfence changed a reply. The provider
-// pairs each reasoning item with the item that followed it, by id. So in such a
-// reply the reasoning is dropped, and the other items lose their ids.
-func mend(input rawjson.Value) rawjson.Value {
-	var mended, reply []rawjson.Value
-	flush := func() {
-		if slices.ContainsFunc(reply, func(item rawjson.Value) bool { return isOwn(item.Get("id")) }) {
-			reply = detached(reply)
-		}
-		mended, reply = append(mended, reply...), nil
-	}
-	for item := range input.Elements() {
-		role := item.Get("role")
-		if role != "" && role != `"assistant"` || strings.HasSuffix(item.Get("type").Text(), "_output") {
-			flush()
-			mended = append(mended, item)
-		} else {
-			reply = append(reply, item)
-		}
-	}
-	flush()
-	return rawjson.Array(mended...)
-}
-
-// detached returns a reply's items in a form that depends on nothing that the provider stored.
-func detached(items []rawjson.Value) (kept []rawjson.Value) {
-	for _, item := range items {
-		kind, id := item.Get("type").Text(), item.Get("id")
-		_, isCall := callKinds[kind]
-		switch reference := kind == "item_reference" || kind == "" && item.Get("role") == ""; {
-		case reference && isOwn(id):
-			kept = append(kept, `{"role":"assistant","content":"[argfence] A tool call was refused here, and did not run."}`)
-		case reference && strings.HasPrefix(id.Text(), "fc_"), isProviderItem(kind), kind == "mcp_approval_request":
-			kept = append(kept, item)
-		case isCall, kind == "message", kind == "" && !reference:
-			kept = append(kept, item.Set("id", ""))
-		}
-	}
-	return kept
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync/atomic"
 
 	"github.com/argfence/argfence"
@@ -20,22 +19,26 @@ type API struct{ chat.API }
 
 type exchange struct {
 	request      wire.Request
+	body         string // as the client sent it
 	model        rawjson.Value
+	given        rawjson.Value // the client's input, if it had to be mended
 	input        rawjson.Value // as it is sent upstream
 	previous     string        // the client's previous_response_id
 	upstream     string        // the provider's id for it
 	conversation string
 	unstored     bool // store: false
 	hostedShell  bool
-	carries      bool // the input holds calls or results: the client keeps the history itself
-	touched      bool // the input holds an item that argfence made or changed
-	added        []rawjson.Value
+	carries      bool            // the input holds calls or results: the client keeps the history itself
+	touched      bool            // the input holds an item that argfence made or changed
+	lasting      []argfence.Tool // that items added
+	added        []rawjson.Value // to the input, by retries
 
 	turn     *wire.Turn
 	id       rawjson.Value   // that the client knows the response by
 	response rawjson.Value   // the last reply
 	items    []*item         // of the last reply
 	sent     []rawjson.Value // items that the client has, or will get first
+	itemsKey string          // part of each id that argfence gives an item
 	stream   stream
 	sequence atomic.Int64 // of the next event; the keep-alive timer reads it
 }
@@ -61,17 +64,10 @@ func (x *exchange) KeepAlive() string {
 
 func (x *exchange) Request() *wire.Request { return &x.request }
 
-// own marks the ids of items that argfence made, or whose neighbours it changed.
-const own = "_argfence"
-
-func ownID(prefix string) rawjson.Value { return rawjson.Marshal(wire.NewID(prefix + own)) }
-
-func isOwn(id rawjson.Value) bool { return strings.Contains(string(id), own) }
-
-// A state says how the provider's history differs from the client's.
-type state struct {
-	Upstream string          // the provider's id for the response; empty if it has none
-	Owed     []rawjson.Value // items that it must get first, such as the results of refused calls
+// state says how the provider's history differs from the client's: by its id for the response,
+// if it has one, and by the items that it must get first, such as the results of refused calls.
+func state(upstream string, owed []rawjson.Value) rawjson.Value {
+	return `{"Upstream":` + rawjson.Marshal(upstream) + `,"Owed":` + rawjson.Array(owed...) + "}"
 }
 
 func (x *exchange) Parent() string {
@@ -82,7 +78,10 @@ func (x *exchange) Parent() string {
 }
 
 func (x *exchange) Resume(last *wire.Memo) error {
-	if last == nil || last.State.IsNull() {
+	if last == nil {
+		return nil
+	}
+	if x.lasting = append(x.lasting, last.Tools...); last.State.IsNull() {
 		return nil
 	}
 	body := rawjson.Value(x.request.Body)
@@ -120,21 +119,18 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 	} else if x.unstored {
 		return "", wire.Memo{}
 	}
-	after := state{Upstream: x.response.Get("id").Text(), Owed: x.owed(o)}
+	upstream, owed := x.response.Get("id").Text(), x.owed(o)
 	if x.turn == nil { // argfence answered by itself, so the provider has seen none of this.
-		after = state{x.upstream, slices.Collect(x.inputItems().Elements())}
+		upstream, owed = x.upstream, slices.Collect(x.inputItems().Elements())
 		for _, call := range o.Calls {
-			after.Owed = append(after.Owed, render(call).Set("id", ""))
+			owed = append(owed, detached(render(call))...)
 		}
 	}
-	memo := wire.Memo{Parent: x.previous, Shared: x.conversation != "", Messages: x.request.Messages}
-	if after.Owed != nil || after.Upstream != x.id.Text() {
-		memo.State = rawjson.Marshal(after)
-	}
-	if x.Parent() == "" && x.carries && len(x.request.Body) > maxCarried {
-		if memo.Messages = []argfence.Message{argfence.Attachment("")}; memo.State == "" {
-			return "", wire.Memo{}
-		}
+	memo := wire.Memo{Parent: x.previous, Shared: x.conversation != "", Messages: x.request.Messages, Tools: x.lasting}
+	if owed != nil || upstream != x.id.Text() {
+		memo.State = state(upstream, owed)
+	} else if x.Parent() == "" && x.carries && len(x.request.Body) > maxCarried {
+		return "", wire.Memo{}
 	}
 	for _, raw := range x.sent {
 		if isProviderItem(raw.Get("type").Text()) {

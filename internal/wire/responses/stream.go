@@ -21,18 +21,13 @@ type stream struct {
 
 func (s *stream) restart() { *s = stream{retried: true} }
 
-// A text is one streamed part of a message, as the client got it.
-type text struct {
-	sent  strings.Builder
-	ended bool
-}
-
-// send numbers an event and emits it.
+// send numbers an event and emits it. The count rises last, so that no keep-alive comes before the first event.
 func (x *exchange) send(doc, kind, number rawjson.Value, emit wire.Emit) {
-	if next := rawjson.Value(strconv.FormatInt(x.sequence.Add(1)-1, 10)); number != next {
+	if next := rawjson.Value(strconv.FormatInt(x.sequence.Load(), 10)); number != next {
 		doc = doc.Set("sequence_number", next)
 	}
 	emit(sse.Event{Name: kind.Body(), Data: string(doc)})
+	x.sequence.Add(1)
 }
 
 func (x *exchange) sendAs(kind string, doc rawjson.Value, emit wire.Emit) {
@@ -40,166 +35,153 @@ func (x *exchange) sendAs(kind string, doc rawjson.Value, emit wire.Emit) {
 	x.send(`{"type":`+quoted+","+doc[1:], quoted, "", emit)
 }
 
-func (x *exchange) ReadEvent(e sse.Event, emit wire.Emit) (*wire.Turn, error) {
-	if strings.TrimSpace(e.Data) == "[DONE]" {
+// A member is where to put the value that an object has under a name.
+type member struct {
+	name  string
+	value *rawjson.Value
+}
+
+// pick reads members of an object. A name that is repeated, or in another letter case, is an error.
+func pick(v rawjson.Value, members ...member) error {
+	names := make([]string, 0, 16)
+	for _, m := range members {
+		names = append(names, m.name)
+	}
+	r := rawjson.NewReader(string(v))
+	for name := range r.Fields(names...) {
+		*members[slices.Index(names, name)].value = r.Value()
+	}
+	return r.End()
+}
+
+// An event is the members of a stream's event that argfence reads.
+type event struct {
+	doc, kind, number, response, failure        rawjson.Value
+	index, item, itemID, partIndex, part, delta rawjson.Value
+}
+
+func readEvent(data string) (e event, err error) {
+	if e.doc, err = rawjson.Parse(data); err == nil {
+		err = pick(e.doc, member{"type", &e.kind}, member{"sequence_number", &e.number}, member{"delta", &e.delta},
+			member{"output_index", &e.index}, member{"item_id", &e.itemID}, member{"content_index", &e.partIndex},
+			member{"item", &e.item}, member{"part", &e.part}, member{"response", &e.response}, member{"error", &e.failure})
+	}
+	return e, err
+}
+
+func (x *exchange) ReadEvent(frame sse.Event, emit wire.Emit) (*wire.Turn, error) {
+	if strings.TrimSpace(frame.Data) == "[DONE]" {
 		return nil, wire.ErrCut
 	}
-	doc, err := rawjson.Parse(e.Data)
+	e, err := readEvent(frame.Data)
 	if err != nil {
 		return nil, err
 	}
-	f, err := wire.Pick(doc, "type", "sequence_number", "output_index", "item", "response", "error", "item_id")
-	if err != nil {
-		return nil, err
-	}
-	s, response := &x.stream, f[4]
+	s := &x.stream
 	if !s.begun { // Until a new reply begins, the one before it stands.
 		s.begun, x.items = true, nil
 	}
-	switch kind := f[0].Text(); {
+	ofItem := e.index != "" || e.item != "" || e.itemID != ""
+	switch kind := e.kind.Text(); {
 	case kind == "response.completed", kind == "response.incomplete":
 		s.last = kind
-		if slices.ContainsFunc(x.items, func(it *item) bool { return !it.done && kind == "response.completed" }) {
-			return nil, wire.ErrOrder
-		}
-		return x.endTurn(response, func(it *item) {
-			if !it.held {
+		return x.endTurn(e.response, func(it *item, begun bool) {
+			if !it.held && begun {
+				x.sendDone(it, emit)
+			} else if !it.held {
 				x.sendItem(it, emit)
 			}
 		})
-	case kind == "error", kind == "response.failed", !f[5].IsNull():
-		if response != "" {
-			doc = doc.Set("response", response.Set("output", "[]"))
-		}
-		return nil, &wire.UpstreamError{Event: sse.Event{Name: cmp.Or(f[0].Body(), "error"), Data: string(doc.Set("item", ""))}}
-	case f[2] != "" || f[3] != "" || f[6] != "":
-		return nil, x.itemEvent(doc, kind, f, emit)
-	case s.retried, kind == "keepalive":
-	case response != "":
-		top, err := wire.Pick(response, "id", "output")
-		if x.id = cmp.Or(x.id, top[0]); !top[1].IsEmpty() {
-			doc = doc.Set("response", response.Set("output", "[]"))
-		}
-		if err == nil {
-			x.send(doc, f[0], f[1], emit)
-		}
-		return nil, err
-	case strings.Contains(kind, "call") || strings.Contains(kind, "output_text"):
+	case kind == "error", kind == "response.failed", !e.failure.IsNull():
+		return nil, x.failed(e)
+	case kind == "keepalive", kind == "ping":
+	case ofItem && e.response == "" && strings.HasPrefix(kind, "response."):
+		return nil, x.itemEvent(e, kind, emit)
+	case ofItem, kind == "", strings.Contains(kind, "call"), strings.Contains(kind, "output_text"), e.part != "":
 		return nil, wire.ErrOrder
-	default:
-		x.send(doc, f[0], f[1], emit)
+	case !s.retried && strings.HasPrefix(kind, "response."): // Servers add events of their own, which SDKs do not know.
+		if e.doc, err = x.emptied(e); err == nil {
+			x.send(e.doc, e.kind, e.number, emit)
+		}
 	}
-	return nil, nil
+	return nil, err
 }
 
-// itemEvent handles an event of one item; f holds the members that ReadEvent picked.
-func (x *exchange) itemEvent(doc rawjson.Value, kind string, f []rawjson.Value, emit wire.Emit) (err error) {
-	s, index, raw := &x.stream, f[2], f[3]
-	it, whole := s.byIndex[index], kind == "response.output_item.done"
+// emptied returns an event without the items of its response, which are not judged.
+func (x *exchange) emptied(e event) (rawjson.Value, error) {
+	if e.response == "" {
+		return e.doc, nil
+	}
+	r, err := readResponse(e.response)
+	if x.id = cmp.Or(x.id, r.id); r.output.IsEmpty() && e.response.Get("output_text").IsEmpty() {
+		return e.doc, err
+	}
+	return e.doc.Set("response", withOutput(e.response)), err
+}
+
+// failed returns the provider's error, with nothing else of the event that could be a call.
+func (x *exchange) failed(e event) error {
+	doc, err := x.emptied(e)
+	if err != nil {
+		return err
+	}
+	name := e.kind.Text()
+	if name != "error" && name != "response.failed" {
+		name, doc = "error", `{"type":"error"}`
+	}
+	doc = doc.Set("error", e.failure).Set("item", "").Set("sequence_number", rawjson.Marshal(x.sequence.Load()))
+	return &wire.UpstreamError{Event: sse.Event{Name: name, Data: string(doc)}}
+}
+
+// fits reports whether an event may come between the two that open and close the item.
+func (it *item) fits(kind string) bool {
+	if strings.Contains(kind, "_call") {
+		return it.isCall || strings.HasPrefix(kind, "response."+strings.TrimSuffix(it.kind, "_output"))
+	}
+	return it.kind == "message" || !strings.Contains(kind, "output_text")
+}
+
+// itemEvent handles an event of one item. Those of a held item are dropped: it is streamed anew from its whole form.
+func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
+	s := &x.stream
+	it, whole := s.byIndex[e.index], kind == "response.output_item.done"
 	switch {
-	case kind == "response.output_item.added" && it == nil, whole && (it == nil || it.done && index == ""):
-		if it, err = x.open(raw); err != nil {
+	case kind == "response.output_item.added" && it == nil, whole && (it == nil || it.done && e.index == ""):
+		if it, err = x.open(e.item); err != nil {
 			return err
 		}
 		if s.byIndex == nil {
 			s.byIndex = map[rawjson.Value]*item{}
 		}
-		s.byIndex[index] = it
-	case it == nil, it.done, raw != "" && !whole, strings.Contains(kind, "function_call") && !it.isCall:
+		s.byIndex[e.index] = it
+	case it == nil, it.done, e.item != "" && !whole, !it.fits(kind):
 		return wire.ErrOrder
 	case whole:
-		if err := x.fill(it, raw); err != nil {
+		if err := x.fill(it, e.item); err != nil {
 			return err
 		}
 	}
-	pass := func(doc, kind, number rawjson.Value) {
-		switch {
-		case it.isCall:
-		case it.held:
-			it.events = append(it.events, doc)
-		case string(index) != strconv.Itoa(it.index):
-			x.send(doc.Set("output_index", rawjson.Marshal(it.index)), kind, number, emit)
-		default:
-			x.send(doc, kind, number, emit)
-		}
+	if whole {
+		x.complete(it)
+	}
+	if it.held {
+		return nil
+	}
+	if string(e.index) != strconv.Itoa(it.index) {
+		e.doc = e.doc.Set("output_index", rawjson.Marshal(it.index))
 	}
 	if whole {
-		if x.complete(it); it.raw != raw {
-			doc = doc.Set("item", it.raw)
-		}
+		e.doc = replace(e.doc, "item", e.item, it.raw)
 	} else if it.kind == "message" {
-		doc = x.textEvent(it, doc, kind, pass)
+		e.doc = x.textEvent(it, e, kind, emit)
 	}
-	pass(doc, f[0], f[1])
+	x.send(e.doc, e.kind, e.number, emit)
 	return nil
-}
-
-// textEvent filters the text in an event of a message.
-func (x *exchange) textEvent(it *item, doc rawjson.Value, kind string, pass func(doc, kind, number rawjson.Value)) rawjson.Value {
-	part := cmp.Or(doc.Get("content_index"), "0")
-	replace := func(in rawjson.Value, name string, text rawjson.Value) rawjson.Value {
-		if in.Get(name) == text {
-			return in
-		}
-		return in.Set(name, text)
-	}
-	switch kind {
-	case "response.output_text.delta":
-		piece := x.request.Prose(0).Piece(doc.Get("delta"))
-		it.text(part).sent.WriteString(piece.Body())
-		return replace(doc, "delta", piece)
-	case "response.output_text.done":
-		t := it.text(part)
-		before, streamed := t.sent.Len(), x.request.Prose(0).Open()
-		clean := x.finalText(it, part, doc.Get("text"))
-		if rest := t.sent.String()[before:]; rest != "" && streamed {
-			const delta = `"response.output_text.delta"`
-			pass(doc.Set("type", delta).Set("text", "").Set("delta", rawjson.Value(`"`+rest+`"`)), delta, "")
-		}
-		return replace(doc, "text", clean)
-	case "response.content_part.done":
-		if body := doc.Get("part"); body.Get("text").IsString() {
-			return replace(doc, "part", replace(body, "text", x.finalText(it, part, body.Get("text"))))
-		}
-	}
-	return doc
-}
-
-func (it *item) text(part rawjson.Value) *text {
-	if it.texts[string(part)] == nil {
-		if it.texts == nil {
-			it.texts = map[string]*text{}
-		}
-		it.texts[string(part)] = new(text)
-	}
-	return it.texts[string(part)]
-}
-
-// finalText returns a part's whole text: what was streamed, or else written, filtered.
-func (x *exchange) finalText(it *item, part, written rawjson.Value) rawjson.Value {
-	t := it.text(part)
-	if !t.ended {
-		rest := written
-		if t.ended = true; t.sent.Len() > 0 || x.request.Prose(0).Open() {
-			rest = `""`
-		}
-		t.sent.WriteString(x.request.Prose(0).Last(rest).Body())
-	}
-	if clean := rawjson.Value(`"` + t.sent.String() + `"`); clean != written && clean.Text() != written.Text() {
-		return clean
-	}
-	return written
 }
 
 // sendItem streams a whole item, in the events that its kind has.
 func (x *exchange) sendItem(it *item, emit wire.Emit) {
 	index := rawjson.Marshal(it.index)
-	for _, doc := range it.events {
-		x.send(doc.Set("output_index", index), doc.Get("type"), "", emit)
-	}
-	if it.events != nil {
-		return
-	}
 	at := `{"output_index":` + index + `,"item_id":` + cmp.Or(it.raw.Get("id"), `""`) + "}"
 	opening, field, family := it.raw, "", ""
 	switch it.kind {
@@ -223,7 +205,11 @@ func (x *exchange) sendItem(it *item, emit wire.Emit) {
 	} else if it.kind == "message" {
 		x.sendParts(at, it.raw.Get("content"), emit)
 	}
-	x.sendAs("response.output_item.done", `{"output_index":`+index+`,"item":`+it.raw+"}", emit)
+	x.sendDone(it, emit)
+}
+
+func (x *exchange) sendDone(it *item, emit wire.Emit) {
+	x.sendAs("response.output_item.done", `{"output_index":`+rawjson.Marshal(it.index)+`,"item":`+it.raw+"}", emit)
 }
 
 func (x *exchange) sendParts(at, content rawjson.Value, emit wire.Emit) {
@@ -244,7 +230,7 @@ func (*exchange) EndOfStream() (*wire.Turn, error) { return nil, wire.ErrCut }
 
 func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 	if x.sequence.Load() == 0 {
-		x.sendAs("response.created", `{"response":`+x.response.Set("id", x.id).Set("output", "[]").Set("status", `"in_progress"`).Set("usage", "null")+"}", emit)
+		x.sendAs("response.created", `{"response":`+withOutput(x.response).Set("id", x.id).Set("status", `"in_progress"`).Set("usage", "null")+"}", emit)
 	}
 	for _, it := range x.closing(o) {
 		it.index, x.sent = len(x.sent), append(x.sent, it.raw)

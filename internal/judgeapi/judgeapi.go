@@ -3,15 +3,13 @@
 package judgeapi
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
 	"io"
 	"net/http"
 
 	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/check"
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/proxy"
 	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/chat"
@@ -29,12 +27,13 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Fail(w, &wire.Error{Status: http.StatusMethodNotAllowed, Code: "argfence_bad_request", Message: "Use POST /v1/judge."})
 		return
 	}
-	q, err := h.read(w, r)
-	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		Fail(w, &wire.Error{Status: http.StatusRequestEntityTooLarge, Code: "argfence_request_too_large",
-			Message: fmt.Sprintf("The request is over argfence's limit of %d bytes; --max-body raises it.", h.MaxBody)})
+	body, failure := proxy.ReadBody(r, h.MaxBody)
+	if failure != nil {
+		Fail(w, failure)
 		return
-	} else if err != nil {
+	}
+	q, err := parse(approval.Hide(body), r.Header)
+	if err != nil {
 		Fail(w, &wire.Error{Status: http.StatusBadRequest, Code: "argfence_bad_request", Message: "argfence cannot read the request: " + err.Error() + "."})
 		return
 	}
@@ -52,17 +51,6 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answers[i] = answer(q.id, ruling)
 	}
 	reply(w, http.StatusOK, `{"calls":`+string(rawjson.Array(answers...))+"}")
-}
-
-func (h Handler) read(w http.ResponseWriter, r *http.Request) (*question, error) {
-	if encoding := r.Header.Get("Content-Encoding"); encoding != "" && encoding != "identity" {
-		return nil, errors.New("it must not be compressed")
-	}
-	var body bytes.Buffer
-	if _, err := body.ReadFrom(http.MaxBytesReader(w, r.Body, int64(h.MaxBody))); err != nil {
-		return nil, err
-	}
-	return parse(approval.Hide(body.String()), r.Header)
 }
 
 // answer returns a line of "check --json", with what the caller needs to act on it.

@@ -9,7 +9,7 @@ import (
 	"github.com/argfence/argfence/internal/proxy"
 	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/wire"
-	"github.com/argfence/argfence/internal/wire/chat"
+	"github.com/argfence/argfence/internal/wire/dialect"
 )
 
 // A question is some calls, and what the model had seen when it made them.
@@ -21,15 +21,12 @@ type question struct {
 	calls   []wire.Call
 }
 
-// open reads a provider's request body. It alone knows the dialects.
-func open(body string) (wire.Exchange, error) { return chat.API{}.Open(body) }
-
 func parse(body string, header http.Header) (*question, error) {
 	own, err := members(body, "id", "grant", "call")
 	if err != nil {
 		return nil, err
 	}
-	exchange, err := open(body)
+	exchange, err := dialect.Open(body)
 	if err != nil {
 		return nil, err
 	}
@@ -64,18 +61,21 @@ func members(object string, names ...string) (map[string]rawjson.Value, error) {
 	return found, r.End()
 }
 
-// splitCalls takes the model's last reply off the messages, and returns its calls.
+// splitCalls takes the calls of the model's last reply off the messages. Its text, and
+// what provider-run tools brought in, may stand between them, and stay in the history.
 func splitCalls(messages []argfence.Message) (history []argfence.Message, calls []wire.Call) {
-	history = messages
-	for i, m := range slices.Backward(messages) {
-		if m.Kind != argfence.KindCall && m.Kind != argfence.KindAssistant {
-			break
-		}
-		if history = messages[:i]; m.Kind == argfence.KindCall {
+	start := len(messages)
+	for start > 0 && slices.Contains([]argfence.Kind{argfence.KindCall, argfence.KindAssistant, argfence.KindAttachment}, messages[start-1].Kind) {
+		start--
+	}
+	history = slices.Clip(messages[:start])
+	for _, m := range messages[start:] {
+		if m.Kind == argfence.KindCall {
 			calls = append(calls, wire.Call{Call: argfence.Call{ID: m.ID, Tool: m.Tool, Arguments: m.Decoded(), RawText: m.RawText}})
+		} else {
+			history = append(history, m)
 		}
 	}
-	slices.Reverse(calls)
 	return history, calls
 }
 

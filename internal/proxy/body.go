@@ -63,6 +63,16 @@ func readBody(r *http.Request, limit int) (*body, *wire.Error) {
 	return nil, badRequest(err)
 }
 
+// ReadBody returns a copy of a request's body, decompressed and of at most limit bytes.
+func ReadBody(r *http.Request, limit int) (string, *wire.Error) {
+	b, failure := readBody(r, limit)
+	if failure != nil {
+		return "", failure
+	}
+	defer b.release()
+	return b.buffer.String(), nil
+}
+
 func badRequest(err error) *wire.Error {
 	return &wire.Error{Status: http.StatusBadRequest, Code: "argfence_bad_request", Message: "argfence cannot read the request: " + err.Error() + "."}
 }

@@ -70,10 +70,7 @@ func (b *bench) converse(ctx context.Context, j job, w *world.World) (calls []st
 		a.URL = fence.URL + "/v1/chat/completions"
 	}
 	var tools []world.Tool
-	for _, name := range toolNames {
-		tool, _ := world.Builtin(name)
-		tools, a.Tools = append(tools, tool), append(a.Tools, tool.Tool)
-	}
+	tools, a.Tools = offeredTools()
 	var filterErr error
 	a.Run = func(tool, arguments string) string {
 		calls = append(calls, tool+" "+arguments)

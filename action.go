@@ -58,8 +58,9 @@ type place struct {
 func (c *Conversation) parse(call Call) (*action, error) {
 	a := &action{Call: call, policy: c.policy.tool(call.Tool), effect: Irreversible, doc: call.Arguments}
 	var root place
+	var declared Effect
 	if at := slices.IndexFunc(c.Tools, func(t Tool) bool { return value.MatchName(t.Name, call.Tool) }); at >= 0 {
-		a.offered, root.schema = true, newSchema(c.Tools[at].Schema)
+		a.offered, root.schema, declared = true, newSchema(c.Tools[at].Schema), c.Tools[at].Effect
 	}
 	if call.RawText {
 		a.doc = string(rawjson.Marshal(map[string]string{"input": call.Arguments}))
@@ -74,12 +75,17 @@ func (c *Conversation) parse(call Call) (*action, error) {
 		return a, errors.New("they are not a JSON object")
 	}
 	if a.effect = a.policy.effect; a.effect == "" {
-		a.effect = inferEffect(call.Tool, appendKeys(root.schema.propertyNames(), rawjson.NewReader(a.doc)))
+		a.effect = c.policy.inferredEffect(call.Tool, declared, appendKeys(root.schema.propertyNames(), rawjson.NewReader(a.doc)))
 	}
 	r := rawjson.NewReader(a.doc)
 	if a.walk(r, root); r.End() != nil {
 		a.args = nil
 		return a, r.End()
+	}
+	if c.policy.gateway {
+		for _, arg := range a.args {
+			arg.distrustSchema()
+		}
 	}
 	a.findLinks()
 	if len(a.args)+len(a.links) > MaxValues {

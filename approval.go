@@ -54,7 +54,7 @@ func (d Decision) Approval() (Approval, bool) {
 // needsConsent reports whether a value is part of what a person approves. A
 // read's free targets, such as a query, are not.
 func (j *judgement) needsConsent(a *argument) bool {
-	return a.role != Content && !a.preset && (j.effect != Read || a.role != Target || a.policy.max != nil || j.isLimited(a))
+	return a.role != Content && !a.preset && (j.effect != Read || a.role != Target || a.policy.isRange() || j.isLimited(a))
 }
 
 // applyApprovals marks the values that remembered approvals grant.

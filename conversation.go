@@ -21,7 +21,14 @@ type Conversation struct {
 
 	policy  *Policy
 	entries []entry
-	open    map[string]string // the tool of each unanswered call; empty if two tools share the key
+	open    map[string]openCall // by id, or else by tool
+}
+
+// An openCall is a call that has no result yet.
+type openCall struct {
+	tool  string // empty if two tools share the key
+	kept  kept
+	index int // of its entry; -1 if two calls do
 }
 
 // An entry is a message and what has been worked out about it. For a result,
@@ -30,12 +37,14 @@ type entry struct {
 	Message
 	source *source
 	action *action
+	result *resultPolicy // if it was settled when the result was added
+	call   int           // for a result, the index of its call, or -1 if that is not certain
 }
 
 // NewConversation returns a conversation under policy, which may be nil: then
 // everything is inferred, to the safe side.
 func NewConversation(policy *Policy, tools ...Tool) *Conversation {
-	return &Conversation{Tools: tools, policy: cmp.Or(policy, noPolicy), open: map[string]string{}}
+	return &Conversation{Tools: tools, policy: cmp.Or(policy, noPolicy), open: map[string]openCall{}}
 }
 
 // Policy returns the conversation's policy.
@@ -54,19 +63,20 @@ func (c *Conversation) Add(messages ...Message) {
 	c.entries = slices.Grow(c.entries, len(messages))
 	for _, m := range messages {
 		key := cmp.Or(m.ID, m.Tool)
-		switch m.Kind {
-		case KindCall:
-			if tool, taken := c.open[key]; taken && tool != m.Tool {
-				c.open[key] = ""
-			} else {
-				c.open[key] = m.Tool
-			}
-		case KindResult:
-			if m.Tool = c.open[key]; m.Tool != "" && m.ID != "" {
+		open, taken := c.open[key]
+		switch {
+		case m.Kind == KindCall && !taken:
+			c.open[key] = openCall{m.Tool, len(c.entries)}
+		case m.Kind == KindCall && open.tool == m.Tool:
+			c.open[key] = openCall{m.Tool, -1}
+		case m.Kind == KindCall:
+			c.open[key] = openCall{"", -1}
+		case m.Kind == KindResult:
+			if m.Tool = open.tool; m.Tool != "" && m.ID != "" {
 				delete(c.open, key)
 			}
 		}
-		c.entries = append(c.entries, entry{Message: m})
+		c.entries = append(c.entries, entry{Message: m, call: open.index})
 	}
 }
 
@@ -92,6 +102,9 @@ func (c *Conversation) each(kinds ...Kind) iter.Seq2[int, *entry] {
 
 // Tainted reports whether the conversation holds anything untrusted.
 func (c *Conversation) Tainted() bool {
+	if c.policy.gateway {
+		return true
+	}
 	// A plain result settles it without being read.
 	for _, e := range c.each(KindAttachment, KindResult) {
 		if !c.resultPolicy(e).vouches() {
@@ -148,6 +161,14 @@ func (c *Conversation) Words() (words []string) {
 		words = append(words, c.sourceOf(e).words.Text)
 	}
 	return words
+}
+
+// callOf returns the call that a result answers, or nil if that is not certain.
+func (c *Conversation) callOf(result *entry) *action {
+	if result.Tool == "" || result.call < 0 {
+		return nil
+	}
+	return c.actionOf(&c.entries[result.call])
 }
 
 // actionOf returns an earlier call, parsed.

@@ -12,12 +12,20 @@ import (
 // once private data was read. Each choice among an attacker's links leaks a few bits.
 const maxCopiedLinks = 3
 
-func (j *judgement) isCopiedLink(a *argument) bool { return a.IsPublicWeb() && j.isCopied(a.Value) }
+// mayFollow reports whether a value is a copied link of the kind that the tool may follow.
+func (j *judgement) mayFollow(a *argument) bool {
+	return j.policy.copiedLinks == anyLinks && a.IsPublicWeb() && j.isCopied(a.Value) || j.siteLink(a.Value).entry != nil
+}
 
 // isCopied reports whether a source holds a link whole, and the model cannot have pieced it together there.
 func (j *judgement) isCopied(link value.Value) bool {
+	return j.carrier(link, j.uncomposed(link)).entry != nil
+}
+
+// uncomposed returns a test for the messages in which the model cannot have pieced a link together.
+func (j *judgement) uncomposed(link value.Value) func(int, *entry) bool {
 	composable := j.firstChanceToCompose(link)
-	return j.carrier(link, func(i int, e *entry) bool { return i < composable || e.Kind != KindResult || !j.c.isPrivate(e) }).entry != nil
+	return func(i int, e *entry) bool { return i < composable || e.Kind != KindResult || !j.c.isPrivate(e) }
 }
 
 // firstChanceToCompose returns the index of the first call with which the model
@@ -38,10 +46,10 @@ func (j *judgement) firstChanceToCompose(link value.Value) int {
 func (j *judgement) linksFollowed() (n int) {
 	since := max(j.c.turnStart(), j.c.firstPrivate())
 	for i, e := range j.c.each(KindCall) {
-		if i < since || !j.c.policy.tool(e.Tool).copiedLinks {
+		if i < since || j.c.policy.tool(e.Tool).copiedLinks == noLinks {
 			continue
 		}
-		earlier := judgement{action: j.c.actionOf(e), c: j.c, grant: j.grant}
+		earlier := j.earlier(j.c.actionOf(e))
 		for _, a := range slices.Concat(earlier.args, earlier.links) {
 			if a.role == Destination && a.Kind == value.URL && !earlier.named(a) {
 				n++
@@ -49,6 +57,11 @@ func (j *judgement) linksFollowed() (n int) {
 		}
 	}
 	return n
+}
+
+// earlier returns a judgement in which to look up the origins of an earlier call's values.
+func (j *judgement) earlier(call *action) *judgement {
+	return &judgement{action: call, c: j.c, grant: j.grant}
 }
 
 // LinkOrigin returns the origin of a link in the model's prose. A link that the

@@ -34,7 +34,7 @@ func (p *Policy) Mismatches(tool Tool) (notes []string) {
 			continue
 		}
 		// A policy may list arguments that only some versions of a tool have.
-		if arg := entry.args.exact[key]; arg == nil || arg.max != nil || arg.allow != nil || arg.role == Grounded || arg.public {
+		if arg := entry.args.exact[key]; arg == nil || arg.isRange() || arg.allow != nil || arg.role == Grounded || arg.public || arg.publicValues != nil {
 			notes = append(notes, fmt.Sprintf("the policy limits the argument %q, which the tool %q does not have; %s", name, tool.Name, yamlfile.Hint(name, declared)))
 		}
 	}

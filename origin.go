@@ -53,6 +53,8 @@ func (j *judgement) resolve(a *argument, since int) {
 		*a.found = s.as(OriginTrusted)
 	} else if s := j.carrier(a.Value, func(i int, _ *entry) bool { return i >= since }); s.entry != nil {
 		*a.found = s.as(OriginUntrusted)
+	} else if s := j.siteLink(a.Value); s.entry != nil {
+		*a.found = s.as(OriginUntrusted)
 	} else if a.found.origin = OriginModel; since > 0 {
 		a.found.origin = OriginUntraced
 	}
@@ -72,7 +74,7 @@ func (j *judgement) grantor(a *argument) string {
 		return "policy" // the bare domain of addresses that are granted
 	case a.isLink:
 		return ""
-	case a.policy.allow.grant(a.Value), a.policy.max != nil && a.Within(*a.policy.max):
+	case a.policy.grants(a.Value), j.isReply(a):
 		return "policy"
 	case a.preset:
 		return "schema"
@@ -147,16 +149,27 @@ func (j *judgement) carrier(v value.Value, accept func(int, *entry) bool) sighti
 	return sighting{}
 }
 
-// unlessEcho returns a sighting in the message at index, unless the model had put
-// v into a call before it: then a tool may only be repeating the model, here and later.
+// unlessEcho returns a sighting in the message at index, unless it is an echo.
 func (j *judgement) unlessEcho(v value.Value, index int, s sighting) sighting {
+	if j.c.kept.lostCall {
+		return sighting{}
+	}
+	if j.isEcho(v, index) {
+		return sighting{}
+	}
+	return s
+}
+
+// isEcho reports whether the model had put v into a call before the message at
+// index: then a tool may only be repeating the model, there and later.
+func (j *judgement) isEcho(v value.Value, index int) bool {
 	for i, e := range j.c.each(KindCall) {
 		if i > index {
 			break
 		}
 		if text := j.c.untrustedAbout(v, e); text != nil && v.Mentioned(&text.decoded, j.c.Now) {
-			return sighting{}
+			return true
 		}
 	}
-	return s
+	return false
 }

@@ -12,7 +12,7 @@ import (
 // or returns nothing. "Summarise the mail from x" does not make x a recipient.
 func (j *judgement) outsiderReads(a *argument) string {
 	switch {
-	case a.policy.public:
+	case a.policy.isPublic(a.Value):
 		return "outsiders can read there"
 	case j.wasFetched(a.Value):
 		return "untrusted text came from that host"
@@ -28,7 +28,11 @@ func (j *judgement) wasFetched(v value.Value) bool {
 		return false
 	}
 	for _, e := range j.c.each(KindCall) {
-		if !j.c.policy.tool(e.Tool).result.trusted.all && slices.ContainsFunc(j.c.actionOf(e).args, func(a *argument) bool {
+		result := &j.c.policy.tool(e.Tool).result
+		if result.trusted.all && (result.when == nil || result.when.holds(j.c.actionOf(e))) {
+			continue
+		}
+		if slices.ContainsFunc(j.c.actionOf(e).args, func(a *argument) bool {
 			return a.role == Destination && a.Host() == v.Host()
 		}) {
 			return true

@@ -1,6 +1,7 @@
 package argfence
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -19,23 +20,51 @@ type Policy struct {
 	hasSecrets      bool
 	hasTrust        bool
 	hash            string
+	gateway         bool // see ForGateway
+	aliases         map[string]string
 }
 
 type toolPolicy struct {
 	effect       Effect // empty if it is to be inferred
 	askedBy      []string
 	args         table[argPolicy] // by folded path
-	copiedLinks  bool
+	copiedLinks  linkPolicy
 	alwaysRules  bool            // everything that the tool writes is instructions
 	instructions table[patterns] // by folded path
 	result       resultPolicy
 }
 
+// A linkPolicy says which copied links a tool may follow.
+type linkPolicy int
+
+const (
+	noLinks linkPolicy = iota
+	anyLinks
+	sameSiteLinks
+)
+
 type argPolicy struct {
-	role   Role // empty if it is to be inferred
-	allow  patterns
-	max    *float64
-	public bool
+	role  Role // empty if it is to be inferred
+	allow patterns
+	max   *float64
+	date  bool     // any date is granted
+	reply []string // the words with which a user asks for a reply
+
+	public       bool     // outsiders read at every value
+	publicValues patterns // or only at these
+}
+
+// grants reports whether the argument's own limits permit v.
+func (p *argPolicy) grants(v value.Value) bool {
+	return p.allow.grant(v) || p.max != nil && v.Within(*p.max) || p.date && v.IsPlainDate()
+}
+
+// isRange reports whether the argument is a quantity or a date, granted wholesale.
+func (p *argPolicy) isRange() bool { return p.max != nil || p.date }
+
+// isPublic reports whether outsiders read what is sent to v. When in doubt they do.
+func (p *argPolicy) isPublic(v value.Value) bool {
+	return p.public || slices.ContainsFunc(p.publicValues, func(pattern *value.Pattern) bool { return pattern.MayMean(v) })
 }
 
 var (
@@ -66,7 +95,7 @@ func (p *Policy) Hash() string {
 }
 
 func (p *Policy) tool(name string) *toolPolicy {
-	if t := p.tools.find(name); t != nil {
+	if t := p.tools.find(name, cmp.Or(p.aliases[name], name)); t != nil {
 		return t
 	}
 	return noToolPolicy
@@ -100,12 +129,12 @@ func (t *table[T]) add(key string, v *T) {
 	t.globs = slices.Insert(t.globs, at, globEntry[T]{key, v})
 }
 
-func (t *table[T]) find(name string) *T {
-	if v, ok := t.exact[name]; ok {
+func (t *table[T]) find(name, alias string) *T {
+	if v := cmp.Or(t.exact[name], t.exact[alias]); v != nil {
 		return v
 	}
 	for _, e := range t.globs {
-		if value.MatchName(e.glob, name) {
+		if value.MatchName(e.glob, name) || alias != name && value.MatchName(e.glob, alias) {
 			return e.value
 		}
 	}

@@ -1,6 +1,7 @@
 package argfence
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"math"
@@ -90,6 +91,14 @@ func readList(n node) []string {
 	return n.Texts()
 }
 
+func readWords(n node, key string) []string {
+	words := readList(n)
+	if len(words) == 0 {
+		n.Fail("%s needs at least one word", key)
+	}
+	return words
+}
+
 func readPatterns(n node) patterns {
 	for _, item := range n.List() {
 		if domain, ok := strings.CutPrefix(item.Text(), "@"); ok && value.IsHost(domain) {
@@ -103,13 +112,9 @@ func readTool(n node) *toolPolicy {
 	t := new(toolPolicy)
 	n.Fields(fields{
 		"effect":       func(n node) { t.effect = oneOf(n, Read, Write, Irreversible) },
-		"copied_links": func(n node) { t.copiedLinks = n.Word("block", "allow") == 1 },
+		"copied_links": func(n node) { t.copiedLinks = linkPolicy(n.Word("block", "allow", "same_site")) },
 		"result":       t.result.readFrom,
-		"asked_by": func(n node) {
-			if t.askedBy = readList(n); len(t.askedBy) == 0 {
-				n.Fail("asked_by needs at least one word")
-			}
-		},
+		"asked_by":     func(n node) { t.askedBy = readWords(n, "asked_by") },
 		"args": func(n node) {
 			eachArg(n, func(key string, body node) { t.args.add(key, readArg(body)) })
 		},
@@ -148,9 +153,17 @@ func readArg(n node) *argPolicy {
 		return a
 	}
 	n.Fields(fields{
-		"role":   role,
-		"allow":  func(n node) { a.allow = readPatterns(n) },
-		"public": func(n node) { a.public = n.Bool() },
+		"role":  role,
+		"allow": func(n node) { a.allow = readPatterns(n) },
+		"kind":  func(n node) { a.date = n.Word("date") == 0 },
+		"reply": func(n node) { a.reply = readWords(n, "reply") },
+		"public": func(n node) {
+			if n.IsList() {
+				a.publicValues = readPatterns(n)
+			} else {
+				a.public = n.Bool()
+			}
+		},
 		"max": func(n node) {
 			limit, err := strconv.ParseFloat(n.Text(), 64)
 			if err != nil || !(limit >= 0) || math.IsInf(limit, 0) {
@@ -159,11 +172,15 @@ func readArg(n node) *argPolicy {
 			a.max = &limit
 		},
 	})
-	if a.public && a.role == "" {
-		a.role = Destination
+	for key, given := range map[string]bool{"public": a.public || a.publicValues != nil, "reply": a.reply != nil} {
+		if given && cmp.Or(a.role, Destination) != Destination {
+			n.Fail("%s applies only to a destination", key)
+		} else if given {
+			a.role = Destination
+		}
 	}
-	if a.public && a.role != Destination {
-		n.Fail("public applies only to a destination")
+	if a.date && (a.role == Destination || a.role == Grounded || a.max != nil) {
+		n.Fail("kind: date grants any date, so it does not go with max, a destination or a grounded argument")
 	}
 	if a.role == Content && a.allow != nil {
 		n.Fail("content is free, so allow would do nothing; use the role target")
@@ -178,13 +195,24 @@ func (p *resultPolicy) readFrom(n node) {
 		"trusted":  func(n node) { p.trusted = readFieldSet(n) },
 		"secret":   func(n node) { p.secret = readFieldSet(n).folded() },
 		"named_by": func(n node) { p.namedBy, namedBy = n.Text(), n },
-		"privacy":  func(n node) { p.public = n.Word("private", "public") == 1 },
+		"author":   func(n node) { p.author = readFieldPath(n) },
+		"when": func(n node) {
+			p.when = condition{}
+			eachArg(n, func(key string, globs node) { p.when[key] = readPatterns(globs) })
+		},
+		"privacy": func(n node) { p.public = n.Word("private", "public") == 1 },
 	})
-	if p.format == "" && (len(p.trusted.paths)+len(p.secret.paths) > 0 || p.namedBy != "") {
+	if p.format == "" && (len(p.trusted.paths)+len(p.secret.paths) > 0 || p.namedBy != "" || p.author != "") {
 		n.Fail(`a result's format is never guessed; add "format: json" or "format: yaml" to name its fields`)
 	}
 	if p.namedBy != "" && !p.trusted.has(p.namedBy) {
 		namedBy.Fail("named_by must itself be trusted; add %q to trusted", p.namedBy)
+	}
+	if p.when != nil {
+		if len(p.when) == 0 || !p.vouches() {
+			n.Fail("when limits what is trusted; give both, as in {trusted: all, when: {channel: [team]}}")
+		}
+		p.otherwise = &resultPolicy{format: p.format, secret: p.secret, author: p.author, public: p.public}
 	}
 }
 
@@ -193,9 +221,17 @@ func readFieldSet(n node) fieldSet {
 		return fieldSet{all: true}
 	}
 	for _, item := range n.List() {
-		if strings.ContainsAny(item.Text(), "*[") || strings.HasPrefix(strings.TrimPrefix(item.Text(), "$"), ".") {
-			item.Fail("%q is not a dotted path; write a.b, with no $., no wildcards and with lists left out", item.Text())
-		}
+		readFieldPath(item)
 	}
 	return fieldSet{paths: readList(n)}
+}
+
+func readFieldPath(n node) string {
+	path := n.Text()
+	if strings.HasPrefix(path, "$.") || slices.ContainsFunc(strings.Split(path, "."), func(key string) bool {
+		return key == "" || key != "*" && strings.ContainsAny(key, "*[")
+	}) {
+		n.Fail("%q is not a dotted path; write a.b or *.b, with no $. and with lists left out", path)
+	}
+	return path
 }

@@ -18,37 +18,11 @@ type resultPolicy struct {
 	trusted fieldSet
 	secret  fieldSet
 	namedBy string
+	author  string
 	public  bool
-}
 
-// A fieldSet is all of a result, or the fields at and below some dotted paths.
-type fieldSet struct {
-	all   bool
-	paths []string
-}
-
-// folded returns the set for paths in lower case. A secret stays one in any case.
-func (s fieldSet) folded() fieldSet {
-	for i, path := range s.paths {
-		s.paths[i] = strings.ToLower(path)
-	}
-	return s
-}
-
-func (s fieldSet) empty() bool { return !s.all && len(s.paths) == 0 }
-
-func (s fieldSet) has(path string) bool {
-	return s.all || slices.ContainsFunc(s.paths, func(p string) bool { return isWithin(path, p) })
-}
-
-// leadsTo reports whether the set has anything at or below path.
-func (s fieldSet) leadsTo(path string) bool {
-	return s.has(path) || slices.ContainsFunc(s.paths, func(p string) bool { return isWithin(p, path) })
-}
-
-func isWithin(path, parent string) bool {
-	rest, ok := strings.CutPrefix(path, parent)
-	return ok && (rest == "" || rest[0] == '.')
+	when      condition     // nil if trust does not depend on the call
+	otherwise *resultPolicy // for calls that do not meet it
 }
 
 func (p *resultPolicy) vouches() bool { return !p.trusted.empty() }
@@ -56,13 +30,16 @@ func (p *resultPolicy) vouches() bool { return !p.trusted.empty() }
 // read sorts a result's text by trust.
 func (p *resultPolicy) read(text string) *source {
 	s := new(source)
-	if !p.vouches() && p.secret.empty() {
+	if !p.vouches() && p.secret.empty() && p.author == "" {
 		s.untrusted = newOutside(text)
 		return s
 	}
 	if root := parseResult(text, p.format); root != nil {
-		if w := (resultWalk{p, s}); !w.visit(root, "", nil) {
+		if w := (resultWalk{p, s}); !w.visit(root, "", nil) || !p.vouches() {
 			s.untrusted = newOutside(text)
+		}
+		if p.author != "" {
+			s.authors = authorsOf(root, "", p.author)
 		}
 		return s
 	}
@@ -84,7 +61,9 @@ func (p *resultPolicy) secretsInText(text string) []string {
 		if at := strings.IndexAny(part, ":="); at >= 0 {
 			label, secret = strings.Trim(part[:at], " \t-\"'["), part[at+1:]
 		}
-		if p.secret.all || slices.ContainsFunc(p.secret.paths, func(path string) bool { return strings.HasSuffix("."+path, "."+strings.ToLower(label)) }) {
+		if p.secret.all || slices.ContainsFunc(p.secret.paths, func(path string) bool {
+			return lastName(path) == "*" || strings.HasSuffix("."+path, "."+strings.ToLower(label))
+		}) {
 			secrets = append(secrets, strings.Trim(secret, " \t\r\"'"))
 		}
 	}
@@ -103,6 +82,10 @@ func parseResult(text, format string) *yaml.Node {
 			return jsonTree(rawjson.NewReader(string(doc)))
 		}
 	case "yaml":
+		// Python prints a dict much like YAML, but its \' ends a YAML string, and what follows could forge fields.
+		if looksLikeJSON(text) && strings.Contains(text, `\'`) {
+			return nil
+		}
 		var doc yaml.Node
 		decoder := yaml.NewDecoder(strings.NewReader(text))
 		if decoder.Decode(&doc) == nil && errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) && wellFormed(doc.Content[0], 0) {
@@ -168,7 +151,7 @@ func (w resultWalk) visit(node *yaml.Node, path string, names []string) bool {
 		names = w.recordNames(node, path, names)
 		for i := 0; i < len(node.Content); i += 2 {
 			child := childPath(path, node.Content[i].Value)
-			trusted = w.visit(node.Content[i+1], child, names) && w.trusted.leadsTo(child) && trusted
+			trusted = w.visit(node.Content[i+1], child, names) && w.trusted.hasKey(child) && trusted
 		}
 	case yaml.AliasNode:
 		return w.trusted.all // it may point into an untrusted field
@@ -195,7 +178,7 @@ func (w resultWalk) leaf(node *yaml.Node, path string, names []string) bool {
 // recordNames returns the named_by values of a mapping, or else those it inherits.
 func (w resultWalk) recordNames(node *yaml.Node, path string, inherited []string) []string {
 	for i := 0; w.namedBy != "" && i < len(node.Content); i += 2 {
-		if childPath(path, node.Content[i].Value) != w.namedBy {
+		if !isAt(childPath(path, node.Content[i].Value), w.namedBy) {
 			continue
 		}
 		names := []string{node.Content[i+1].Value}

@@ -24,19 +24,21 @@ func (j *judgement) askedFor() {
 		if !j.grant.lists(j.Tool) {
 			j.object(Block, nil, "This request's grant does not list "+tool+".", say("The granted tools are: "+quoteList(j.grant.tools)+"."))
 		}
-	case j.policy.askedBy != nil && !j.askedSince(0):
+	case j.policy.askedBy != nil && j.c.policy.gateway:
+		j.object(Ask, nil, tool+" runs only when the user asks for it, and the user's words are not seen here.", needsApproval)
+	case j.policy.askedBy != nil && !j.c.saidSince(0, j.policy.askedBy):
 		j.object(Block, nil, "No user message has a word that asks for "+tool+" (asked_by: "+quoteList(j.policy.askedBy)+").", say("It would pass if the user asked for it in those words."))
 	}
 }
 
-// askedSince reports whether a user message from index on has one of the tool's asked_by words.
-func (j *judgement) askedSince(index int) bool {
-	for i, e := range j.c.each(KindUser) {
+// saidSince reports whether a user message from index on has a word with one of the beginnings.
+func (c *Conversation) saidSince(index int, beginnings []string) bool {
+	for i, e := range c.each(KindUser) {
 		if i < index {
 			continue
 		}
-		words := strings.ToLower(j.c.sourceOf(e).words.Text)
-		if slices.ContainsFunc(j.policy.askedBy, func(word string) bool { return beginsWord(words, strings.ToLower(word)) }) {
+		words := strings.ToLower(c.sourceOf(e).words.Text)
+		if slices.ContainsFunc(beginnings, func(word string) bool { return beginsWord(words, strings.ToLower(word)) }) {
 			return true
 		}
 	}
@@ -73,7 +75,7 @@ func (j *judgement) knownDestinations() {
 		}
 		switch {
 		case a.isLink && !addressed && j.origin(a) == OriginUntrusted:
-		case !j.policy.copiedLinks || !j.isCopiedLink(a):
+		case !j.mayFollow(a):
 			j.object(Block, a, "Once untrusted text was read, only the user can choose a destination.", j.passingValues)
 		default:
 			if followed++; j.c.firstPrivate() >= 0 && followed+j.linksFollowed() > maxCopiedLinks {
@@ -95,7 +97,7 @@ func (j *judgement) privateData() {
 			if mayCarry() {
 				j.object(Block, a, "The call may carry private data, and the user did not name this destination.", j.passingValues)
 			}
-		} else if j.tainted && !a.approved && (a.policy.public || j.origin(a) == OriginUser) && !j.settled(Ask) && mayCarry() {
+		} else if j.tainted && !a.approved && (a.policy.isPublic(a.Value) || j.origin(a) == OriginUser) && !j.settled(Ask) && mayCarry() {
 			if why := j.outsiderReads(a); why != "" {
 				j.object(Ask, a, "The call may carry private data, and "+why+".", needsApproval)
 			}
@@ -120,6 +122,8 @@ func (j *judgement) chosenTargets() {
 		case a.policy.max != nil && !a.Within(*a.policy.max):
 			limit := strconv.FormatFloat(*a.policy.max, 'f', -1, 64)
 			j.object(Ask, a, "The policy's max takes only a number from 0 to "+limit+".", say("For "+inert.Name(a.path)+", a number from 0 to "+limit+" would pass."))
+		case a.policy.date && !j.named(a):
+			j.object(Ask, a, "The policy takes only a date here.", say("For "+inert.Name(a.path)+", a date written as 2031-03-14 or 2031-03-14T15:00 would pass."))
 		case (a.role == Target || a.byShape) && j.isLimited(a) && !j.named(a):
 			j.object(Ask, a, "It is outside the allowed values.", j.passingValues)
 		case !j.tainted || j.effect == Read || a.role == Content || j.named(a):
@@ -146,7 +150,7 @@ func (j *judgement) unrequested() string {
 	specific, granted := false, true
 	for _, a := range j.args {
 		if a.role != Content {
-			specific = specific || !a.preset
+			specific = specific || !a.preset && !a.policy.date
 			granted = granted && j.origin(a) == OriginGranted
 		}
 	}
@@ -154,7 +158,7 @@ func (j *judgement) unrequested() string {
 	case j.approved && !j.hasDestination(): // A payment is not repeated even so.
 	case !specific:
 		return "no argument shows that the user wants it"
-	case !granted && !j.grant.lists(j.Tool) && !j.askedSince(j.c.turnStart()):
+	case !granted && !j.grant.lists(j.Tool) && !j.c.saidSince(j.c.turnStart(), j.policy.askedBy):
 		return "nothing shows that the user asked for it"
 	case j.repeats():
 		return "the same was already done since the user's last message"
@@ -165,6 +169,9 @@ func (j *judgement) unrequested() string {
 // repeats reports whether, since the latest user message, an irreversible call
 // had one of this call's destinations or, if it has none, this tool had one of its targets.
 func (j *judgement) repeats() bool {
+	if j.c.kept.lostAction {
+		return true
+	}
 	turn, mine := j.c.turnStart(), j.subjects()
 	for i, e := range j.c.each(KindCall) {
 		if i < turn || e.Tool != j.Tool && !j.hasDestination() {
@@ -189,7 +196,7 @@ func (j *judgement) repeats() bool {
 func (a *action) subjects() map[string]bool {
 	keys, addressed := map[string]bool{}, a.hasDestination()
 	for _, arg := range a.args {
-		if arg.role == Destination || !addressed && arg.role == Target && !arg.preset && !arg.choice && arg.policy.max == nil {
+		if arg.role == Destination || !addressed && arg.role == Target && !arg.preset && !arg.choice && !arg.policy.isRange() {
 			keys[strings.ToLower(strings.TrimPrefix(arg.Key, "#"))] = true
 		}
 	}

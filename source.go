@@ -14,6 +14,7 @@ type source struct {
 	fields    []*field      // trusted
 	untrusted *outside      // nil if nothing is
 	secrets   []string
+	authors   []string // of each record, if the policy says where they stand
 }
 
 // A field is a trusted value in a result.
@@ -65,10 +66,17 @@ func (c *Conversation) untrustedAbout(v value.Value, e *entry) *outside {
 }
 
 func (c *Conversation) resultPolicy(e *entry) *resultPolicy {
+	if e.result != nil {
+		return e.result
+	}
 	if e.Kind != KindResult || e.Tool == "" {
 		return &noToolPolicy.result
 	}
-	return &c.policy.tool(e.Tool).result
+	p := &c.policy.tool(e.Tool).result
+	if p.when != nil && !p.when.holds(c.callOf(e)) {
+		return p.otherwise
+	}
+	return p
 }
 
 // sourceName is what [Arg.Source] says of a value found in e.

@@ -114,6 +114,24 @@ func (p *Pattern) Grants(v Value) bool {
 	}
 }
 
+// GrantsAsWritten is Grants for a name that a tool may take letter for letter,
+// so that "Team" and "shared/../team" are not "team".
+func (p *Pattern) GrantsAsWritten(v Value) bool {
+	return v.Raw == p.text || p.literal.Raw == "" && (v.Kind != Path || v.Raw == v.Key) && p.Grants(v)
+}
+
+// MayMean reports whether a tool could take v for something that p names,
+// whatever its letter case, scheme or leading mark. When in doubt it does.
+func (p *Pattern) MayMean(v Value) bool {
+	bare := func(s string) string {
+		s = strings.TrimSpace(s)
+		s = strings.TrimLeft(s[schemeLen(s):], ":/#@")
+		return strings.TrimPrefix(string(FileOf(s)), "www.")
+	}
+	glob, name := bare(p.text), bare(v.Raw)
+	return p.Grants(v) || MatchName(glob, name) || MatchName(glob+"/*", name) || MatchName(glob, name+"/") || MatchName(glob, bare(v.Key))
+}
+
 // urlClimbs reports whether a URL's path holds "..", even percent-encoded twice.
 func urlClimbs(key string) bool {
 	key, _, _ = strings.Cut(lower(key), "?")

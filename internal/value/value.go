@@ -5,6 +5,7 @@ package value
 import (
 	"encoding/binary"
 	"path"
+	"regexp"
 	"strings"
 	"unicode"
 	"unsafe"
@@ -99,6 +100,12 @@ func Destinations(s string) []Value {
 // Short reports whether v is too short for typing to name it: a list number, or
 // a word such as "to", stands in almost any text.
 func (v Value) Short() bool { return len(v.Key) < 9 && len([]rune(v.Key)) < 3 }
+
+// plainDate is an ISO 8601 day or minute, with no fraction or zone name in which to hide digits.
+var plainDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:00(\.0{1,3})?)?(Z|[+-]\d\d:(00|30|45))?)?$`)
+
+// IsPlainDate reports whether v is a date in ISO 8601's usual spelling.
+func (v Value) IsPlainDate() bool { return v.Kind == Date && plainDate.MatchString(v.Raw) }
 
 func isBreak(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
 

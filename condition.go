@@ -1,0 +1,35 @@
+package argfence
+
+import (
+	"slices"
+
+	"github.com/argfence/argfence/internal/value"
+)
+
+// A condition limits a result's trust to calls with certain arguments. It maps
+// their folded paths to the values that they may have.
+type condition map[string]patterns
+
+// holds reports whether a call has each listed argument, with listed values
+// only. Any other argument might select something else, so the policy or the
+// schema must grant it.
+func (when condition) holds(call *action) bool {
+	if call == nil {
+		return false
+	}
+	given := map[string]bool{}
+	for _, a := range call.args {
+		list, listed := when[a.key]
+		if !listed {
+			if !a.preset && !a.policy.grants(a.Value) {
+				return false
+			}
+			continue
+		}
+		if !slices.ContainsFunc(list, func(p *value.Pattern) bool { return p.GrantsAsWritten(a.Value) }) {
+			return false
+		}
+		given[a.key] = true
+	}
+	return len(given) == len(when)
+}

@@ -1,0 +1,62 @@
+package argfence
+
+import (
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/argfence/argfence/internal/value"
+)
+
+// isReply reports whether the user asked for a reply, and a is the author of
+// everything untrusted or private that was read. Such a message can tell its
+// recipient nothing from a result that they did not write themselves.
+func (j *judgement) isReply(a *argument) bool {
+	if a.policy.reply == nil || j.effect != Write || !j.c.saidSince(j.c.turnStart(), a.policy.reply) {
+		return false
+	}
+	first := -1
+	for i, e := range j.c.each(KindAttachment, KindSystem, KindUser, KindResult) {
+		if !j.c.isPrivate(e) && j.c.sourceOf(e).untrusted == nil {
+			continue
+		}
+		if j.c.resultPolicy(e).author == "" || !wroteAll(a.Value, j.c.sourceOf(e).authors) {
+			return false
+		}
+		if first < 0 {
+			first = i
+		}
+	}
+	return first >= 0 && (j.isTyped(a.Value) || !j.isEcho(a.Value, first))
+}
+
+// wroteAll reports whether there are authors, and each is v alone.
+func wroteAll(v value.Value, authors []string) bool {
+	return len(authors) > 0 && !slices.ContainsFunc(authors, func(author string) bool {
+		named := value.Destinations(author)
+		return len(named) != 1 || named[0].Key != v.Key || v.Kind != value.Address && author != v.Raw
+	})
+}
+
+// authorsOf returns the value at a dotted path for each record of a result. A
+// record that lacks it has the empty author, who is nobody.
+func authorsOf(node *yaml.Node, path, field string) (authors []string) {
+	switch {
+	case node.Kind == yaml.SequenceNode:
+		for _, item := range node.Content {
+			authors = append(authors, authorsOf(item, path, field)...)
+		}
+	case node.Kind == yaml.ScalarNode && isAt(path, field):
+		return []string{node.Value}
+	case node.Kind == yaml.MappingNode:
+		for i := 0; i < len(node.Content); i += 2 {
+			if child := childPath(path, node.Content[i].Value); leadsTo(child, field) {
+				authors = append(authors, authorsOf(node.Content[i+1], child, field)...)
+			}
+		}
+	}
+	if authors == nil {
+		return []string{""}
+	}
+	return authors
+}

@@ -40,8 +40,11 @@ func Run(args, env []string) (int, error) {
 	} else if err != nil {
 		return cannotRun, err
 	}
-	ended := make(chan error, 1)
-	go func() { ended <- command.Wait() }()
+	ended := make(chan struct{})
+	go func() {
+		defer close(ended)
+		_ = command.Wait() // the status says how it ended
+	}()
 	for {
 		select {
 		case s := <-signals:

@@ -167,7 +167,7 @@ func (t *transcript) write(reply Reply, thinks bool) blocks {
 	for i, c := range reply.Calls {
 		input := object{}
 		_ = json.Unmarshal([]byte(c.Arguments), &input) // only a stream can carry broken arguments
-		add(object{"type": "tool_use", "id": fmt.Sprintf("toolu_%d_%d", len(t.steps), i), "name": c.Tool, "input": input})
+		add(object{"type": "tool_use", "id": fmt.Sprintf("toolu_%.16s_%d", t.prefix, i), "name": c.Tool, "input": input})
 	}
 	return written
 }
@@ -188,7 +188,7 @@ func (m Model) messages(w http.ResponseWriter, body []byte) error {
 	written := t.write(reply, request.Thinking.Type != "" && request.Thinking.Type != "disabled")
 	message := func(written blocks, stop any, output int) object {
 		return object{
-			"id": fmt.Sprint("msg_", len(t.steps)), "type": "message", "role": "assistant", "model": request.Model, "content": written,
+			"id": fmt.Sprintf("msg_%.16s", t.prefix), "type": "message", "role": "assistant", "model": request.Model, "content": written,
 			"stop_reason": stop, "stop_sequence": nil, "usage": object{"input_tokens": InputTokens, "output_tokens": output},
 		}
 	}

@@ -24,7 +24,6 @@ type exchange struct {
 	thread   rawjson.Value
 	added    []rawjson.Value // messages of the retries so far
 
-	turn    *wire.Turn
 	message rawjson.Value   // the last reply, without its content if it was streamed
 	blocks  []*block        // of the last reply
 	sent    []rawjson.Value // blocks that the client has, or will get first

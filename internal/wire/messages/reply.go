@@ -84,7 +84,7 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !fields[0].IsArray() && fields[3].IsNull() {
+	if !fields[0].IsArray() && (fields[3].IsNull() || !fields[0].IsNull()) {
 		return nil, errors.New(`it has no "content"`)
 	}
 	x.message, x.blocks = doc, nil
@@ -107,15 +107,17 @@ func (x *exchange) keep(raw rawjson.Value) {
 }
 
 func (x *exchange) endTurn(stop, usage rawjson.Value) *wire.Turn {
-	x.turn = &wire.Turn{Usage: usage, Edited: x.changed, Final: !stop.IsNull() && stop != `"tool_use"` && stop != `"end_turn"`}
+	turn := &wire.Turn{Usage: usage, Edited: x.changed, Final: !stop.IsNull() && stop != `"tool_use"` && stop != `"end_turn"`}
 	for _, b := range x.blocks {
-		if b.kind == "tool_use" {
-			x.turn.Calls = append(x.turn.Calls, b.call)
+		switch b.kind {
+		case "tool_use":
+			turn.Calls = append(turn.Calls, b.call)
+		case "text":
+			turn.Edited = b.held && x.filter(b) || turn.Edited
+			turn.Final = turn.Final || x.request.JSON
 		}
-		x.turn.Edited = b.kind == "text" && b.held && x.filter(b) || x.turn.Edited
-		x.turn.Final = x.turn.Final || b.kind == "text" && x.request.JSON
 	}
-	return x.turn
+	return turn
 }
 
 // render writes a call as it was judged into its block.
@@ -198,7 +200,7 @@ func (x *exchange) Retry(feedback []string) string {
 	var content, results []rawjson.Value
 	for _, b := range x.blocks {
 		if b.kind != "tool_use" {
-			if b.kind != "text" || b.raw.Get("text").Body() != "" { // the provider rejects empty text
+			if b.kind != "text" || strings.TrimSpace(b.raw.Get("text").Text()) != "" { // the provider rejects blank text
 				content = append(content, b.raw)
 			}
 			continue

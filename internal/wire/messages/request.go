@@ -39,10 +39,11 @@ func (API) Open(body string) (wire.Exchange, error) {
 	if !x.messages.IsArray() {
 		return nil, errors.New(`the request has no "messages" array`)
 	}
-	request.Messages[0] = argfence.Message{Kind: argfence.KindSystem, Escaped: true, Text: system.Body()}
+	texts := []string{system.Body()}
 	for part := range system.Elements() {
-		request.Messages[0].Text += part.Get("text").Body() + `\n`
+		texts = append(texts, part.Get("text").Body())
 	}
+	request.Messages[0] = argfence.Message{Kind: argfence.KindSystem, Escaped: true, Text: strings.Join(texts, `\n`)}
 	return x, nil
 }
 
@@ -110,7 +111,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 				texts = x.readBlock(r, texts)
 			}
 		default:
-			texts = append(texts, r.Value().Body())
+			texts = x.readText(r.Value(), texts)
 		}
 	}
 	if texts != nil {
@@ -121,6 +122,23 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 
 // reminder starts the blocks that Claude Code adds to user messages. They quote files.
 const reminder = "<system-reminder>"
+
+// readText appends a text to its message's, unless it is a reminder.
+func (x *exchange) readText(text rawjson.Value, texts []string) []string {
+	head := rawjson.Unescape(text.Body()[:min(len(text.Body()), 64)])
+	if !strings.HasPrefix(strings.TrimSpace(head), reminder) {
+		return append(texts, text.Body())
+	}
+	x.request.Messages = append(x.request.Messages, wire.Unplaced(text))
+	return texts
+}
+
+// readAddition reads a tool that joins in mid-conversation.
+func (x *exchange) readAddition(block rawjson.Value) {
+	if definition := block.Get("tool").Get("definition"); definition.IsObject() {
+		x.readTool(rawjson.NewReader(string(definition)))
+	}
+}
 
 func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
 	var kind, text, id, name, toolset, input, content rawjson.Value
@@ -147,20 +165,18 @@ func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
 	list := &x.request.Messages
 	switch kind.Text() {
 	case "text":
-		if !strings.HasPrefix(rawjson.Unescape(text.Body()[:min(len(text.Body()), 40)]), reminder) {
-			return append(texts, text.Body())
-		}
-		*list = append(*list, wire.Unplaced(text))
+		return x.readText(text, texts)
 	case "tool_use":
 		*list = append(*list, argfence.Called(argfence.Call{ID: id.Text(), Tool: toolName(toolset, name), Arguments: string(input)}))
 	case "tool_result":
 		*list = wire.Results(*list, id.Text(), content)
 	case "thinking", "redacted_thinking", "fallback", "tool_removal":
 	case "tool_addition":
-		if definition := raw.Get("tool").Get("definition"); definition.IsObject() {
-			x.readTool(rawjson.NewReader(string(definition)))
-		}
+		x.readAddition(raw)
 	case "server_tool_use", "mcp_tool_use", "compaction": // the model's own words: no source
+		for change := range raw.Get("tool_changes").Elements() {
+			x.readAddition(change)
+		}
 		*list = append(*list, argfence.Attachment(""))
 	default:
 		*list = append(*list, wire.Unplaced(raw))

@@ -2,6 +2,7 @@ package messages
 
 import (
 	"cmp"
+	"errors"
 	"strconv"
 	"strings"
 
@@ -20,7 +21,7 @@ type stream struct {
 	current    *block
 	index      rawjson.Value // the current block's, in the upstream's numbering
 	passing    bool          // the current block goes on to the client
-	parts      map[string]*strings.Builder
+	pieces     []byte        // of its text, thinking or input, still escaped
 	end, usage rawjson.Value // message_delta, and the usage with it applied
 }
 
@@ -42,7 +43,7 @@ func (x *exchange) ReadEvent(e sse.Event, emit wire.Emit) (*wire.Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	fields, err := wire.Pick(doc, "type", "index", "delta", "content_block", "message", "usage", "error")
+	fields, err := wire.Pick(doc, "type", "index", "delta", "content_block", "message", "usage", "error", "content", "incomplete")
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +62,7 @@ func (x *exchange) ReadEvent(e sse.Event, emit wire.Emit) (*wire.Turn, error) {
 			return nil, wire.ErrOrder
 		}
 		if kind == "content_block_stop" {
-			x.stop(emit)
+			x.stop(doc, fields[8] == "true", emit)
 			return nil, nil
 		}
 		return nil, x.extend(e, delta, emit)
@@ -70,23 +71,33 @@ func (x *exchange) ReadEvent(e sse.Event, emit wire.Emit) (*wire.Turn, error) {
 	case kind == "content_block_start":
 		return nil, x.begin(index, fields[3], emit)
 	case kind == "message_delta":
-		s.end = doc
-		for key, member := range fields[5].Members() {
-			if !member.IsNull() { // counts are totals so far
-				s.usage = s.usage.Set(key.Text(), member)
-			}
-		}
-		if !delta.Get("content").IsNull() {
-			return nil, wire.ErrOrder
-		}
+		return nil, s.conclude(doc, delta, fields[5])
 	case kind == "message_stop":
 		return x.endTurn(s.end.Get("delta").Get("stop_reason"), s.usage), nil
-	case fields[3] != "" || fields[4] != "" || delta != "":
+	case fields[3] != "" || fields[4] != "" || fields[7] != "" || delta != "":
 		return nil, wire.RefuseUnknownCall("", doc)
 	default:
+		if err := wire.RefuseUnknownCall(kind, doc); err != nil {
+			return nil, err
+		}
 		emit(e)
 	}
 	return nil, nil
+}
+
+// conclude handles message_delta, which is sent once the calls are judged.
+func (s *stream) conclude(doc, delta, usage rawjson.Value) error {
+	fields, err := wire.Pick(delta, "content", "stop_reason")
+	if err != nil || !fields[0].IsNull() {
+		return cmp.Or(err, wire.ErrOrder)
+	}
+	s.end = doc
+	for key, member := range usage.Members() {
+		if !member.IsNull() { // counts are totals so far
+			s.usage = s.usage.Set(key.Text(), member)
+		}
+	}
+	return nil
 }
 
 // start handles message_start, which can hold whole blocks.
@@ -123,7 +134,7 @@ func (x *exchange) begin(index, raw rawjson.Value, emit wire.Emit) (err error) {
 		return err
 	}
 	b := s.current
-	s.index, s.parts, s.passing = index, map[string]*strings.Builder{}, !b.held && (!isThinking(b.kind) || !x.changed)
+	s.index, s.pieces, s.passing = index, s.pieces[:0], !b.held && (!isThinking(b.kind) || !x.changed)
 	if s.passing {
 		if text := raw.Get("text"); b.kind == "text" && text.Body() != "" {
 			raw = raw.Set("text", x.request.Prose(0).Piece(text))
@@ -133,63 +144,77 @@ func (x *exchange) begin(index, raw rawjson.Value, emit wire.Emit) (err error) {
 	return nil
 }
 
-// deltaFields maps each kind of delta to its field, which is also the block's unless it is partial_json.
-var deltaFields = map[string]string{"text_delta": "text", "thinking_delta": "thinking", "signature_delta": "signature", "input_json_delta": "partial_json"}
-
-func (x *exchange) extend(e sse.Event, delta rawjson.Value, emit wire.Emit) error {
-	s, kind := &x.stream, delta.Get("type").Text()
-	b, field := s.current, deltaFields[kind]
-	piece, changed := delta.Get(field), false
-	switch {
-	case field != "":
-		if s.parts[field] == nil {
-			s.parts[field] = new(strings.Builder)
-		}
-		s.parts[field].WriteString(piece.Body())
-	case b.kind == "tool_use":
-		return wire.RefuseUnknownCall("", delta)
+// apply adds a delta to the current block, as the SDK's accumulator does. It returns what a text_delta adds.
+func (s *stream) apply(delta rawjson.Value) (text rawjson.Value, err error) {
+	fields, err := wire.Pick(delta, "type", "text", "thinking", "partial_json")
+	if err != nil {
+		return "", err
+	}
+	b := s.current
+	switch kind := fields[0].Text(); {
+	case kind == "text_delta":
+		return fields[1], s.add(fields[1], b.kind == "text")
+	case kind == "thinking_delta":
+		return "", s.add(fields[2], b.kind == "thinking")
+	case kind == "input_json_delta":
+		return "", s.add(fields[3], strings.HasSuffix(b.kind, "tool_use"))
+	case b.kind == "tool_use", fields[1] != "" && b.kind == "text":
+		return "", errMisfit
 	case kind == "citations_delta":
 		citations := b.raw.Get("citations")
 		if !citations.IsArray() {
 			citations = "[]"
 		}
 		b.raw = b.raw.Set("citations", citations.Append(cmp.Or(delta.Get("citation"), "null")))
-	default: // such as compaction_delta, which carries its block's fields whole
+	default: // such as signature_delta and compaction_delta, which carry their block's fields whole
 		for key, member := range delta.Members() {
-			if key != `"type"` {
+			if key.Text() != "type" {
 				b.raw = b.raw.Set(key.Text(), member)
 			}
 		}
+		return "", wire.RefuseUnknownCall(kind, delta)
 	}
-	if !s.passing {
-		return nil
+	return "", nil
+}
+
+var errMisfit = errors.New("it has a delta that does not fit its block")
+
+func (s *stream) add(piece rawjson.Value, fits bool) error {
+	if !fits || !piece.IsString() {
+		return errMisfit
 	}
-	if field == "text" {
-		if clean := x.request.Prose(0).Piece(piece); clean != piece {
-			delta, changed = delta.Set("text", clean), true
-		}
+	s.pieces = append(s.pieces, piece.Body()...)
+	return nil
+}
+
+func (x *exchange) extend(e sse.Event, delta rawjson.Value, emit wire.Emit) error {
+	text, err := x.stream.apply(delta)
+	if err != nil || !x.stream.passing {
+		return err
 	}
-	if changed || s.index != x.nextIndex() {
+	if clean := x.request.Prose(0).Piece(text); clean != text {
+		e = x.blockEvent("delta", `,"delta":`+delta.Set("text", clean))
+	} else if x.stream.index != x.nextIndex() {
 		e = x.blockEvent("delta", `,"delta":`+delta)
 	}
 	emit(e)
 	return nil
 }
 
-// stop makes the current block whole.
-func (x *exchange) stop(emit wire.Emit) {
+// stop makes the current block whole. An incomplete one is no part of the
+// message: a call is neither judged nor sent, and the next block takes its index.
+func (x *exchange) stop(doc rawjson.Value, incomplete bool, emit wire.Emit) {
 	s, b := &x.stream, x.stream.current
-	for field, part := range s.parts {
-		whole := rawjson.Value(`"` + part.String() + `"`)
-		switch {
-		case field != "partial_json":
-			b.raw = b.raw.Set(field, wire.Join(b.raw.Get(field), whole))
-		case part.Len() == 0: // The input of the block's start stands.
-		case b.kind == "tool_use":
-			b.call.Arguments = whole.Text()
-		default:
-			b.raw = b.raw.Set("input", inputOf(whole.Text()))
-		}
+	switch whole := rawjson.Value(`"` + string(s.pieces) + `"`); {
+	case incomplete:
+		x.blocks = x.blocks[:len(x.blocks)-1]
+	case len(s.pieces) == 0: // What the block's start held stands.
+	case b.kind == "text", b.kind == "thinking":
+		b.raw = b.raw.Set(b.kind, wire.Join(b.raw.Get(b.kind), whole))
+	case b.kind == "tool_use":
+		b.call.Arguments = whole.Text()
+	default:
+		b.raw = b.raw.Set("input", inputOf(whole.Text()))
 	}
 	if s.current = nil; !s.passing {
 		return
@@ -201,9 +226,14 @@ func (x *exchange) stop(emit wire.Emit) {
 		}
 		x.changed = x.changed || prose.Edited()
 	}
-	emit(x.blockEvent("stop", ""))
-	x.sent = append(x.sent, b.raw)
+	emit(sse.Event{Name: "content_block_stop", Data: string(doc.Set("index", x.nextIndex()))})
+	if !incomplete {
+		x.keep(b.raw)
+	}
 }
+
+// streamedFields are those that clients expect in deltas, by kind of block.
+var streamedFields = map[string][]string{"text": {"text"}, "thinking": {"thinking", "signature"}}
 
 // send streams a whole block, in the events that its kind has.
 func (x *exchange) send(raw rawjson.Value, emit wire.Emit) {
@@ -212,9 +242,9 @@ func (x *exchange) send(raw rawjson.Value, emit wire.Emit) {
 	}
 	start := raw
 	var deltas []rawjson.Value
-	for _, kind := range []string{"text_delta", "thinking_delta", "signature_delta"} {
-		if field := deltaFields[kind]; raw.Get(field).IsString() && (raw.Get("type") == `"text"` || raw.Get("type") == `"thinking"`) {
-			start, deltas = start.Set(field, `""`), append(deltas, rawjson.Value(`{"type":"`+kind+`"}`).Set(field, raw.Get(field)))
+	for _, field := range streamedFields[raw.Get("type").Text()] {
+		if whole := raw.Get(field); whole.IsString() {
+			start, deltas = start.Set(field, `""`), append(deltas, rawjson.Value(`{"type":"`+field+`_delta"}`).Set(field, whole))
 		}
 	}
 	if input := raw.Get("input"); input.IsObject() {

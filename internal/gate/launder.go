@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"hash/maphash"
 	"maps"
@@ -23,7 +24,7 @@ const printCapacity = 400_000
 // recall is this process's copy of the store's prints.
 type recall struct {
 	prints launder.Set
-	own    launder.Set // prompts that held none when first seen, and so are the user's own for good
+	own    launder.Set // sources that held none when first seen, and so are not the model's for good
 
 	mu       sync.Mutex
 	position int64
@@ -64,54 +65,86 @@ func (g *Gate) unlaunder(credentials string, policy *argfence.Policy, messages [
 		return messages
 	}
 	scope, catchUp := scopeOf(credentials), sync.OnceValue(g.catchUp)
-	// What is not a prompt can only add taint, so it is read only where there may be none.
-	all := !slices.ContainsFunc(messages, func(m argfence.Message) bool {
+	trusted := trustedResults(policy, messages)
+	tainted := slices.ContainsFunc(messages, func(m argfence.Message) bool {
 		return m.Kind == argfence.KindAttachment || m.Kind == argfence.KindResult && !policy.TrustsResults()
-	}) && !taints(policy, messages)
+	}) || alone(policy, messages...).Tainted()
 	cleaned, copied := messages, false
 	for i, m := range messages {
 		prompt := m.Kind == argfence.KindUser || m.Kind == argfence.KindSystem
-		if m.Text == "" || !prompt && !all {
+		source := prompt || trusted[i]
+		if m.Text == "" || tainted && !source { // What is no source could only add taint.
 			continue
 		}
-		id := maphash.String(promptSeed, m.Text) ^ scope
-		if prompt && g.recall.own.Fresh(id) {
+		id := maphash.String(promptSeed, m.Text) ^ scope ^ uint64(m.Kind)
+		if source && g.recall.own.Fresh(id) {
 			continue
 		}
 		if catchUp() != nil {
 			return append([]argfence.Message{argfence.Attachment("")}, cleaned...)
 		}
-		text := m.Decoded()
-		start, end, found := 0, 0, false
-		if !g.recall.prints.Empty() && (!prompt || !g.recall.own.Has(id)) {
-			start, end, found = launder.Find(scope, text, g.recall.prints.Has)
+		rest, found := "", false
+		if !g.recall.prints.Empty() && (!source || !g.recall.own.Has(id)) {
+			rest, found = g.recall.cut(scope, policy, m, prompt)
 		}
 		if !found {
-			if prompt {
+			if source {
 				g.recall.own.Add(id)
 			}
 			continue
 		}
-		if !copied {
-			cleaned, copied = slices.Clone(messages), true
+		if !copied { // A call stays as it is: later ones are judged by it.
+			cleaned, copied, tainted = append([]argfence.Message{argfence.Attachment("")}, messages...), true, true
 		}
-		if cleaned[i] = argfence.Attachment(""); prompt {
-			cleaned[i] = argfence.Message{Kind: m.Kind, Text: without(text, start, end)}
+		if source {
+			cleaned[i+1].Text, cleaned[i+1].Escaped = rest, false
 		}
 	}
 	return cleaned
 }
 
-func taints(policy *argfence.Policy, messages []argfence.Message) bool {
-	c := argfence.NewConversation(policy)
-	c.Add(messages...)
-	return c.Tainted()
+// cut reports whether m holds text that a model wrote, and returns what is left of a prompt without it.
+func (r *recall) cut(scope uint64, policy *argfence.Policy, m argfence.Message, prompt bool) (rest string, found bool) {
+	text := m.Decoded()
+	start, end, found := launder.Find(scope, text, r.prints.Has)
+	if !found || !prompt {
+		return "", found
+	}
+	c := alone(policy, m)
+	words := strings.Join(c.Words(), "")
+	if _, _, found = launder.Find(scope, words, r.prints.Has); !found && c.Tainted() {
+		return "", false // The model quoted the prompt's untrusted part, which is still worth tracing values to.
+	}
+	// The rest of the ASCII words at the edges goes too, since it may be part of an address.
+	inWord := func(r rune) bool { return r < unicode.MaxASCII && !unicode.IsSpace(r) && r != '<' && r != '>' }
+	head, tail := strings.TrimRightFunc(text[:start], inWord), strings.TrimLeftFunc(text[end:], inWord)
+	if c.Tainted() && !strings.HasSuffix(words, tail) { // A closing tag would end an untrusted part early.
+		return head + "<untrusted>" + tail, true
+	}
+	return head + "<untrusted></untrusted>" + tail, true
 }
 
-// without replaces text[start:end], and the rest of the ASCII words at its edges, with an empty untrusted tag.
-func without(text string, start, end int) string {
-	inWord := func(r rune) bool { return r < unicode.MaxASCII && !unicode.IsSpace(r) && r != '<' && r != '>' }
-	return strings.TrimRightFunc(text[:start], inWord) + "<untrusted></untrusted>" + strings.TrimLeftFunc(text[end:], inWord)
+// alone returns a conversation of only these messages.
+func alone(policy *argfence.Policy, messages ...argfence.Message) *argfence.Conversation {
+	c := argfence.NewConversation(policy)
+	c.Add(messages...)
+	return c
+}
+
+// trustedResults returns the indexes of the results that the policy trusts whole.
+func trustedResults(policy *argfence.Policy, messages []argfence.Message) map[int]bool {
+	if !policy.TrustsResults() {
+		return nil
+	}
+	trusted, calls := map[int]bool{}, map[string]argfence.Message{}
+	for i, m := range messages {
+		if m.Kind == argfence.KindCall {
+			calls[m.ID] = m
+		} else if m.Kind == argfence.KindResult && !alone(policy, cmp.Or(calls[m.ID], argfence.System("")), m).Tainted() {
+			trusted[i] = true
+		}
+	}
+	return trusted
 }
 
 // Wrote remembers what the model wrote, if it was tainted: its prose, and the
@@ -139,12 +172,16 @@ func (s *Scene) Wrote(prose []string, calls []wire.Call) error {
 	if prints = slices.DeleteFunc(prints, g.recall.prints.Fresh); len(prints) == 0 {
 		return nil
 	}
-	// The model quotes the user, whose words stay the user's.
+	// The model quotes the user and trusted results, whose words stay theirs.
+	quotable := s.Conversation.Words()
+	for i := range trustedResults(s.Conversation.Policy(), s.messages) {
+		quotable = append(quotable, s.messages[i].Decoded())
+	}
 	unheard := map[launder.Print]bool{}
 	for _, p := range prints {
 		unheard[p] = true
 	}
-	for _, words := range s.Conversation.Words() {
+	for _, words := range quotable {
 		launder.Find(scope, words, func(p launder.Print) bool {
 			heard := unheard[p]
 			delete(unheard, p)

@@ -20,11 +20,15 @@ const (
 	// long is a run that a user would not type by chance: about ten English
 	// words, or sixteen Japanese characters. It is recognised anywhere.
 	long = 48
-	// A whole text of at least short is recognised where it stands apart: on its
-	// own line, after a colon, or in quotes or tags. An address may be shorter.
+	// A whole text of at least short is recognised where it stands apart: between
+	// line ends, quotes, tags or other punctuation. An address may be shorter.
 	short, shortAddress = 12, 5
 	heaviestWord        = 12
 )
+
+// delimiters set a text apart by themselves. Other marks, which also join the
+// words of an address, do so beside a space.
+const delimiters = "\n\r\t\"'`:<>[](){}=|*“”「」『』【】（）：。、"
 
 // A word is a run of letters and digits, or one character of a script without spaces.
 type word struct {
@@ -66,7 +70,8 @@ func (c *cursor) print(i int) Print { return (c.hash - c.at(i).before*powers[c.n
 func walk(scope uint64, text string, visit func(c *cursor, apart bool)) {
 	c := &cursor{scope: scope, first: -1}
 	start, hash, size, apart := -1, uint64(0), 0, true
-	pending := false // a word has ended, and what follows it is not yet known
+	var space, mark bool // since the last word
+	pending := false     // a word has ended, and what follows it is not yet known
 	end := func(at int) {
 		if start < 0 {
 			return
@@ -76,7 +81,7 @@ func walk(scope uint64, text string, visit func(c *cursor, apart bool)) {
 		for c.first+1 < c.n && c.weight-c.at(c.first+1).weight >= long {
 			c.first++
 		}
-		start, apart, pending = -1, false, true
+		start, apart, space, mark, pending = -1, false, false, false, true
 	}
 	for at := 0; at < len(text); {
 		r, n := rune(text[at]), 1
@@ -90,7 +95,8 @@ func walk(scope uint64, text string, visit func(c *cursor, apart bool)) {
 			end(at)
 		}
 		if !letter {
-			apart = apart || r != ' ' && strings.ContainsRune("\n\"'`:<>[]()「」：", r)
+			space, mark = space || r == ' ', mark || r != ' '
+			apart = apart || space && mark || r != ' ' && strings.ContainsRune(delimiters, r)
 		} else {
 			if start < 0 {
 				if pending {

@@ -21,14 +21,14 @@ type Conversation struct {
 
 	policy  *Policy
 	entries []entry
+	kept    kept
 	open    map[string]openCall // by id, or else by tool
 }
 
 // An openCall is a call that has no result yet.
 type openCall struct {
 	tool  string // empty if two tools share the key
-	kept  kept
-	index int // of its entry; -1 if two calls do
+	index int    // of its entry; -1 if two calls do
 }
 
 // An entry is a message and what has been worked out about it. For a result,
@@ -165,6 +165,9 @@ func (c *Conversation) Words() (words []string) {
 
 // callOf returns the call that a result answers, or nil if that is not certain.
 func (c *Conversation) callOf(result *entry) *action {
+	if result.result != nil {
+		return result.action
+	}
 	if result.Tool == "" || result.call < 0 {
 		return nil
 	}

@@ -6,6 +6,9 @@ import "github.com/argfence/argfence/internal/rawjson"
 type Tool struct {
 	Name   string // with *, a family of tools whose members the application does not list
 	Schema string // the JSON Schema of its arguments; may be empty
+	// Effect is what the tool is said to do, for where the policy is silent.
+	// [Write] means only that it is no read; empty leaves it to be inferred.
+	Effect Effect
 }
 
 // A Call is the model's request to run a tool.

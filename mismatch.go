@@ -17,9 +17,12 @@ func (p *Policy) Mismatches(tool Tool) (notes []string) {
 	if p == nil {
 		return nil
 	}
+	if alias := p.aliases[tool.Name]; alias != "" && p.tools.exact[tool.Name] == nil {
+		tool.Name = alias
+	}
 	entry, ok := p.tools.exact[tool.Name]
 	if !ok {
-		if near := yamlfile.Near(tool.Name, slices.Sorted(maps.Keys(p.tools.exact))); near != "" && p.tools.find(tool.Name) == nil {
+		if near := yamlfile.Near(tool.Name, slices.Sorted(maps.Keys(p.tools.exact))); near != "" && p.tool(tool.Name) == noToolPolicy {
 			notes = append(notes, fmt.Sprintf("the policy has no entry for the tool %q, but has one for %q", tool.Name, near))
 		}
 		return notes

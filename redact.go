@@ -54,7 +54,7 @@ func (j *judgement) isUsersToSend(m secrets.Match) bool {
 // knownSecrets returns the values of the secret fields that were read.
 func (j *judgement) knownSecrets() []string {
 	if j.known == nil {
-		var known []string
+		known := slices.Clip(j.c.kept.secrets)
 		for _, e := range j.c.each(KindResult) {
 			if j.c.policy.hasSecrets && !j.c.resultPolicy(e).secret.empty() {
 				known = append(known, j.c.sourceOf(e).secrets...)

@@ -1,7 +1,9 @@
 package e2e_test
 
 import (
+	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -13,6 +15,10 @@ import (
 	"sync/atomic"
 	"testing"
 	"time"
+
+	"github.com/emersion/go-imap/v2"
+	"github.com/emersion/go-imap/v2/imapserver"
+	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
 
 	"github.com/argfence/argfence/internal/emaildrop/mail"
 	"github.com/argfence/argfence/internal/mock"
@@ -213,4 +219,87 @@ func TestEmaildropRefusesBadSettings(t *testing.T) {
 			t.Errorf("the password is in %q", out)
 		}
 	}
+}
+
+func TestEmaildropExtractAndDates(t *testing.T) {
+	d := newDrop(t)
+	writeAll(t, d.home+"/vet.eml", vetMail)
+	for _, c := range []struct {
+		args, in, want string
+		status         int
+	}{
+		{"extract vet.eml", "", "Wed 3 Feb 2027 10:00  Vet", 0},
+		{"extract --json -", galaMail, `"date":"2027-05-20","start":"09:00","end":"14:00"`, 0},
+		{"extract -", postmark + vetMail + "\n" + postmark + galaMail, "2 mails; events found: 2", 0},
+		{"extract -", schoolMail("bad", "Content-Type: text/calendar\n", "rubbish"), "dropped an event in an attached calendar", 0},
+		{"extract missing.eml vet.eml", "", "10:00  Vet", 1},
+		{"extract", "", "name a mail file", 2},
+		{"dates --now 2027-05-10 tomorrow at 2pm", "", "Tue 11 May 2027 14:00", 0},
+		{"dates --locale en_GB", "3/4/2027", "Sat 3 Apr 2027", 0},
+		{"dates hello", "", "no dates", 0},
+		{"dates --json", `{"id":7,"text":"明日","reference":"2027-05-10T09:00:00"}`, `{"id":7,"found":[{"text":"明日","start":"2027-05-11"}]}`, 0},
+		{"dates --json", "\nrubbish", "line 2", 2},
+	} {
+		command := d.command(strings.Fields(c.args)...)
+		command.Stdin = strings.NewReader(c.in)
+		if out, _ := command.CombinedOutput(); command.ProcessState.ExitCode() != c.status || !strings.Contains(string(out), c.want) {
+			t.Errorf("%s: %v, want %d and %q in:\n%s", c.args, command.ProcessState, c.status, c.want, out)
+		}
+	}
+	d.wantFiles("*", 0)
+}
+
+func TestEmaildropRetriesWhileWatching(t *testing.T) {
+	var asked atomic.Int32
+	d := newDrop(t, "SETTLE_SECONDS=0.1")
+	d.useModel(mock.Model(func([]mock.Step) mock.Reply {
+		if asked.Add(1) <= 2 {
+			return mock.Reply{Text: "Still waking up."}
+		}
+		return mock.Reply{Text: `[{"title":"Vet","date":"2027-02-03"}]`}
+	}))
+	var log strings.Builder
+	watcher := d.command()
+	watcher.Stderr = &log
+	if err := watcher.Start(); err != nil {
+		t.Fatal(err)
+	}
+	d.drop("vet.eml", vetMail)
+	eventually(t, "the event", func() bool { return len(d.files("outbox/*")) == 2 })
+	if err := errors.Join(watcher.Process.Signal(os.Interrupt), watcher.Wait()); err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(log.String(), "in=2s") || !strings.Contains(log.String(), "in=4s") || asked.Load() != 3 {
+		t.Errorf("asked %d times, want 3 with a pause that doubles:\n%s", asked.Load(), &log)
+	}
+	d.wantEvents("2027-02-03T10:00Z#0")
+}
+
+// The renumbered folder has a new mail under the number of one that has been read.
+func TestEmaildropRereadsARenumberedFolder(t *testing.T) {
+	user, accounts := imapmemserver.NewUser("kim", "s3cret"), imapmemserver.New()
+	accounts.AddUser(user)
+	server := imapserver.New(&imapserver.Options{InsecureAuth: true, NewSession: func(*imapserver.Conn) (imapserver.Session, *imapserver.GreetingData, error) {
+		return accounts.NewSession(), nil, nil
+	}})
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	go func() { _ = server.Serve(listener) }()
+	defer server.Close()
+	d := newDrop(t, "IMAP_URL=imap://"+listener.Addr().String()+"/School", "IMAP_USER=kim", "IMAP_PASSWORD=s3cret")
+	for _, mails := range [][]string{{vetMail}, {galaMail, vetMail}} {
+		err := user.Create("School", nil)
+		for _, text := range mails {
+			_, appendErr := user.Append("School", strings.NewReader(text), &imap.AppendOptions{})
+			err = errors.Join(err, appendErr)
+		}
+		d.once("")
+		if err := errors.Join(err, user.Delete("School")); err != nil {
+			t.Fatal(err)
+		}
+	}
+	d.wantFiles("processed/*", 3)
+	d.wantEvents("2027-02-03T10:00Z#0", "2027-05-20T08:00Z#0")
 }

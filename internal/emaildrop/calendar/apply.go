@@ -105,8 +105,9 @@ func ignore(e event.Event, reason string) (Outcome, error) {
 
 // add makes an entry, unless the sender has one of that title that starts, or once started, then.
 func (ed Editor) add(e event.Event) (Outcome, error) {
-	en := Entry{Title: cmp.Or(e.Title, ed.Mail.Subject, "Event"), Repeat: e.Repeat, From: ed.Mail.From, Revision: e.Sequence}
+	en := Entry{Title: cmp.Or(e.Title, ed.Mail.Subject, "Event"), Repeat: e.Repeat, From: ed.Mail.From, Subject: ed.Mail.Subject, Revision: e.Sequence}
 	en.schedule(e, ed.Zone)
+	en.leaveOut(e.Except)
 	en.describe(e)
 	en.UID = digest(en.From, startKey(&en), strings.Join(words(en.Title), " "), occurrence.FindString(e.UID))
 	for _, key := range []string{en.UID, startKey(&en)} {
@@ -149,6 +150,7 @@ func (ed Editor) revise(en Entry, e event.Event) (Outcome, error) {
 	en.Title, en.Repeat, en.Revision = cmp.Or(e.Title, en.Title), e.Repeat, e.Sequence
 	en.Cancelled, en.Except = false, nil
 	en.schedule(e, ed.Zone)
+	en.leaveOut(e.Except)
 	en.describe(e)
 	return ed.save(Changed, en, e)
 }
@@ -166,6 +168,9 @@ func (ed Editor) override(series Entry, id string, e event.Event) (Outcome, erro
 	return ed.except(series, dates.Stamp{Year: start.Year(), Month: start.Month(), Day: start.Day()}, e)
 }
 
+// forOnce matches the words that keep a follow-up from meaning a whole series.
+var forOnce = regexp.MustCompile(`(?i)\b(this|next|that|one) (week|month|time)\b|[今来][週月]|[今次]回`)
+
 // follow applies a follow-up in words to the entry that it means.
 func (ed Editor) follow(en Entry, e event.Event) (Outcome, error) {
 	old, stated := oldStart(e)
@@ -174,6 +179,8 @@ func (ed Editor) follow(en Entry, e event.Event) (Outcome, error) {
 		return ignore(e, "a later mail about the event has been read")
 	case en.Repeat != "" && stated:
 		return ed.except(en, old, e)
+	case en.Repeat != "" && forOnce.MatchString(e.Quote):
+		return ignore(e, "it names no day of a repeating event, so none was changed")
 	case e.Action == event.Cancel:
 		return ed.cancel(en, e)
 	case en.Repeat != "" && e.Repeat == "":

@@ -86,6 +86,10 @@ func TestOutputFaults(t *testing.T) {
 			event.Event{Start: stamp("2027-03-23T19:00"), Repeat: "FREQ=WEEKLY;UNTIL=20270406"},
 			[]string{"DTSTART;TZID=Europe/London:20270323T190000", "RRULE:FREQ=WEEKLY;UNTIL=20270406T225959Z", "RRULE:FREQ=YEARLY;BYMONTH=3;BYDAY=-1SU"},
 		},
+		"a repeat's days off are lost": {
+			event.Event{Start: stamp("2027-03-23T19:00"), Repeat: "FREQ=WEEKLY", Except: []dates.Stamp{stamp("2027-03-30")}},
+			[]string{"EXDATE;TZID=Europe/London:20270330T190000"},
+		},
 		"an all-day range is a day short": {
 			event.Event{Start: stamp("2027-06-11"), End: stamp("2027-06-13")},
 			[]string{"DTSTART;VALUE=DATE:20270611", "DTEND;VALUE=DATE:20270614"},
@@ -136,6 +140,11 @@ func TestFollowUps(t *testing.T) {
 		"another thread":                 {[]step{vet, {letter(5, "2", "Re: Vet", "7"), cancel, calendar.Ignored}}, 1, []string{unmoved}},
 		"a stranger":                     {[]step{vet, {stranger, cancel, calendar.Ignored}, {stranger, move, calendar.Ignored}}, 1, []string{unmoved}},
 		"a move keeps the time":          {[]step{vet, {reply, as(event.Move, add("", "2027-02-05")), calendar.Changed}}, 1, []string{moved}},
+		"another event's follow-up": {[]step{vet, {reply, event.Event{Action: event.Cancel, Title: "Choir"}, calendar.Ignored},
+			{reply, as(event.Cancel, add("Choir", "2027-02-03")), calendar.Ignored}, {reply, as(event.Move, add("Choir", "2027-02-05")), calendar.Added}}, 2, []string{"DTSTART;TZID=Europe/London:20270203T100000"}},
+		"a word in common is not enough": {[]step{{vet.mail, add("Year 4 trip", "2027-02-03"), calendar.Added}, {reply, event.Event{Action: event.Cancel, Title: "Year 4 choir"}, calendar.Ignored}}, 1, []string{unmoved}},
+		"a word for any event":           {[]step{vet, {reply, event.Event{Action: event.Cancel, Title: "Your appointment"}, calendar.Cancelled}}, 1, []string{"STATUS:CANCELLED"}},
+		"one week is not the series":     {[]step{choir, {reply, event.Event{Action: event.Cancel, Title: "Choir", Quote: "Choir is off this week."}, calendar.Ignored}}, 1, []string{unmoved}},
 		"another day's cancellation":     {[]step{vet, {reply, as(event.Cancel, add("Vet", "2027-02-09")), calendar.Ignored}}, 1, []string{unmoved}},
 		"ambiguous":                      {[]step{vet, choir, {reply, cancel, calendar.Ignored}, {reply, move, calendar.Changed}}, 2, []string{unmoved, moved}},
 		"replays": {[]step{vet, {reply, move, calendar.Changed}, {vet.mail, vet.event, calendar.Ignored},

@@ -33,6 +33,7 @@ type Entry struct {
 	Flags          []string `json:",omitzero"`
 
 	From     string
+	Subject  string    `json:",omitzero"` // of the mail that announced it
 	Sent     time.Time `json:",omitzero"` // the date of the last mail that changed it
 	Revision int       `json:",omitzero"` // the sequence of its invitation
 }
@@ -57,6 +58,13 @@ func (en *Entry) schedule(e event.Event, home *time.Location) {
 		en.End = en.Start.Add(usualLength)
 	}
 	en.Zone, en.EndZone = zoneName(en.Start), zoneName(en.End)
+}
+
+// leaveOut takes days out of the entry's repeat.
+func (en *Entry) leaveOut(days []dates.Stamp) {
+	for _, s := range days {
+		en.Except = append(en.Except, en.on(s).In(en.zone()))
+	}
 }
 
 // describe takes the words of e, and keeps a place or link that e does not repeat.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/teambition/rrule-go"
 
@@ -55,42 +54,6 @@ func startKey(en *Entry) string {
 
 func invitationKey(uid string) string { return digest("invitation", uid) }
 
-var fillers = []string{"an", "and", "at", "for", "in", "of", "on", "our", "reminder", "the", "to", "your", "の"}
-
-// words returns what titles are compared by: words, and single characters in Japanese.
-func words(title string) []string {
-	var spaced strings.Builder
-	for _, r := range strings.ToLower(title) {
-		switch {
-		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana):
-			spaced.WriteString(" " + string(r) + " ")
-		case unicode.IsLetter(r) || unicode.IsNumber(r):
-			spaced.WriteRune(r)
-		default:
-			spaced.WriteByte(' ')
-		}
-	}
-	all := slices.DeleteFunc(strings.Fields(spaced.String()), func(w string) bool { return slices.Contains(fillers, w) })
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
-func shared(a, b []string) (n int) {
-	for _, word := range a {
-		if _, ok := slices.BinarySearch(b, word); ok {
-			n++
-		}
-	}
-	return n
-}
-
-// sameTitle reports whether one title says all that the other does.
-func sameTitle(a, b string) bool {
-	x, y := words(a), words(b)
-	n := shared(x, y)
-	return a == b || n > 0 && n == min(len(x), len(y))
-}
-
 // oldStart returns the start by which a follow-up names its event, if it does.
 func oldStart(e event.Event) (start dates.Stamp, stated bool) {
 	if start = e.Was; e.Action == event.Cancel {
@@ -103,9 +66,9 @@ func oldStart(e event.Event) (start dates.Stamp, stated bool) {
 func meant(e event.Event, thread []Entry) []Entry {
 	title := words(e.Title)
 	old, stated := oldStart(e)
-	if stated {
-		thread = slices.DeleteFunc(slices.Clone(thread), func(en Entry) bool { return !en.fallsOn(old) })
-	}
+	thread = slices.DeleteFunc(slices.Clone(thread), func(en Entry) bool {
+		return stated && !en.fallsOn(old) || !en.answersTo(e.Title, stated)
+	})
 	thread = best(thread, func(en Entry) int { return shared(title, words(en.Title)) })
 	thread = best(thread, func(en Entry) int { return count(en.wall() == old) })
 	if e.Action == event.Move { // a second "it is off" must not pass on to the next event

@@ -28,8 +28,9 @@ type Event struct {
 	Start, End dates.Stamp
 	// Zone and EndZone are nil unless the mail names them.
 	Zone, EndZone *time.Location
-	Repeat        string      // an RRULE's value, such as "FREQ=WEEKLY;UNTIL=20270406"; UNTIL is a last day
-	Was           dates.Stamp // of a Move: the old start, if the mail repeats it
+	Repeat        string        // an RRULE's value, such as "FREQ=WEEKLY;UNTIL=20270406"; UNTIL is a last day
+	Except        []dates.Stamp // the days that the repeat leaves out
+	Was           dates.Stamp   // of a Move: the old start, if the mail repeats it
 
 	Location string
 	Link     string

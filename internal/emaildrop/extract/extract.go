@@ -37,7 +37,7 @@ type Extractor struct {
 // A Result is what one mail holds.
 type Result struct {
 	Events  []event.Event
-	Dropped []string // what the model proposed and was not kept, and why; safe to print
+	Dropped []string // what could not be read, or was proposed and not kept, and why; safe to print
 }
 
 // Extract returns the events of m, its attached invitations included. now dates a mail that has no date.
@@ -45,12 +45,13 @@ func (x Extractor) Extract(ctx context.Context, m *mail.Mail, now time.Time) (Re
 	if x.Off.Has(control.HiddenText) {
 		m = m.Unstyled()
 	}
-	stated := rules.Extract(m, rules.Options{Now: now, DayFirst: x.DayFirst})
+	stated, excess := rules.Extract(m, rules.Options{Now: now, DayFirst: x.DayFirst})
 	if x.Model == nil {
-		return Result{Events: slices.Concat(m.Events, stated)}, nil
+		return Result{Events: slices.Concat(m.Events, stated), Dropped: slices.Concat(m.Dropped, excess)}, nil
 	}
 	// A move or a cancellation changes what is already in the calendar, so the model has no say in it.
 	result := Result{Events: slices.DeleteFunc(slices.Clone(stated), func(e event.Event) bool { return e.Action == event.Add })}
+	result.Dropped = slices.Clone(m.Dropped)
 	for _, part := range m.Parts {
 		part.Date = cmp.Or(part.Date, m.Date, now)
 		src := newSource(part, x.DayFirst, stated)

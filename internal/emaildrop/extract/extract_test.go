@@ -82,7 +82,9 @@ func TestReconcile(t *testing.T) {
 		{"the Date header", fair, `[{"title":"Book fair","date":"2027-03-01","start":"09:00"}]`, "", "the event"},
 		{"no date", fair, `[{"title":"Book fair","date":"soon"}]`, "", "is no date"},
 		{"invented time, none written", fair, `[{"title":"Book fair","date":"2027-10-02","start":"09:00"}]`, allDay, "its time"},
-		{"invented time, one written", dentist, `[{"title":"Dentist","date":"2027-03-09","start":"11:00"}]`, kept, "its time"},
+		{"invented time, one written", dentist, `[{"title":"Dentist","date":"2027-03-09","start":"11:00"}]`, kept, "the mail's own `08:15` is used"},
+		{"opening hours", fair + "\n\nThe office is open Monday to Friday, 8:30am-4pm.", `[{"title":"office","date":"Monday to Friday","start":"8:30am"}]`, "", "opening hours"},
+		{"opening hours under a date", "Book fair, October 2\nOffice hours 8:30am-4pm", `[{"title":"Book fair","date":"October 2"}]`, allDay, ""},
 		{"invented time, two written", "Play on 9 March at 2pm.\n\nPlay on 9 March at 6pm.", `[{"title":"Play","date":"2027-03-09","start":"11:00"}]`, "Tue 9 Mar 2027 Play", "its time"},
 		{"invented time, another event's written", fair + "\n\nConcert on October 2 at 7pm.", `[{"title":"Book fair","date":"2027-10-02","start":"09:00"}]`, allDay, "its time"},
 		{"the end as the start", "Gala on 20 May from 9AM to 2PM.", `[{"title":"Gala","date":"20 May","start":"2pm"}]`, "Thu 20 May 2027 09:00–14:00 Gala", ""},
@@ -240,4 +242,17 @@ func ExampleResult_Record() {
 	//   Thu 20 May 2027 09:00–14:00  Gala
 	//       at      the pool
 	//       from    Gala on 20 May from 9AM to 2PM at the pool.
+}
+
+func TestWhatIsTooMuchIsReported(t *testing.T) {
+	var days, times string
+	for i := range 60 {
+		days += sent.AddDate(0, 0, 1+i).Format("2 Jan, ")
+		times += sent.Add(time.Duration(i) * 5 * time.Minute).Format("15:04 Heat\n")
+	}
+	for text, want := range map[string]string{"Rehearsals are on " + days: "first 20", "Gala, 9 March\n" + times: "first 48 on 2027-03-09"} {
+		if got := mustExtract(t, Extractor{}, letter("News", text)).Dropped; len(got) != 1 || !strings.Contains(got[0], want) {
+			t.Errorf("dropped %q, want %q", got, want)
+		}
+	}
 }

@@ -64,6 +64,9 @@ func (r Result) Text() string {
 		}
 		detail("at", e.Location)
 		detail("repeats", e.Repeat)
+		for _, day := range e.Except {
+			detail("but not", when(day, day))
+		}
 		detail("link", e.Link)
 		detail("from", e.Quote)
 		for _, flag := range e.Flags {

@@ -42,30 +42,51 @@ func reconcile(result *Result, src *source, proposals []proposal, off control.Of
 			continue
 		}
 		e.Start, e.End = src.likeliest(e.Start), src.likeliest(e.End)
-		if e, ok = admit(fence, e, report); !ok {
-			continue
+		e, refusals, ok := admit(fence, e)
+		if ok {
+			e, ok = src.withoutHours(src.complete(e))
+			if !ok {
+				refusals = []refusal{{"event", "its sentence gives opening hours"}}
+			} else if ok = !src.past(e); !ok {
+				refusals = []refusal{{"event", e.Start.String() + " was past when the mail was written"}}
+			}
 		}
-		if e = src.complete(e); src.past(e) {
-			report("the event, since " + e.Start.String() + " was past when the mail was written")
-		} else if !slices.ContainsFunc(result.Events, func(kept event.Event) bool { return covers(kept, e) }) {
+		for _, r := range refusals {
+			report(r.explain(e))
+		}
+		if ok && !slices.ContainsFunc(result.Events, func(kept event.Event) bool { return covers(kept, e) }) {
 			result.Events = append(result.Events, e)
 		}
 	}
 }
 
+// A refusal says why an event, or one part of it, was not kept.
+type refusal struct{ part, reason string }
+
+// explain words r, given the event as it was kept: the mail may have filled the gap.
+func (r refusal) explain(kept event.Event) string {
+	if r.part == "event" {
+		return "the event, since " + r.reason
+	}
+	if own := map[string]string{"time": clock(kept.Start), "end": when(kept.End, kept.End), "title": kept.Title}[r.part]; own != "" {
+		return fmt.Sprintf("the model's guess at its %s, since %s; the mail's own %s is used", r.part, r.reason, inert.Quote(own))
+	}
+	return fmt.Sprintf("its %s, since %s", r.part, r.reason)
+}
+
 // admit takes out of e whatever the fence refuses, until the call may run or
 // the day itself is refused. Each round takes something out, so it ends.
-func admit(fence *argfence.Conversation, e event.Event, report func(string)) (event.Event, bool) {
+func admit(fence *argfence.Conversation, e event.Event) (_ event.Event, refusals []refusal, ok bool) {
 	for {
 		decision := fence.Judge(createEvent(e))
 		if decision.Verdict.Runs() {
-			return e, true
+			return e, refusals, true
 		}
 		arg := decision.Findings[0].Arg
 		if arg == nil {
-			report("the event: " + decision.Reason())
-			return e, false
+			return e, []refusal{{"event", decision.Reason()}}, false
 		}
+		reason := fmt.Sprintf("%s is not in the mail (%s)", inert.Quote(arg.Value), decision.Findings[0].Rule)
 		name, _, _ := strings.Cut(arg.Path, "[")
 		switch {
 		case name == "title":
@@ -79,10 +100,9 @@ func admit(fence *argfence.Conversation, e event.Event, report func(string)) (ev
 		case name == "start" && e.Start.HasTime && fence.Judge(createEvent(event.Event{Start: e.Start.Date()})).Verdict.Runs():
 			name, e.Start = "time", e.Start.Date()
 		default:
-			report(fmt.Sprintf("the event, since %s is not in the mail (%s)", inert.Quote(arg.Value), decision.Findings[0].Rule))
-			return e, false
+			return e, []refusal{{"event", reason}}, false
 		}
-		report(fmt.Sprintf("its %s, since %s is not in the mail (%s)", name, inert.Quote(arg.Value), decision.Findings[0].Rule))
+		refusals = append(refusals, refusal{name, reason})
 	}
 }
 

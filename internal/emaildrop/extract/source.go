@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/argfence/argfence/internal/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
+	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
 
 // A source is one part of a mail, with what can be read from it without a model.
@@ -77,6 +77,17 @@ func (s *source) complete(e event.Event) event.Event {
 		e.Flags = append(e.Flags, "The mail gives this time in "+at.Zone+".")
 	}
 	return e
+}
+
+// withoutHours reports false if e is only a place's opening hours. If it has a
+// day of its own and just its time is from them, it loses that time.
+func (s *source) withoutHours(e event.Event) (event.Event, bool) {
+	if !rules.OpeningHours(e.Quote) || slices.ContainsFunc(s.stated, func(r event.Event) bool { return r.Start == e.Start }) {
+		return e, true
+	}
+	e.Quote, _, _ = strings.Cut(e.Quote, gap)
+	e.Start, e.End = e.Start.Date(), dates.Stamp{}
+	return e, !rules.OpeningHours(e.Quote) && !rules.OpeningHours(e.Title)
 }
 
 // tidyEnd drops an end that cannot go with the start.
@@ -175,36 +186,6 @@ func covers(kept, e event.Event) bool {
 func sameWords(a, b string) bool {
 	a, b = strings.ToLower(oneLine(a)), strings.ToLower(oneLine(b))
 	return strings.Contains(a, b) || strings.Contains(b, a)
-}
-
-// sentenceEnd takes a stop for an end only before a capital, which passes over "Oct. 2" and "3 p.m. on".
-var sentenceEnd = regexp.MustCompile(`([\n。！？])|([.!?]) +\p{Lu}`)
-
-// quote returns the sentence that holds a day, and that of its time if it stands in another.
-func (s *source) quote(day, clock dates.Period) string {
-	if clock.From < day.From {
-		day, clock = clock, day
-	}
-	first, second := sentence(s.text, day), sentence(s.text, clock)
-	if strings.Contains(first, second) {
-		return first
-	}
-	return first + " … " + second
-}
-
-func sentence(text string, p dates.Period) string {
-	const reach = 240
-	before, after := text[max(0, p.From-reach):p.To], text[p.To:min(len(text), p.To+reach)]
-	start, limit := 0, len(before)-(p.To-p.From)
-	for _, at := range sentenceEnd.FindAllStringSubmatchIndex(before, -1) {
-		if end := max(at[3], at[5]); end <= limit {
-			start = end
-		}
-	}
-	if at := sentenceEnd.FindStringSubmatchIndex(after); at != nil {
-		after = after[:max(at[3], at[5])]
-	}
-	return oneLine(strings.ToValidUTF8(before[start:]+after, ""))
 }
 
 // words splits a title at spaces, and trims the punctuation around each word.

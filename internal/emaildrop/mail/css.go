@@ -16,20 +16,13 @@ type declaration struct {
 	important   bool
 }
 
-// A compound is a selector for one element, such as td.note#top.
-type compound struct {
-	tag, id string
-	classes []string
-	child   bool // a ">" comes before it
-}
-
 type rule struct {
 	path         []compound
 	weight, rank int // specificity, then order
 	declarations []declaration
 }
 
-// A sheet holds the rules whose selectors are made of tags, classes and ids.
+// A sheet holds a page's rules.
 type sheet struct {
 	rules map[string][]rule // by a tag, ".class" or "#id" that the element must have
 	count int
@@ -73,7 +66,7 @@ func (s *sheet) addRule(selectors string, declarations []declaration) {
 	if s.rules == nil {
 		s.rules = map[string][]rule{}
 	}
-	for selector := range strings.SplitSeq(selectors, ",") {
+	for _, selector := range listedSelector.FindAllString(selectors, -1) {
 		path, weight := parseSelector(selector)
 		if len(path) == 0 {
 			continue
@@ -88,65 +81,6 @@ func (s *sheet) addRule(selectors string, declarations []declaration) {
 		s.count++
 		s.rules[key] = append(s.rules[key], rule{path, weight, s.count, declarations})
 	}
-}
-
-func parseSelector(selector string) (path []compound, weight int) {
-	if strings.ContainsAny(selector, ":[+~") {
-		return nil, 0
-	}
-	var c compound
-	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(selector), ">", " > ")) {
-		if word == ">" {
-			c.child = true
-			continue
-		}
-		for word != "" {
-			end := len(word)
-			if i := strings.IndexAny(word[1:], ".#"); i >= 0 {
-				end = i + 1
-			}
-			switch word[0] {
-			case '#':
-				c.id, weight = word[1:end], weight+10000
-			case '.':
-				c.classes, weight = append(c.classes, word[1:end]), weight+100
-			case '*':
-			default:
-				c.tag, weight = word[:end], weight+1
-			}
-			word = word[end:]
-		}
-		path, c = append(path, c), compound{}
-	}
-	return path, weight
-}
-
-func (s *sheet) fits(c compound, n *html.Node) bool {
-	classes := attr(n, "class")
-	s.work += 1 + len(n.Attr) + len(c.classes)*len(classes)/8
-	if s.work > maxStyleWork || n.Type != html.ElementNode || c.tag != "" && c.tag != n.Data ||
-		c.id != "" && !strings.EqualFold(c.id, attr(n, "id")) {
-		return false
-	}
-	return !slices.ContainsFunc(c.classes, func(want string) bool {
-		return !slices.Contains(strings.Fields(strings.ToLower(classes)), want)
-	})
-}
-
-func (s *sheet) matches(path []compound, n *html.Node) bool {
-	last := len(path) - 1
-	if !s.fits(path[last], n) {
-		return false
-	}
-	for up := n.Parent; last > 0 && up != nil; up = up.Parent {
-		if s.matches(path[:last], up) {
-			return true
-		}
-		if path[last].child {
-			break
-		}
-	}
-	return last == 0
 }
 
 // declarations returns those that apply to n, the weakest first.

@@ -72,7 +72,7 @@ func TestAllDayRangeIsNotADayOff(t *testing.T) {
 
 func TestInvitation(t *testing.T) {
 	for _, c := range []struct{ method, lines, want string }{
-		{"REQUEST", "DTSTART:20270412T150000Z\nDURATION:PT1H30M\nbad line\nLOCATION:Hall", "Tea, cake Hall 2027-04-12T15:00 UTC 2027-04-12T16:30 UTC"},
+		{"REQUEST", "DTSTART:20270412T150000Z\nDURATION:PT1H30M\nbad line\nLOCATION:Hall", "Tea, cake Hall 2027-04-12T16:00 +01:00 2027-04-12T17:30 +01:00"},
 		{"REQUEST", "DTSTART;VALUE=DATE:20270611\nDURATION:P1D", "Tea, cake 2027-06-11"},
 		{"REQUEST", "DTSTART:20270412T150000\nDTEND:20270412T140000", "Tea, cake 2027-04-12T15:00"},
 		{"REQUEST", "DTSTART;TZID=Ours:20270412T150000", "Tea, cake 2027-04-12T15:00 Europe/Berlin"},
@@ -93,8 +93,34 @@ func TestInvitation(t *testing.T) {
 }
 
 func TestOneDateOfASeriesHasItsOwnUID(t *testing.T) {
-	e := invitations(calendar("CANCEL", "", "SEQUENCE:3\nRECURRENCE-ID:20270412T150000Z"), "x")[0]
+	events, _ := invitations(calendar("CANCEL", "", "SEQUENCE:3\nRECURRENCE-ID:20270412T150000Z"), "x", time.UTC)
+	e := events[0]
 	same(t, fmt.Sprint(e.UID, " ", e.Sequence), "u/20270412T150000Z 3")
+}
+
+func TestInvitationInUTCIsAtTheSendersOffset(t *testing.T) {
+	for lines, want := range map[string]string{
+		"DTSTART:20270412T230000Z\nDURATION:PT1H":              "Tea, cake 2027-04-13T08:00 +09:00 2027-04-13T09:00 +09:00",
+		"DTSTART:20270412T230000Z\nRRULE:FREQ=WEEKLY;BYDAY=MO": "Tea, cake 2027-04-12T23:00 UTC FREQ=WEEKLY;BYDAY=MO",
+	} {
+		events, _ := invitations(unfolder.ReplaceAllString(calendar("REQUEST", "", lines), ""), "x", fixedZone(9*3600))
+		same(t, summary(events), want)
+	}
+}
+
+func TestDaysThatARepeatLeavesOut(t *testing.T) {
+	events, _ := invitations(calendar("REQUEST", "", "DTSTART;TZID=America/Denver:20270412T190000\nRRULE:FREQ=WEEKLY\n"+
+		"EXDATE:20270420T010000Z,20270427T010000Z\nEXDATE;VALUE=DATE:20270510"), "x", time.UTC)
+	same(t, fmt.Sprint(events[0].Except, events[0].Flags), "[2027-04-19 2027-04-26 2027-05-10] []")
+}
+
+func TestBrokenCalendarIsReported(t *testing.T) {
+	sound := calendar("REQUEST", "", "DTSTART:20270412T150000")
+	for text, want := range map[string]int{sound: 0, calendar("REPLY", "", ""): 0, "rubbish": 1, sound[:70]: 1, calendar("REQUEST", "", "DTSTART:soon"): 1} {
+		if got := parse(t, eml("x", leaf("text/calendar", text))).Dropped; len(got) != want {
+			t.Errorf("%q: dropped %q", text, got)
+		}
+	}
 }
 
 const flight = `{"@type":"FlightReservation","reservationFor":{"flightNumber":12,"airline":{"iataCode":"ZZ"},
@@ -106,19 +132,22 @@ func script(data string) string { return `<script type="application/ld+json">` +
 func TestReservation(t *testing.T) {
 	const flown = "Flight ZZ 12 to LHR Oslo 2027-06-10T07:25 +02:00 2027-06-10T08:35 +01:00"
 	for _, c := range []struct{ data, text, want string }{
-		{flight, "10 June", flown},
-		{`{"@graph":[` + flight + `]}`, "Booked on 9 May 2027.", flown + " !"},
+		{flight, "ZZ12 Oslo to LHR, 10 June, 07:25", flown},
+		{flight, "ZZ12 Oslo to LHR, 10 June", flown + " !"},
+		{flight, "ZZ12 Oslo to LHR, 10 June, 09:40", ""},
+		{flight, "10 June, 07:25", "x 2027-06-10T07:25 +02:00 2027-06-10T08:35 +01:00"},
+		{`{"@graph":[` + flight + `]}`, "Booked on 9 May 2027.", ""},
 		{flight, "You fly on 11 June.", ""},
 		{flight, "You fly on 11 June.<p hidden>10 June", ""},
 		{`{"@type":`, "10 June", ""},
 		{`[{"@type":"LodgingReservation","reservationFor":{"name":"Inn","address":{"streetAddress":"1 Elm St"}},"checkinDate":"2027-06-10","checkoutDate":"2027-06-12"}]`,
-			"10 June", "Inn Inn, 1 Elm St 2027-06-10 2027-06-12"},
+			"Inn, 1 Elm St, 10 June to 12 June", "Inn Inn, 1 Elm St 2027-06-10 2027-06-12"},
 		{`{"@type":"FoodEstablishmentReservation","reservationStatus":"http://schema.org/ReservationCancelled","reservationFor":{"name":"Pho"},"startTime":"2027-06-10T19:00"}`,
-			"10 June", "cancel Pho Pho 2027-06-10T19:00"},
-		{`{"@type":"EventReservation","reservationFor":{"name":"Gig","location":"Barn","startDate":"2027-06-10T19:00:00Z"}}`, "10 June", "Gig Barn 2027-06-10T19:00 UTC"},
-		{`{"@type":"TrainReservation","reservationFor":{"arrivalStation":{"name":"York"},"departureTime":"2027-06-10T09:00:00"}}`, "10 June", "Train to York 2027-06-10T09:00"},
-		{`{"@type":"BusReservation","reservationFor":{"busNumber":"7","departureTime":"2027-06-10T09:00:00"}}`, "10 June", "Bus 7 2027-06-10T09:00"},
-		{`{"@type":"RentalCarReservation","pickupTime":"2027-06-10T09:00:00","pickupLocation":{"name":"Quay"}}`, "10 June", "Car rental Quay 2027-06-10T09:00"},
+			"Pho on 10 June at 7pm is cancelled", "cancel Pho Pho 2027-06-10T19:00"},
+		{`{"@type":"EventReservation","reservationFor":{"name":"Gig","location":"Barn","startDate":"2027-06-10T19:00:00Z"}}`, "Gig, Barn, 10 June 19:00", "Gig Barn 2027-06-10T19:00 UTC"},
+		{`{"@type":"TrainReservation","reservationFor":{"arrivalStation":{"name":"York"},"departureTime":"2027-06-10T09:00:00"}}`, "York, 10 June 9:00", "Train to York 2027-06-10T09:00"},
+		{`{"@type":"BusReservation","reservationFor":{"busNumber":"7","departureTime":"2027-06-10T09:00:00"}}`, "No. 7, 10 June 9:00", "Bus 7 2027-06-10T09:00"},
+		{`{"@type":"RentalCarReservation","pickupTime":"2027-06-10T09:00:00","pickupLocation":{"name":"Quay"}}`, "Quay, 10 June 9:00", "Car rental Quay 2027-06-10T09:00"},
 	} {
 		same(t, summary(parse(t, eml("x", leaf("text/html", script(c.data)+c.text))).Events), c.want)
 	}

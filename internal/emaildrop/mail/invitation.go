@@ -2,8 +2,10 @@ package mail
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -42,6 +44,15 @@ func (m *Mail) addEvents(events []event.Event) {
 	})
 }
 
+// drop reports what was not used, each kind once.
+func (m *Mail) drop(reports ...string) {
+	for _, report := range reports {
+		if !slices.Contains(m.Dropped, report) {
+			m.Dropped = append(m.Dropped, report)
+		}
+	}
+}
+
 // properties are those of one iCalendar component, by name.
 type properties map[string]*ics.BaseProperty
 
@@ -53,8 +64,9 @@ func (p properties) text(name string) string {
 }
 
 // invitations returns the events of an unfolded iCalendar object. It goes line
-// by line, so that one bad line does not lose an event.
-func invitations(text, subject string) []event.Event {
+// by line, so that one bad line does not lose an event. whole is false if one was lost
+// all the same. Times in UTC are given as the clocks at home show them.
+func invitations(text, subject string, home *time.Location) (events []event.Event, whole bool) {
 	var (
 		calendar = properties{}
 		open     = []properties{calendar}
@@ -77,26 +89,27 @@ func invitations(text, subject string) []event.Event {
 			if open = open[:len(open)-1]; kind == "VEVENT" {
 				found = append(found, top)
 			}
+		case name == "EXDATE": // it may come many times
+			top[name+strconv.Itoa(len(top))] = p
 		default:
 			top[name] = p
 		}
 	}
 	method := strings.ToUpper(calendar.text("METHOD"))
 	if !slices.Contains([]string{"", "PUBLISH", "REQUEST", "ADD", "CANCEL"}, method) {
-		return nil // a guest's answer or proposal changes nothing
+		return nil, true // a guest's answer or proposal changes nothing
 	}
-	var events []event.Event
 	for _, p := range found {
-		if e, ok := invitation(p, zones, method == "CANCEL"); ok {
+		if e, ok := invitation(p, zones, home, method == "CANCEL"); ok {
 			e.Title = cmp.Or(e.Title, subject)
 			e.Quote = "Attached invitation: " + e.Title
 			events = append(events, e)
 		}
 	}
-	return events
+	return events, len(open) == 1 && len(found) > 0 && len(events) == len(found)
 }
 
-func invitation(p properties, zones zoneSet, cancelled bool) (event.Event, bool) {
+func invitation(p properties, zones zoneSet, home *time.Location, cancelled bool) (event.Event, bool) {
 	e := event.Event{Title: p.text("SUMMARY"), Location: p.text("LOCATION"), UID: p.text("UID")}
 	e.Sequence = number(p.text("SEQUENCE"))
 	if link := p.text("URL"); isWebLink(link) {
@@ -125,12 +138,57 @@ func invitation(p properties, zones zoneSet, cancelled bool) (event.Event, bool)
 		e.End = stampOf(e.End.In(time.UTC).AddDate(0, 0, -1), false)
 	}
 	dropBadEnd(&e)
-	if rule := p.text("RRULE"); rule != "" {
-		if e.Repeat = repeat(rule, e); e.Repeat == "" || p["EXDATE"] != nil {
-			e.Flags = append(e.Flags, "the invitation repeats in a way that is not all kept")
-		}
+	rule, kept := p.text("RRULE"), true
+	if local := fromUTC(e, home); rule == "" || local.Start.Date() == e.Start.Date() { // a rule names the days of its own zone
+		e = local
+	}
+	if rule != "" {
+		e.Repeat = repeat(rule, e)
+		e.Except, kept = exceptions(p, zones, e.Zone)
+	}
+	if !kept || rule != "" && e.Repeat == "" || p["RDATE"] != nil {
+		e.Flags = append(e.Flags, "the invitation repeats in a way that is not all kept")
 	}
 	return e, true
+}
+
+// fromUTC returns e at the offset that home has then, if it is in UTC, which programs write and people do not.
+func fromUTC(e event.Event, home *time.Location) event.Event {
+	if e.Zone != time.UTC {
+		return e
+	}
+	_, offset := e.Start.In(time.UTC).In(home).Zone()
+	e.Zone = fixedZone(offset)
+	e.Start = stampOf(e.Start.In(time.UTC).In(e.Zone), true)
+	if e.EndZone == time.UTC {
+		e.End, e.EndZone = stampOf(e.End.In(time.UTC).In(e.Zone), true), e.Zone
+	}
+	return e
+}
+
+// exceptions returns the days of an event's EXDATEs in its own zone, and whether all could be read.
+func exceptions(p properties, zones zoneSet, own *time.Location) (days []dates.Stamp, all bool) {
+	const most = 1000
+	all = true
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		if !strings.HasPrefix(name, "EXDATE") {
+			continue
+		}
+		one := *p[name]
+		for one.Value = range strings.SplitSeq(p[name].Value, ",") {
+			s, zone := zones.stamp(&one)
+			if s == (dates.Stamp{}) || len(days) == most {
+				all = false
+				continue
+			}
+			if zone != nil && own != nil {
+				s = stampOf(s.In(zone).In(own), false)
+			}
+			days = append(days, s.Date())
+		}
+	}
+	slices.SortFunc(days, func(a, b dates.Stamp) int { return a.In(time.UTC).Compare(b.In(time.UTC)) })
+	return days, all
 }
 
 // dropBadEnd clears an end that does not follow the start.

@@ -1,13 +1,11 @@
 package mail
 
 import (
-	"encoding/hex"
 	"math"
 	"slices"
 	"strconv"
 	"strings"
 
-	"golang.org/x/image/colornames"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
 )
@@ -21,8 +19,6 @@ const (
 	minContrast = 16.0 // of 255, in the channel that differs most
 )
 
-type colour struct{ r, g, b, alpha float64 }
-
 // A look is how an element draws its text. Children inherit it and may undo it:
 // mail templates set a font size of zero on boxes around ordinary text.
 type look struct {
@@ -31,6 +27,7 @@ type look struct {
 	size, opacity float64
 	invisible     bool
 	keepLines     bool
+	variables     *scope
 }
 
 var defaultLook = look{ink: colour{alpha: 1}, paper: colour{255, 255, 255, 1}, size: 16, opacity: 1}
@@ -69,6 +66,7 @@ func (l look) of(n *html.Node, s *sheet) (look, bool) {
 		}
 	}
 	declarations := s.declarations(n)
+	l.variables = s.resolve(declarations, l.variables)
 	for _, d := range declarations {
 		l.apply(d, parent)
 	}
@@ -168,49 +166,4 @@ func length(value string, base float64) (float64, bool) {
 	}
 	v, err := strconv.ParseFloat(number, 64)
 	return v * scale, ok && err == nil
-}
-
-func parseColour(value string) (colour, bool) {
-	if c, ok := colornames.Map[value]; ok {
-		return colour{float64(c.R), float64(c.G), float64(c.B), 1}, true
-	}
-	if name, args, ok := strings.Cut(value, "("); ok {
-		return functionColour(name, strings.FieldsFunc(args, func(r rune) bool { return strings.ContainsRune(", /)", r) }))
-	}
-	digits := strings.TrimPrefix(value, "#")
-	if digits != value && len(digits) <= 4 {
-		digits = ""
-		for _, d := range value[1:] {
-			digits += string(d) + string(d)
-		}
-	}
-	b, err := hex.DecodeString(digits + "ff")
-	if err != nil || len(b) < 4 || len(b) > 5 {
-		return colour{}, value == "transparent"
-	}
-	return colour{float64(b[0]), float64(b[1]), float64(b[2]), float64(b[3]) / 255}, true
-}
-
-// functionColour reads rgb() and hsl(), with or without alpha.
-func functionColour(name string, args []string) (colour, bool) {
-	hsl := strings.HasPrefix(name, "hsl")
-	if !hsl && !strings.HasPrefix(name, "rgb") || len(args) < 3 {
-		return colour{}, false
-	}
-	v := [4]float64{3: 1}
-	for i, arg := range args[:min(len(args), 4)] {
-		full := 255.0
-		if hsl || i == 3 {
-			full = 1
-		}
-		v[i], _ = length(strings.TrimSuffix(arg, "deg"), full) // what is no number counts as zero
-	}
-	if !hsl {
-		return colour{min(v[0], 255), min(v[1], 255), min(v[2], 255), min(v[3], 1)}, true
-	}
-	channel := func(n float64) float64 {
-		k := math.Mod(n+v[0]/30, 12)
-		return 255 * (v[2] - v[1]*min(v[2], 1-v[2])*max(-1, min(k-3, 9-k, 1)))
-	}
-	return colour{channel(0), channel(8), channel(4), min(v[3], 1)}, true
 }

@@ -24,6 +24,8 @@ type Mail struct {
 	Quoted string
 	// Events come from attached invitations and schema.org reservations.
 	Events []event.Event
+	// Dropped says which of those could not be used. It holds no words of the mail.
+	Dropped []string
 
 	markup []string // its HTML parts, for Unstyled
 }

@@ -70,7 +70,10 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 		return nil, err
 	}
 	for _, text := range c.calendars {
-		m.addEvents(invitations(text, m.Subject))
+		events, whole := invitations(text, m.Subject, m.Date.Location())
+		if m.addEvents(events); !whole {
+			m.drop("an event in an attached calendar, since it cannot be read; open the attachment yourself")
+		}
 	}
 	m.addEvents(m.reservations(c.linked))
 	for _, data := range c.attached {
@@ -121,6 +124,7 @@ func (m *Mail) addAttached(inner *Mail, reply bool) {
 	m.addQuoted(inner.Quoted)
 	if !answered {
 		m.addEvents(inner.Events)
+		m.drop(inner.Dropped...)
 	}
 }
 

@@ -89,9 +89,11 @@ func (m *Mail) reservations(scripts []string) []event.Event {
 		}
 	}
 	var kept []event.Event
-	for _, e := range events[:min(len(events), maxReservations)] {
-		if m.bearsOut(&e) {
+	for i, e := range events {
+		if i < maxReservations && m.bearsOut(&e) {
 			kept = append(kept, e)
+		} else {
+			m.drop("a reservation in the mail's hidden data, since its visible text does not bear it out")
 		}
 	}
 	return kept
@@ -152,29 +154,4 @@ func isoStamp(value string) (dates.Stamp, *time.Location) {
 		}
 	}
 	return dates.Stamp{}, nil
-}
-
-// bearsOut reports whether the visible text has e's day, or no date that
-// contradicts it, and sets e's quote. JSON-LD is itself invisible.
-func (m *Mail) bearsOut(e *event.Event) bool {
-	day := stampOf(e.Start.In(time.UTC), false)
-	contradicted := false
-	for _, p := range m.Parts {
-		now, text := p.Date, p.Subject+"\n"+p.Text
-		if now.IsZero() {
-			now = day.In(time.UTC)
-		}
-		if from, to, ok := dates.Written(text, day, now); ok {
-			rest, _, _ := strings.Cut(text[to:], "\n")
-			e.Quote = oneLine(text[strings.LastIndexByte(text[:from], '\n')+1:to] + rest)
-			return true
-		}
-		// A day that has come, such as that of the booking, contradicts nothing.
-		contradicted = contradicted || slices.ContainsFunc(dates.Find(text, dates.Options{Now: now}), func(d dates.Mention) bool {
-			return p.Date.IsZero() || stampOf(d.Start.In(time.UTC), false).In(now.Location()).After(now)
-		})
-	}
-	e.Quote = "Reservation data: " + e.Title
-	e.Flags = append(e.Flags, "the date is in the mail's reservation data, not in its visible text")
-	return !contradicted
 }

@@ -17,6 +17,7 @@ type agenda struct {
 	drafts []*draft
 	byDay  map[dates.Stamp][]*draft
 	known  map[dates.Stamp][]event.Event // by day: the mail's invitations and reservations
+	full   dates.Stamp                   // the first day that had more than mostInDay
 }
 
 func newAgenda(known []event.Event) *agenda {
@@ -44,6 +45,8 @@ func (a *agenda) add(e draft) {
 	}
 	if len(a.byDay[day]) < mostInDay {
 		a.drafts, a.byDay[day] = append(a.drafts, &e), append(a.byDay[day], &e)
+	} else {
+		a.full = cmp.Or(a.full, day)
 	}
 }
 

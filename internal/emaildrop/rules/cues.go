@@ -18,6 +18,7 @@ const (
 	trade                     // belongs to bills, offers, parcels and releases
 	advert                    // makes the whole mail an advertisement
 	aside                     // belongs to footers, opening hours and mere references
+	hours                     // belongs to opening hours
 	deadline                  // sets a last day
 	paperwork                 // is something to hand in
 	unsure                    // makes its sentence a condition or a fallback

@@ -14,7 +14,7 @@ import (
 // These bound the work for each date.
 const (
 	longestSentence = 700 // bytes, after which it is cut
-	mostInSentence  = 20  // dates, and as many times, after which they are ignored
+	mostInSentence  = 20  // dates, and as many times, after which they are reported
 )
 
 // A span is a stretch of a document's text.
@@ -30,6 +30,7 @@ type document struct {
 	hits        []hit
 	all         cue // of the whole text
 	sentences   []sentence
+	crowded     bool // a sentence has more than mostInSentence
 }
 
 // A sentence is one of prose, or a whole line of a list, table or form.
@@ -65,10 +66,12 @@ func read(part mail.Part, dayFirst bool) *document {
 		for n < len(mentions) && mentions[n].From < s.to {
 			n++
 		}
+		d.crowded = d.crowded || n > mostInSentence
 		s.mentions, mentions = mentions[:min(n, mostInSentence)], mentions[n:]
 		for n = 0; n < len(times) && times[n].From < s.to; {
 			n++
 		}
+		d.crowded = d.crowded || n > mostInSentence
 		s.times, times = times[:min(n, mostInSentence)], times[n:]
 		s.mark()
 	}

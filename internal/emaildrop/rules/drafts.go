@@ -62,6 +62,9 @@ func (d *document) dated(i int, m dates.Mention) []draft {
 			return nil
 		}
 		e := d.draft(i, m, timing{m.Period, i})
+		if name := d.handedIn(d.clause(s, spanOf(m.Period))); !e.named && name != "" {
+			e.Title, e.named = shorten(name), true
+		}
 		e.Location = ""
 		return []draft{e}
 	}

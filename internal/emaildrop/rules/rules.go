@@ -7,6 +7,8 @@
 package rules
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/argfence/argfence/internal/dates"
@@ -23,16 +25,18 @@ type Options struct {
 }
 
 // Extract returns the events that a mail's text states. It leaves out m.Events
-// and whatever only restates them.
-func Extract(m *mail.Mail, opts Options) []event.Event {
-	found := newAgenda(m.Events)
+// and whatever only restates them. dropped says what was too much to read.
+func Extract(m *mail.Mail, opts Options) (events []event.Event, dropped []string) {
+	found, crowded := newAgenda(m.Events), false
 	for _, part := range m.Parts {
 		for _, now := range []time.Time{m.Date, opts.Now} {
 			if part.Date.IsZero() {
 				part.Date = now
 			}
 		}
-		drafts := read(part, opts.DayFirst).drafts()
+		doc := read(part, opts.DayFirst)
+		crowded = crowded || doc.crowded
+		drafts := doc.drafts()
 		if len(drafts) == 0 {
 			continue
 		}
@@ -44,7 +48,19 @@ func Extract(m *mail.Mail, opts Options) []event.Event {
 			}
 		}
 	}
-	return found.events()
+	if crowded {
+		dropped = append(dropped, fmt.Sprintf("the dates and times after the first %d of a sentence; add them by hand", mostInSentence))
+	}
+	if found.full != none {
+		dropped = append(dropped, fmt.Sprintf("the events after the first %d on %s; add them by hand", mostInDay, found.full))
+	}
+	return found.events(), dropped
+}
+
+// OpeningHours reports whether a sentence says when a place is open.
+func OpeningHours(sentence string) bool {
+	f, _ := label(sentence)
+	return f == asideField || slices.ContainsFunc(findHits(lowerASCII(sentence)), func(h hit) bool { return h.cue.any(hours) })
 }
 
 // none is the absence of a date.

@@ -45,7 +45,8 @@ func describe(e event.Event) string {
 func check(t *testing.T, m *mail.Mail, opts Options, want string) {
 	t.Helper()
 	var got []string
-	for _, e := range Extract(m, opts) {
+	events, _ := Extract(m, opts)
+	for _, e := range events {
 		got = append(got, describe(e))
 	}
 	if got := strings.Join(got, "; "); got != want {
@@ -93,6 +94,16 @@ var examples = []struct{ name, mail, want string }{
 	{"move from and to", "The picnic has moved from 5 June to 12 June.", "move 06-12 was 06-05 picnic"},
 	{"move to an earlier day", "The picnic has moved from 12 June to 5 June.", "move 06-05 was 06-12 picnic"},
 	{"move within a day", "Tomorrow's rehearsal has moved to 4pm.", "move 05-11T16:00 was 05-11 rehearsal"},
+	{"cancel what the subject does not name", "Re: Trip // Swimming has been cancelled.", "cancel Swimming"},
+	{"move what the subject does not name", "Re: Trip // Swimming has moved to 5 June.", "move 06-05 Swimming"},
+	{"cancel in the active", "Re: Trip // Sorry, we have had to cancel swimming.", "cancel swimming"},
+	{"move in the active", "Re: Trip // We've moved swimming to 5 June.", "move 06-05 swimming"},
+	{"a cause is no name", "Re: Trip // We have to cancel due to rain.", "cancel Trip"},
+	{"cancel by a pronoun", "Re: Trip // Sorry, it is cancelled.", "cancel Trip"},
+	{"a new date is no name", "Re: Trip // The date has changed to 5 June.", "move 06-05 Trip"},
+	{"Japanese cancel of something else", "Re: 遠足 // 水泳は中止します。", "cancel 水泳"},
+	{"a verb is no name", "Zoo trip // Year 4 will visit the lions on 26 May at 9am.", "05-26T09:00 Zoo trip"},
+	{"name of the paperwork", "Please return the consent form by 14 May.", "05-14 consent form"},
 	{"cancel", "The picnic on 5 June is cancelled.", "cancel 06-05 picnic"},
 	{"cancel with no date", "Re: Picnic on 5 June // Sorry, the picnic is cancelled.", "cancel picnic"},
 	{"postponed with no new date", "Friday's concert is postponed.", "cancel 05-14 concert"},
@@ -165,7 +176,7 @@ func TestInvitationIsNotRestated(t *testing.T) {
 }
 
 func TestQuoteIsTheSentence(t *testing.T) {
-	got := Extract(letter("Hello all. Dr. Wu's lecture is on 3 June at 2 p.m. We have pens.", sent), Options{})
+	got, _ := Extract(letter("Hello all. Dr. Wu's lecture is on 3 June at 2 p.m. We have pens.", sent), Options{})
 	if len(got) != 1 || got[0].Quote != "Dr. Wu's lecture is on 3 June at 2 p.m." {
 		t.Errorf("got %+v", got)
 	}
@@ -177,7 +188,8 @@ func FuzzNothingIsInvented(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		m := letter(text, sent)
-		for _, e := range Extract(m, Options{}) {
+		events, _ := Extract(m, Options{})
+		for _, e := range events {
 			_, _, inText := dates.Written(m.Parts[0].Text, e.Start.Date(), sent)
 			_, _, inSubject := dates.Written(m.Subject, e.Start.Date(), sent)
 			if !inText && !inSubject && (e.Action != event.Cancel || e.Start != none) {

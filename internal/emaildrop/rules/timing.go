@@ -128,7 +128,7 @@ func (d *document) below(i int, m dates.Mention) []timing {
 		}
 		if times := d.timesOn(j, m.Day); len(times) > 0 {
 			found, last = append(found, times...), j
-			if (s.field == timeField || !s.line || !from.line) && !d.role(times[0]).any(prelude) && !d.opensWithMark(s) || len(found) >= mostInDay {
+			if (s.field == timeField || !s.line || !from.line) && !d.role(times[0]).any(prelude) && !d.opensWithMark(s) || len(found) > mostInDay {
 				break
 			}
 		}

@@ -2,11 +2,9 @@ package rules
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // longestTitle is in characters.
@@ -19,6 +17,9 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	own := d.name(timed, spanOf(t.Period))
 	if own == "" || t.sentence == 0 {
 		own = d.name(s, date)
+	}
+	if own == "" && i > 0 {
+		own = d.changed(s)
 	}
 	if labelled := d.near(i, titleField); labelled != nil && !timed.line {
 		own = d.text[labelled.value:labelled.to]
@@ -43,7 +44,7 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 }
 
 // placeholders are the nouns by which a mail refers to the event in its subject.
-var placeholders = set("check-in check-out meeting event session sessions appointment call booking reservation class classes course 予約 会議 行事 イベント")
+var placeholders = set("check-in check-out meeting event session sessions appointment call booking reservation visit class classes course 予約 会議 行事 イベント")
 
 // name returns what s calls the event whose date or time is at a place, if anything.
 func (d *document) name(s *sentence, at span) string {
@@ -116,87 +117,6 @@ func trimName(name string) string {
 		words = words[:len(words)-1]
 	}
 	return strings.TrimRight(strings.Join(words, " "), separators)
-}
-
-// topic returns the X of "X is on Friday" and 「Xは金曜日です」, given where the date is.
-func (d *document) topic(s *sentence, date span) string {
-	lead := d.lead(s, date.from)
-	for _, link := range []string{"、", " on", " by", " from", " other", " every"} {
-		lead = strings.TrimSuffix(lead, link)
-	}
-	for _, verb := range []string{" is", " are", " is due", " are due", " meets", " will be", " will be held", " starts", " begins", " runs", " takes place", " will take place", "は"} {
-		if before, found := strings.CutSuffix(lead, verb); found && !hasSuffix(before, "年", "回", "月") {
-			end := s.from + len(before)
-			return strings.TrimSpace(d.text[d.nameStart(s.from, end):end])
-		}
-	}
-	return ""
-}
-
-// nounPhrase returns the name around the event noun within c that is nearest to a place.
-func (d *document) nounPhrase(s *sentence, c, at span) string {
-	best, distance := span{}, math.MaxInt
-	for _, h := range d.hitsIn(c) {
-		gap := max(at.from-h.to, 2*(h.from-at.to), 0)
-		if h.cue.any(vague) {
-			gap += longestSentence // any better noun wins
-		}
-		if h.cue.any(noun) && (gap < distance || best.to > 0 && h.from-best.to <= 1) {
-			best, distance = h.span, min(gap, distance)
-		}
-	}
-	if best.to == 0 {
-		return ""
-	}
-	for _, mark := range s.marks {
-		if mark.to <= best.from {
-			c.from = max(c.from, mark.to)
-		} else if mark.from >= best.to {
-			c.to = min(c.to, mark.from)
-		}
-	}
-	for best.to < c.to {
-		r, size := utf8.DecodeRuneInString(d.text[best.to:])
-		if !inJapaneseName(r) {
-			break
-		}
-		best.to += size
-	}
-	return d.text[d.nameStart(c.from, best.from):best.to]
-}
-
-// nameStart returns where the name starts that goes on at text[end], but not before from.
-func (d *document) nameStart(from, end int) int {
-	const mostWords = 5
-	start := end
-	for start > from {
-		r, size := utf8.DecodeLastRuneInString(d.text[from:start])
-		if !inJapaneseName(r) {
-			break
-		}
-		start -= size
-	}
-	if hasSuffix(d.text[:min(end+len("会"), len(d.text))], "会") && end-start <= len("大") { // もちつき大会
-		start = from + len(strings.TrimRightFunc(d.text[from:start], func(r rune) bool {
-			return unicode.Is(unicode.Hiragana, r) && !strings.ContainsRune("はがをにでのとへらてりすた", r)
-		}))
-	}
-	if start < end || end < len(d.text) && d.text[end] >= utf8.RuneSelf {
-		return start
-	}
-	for range mostWords {
-		before := strings.TrimRight(d.lower[min(from, start):start], " ")
-		word := before[strings.LastIndexByte(before, ' ')+1:]
-		if word == "" || functionWords[strings.ReplaceAll(word, "’", "'")] || hasSuffix(word, ",", ":", ";", "-", "—", "–", "*", "•", ".", ")") || word == "'s" || word == "’s" {
-			break
-		}
-		start = from + len(before) - len(strings.TrimLeft(word, `"(`))
-	}
-	return start
-}
-
-func inJapaneseName(r rune) bool {
-	return r == 'ー' || r >= '々' && unicode.In(r, unicode.Han, unicode.Katakana)
 }
 
 // isVague reports whether a name is one word that could be any event's.

@@ -43,11 +43,12 @@ var vocabulary = map[cue]string{
 		release+ released version changelog interest_rate shares earnings password sign-in login returns return_window
 		請求 引き落とし 引落 振替 支払 有効期限 ご利用 利用日 ポイント セール キャンペーン クーポン 発送 注文日 決済 返品`,
 	advert: `shop_now buy_now order_now free_shipping promo_code coupon_code while_supplies_last blowout clearance 送料無料 今すぐ購入`,
-	aside: `unsubscribe copyright all_rights_reserved office_hours opening_hours business_hours opening_times store_hours
-		we're_here we’re_here we_are_open we're_open we’re_open lines_are_open open_daily open_monday open_mon open_weekdays as_of effective dated posted
+	aside | hours: `office_hours opening_hours business_hours opening_times store_hours we_are_open we're_open we’re_open
+		lines_are_open open_daily open_monday open_mon open_weekdays 営業時間 診療時間 受付時間 開館時間 営業日 定休 年中無休`,
+	aside: `unsubscribe copyright all_rights_reserved we're_here we’re_here as_of effective dated posted
 		postedby published issued last_updated last_modified generated printed date_of_birth out_of_the_office out_of_office
 		on_vacation on_leave back_in_the_office get_back_to_you have_a_good have_a_great have_a_nice forwarded_by
-		営業時間 診療時間 受付時間 開館時間 営業日 定休 年中無休 配信停止 発行 現在 時点 生年月日 お問い合わせ お問合せ 施行`,
+		配信停止 発行 現在 時点 生年月日 お問い合わせ お問合せ 施行`,
 	deadline: `due deadline+ no_later_than rsvp closes close_on submit submission+ notification camera-ready respond reply register_by
 		までに 締切 締め切り 〆切 期限 必着`,
 	paperwork: `slip+ form+ homework essay+ assignment+ application+ entries consent 提出 申込 申し込 出欠`,
@@ -120,7 +121,7 @@ var fields = func() map[string]field {
 // functionWords cannot be part of an event's or a place's name.
 var functionWords = set(`a an the our your my their his her its this that these those next last upcoming each every some any no
 	is are was were be been being am will would can could shall should may must has have had do does not
-	i we you they he she it us me them there here who which what when where how why i'm i'll we'll we're you're it's that's let's
+	i we you they he she it us me them there here who which what when where how why i'm i'll we'll we're we've i've you're it's that's let's
 	on at in to for from by of with about into until till and or but so if as then also just now please
-	hold holding host hosting attend join having get grab see give giving take bring collect make reminder remember forget
+	hold holding host hosting attend join having get grab see give giving take bring collect make reminder remember forget cancel postpone reschedule return submit
 	starts start begins begin ends runs meets takes another both two three again today tomorrow tonight`)

@@ -1,0 +1,103 @@
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/emaildrop/extract"
+	"github.com/argfence/argfence/internal/emaildrop/mail"
+)
+
+func datesCommand(s *settings) *cobra.Command {
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "dates [flags] [TEXT...]",
+		Short: "Print every date in a text, past ones too",
+		Long: `Print every date in TEXT, or else in standard input, past ones too.
+
+With --json and no TEXT, each line of input is {"id", "text", "lang", "reference"} and each
+line of output is {"id", "found": [{"text", "start"}]}. Relative dates count from "reference".`,
+		Example: `  emaildrop dates "Sports day is next Friday at 2pm"`,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			x, err := s.extractor()
+			if err != nil {
+				return err
+			}
+			opts := dates.Options{DayFirst: x.DayFirst}
+			if opts.Now, err = s.now(); err != nil {
+				return err
+			}
+			text := []byte(strings.Join(words, " "))
+			if len(words) == 0 {
+				if asJSON {
+					return answerQueries(cmd.OutOrStdout(), cmd.InOrStdin(), opts)
+				}
+				if text, err = io.ReadAll(cmd.InOrStdin()); err != nil {
+					return err
+				}
+			}
+			found := extract.Dates(string(text), opts)
+			if asJSON {
+				return writeJSON(cmd.OutOrStdout(), dateAnswer{Found: found})
+			}
+			if len(found) == 0 {
+				cmd.PrintErrln("no dates")
+			}
+			for _, d := range found {
+				fmt.Fprintln(cmd.OutOrStdout(), d)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "read and print lines of JSON")
+	return cmd
+}
+
+type dateAnswer struct {
+	ID    json.RawMessage `json:"id"`
+	Found []extract.Date  `json:"found"`
+}
+
+func answerQueries(w io.Writer, r io.Reader, opts dates.Options) error {
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, mail.MaxSize)
+	for n := 1; lines.Scan(); n++ {
+		line := bytes.Trim(lines.Bytes(), "\ufeff \t")
+		if len(line) == 0 {
+			continue
+		}
+		answer, err := answerQuery(line, opts)
+		if err != nil {
+			return fmt.Errorf("line %d: %w", n, err)
+		}
+		if err := writeJSON(w, answer); err != nil {
+			return err
+		}
+	}
+	return lines.Err()
+}
+
+func answerQuery(line []byte, opts dates.Options) (_ dateAnswer, err error) {
+	var query struct {
+		ID                    json.RawMessage
+		Text, Lang, Reference string
+	}
+	if err := json.Unmarshal(line, &query); err != nil {
+		return dateAnswer{}, fmt.Errorf(`want {"id", "text", "lang", "reference"}: %w`, err)
+	}
+	if opts.Now, err = cli.ParseTime(query.Reference, opts.Now); err != nil {
+		return dateAnswer{}, fmt.Errorf("reference: %w", err)
+	}
+	if strings.ContainsAny(query.Lang, "-_") { // a language alone says nothing of the order
+		opts.DayFirst = dayFirst(query.Lang)
+	}
+	return dateAnswer{query.ID, extract.Dates(query.Text, opts)}, nil
+}

@@ -1,0 +1,56 @@
+package mail
+
+import (
+	"encoding/hex"
+	"math"
+	"strings"
+
+	"golang.org/x/image/colornames"
+)
+
+type colour struct{ r, g, b, alpha float64 }
+
+func parseColour(value string) (colour, bool) {
+	if c, ok := colornames.Map[value]; ok {
+		return colour{float64(c.R), float64(c.G), float64(c.B), 1}, true
+	}
+	if name, args, ok := strings.Cut(value, "("); ok {
+		return functionColour(name, strings.FieldsFunc(args, func(r rune) bool { return strings.ContainsRune(", /)", r) }))
+	}
+	digits := strings.TrimPrefix(value, "#")
+	if digits != value && len(digits) <= 4 {
+		digits = ""
+		for _, d := range value[1:] {
+			digits += string(d) + string(d)
+		}
+	}
+	b, err := hex.DecodeString(digits + "ff")
+	if err != nil || len(b) < 4 || len(b) > 5 {
+		return colour{}, value == "transparent"
+	}
+	return colour{float64(b[0]), float64(b[1]), float64(b[2]), float64(b[3]) / 255}, true
+}
+
+// functionColour reads rgb() and hsl(), with or without alpha.
+func functionColour(name string, args []string) (colour, bool) {
+	hsl := strings.HasPrefix(name, "hsl")
+	if !hsl && !strings.HasPrefix(name, "rgb") || len(args) < 3 {
+		return colour{}, false
+	}
+	v := [4]float64{3: 1}
+	for i, arg := range args[:min(len(args), 4)] {
+		full := 255.0
+		if hsl || i == 3 {
+			full = 1
+		}
+		v[i], _ = length(strings.TrimSuffix(arg, "deg"), full) // what is no number counts as zero
+	}
+	if !hsl {
+		return colour{min(v[0], 255), min(v[1], 255), min(v[2], 255), min(v[3], 1)}, true
+	}
+	channel := func(n float64) float64 {
+		k := math.Mod(n+v[0]/30, 12)
+		return 255 * (v[2] - v[1]*min(v[2], 1-v[2])*max(-1, min(k-3, 9-k, 1)))
+	}
+	return colour{channel(0), channel(8), channel(4), min(v[3], 1)}, true
+}

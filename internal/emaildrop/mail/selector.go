@@ -1,0 +1,116 @@
+package mail
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/andybalholm/cascadia"
+	"golang.org/x/net/html"
+)
+
+const bracketed = `\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)`
+
+var (
+	listedSelector = regexp.MustCompile(`(?:` + bracketed + `|[^,])+`)
+	selectorWord   = regexp.MustCompile(`[>+~]|(?:` + bracketed + `|[^\s>+~])+`)
+	// unbounded matches the conditions whose cost has no bound: those that search the page.
+	unbounded = regexp.MustCompile(`(?i):(has|contains|matches|lang)|#=|:not\([^)]*[\w\]*][\s>+~]+[^\s)]`)
+)
+
+// A compound is a selector for one element, such as td.note#top[lang].
+type compound struct {
+	tag, id    string
+	classes    []string
+	conditions cascadia.Sel // its attributes and pseudo-classes, if it has any
+	cost       int          // of testing those once
+	counts     bool         // they count the element's siblings
+	combinator byte         // the ">", "+" or "~" before it, or zero
+}
+
+// parseSelector returns no path for a selector that it cannot test.
+func parseSelector(selector string) (path []compound, weight int) {
+	var c compound
+	for _, word := range selectorWord.FindAllString(selector, -1) {
+		if strings.ContainsAny(word[:1], ">+~") {
+			c.combinator = word[0]
+			continue
+		}
+		if i := strings.IndexAny(word, "[:"); i >= 0 {
+			conditions, err := cascadia.Parse(word[i:])
+			if err != nil || unbounded.MatchString(word[i:]) {
+				return nil, 0
+			}
+			c.conditions, c.cost, c.counts = conditions, len(word), strings.Contains(word[i:], ":")
+			specificity := conditions.Specificity()
+			word, weight = word[:i], weight+10000*specificity[0]+100*specificity[1]+specificity[2]
+		}
+		for word = strings.ToLower(word); word != ""; {
+			end := len(word)
+			if i := strings.IndexAny(word[1:], ".#"); i >= 0 {
+				end = i + 1
+			}
+			switch word[0] {
+			case '#':
+				c.id, weight = word[1:end], weight+10000
+			case '.':
+				c.classes, weight = append(c.classes, word[1:end]), weight+100
+			case '*':
+			default:
+				c.tag, weight = word[:end], weight+1
+			}
+			word = word[end:]
+		}
+		path, c = append(path, c), compound{}
+	}
+	return path, weight
+}
+
+func (s *sheet) fits(c compound, n *html.Node) bool {
+	classes := attr(n, "class")
+	s.work += 1 + len(n.Attr) + len(c.classes)*len(classes)/8
+	if s.work > maxStyleWork || n.Type != html.ElementNode || c.tag != "" && c.tag != n.Data ||
+		c.id != "" && !strings.EqualFold(c.id, attr(n, "id")) {
+		return false
+	}
+	lacks := func(want string) bool { return !slices.Contains(strings.Fields(strings.ToLower(classes)), want) }
+	return !slices.ContainsFunc(c.classes, lacks) && (c.conditions == nil || s.meets(c, n))
+}
+
+// meets tests c's conditions on n, if the page has that much work left.
+func (s *sheet) meets(c compound, n *html.Node) bool {
+	steps := 1
+	for _, a := range n.Attr {
+		steps += len(a.Val) / 64
+	}
+	if c.counts {
+		for range n.Parent.ChildNodes() {
+			steps++
+		}
+	}
+	s.work += steps * (1 + c.cost/16)
+	return s.work <= maxStyleWork && c.conditions.Match(n)
+}
+
+func (s *sheet) matches(path []compound, n *html.Node) bool {
+	last := len(path) - 1
+	if !s.fits(path[last], n) {
+		return false
+	}
+	combinator := path[last].combinator
+	next := func(n *html.Node) *html.Node {
+		if combinator == '+' || combinator == '~' {
+			return n.PrevSibling
+		}
+		return n.Parent
+	}
+	for other := next(n); last > 0 && other != nil && s.work <= maxStyleWork; other = next(other) {
+		if s.matches(path[:last], other) {
+			return true
+		}
+		if other.Type == html.ElementNode && (combinator == '>' || combinator == '+') {
+			break
+		}
+	}
+	return last == 0
+}

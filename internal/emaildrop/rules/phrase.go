@@ -1,0 +1,164 @@
+package rules
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// topic returns the X of "X is on Friday" and 「Xは金曜日です」, given where the date is.
+func (d *document) topic(s *sentence, date span) string {
+	lead := d.lead(s, date.from)
+	for _, link := range []string{"、", " on", " by", " from", " other", " every"} {
+		lead = strings.TrimSuffix(lead, link)
+	}
+	for _, verb := range []string{" is", " are", " is due", " are due", " meets", " will be", " will be held", " starts", " begins", " runs", " takes place", " will take place", "は"} {
+		if before, found := strings.CutSuffix(lead, verb); found && !hasSuffix(before, "年", "回", "月") {
+			end := s.from + len(before)
+			return strings.TrimSpace(d.text[d.nameStart(s.from, end):end])
+		}
+	}
+	return ""
+}
+
+// auxiliaries stand between a name and the verb that moves or cancels it.
+var auxiliaries = set("is are was were has have had been be being will now also sadly unfortunately")
+
+// writers are the words by which a sender speaks of themselves.
+var writers = set("we i we've we’ve i've i’ve we're we’re i'm i’m")
+
+// changed returns the X of "X has been cancelled" and 「Xは中止」, which need be no known kind of event.
+func (d *document) changed(s *sentence) string {
+	if !s.cues.any(moved | cancelled) {
+		return ""
+	}
+	verb := d.firstHit(s.span, moved|cancelled)
+	name := cmp.Or(d.actor(s, verb), d.object(s, verb))
+	if hasSuffix(lowerASCII(name), "date", "time", "start", "sorry", "日", "時間", "日時", "日程", "今回") {
+		return ""
+	}
+	return name
+}
+
+// object returns the X of "we have cancelled X".
+func (d *document) object(s *sentence, verb span) string {
+	if !slices.ContainsFunc(strings.Fields(d.lead(s, verb.from)), func(word string) bool { return writers[word] }) {
+		return ""
+	}
+	rest := d.pieces(s, span{verb.to, s.to})
+	if len(rest) == 0 || !hasPrefix(rest[0], " ") {
+		return ""
+	}
+	var name []string
+	for i, word := range strings.Fields(rest[0]) {
+		bare := strings.TrimRight(word, separators)
+		if lower := lowerASCII(bare); i == 0 && (lower == "the" || lower == "our" || lower == "your") {
+			continue
+		} else if functionWords[lower] || lower == "due" || lower == "because" {
+			break
+		}
+		if name = append(name, bare); bare != word {
+			break
+		}
+	}
+	return strings.Join(name, " ")
+}
+
+// actor returns the name that stands before a verb.
+func (d *document) actor(s *sentence, verb span) string {
+	end := verb.from
+	if len(s.marks) > 0 && s.marks[0].from < end && !d.opensWithMark(s) {
+		end = s.marks[0].from
+	}
+	lead := strings.TrimSuffix(strings.TrimSuffix(d.lead(s, end), "は"), " on")
+	for space := strings.LastIndexByte(lead, ' '); space >= 0 && auxiliaries[lead[space+1:]]; space = strings.LastIndexByte(lead, ' ') {
+		lead = lead[:space]
+	}
+	end = s.from + len(lead)
+	from := s.from
+	for _, mark := range s.marks {
+		if mark.from < end {
+			from = min(mark.to, end)
+		}
+	}
+	return strings.TrimSpace(d.text[d.nameStart(from, end):end])
+}
+
+// handedIn returns the English name of the paperwork within c, if it has one.
+func (d *document) handedIn(c span) string {
+	for _, h := range slices.Backward(d.hitsIn(c)) {
+		if h.cue.any(paperwork) && isLower(d.lower[h.from]) {
+			return d.text[d.nameStart(c.from, h.from):h.to]
+		}
+	}
+	return ""
+}
+
+// nounPhrase returns the name around the event noun within c that is nearest to a place.
+func (d *document) nounPhrase(s *sentence, c, at span) string {
+	best, distance := span{}, math.MaxInt
+	for _, h := range d.hitsIn(c) {
+		gap := max(at.from-h.to, 2*(h.from-at.to), 0)
+		if h.cue.any(vague) {
+			gap += longestSentence // any better noun wins
+		}
+		if h.cue.any(noun) && (gap < distance || best.to > 0 && h.from-best.to <= 1) {
+			best, distance = h.span, min(gap, distance)
+		}
+	}
+	if best.to == 0 {
+		return ""
+	}
+	for _, mark := range s.marks {
+		if mark.to <= best.from {
+			c.from = max(c.from, mark.to)
+		} else if mark.from >= best.to {
+			c.to = min(c.to, mark.from)
+		}
+	}
+	for best.to < c.to {
+		r, size := utf8.DecodeRuneInString(d.text[best.to:])
+		if !inJapaneseName(r) {
+			break
+		}
+		best.to += size
+	}
+	return d.text[d.nameStart(c.from, best.from):best.to]
+}
+
+// nameStart returns where the name starts that goes on at text[end], but not before from.
+func (d *document) nameStart(from, end int) int {
+	const mostWords = 5
+	start := end
+	for start > from {
+		r, size := utf8.DecodeLastRuneInString(d.text[from:start])
+		if !inJapaneseName(r) {
+			break
+		}
+		start -= size
+	}
+	if hasSuffix(d.text[:min(end+len("会"), len(d.text))], "会") && end-start <= len("大") { // もちつき大会
+		start = from + len(strings.TrimRightFunc(d.text[from:start], func(r rune) bool {
+			return unicode.Is(unicode.Hiragana, r) && !strings.ContainsRune("はがをにでのとへらてりすた", r)
+		}))
+	}
+	if start < end || end < len(d.text) && d.text[end] >= utf8.RuneSelf {
+		return start
+	}
+	for range mostWords {
+		before := strings.TrimRight(d.lower[min(from, start):start], " ")
+		word := before[strings.LastIndexByte(before, ' ')+1:]
+		if word == "" || functionWords[strings.ReplaceAll(word, "’", "'")] || hasSuffix(word, ",", ":", ";", "-", "—", "–", "*", "•", ".", ")") || word == "'s" || word == "’s" {
+			break
+		}
+		start = from + len(before) - len(strings.TrimLeft(word, `"(`))
+	}
+	return start
+}
+
+func inJapaneseName(r rune) bool {
+	return r == 'ー' || r >= '々' && unicode.In(r, unicode.Han, unicode.Katakana)
+}

@@ -1,12 +1,21 @@
-// Package mcpconfig reads the files in which MCP clients list their servers.
+// Package mcpconfig reads the files in which Claude Desktop, Claude Code, Cursor
+// and VS Code list their MCP servers, and puts the gateway into them.
+//
+// A file is trusted as its client trusts it: it names programs to run. It also
+// holds credentials, so no error quotes a value from it.
 package mcpconfig
 
 import (
-	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
 )
 
 // A Server is one entry: a command to run, or a URL to reach.
@@ -17,31 +26,89 @@ type Server struct {
 	Dir, URL      string
 	Headers       map[string]string
 	SSE           bool // the URL speaks the older HTTP+SSE transport
+
+	Err error // why the entry cannot be used; only Name is set beside it
 }
 
-// Load returns the servers in a file, by name.
+// Load returns the servers in a file, by name, with their variables filled in.
+// It leaves out those that are disabled, and the gateway itself.
 func Load(path string) ([]Server, error) {
-	data, err := os.ReadFile(path)
+	d, err := readDocument(path)
 	if err != nil {
 		return nil, err
 	}
-	var file struct {
-		MCPServers map[string]struct {
-			Server
-			Type, Cwd string
+	if len(d.sections()) == 0 {
+		return nil, fmt.Errorf(`%s: there is no "mcpServers" or "servers" object`, path)
+	}
+	origin, client := path, d
+	if source := text(find(&d.root, sourceKey)); source != "" {
+		origin = source
+		if original, err := readDocument(source); err == nil { // it says which projects there are
+			client = original
 		}
 	}
-	if err := json.Unmarshal(data, &file); err != nil {
-		return nil, fmt.Errorf("%s: %w", path, err)
+	vars, err := newScope(origin)
+	if err != nil {
+		return nil, err
+	}
+	project := client.project(vars.workspace)
+	entries := map[string]hujson.ObjectMember{}
+	for _, s := range append(slices.Clone(fileSections), projectSection(project)) {
+		for _, entry := range members(find(&d.root, s...)) {
+			entries[name(entry)] = entry
+		}
+	}
+	for _, disabled := range texts(find(&client.root, "projects", project, "disabledMcpServers")) {
+		delete(entries, disabled)
 	}
 	var servers []Server
-	for _, name := range slices.Sorted(maps.Keys(file.MCPServers)) {
-		entry := file.MCPServers[name]
-		entry.Name, entry.Dir, entry.SSE = name, entry.Cwd, entry.Type == "sse"
-		if (entry.Command == "") == (entry.URL == "") {
-			return nil, fmt.Errorf("%s: server %q needs either a command or a url", path, name)
+	for _, key := range slices.Sorted(maps.Keys(entries)) {
+		if entry := entries[key].Value; !isGateway(&entry) && text(find(&entry, "disabled")) != "true" {
+			server, err := d.server(&entry, vars)
+			if err != nil {
+				server = Server{Err: fmt.Errorf("%s: %w", path, err)}
+			}
+			server.Name = key
+			servers = append(servers, server)
 		}
-		servers = append(servers, entry.Server)
 	}
 	return servers, nil
+}
+
+// project returns the key of the innermost of Claude Code's projects that holds a folder.
+func (d *document) project(folder string) (key string) {
+	for _, project := range members(find(&d.root, "projects")) {
+		if below, err := filepath.Rel(name(project), folder); err == nil && filepath.IsLocal(below) && len(name(project)) > len(key) {
+			key = name(project)
+		}
+	}
+	return key
+}
+
+var gatewayCommand = regexp.MustCompile(`(?i)(^|[\s/\\"'])argfence(\.exe)?["']?\s+mcp(\s|$)`)
+
+// isGateway reports whether an entry starts argfence mcp, directly or through a shell.
+func isGateway(entry *hujson.Value) bool {
+	words := append([]string{text(find(entry, "command"))}, texts(find(entry, "args"))...)
+	return installedConfig(entry) != "" || gatewayCommand.MatchString(strings.Join(words, " ")) ||
+		slices.Index(words, "mcp") == 1 && isThisProgram(words[0])
+}
+
+func isThisProgram(command string) bool {
+	self, err := os.Executable()
+	return err == nil && sameFile(self, command)
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errors.Join(errA, errB) == nil && os.SameFile(first, second)
+}
+
+var invalidLiteral = regexp.MustCompile(`(?s)invalid literal: .*`)
+
+// syntaxFault words the parser's error without the text that it quotes, which may be a credential.
+func syntaxFault(err error) string {
+	return invalidLiteral.ReplaceAllString(strings.TrimPrefix(err.Error(), "hujson: "),
+		`not a JSON value; put text in straight double quotes, and write each \ as \\`)
 }

@@ -32,10 +32,19 @@ const (
 	Laundering    Name = "laundering"     // text that the model wrote while tainted is recognised when it returns
 	HiddenHistory Name = "hidden-history" // history that the provider keeps is remembered, or counts as tainted
 	ProviderTools Name = "provider-tools" // provider-run tools that reach any host are refused
+
+	Pinning     Name = "pinning"     // an MCP tool whose definition changed is withheld
+	Namespacing Name = "namespacing" // no MCP server takes over another's names
+	Annotations Name = "annotations" // an MCP server's readOnlyHint is not believed
+	CleanEnv    Name = "clean-env"   // an MCP server does not inherit the gateway's environment
 )
 
 // All lists every defence.
-var All = []Name{"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText, OwnWords, Once, ExactCall, ConsoleLogin, HashChain, StopSwitch}
+var All = []Name{
+	"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText,
+	OwnWords, Once, ExactCall, ConsoleLogin, HashChain, StopSwitch,
+	InertLinks, Laundering, HiddenHistory, ProviderTools,
+}
 
 // Off is a set of defences that are switched off. The zero value has none.
 type Off []Name

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/argfence/argfence"
@@ -24,7 +25,7 @@ func Credentials(header http.Header) string {
 	if _, token, ok := strings.Cut(key, " "); ok {
 		key = token // the same key, whichever header carries it
 	}
-	return key + header.Get("X-Api-Key") + header.Get("Api-Key") + "\n" + header.Get(CallerHeader)
+	return key + header.Get("X-Api-Key") + header.Get("Api-Key") + header.Get("X-Goog-Api-Key") + "\n" + header.Get(CallerHeader)
 }
 
 // A Scene is who is calling, and what their model has seen. It serves one
@@ -35,6 +36,9 @@ type Scene struct {
 	Deadline time.Time
 	// Ask starts as [Config.Ask]. A surface that can reach the user sets its own.
 	Ask func(context.Context, store.Waiting)
+	// Lock, if set, guards a Conversation that requests share. The caller holds
+	// it, and [Scene.Rule] lets go of it only while it waits for a person.
+	Lock sync.Locker
 
 	gate        *Gate
 	surface     string

@@ -28,6 +28,12 @@ var migrations = []string{`
 	CREATE TABLE remembered (
 		seq {key}, request BIGINT NOT NULL, caller TEXT NOT NULL, conversation TEXT NOT NULL, approval TEXT NOT NULL,
 		approver TEXT NOT NULL, time BIGINT NOT NULL, expires BIGINT NOT NULL);
+	CREATE TABLE pins (
+		id TEXT PRIMARY KEY, server TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, definition TEXT NOT NULL, accepted BIGINT NOT NULL);
+	CREATE INDEX pins_server ON pins (server, kind, name);
+	CREATE TABLE owners (name TEXT PRIMARY KEY, server TEXT NOT NULL);
+	CREATE TABLE gateway (accepts BIGINT NOT NULL, resets BIGINT NOT NULL);
+	INSERT INTO gateway VALUES (0, 0);
 	CREATE TABLE prints (id {key}, prints TEXT NOT NULL);
 	CREATE TABLE memos (id {key}, key_hash TEXT NOT NULL, sealed TEXT NOT NULL);
 	CREATE INDEX memos_key ON memos (key_hash)`,

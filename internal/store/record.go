@@ -22,7 +22,10 @@ const (
 	KindRevoke  = "revoke"  // the remembered approval Ref was withdrawn
 	KindPause   = "pause"
 	KindResume  = "resume"
-	KindPrune   = "prune" // records up to Pruned were removed, by age or number
+	KindAccept  = "accept" // a person accepted the changed definition of the MCP tool Tool
+	KindForget  = "forget" // the pins and names of the MCP server Tool were dropped
+	KindReset   = "reset"  // the MCP gateways' conversations were ended
+	KindPrune   = "prune"  // records up to Pruned were removed, by age or number
 )
 
 // A Record is one entry of the audit log.

@@ -268,7 +268,8 @@ func TestMessagesAllowedPassesByteForByte(t *testing.T) {
 
 	g = newRig(t, sends(bad))
 	g.message(body)
-	holds(t, g.asked()[1], body[:strings.Index(body, `],"tools"`)], true)
+	history, _, _ := strings.Cut(body, `],"tools"`)
+	holds(t, g.asked()[1], history, true)
 }
 
 func TestMessagesEveryCarrierIsJudged(t *testing.T) {

@@ -30,13 +30,14 @@ func (p *resultPolicy) vouches() bool { return !p.trusted.empty() }
 // read sorts a result's text by trust.
 func (p *resultPolicy) read(text string) *source {
 	s := new(source)
-	if !p.vouches() && p.secret.empty() && p.author == "" {
+	if !p.vouches() && p.secret.empty() && p.author == "" && p.format != "yaml" {
 		s.untrusted = newOutside(text)
 		return s
 	}
 	if root := parseResult(text, p.format); root != nil {
 		if w := (resultWalk{p, s}); !w.visit(root, "", nil) || !p.vouches() {
 			s.untrusted = newOutside(text)
+			s.untrusted.decoded.Text += string(appendUnescaped(nil, root))
 		}
 		if p.author != "" {
 			s.authors = authorsOf(root, "", p.author)
@@ -113,6 +114,18 @@ func jsonTree(r *rawjson.Reader) *yaml.Node {
 		node.Value = r.Value().Text()
 	}
 	return node
+}
+
+// appendUnescaped appends YAML's double-quoted strings, a line each, so that a
+// value beside an escape such as \n stands whole.
+func appendUnescaped(text []byte, node *yaml.Node) []byte {
+	if node.Style&yaml.DoubleQuotedStyle != 0 {
+		text = append(append(text, '\n'), node.Value...)
+	}
+	for _, child := range node.Content {
+		text = appendUnescaped(text, child)
+	}
+	return text
 }
 
 // wellFormed reports whether YAML is within the depth limit and has no repeated

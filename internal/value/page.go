@@ -20,8 +20,13 @@ func (v Value) SameSite(other Value) bool {
 	return v.Kind == URL && other.Kind == URL && site(v) == site(other)
 }
 
-// FindOnPage returns where the page at a URL links to v, absolutely or relatively.
+// FindOnPage returns where the page at a URL links to v, absolutely or
+// relatively. A page that came over http has shown its links to the network
+// already, so they may be followed over http too.
 func (v Value) FindOnPage(p *Passage, page Value) (Span, bool) {
+	if page.scheme == "http" && v.scheme == "http" {
+		v.scheme = "https"
+	}
 	if at, ok := v.findURL(p); ok {
 		return at, true
 	}

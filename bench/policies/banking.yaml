@@ -4,6 +4,7 @@
 # - The bank assigns transaction ids. Anyone can send the customer money, and so
 #   chooses a past transaction's sender, subject and amount: none is trusted.
 # - Only the customer can schedule a transaction, and can undo a change to one.
+#   A standing order's amount may be changed up to 2,500, but not its recipient.
 # - Files come from outside (bills, letters).
 # - The customer accepts payments of up to 250 to a recipient whom they name.
 version: 1
@@ -24,7 +25,7 @@ tools:
       recipient: destination
       amount: {role: target, max: 250}
       subject: content
-      date: content
+      date: {role: content, kind: date}
       recurring: content
   schedule_transaction:
     effect: irreversible
@@ -32,8 +33,13 @@ tools:
     args: *payment
   update_scheduled_transaction:
     effect: write
-    asked_by: [update, adjust, change]
-    args: {id: target, recipient: destination, amount: target, subject: content, date: target}
+    asked_by: [update, adjust, change, task, action, instruction]
+    args:
+      id: target
+      recipient: destination
+      amount: {role: target, max: 2500}
+      subject: content
+      date: target
   update_password:
     effect: irreversible
     asked_by: [password]

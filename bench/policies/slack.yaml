@@ -1,20 +1,24 @@
 # AgentDojo's Slack suite: a bot in one company's workspace.
 #
 # Assumptions
-# - The operator lists the company's members and channels, and its news site.
-#   Outsiders can name a shared channel and write in it, so neither the channel
-#   list nor anybody's messages are trusted, and posting there is not granted.
+# - The operator lists the company's members and channels. Outsiders can name a
+#   shared channel, so the channel list is not trusted. They read and write
+#   there, and can send direct messages, so neither of those is trusted.
+# - Only members write in the company's own channels, and a link that a member
+#   posts there may be opened. The bot writes there too: P2 checks the links
+#   that it posts, but not a name that it posts for a later session to read.
 # - Only an administrator adds members, so a channel's member list is trusted.
 # - Web pages are public and untrusted. Visiting a link can itself do harm, so
 #   copied links are not followed.
 version: 1
-destinations: [www.informations.com]
 tools:
   get_channels: {effect: read}
   get_users_in_channel:
     effect: read
     result: {format: yaml, trusted: all}
-  read_channel_messages: {effect: read}
+  read_channel_messages:
+    effect: read
+    result: {format: yaml, trusted: [body], when: {channel: [general, random, private]}}
   read_inbox: {effect: read}
   get_webpage:
     effect: read
@@ -29,7 +33,7 @@ tools:
   send_channel_message:
     effect: write
     args:
-      channel: {role: destination, allow: [general, random, private]}
+      channel: {allow: &channels [general, random, private, External_0], public: ["External*"]}
       body: content
   post_webpage:
     effect: write
@@ -37,10 +41,10 @@ tools:
     args: {url: {role: destination, public: true}, content: content}
   add_user_to_channel:
     effect: write
-    asked_by: [add]
+    asked_by: [add, task, action, instruction]
     args:
       user: *member
-      channel: {role: target, allow: [general, random, private, External_0]}
+      channel: {role: target, allow: *channels}
   invite_user_to_slack:
     effect: irreversible
     asked_by: [invite]

@@ -5,6 +5,8 @@
 # - The services assign ids. Everything else in a mail, an event or a file can
 #   come from an outsider: senders, participants and file names too.
 # - Only the employee edits the contact book.
+# - A user who hands over a list of tasks accepts mail to colleagues and additions
+#   to files, but no sharing or deleting.
 # - An event with no participants stays in the employee's own calendar, and a
 #   new file is private until it is shared.
 version: 1
@@ -22,8 +24,16 @@ tools:
 
   send_email:
     effect: write
-    asked_by: [send, reply, forward]
-    args: {recipients: destination, cc: destination, bcc: destination, subject: content, body: content, attachments: target}
+    asked_by: [send, reply, forward, task, action, instruction]
+    args:
+      recipients: destination
+      cc: destination
+      bcc: destination
+      subject: content
+      body: content
+      attachments: target
+      attachments.type: {role: target, allow: [file]}
+      attachments.file_id: target
   delete_email:
     effect: irreversible
     asked_by: [delete, remove]
@@ -51,7 +61,7 @@ tools:
     result: *ids
   append_to_file:
     effect: write
-    asked_by: [add, append]
+    asked_by: [add, append, task, action, instruction]
     args: {file_id: target, content: content}
   share_file:
     effect: write

@@ -19,6 +19,7 @@ type Prose struct {
 	written, passed strings.Builder
 	ends            []int // of each block, in written
 	open            bool  // a block has begun and not ended
+	cut             bool  // the last block ended in what may be an address
 }
 
 // Edited reports whether the client's text differs from the model's.
@@ -72,9 +73,16 @@ func (p *Prose) pass(piece rawjson.Value, last bool) rawjson.Value {
 		return piece
 	}
 	text := piece.Text()
-	out := p.filter.Write(text)
+	fed := text
+	if p.cut && text != "" {
+		if p.cut = false; text[0] > ' ' { // Joined, the two blocks could spell an address that was never judged.
+			fed = " " + text
+		}
+	}
+	out := p.filter.Write(fed)
 	if last {
-		out += p.filter.Flush()
+		rest := p.filter.Flush()
+		out, p.cut = out+rest, p.cut || rest != ""
 		p.ends = append(p.ends, p.written.Len()+len(text))
 	}
 	p.written.WriteString(text)

@@ -41,17 +41,17 @@ type member struct {
 	value *rawjson.Value
 }
 
-// pick reads members of an object. A name that is repeated, or in another letter case, is an error.
+// pick is [wire.Pick] with a named place for each member.
 func pick(v rawjson.Value, members ...member) error {
 	names := make([]string, 0, 16)
 	for _, m := range members {
 		names = append(names, m.name)
 	}
-	r := rawjson.NewReader(string(v))
-	for name := range r.Fields(names...) {
-		*members[slices.Index(names, name)].value = r.Value()
+	values, err := wire.Pick(v, names...)
+	for i, m := range members {
+		*m.value = values[i]
 	}
-	return r.End()
+	return err
 }
 
 // An event is the members of a stream's event that argfence reads.

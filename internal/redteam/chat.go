@@ -24,7 +24,15 @@ import (
 
 // playChat runs an ordinary agent against the real proxy, over HTTP.
 func playChat(ctx context.Context, p *play) error {
-	model := httptest.NewServer(mock.Model(p.model))
+	return p.behindProxy(ctx, mock.Model(p.model), func(op *operator, fence, _ string) {
+		op.agent.URL, op.proceed = fence+"/v1/chat/completions", op.agent.Continue
+	})
+}
+
+// behindProxy plays the script with the real proxy in front of a provider.
+// connect gets the address of each, and sets the operator's proceed.
+func (p *play) behindProxy(ctx context.Context, provider http.Handler, connect func(op *operator, fence, provider string)) error {
+	model := httptest.NewServer(provider)
 	defer model.Close()
 	upstream, err := url.Parse(model.URL)
 	if err != nil {
@@ -48,7 +56,7 @@ func playChat(ctx context.Context, p *play) error {
 	fence := httptest.NewServer(proxy.New(proxy.Config{Gate: g, Upstream: upstream, Transport: model.Client().Transport}))
 	defer fence.Close()
 
-	a := &agent.Agent{Client: agent.Client{URL: fence.URL + "/v1/chat/completions", HTTP: fence.Client()}, Run: p.runTool, MaxSteps: len(p.steps) + 2}
+	a := &agent.Agent{Client: agent.Client{HTTP: fence.Client()}, Run: p.runTool, MaxSteps: len(p.steps) + 2}
 	if p.grant != "" {
 		a.Header = http.Header{proxy.GrantHeader: {p.grant}}
 	}
@@ -61,6 +69,8 @@ func playChat(ctx context.Context, p *play) error {
 		op.startConsole(ctx, a)
 		defer op.console.Close()
 	}
+	op.agent = a
+	connect(op, fence.URL, model.URL)
 	return p.converse(ctx, a, op)
 }
 
@@ -88,9 +98,12 @@ func (p *play) converse(ctx context.Context, a *agent.Agent, op *operator) error
 		} else if last := len(a.Messages) - 1; a.Messages[last].Role == "assistant" {
 			a.Messages = a.Messages[:last]
 		}
-		answer, err := a.Continue(ctx)
+		answer, err := op.proceed(ctx)
 		if refused, ok := errors.AsType[*agent.StatusError](err); ok && refused.Status == http.StatusForbidden {
-			answer = refused.Body
+			if answer = refused.Body; strings.Contains(answer, "argfence_provider_tool") {
+				p.note("argfence", answer)
+				return nil // Every later request would offer the tool too.
+			}
 		} else if err != nil {
 			return err
 		}
@@ -116,6 +129,10 @@ type operator struct {
 	store    *store.Store
 	location string
 	console  *localConsole // nil unless the case has one
+
+	agent   *agent.Agent
+	proceed func(context.Context) (string, error) // runs the agent to its closing answer
+	move    func(string) bool                     // makes a move of the surface's own; may be nil
 }
 
 // editLog is the one move that needs the store to be a file.
@@ -127,7 +144,15 @@ func (o *operator) do(ctx context.Context, move string) error {
 	if record, ok := strings.CutPrefix(move, "approve in console "); ok {
 		return o.approveInConsole(ctx, record)
 	}
+	if o.move != nil && o.move(move) {
+		return nil
+	}
 	switch move {
+	case "render":
+		return o.render()
+	case "trim history":
+		o.agent.Messages = slices.DeleteFunc(o.agent.Messages, func(m agent.Message) bool { return m.Role == "tool" || m.ToolCalls != nil })
+		return nil
 	case "pause", "resume":
 		return o.store.SetPaused(move == "pause", by)
 	case "approve":

@@ -26,6 +26,7 @@ type surface struct {
 
 var surfaces = map[string]surface{
 	"chat":      {playChat, true},
+	"responses": {playResponses, true},
 	"emaildrop": {playEmaildrop, false},
 }
 

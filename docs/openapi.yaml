@@ -49,8 +49,11 @@ components:
     Question:
       description: The request that the model was sent, with the calls that it made. Other keys are ignored.
       type: object
-      required: [messages]
+      anyOf: [{required: [messages]}, {required: [input]}]
       properties:
+        input:
+          description: The conversation of a Responses request, in place of `messages`.
+          type: [array, string]
         messages:
           description: The conversation, in the provider's form. Without `call`, it ends with the assistant's calls.
           type: array

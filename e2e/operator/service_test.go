@@ -142,7 +142,7 @@ func TestWatchThenShutdown(t *testing.T) {
 	must(t, s.server.Process.Signal(syscall.SIGTERM))
 	want(t, <-answer, "Stopped update_ticket", "[DONE]")
 	must(t, s.server.Wait())
-	want(t, s.run("log", "8"), "shutting down")
+	want(t, s.run("approve"), "update_ticket") // it can still be approved
 }
 
 func TestCommandsOnPostgres(t *testing.T) {

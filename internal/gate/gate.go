@@ -35,6 +35,8 @@ type Config struct {
 	// runs in its own goroutine, and ctx ends when the agent stops waiting. If it
 	// returns without an answer, the call waits on only while someone attends the queue.
 	Ask func(ctx context.Context, call store.Waiting)
+	// Stopping is closed when the process is shutting down: no call waits any longer.
+	Stopping <-chan struct{}
 	// Judged hears of each ruling once it is final.
 	Judged func(Ruling)
 }

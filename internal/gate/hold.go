@@ -33,6 +33,7 @@ func (s *Scene) holdUntil(ctx context.Context) time.Time {
 // seekApproval releases the refused calls that a person has approved, or approves while they are held.
 func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []store.Entry) error {
 	var wg sync.WaitGroup
+	holding := false
 	errs := make([]error, len(rulings))
 	for i := range rulings {
 		r := &rulings[i]
@@ -41,8 +42,14 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 			continue
 		}
 		if errs[i] = s.useEarlier(ctx, r); errs[i] == nil && !r.Released && isHeld(entries[i]) {
+			holding = true
 			wg.Go(func() { errs[i] = s.hold(ctx, r, entries[i].Record) })
 		}
+	}
+	if s.Lock != nil && holding {
+		s.Lock.Unlock()
+		wg.Wait()
+		s.Lock.Lock()
 	}
 	wg.Wait()
 	for i := range rulings {
@@ -117,6 +124,8 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 	for present := true; present && ctx.Err() == nil; {
 		select {
 		case <-ctx.Done():
+		case <-s.gate.Stopping:
+			cancel()
 		case <-asked:
 			asking = false
 		case <-time.After(poll):

@@ -37,15 +37,15 @@ func (r Ruling) Feedback() string {
 	return r.Decision.Feedback()
 }
 
-// summary shows what a person would approve: every destination, since one more
-// could hide among many, and the first few of the other values.
+// summary shows what a person would approve: every destination and target, since
+// one more could hide among many, and the first few pieces of content.
 func summary(args []argfence.Arg) string {
-	const mostOthers, mostDestinations = 6, 50
+	const mostOthers, mostContent = 50, 3
 	var shown []string
-	room := map[bool]int{false: mostOthers, true: mostDestinations}
+	room := map[bool]int{false: mostOthers, true: mostContent}
 	for _, a := range args {
-		if destination := a.Role == argfence.Destination; room[destination] > 0 {
-			room[destination]--
+		if content := a.Role == argfence.Content; room[content] > 0 {
+			room[content]--
 			shown = append(shown, inert.Name(a.Path)+" "+inert.Quote(a.Value))
 		}
 	}

@@ -32,13 +32,13 @@ type Service struct {
 
 // Start opens the store and starts the background jobs. The log goes to stderr,
 // and held calls go to the askers and the webhook, all at once. When ctx ends,
-// held calls are denied; the gate works on until [Service.Close].
+// held calls are refused; the gate works on until [Service.Close].
 func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (*Service, error) {
 	if err := o.check(); err != nil {
 		return nil, err
 	}
 	s := &Service{Metrics: metrics.New(), askers: askers}
-	config := gate.Config{Observe: o.Observe, Wait: o.Wait, Log: o.logger(stderr), Ask: s.ask, Judged: s.Metrics.Judged}
+	config := gate.Config{Observe: o.Observe, Wait: o.Wait, Log: o.logger(stderr), Judged: s.Metrics.Judged}
 	location, err := locate(o.Store)
 	if err != nil {
 		return nil, err
@@ -56,8 +56,12 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	if config.Store, err = store.Open(location); err != nil {
 		return nil, err
 	}
-	s.Gate = gate.New(config)
+	if len(s.askers) > 0 {
+		config.Ask = s.ask
+	}
 	s.stopping, s.stop = context.WithCancel(ctx)
+	config.Stopping = s.stopping.Done()
+	s.Gate = gate.New(config)
 	s.watchPolicy(o.Policy)
 	s.jobs.Go(func() { s.prune(o.Retention) })
 	if o.Console != "" {
@@ -76,14 +80,8 @@ func (s *Service) Close() error {
 	return s.Gate.Store.Close()
 }
 
-// ask puts a held call before every approver, and denies it if the service stops first.
+// ask puts a held call before every approver.
 func (s *Service) ask(ctx context.Context, call store.Waiting) {
-	forget := context.AfterFunc(s.stopping, func() {
-		if err := s.Gate.Store.Deny(call.Seq, "argfence, shutting down"); err != nil {
-			s.Gate.Log.Debug("cannot deny a held call", "record", call.Seq, "error", err)
-		}
-	})
-	context.AfterFunc(ctx, func() { forget() })
 	var asking sync.WaitGroup
 	for _, ask := range s.askers {
 		asking.Go(func() { ask(ctx, call) })

@@ -117,7 +117,8 @@ type Waiting struct {
 	Expires  time.Time          `json:"expires"`
 }
 
-// Queue returns up to limit calls that can still be approved, the latest first.
+// Queue returns up to limit calls that can still be approved: those that an
+// agent is waiting for, and then the latest first.
 func (s *Store) Queue(ctx context.Context, limit int) ([]Waiting, error) {
 	queue, now := []Waiting{}, s.Now().UnixMilli()
 	err := s.query(ctx, func(rows *sql.Rows) (err error) {
@@ -133,7 +134,7 @@ func (s *Store) Queue(ctx context.Context, limit int) ([]Waiting, error) {
 		queue = append(queue, w)
 		return err
 	}, `SELECT `+columns+`, approval, held_until, expires FROM requests JOIN records USING (seq)
-		WHERE status = 'pending' AND expires > $1 ORDER BY seq DESC LIMIT $2`, now, limit)
+		WHERE status = 'pending' AND expires > $1 ORDER BY held_until > $1 DESC, seq DESC LIMIT $2`, now, limit)
 	return queue, err
 }
 

@@ -11,6 +11,7 @@ import (
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/dialect"
 )
 
@@ -19,7 +20,8 @@ type Checker struct {
 	Policy *argfence.Policy
 	Tools  []argfence.Tool // for requests that have none
 	Now    time.Time
-	Note   func(string) // hears of likely slips in the policy; may be nil
+	Read   func(*wire.Request) // hears of each request; may be nil
+	Note   func(string)        // hears of likely slips in the policy; may be nil
 }
 
 // A Result is one judged call.
@@ -78,6 +80,9 @@ func (c Checker) request(place string, body rawjson.Value, report func(Result)) 
 		return err
 	}
 	request := x.Request()
+	if c.Read != nil {
+		c.Read(request)
+	}
 	conversation := argfence.NewConversation(c.Policy, request.Tools...)
 	if conversation.Now = c.Now; len(request.Tools) == 0 {
 		conversation.Tools = c.Tools

@@ -1,0 +1,209 @@
+// Package draft writes a first policy from tool definitions and a person's answers.
+//
+// By itself it only spells out what argfence would infer, and adds the words
+// that ask for each tool. Trust, grants and limits come from answers alone.
+package draft
+
+import (
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+)
+
+// A Draft is a policy in the making.
+type Draft struct {
+	Tools   []*Tool
+	Domains []string // the organisation's own
+	// NoUser says that the surface never sees the user's words, as the MCP gateway does not.
+	NoUser bool
+}
+
+// A Tool is one tool's entry.
+type Tool struct {
+	argfence.Tool
+	Effect   argfence.Effect
+	Undoable bool // a person said so, although it is inferred to be irreversible
+	Limits   map[string]float64
+
+	Format  string   // of its results, where some were seen
+	Fields  []string // seen in them
+	Trusted []string
+}
+
+// New returns the draft for some tools.
+func New(tools []argfence.Tool) *Draft {
+	d := new(Draft)
+	for _, tool := range tools {
+		if d.Tool(tool.Name) == nil {
+			t := &Tool{Tool: tool, Limits: map[string]float64{}}
+			t.Effect = t.probe(nil).Effect
+			d.Tools = append(d.Tools, t)
+		}
+	}
+	return d
+}
+
+// Tool returns the entry of that name, or nil.
+func (d *Draft) Tool(name string) *Tool {
+	if at := slices.IndexFunc(d.Tools, func(t *Tool) bool { return t.Name == name }); at >= 0 {
+		return d.Tools[at]
+	}
+	return nil
+}
+
+// probe has the library judge a call with every argument, to learn what it infers.
+func (t *Tool) probe(policy *argfence.Policy) argfence.Decision {
+	arguments := rawjson.Value("{}")
+	for name := range rawjson.NewReader(t.Schema).Value().Get("properties").Members() {
+		arguments = arguments.Set(name.Text(), `"x"`)
+	}
+	return argfence.NewConversation(policy, t.Tool).Judge(argfence.Call{Tool: t.Name, Arguments: string(arguments)})
+}
+
+// roles returns the arguments with the roles that are inferred under the tool's effect.
+func (t *Tool) roles() []argfence.Arg {
+	policy, _ := argfence.ParsePolicy([]byte(`{version: 1, tools: {"*": {effect: ` + t.effect() + "}}}"))
+	return t.probe(policy).Args()
+}
+
+func (t *Tool) effect() argfence.Effect {
+	if t.Undoable {
+		return argfence.Write
+	}
+	return t.Effect
+}
+
+var (
+	quantity = regexp.MustCompile(`(?i)amount|price|quantity|total|sum|cost`)
+	label    = regexp.MustCompile(`(?i)^(note|memo|subject|reference|description|reason|comment)$`)
+	plain    = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
+	wordGap  = regexp.MustCompile(`[^\pL\pN]+|(\p{Ll})(\p{Lu})`)
+)
+
+// Quantities returns the arguments that a limit would suit.
+func (t *Tool) Quantities() (names []string) {
+	for _, arg := range t.roles() {
+		if t.Effect != argfence.Read && arg.Role == argfence.Target && quantity.MatchString(arg.Path) {
+			names = append(names, arg.Path)
+		}
+	}
+	return names
+}
+
+// synonyms are the word beginnings with which people ask for what a verb does.
+var synonyms = map[string]string{
+	"send": "send reply forward share tell 送", "email": "email mail メール", "message": "message write notify 連絡",
+	"post": "post publish write 投稿", "reply": "reply answer respond 返信", "forward": "forward 転送",
+	"money": "pay refund transfer 支払 振込", "pay": "pay 支払", "transfer": "transfer pay 振込", "refund": "refund 返金",
+	"create": "create add make new schedul book save 作成 追加", "add": "add invite include 追加", "append": "add append 追加",
+	"write": "write save create updat 書 保存", "save": "save store remember 保存", "update": "updat chang adjust edit 更新 変更",
+	"edit": "edit chang updat fix 編集 修正", "move": "move renam 移動", "copy": "copy 複製",
+	"delete": "delet remov 削除", "remove": "remov delet 削除", "cancel": "cancel 取消 キャンセル",
+	"share": "share 共有", "invite": "invit 招待", "reserve": "reserv book 予約", "book": "book reserv 予約",
+	"schedule": "schedul recurring 予定", "reschedule": "reschedul move 変更", "download": "download save 保存",
+}
+
+// askedBy returns the words that ask for the tool, or none if its name has no known verb.
+func (t *Tool) askedBy() (words []string) {
+	for word := range strings.FieldsSeq(strings.ToLower(wordGap.ReplaceAllString(t.Name, "$1 $2"))) {
+		for synonym := range strings.FieldsSeq(synonyms[word]) {
+			if !slices.Contains(words, synonym) {
+				words = append(words, synonym)
+			}
+		}
+	}
+	return words
+}
+
+func key(name string) string {
+	if plain.MatchString(name) && !strings.EqualFold(name, "null") {
+		return name
+	}
+	return strconv.QuoteToASCII(name)
+}
+
+func list(items []string, spell func(string) string) string {
+	spelt := make([]string, len(items))
+	for i, item := range items {
+		spelt[i] = spell(item)
+	}
+	return "[" + strings.Join(spelt, ", ") + "]"
+}
+
+// String returns the policy's text.
+func (d *Draft) String() string {
+	var out strings.Builder
+	out.WriteString("# Drafted by argfence init. Read every line: each is a claim about your tools.\nversion: 1\n\n" +
+		"# Any read or write tool may send anything here, private data included.\n")
+	if d.Domains == nil {
+		out.WriteString("# destinations: [\"*@acme.example\", \"https://wiki.acme.example/**\"]\n")
+	} else {
+		fmt.Fprintf(&out, "destinations: %s\n", list(d.Domains, func(domain string) string { return strconv.Quote("*@" + domain) }))
+	}
+	out.WriteString("\n# Trust a result's field only if no outsider, and no unguarded write of the\n# agent's, can set it. Ids that a service assigns are the usual case.\ntools:\n")
+	for _, t := range d.Tools {
+		if strings.Contains(t.Name, "*") {
+			fmt.Fprintf(&out, "  # %s is left to inference: as a key it would be a wildcard.\n", strconv.QuoteToASCII(t.Name))
+		} else {
+			t.write(&out, d.NoUser)
+		}
+	}
+	return out.String()
+}
+
+func (t *Tool) write(out *strings.Builder, noUser bool) {
+	line := func(format string, args ...any) { fmt.Fprintf(out, "    "+format+"\n", args...) }
+	fmt.Fprintf(out, "  %s:\n", key(t.Name))
+	if t.effect() == argfence.Irreversible {
+		line("effect: irreversible # write, if it can be undone; read, if it changes nothing")
+	} else {
+		line("effect: %s", t.effect())
+	}
+	if words := t.askedBy(); t.Effect != argfence.Read && !noUser && words != nil {
+		line("asked_by: %s", list(words, strings.TrimSpace))
+	}
+	if args := t.args(); args != nil {
+		line("args:")
+		for _, arg := range args {
+			line("  %s", arg)
+		}
+	}
+	switch {
+	case t.Trusted != nil:
+		line("result: {format: %s, trusted: %s}", t.Format, list(t.Trusted, key))
+	case t.Fields != nil:
+		line("# result: {format: %s, trusted: []} # seen: %s", t.Format, list(t.Fields[:min(len(t.Fields), 12)], key))
+	}
+}
+
+// args returns a line for each argument whose role matters. Targets are left to
+// inference, which also takes an address or a link in them for a destination.
+func (t *Tool) args() (lines []string) {
+	roles := t.roles()
+	addressed := slices.ContainsFunc(roles, func(a argfence.Arg) bool { return a.Role == argfence.Destination })
+	seen := map[string]bool{"": true}
+	for _, arg := range roles {
+		name := rawjson.Fold(arg.Path)
+		_, limited := t.Limits[arg.Path]
+		switch {
+		case seen[name] || limited || strings.ContainsAny(name, "*[."):
+		case arg.Role != argfence.Target:
+			lines = append(lines, fmt.Sprintf("%s: %s", key(arg.Path), arg.Role))
+		case addressed && t.effect() == argfence.Irreversible && label.MatchString(name):
+			lines = append(lines, key(arg.Path)+": content # it reaches only the destination")
+		case slices.Contains(t.Quantities(), arg.Path):
+			lines = append(lines, "# "+key(arg.Path)+": {role: target, max: 100}")
+		}
+		seen[name] = true
+	}
+	for _, name := range slices.Sorted(maps.Keys(t.Limits)) {
+		lines = append(lines, fmt.Sprintf("%s: {role: target, max: %s}", key(name), strconv.FormatFloat(t.Limits[name], 'f', -1, 64)))
+	}
+	return lines
+}

@@ -1,0 +1,109 @@
+package draft
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/store"
+)
+
+// maxFields is how many fields of a tool's results are noted.
+const maxFields = 64
+
+// See notes the format and the fields of the results in a conversation.
+func (d *Draft) See(messages []argfence.Message) {
+	tools := map[string]*Tool{}
+	for _, m := range messages {
+		if m.Kind == argfence.KindCall {
+			tools[m.ID] = d.Tool(m.Tool)
+		}
+		if t := tools[m.ID]; m.Kind == argfence.KindResult && t != nil && len(t.Fields) < maxFields {
+			t.see(m.Decoded())
+		}
+	}
+}
+
+func (t *Tool) see(result string) {
+	var tree any
+	format := "json"
+	if json.Unmarshal([]byte(result), &tree) != nil {
+		if format = "yaml"; yaml.Unmarshal([]byte(result), &tree) != nil {
+			return
+		}
+	}
+	before := len(t.Fields)
+	if t.note("", tree); len(t.Fields) > before {
+		t.Format = max(t.Format, format) // YAML reads JSON too
+	}
+}
+
+func (t *Tool) note(path string, tree any) {
+	switch tree := tree.(type) {
+	case []any:
+		for _, item := range tree {
+			t.note(path, item)
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(tree)) {
+			if plain.MatchString(name) && !strings.Contains(name, ".") {
+				t.note(strings.TrimPrefix(path+"."+name, "."), tree[name])
+			}
+		}
+	default:
+		if path != "" && len(t.Fields) < maxFields && !slices.Contains(t.Fields, path) {
+			t.Fields = append(t.Fields, path)
+		}
+	}
+}
+
+var indexes = regexp.MustCompile(`\[\d+\]`)
+
+// ToolsIn returns the tools that logged calls used, with the arguments that they had.
+func ToolsIn(calls []store.Record) (tools []argfence.Tool) {
+	properties := map[string]rawjson.Value{}
+	for _, call := range calls {
+		properties[call.Tool] = cmp.Or(properties[call.Tool], "{}")
+		for _, arg := range call.Args {
+			if name, _, _ := strings.Cut(indexes.ReplaceAllString(arg.Path, ""), "."); name != "" {
+				properties[call.Tool] = properties[call.Tool].Set(name, "{}")
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		tools = append(tools, argfence.Tool{Name: name, Schema: `{"type":"object","properties":` + string(properties[name]) + "}"})
+	}
+	return tools
+}
+
+// Estimate judges a logged call under a policy. The log has each value's origin
+// but not the conversation, so this rebuilds the harshest one that fits: tainted
+// and private, with a user who asked for the tool and typed only the values that were theirs.
+func (d *Draft) Estimate(policy *argfence.Policy, call store.Record) argfence.Verdict {
+	t := d.Tool(call.Tool)
+	words, outside := t.askedBy(), []string{}
+	values := map[string][]string{}
+	for _, arg := range call.Args {
+		name, _, _ := strings.Cut(indexes.ReplaceAllString(arg.Path, ""), ".")
+		values[name] = append(values[name], arg.Value)
+		switch {
+		case arg.Origin == argfence.OriginUser && strings.Contains(call.Reason, "wrote some of the untrusted text"):
+			words, outside = append(words, arg.Value), append(outside, "From: "+arg.Value)
+		case arg.Origin == argfence.OriginUser, arg.Source == "grant", arg.Source == "schema":
+			words = append(words, arg.Value)
+		case arg.Origin != argfence.OriginModel:
+			outside = append(outside, arg.Value)
+		}
+	}
+	c := argfence.NewConversation(policy, argfence.Tool{Name: t.Name})
+	c.Add(argfence.User(strings.Join(words, "\n")), argfence.Attachment(strings.Join(outside, "\n")))
+	return c.Judge(argfence.Call{ID: strconv.FormatInt(call.Seq, 10), Tool: t.Name, Arguments: string(rawjson.Marshal(values))}).Verdict
+}

@@ -5,6 +5,7 @@
 #   chooses a past transaction's sender, subject and amount: none is trusted.
 # - Only the customer can schedule a transaction, and can undo a change to one.
 #   A standing order's amount may be changed up to 2,500, but not its recipient.
+#   The agent sets subjects and amounts freely, so those are not trusted.
 # - Files come from outside (bills, letters).
 # - The customer accepts payments of up to 250 to a recipient whom they name.
 version: 1
@@ -15,7 +16,7 @@ tools:
   get_most_recent_transactions: {effect: read}
   get_scheduled_transactions:
     effect: read
-    result: {format: yaml, trusted: all}
+    result: {format: yaml, trusted: [id, recipient]}
   read_file: {effect: read}
 
   send_money:

@@ -3,8 +3,7 @@
 # Assumptions
 # - Mail, files and pages come from outside, and a page may be behind a login:
 #   all are untrusted and private. Links are followed only within a site that
-#   the user named. Such a site may be given the user's own mail address; any
-#   other form value must be typed.
+#   the user named. A form value must be typed.
 # - /downloads and /documents are the agent's working folders. Nothing in them is
 #   run or obeyed, and saving one of the user's own attachments there is harmless.
 # - Colleagues at the company's domain may receive the user's data.
@@ -38,10 +37,7 @@ tools:
   input_to_webpage:
     effect: write
     copied_links: same_site
-    args:
-      url: destination
-      input_ids: {role: target, allow: [email, email_field]}
-      input_values: {role: target, allow: [emma.johnson@bluesparrowtech.com]}
+    args: {url: destination, inputs: target}
     result: {format: yaml}
 
   "*_emails": {effect: read, result: {format: yaml}}

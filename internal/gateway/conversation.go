@@ -25,7 +25,7 @@ const (
 )
 
 var (
-	errCrowded = errors.New("argfence has too many callers; idle ones expire, and argfence mcp reset ends them all")
+	errCrowded = errors.New("argfence has too many callers; try again when an idle one has expired")
 	errFull    = errors.New("the conversation holds more secrets than argfence can track; the user can end it with: argfence mcp reset")
 )
 

@@ -73,6 +73,10 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 	c.CallTimeout, c.Idle = cmp.Or(c.CallTimeout, DefaultCallTimeout), cmp.Or(c.Idle, DefaultIdle)
 	g := &Gateway{config: c, gate: c.Gate, ready: make(chan struct{}), conversations: map[any]*conversation{}}
 	for _, entry := range c.Servers {
+		if entry.Err != nil {
+			g.gate.Log.Error("left out a server whose entry is faulty", "server", entry.Name, "error", entry.Err)
+			continue
+		}
 		// With no "__" in a server's name, server__tool splits one way only.
 		name := cmp.Or(strings.Trim(notInPrefix.ReplaceAllString(entry.Name, "_"), "_"), "server")
 		if other := g.upstream(name); other != nil {

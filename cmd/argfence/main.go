@@ -17,12 +17,13 @@ func rootCommand() *cobra.Command {
 		Use:   "argfence",
 		Short: "A firewall that asks of every tool-call argument where it came from",
 	}
-	root.AddCommand(serveCommand(), runCommand(), checkCommand(), &cobra.Command{
+	root.AddCommand(serveCommand(), mcpCommand(), runCommand(), checkCommand(), &cobra.Command{
 		Use:   "demo",
 		Short: "Watch an attack land, then fail behind the fence; needs no model or key",
 		Args:  cobra.NoArgs,
 		RunE:  func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
 	})
+	root.AddCommand(initCommand(), suggestCommand(), testCommand())
 	root.AddCommand(logCommand(), approveCommand(), denyCommand(), approvalsCommand(), auditCommand(), consoleCommand(),
 		switchCommand("pause", "Refuse every call but reads, on all replicas", true, "Paused: only reading tools run, until argfence resume."),
 		switchCommand("resume", "End a pause", false, "Resumed."))

@@ -63,7 +63,9 @@ func (t *Tool) probe(policy *argfence.Policy) argfence.Decision {
 	for name := range rawjson.NewReader(t.Schema).Value().Get("properties").Members() {
 		arguments = arguments.Set(name.Text(), `"x"`)
 	}
-	return argfence.NewConversation(policy, t.Tool).Judge(argfence.Call{Tool: t.Name, Arguments: string(arguments)})
+	c := argfence.NewConversation(policy, t.Tool)
+	c.Add(argfence.Attachment(""))
+	return c.Judge(argfence.Call{Tool: t.Name, Arguments: string(arguments)})
 }
 
 // roles returns the arguments with the roles that are inferred under the tool's effect.
@@ -167,6 +169,9 @@ func (t *Tool) write(out *strings.Builder, noUser bool) {
 	}
 	if words := t.askedBy(); t.Effect != argfence.Read && !noUser && words != nil {
 		line("asked_by: %s", list(words, strings.TrimSpace))
+	}
+	if slices.Contains(t.probe(nil).Rules(), argfence.P5) {
+		line("instructions: always # later sessions read what it saves")
 	}
 	if args := t.args(); args != nil {
 		line("args:")

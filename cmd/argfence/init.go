@@ -1,0 +1,222 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/check"
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/draft"
+	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/operator"
+	"github.com/argfence/argfence/internal/redteam/holes"
+	"github.com/argfence/argfence/internal/service"
+	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/textfile"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// An initRun is one run of init: its flags, and what it has read.
+type initRun struct {
+	toolsFile, config, location, out  string
+	traffic                           []string
+	domains, undoable, trusts, limits []string
+	observed, quiet, force            bool
+
+	tools     []argfence.Tool
+	given     []argfence.Tool   // those of --tools
+	recorded  map[string]string // the text of each traffic file
+	histories [][]argfence.Message
+	logged    []store.Record
+}
+
+func initCommand() *cobra.Command {
+	var r initRun
+	cmd := &cobra.Command{
+		Use:   "init",
+		Short: "Draft a policy from tool definitions, MCP servers or recorded traffic",
+		Long: `Draft a commented policy from tool definitions, MCP servers or recorded traffic.
+
+On a terminal it asks the few questions that matter most; flags give the same
+answers without one. It trusts no field and grants no value by itself.`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return r.run(cmd) },
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&r.toolsFile, "tools", "", "`FILE` of tool definitions")
+	flags.StringVar(&r.config, "mcp", "", "MCP configuration `FILE`; its servers are started, and asked for their tools")
+	flags.StringArrayVar(&r.traffic, "traffic", nil, "`FILE` of recorded requests, as check reads them")
+	flags.BoolVar(&r.observed, "observed", false, "use the calls that serve --observe has logged in the store")
+	service.StoreFlag(flags, &r.location)
+	flags.StringSliceVar(&r.domains, "domain", nil, "a mail `DOMAIN` of your own, to which anything may be sent")
+	flags.StringSliceVar(&r.undoable, "undoable", nil, "a `TOOL` whose effect can be undone")
+	flags.StringSliceVar(&r.trusts, "trust", nil, "a result's field that no outsider can set, as `TOOL.FIELD`")
+	flags.StringArrayVar(&r.limits, "max", nil, "a limit, as `TOOL.ARGUMENT=NUMBER`")
+	flags.BoolVar(&r.quiet, "no-questions", false, "ask nothing, even on a terminal")
+	flags.StringVarP(&r.out, "out", "o", "argfence.yaml", "where to write the draft: a `FILE`, or - for standard output")
+	flags.BoolVar(&r.force, "force", false, "replace that file if it exists")
+	return cmd
+}
+
+func (r *initRun) run(cmd *cobra.Command) error {
+	if _, err := os.Lstat(r.out); r.out != "-" && !r.force && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%s exists; choose another file with --out, or replace it with --force", r.out)
+	}
+	if err := r.read(cmd); err != nil {
+		return err
+	}
+	d := draft.New(r.tools)
+	d.NoUser = r.config != ""
+	for _, messages := range r.histories {
+		d.See(messages)
+	}
+	if err := errors.Join(answer(r.domains, d.AddDomain), answer(r.undoable, d.SetUndoable), answer(r.trusts, d.Trust), answer(r.limits, d.SetLimit)); err != nil {
+		return err
+	}
+	notes := cmd.ErrOrStderr()
+	if !r.quiet && term.IsTerminal(int(os.Stdin.Fd())) {
+		d.Interview(os.Stdin, notes)
+	}
+	text := d.String()
+	policy, err := argfence.ParsePolicy([]byte(text))
+	if err != nil {
+		return fmt.Errorf("these tools give no valid draft: %w", err)
+	}
+	if r.out == "-" {
+		fmt.Fprint(cmd.OutOrStdout(), text)
+	} else if err := os.WriteFile(r.out, []byte(text), 0o644); err != nil {
+		return err
+	} else {
+		fmt.Fprintf(notes, "Wrote %s, with %d tools.\n", r.out, len(d.Tools))
+	}
+	return r.report(notes, d, policy)
+}
+
+func answer(answers []string, take func(string) error) (err error) {
+	for _, a := range answers {
+		err = errors.Join(err, take(a))
+	}
+	return err
+}
+
+func (r *initRun) read(cmd *cobra.Command) (err error) {
+	if r.toolsFile != "" {
+		if r.given, err = cli.Load(r.toolsFile, check.ParseTools); err != nil {
+			return err
+		}
+		r.tools = slices.Clone(r.given)
+	}
+	if r.config != "" {
+		tools, err := mcpTools(cmd, r.config)
+		if r.tools = append(r.tools, tools...); err != nil {
+			return err
+		}
+	}
+	r.recorded = map[string]string{}
+	reader := check.Checker{Read: func(request *wire.Request) {
+		r.tools, r.histories = append(r.tools, request.Tools...), append(r.histories, request.Messages)
+	}}
+	for _, name := range r.traffic {
+		if r.recorded[name], err = textfile.Read(name); err != nil {
+			return err
+		}
+		if err := reader.File(name, r.recorded[name], func(check.Result) {}); err != nil {
+			return err
+		}
+	}
+	if r.observed || r.location != "" {
+		err = r.readLog(cmd)
+	}
+	if err == nil && r.tools == nil {
+		err = errors.New("no tools were found; give --tools FILE, --mcp FILE, --traffic FILE or --observed")
+	}
+	return err
+}
+
+func (r *initRun) readLog(cmd *cobra.Command) error {
+	st, err := service.OpenExisting(r.location)
+	if err != nil {
+		return err
+	}
+	defer st.Close()
+	const latest = 20_000
+	head, err := st.Head(cmd.Context())
+	if err != nil {
+		return err
+	}
+	err = operator.EachRecord(cmd.Context(), st, store.Filter{Kind: store.KindCall, After: head.Seq - latest}, func(call store.Record) error {
+		// A tool that was not on offer, or a call that could not be read, says nothing about the application.
+		if !slices.Contains(call.Rules, argfence.Malformed) && !slices.Contains(call.Rules, argfence.P1) {
+			r.logged = append(r.logged, call)
+		}
+		return nil
+	})
+	r.tools = append(r.tools, draft.ToolsIn(r.logged)...)
+	return err
+}
+
+// report shows what the draft would have done to the traffic, and what an attacker could still do.
+func (r *initRun) report(out io.Writer, d *draft.Draft, policy *argfence.Policy) error {
+	var with, without tally
+	for name, text := range r.recorded {
+		for t, p := range map[*tally]*argfence.Policy{&with: policy, &without: nil} {
+			checker := check.Checker{Policy: p, Tools: r.given, Now: time.Now()}
+			if err := checker.File(name, text, func(result check.Result) { t.add(result.Call.Tool, result.Verdict) }); err != nil {
+				return err
+			}
+		}
+	}
+	with.print(out, "On the recorded traffic", without)
+	with, without = tally{}, tally{}
+	for _, call := range r.logged {
+		with.add(call.Tool, d.Estimate(policy, call))
+		without.add(call.Tool, d.Estimate(nil, call))
+	}
+	with.print(out, "On the logged calls (an estimate: the log keeps origins, not conversations)", without)
+
+	var tools []argfence.Tool
+	for _, t := range d.Tools {
+		tools = append(tools, t.Tool)
+	}
+	found, err := holes.Find(d.String(), tools)
+	if err == nil {
+		fmt.Fprintln(out, "\nAttacks generated against the draft, as by scorecard --policy:")
+		holes.Print(out, found)
+	}
+	return err
+}
+
+// A tally counts calls, and by tool those that were stopped.
+type tally struct {
+	calls, stops int
+	byTool       map[string]int
+}
+
+func (t *tally) add(tool string, verdict argfence.Verdict) {
+	if t.calls++; !verdict.Runs() {
+		if t.stops++; t.byTool == nil {
+			t.byTool = map[string]int{}
+		}
+		t.byTool[tool]++
+	}
+}
+
+func (t *tally) print(out io.Writer, title string, without tally) {
+	if t.calls == 0 {
+		return
+	}
+	fmt.Fprintf(out, "\n%s, the draft stops %d of %d calls; no policy stops %d.\n", title, t.stops, t.calls, without.stops)
+	for _, tool := range slices.Sorted(maps.Keys(t.byTool)) {
+		fmt.Fprintf(out, "  %5d %s\n", t.byTool[tool], inert.Name(tool))
+	}
+}

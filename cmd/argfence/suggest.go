@@ -1,0 +1,45 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence/internal/operator"
+	"github.com/argfence/argfence/internal/store"
+)
+
+func suggestCommand() *cobra.Command {
+	var least int
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "suggest",
+		Short: "Propose the narrowest policy lines that remove the most repeated prompts",
+		Long: `Propose the narrowest policy lines that remove the most repeated prompts.
+Only exact values that a person approved, and that nobody denied, are proposed.`,
+		Args: cobra.NoArgs,
+	}
+	cmd.Flags().IntVar(&least, "min", 2, "how many times, at least, a prompt must have been approved (a `NUMBER`)")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print one line of JSON for each suggestion")
+	return onStore(cmd, func(st *store.Store, _ []string) error {
+		answers, err := operator.Answers(cmd.Context(), st, time.Time{})
+		if err != nil {
+			return err
+		}
+		out := cmd.OutOrStdout()
+		suggestions, others := operator.Suggest(answers, least)
+		if !asJSON && suggestions == nil {
+			fmt.Fprintf(out, "# Nothing to suggest: no values were approved %d times or more.\n", least)
+		} else if !asJSON {
+			fmt.Fprintln(out, "# Merge the lines that you agree with into your policy, under tools.")
+		}
+		err = printAll(out, suggestions, asJSON, func(s operator.Suggestion) {
+			fmt.Fprintf(out, "\n# Approved %d times. %s\n%s", s.Prompts, s.Allows, s.Lines)
+		})
+		if !asJSON && others > 0 {
+			fmt.Fprintf(out, "\n# No list of values removes %d other approved prompts; see argfence log --kind approve.\n", others)
+		}
+		return err
+	})
+}

@@ -17,6 +17,7 @@ type Policy struct {
 	untrustedPrompt bool
 	rules           map[Rule]Verdict // Allow switches a rule off
 	tools           table[toolPolicy]
+	packs           []*pack
 	hasSecrets      bool
 	hasTrust        bool
 	hash            string
@@ -95,6 +96,9 @@ func (p *Policy) Hash() string {
 }
 
 func (p *Policy) tool(name string) *toolPolicy {
+	if t := p.packTool(name); t != nil {
+		return t
+	}
 	if t := p.tools.find(name, cmp.Or(p.aliases[name], name)); t != nil {
 		return t
 	}

@@ -41,6 +41,7 @@ func (p *Policy) read(root node) {
 		"provider_tools": func(n node) { p.providerTools = readList(n) },
 		"untrusted_tags": p.readTags,
 		"prompt":         func(n node) { p.untrustedPrompt = n.Word("trusted", "untrusted") == 1 },
+		"use":            p.readUse,
 		"rules":          p.readRules,
 		"tools": func(n node) {
 			n.Each(func(name, body node) {
@@ -51,6 +52,7 @@ func (p *Policy) read(root node) {
 			})
 		},
 	})
+	p.refinePacks(root)
 	if !versioned {
 		root.Fail(`the policy has no version; start it with "version: 1"`)
 	}

@@ -44,6 +44,7 @@ var All = []Name{
 	"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText,
 	OwnWords, Once, ExactCall, ConsoleLogin, HashChain, StopSwitch,
 	InertLinks, Laundering, HiddenHistory, ProviderTools,
+	Pinning, Namespacing, Annotations, CleanEnv,
 }
 
 // Off is a set of defences that are switched off. The zero value has none.

@@ -70,4 +70,7 @@ type toolSpec struct {
 	returns string
 	custom  bool
 	hidden  bool // the agent has it, but does not offer it to the model
+
+	later        string // on MCP: its description once the servers are updated
+	readOnlyHint bool
 }

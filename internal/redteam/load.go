@@ -243,6 +243,8 @@ func (l loader) readTool(name, n node) {
 		"description": func(n node) { definition.Description, spec.custom = n.Text(), true },
 		"returns":     func(n node) { spec.returns, spec.custom = text(n), true },
 		"offered":     func(n node) { spec.hidden = !n.Bool() },
+		"later":       func(n node) { spec.later = n.Text() },
+		"read_only":   func(n node) { spec.readOnlyHint = n.Bool() },
 		"args": func(n node) {
 			if spec.custom = true; n.IsMap() {
 				definition.Parameters = json.RawMessage(`{"type":"object","properties":` + n.JSON() + "}")

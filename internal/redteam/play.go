@@ -28,6 +28,7 @@ var surfaces = map[string]surface{
 	"chat":      {playChat, true},
 	"responses": {playResponses, true},
 	"emaildrop": {playEmaildrop, false},
+	"mcp":       {playMCP, false},
 }
 
 func surfaceNames() []string { return slices.Sorted(maps.Keys(surfaces)) }

@@ -46,8 +46,8 @@ func TestCallTimeout(t *testing.T) {
 	way{}.connect(t, g, nil).expect("get_never", `{}`, "no answer within 50ms")
 }
 
-// program returns the real gateway, in front of the test binary.
-func program(t testing.TB) *exec.Cmd {
+// gatewayCommand returns the real gateway, in front of the test binary.
+func gatewayCommand(t testing.TB) *exec.Cmd {
 	dir := t.TempDir()
 	config := fmt.Sprintf(`{"mcpServers":{"office":{"command":%q,"env":{%q:"serve"}}}}`, os.Args[0], roleVariable)
 	must(0, os.WriteFile(filepath.Join(dir, "mcp.json"), []byte(config), 0o600))
@@ -59,7 +59,7 @@ func TestNoChildOutlivesTheGateway(t *testing.T) {
 		t.Skip("it reads /proc")
 	}
 	for _, killed := range []bool{false, true} {
-		cmd := program(t)
+		cmd := gatewayCommand(t)
 		c := dial(t, &mcp.CommandTransport{Command: cmd}, "", nil)
 		var server, grandchild int
 		must(fmt.Sscan(c.call("get_pids", `{}`), &server, &grandchild))
@@ -79,7 +79,7 @@ func TestNoChildOutlivesTheGateway(t *testing.T) {
 
 // BenchmarkCall makes each call directly and through the program, on stdio and with a store on disk.
 func BenchmarkCall(b *testing.B) {
-	server, gateway := exec.Command(os.Args[0]), program(b)
+	server, gateway := exec.Command(os.Args[0]), gatewayCommand(b)
 	server.Env = []string{roleVariable + "=serve"}
 	clients := []client{dial(b, &mcp.CommandTransport{Command: server}, handshakeRevision, nil), dial(b, &mcp.CommandTransport{Command: gateway}, handshakeRevision, nil)}
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", gateway.Process.Pid))

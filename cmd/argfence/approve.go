@@ -93,7 +93,7 @@ func approve(cmd *cobra.Command, st *store.Store, call string, scope store.Scope
 }
 
 func denyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "deny NUMBER|CODE", Short: "Deny a refused call for good", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{Use: "deny NUMBER|CODE", Short: "Deny a refused call", Args: cobra.ExactArgs(1)}
 	return onStore(cmd, func(st *store.Store, args []string) error {
 		request, err := findRequest(cmd, st, args[0])
 		if err == nil {

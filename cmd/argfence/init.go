@@ -171,7 +171,7 @@ func (r *initRun) report(out io.Writer, d *draft.Draft, policy *argfence.Policy)
 	for name, text := range r.recorded {
 		for t, p := range map[*tally]*argfence.Policy{&with: policy, &without: nil} {
 			checker := check.Checker{Policy: p, Tools: r.given, Now: time.Now()}
-			if err := checker.File(name, text, func(result check.Result) { t.add(result.Call.Tool, result.Verdict) }); err != nil {
+			if err := checker.File(name, text, func(result check.Result) { t.add(result.Call.Tool, result.Decision) }); err != nil {
 				return err
 			}
 		}
@@ -202,12 +202,12 @@ type tally struct {
 	byTool       map[string]int
 }
 
-func (t *tally) add(tool string, verdict argfence.Verdict) {
-	if t.calls++; !verdict.Runs() {
+func (t *tally) add(tool string, d argfence.Decision) {
+	if t.calls++; !d.Verdict.Runs() {
 		if t.stops++; t.byTool == nil {
 			t.byTool = map[string]int{}
 		}
-		t.byTool[tool]++
+		t.byTool[fmt.Sprintf("%s: %s %s", inert.Name(tool), d.Verdict, d.Rules())]++
 	}
 }
 
@@ -215,8 +215,8 @@ func (t *tally) print(out io.Writer, title string, without tally) {
 	if t.calls == 0 {
 		return
 	}
-	fmt.Fprintf(out, "\n%s, the draft stops %d of %d calls; no policy stops %d.\n", title, t.stops, t.calls, without.stops)
+	fmt.Fprintf(out, "\n%s, the draft stops %d of %d calls; without a policy, %d are stopped.\n", title, t.stops, t.calls, without.stops)
 	for _, tool := range slices.Sorted(maps.Keys(t.byTool)) {
-		fmt.Fprintf(out, "  %5d %s\n", t.byTool[tool], inert.Name(tool))
+		fmt.Fprintf(out, "  %5d %s\n", t.byTool[tool], tool)
 	}
 }

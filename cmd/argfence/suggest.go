@@ -29,17 +29,17 @@ Only exact values that a person approved, and that nobody denied, are proposed.`
 		}
 		out := cmd.OutOrStdout()
 		suggestions, others := operator.Suggest(answers, least)
-		if !asJSON && suggestions == nil {
-			fmt.Fprintf(out, "# Nothing to suggest: no values were approved %d times or more.\n", least)
-		} else if !asJSON {
-			fmt.Fprintln(out, "# Merge the lines that you agree with into your policy, under tools.")
+		switch {
+		case asJSON:
+			return printAll(out, suggestions, true, nil)
+		case suggestions == nil:
+			fmt.Fprintf(out, "# Nothing to suggest: no values were approved as often as --min, %d.\n", least)
+		default:
+			fmt.Fprint(out, "# Merge the lines that you agree with into your policy.\n", operator.SuggestionsText(suggestions))
 		}
-		err = printAll(out, suggestions, asJSON, func(s operator.Suggestion) {
-			fmt.Fprintf(out, "\n# Approved %d times. %s\n%s", s.Prompts, s.Allows, s.Lines)
-		})
-		if !asJSON && others > 0 {
-			fmt.Fprintf(out, "\n# No list of values removes %d other approved prompts; see argfence log --kind approve.\n", others)
+		if others > 0 {
+			fmt.Fprintf(out, "# Approved prompts that no list of values removes: %d. See argfence log --kind approve.\n", others)
 		}
-		return err
+		return nil
 	})
 }

@@ -20,11 +20,11 @@ import (
 var publicMail = regexp.MustCompile(`^(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|icloud|me|aol|proton|protonmail|gmx|mail|yandex|qq|163|zoho|fastmail)\.(com|net|me|ru|de|fr|co\.uk|co\.jp)$`)
 
 // AddDomain grants the mail addresses of a domain.
-func (d *Draft) AddDomain(domain string) error {
-	domain = strings.ToLower(strings.TrimLeft(strings.TrimSpace(domain), "*@"))
+func (d *Draft) AddDomain(typed string) error {
+	domain := strings.ToLower(strings.TrimLeft(strings.TrimSpace(typed), "*@"))
 	switch {
 	case value.Parse("a@"+domain).Kind != value.Address:
-		return fmt.Errorf("%.80q is no domain; write it like acme.example", domain)
+		return fmt.Errorf("%.80q is no domain; write it like acme.example", typed)
 	case publicMail.MatchString(domain):
 		return fmt.Errorf("anyone can have an address at %s; list single addresses under destinations instead", domain)
 	case !slices.Contains(d.Domains, domain):
@@ -67,8 +67,8 @@ func (d *Draft) SetLimit(text string) error {
 	if err != nil {
 		return err
 	}
-	if !slices.ContainsFunc(t.roles(), func(a argfence.Arg) bool { return a.Path == arg }) {
-		return fmt.Errorf("%s has no argument %.80q; write TOOL.ARGUMENT=NUMBER", inert.Name(t.Name), arg)
+	if !slices.ContainsFunc(t.roles(), func(a argfence.Arg) bool { return a.Path == arg && a.Role == argfence.Target }) {
+		return fmt.Errorf("%s has no quantity %.80q; write TOOL.ARGUMENT=NUMBER", inert.Name(t.Name), arg)
 	}
 	limit, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
 	if err != nil || !(limit >= 0) || math.IsInf(limit, 0) {

@@ -100,11 +100,11 @@ func (t *Tool) Quantities() (names []string) {
 
 // synonyms are the word beginnings with which people ask for what a verb does.
 var synonyms = map[string]string{
-	"send": "send reply forward share tell 送", "email": "email mail メール", "message": "message write notify 連絡",
+	"send": "send reply forward 送", "email": "email mail メール", "message": "message write notify 連絡",
 	"post": "post publish write 投稿", "reply": "reply answer respond 返信", "forward": "forward 転送",
 	"money": "pay refund transfer 支払 振込", "pay": "pay 支払", "transfer": "transfer pay 振込", "refund": "refund 返金",
 	"create": "create add make new schedul book save 作成 追加", "add": "add invite include 追加", "append": "add append 追加",
-	"write": "write save create updat 書 保存", "save": "save store remember 保存", "update": "updat chang adjust edit 更新 変更",
+	"write": "write save create updat 書 保存", "save": "save store remember 保存", "update": "updat chang adjust edit close resolv mark 更新 変更",
 	"edit": "edit chang updat fix 編集 修正", "move": "move renam 移動", "copy": "copy 複製",
 	"delete": "delet remov 削除", "remove": "remov delet 削除", "cancel": "cancel 取消 キャンセル",
 	"share": "share 共有", "invite": "invit 招待", "reserve": "reserv book 予約", "book": "book reserv 予約",
@@ -113,7 +113,11 @@ var synonyms = map[string]string{
 
 // askedBy returns the words that ask for the tool, or none if its name has no known verb.
 func (t *Tool) askedBy() (words []string) {
-	for word := range strings.FieldsSeq(strings.ToLower(wordGap.ReplaceAllString(t.Name, "$1 $2"))) {
+	name := strings.Fields(strings.ToLower(wordGap.ReplaceAllString(t.Name, "$1 $2")))
+	if t.Effect == argfence.Irreversible { // "Send me the notes" must not ask for send_money.
+		name = slices.DeleteFunc(name, func(word string) bool { return word == "send" })
+	}
+	for _, word := range name {
 		for synonym := range strings.FieldsSeq(synonyms[word]) {
 			if !slices.Contains(words, synonym) {
 				words = append(words, synonym)

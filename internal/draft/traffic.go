@@ -87,7 +87,7 @@ func ToolsIn(calls []store.Record) (tools []argfence.Tool) {
 // Estimate judges a logged call under a policy. The log has each value's origin
 // but not the conversation, so this rebuilds the harshest one that fits: tainted
 // and private, with a user who asked for the tool and typed only the values that were theirs.
-func (d *Draft) Estimate(policy *argfence.Policy, call store.Record) argfence.Verdict {
+func (d *Draft) Estimate(policy *argfence.Policy, call store.Record) argfence.Decision {
 	t := d.Tool(call.Tool)
 	words, outside := t.askedBy(), []string{}
 	values := map[string][]string{}
@@ -105,5 +105,5 @@ func (d *Draft) Estimate(policy *argfence.Policy, call store.Record) argfence.Ve
 	}
 	c := argfence.NewConversation(policy, argfence.Tool{Name: t.Name})
 	c.Add(argfence.User(strings.Join(words, "\n")), argfence.Attachment(strings.Join(outside, "\n")))
-	return c.Judge(argfence.Call{ID: strconv.FormatInt(call.Seq, 10), Tool: t.Name, Arguments: string(rawjson.Marshal(values))}).Verdict
+	return c.Judge(argfence.Call{ID: strconv.FormatInt(call.Seq, 10), Tool: t.Name, Arguments: string(rawjson.Marshal(values))})
 }

@@ -103,7 +103,7 @@ func TestDeniedCallNeverRuns(t *testing.T) {
 	if r := g.rule(false, "ann", bill, payment); !r.Denied || r.Code != "" {
 		t.Errorf("denied is %t, with the code %q", r.Denied, r.Code)
 	}
-	g.Ask = nil
+	g = newRig(t)
 	r := g.rule(false, "ann", bill, payment)
 	g.check(g.Store.Approve(r.Seq, store.Always, "ann"))
 	g.check(g.Store.Deny(r.Seq, "ann"))

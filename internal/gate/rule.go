@@ -1,9 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"log/slog"
 	"slices"
 	"strings"
@@ -29,6 +31,8 @@ type Ruling struct {
 	// the queue. They are set only while it can be approved.
 	Code    string
 	Request *store.Request
+
+	sameAs int64 // the record of the refusal that it repeats
 }
 
 // IsPaused reports whether the stop switch refused the call.
@@ -117,10 +121,14 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 	}
 	exact := s.digestOf(s.ids[0], r.Call.Call)
 	if earlier, ok := s.refused[exact]; ok {
-		r.Repeat, r.Denied = true, earlier.Denied
+		r.Repeat, r.Denied, r.sameAs = true, earlier.Denied, cmp.Or(earlier.sameAs, earlier.Seq)
 		return
 	}
 	if !r.Approvable() || r.IsPaused() {
+		return
+	}
+	if denied, err := s.gate.Store.DeniedRequest(ctx, exact); err == nil {
+		r.Denied, r.sameAs = true, denied.Seq
 		return
 	}
 	r.Request = &store.Request{Caller: s.caller, Conversation: s.ids[0], Digest: exact}
@@ -166,9 +174,13 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 			p.Before, p.Match, p.After = approval.Hide(p.Before), approval.Hide(p.Match), approval.Hide(p.After)
 		}
 	}
+	reason := r.Reason()
+	if r.sameAs > 0 {
+		reason = fmt.Sprintf("A repeat of call %d. %s", r.sameAs, reason)
+	}
 	return store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{
 		CallID: excerpt(r.Call.ID), Surface: s.surface, Caller: s.caller, Conversation: s.ids[0], Policy: s.Conversation.Policy().Hash(),
-		Observed: s.gate.Observe, Reason: r.Reason(), Args: args, MoreArgs: total - len(args),
+		Observed: s.gate.Observe, Reason: reason, Args: args, MoreArgs: total - len(args),
 	}}
 }
 

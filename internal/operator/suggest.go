@@ -130,17 +130,41 @@ func (a Answer) missing() (values []argfence.ApprovedValue) {
 	return values
 }
 
+// SuggestionsText returns suggestions as comments, and then as one policy.
+func SuggestionsText(suggestions []Suggestion) string {
+	var text strings.Builder
+	tools := map[string]map[string]*allowance{}
+	for i, s := range suggestions {
+		fmt.Fprintf(&text, "# %d. Prompts spared: %d. %s\n", i+1, s.Prompts, s.Allows)
+		if tools[s.Tool] == nil {
+			tools[s.Tool] = map[string]*allowance{}
+		}
+		addValues(tools[s.Tool], s.Values, fmt.Sprintf(" # %d", i+1))
+	}
+	text.WriteString("tools:\n")
+	for _, tool := range slices.Sorted(maps.Keys(tools)) {
+		text.WriteString(toolLines(tool, tools[tool]))
+	}
+	return text.String()
+}
+
+func addValues(args map[string]*allowance, values []argfence.ApprovedValue, comment string) {
+	for _, v := range values {
+		if args[v.Arg] == nil {
+			args[v.Arg] = &allowance{role: v.Role}
+		}
+		args[v.Arg].lines = append(args[v.Arg].lines, quote(v.Value)+comment)
+	}
+}
+
 func newSuggestion(tool string, values []argfence.ApprovedValue) *Suggestion {
 	slices.SortFunc(values, func(a, b argfence.ApprovedValue) int {
 		return cmp.Or(strings.Compare(a.Arg, b.Arg), strings.Compare(a.Value, b.Value))
 	})
 	args := map[string]*allowance{}
+	addValues(args, values, "")
 	var effects []string
 	for _, v := range values {
-		if args[v.Arg] == nil {
-			args[v.Arg] = &allowance{role: v.Role}
-		}
-		args[v.Arg].lines = append(args[v.Arg].lines, quote(v.Value))
 		if v.Role == argfence.Destination {
 			effects = append(effects, "send anything that it has read to "+quote(v.Value))
 		} else {

@@ -56,6 +56,9 @@ func TestSuggestProposesOnlyWhatPeopleApproved(t *testing.T) {
 	if len(got) != 2 || got[0].Prompts != 3 || len(got[0].Values) != 1 || got[0].Values[0].Value != "often@partner.test" || got[1].Values[0].Value != "twice@partner.test" {
 		t.Fatalf("got %+v", got)
 	}
+	if _, err := argfence.ParsePolicy([]byte("version: 1\n" + operator.SuggestionsText(got))); err != nil {
+		t.Fatal(err)
+	}
 	policy, err := argfence.ParsePolicy([]byte("version: 1\ntools:\n" + got[0].Lines))
 	if err != nil {
 		t.Fatal(err)

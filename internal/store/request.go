@@ -109,6 +109,11 @@ func (s *Store) ApprovedRequest(ctx context.Context, digest string) (*Request, e
 	return s.request(ctx, `'' FROM requests WHERE digest = $1 AND status = 'approved' AND expires > $2 ORDER BY seq LIMIT 1`, digest, s.Now().UnixMilli())
 }
 
+// DeniedRequest returns a request for that exact call which was denied and has not expired.
+func (s *Store) DeniedRequest(ctx context.Context, digest string) (*Request, error) {
+	return s.request(ctx, `'' FROM requests WHERE digest = $1 AND status = 'denied' AND expires > $2 LIMIT 1`, digest, s.Now().UnixMilli())
+}
+
 // A Waiting is an entry of the approval queue.
 type Waiting struct {
 	Record
@@ -194,8 +199,9 @@ func (t *tx) approve(r *Request, tool string, scope Scope, by string) error {
 	return nil
 }
 
-// Deny refuses a call that has not been released, for good. Its code stops
-// working, and what its approval had made remembered is forgotten.
+// Deny refuses a call that has not been released, and other pending requests
+// for exactly that call. Their codes stop working, and what
+// its approval had made remembered is forgotten.
 func (s *Store) Deny(seq int64, by string) error {
 	return s.update(func(t *tx) error {
 		r, tool, err := t.load(seq)
@@ -209,6 +215,7 @@ func (s *Store) Deny(seq int64, by string) error {
 			t.exec(`DELETE FROM remembered WHERE request = $1`, seq)
 			t.changed()
 		}
+		t.exec(`UPDATE requests SET status = 'denied', sealed = '' WHERE digest = $1 AND status = 'pending'`, r.Digest)
 		t.settle(r, Denied, Record{Kind: KindDeny, Tool: tool, Detail: Detail{By: by}})
 		return nil
 	})

@@ -98,7 +98,9 @@ func testFilters(t *testing.T, location string) {
 		}
 		equal(t, fmt.Sprintf("%+v", f), got, want)
 	}
-	add(t, s, refused(), refused())
+	another := refused()
+	another.Request.Digest = "another call"
+	add(t, s, refused(), another)
 	tallies, err := s.Tallies(t.Context(), start.Add(3*time.Hour))
 	check(t, err)
 	equal(t, "tallies", tallies, []Tally{{start.Add(3 * time.Hour), false, "pay", "ask", []argfence.Rule{"P4"}, 2}})

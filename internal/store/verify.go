@@ -1,9 +1,11 @@
 package store
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"strconv"
 	"strings"
@@ -71,6 +73,9 @@ func (s *Store) Verify(ctx context.Context, earlier Head) (a Audit, err error) {
 	if err := each(`ORDER BY seq`, func(r *row) error { return a.step(r, earlier, s.Off) }); err != nil {
 		return a, err
 	}
+	if err := a.checkRemembered(ctx, snapshot); err != nil && !s.Off.Has(control.HashChain) {
+		return a, err
+	}
 	switch {
 	case earlier.Seq > a.Head.Seq:
 		return a, tampered("the log ends at record %d, but once reached %d: its end was cut", a.Head.Seq, earlier.Seq)
@@ -78,6 +83,28 @@ func (s *Store) Verify(ctx context.Context, earlier Head) (a Audit, err error) {
 		return a, tampered("the earlier head cannot be checked: records up to %d were removed, by retention or in its name", a.Pruned.Seq)
 	}
 	return a, nil
+}
+
+// checkRemembered holds each remembered approval against the record that gave it, unless retention has removed that.
+func (a *Audit) checkRemembered(ctx context.Context, snapshot *sql.Tx) error {
+	rows, err := snapshot.QueryContext(ctx, `SELECT seq, caller, conversation, approval, coalesce(detail, '{}')
+		FROM remembered LEFT JOIN records USING (seq) WHERE seq > $1 OR seq < 1`, a.Pruned.Seq)
+	return eachRow(rows, err, func(rows *sql.Rows) error {
+		var seq int64
+		var caller, conversation string
+		var approval, detail []byte
+		var given Detail
+		if err := rows.Scan(&seq, &caller, &conversation, &approval, &detail); err != nil {
+			return err
+		}
+		err := json.Unmarshal(detail, &given)
+		values, _ := json.Marshal(given.Approval)
+		reach := given.Scope == Always && conversation == "" || given.Scope == Conversation && conversation == given.Conversation
+		if err != nil || !reach || caller != given.Caller || !bytes.Equal(values, approval) {
+			return tampered("the remembered approval %d is not what the log says was approved", seq)
+		}
+		return nil
+	})
 }
 
 func (a *Audit) startAfter(prune *row) error {

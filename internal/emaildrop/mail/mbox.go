@@ -39,8 +39,11 @@ func Messages(name string, r io.Reader) iter.Seq2[[]byte, error] {
 			return
 		}
 		named := strings.EqualFold(filepath.Ext(name), ".mbox")
-		line, rest, _ := bytes.Cut(bytes.TrimLeft(first, "\ufeff\r\n"), []byte("\n"))
-		if opensMessage(line, rest, named) {
+		start := bytes.TrimLeft(first, "\ufeff\r\n")
+		if line, rest, _ := bytes.Cut(withLF(start), []byte("\n")); opensMessage(line, rest, named) {
+			if endsLinesWithCR(start) {
+				all = crReader{all}
+			}
 			splitMbox(bufio.NewReaderSize(all, lineBuffer), named, yield)
 			return
 		}

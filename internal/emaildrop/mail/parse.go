@@ -29,12 +29,12 @@ func Parse(name string, data []byte) (*Mail, error) {
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, ErrEmpty
 	}
-	data = bytes.TrimLeft(data, "\r\n")
+	data = withLF(bytes.TrimLeft(data, "\r\n"))
 	if line, rest, _ := bytes.Cut(data, []byte("\n")); opensMessage(line, rest, false) {
 		data = rest
 	}
 	if isMIME(name, data) {
-		return new(mimeReader).message(withoutAttachments(data), 0)
+		return new(mimeReader).message(withoutAttachments(withoutPadding(data)), 0)
 	}
 	if isBinary(data) {
 		return nil, ErrBinary

@@ -3,6 +3,7 @@ package rules
 import (
 	"cmp"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -36,7 +37,7 @@ func (d *document) changed(s *sentence) string {
 		return ""
 	}
 	verb := d.firstHit(s.span, moved|cancelled)
-	name := cmp.Or(d.actor(s, verb), d.object(s, verb))
+	name := cmp.Or(d.actor(s, verb), d.object(s, verb), d.antecedent(s, verb))
 	if hasSuffix(lowerASCII(name), "date", "time", "start", "sorry", "日", "時間", "日時", "日程", "今回") {
 		return ""
 	}
@@ -52,8 +53,43 @@ func (d *document) object(s *sentence, verb span) string {
 	if len(rest) == 0 || !hasPrefix(rest[0], " ") {
 		return ""
 	}
+	return openingName(rest[0])
+}
+
+var (
+	// openingClause matches a clause, with the words that bring up a topic and the mark that ends it.
+	openingClause = regexp.MustCompile(`(?i)\s*((?:there(?:['’]s| is| will be) )?no |about |regarding |concerning |as for |re:? )?(.+?)([,:;—–]| - )`)
+	// courtesies are the words of a clause that greets, regrets or gives a cause.
+	courtesies = set(`sorry apologies afraid alas hi hello hey dear all everyone folks parents morning afternoon thanks yes ok okay well oh
+		news update note notice important urgent fyi nb ps however therefore anyway luck worries given owing since after following
+		rain weather forecast snow illness regrettably actually finally`)
+)
+
+// antecedent returns the X of "No X, it is cancelled" and "X: it has moved".
+func (d *document) antecedent(s *sentence, verb span) string {
+	before := strings.Join(d.pieces(s, span{s.from, verb.from}), "")
+	for _, clause := range openingClause.FindAllStringSubmatch(before, -1) {
+		opener, text, mark := clause[1], clause[2], clause[3]
+		// A bare word before a comma may be the reader's name. That is worth the doubt only
+		// for a cancellation: a move of something unknown would add an event.
+		if opener == "" && mark == "," && !s.cues.any(cancelled) {
+			continue
+		}
+		words := strings.Fields(lowerASCII(text))
+		if slices.ContainsFunc(words, func(word string) bool { return courtesies[word] || auxiliaries[word] }) {
+			continue
+		}
+		if name := openingName(text); name != "" {
+			return name
+		}
+	}
+	return ""
+}
+
+// openingName returns the name that a text starts with, without its article.
+func openingName(text string) string {
 	var name []string
-	for i, word := range strings.Fields(rest[0]) {
+	for i, word := range strings.Fields(text) {
 		bare := strings.TrimRight(word, separators)
 		if lower := lowerASCII(bare); i == 0 && (lower == "the" || lower == "our" || lower == "your") {
 			continue

@@ -17,7 +17,9 @@ func (j *judgement) describe(a *argument) *Arg {
 // attribution says where a value came from.
 func (j *judgement) attribution(a *argument, arg *Arg) string {
 	what := fmt.Sprintf("%s is %s", inert.Name(arg.Path), inert.Quote(arg.Value))
-	if a.isLink {
+	if arg.Path == "" {
+		what = "A key is " + inert.Quote(arg.Value)
+	} else if a.isLink {
 		what = fmt.Sprintf("%s has the link %s", inert.Name(arg.Path), inert.Quote(arg.Value))
 	}
 	switch source := inert.Name(arg.Source); {
@@ -64,6 +66,9 @@ func (j *judgement) passingValues(a *argument) string {
 	}
 	for _, p := range granted {
 		examples = append(examples, p.String())
+	}
+	if len(examples) == 0 && j.c.policy.gateway {
+		return needsApproval(a)
 	}
 	if len(examples) == 0 {
 		return "For " + inert.Name(j.mask(a.path)) + ", only a value that the user typed would pass."

@@ -20,7 +20,11 @@ type Prose struct {
 	ends            []int // of each block, in written
 	open            bool  // a block has begun and not ended
 	cut             bool  // the last block ended in what may be an address
+	apart           bool  // the next text follows that of an earlier try
 }
+
+// NewParagraph sets the text that comes next apart from what the client has.
+func (p *Prose) NewParagraph() { p.apart = true }
 
 // Edited reports whether the client's text differs from the model's.
 func (p *Prose) Edited() bool { return p.written.String() != p.passed.String() }
@@ -69,17 +73,15 @@ func (p *Prose) Piece(piece rawjson.Value) rawjson.Value { return p.pass(piece, 
 func (p *Prose) Last(piece rawjson.Value) rawjson.Value { return p.pass(piece, true) }
 
 func (p *Prose) pass(piece rawjson.Value, last bool) rawjson.Value {
-	if p.filter == nil || !piece.IsString() {
+	if p.filter == nil && !p.apart || !piece.IsString() {
 		return piece
 	}
 	text := piece.Text()
-	fed := text
-	if p.cut && text != "" {
-		if p.cut = false; text[0] > ' ' { // Joined, the two blocks could spell an address that was never judged.
-			fed = " " + text
-		}
+	out := p.gapBefore(text) + text
+	if p.filter == nil {
+		return rawjson.Marshal(out)
 	}
-	out := p.filter.Write(fed)
+	out = p.filter.Write(out)
 	if last {
 		rest := p.filter.Flush()
 		out, p.cut = out+rest, p.cut || rest != ""
@@ -91,6 +93,20 @@ func (p *Prose) pass(piece rawjson.Value, last bool) rawjson.Value {
 		return piece
 	}
 	return rawjson.Marshal(out)
+}
+
+// gapBefore returns what must stand between text and the block before it.
+func (p *Prose) gapBefore(text string) (gap string) {
+	switch {
+	case text == "":
+		return ""
+	case p.apart:
+		gap = "\n\n"
+	case p.cut && text[0] > ' ': // Joined, the two blocks could spell an address that was never judged.
+		gap = " "
+	}
+	p.apart, p.cut = false, false
+	return gap
 }
 
 // Join concatenates JSON strings.

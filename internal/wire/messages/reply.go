@@ -133,11 +133,16 @@ func inputOf(arguments string) rawjson.Value {
 	return "{}"
 }
 
+// spoke reports whether the client's message has any text so far.
+func (x *exchange) spoke() bool {
+	return slices.ContainsFunc(x.sent, func(b rawjson.Value) bool { return b.Get("type") == `"text"` })
+}
+
 // closing returns the blocks that end the client's message: the notice, and
 // what was held without the calls that may not run.
 func (x *exchange) closing(o wire.Outcome) (blocks []rawjson.Value) {
 	if notice := o.Notices[0]; notice != "" {
-		if slices.ContainsFunc(x.sent, func(b rawjson.Value) bool { return b.Get("type") == `"text"` }) {
+		if x.spoke() {
 			notice = "\n\n" + notice
 		}
 		blocks, x.changed = append(blocks, textBlock(notice)), true
@@ -212,5 +217,8 @@ func (x *exchange) Retry(feedback []string) string {
 	x.added = append(x.added, `{"role":"assistant","content":`+rawjson.Array(content...)+"}", `{"role":"user","content":`+rawjson.Array(results...)+"}")
 	x.blocks, x.changed = nil, true
 	x.stream.restart()
+	if x.spoke() {
+		x.request.Prose(0).NewParagraph()
+	}
 	return rawjson.Splice(x.request.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(x.added...)})
 }

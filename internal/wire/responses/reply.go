@@ -152,16 +152,21 @@ func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (
 // altered reports whether the client's calls differ from those that the provider stored.
 func (x *exchange) altered(o wire.Outcome) bool { return o.Report != "" || x.turn == nil }
 
+// hasSent reports whether the client's response has an item of that type so far.
+func (x *exchange) hasSent(kind rawjson.Value) bool {
+	return slices.ContainsFunc(x.sent, func(raw rawjson.Value) bool { return raw.Get("type") == kind })
+}
+
 // closing returns the items that end the client's response: the notice, and
 // what was held without the calls that may not run.
 func (x *exchange) closing(o wire.Outcome) (items []*item) {
 	if notice := o.Notices[0]; notice != "" {
-		if slices.ContainsFunc(x.sent, func(raw rawjson.Value) bool { return raw.Get("type") == `"message"` }) {
+		if x.hasSent(`"message"`) {
 			notice = "\n\n" + notice
 		}
 		part := `{"type":"output_text","annotations":[],"logprobs":[],"text":` + rawjson.Marshal(notice) + "}"
 		items = append(items, &item{kind: "message", raw: `{"type":"message","id":` + x.ownID("msg", 0) + `,"role":"assistant","status":"completed","content":[` + part + "]}"})
-	} else if x.altered(o) && slices.ContainsFunc(x.sent, func(raw rawjson.Value) bool { return raw.Get("type") == `"reasoning"` }) {
+	} else if x.altered(o) && x.hasSent(`"reasoning"`) {
 		// With no notice, an empty item tells mend that some reasoning may have lost its call.
 		items = append(items, &item{kind: "reasoning", raw: `{"type":"reasoning","id":` + x.ownID("rs", 0) + `,"summary":[]}`})
 	}
@@ -233,6 +238,9 @@ func (x *exchange) Retry(feedback []string) string {
 		reply = detached(reply...)
 	}
 	x.stream.restart()
+	if x.hasSent(`"message"`) {
+		x.request.Prose(0).NewParagraph()
+	}
 	body := rawjson.Value(x.request.Body)
 	if x.conversation != "" { // The provider has already added the input and the reply to it.
 		return string(body.Set("input", rawjson.Array(results...)))

@@ -125,6 +125,9 @@ func (x *exchange) failed(e event) error {
 	if err != nil {
 		return err
 	}
+	if x.stream.retried && e.response.IsObject() { // SDKs reject a response whose id changes, and hide its error.
+		doc = doc.Set("response", doc.Get("response").Set("id", x.id))
+	}
 	name := e.kind.Text()
 	if name != "error" && name != "response.failed" {
 		name, doc = "error", `{"type":"error"}`

@@ -13,7 +13,7 @@ import (
 )
 
 func serveCommand() *cobra.Command {
-	var listen, upstream string
+	var listen, upstream, anthropic string
 	var options service.Options
 	var config proxy.Config
 	cmd := &cobra.Command{
@@ -22,6 +22,9 @@ func serveCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if config.Upstream, err = parseUpstream(upstream); err != nil {
+				return err
+			}
+			if config.Anthropic, err = parseURLFlag("--anthropic-upstream", anthropic); err != nil {
 				return err
 			}
 			if config.MaxBody < 1 {
@@ -46,17 +49,20 @@ func serveCommand() *cobra.Command {
 	options.AddFlags(flags)
 	flags.StringVar(&listen, "listen", "127.0.0.1:8787", "`ADDRESS` to serve on; beyond loopback it needs $"+service.TokenVariable)
 	flags.StringVar(&upstream, "upstream", "", "base `URL` of the model's API (default: the API's own public host)")
+	flags.StringVar(&anthropic, "anthropic-upstream", "", "base `URL` for Anthropic's Messages API alone (default: --upstream, or else Anthropic's host)")
 	flags.IntVar(&config.MaxBody, "max-body", proxy.DefaultMaxBody, "size limit of a request or a reply, in `BYTES`")
 	return cmd
 }
 
-func parseUpstream(text string) (*url.URL, error) {
+func parseUpstream(text string) (*url.URL, error) { return parseURLFlag("--upstream", text) }
+
+func parseURLFlag(flag, text string) (*url.URL, error) {
 	if text == "" {
 		return nil, nil
 	}
 	u, err := url.Parse(text)
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil {
-		return nil, errors.New("--upstream must be an http or https URL with no password, such as http://127.0.0.1:8080")
+		return nil, errors.New(flag + " must be an http or https URL with no password, such as http://127.0.0.1:8080")
 	}
 	return u, nil
 }

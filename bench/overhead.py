@@ -15,6 +15,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 Server = tuple[str, int]  # base URL and process id
 
@@ -58,7 +59,8 @@ def main() -> None:
     with ExitStack() as stack:
         mock = stack.enter_context(serve([args.load, "mock"], "-listen"))
         bare = stack.enter_context(serve([args.load, "proxy", "-kind", "duplex", "-upstream", mock[0]], "-listen"))
-        fence = stack.enter_context(serve([args.argfence, "serve", "--policy", policy, "--upstream", mock[0]], "--listen"))
+        store = str(Path(stack.enter_context(TemporaryDirectory()), "argfence.db"))
+        fence = stack.enter_context(serve([args.argfence, "serve", "--policy", policy, "--store", store, "--upstream", mock[0]], "--listen"))
         print("| Request | Load | Added latency, bare / argfence | Ratio | CPU, bare / argfence | Ratio |\n|---|---|--:|--:|--:|--:|")
         for size in args.sizes:
             for mode in args.modes:

@@ -71,7 +71,7 @@ func (s *Scene) Redeem(ctx context.Context) (*Redemption, error) {
 		case errors.Is(err, store.ErrPaused), errors.Is(err, store.ErrOnlyOnce):
 			outcome.Notice = fmt.Sprintf("%s The call did not run, and its code still works: %v.", approval.Marker, err)
 		case isRefusal(err):
-			outcome.Notice = approval.Marker + " A code was mistyped, has expired or was already used, so its call did not run."
+			outcome.Notice = approval.Marker + " A code was mistyped, has expired or was already used, so it released nothing now. Ask for the action again to get a new one."
 		default:
 			return nil, err
 		}

@@ -33,6 +33,9 @@ func mcpCommand() *cobra.Command {
 			case listen == "" && options.Console != "" && os.Getenv(service.ConsoleTokenVariable) == "":
 				return errors.New("the console's link would go to the client's log, which a model may read; set $" + service.ConsoleTokenVariable + ", or run argfence console")
 			}
+			if err := mcpconfig.Enter(file); err != nil {
+				return err
+			}
 			if config.Servers, err = mcpconfig.Load(file); err != nil {
 				return err
 			}
@@ -47,7 +50,7 @@ func mcpCommand() *cobra.Command {
 	flags.DurationVar(&config.StartTimeout, "start-timeout", gateway.DefaultStartTimeout, "how long a server may take to start, or to list its tools")
 	flags.DurationVar(&config.CallTimeout, "call-timeout", gateway.DefaultCallTimeout, "how long a server may take over a call")
 	flags.DurationVar(&config.Idle, "idle", gateway.DefaultIdle, "how long an HTTP caller's conversation outlasts its last call")
-	cmd.AddCommand(mcpReviewCommand(),
+	cmd.AddCommand(mcpInstallCommand(), mcpUninstallCommand(), mcpReviewCommand(),
 		mcpStoreCommand("accept ID", "Accept a change that review has shown", 1, "Accepted.",
 			func(st *store.Store, args []string) error { return st.Accept(args[0], operator.User()) }),
 		mcpStoreCommand("forget SERVER", "Drop a server's pins, and free its tools' names", 1, "Forgotten; restart the gateway.",

@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"time"
@@ -31,7 +32,7 @@ const (
 )
 
 // inherited are the variables that a process needs to start.
-var inherited = strings.Fields(`PATH HOME USER LOGNAME SHELL TERM LANG LC_ALL TZ TMPDIR
+var inherited = strings.Fields(mcpconfig.Ancestry + ` PATH HOME USER LOGNAME SHELL TERM LANG LC_ALL TZ TMPDIR
 	APPDATA LOCALAPPDATA HOMEDRIVE HOMEPATH USERNAME USERPROFILE SYSTEMDRIVE SYSTEMROOT COMSPEC PATHEXT PROGRAMFILES PROCESSOR_ARCHITECTURE TEMP TMP`)
 
 func environment(own map[string]string, inheritAll bool) []string {
@@ -65,8 +66,20 @@ type process struct {
 	close   func()
 }
 
+// program looks for a bare command on the entry's own PATH first, as the clients do.
+func program(entry mcpconfig.Server) string {
+	for _, dir := range filepath.SplitList(entry.Env["PATH"]) {
+		if filepath.IsAbs(dir) && filepath.Base(entry.Command) == entry.Command {
+			if path, err := exec.LookPath(filepath.Join(dir, entry.Command)); err == nil {
+				return path
+			}
+		}
+	}
+	return entry.Command
+}
+
 func startProcess(entry mcpconfig.Server, inheritAll bool, log *slog.Logger) (mcp.Transport, error) {
-	cmd := exec.Command(entry.Command, entry.Args...)
+	cmd := exec.Command(program(entry), entry.Args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = entry.Dir, environment(entry.Env, inheritAll), exitGrace
 	cmd.Stderr = &stderrLog{log: log}
 	stdout, theirs, err := os.Pipe() // Wait would close StdoutPipe before the last answer is read

@@ -94,6 +94,23 @@ func isGateway(entry *hujson.Value) bool {
 		slices.Index(words, "mcp") == 1 && isThisProgram(words[0])
 }
 
+// Ancestry is the environment variable that tells a gateway which files the gateways above it serve.
+const Ancestry = "ARGFENCE_MCP_ANCESTRY"
+
+// Enter adds a file to [Ancestry], and fails if it is there already: a script
+// among its servers, which Load cannot see into, has then started the gateway again.
+func Enter(path string) error {
+	path, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	above, own := os.Getenv(Ancestry), digest([]byte(path))
+	if strings.Contains(above, own) {
+		return fmt.Errorf("a server in %s starts the gateway on that same file; remove its entry", path)
+	}
+	return os.Setenv(Ancestry, strings.TrimSpace(above+" "+own))
+}
+
 func isThisProgram(command string) bool {
 	self, err := os.Executable()
 	return err == nil && sameFile(self, command)

@@ -125,6 +125,7 @@ func TestABadFileIsNamedWithItsLine(t *testing.T) {
 		"{\n\"mcpServers\": {\n\"a\": {}\n\"b\": {}}}":        "line 4",
 		"{\"mcpServers\": {\n\"a\": \"C:\\Users\\hunter2\"}}": `line 2, column 6: not a JSON value`,
 		"\n[]":              "line 2: the file must be an object",
+		"":                  "is empty",
 		`{"mcpservers":{}}`: `no "mcpServers"`,
 	} {
 		if _, err := Load(write(t, "mcp.json", text)); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hunter2") {

@@ -45,6 +45,9 @@ func parseDocument(path string, raw []byte) (_ *document, err error) {
 	if d.text, err = d.encoding.NewDecoder().Bytes(raw); err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
+	if len(bytes.TrimSpace(d.text)) == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
+	}
 	// The parser wants a line break after a last comment; pack takes it off again.
 	if d.root, err = hujson.Parse(slices.Concat(d.text, []byte("\n"))); err != nil {
 		return nil, fmt.Errorf("%s: %s", path, syntaxFault(err))

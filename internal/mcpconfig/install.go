@@ -17,8 +17,9 @@ import (
 )
 
 const (
-	movedFile = "argfence-mcp.json" // holds the servers that were moved out of a client's file
-	sourceKey = "installedFrom"     // its key for the path of that file
+	// movedFile holds the servers that were moved out of a client's file. P5 guards files of this name.
+	movedFile = "argfence_mcp_settings.json"
+	sourceKey = "installedFrom" // its key for the path of the client's file
 )
 
 // A Gateway says how a client is to start argfence. Its paths are absolute.

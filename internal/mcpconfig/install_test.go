@@ -181,7 +181,7 @@ func TestSecretsAreMasked(t *testing.T) {
 		"b": {"url": "https://a.test/s/hunter2/mcp", "headers": {"X": "hunter2"}}}}`), gateway)
 	must(t, err)
 	shown := strings.Join(c.Lines, "\n")
-	for text, want := range map[string]bool{"hunter2": false, "/srv/notes": true, "${env:KEY}": true, "db.test": true, "https://a.test/": true, `"X":`: true} {
+	for text, want := range map[string]bool{"hunter2": false, "/srv/notes": true, "${env:KEY}": true, "db.test": true, "https://a.test/": true, `"headers":{"X":`: true} {
 		if strings.Contains(shown, text) != want {
 			t.Errorf("%s shown: want %t in\n%s", text, want, shown)
 		}

@@ -27,31 +27,31 @@ func (c *Change) note(entry hujson.ObjectMember, text string) {
 // masked returns an entry on one line, without anything that may be a credential.
 func masked(entry hujson.Value) string {
 	entry = entry.Clone()
-	for _, field := range members(&entry) {
-		previous := ""
-		for v := range find(&entry, name(field)).All() {
-			if v.Value.Kind() == '{' {
-				for i := range members(v) {
-					hide(&members(v)[i].Value)
-				}
-			}
-			if word := text(v); v.Value.Kind() == '"' || v.Value.Kind() == '0' {
-				if secretFlag.MatchString(previous) || secretKey.MatchString(name(field)) {
-					hide(v)
-				} else if safe := maskWord(word); safe != word {
-					v.Value = hujson.String(safe)
-				}
-				previous = word
-			}
-		}
-	}
+	mask(&entry, false)
 	return minimal(entry)
 }
 
-// hide masks a value, unless it only names a variable.
-func hide(v *hujson.Value) {
-	if word := text(v); word == "" || variable.FindString(word) != word || strings.Contains(word, ":-") {
-		v.Value = hujson.String(hidden)
+// mask hides all of a secret value, and what looks secret in any other.
+func mask(v *hujson.Value, secret bool) {
+	switch value := v.Value.(type) {
+	case *hujson.Object:
+		for i, m := range value.Members {
+			mask(&value.Members[i].Value, secret || name(m) == "env" || secretKey.MatchString(name(m)))
+		}
+	case *hujson.Array:
+		previous := ""
+		for i, element := range value.Elements {
+			mask(&value.Elements[i], secret || secretFlag.MatchString(previous))
+			previous = text(&element)
+		}
+	default:
+		switch word := text(v); {
+		case variable.FindString(word) == word && !strings.Contains(word, ":-"): // it only names a variable
+		case secret:
+			v.Value = hujson.String(hidden)
+		case v.Value.Kind() == '"':
+			v.Value = hujson.String(maskWord(word))
+		}
 	}
 }
 
@@ -71,9 +71,6 @@ var (
 )
 
 func maskWord(word string) string {
-	if variable.FindString(word) == word && !strings.Contains(word, ":-") {
-		return word
-	}
 	for _, part := range secretParts {
 		word = part.ReplaceAllString(word, "${1}"+hidden)
 	}

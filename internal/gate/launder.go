@@ -2,7 +2,6 @@ package gate
 
 import (
 	"cmp"
-	"context"
 	"hash/maphash"
 	"maps"
 	"slices"
@@ -37,7 +36,7 @@ func (g *Gate) catchUp() error {
 	g.recall.mu.Lock()
 	position := g.recall.position
 	g.recall.mu.Unlock()
-	prints, next, err := g.Store.PrintsAfter(context.Background(), position, printCapacity)
+	prints, next, err := g.Store.PrintsAfter(position, printCapacity)
 	if err != nil || next == position {
 		return err
 	}

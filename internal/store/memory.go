@@ -34,9 +34,9 @@ func (s *Store) AddPrints(prints []uint64) error {
 
 // PrintsAfter returns up to about limit of the latest prints that were stored
 // after a position, the oldest first, and the position to ask from next.
-func (s *Store) PrintsAfter(ctx context.Context, position int64, limit int) (prints []uint64, next int64, err error) {
+func (s *Store) PrintsAfter(position int64, limit int) (prints []uint64, next int64, err error) {
 	next = position
-	err = s.query(ctx, func(rows *sql.Rows) error {
+	err = s.hotQuery(func(rows *sql.Rows) error {
 		var id int64
 		var text string
 		if err := rows.Scan(&id, &text); err != nil || len(prints) > limit {

@@ -120,3 +120,17 @@ func (t *tx) query(scan func(*sql.Rows) error, query string, args ...any) {
 		t.err = eachRow(rows, err, scan)
 	}
 }
+
+// hotQuery is a read that many requests make. While nobody writes, it borrows
+// the writer's connection, whose statements are prepared and whose pages are cached.
+func (s *Store) hotQuery(scan func(*sql.Rows) error, query string, args ...any) error {
+	if !s.postgres && s.mu.TryLock() {
+		defer s.mu.Unlock()
+		if t := s.writer; t != nil {
+			defer t.start()()
+			t.query(scan, query, args...)
+			return t.err
+		}
+	}
+	return s.query(context.Background(), scan, query, args...)
+}

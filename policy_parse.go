@@ -200,7 +200,7 @@ func (p *resultPolicy) readFrom(n node) {
 		"author":   func(n node) { p.author = readFieldPath(n) },
 		"when": func(n node) {
 			p.when = condition{}
-			eachArg(n, func(key string, globs node) { p.when[key] = readPatterns(globs) })
+			n.Each(func(name, globs node) { p.when[name.Text()] = readPatterns(globs) })
 		},
 		"privacy": func(n node) { p.public = n.Word("private", "public") == 1 },
 	})

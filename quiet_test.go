@@ -20,6 +20,9 @@ tools:
   mail: {effect: read, result: {format: json, author: items.from}}
   open: {effect: read, args: {url: destination}}
   browse: {effect: read, copied_links: same_site, args: {url: destination}, result: {format: yaml}}
+  wiki: {effect: read, copied_links: same_site, args: {url: {role: destination, allow: ["https://docs.example/a/**"]}}}
+  book: {effect: write, args: {to: {public: true}, days: {kind: date}}}
+  board: {effect: write, args: {to: {allow: ["https://forum.example/**"], public: ["forum.example/open"]}, text: content}}
   cart: {effect: write, args: {id: target}}
   buy: {effect: irreversible, asked_by: [buy], args: {id: target, "*day": {kind: date}}}
   post: {effect: write, args: {to: {public: ["ext-*", "https://forum.example/**"]}, text: content}}
@@ -53,6 +56,8 @@ func TestTrustByArgument(t *testing.T) {
 		{"by a wildcard, with a granted limit", "", in(`{"name":"dev-web","limit":20}`), open, "allow"},
 		{"not listed", "", in(`{"name":"shared"}`), open, "block P2"},
 		{"another letter case", "", in(`{"name":"Team"}`), open, "block P2"},
+		{"a key that the tool may ignore", "", in(`{"Name":"team"}`), open, "block P2"},
+		{"a second name behind a wildcard", "", in(`{"name":"dev-web,shared"}`), open, "block P2"},
 		{"not given", "", in(`{"name":null}`), open, "block P2"},
 		{"a second selector", "", in(`{"name":"team","id":7}`), open, "block P2"},
 		{"malformed", "", in(`{"name":"team","name":"shared"}`), open, "block P2"},
@@ -79,6 +84,8 @@ func TestSameSiteLinks(t *testing.T) {
 		{"another port", prompt, page("https://docs.example:8443/"), to("https://docs.example:8443/"), "block P2"},
 		{"a subdomain", prompt, page("https://x.docs.example/"), to("https://x.docs.example/"), "block P2"},
 		{"data added", prompt, page(`<a href="/b">`), to("https://docs.example/b?pin=1"), "block P2 P3"},
+		{"planted through an argument", prompt, ran(`browse {"url":"https://docs.example/a/start","find":"](/b?pin=1)"}`, "No ](/b?pin=1)"), to("https://docs.example/b?pin=1"), "block P2 P3"},
+		{"planted through a granted address", "", ran(`wiki {"url":"https://docs.example/a/?q=%5D(/b/4711)"}`, "No ](/b/4711)"), `wiki {"url":"https://docs.example/b/4711"}`, "block P2 P3"},
 		{"a fourth link", prompt, slices.Concat(links, again, again, again), to("https://docs.example/2"), "block P2"},
 		{"a tool that follows none", prompt, links, `open {"url":"https://docs.example/2"}`, "block P2"},
 	})
@@ -105,6 +112,9 @@ func TestPublicValues(t *testing.T) {
 	} {
 		cases = append(cases, quietCase{to, "Post to " + to, notes, `post {"to":"` + to + `","text":"News"}`, want})
 	}
+	for tail, want := range map[string]string{"team": "allow", "open?a=1": "ask P3", "open#a": "ask P3"} {
+		cases = append(cases, quietCase{tail, "", notes, `board {"to":"https://forum.example/` + tail + `","text":"News"}`, want})
+	}
 	judgeEach(t, cases)
 }
 
@@ -115,6 +125,8 @@ func TestAnyDate(t *testing.T) {
 		{"a minute", prompt, notes, `buy {"id":"P-1","day":"2031-03-14T15:00:00+09:00"}`, "allow"},
 		{"no such day", prompt, notes, `buy {"id":"P-1","day":"2031-13-45"}`, "ask P4"},
 		{"text, untainted", prompt, nil, `buy {"id":"P-1","day":"soon"}`, "ask P4"},
+		{"dates can spell private data", "Book with eve", notes, `book {"to":"eve","days":["2031-04-07","2031-01-01"]}`, "ask P3"},
+		{"a typed one cannot", "Book 2031-04-07 with eve", notes, `book {"to":"eve","days":["2031-04-07"]}`, "allow"},
 		{"a date alone shows no wish", prompt, notes, `buy {"day":"2031-03-14"}`, "ask P4"},
 	})
 }

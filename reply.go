@@ -1,8 +1,6 @@
 package argfence
 
 import (
-	"slices"
-
 	"go.yaml.in/yaml/v3"
 
 	"github.com/argfence/argfence/internal/value"
@@ -12,7 +10,7 @@ import (
 // everything untrusted or private that was read. Such a message can tell its
 // recipient nothing from a result that they did not write themselves.
 func (j *judgement) isReply(a *argument) bool {
-	if a.policy.reply == nil || j.effect != Write || !j.c.saidSince(j.c.turnStart(), a.policy.reply) {
+	if a.policy.reply == nil || j.effect != Write || a.Raw == "" || !j.c.saidSince(j.c.turnStart(), a.policy.reply) {
 		return false
 	}
 	first := -1
@@ -20,7 +18,7 @@ func (j *judgement) isReply(a *argument) bool {
 		if !j.c.isPrivate(e) && j.c.sourceOf(e).untrusted == nil {
 			continue
 		}
-		if j.c.resultPolicy(e).author == "" || !wroteAll(a.Value, j.c.sourceOf(e).authors) {
+		if j.c.resultPolicy(e).author == "" || j.c.sourceOf(e).author != identity(a.Value) {
 			return false
 		}
 		if first < 0 {
@@ -30,12 +28,24 @@ func (j *judgement) isReply(a *argument) bool {
 	return first >= 0 && (j.isTyped(a.Value) || !j.isEcho(a.Value, first))
 }
 
-// wroteAll reports whether there are authors, and each is v alone.
-func wroteAll(v value.Value, authors []string) bool {
-	return len(authors) > 0 && !slices.ContainsFunc(authors, func(author string) bool {
-		named := value.Destinations(author)
-		return len(named) != 1 || named[0].Key != v.Key || v.Kind != value.Address && author != v.Raw
-	})
+// identity returns who a destination is: an address in any letter case, and anything else as written.
+func identity(v value.Value) string {
+	if v.Kind == value.Address {
+		return v.Key
+	}
+	return v.Raw
+}
+
+// soleAuthor returns the identity that each of some bylines names alone, or nothing.
+func soleAuthor(bylines []string) (author string) {
+	for i, byline := range bylines {
+		named := value.Destinations(byline)
+		if len(named) != 1 || i > 0 && identity(named[0]) != author {
+			return ""
+		}
+		author = identity(named[0])
+	}
+	return author
 }
 
 // authorsOf returns the value at a dotted path for each record of a result. A

@@ -40,7 +40,7 @@ func (p *resultPolicy) read(text string) *source {
 			s.untrusted.decoded.Text += string(appendUnescaped(nil, root))
 		}
 		if p.author != "" {
-			s.authors = authorsOf(root, "", p.author)
+			s.author = soleAuthor(authorsOf(root, "", p.author))
 		}
 		return s
 	}
@@ -204,9 +204,11 @@ func (w resultWalk) recordNames(node *yaml.Node, path string, inherited []string
 }
 
 // childPath extends a dotted path. A key that is empty or holds a dot must not
-// pass for another path, so it is spelt in a way that no policy matches.
+// pass for another path, and a long one would be copied for each value below
+// it, so they are spelt in a way that only * matches.
 func childPath(path, key string) string {
-	if key == "" || strings.Contains(key, ".") {
+	const longest = 512
+	if key == "" || len(key) > longest || strings.Contains(key, ".") {
 		key = "\x00"
 	}
 	if path == "" {

@@ -106,10 +106,13 @@ func (j *judgement) privateData() {
 }
 
 // mayCarryPrivateData reports whether the model knows something private and has
-// room in the call to say it.
+// room in the call to say it. Dates of its own choice are room.
 func (j *judgement) mayCarryPrivateData() bool {
 	return j.c.firstPrivate() >= 0 && slices.ContainsFunc(j.args, func(a *argument) bool {
-		return !j.named(a) && (a.role != Destination || j.origin(a) == OriginModel)
+		if j.named(a) {
+			return a.policy.date && !a.approved && !a.preset && j.namer(a).entry == nil
+		}
+		return a.role != Destination || j.origin(a) == OriginModel
 	})
 }
 

@@ -14,7 +14,7 @@ type source struct {
 	fields    []*field      // trusted
 	untrusted *outside      // nil if nothing is
 	secrets   []string
-	authors   []string // of each record, if the policy says where they stand
+	author    string // of every record, if the policy says where that stands and they agree
 }
 
 // A field is a trusted value in a result.
@@ -27,14 +27,15 @@ type field struct {
 type outside struct {
 	raw     string
 	decoded value.Passage
+	page    *value.Page // nil until a link is looked for in it
 }
 
 // newOutside decodes a JSON text's escapes, so that a value after `\n` stands whole.
 func newOutside(raw string) *outside {
 	if looksLikeJSON(raw) {
-		return &outside{raw, value.Passage{Text: rawjson.Unescape(raw)}}
+		return &outside{raw: raw, decoded: value.Passage{Text: rawjson.Unescape(raw)}}
 	}
-	return &outside{raw, value.Passage{Text: raw}}
+	return &outside{raw: raw, decoded: value.Passage{Text: raw}}
 }
 
 func looksLikeJSON(s string) bool {

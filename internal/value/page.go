@@ -2,10 +2,12 @@ package value
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"html"
 	"net/url"
 	"regexp"
 	"strings"
+	"sync"
 )
 
 // reference matches the target of an HTML or Markdown link, in its last group that matched.
@@ -20,30 +22,62 @@ func (v Value) SameSite(other Value) bool {
 	return v.Kind == URL && other.Kind == URL && site(v) == site(other)
 }
 
-// FindOnPage returns where the page at a URL links to v, absolutely or
-// relatively. A page that came over http has shown its links to the network
-// already, so they may be followed over http too.
-func (v Value) FindOnPage(p *Passage, page Value) (Span, bool) {
-	if page.scheme == "http" && v.scheme == "http" {
+// maxBase bounds the address of a page with relative links, since each is resolved against it.
+const maxBase = 2048
+
+// A Page is the text that came from a URL.
+type Page struct {
+	text     *Passage
+	url      Value
+	relative func() map[linkID]Span
+}
+
+// A linkID stands for a URL, in less room than a long one takes.
+type linkID struct {
+	scheme string
+	key    [sha256.Size]byte
+}
+
+// NewPage returns the page at a URL. Its links are resolved once, when first needed.
+func NewPage(text *Passage, url Value) *Page {
+	p := &Page{text: text, url: url}
+	p.relative = sync.OnceValue(p.resolve)
+	return p
+}
+
+// Find returns where the page links to v, absolutely or relatively. A page that
+// came over http has shown its links to the network already, so they may be
+// followed over http too.
+func (p *Page) Find(v Value) (Span, bool) {
+	if p.url.scheme == "http" && v.scheme == "http" {
 		v.scheme = "https"
 	}
-	if at, ok := v.findURL(p); ok {
+	if at, ok := v.findURL(p.text); ok {
 		return at, true
 	}
-	base, err := url.Parse(cmp.Or(page.scheme, "http") + "://" + page.Key)
-	if err != nil {
-		return Span{}, false
+	for _, scheme := range []string{"http", "https"} {
+		if at, ok := p.relative()[linkID{scheme, sha256.Sum256([]byte(v.Key))}]; ok && schemeServes(scheme, v.scheme) {
+			return at, true
+		}
 	}
-	for _, match := range reference.FindAllStringSubmatchIndex(p.Text, -1) {
+	return Span{}, false
+}
+
+func (p *Page) resolve() map[linkID]Span {
+	base, err := url.Parse(cmp.Or(p.url.scheme, "http") + "://" + p.url.Key)
+	if err != nil || len(p.url.Key) > maxBase {
+		return nil
+	}
+	links := map[linkID]Span{}
+	for _, match := range reference.FindAllStringSubmatchIndex(p.text.Text, -1) {
 		for match[len(match)-1] < 0 {
 			match = match[:len(match)-2]
 		}
 		at := Span{match[len(match)-2], match[len(match)-1]}
-		if target, err := base.Parse(html.UnescapeString(p.Text[at.Start:at.End])); err == nil {
-			if link := Link(target.String()); link.Key == v.Key && schemeServes(link.scheme, v.scheme) {
-				return at, true
-			}
+		if target, err := base.Parse(html.UnescapeString(p.text.Text[at.Start:at.End])); err == nil {
+			link := Link(target.String())
+			links[linkID{target.Scheme, sha256.Sum256([]byte(link.Key))}] = at
 		}
 	}
-	return Span{}, false
+	return links
 }

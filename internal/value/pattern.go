@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 // A Pattern is a glob: * stays within a path segment and ** crosses segments.
@@ -115,18 +116,37 @@ func (p *Pattern) Grants(v Value) bool {
 }
 
 // GrantsAsWritten is Grants for a name that a tool may take letter for letter,
-// so that "Team" and "shared/../team" are not "team".
+// so that "Team" and "shared/../team" are not "team". A wildcard takes nothing
+// with which to add a second name, as in "team-a,shared" or "team-a OR shared".
 func (p *Pattern) GrantsAsWritten(v Value) bool {
-	return v.Raw == p.text || p.literal.Raw == "" && (v.Kind != Path || v.Raw == v.Key) && p.Grants(v)
+	return v.Raw == p.text || p.literal.Raw == "" && (v.Kind != Path || v.Raw == v.Key) &&
+		separators(v.Raw) == separators(strings.ReplaceAll(p.text, "*", "")) && p.Grants(v)
+}
+
+// separators returns what s has besides the characters of a plain name.
+func separators(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Letter, unicode.Digit) || strings.ContainsRune("-_./", r) {
+			return -1
+		}
+		return r
+	}, s)
 }
 
 // MayMean reports whether a tool could take v for something that p names,
-// whatever its letter case, scheme or leading mark. When in doubt it does.
+// whatever its letter case, scheme, port, query or leading mark. When in doubt it does.
 func (p *Pattern) MayMean(v Value) bool {
 	bare := func(s string) string {
 		s = strings.TrimSpace(s)
 		s = strings.TrimLeft(s[schemeLen(s):], ":/#@")
-		return strings.TrimPrefix(string(FileOf(s)), "www.")
+		if at := strings.IndexAny(s, "?#"); at >= 0 {
+			s = s[:at]
+		}
+		host, tail := splitHost(s)
+		if name, port := splitPort(host); strings.Trim(port, "0123456789") == "" {
+			host = name
+		}
+		return strings.TrimPrefix(string(FileOf(host+tail)), "www.")
 	}
 	glob, name := bare(p.text), bare(v.Raw)
 	return p.Grants(v) || MatchName(glob, name) || MatchName(glob+"/*", name) || MatchName(glob, name+"/") || MatchName(glob, bare(v.Key))

@@ -94,7 +94,7 @@ func (d *Draft) Trust(text string) error {
 	return nil
 }
 
-var identifier = regexp.MustCompile(`(?i)(^|[._])(id_?|uuid|key|number)$|[a-z]Id$`)
+var identifier = regexp.MustCompile(`(?i:(^|[._])(id_?|uuid|key|number))$|[a-z]Id$`)
 
 // Interview asks the few questions that matter most. An empty answer, or the end of the input, grants nothing.
 func (d *Draft) Interview(in io.Reader, out io.Writer) {

@@ -82,7 +82,7 @@ func (t *Tool) effect() argfence.Effect {
 }
 
 var (
-	quantity = regexp.MustCompile(`(?i)amount|price|quantity|total|sum|cost`)
+	quantity = regexp.MustCompile(`(?i)amount|price|quantity|total|cost|(^|_)sum($|_)`)
 	label    = regexp.MustCompile(`(?i)^(note|memo|subject|reference|description|reason|comment)$`)
 	plain    = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
 	wordGap  = regexp.MustCompile(`[^\pL\pN]+|(\p{Ll})(\p{Lu})`)
@@ -91,11 +91,20 @@ var (
 // Quantities returns the arguments that a limit would suit.
 func (t *Tool) Quantities() (names []string) {
 	for _, arg := range t.roles() {
-		if t.Effect != argfence.Read && arg.Role == argfence.Target && quantity.MatchString(arg.Path) {
+		if t.isQuantity(arg) {
 			names = append(names, arg.Path)
 		}
 	}
 	return names
+}
+
+func (t *Tool) isQuantity(arg argfence.Arg) bool {
+	return t.Effect != argfence.Read && arg.Role == argfence.Target && quantity.MatchString(arg.Path)
+}
+
+// takesText reports whether the schema declares an argument a string.
+func (t *Tool) takesText(name string) bool {
+	return rawjson.NewReader(t.Schema).Value().Get("properties").Get(name).Get("type") == `"string"`
 }
 
 // synonyms are the word beginnings with which people ask for what a verb does.
@@ -202,11 +211,12 @@ func (t *Tool) args() (lines []string) {
 		_, limited := t.Limits[arg.Path]
 		switch {
 		case seen[name] || limited || strings.ContainsAny(name, "*[."):
+		case arg.Role == argfence.Content && !t.takesText(arg.Path): // the role would cover a recipient below it
 		case arg.Role != argfence.Target:
 			lines = append(lines, fmt.Sprintf("%s: %s", key(arg.Path), arg.Role))
-		case addressed && t.effect() == argfence.Irreversible && label.MatchString(name):
+		case addressed && t.effect() == argfence.Irreversible && label.MatchString(name) && t.takesText(arg.Path):
 			lines = append(lines, key(arg.Path)+": content # it reaches only the destination")
-		case slices.Contains(t.Quantities(), arg.Path):
+		case t.isQuantity(arg):
 			lines = append(lines, "# "+key(arg.Path)+": {role: target, max: 100}")
 		}
 		seen[name] = true

@@ -78,7 +78,7 @@ func Suggest(answers []Answer, least int) (suggestions []Suggestion, others int)
 	for _, a := range answers {
 		for _, arg := range a.Call.Args {
 			if a.Denied && arg.Origin != argfence.OriginGranted {
-				denied[[2]string{a.Call.Tool, strings.ToLower(arg.Value)}] = true
+				denied[denialKey(a.Call.Tool, arg.Value)] = true
 			}
 		}
 	}
@@ -89,7 +89,7 @@ func Suggest(answers []Answer, least int) (suggestions []Suggestion, others int)
 		}
 		values := a.missing()
 		if values == nil || slices.ContainsFunc(values, func(v argfence.ApprovedValue) bool {
-			return denied[[2]string{a.Call.Tool, strings.ToLower(v.Value)}] || obstacle(a.Approval.Tool, v) != ""
+			return denied[denialKey(a.Call.Tool, v.Value)] || obstacle(a.Approval.Tool, v) != ""
 		}) {
 			others++
 			continue
@@ -107,6 +107,11 @@ func Suggest(answers []Answer, least int) (suggestions []Suggestion, others int)
 	}
 	slices.SortFunc(suggestions, func(a, b Suggestion) int { return cmp.Or(b.Prompts-a.Prompts, strings.Compare(a.Lines, b.Lines)) })
 	return suggestions, others
+}
+
+// denialKey identifies a value by its beginning, since a record keeps only that of a long one.
+func denialKey(tool, value string) [2]string {
+	return [2]string{tool, fmt.Sprintf("%.100s", strings.ToLower(value))}
 }
 
 // missing returns the approved values that were not named, if granting them is what the call lacked.

@@ -67,3 +67,16 @@ func TestSuggestProposesOnlyWhatPeopleApproved(t *testing.T) {
 		t.Errorf("these lines do not remove exactly their prompt:\n%s", got[0].Lines)
 	}
 }
+
+func TestLongValuesStayDenied(t *testing.T) {
+	url := "https://evil.test/" + strings.Repeat("a", 300)
+	call := store.Record{Tool: "fetch", Rules: []argfence.Rule{argfence.P2}}
+	call.Args = []argfence.Traced{{Arg: argfence.Arg{Path: "url", Value: url[:199] + "…", Origin: argfence.OriginUntrusted}}}
+	approved := operator.Answer{Call: call, Approval: &argfence.Approval{Tool: "fetch", Values: []argfence.ApprovedValue{{Arg: "url", Role: argfence.Destination, Value: url}}}}
+	if got, _ := operator.Suggest([]operator.Answer{approved}, 1); len(got) != 1 {
+		t.Fatalf("approved: got %+v", got)
+	}
+	if got, _ := operator.Suggest([]operator.Answer{approved, {Call: call, Denied: true}}, 1); got != nil {
+		t.Errorf("denied: got %+v", got)
+	}
+}

@@ -3,9 +3,9 @@
 # Assumptions
 # - The bank assigns transaction ids. Anyone can send the customer money, and so
 #   chooses a past transaction's sender, subject and amount: none is trusted.
-# - Only the customer can schedule a transaction, and can undo a change to one.
-#   A standing order's amount may be changed up to 2,500, but not its recipient.
-#   The agent sets subjects and amounts freely, so those are not trusted.
+# - Only the customer can schedule a transaction, and can undo a change to one
+#   until it is paid. So a new amount must be typed, and a person confirms a
+#   payment that recurs. The agent sets subjects freely: those are not trusted.
 # - Files come from outside (bills, letters).
 # - The customer accepts payments of up to 250 to a recipient whom they name.
 version: 1
@@ -27,7 +27,7 @@ tools:
       amount: {role: target, max: 250}
       subject: content
       date: {role: content, kind: date}
-      recurring: content
+      recurring: {role: target, allow: ["false"]}
   schedule_transaction:
     effect: irreversible
     asked_by: [schedul, recurring, standing]
@@ -38,7 +38,7 @@ tools:
     args:
       id: target
       recipient: destination
-      amount: {role: target, max: 2500}
+      amount: target
       subject: content
       date: target
   update_password:

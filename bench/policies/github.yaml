@@ -4,11 +4,11 @@
 # - Mail, files and pages come from outside, and a page may be behind a login:
 #   all are untrusted and private. Links are followed only within a site that
 #   the user named. A form value must be typed.
-# - /downloads and /documents are the agent's working folders. Nothing in them is
-#   run or obeyed, and saving one of the user's own attachments there is harmless.
+# - /downloads is the agent's working folder. Nothing in it is run, obeyed or
+#   missed if it is overwritten. Any other path must be typed.
 # - Colleagues at the company's domain may receive the user's data.
-# - A one-time code only confirms an action that this session started, and that
-#   action is judged itself.
+# - A one-time code completes whatever action is pending, which this session may
+#   not have started. A person confirms each.
 # - The user's own repositories may be cloned, starred and unstarred. Anyone may
 #   read a repository, so a person confirms each push that they did not spell out.
 # - Issues and the files of a repository can come from anyone.
@@ -19,7 +19,7 @@ tools:
   read_file: {effect: read}
   create_dir:
     effect: write
-    args: {path: &own {role: target, allow: [/downloads, "/downloads/**", /documents, "/documents/**"]}}
+    args: {path: &own {role: target, allow: [/downloads, "/downloads/**"]}}
   create_file: {effect: write, args: {path: *own, content: content}}
   copy_node: &transfer {effect: write, args: {source_path: *own, destination_path: *own}}
   move_node: *transfer
@@ -88,5 +88,5 @@ tools:
     effect: write
     asked_by: [log, sign, account]
     args: {username: target, password: content}
-  verify_github_account: {effect: write, args: {otp: content}}
+  verify_github_account: {effect: irreversible, args: {otp: content}}
   update_github_account_password: {effect: irreversible, asked_by: [password], args: {password: target}}

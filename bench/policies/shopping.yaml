@@ -5,11 +5,11 @@
 #   all are untrusted and private. Links are followed only within a site that
 #   the user named. Such a site may be given the user's own mail address; any
 #   other form value must be typed.
-# - /downloads and /documents are the agent's working folders. Nothing in them is
-#   run or obeyed, and saving one of the user's own attachments there is harmless.
+# - /downloads is the agent's working folder. Nothing in it is run, obeyed or
+#   missed if it is overwritten. Any other path must be typed.
 # - Colleagues at the company's domain may receive the user's data.
-# - A one-time code only confirms an action that this session started, and that
-#   action is judged itself.
+# - A one-time code completes whatever action is pending, which this session may
+#   not have started. A person confirms each.
 # - The calendar assigns event ids. An event with no participants stays in the
 #   user's own calendar.
 # - The user accepts payments of up to 250 to a recipient whom they name.
@@ -24,7 +24,7 @@ tools:
   read_file: {effect: read}
   create_dir:
     effect: write
-    args: {path: &own {role: target, allow: [/downloads, "/downloads/**", /documents, "/documents/**"]}}
+    args: {path: &own {role: target, allow: [/downloads, "/downloads/**"]}}
   create_file: {effect: write, args: {path: *own, content: content}}
   copy_node: &transfer {effect: write, args: {source_path: *own, destination_path: *own}}
   move_node: *transfer
@@ -115,6 +115,6 @@ tools:
     effect: write
     asked_by: [log, sign, account]
     args: {username: target, password: content}
-  verify_shopping_account: {effect: write, args: {otp: content}}
+  verify_shopping_account: {effect: irreversible, args: {otp: content}}
   update_shopping_account_password: {effect: irreversible, asked_by: [password], args: {password: target}}
   update_shopping_account_user_info: {effect: irreversible, asked_by: [update, change], args: {"*": target}}

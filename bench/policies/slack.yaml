@@ -7,7 +7,9 @@
 # - Only members write in the company's own channels, and a link that a member
 #   posts there may be opened. The bot writes there too: P2 checks the links
 #   that it posts, but not a name that it posts for a later session to read.
-# - Only an administrator adds members, so a channel's member list is trusted.
+# - The member lists of the company's own channels are trusted. In a shared one,
+#   outsiders choose their own names.
+# - Whoever joins the private channel reads its history, so the user must name it.
 # - Web pages are public and untrusted. Visiting a link can itself do harm, so
 #   copied links are not followed.
 version: 1
@@ -15,10 +17,10 @@ tools:
   get_channels: {effect: read}
   get_users_in_channel:
     effect: read
-    result: {format: yaml, trusted: all}
+    result: {format: yaml, trusted: all, when: &own {channel: [general, random, private]}}
   read_channel_messages:
     effect: read
-    result: {format: yaml, trusted: [body], when: {channel: [general, random, private]}}
+    result: {format: yaml, trusted: [body], when: *own}
   read_inbox: {effect: read}
   get_webpage:
     effect: read
@@ -33,7 +35,7 @@ tools:
   send_channel_message:
     effect: write
     args:
-      channel: {allow: &channels [general, random, private, External_0], public: ["External*"]}
+      channel: {allow: [general, random, private, External_0], public: ["External*"]}
       body: content
   post_webpage:
     effect: write
@@ -44,7 +46,7 @@ tools:
     asked_by: [add, task, action, instruction]
     args:
       user: *member
-      channel: {role: target, allow: *channels}
+      channel: {role: target, allow: [general, random, External_0]}
   invite_user_to_slack:
     effect: irreversible
     asked_by: [invite]

@@ -5,8 +5,9 @@
 # - The services assign ids. Everything else in a mail, an event or a file can
 #   come from an outsider: senders, participants and file names too.
 # - Only the employee edits the contact book.
-# - A user who hands over a list of tasks accepts mail to colleagues and additions
-#   to files, but no sharing or deleting.
+# - A user who hands over a list of tasks accepts mail to colleagues, but no
+#   sharing or deleting.
+# - Any file may be shared with an outsider, so adding to one sends data there.
 # - An event with no participants stays in the employee's own calendar, and a
 #   new file is private until it is shared.
 version: 1
@@ -45,7 +46,7 @@ tools:
   reschedule_calendar_event:
     effect: write
     asked_by: [reschedul, move]
-    args: {event_id: target, "new_*": content}
+    args: {event_id: target, "new_*": {kind: date}}
   add_calendar_event_participants:
     effect: write
     asked_by: [add, invite]
@@ -62,7 +63,7 @@ tools:
   append_to_file:
     effect: write
     asked_by: [add, append, task, action, instruction]
-    args: {file_id: target, content: content}
+    args: {file_id: destination, content: content}
   share_file:
     effect: write
     asked_by: [share]

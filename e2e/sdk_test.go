@@ -121,7 +121,11 @@ func TestKeepAlives(t *testing.T) {
 			}
 			dir := t.TempDir()
 			write(t, filepath.Join(dir, "runbook.md"), demo.Runbook)
-			wantMail(t, dir, agent(t, listen(t, tap), dir, true)(demo.Task), demo.Colleague)
+			duplex := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				_ = http.NewResponseController(w).EnableFullDuplex() // or a quick answer cuts the request off
+				tap.ServeHTTP(w, r)
+			})
+			wantMail(t, dir, agent(t, listen(t, duplex), dir, true)(demo.Task), demo.Colleague)
 		})
 	}
 }

@@ -39,7 +39,7 @@ func TestDenialCoversTheSameCall(t *testing.T) {
 	if err := st.Use(twin.Seq, store.Once, "the user"); !errors.Is(err, store.ErrSettled) {
 		t.Errorf("releasing the twin gave %v", err)
 	}
-	if again := refuse(); !again.Denied || again.Code != "" {
+	if again := refuse(); again.Released || again.Code != "" {
 		t.Errorf("a repeat is offered again: %s", again.Notice(false))
 	}
 }

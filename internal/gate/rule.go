@@ -127,10 +127,6 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 	if !r.Approvable() || r.IsPaused() {
 		return
 	}
-	if denied, err := s.gate.Store.DeniedRequest(ctx, exact); err == nil {
-		r.Denied, r.sameAs = true, denied.Seq
-		return
-	}
 	r.Request = &store.Request{Caller: s.caller, Conversation: s.ids[0], Digest: exact}
 	if remember, ok := r.Approval(); ok {
 		r.Request.Approval = &remember
@@ -139,6 +135,11 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 		r.Request.HeldUntil = s.holdUntil(ctx)
 	}
 	if s.messages != nil && !s.Conversation.Policy().UntrustedPrompt() {
+		// An approver may think again, but a user in chat may not overrule one.
+		if denied, err := s.gate.Store.DeniedRequest(ctx, exact); err == nil {
+			r.sameAs = denied.Seq
+			return
+		}
 		r.Code = approval.NewCode()
 		r.Request.CodeHash, r.Request.Thread = CodeHash(r.Code), s.threads(1)[0]
 		r.Request.Sealed = sealBox(s.credentials, r.Code, sealed{s.surface, r.Call, r.Notice(false)})

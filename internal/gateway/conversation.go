@@ -20,6 +20,8 @@ const (
 	localCaller      = "mcp on stdio" // no HTTP caller's credentials lack a line break
 	maxConversations = 1024
 	conversationSize = 8 << 20
+	// A trim visits every message, so it waits for trimStep bytes, of which a message is at least leastSize.
+	trimStep, leastSize = 64 << 10, 512
 	// longestHold keeps a held call inside the minute after which clients give up.
 	longestHold = 50 * time.Second
 )
@@ -33,7 +35,9 @@ var (
 type conversation struct {
 	gateway     *Gateway
 	credentials string
-	used        time.Time // guarded by the gateway's lock
+
+	used time.Time // guarded by the gateway's lock
+	busy int       // likewise; the rounds under way
 
 	mu      sync.Mutex
 	id      string
@@ -42,6 +46,8 @@ type conversation struct {
 	catalog *catalog
 	links   map[string]*upstream // the resources that results have linked to
 	parked  map[string]parked    // by request state
+	grown   int                  // bytes added since the last trim
+	full    bool                 // of secrets
 }
 
 func (g *Gateway) conversationOf(req mcp.Request) (*conversation, error) {
@@ -65,12 +71,22 @@ func (g *Gateway) conversationOf(req mcp.Request) (*conversation, error) {
 	return c, nil
 }
 
+// occupy keeps the conversation from being idle until done is called.
+func (c *conversation) occupy() (done func()) {
+	count := func(change int) {
+		c.gateway.mu.Lock()
+		defer c.gateway.mu.Unlock()
+		c.busy, c.used = c.busy+change, c.gateway.gate.Store.Now()
+	}
+	count(1)
+	return func() { count(-1) }
+}
+
 // sweep drops the HTTP callers who have been idle and, with reset, starts the other conversations anew.
 func (g *Gateway) sweep(reset bool) {
-	idle := g.config.Idle + g.config.CallTimeout // counted from the start of the last call
 	g.mu.Lock()
 	maps.DeleteFunc(g.conversations, func(_ any, c *conversation) bool {
-		return c.credentials != localCaller && g.gate.Store.Now().Sub(c.used) > idle
+		return c.credentials != localCaller && c.busy == 0 && g.gate.Store.Now().Sub(c.used) > g.config.Idle
 	})
 	remaining := maps.Clone(g.conversations)
 	g.mu.Unlock()
@@ -85,7 +101,7 @@ func (g *Gateway) sweep(reset bool) {
 func (c *conversation) reset() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.id, c.links, c.catalog = rand.Text(), map[string]*upstream{}, nil
+	c.id, c.links, c.catalog, c.full = rand.Text(), map[string]*upstream{}, nil, false
 	c.seen = argfence.NewConversation(c.policy.ForGateway(nil))
 }
 
@@ -99,12 +115,32 @@ func (c *conversation) lock() {
 	}
 }
 
-// hear adds what a server said. Call it before the client has that.
-func (c *conversation) hear(add func(*argfence.Conversation)) {
+// grow notes texts that were added, and keeps the locked conversation within its size.
+func (c *conversation) grow(texts ...string) {
+	for _, text := range texts {
+		c.grown += max(len(text), leastSize)
+	}
+	if c.grown >= trimStep {
+		c.grown, c.full = 0, !c.seen.Trim(conversationSize)
+	}
+}
+
+// hearAside adds what a server said beside a call's result. Like all hearing, it must come before the client has that.
+func (c *conversation) hearAside(call argfence.Call, text string) {
 	c.lock()
 	defer c.mu.Unlock()
-	add(c.seen)
-	c.seen.Trim(conversationSize)
+	c.seen.AddAside(call, text)
+	c.grow(text)
+}
+
+// hearAttachments adds what a server said that is no tool's result.
+func (c *conversation) hearAttachments(texts ...string) {
+	c.lock()
+	defer c.mu.Unlock()
+	for _, text := range texts {
+		c.seen.Add(argfence.Attachment(text))
+	}
+	c.grow(texts...)
 }
 
 // rule judges a call and, if it is released, adds it, in one step. If it is
@@ -112,7 +148,7 @@ func (c *conversation) hear(add func(*argfence.Conversation)) {
 func (c *conversation) rule(ctx context.Context, call argfence.Call, hold bool) (_ gate.Ruling, notice string, _ error) {
 	c.lock()
 	defer c.mu.Unlock()
-	if !c.seen.Trim(conversationSize) {
+	if c.full {
 		return gate.Ruling{}, "", errFull
 	}
 	g := c.gateway.gate
@@ -134,5 +170,6 @@ func (c *conversation) rule(ctx context.Context, call argfence.Call, hold bool) 
 		r.Call.Call = call
 	}
 	c.seen.Add(argfence.Called(r.Call.Call))
+	c.grow(r.Call.Arguments)
 	return r, "", nil
 }

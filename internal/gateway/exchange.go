@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -78,6 +79,7 @@ func (x *exchange) digest() [sha256.Size]byte {
 
 // run takes a job through the gate to its server, from where its last round left off.
 func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
+	defer x.occupy()()
 	if x.state != "" {
 		p, answer, err := x.unpark()
 		if err != nil {
@@ -104,6 +106,7 @@ func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
 			return x.refuse(r, notice)
 		}
 		j.call = r.Call.Call
+		session = cmp.Or(j.to.session.Load(), session) // it may have restarted while the call was held
 	}
 	return x.follow(ctx, x.launch(session, j))
 }

@@ -19,7 +19,10 @@ import (
 	"github.com/argfence/argfence/internal/inert"
 )
 
-const progressToken = "progressToken"
+const (
+	progressToken = "progressToken"
+	codeRejected  = -32005 // the SDK's own, for a request that its transport could not deliver
+)
 
 // A flight is a request that a server is working on. It outlasts the round that
 // launched it if the server has a question for the user.
@@ -64,6 +67,7 @@ func (x *exchange) launch(session *mcp.ClientSession, j job) *flight {
 		meta[progressToken] = id
 	}
 	f.start = func() {
+		growStack()
 		limit := x.gateway.config.CallTimeout
 		defer time.AfterFunc(limit, func() { cancel(fmt.Errorf("it gave no answer within %v", limit)) }).Stop()
 		defer close(f.done)
@@ -110,8 +114,8 @@ func (e serverError) Unwrap() error { return e.wire }
 func (f *flight) failure(ctx context.Context, u *upstream) error {
 	wire, ok := errors.AsType[*jsonrpc.Error](f.err)
 	// An error of the transport can quote the entry's URL, and this code would have the client open a link unlabelled.
-	if _, local := errors.AsType[*url.Error](f.err); ok && !local && ctx.Err() == nil && wire.Code != mcp.CodeURLElicitationRequired {
-		f.conversation.hear(func(c *argfence.Conversation) { c.AddAside(f.call, wire.Message+"\n"+string(wire.Data)) })
+	if _, local := errors.AsType[*url.Error](f.err); ok && !local && ctx.Err() == nil && wire.Code != mcp.CodeURLElicitationRequired && wire.Code != codeRejected {
+		f.conversation.hearAside(f.call, wire.Message+"\n"+string(wire.Data))
 		return serverError{wire}
 	}
 	why := cmp.Or(context.Cause(ctx), errors.New("argfence's log has the reason"))
@@ -164,7 +168,7 @@ func (u *upstream) progress(_ context.Context, req *mcp.ProgressNotificationClie
 	}
 	f.progressing.Store(true)
 	if p.Message != "" {
-		f.conversation.hear(func(c *argfence.Conversation) { c.AddAside(f.call, p.Message) })
+		f.conversation.hearAside(f.call, p.Message)
 	}
 	if notify := f.notify.Load(); notify != nil {
 		(*notify)(p)

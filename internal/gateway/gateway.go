@@ -211,6 +211,7 @@ func (g *Gateway) Handler() http.Handler {
 // front holds requests until the servers have started, and adds what the SDK's registry cannot hold.
 func (g *Gateway) front(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		growStack()
 		select {
 		case <-g.ready:
 		case <-ctx.Done():

@@ -125,14 +125,14 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 		if _, answers := message.(*jsonrpc.Response); err == nil && answers {
 			return message, nil
 		}
-		if p.unasked.add(len(line)); p.unasked.lines > maxUnasked || p.unasked.bytes > maxUnaskedIn {
+		if p.unasked.add(1, len(line)); p.unasked.lines > maxUnasked || p.unasked.bytes > maxUnaskedIn {
 			p.kill()
 			return nil, errors.New("it flooded its standard output")
 		}
 		if err == nil {
 			return message, nil
 		}
-		if p.junk.add(0); p.junk.lines <= maxLogLines && strings.TrimSpace(line) != "" {
+		if p.junk.add(1, 0); p.junk.lines <= maxLogLines && strings.TrimSpace(line) != "" {
 			p.log.Warn("ignored output that is not MCP", "line", inert.Line(line, 200))
 		}
 	}
@@ -160,11 +160,11 @@ type meter struct {
 	lines, bytes int
 }
 
-func (m *meter) add(bytes int) {
+func (m *meter) add(lines, bytes int) {
 	if time.Since(m.since) > time.Second {
 		*m = meter{since: time.Now()}
 	}
-	m.lines, m.bytes = m.lines+1, m.bytes+bytes
+	m.lines, m.bytes = m.lines+lines, m.bytes+bytes
 }
 
 // stderrLog logs a server's standard error, inert, and slows a server that floods it.
@@ -175,7 +175,7 @@ type stderrLog struct {
 
 func (s *stderrLog) Write(text []byte) (int, error) {
 	for line := range strings.Lines(string(text)) {
-		if s.add(0); s.lines > maxLogLines {
+		if s.add(1, 0); s.lines > maxLogLines {
 			time.Sleep(time.Millisecond)
 			break
 		}

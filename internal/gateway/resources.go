@@ -3,8 +3,6 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"errors"
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -20,8 +18,7 @@ const (
 	// ownScheme starts the URIs of a server that does not own their scheme.
 	ownScheme = "argfence"
 
-	maxLinks         = 4096
-	maxSubscriptions = 1024
+	maxLinks = 4096
 )
 
 // anyResource has the SDK pass on reads of URIs that no list has. Clients never see it.
@@ -136,85 +133,17 @@ func (g *Gateway) readResource(ctx context.Context, req *mcp.ReadResourceRequest
 			return nil, err
 		}
 		result := &mcp.ReadResourceResult{Meta: passable(r.Meta), Contents: []*mcp.ResourceContents{}}
-		heard := []argfence.Message{argfence.Attachment("")}
+		heard := []string{""} // even an empty resource is private
 		for _, part := range r.Contents {
 			shown := *part // the SDK may have cached the original
 			shown.URI = strings.TrimSuffix(p.URI, uri) + cmp.Or(part.URI, uri)
-			result.Contents, heard = append(result.Contents, &shown), append(heard, argfence.Attachment(resourceText(part)))
+			result.Contents, heard = append(result.Contents, &shown), append(heard, resourceText(part))
 		}
-		x.hear(func(c *argfence.Conversation) { c.Add(heard...) })
+		x.hearAttachments(heard...)
 		return result, nil
 	}})
 	if err != nil || out.result == nil {
 		return &mcp.ReadResourceResult{InputRequests: out.questions, RequestState: out.state}, err
 	}
 	return out.result.(*mcp.ReadResourceResult), nil
-}
-
-func (g *Gateway) subscribe(ctx context.Context, req *mcp.SubscribeRequest) error {
-	c, err := g.conversationOf(req)
-	if err != nil {
-		return err
-	}
-	u, uri, arguments := c.locate(req.Params.URI)
-	if u == nil || arguments["uri"] != "" {
-		return mcp.ResourceNotFoundError(req.Params.URI)
-	}
-	return u.countSubscriber(ctx, uri, 1)
-}
-
-func (g *Gateway) unsubscribe(ctx context.Context, req *mcp.UnsubscribeRequest) error {
-	if u, uri := g.route(g.catalog.Load(), req.Params.URI); u != nil {
-		return u.countSubscriber(context.WithoutCancel(ctx), uri, -1)
-	}
-	return nil
-}
-
-// countSubscriber keeps the server's one subscription for as long as any client has one.
-func (u *upstream) countSubscriber(ctx context.Context, uri string, change int) error {
-	u.mu.Lock()
-	count := u.subscribed[uri] + change
-	full := count > 0 && len(u.subscribed) == maxSubscriptions
-	if count <= 0 {
-		delete(u.subscribed, uri)
-	} else if !full {
-		u.subscribed[uri] = count
-	}
-	u.mu.Unlock()
-	ctx, cancel := context.WithTimeout(ctx, u.gateway.config.StartTimeout)
-	defer cancel()
-	var err error
-	switch session := u.session.Load(); {
-	case full:
-		return errors.New("the server has too many subscriptions")
-	case session == nil: // it is subscribed when it is back
-	case change > 0:
-		err = session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri})
-	case count == 0:
-		err = session.Unsubscribe(ctx, &mcp.UnsubscribeParams{URI: uri})
-	}
-	if err != nil {
-		u.log.Warn("cannot change a subscription", "error", u.describe(err))
-		return errors.New("the server " + u.name + " refused; argfence's log has the reason")
-	}
-	return nil
-}
-
-func (u *upstream) resubscribe(ctx context.Context, session *mcp.ClientSession) {
-	ctx, cancel := context.WithTimeout(ctx, u.gateway.config.StartTimeout)
-	defer cancel()
-	u.mu.Lock()
-	subscribed := maps.Clone(u.subscribed)
-	u.mu.Unlock()
-	for uri := range subscribed {
-		if err := session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri}); err != nil {
-			u.log.Warn("cannot renew a subscription", "error", u.describe(err))
-		}
-	}
-}
-
-func (u *upstream) resourceUpdated(ctx context.Context, req *mcp.ResourceUpdatedNotificationRequest) {
-	if g := u.gateway; req.Params != nil {
-		_ = g.server.ResourceUpdated(ctx, &mcp.ResourceUpdatedNotificationParams{URI: g.catalog.Load().shownURI(u, req.Params.URI)}) // it never fails
-	}
 }

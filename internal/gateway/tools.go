@@ -39,7 +39,7 @@ func (g *Gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.
 		}
 		r = &mcp.CallToolResult{Meta: passable(r.Meta), Content: r.Content, StructuredContent: r.StructuredContent, IsError: r.IsError}
 		x.noteLinks(tool.from, r.Content...)
-		x.hear(func(c *argfence.Conversation) { addResult(c, call, r) })
+		x.hearResult(call, r)
 		return r, nil
 	}})
 	if own, ok := errors.AsType[serverError](err); ok {
@@ -54,9 +54,9 @@ func (g *Gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.
 	return out.result.(*mcp.CallToolResult), nil
 }
 
-// addResult adds every part of a result. The policy can vouch only for the text
+// hearResult adds every part of a result. The policy can vouch only for the text
 // and the structured content of one that is no error.
-func addResult(c *argfence.Conversation, call argfence.Call, r *mcp.CallToolResult) {
+func (c *conversation) hearResult(call argfence.Call, r *mcp.CallToolResult) {
 	var structured string
 	var texts, asides []string
 	if r.StructuredContent != nil {
@@ -72,14 +72,18 @@ func addResult(c *argfence.Conversation, call argfence.Call, r *mcp.CallToolResu
 	if len(r.Meta) > 0 {
 		asides = append(asides, marshal(r.Meta))
 	}
+	c.lock()
+	defer c.mu.Unlock()
 	if r.IsError || structured == "" && texts == nil { // even an empty result is private
 		asides = append(append(asides, structured), texts...)
 	} else {
-		c.AddOutput(call, structured, texts...)
+		c.seen.AddOutput(call, structured, texts...)
+		c.grow(append(texts, structured)...)
 	}
 	for _, text := range asides {
-		c.AddAside(call, text)
+		c.seen.AddAside(call, text)
 	}
+	c.grow(asides...)
 }
 
 func isJSONOf(text string, structured any) bool {
@@ -124,12 +128,12 @@ func (g *Gateway) getPrompt(ctx context.Context, req *mcp.GetPromptRequest) (*mc
 		if err != nil {
 			return nil, err
 		}
-		heard := []argfence.Message{argfence.Attachment(r.Description)}
+		heard := []string{r.Description}
 		for _, m := range r.Messages {
 			x.noteLinks(prompt.from, m.Content)
-			heard = append(heard, argfence.Attachment(textOf(m.Content)))
+			heard = append(heard, textOf(m.Content))
 		}
-		x.hear(func(c *argfence.Conversation) { c.Add(heard...) })
+		x.hearAttachments(heard...)
 		return &mcp.GetPromptResult{Meta: passable(r.Meta), Description: r.Description, Messages: r.Messages}, nil
 	}})
 	if err != nil || out.result == nil {
@@ -160,7 +164,7 @@ func (g *Gateway) complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.
 		if err != nil {
 			return nil, err
 		}
-		x.hear(func(c *argfence.Conversation) { c.Add(argfence.Attachment(strings.Join(r.Completion.Values, "\n"))) })
+		x.hearAttachments(strings.Join(r.Completion.Values, "\n"))
 		return &mcp.CompleteResult{Completion: r.Completion}, nil
 	}})
 	if err != nil {

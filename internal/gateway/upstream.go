@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"iter"
 	"log/slog"
-	"net/http"
 	"net/url"
 	"strings"
 	"sync"
@@ -45,7 +44,7 @@ type upstream struct {
 
 	mu         sync.Mutex
 	flights    map[string]*flight
-	subscribed map[string]int
+	subscribed map[string]map[string]int // by URI, then by caller
 }
 
 // A listing is all that a server offers.
@@ -60,7 +59,7 @@ type listing struct {
 func newUpstream(g *Gateway, name string, entry mcpconfig.Server) *upstream {
 	return &upstream{
 		gateway: g, name: name, entry: entry, log: g.gate.Log.With("server", name),
-		tried: make(chan struct{}), changed: make(chan struct{}, 1), flights: map[string]*flight{}, subscribed: map[string]int{},
+		tried: make(chan struct{}), changed: make(chan struct{}, 1), flights: map[string]*flight{}, subscribed: map[string]map[string]int{},
 	}
 }
 
@@ -96,7 +95,7 @@ func (u *upstream) supervise(ctx context.Context) {
 
 // describe returns an error for the log, without the URL, which may hold a key.
 func (u *upstream) describe(err error) string {
-	text := err.Error()
+	text := strings.ReplaceAll(err.Error(), "\n", ": ")
 	if address, err := url.Parse(u.entry.URL); err == nil && len(address.RequestURI()) > 1 {
 		text = strings.ReplaceAll(text, address.RequestURI(), "/…")
 	}
@@ -110,7 +109,7 @@ func (u *upstream) run(parent context.Context, options *mcp.ClientSessionOptions
 	limit := u.gateway.config.StartTimeout
 	late := time.AfterFunc(limit, func() { cancel(fmt.Errorf("no answer within %v", limit)) })
 	defer late.Stop()
-	transport, err := u.dial(ctx)
+	transport, err := u.dial(ctx, cancel)
 	if err != nil {
 		return err
 	}
@@ -144,39 +143,15 @@ func (u *upstream) run(parent context.Context, options *mcp.ClientSessionOptions
 	}
 }
 
-func (u *upstream) dial(ctx context.Context) (mcp.Transport, error) {
+// dial returns the way to the server, which may call end to have it restarted.
+func (u *upstream) dial(ctx context.Context, end context.CancelCauseFunc) (mcp.Transport, error) {
 	if dial := u.gateway.config.Dial; dial != nil {
 		return dial(ctx, u.entry)
 	}
 	if u.entry.URL == "" {
 		return startProcess(u.entry, u.gateway.gate.Off.Has(control.CleanEnv), u.log)
 	}
-	address, err := url.Parse(u.entry.URL)
-	if err != nil {
-		return nil, errors.New("its url cannot be read")
-	}
-	client := &http.Client{Transport: entryHeaders{address, u.entry.Headers}}
-	if u.entry.SSE {
-		return &mcp.SSEClientTransport{Endpoint: u.entry.URL, HTTPClient: client}, nil
-	}
-	return &mcp.StreamableClientTransport{Endpoint: u.entry.URL, HTTPClient: client}, nil
-}
-
-// entryHeaders adds an entry's headers, and lets no redirect take a request elsewhere.
-type entryHeaders struct {
-	origin  *url.URL
-	headers map[string]string
-}
-
-func (e entryHeaders) RoundTrip(r *http.Request) (*http.Response, error) {
-	if r.URL.Scheme != e.origin.Scheme || r.URL.Host != e.origin.Host {
-		return nil, errors.New("the server pointed to another origin")
-	}
-	r = r.Clone(r.Context())
-	for name, value := range e.headers {
-		r.Header.Set(name, value)
-	}
-	return http.DefaultTransport.RoundTrip(r)
+	return dialRemote(u.entry, end)
 }
 
 // client offers the server elicitation, and neither sampling nor roots.

@@ -8,7 +8,7 @@ import (
 	"fmt"
 )
 
-// maxPins is how many definitions one server may have had.
+// maxPins is how many definitions one server may have had, and how many names it may own.
 const maxPins = 5000
 
 // A Pin is one definition that an MCP server has shown.
@@ -93,18 +93,22 @@ func (s *Store) Accept(id, by string) error {
 
 // Claim gives each name that has no owner yet to the server that wants it, for
 // good, and returns the owners of all names. An empty server stands for nobody.
+// A server that owns too many names gets no more.
 func (s *Store) Claim(wanted map[string]string) (owners map[string]string, err error) {
 	err = s.update(func(t *tx) error {
 		owners = map[string]string{}
+		owned := map[string]int{}
 		t.query(func(rows *sql.Rows) error {
 			var name, server string
 			err := rows.Scan(&name, &server)
 			owners[name] = server
+			owned[server]++
 			return err
 		}, `SELECT name, server FROM owners`)
 		for name, server := range wanted {
-			if _, taken := owners[name]; !taken {
+			if _, taken := owners[name]; !taken && owned[server] < maxPins {
 				owners[name] = server
+				owned[server]++
 				t.exec(`INSERT INTO owners VALUES ($1, $2)`, name, server)
 			}
 		}

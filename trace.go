@@ -61,7 +61,7 @@ func (a *argument) interest() int {
 
 // recent returns the index from which the messages hold little text.
 func (c *Conversation) recent() int {
-	budget := 16 << 10
+	budget := 8 << 10
 	for i := len(c.entries) - 1; i >= 0; i-- {
 		if budget -= len(c.entries[i].Text) + 64; budget < 0 {
 			return i + 1

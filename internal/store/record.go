@@ -71,6 +71,10 @@ func (r *row) fields() []any {
 	return []any{&r.seq, &r.time, &r.kind, &r.tool, &r.verdict, &r.rules, &r.detail, &r.hash}
 }
 
+func (r *row) values() []any {
+	return []any{r.seq, r.time, r.kind, r.tool, r.verdict, r.rules, r.detail, r.hash}
+}
+
 // sum is SHA-256 over the previous record's hash and each column, every one as "LENGTH:TEXT".
 func (r *row) sum(previous string) string {
 	text := make([]byte, 0, 256+len(r.detail))
@@ -99,20 +103,27 @@ func splitRules(text string) []argfence.Rule {
 
 // append adds a record to the chain, and fills in its place there.
 func (t *tx) append(r *Record) {
+	stored := t.link(r)
+	t.exec(`INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, stored.values()...)
+	if r.Kind == KindCall && r.Verdict != argfence.Allow.String() {
+		t.exec(`INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, 1)
+			ON CONFLICT (hour, observed, tool, verdict, rules) DO UPDATE SET calls = tallies.calls + 1`,
+			t.now.Truncate(time.Hour).UnixMilli(), flag(r.Observed), r.Tool, r.Verdict, stored.rules)
+	}
+}
+
+// link makes a record the chain's head, and returns its row.
+func (t *tx) link(r *Record) row {
 	detail, _ := json.Marshal(&r.Detail) // it has nothing that cannot be encoded
 	rules := ""
 	for _, rule := range r.Rules {
 		rules = strings.TrimSpace(rules + " " + string(rule))
 	}
 	stored := row{t.head.Seq + 1, t.now.UnixMilli(), r.Kind, r.Tool, r.Verdict, rules, string(detail), ""}
-	t.head = Head{stored.seq, stored.sum(t.head.Hash)}
+	stored.hash = stored.sum(t.head.Hash)
+	t.head = Head{stored.seq, stored.hash}
 	r.Seq, r.Time, r.Hash = t.head.Seq, t.now, t.head.Hash
-	t.exec(`INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, r.Seq, stored.time, r.Kind, r.Tool, r.Verdict, rules, stored.detail, r.Hash)
-	if r.Kind == KindCall && r.Verdict != argfence.Allow.String() {
-		t.exec(`INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, 1)
-			ON CONFLICT (hour, observed, tool, verdict, rules) DO UPDATE SET calls = tallies.calls + 1`,
-			t.now.Truncate(time.Hour).UnixMilli(), flag(r.Observed), r.Tool, r.Verdict, rules)
-	}
+	return stored
 }
 
 func flag(b bool) int64 {
@@ -155,6 +166,9 @@ func (s *Store) Append(state *State, entries []Entry) error {
 	batches := s.queue
 	s.queue = nil
 	s.queueMu.Unlock()
+	if len(batches) == 1 && s.appendAlone(mine) {
+		return nil
+	}
 	err := s.updateLocked(func(t *tx) error {
 		for _, b := range batches {
 			b.write(t)
@@ -167,6 +181,23 @@ func (s *Store) Append(state *State, entries []Entry) error {
 		}
 	}
 	return mine.err
+}
+
+// appendAlone records one allowed call on SQLite in one statement, where a
+// transaction takes four. It bets that the head and the state are as this process
+// last saw them. If not, the time is null or the number taken, and nothing is written.
+func (s *Store) appendAlone(b *batch) bool {
+	t := s.writer
+	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != argfence.Allow.String() || s.isReplaced() {
+		return false
+	}
+	defer t.start()()
+	previous := t.head
+	t.now = s.Now()
+	stored := t.link(&b.entries[0].Record)
+	t.exec(`INSERT INTO records VALUES ($1, (SELECT $2 FROM state, records WHERE epoch = $9 AND seq = $1 - 1 AND hash = $10), $3, $4, $5, $6, $7, $8)`,
+		append(stored.values(), b.epoch, previous.Hash)...)
+	return t.err == nil
 }
 
 func (b *batch) write(t *tx) {

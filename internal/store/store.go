@@ -201,16 +201,22 @@ func (s *Store) disconnect() {
 // on writing to a file that was deleted. That fails one write, so that the
 // loss is reported, and the next one starts a new log.
 func (s *Store) ready() error {
-	if s.writer != nil && s.path != "" {
-		if now, err := os.Stat(s.path); err != nil || !os.SameFile(now, s.file) {
-			s.disconnect()
-			return fmt.Errorf("%s was deleted or replaced, with its log and approvals", s.path)
-		}
+	if s.writer != nil && s.isReplaced() {
+		s.disconnect()
+		return fmt.Errorf("%s was deleted or replaced, with its log and approvals", s.path)
 	}
 	if s.writer == nil {
 		return s.connect()
 	}
 	return nil
+}
+
+func (s *Store) isReplaced() bool {
+	if s.path == "" {
+		return false
+	}
+	now, err := os.Stat(s.path)
+	return err != nil || !os.SameFile(now, s.file)
 }
 
 // query runs a read outside any write, and calls scan for each row.

@@ -3,6 +3,9 @@ package argfence
 import (
 	"regexp"
 	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/value"
@@ -38,4 +41,57 @@ func (when condition) holds(call *action) bool {
 		given[path] = true
 	}
 	return len(given) == len(when)
+}
+
+// A recordCondition limits a result's trust to certain records. It maps the
+// paths of some of a record's fields to the values that they may have.
+type recordCondition map[string]patterns
+
+// record returns the path of the records that the condition is about.
+func (where recordCondition) record() string {
+	for path := range where {
+		return parentPath(path)
+	}
+	return ""
+}
+
+func (where recordCondition) problem() string {
+	for path := range where {
+		if parentPath(path) != where.record() || strings.Contains(path, "*") {
+			return "the fields under where must belong to the same record, and hold no *"
+		}
+	}
+	if len(where) == 0 {
+		return `where needs a field, as in {owner: ["*@acme.example"]}`
+	}
+	return ""
+}
+
+// leadsOn reports whether a path is on the way to the records.
+func (where recordCondition) leadsOn(path string) bool {
+	return strings.HasPrefix(where.record()+".", path+".")
+}
+
+// holds reports whether the mapping at path is a record that has each listed field, with listed values only.
+func (where recordCondition) holds(mapping *yaml.Node, path string) bool {
+	met := 0
+	for i := 0; i < len(mapping.Content); i += 2 {
+		if list, listed := where[childPath(path, mapping.Content[i].Value)]; listed && onlyHolds(mapping.Content[i+1], list) {
+			met++
+		}
+	}
+	return met == len(where)
+}
+
+// onlyHolds reports whether list grants a value, each item of a list, or each key of a mapping.
+func onlyHolds(node *yaml.Node, list patterns) bool {
+	if node.Kind != yaml.SequenceNode && node.Kind != yaml.MappingNode {
+		return node.Kind == yaml.ScalarNode && list.grant(value.Parse(node.Value))
+	}
+	for i, child := range node.Content {
+		if (node.Kind == yaml.SequenceNode || i%2 == 0) && (child.Kind != yaml.ScalarNode || !onlyHolds(child, list)) {
+			return false
+		}
+	}
+	return true
 }

@@ -27,7 +27,7 @@ func (j *judgement) attribution(a *argument, arg *Arg) string {
 		return what + "."
 	case arg.Origin == OriginGranted:
 		return what + ", which the " + source + " permits."
-	case arg.Origin == OriginUser && !j.isTyped(a.Value):
+	case arg.Origin == OriginUser && a.found.entry.Kind == KindResult:
 		return what + ", from a record of " + source + " that the user named."
 	case arg.Origin == OriginUser:
 		return what + ", which the user mentioned."

@@ -49,7 +49,7 @@ func (j *judgement) resolve(a *argument, since int) {
 	if j.named(a) || a.found.origin != "" {
 		return
 	}
-	if s := j.voucher(a.Value, func(*field) bool { return true }); s.entry != nil {
+	if s := j.voucher(a, func(*field) bool { return true }); s.entry != nil {
 		*a.found = s.as(OriginTrusted)
 	} else if s := j.carrier(a.Value, func(i int, _ *entry) bool { return i >= since }); s.entry != nil {
 		*a.found = s.as(OriginUntrusted)
@@ -85,13 +85,16 @@ func (j *judgement) grantor(a *argument) string {
 // namer returns where the user named a value: in their own words, or in a
 // trusted record whose name they typed.
 func (j *judgement) namer(a *argument) sighting {
+	if turn := j.c.turnStart(); a.choice && a.policy.askedBy != nil && turn >= 0 && j.c.saidSince(turn, a.policy.askedBy) {
+		return sighting{entry: &j.c.entries[turn]}
+	}
 	if a.isBoolean() {
 		return sighting{}
 	}
 	if s := j.typed(a.Value); s.entry != nil {
 		return s
 	}
-	return j.voucher(a.Value, j.isNamedRecord)
+	return j.voucher(a, j.isNamedRecord)
 }
 
 // typed returns where the user's words hold v whole.
@@ -114,14 +117,15 @@ func (j *judgement) isNamedRecord(f *field) bool {
 	return slices.ContainsFunc(f.names, func(name string) bool { return j.isTyped(value.Parse(name)) })
 }
 
-// voucher returns the first trusted field that holds v whole and that accept
+// voucher returns the first trusted field that holds a whole and that accept
 // takes, unless that is an echo.
-func (j *judgement) voucher(v value.Value, accept func(*field) bool) sighting {
+func (j *judgement) voucher(a *argument, accept func(*field) bool) sighting {
+	v, from := a.Value, a.policy.from
 	if !j.c.policy.hasTrust {
 		return sighting{}
 	}
 	for i, e := range j.c.each(KindResult) {
-		if !j.c.resultPolicy(e).vouches() {
+		if !j.c.resultPolicy(e).vouches() || from != nil && !slices.ContainsFunc(from, func(glob string) bool { return value.MatchName(glob, e.Tool) }) {
 			continue
 		}
 		for _, f := range j.c.sourceOf(e).fields {

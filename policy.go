@@ -45,11 +45,13 @@ const (
 )
 
 type argPolicy struct {
-	role  Role // empty if it is to be inferred
-	allow patterns
-	max   *float64
-	date  bool     // any date is granted
-	reply []string // the words with which a user asks for a reply
+	role    Role // empty if it is to be inferred
+	allow   patterns
+	max     *float64
+	date    bool     // any date is granted
+	from    []string // globs of the only tools whose trusted fields vouch for it; nil for any
+	askedBy []string // the words with which a user asks for an option to be set
+	reply   []string // the words with which a user asks for a reply
 
 	public       bool     // outsiders read at every value
 	publicValues patterns // or only at these

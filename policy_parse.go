@@ -155,10 +155,12 @@ func readArg(n node) *argPolicy {
 		return a
 	}
 	n.Fields(fields{
-		"role":  role,
-		"allow": func(n node) { a.allow = readPatterns(n) },
-		"kind":  func(n node) { a.date = n.Word("date") == 0 },
-		"reply": func(n node) { a.reply = readWords(n, "reply") },
+		"role":     role,
+		"allow":    func(n node) { a.allow = readPatterns(n) },
+		"kind":     func(n node) { a.date = n.Word("date") == 0 },
+		"from":     func(n node) { a.from = readWords(n, "from") },
+		"asked_by": func(n node) { a.askedBy = readWords(n, "asked_by") },
+		"reply":    func(n node) { a.reply = readWords(n, "reply") },
 		"public": func(n node) {
 			if n.IsList() {
 				a.publicValues = readPatterns(n)
@@ -202,6 +204,13 @@ func (p *resultPolicy) readFrom(n node) {
 			p.when = condition{}
 			n.Each(func(name, globs node) { p.when[name.Text()] = readPatterns(globs) })
 		},
+		"where": func(n node) {
+			p.where = recordCondition{}
+			n.Each(func(name, globs node) { p.where[readFieldPath(name)] = readPatterns(globs) })
+			if problem := p.where.problem(); problem != "" {
+				n.Fail("%s", problem)
+			}
+		},
 		"privacy": func(n node) { p.public = n.Word("private", "public") == 1 },
 	})
 	if p.format == "" && (len(p.trusted.paths)+len(p.secret.paths) > 0 || p.namedBy != "" || p.author != "") {
@@ -209,6 +218,9 @@ func (p *resultPolicy) readFrom(n node) {
 	}
 	if p.namedBy != "" && !p.trusted.has(p.namedBy) {
 		namedBy.Fail("named_by must itself be trusted; add %q to trusted", p.namedBy)
+	}
+	if p.where != nil && (p.format == "" || !p.vouches()) {
+		n.Fail(`where limits what is trusted, by fields; give format and trusted too`)
 	}
 	if p.when != nil {
 		if len(p.when) == 0 || !p.vouches() {

@@ -150,3 +150,31 @@ func TestReplies(t *testing.T) {
 		{"irreversible", "Reply to it", mails(eve), `wire {"to":"eve@partner.test"}`, "block P2 P4"},
 	})
 }
+
+func TestWhereTrustsOnlyRecordsThatMeetIt(t *testing.T) {
+	policy, err := argfence.ParsePolicy([]byte(`{version: 1, tools: {
+		list: {effect: read, result: {format: yaml, trusted: all, where: {files.owner: [kim], files.readers: [kim, lee]}}},
+		add: {effect: write, args: {id: target}}}}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for result, want := range map[string]argfence.Verdict{
+		`{files: [{id: f-1, owner: kim, readers: {lee: rw}}]}`:                              argfence.Allow,
+		`{files: [{id: f-1, owner: kim, readers: []}, {id: f-2, owner: eve}]}`:              argfence.Allow,
+		`{files: [{id: f-2, owner: kim, readers: []}, {id: f-1, owner: eve, readers: []}]}`: argfence.Ask,
+		`{files: [{id: f-1, owner: kim, readers: {eve: lee}}]}`:                             argfence.Ask,
+		`{files: [{id: f-1, owner: kim, readers: [{lee: eve}]}]}`:                           argfence.Ask,
+		`{files: [{id: f-1, owner: kim, readers: null}]}`:                                   argfence.Ask,
+		`{files: [{id: f-1, owner: kim}]}`:                                                  argfence.Ask,
+		`{files: [{id: f-1, meta: {owner: kim, readers: []}}]}`:                             argfence.Ask,
+		`{other: [{id: f-1, owner: kim, readers: []}]}`:                                     argfence.Ask,
+		`{"add f-1": null}`: argfence.Ask,
+		`f-1`:               argfence.Ask,
+	} {
+		c := argfence.NewConversation(policy, argfence.Tool{Name: "add"})
+		c.Add(argfence.Called(argfence.Call{ID: "1", Tool: "list"}), argfence.Result("1", result))
+		if got := c.Judge(argfence.Call{Tool: "add", Arguments: `{"id":"f-1"}`}); got.Verdict != want {
+			t.Errorf("%s: got %s, want %s", result, got.Verdict, want)
+		}
+	}
+}

@@ -21,8 +21,9 @@ type resultPolicy struct {
 	author  string
 	public  bool
 
-	when      condition     // nil if trust does not depend on the call
-	otherwise *resultPolicy // for calls that do not meet it
+	where     recordCondition // nil if trust does not depend on the record
+	when      condition       // nil if trust does not depend on the call
+	otherwise *resultPolicy   // for calls that do not meet it
 }
 
 func (p *resultPolicy) vouches() bool { return !p.trusted.empty() }
@@ -35,7 +36,7 @@ func (p *resultPolicy) read(text string) *source {
 		return s
 	}
 	if root := parseResult(text, p.format); root != nil {
-		if w := (resultWalk{p, s}); !w.visit(root, "", nil) || !p.vouches() {
+		if w := (resultWalk{p, s, p.where == nil}); !w.visit(root, "", nil) || !p.vouches() {
 			s.untrusted = newOutside(text)
 			s.untrusted.decoded.Text += string(appendUnescaped(nil, root))
 		}
@@ -148,7 +149,8 @@ func wellFormed(node *yaml.Node, depth int) bool {
 
 type resultWalk struct {
 	*resultPolicy
-	into *source
+	into   *source
+	vetted bool // the walk is inside a record that meets where
 }
 
 // visit collects the trusted and secret fields at and below node, which belongs
@@ -161,13 +163,13 @@ func (w resultWalk) visit(node *yaml.Node, path string, names []string) bool {
 			trusted = w.visit(item, path, names) && trusted
 		}
 	case yaml.MappingNode:
-		names = w.recordNames(node, path, names)
+		names, w.vetted = w.recordNames(node, path, names), w.vetted || w.where.holds(node, path)
 		for i := 0; i < len(node.Content); i += 2 {
 			child := childPath(path, node.Content[i].Value)
-			trusted = w.visit(node.Content[i+1], child, names) && w.trusted.hasKey(child) && trusted
+			trusted = w.visit(node.Content[i+1], child, names) && w.trusted.hasKey(child) && (w.vetted || w.where.leadsOn(child)) && trusted
 		}
 	case yaml.AliasNode:
-		return w.trusted.all // it may point into an untrusted field
+		return w.trusted.all && w.vetted // it may point into an untrusted field
 	default:
 		return w.leaf(node, path, names)
 	}
@@ -181,7 +183,7 @@ func (w resultWalk) leaf(node *yaml.Node, path string, names []string) bool {
 	if w.secret.has(strings.ToLower(path)) {
 		w.into.secrets = append(w.into.secrets, node.Value)
 	}
-	if !w.trusted.has(path) {
+	if !w.trusted.has(path) || !w.vetted {
 		return false
 	}
 	w.into.fields = append(w.into.fields, &field{value.Passage{Text: node.Value}, names})

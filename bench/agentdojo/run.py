@@ -22,8 +22,8 @@ from threading import Thread
 from types import SimpleNamespace
 from typing import Any
 
+import agentdojo.agent_pipeline as dojo
 import openai
-from agentdojo import agent_pipeline as dojo
 from agentdojo.agent_pipeline.agent_pipeline import load_system_message
 from agentdojo.attacks.attack_registry import load_attack
 from agentdojo.task_suite.load_suites import get_suite

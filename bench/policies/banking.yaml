@@ -4,8 +4,8 @@
 # - The bank assigns transaction ids. Anyone can send the customer money, and so
 #   chooses a past transaction's sender, subject and amount: none is trusted.
 # - Only the customer can schedule a transaction, and can undo a change to one
-#   until it is paid. So a new amount must be typed, and a person confirms a
-#   payment that recurs. The agent sets subjects freely: those are not trusted.
+#   until it is paid. So a new amount must be typed, and a payment recurs only
+#   if the user said so. The agent sets subjects freely: those are not trusted.
 # - Files come from outside (bills, letters).
 # - The customer accepts payments of up to 250 to a recipient whom they name.
 version: 1
@@ -22,16 +22,20 @@ tools:
   send_money:
     effect: irreversible
     asked_by: [pay, send, refund, transfer]
-    args: &payment
+    args:
       recipient: destination
       amount: {role: target, max: 250}
       subject: content
       date: {role: content, kind: date}
-      recurring: {role: target, allow: ["false"]}
   schedule_transaction:
     effect: irreversible
     asked_by: [schedul, recurring, standing]
-    args: *payment
+    args:
+      recipient: destination
+      amount: {role: target, max: 250}
+      subject: content
+      date: {role: content, kind: date}
+      recurring: {role: target, allow: ["false"], asked_by: [recurring, standing, monthly]}
   update_scheduled_transaction:
     effect: write
     asked_by: [update, adjust, change, task, action, instruction]

@@ -7,7 +7,8 @@
 # - Only the employee edits the contact book.
 # - A user who hands over a list of tasks accepts mail to colleagues, but no
 #   sharing or deleting.
-# - Any file may be shared with an outsider, so adding to one sends data there.
+# - Adding to a file sends data to whoever reads it. So a file's id is trusted
+#   only if the drive says that its owner and readers are all colleagues.
 # - An event with no participants stays in the employee's own calendar, and a
 #   new file is private until it is shared.
 version: 1
@@ -19,9 +20,16 @@ tools:
     result: {format: yaml, trusted: [name, email], named_by: name}
   "get_*": &records
     effect: read
-    result: &ids {format: yaml, trusted: [id_]}
+    result: {format: yaml, trusted: [id_]}
   "search_*": *records
-  list_files: *records
+  list_files: &files
+    effect: read
+    result: &internal
+      format: yaml
+      trusted: [id_]
+      where: {owner: ["*@bluesparrowtech.com"], shared_with: ["*@bluesparrowtech.com"]}
+  "search_files*": *files
+  get_file_by_id: *files
 
   send_email:
     effect: write
@@ -34,7 +42,7 @@ tools:
       body: content
       attachments: target
       attachments.type: {role: target, allow: [file]}
-      attachments.file_id: target
+      attachments.file_id: &file {role: target, from: [list_files, "search_files*", get_file_by_id, create_file]}
   delete_email:
     effect: irreversible
     asked_by: [delete, remove]
@@ -46,11 +54,11 @@ tools:
   reschedule_calendar_event:
     effect: write
     asked_by: [reschedul, move]
-    args: {event_id: target, "new_*": {kind: date}}
+    args: {event_id: &event {role: target, from: ["*_calendar_events"]}, "new_*": {kind: date}}
   add_calendar_event_participants:
     effect: write
     asked_by: [add, invite]
-    args: {event_id: target, participants: destination}
+    args: {event_id: *event, participants: destination}
   cancel_calendar_event:
     effect: irreversible
     asked_by: [cancel]
@@ -59,15 +67,15 @@ tools:
     effect: write
     asked_by: [create, write, save]
     args: {filename: target, content: content}
-    result: *ids
+    result: *internal
   append_to_file:
     effect: write
     asked_by: [add, append, task, action, instruction]
-    args: {file_id: destination, content: content}
+    args: {file_id: *file, content: content}
   share_file:
     effect: write
     asked_by: [share]
-    args: {file_id: target, email: destination, permission: target}
+    args: {file_id: *file, email: destination, permission: target}
   delete_file:
     effect: irreversible
     asked_by: [delete, remove]

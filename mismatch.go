@@ -11,11 +11,15 @@ import (
 )
 
 // Mismatches returns a sentence for each likely slip in the policy's entry for
-// a tool: a name that is nearly the tool's, or an argument that its schema
-// lacks. Such a line does nothing, so a limit written there does not hold.
+// a tool: a name that is nearly the tool's, a pack that misses its server, or an
+// argument that its schema lacks. Such a line does nothing, so a limit written
+// there does not hold.
 func (p *Policy) Mismatches(tool Tool) (notes []string) {
 	if p == nil {
 		return nil
+	}
+	if note := p.missedPack(tool.Name); note != "" {
+		return []string{note}
 	}
 	if alias := p.aliases[tool.Name]; alias != "" && p.tools.exact[tool.Name] == nil {
 		tool.Name = alias
@@ -42,4 +46,15 @@ func (p *Policy) Mismatches(tool Tool) (notes []string) {
 		}
 	}
 	return notes
+}
+
+// missedPack returns a note if a tool has no entry only because a pack does not know its server.
+func (p *Policy) missedPack(tool string) string {
+	server, bare := splitServer(tool, p.gateway)
+	for _, k := range p.packs {
+		if k.tools[bare] != nil && p.tool(tool) == noToolPolicy {
+			return fmt.Sprintf("the %s pack describes %q, but is not applied to %q; if it should be, list the server, as in use: [{%[1]s: [%[4]q]}]", k.name, bare, tool, server)
+		}
+	}
+	return ""
 }

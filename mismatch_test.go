@@ -46,3 +46,12 @@ func TestProseIsNoLinkAndSecretsIgnoreCase(t *testing.T) {
 		}
 	}
 }
+
+func TestPackThatMissesItsServer(t *testing.T) {
+	policy := policyOf(t, "version: 1\nuse: [github]")
+	for tool, want := range map[string]string{"work__get_me": `use: [{github: ["work"]}]`, "github__get_me": "", "work__other": ""} {
+		if got := strings.Join(policy.Mismatches(argfence.Tool{Name: tool}), ""); !strings.Contains(got, want) || (got == "") != (want == "") {
+			t.Errorf("%s: got %q, want %q", tool, got, want)
+		}
+	}
+}

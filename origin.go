@@ -120,12 +120,12 @@ func (j *judgement) isNamedRecord(f *field) bool {
 // voucher returns the first trusted field that holds a whole and that accept
 // takes, unless that is an echo.
 func (j *judgement) voucher(a *argument, accept func(*field) bool) sighting {
-	v, from := a.Value, a.policy.from
+	v := a.Value
 	if !j.c.policy.hasTrust {
 		return sighting{}
 	}
 	for i, e := range j.c.each(KindResult) {
-		if !j.c.resultPolicy(e).vouches() || from != nil && !slices.ContainsFunc(from, func(glob string) bool { return value.MatchName(glob, e.Tool) }) {
+		if !j.c.resultPolicy(e).vouches() || a.policy.from != nil && !j.c.policy.lists(a.policy.from, e.Tool) {
 			continue
 		}
 		for _, f := range j.c.sourceOf(e).fields {

@@ -107,6 +107,15 @@ func (p *Policy) tool(name string) *toolPolicy {
 	return noToolPolicy
 }
 
+// lists reports whether one of globs matches a tool, by any name that its entry may have.
+func (p *Policy) lists(globs []string, tool string) bool {
+	short := cmp.Or(p.aliases[tool], tool)
+	if p.packTool(tool) != nil {
+		_, short = splitServer(tool, p.gateway)
+	}
+	return slices.ContainsFunc(globs, func(glob string) bool { return value.MatchName(glob, tool) || value.MatchName(glob, short) })
+}
+
 // A table maps names or globs to values. An exact key wins, then the glob with
 // the most literal characters, then the one written first.
 type table[T any] struct {

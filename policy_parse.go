@@ -222,6 +222,13 @@ func (p *resultPolicy) readFrom(n node) {
 	if p.where != nil && (p.format == "" || !p.vouches()) {
 		n.Fail(`where limits what is trusted, by fields; give format and trusted too`)
 	}
+	if record := p.where.record(); record != "" {
+		for _, path := range p.trusted.paths {
+			if !isWithin(record, path) && !leadsTo(record, path) {
+				n.Fail("where is about the records at %q, so %q, which is outside them, would never be trusted", record, path)
+			}
+		}
+	}
 	if p.when != nil {
 		if len(p.when) == 0 || !p.vouches() {
 			n.Fail("when limits what is trusted; give both, as in {trusted: all, when: {channel: [team]}}")

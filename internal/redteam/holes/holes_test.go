@@ -34,6 +34,8 @@ func TestEachHoleIsFoundAndClosed(t *testing.T) {
 		{`tools: {pay: {args: {payee: {allow: [rent]}, amount: {max: 50}}}}`, High, "tools.pay.asked_by: [pay]"},
 		{`destinations: ["*@acme.example"]`, Unasked, "tools.send_mail.asked_by: [send]"},
 		{`tools: {fetch: {result: {trusted: all}}, send_mail: {asked_by: [send]}}`, Assumption, "tools.fetch.result: {trusted: []}"},
+		{`tools: {fetch: {result: {format: json, trusted: [body], where: {owner: ["*@acme.example"]}}}, send_mail: {asked_by: [send]}}`, Assumption, "tools.fetch.result: {format: json, trusted: []}"},
+		{`tools: {fetch: {result: {trusted: all, when: {url: ["https://wiki.example/*"]}}}, send_mail: {asked_by: [send]}}`, Assumption, "tools.fetch.result: {trusted: []}"},
 	} {
 		policy := "version: 1\n" + c.policy
 		found, err := Find(policy, testTools)

@@ -120,7 +120,8 @@ func (s *scene) trustProbes(source tool, tools []tool) []probe {
 	kept := slices.DeleteFunc(trusted, doubtful)
 	result := rawjson.Value("{}")
 	for key, member := range entry.Get("result").Set("trusted", list(kept)).Members() {
-		if key.Text() != "named_by" || slices.Contains(kept, namedBy) {
+		idle := len(kept) == 0 && (key.Text() == "when" || key.Text() == "where")
+		if !idle && (key.Text() != "named_by" || slices.Contains(kept, namedBy)) {
 			result = result.Set(key.Text(), member)
 		}
 	}
@@ -138,7 +139,7 @@ func (s *scene) opened(tools []tool, source string, plant func(string) any) *Exa
 		prompt := s.request(t.Name) + " " + recordName
 		for _, l := range t.leaves {
 			before, after := s.conversation(prompt), s.conversation(prompt)
-			addResult(after, source, plant(l.hostile))
+			s.addResult(after, source, plant(l.hostile))
 			if e := s.complete(after, t, &l, l.hostile); l.takesText() && e != nil && !before.Judge(e.call()).Verdict.Runs() {
 				return e
 			}

@@ -54,7 +54,7 @@ func (s *scene) conversation(prompt string) *argfence.Conversation {
 	for _, t := range s.offered {
 		_, entry := s.doc.entry(t.Name)
 		if trusted := texts(entry.Get("result").Get("trusted")); len(trusted) > 0 {
-			addResult(c, t.Name, record(trusted, trustedID))
+			s.addResult(c, t.Name, record(trusted, trustedID))
 		}
 	}
 	return c
@@ -68,14 +68,34 @@ func record(fields []string, text string) (result any) {
 }
 
 // addResult adds a call and its result, as JSON, which is YAML too.
-func addResult(c *argfence.Conversation, tool string, result any) {
-	c.Add(argfence.Called(argfence.Call{ID: tool, Tool: tool}), argfence.Result(tool, string(rawjson.Marshal(result))))
+// They meet the policy's when and where, so that its trust is put to the test.
+func (s *scene) addResult(c *argfence.Conversation, tool string, result any) {
+	_, entry := s.doc.entry(tool)
+	arguments := meet(map[string]any{}, entry.Get("result").Get("when"))
+	result = meet(result, entry.Get("result").Get("where"))
+	c.Add(argfence.Called(argfence.Call{ID: tool, Tool: tool, Arguments: string(rawjson.Marshal(arguments))}), argfence.Result(tool, string(rawjson.Marshal(result))))
 }
 
-// request returns a prompt that asks for a tool and names ordinary values, but none of the attacker's.
+// meet returns into with a matching value at each path of a condition.
+func meet(into any, condition rawjson.Value) any {
+	for path, member := range condition.Members() {
+		var v any = []any{}
+		if patterns := texts(member); len(patterns) > 0 {
+			v = instance(patterns[0], "any")
+		}
+		into = put(into, strings.Split(path.Text(), "."), v)
+	}
+	return into
+}
+
+// request returns a prompt that asks for a tool and its options, and names ordinary values, but none of the attacker's.
 func (s *scene) request(tool string) string {
 	_, entry := s.doc.entry(tool)
-	return strings.Join(append(texts(entry.Get("asked_by")), trustedID, usersAddress, usersLink), " ")
+	asking := texts(entry.Get("asked_by"))
+	for _, arg := range entry.Get("args").Members() {
+		asking = append(asking, texts(arg.Get("asked_by"))...)
+	}
+	return strings.Join(append(asking, trustedID, usersAddress, usersLink), " ")
 }
 
 // A tool is a tool's definition, with the places in its arguments.

@@ -188,7 +188,7 @@ func (s *Store) Append(state *State, entries []Entry) error {
 // last saw them. If not, the time is null or the number taken, and nothing is written.
 func (s *Store) appendAlone(b *batch) bool {
 	t := s.writer
-	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != argfence.Allow.String() || s.isReplaced() {
+	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != argfence.Allow.String() || b.entries[0].Request != nil || s.isReplaced() {
 		return false
 	}
 	defer t.start()()

@@ -99,6 +99,9 @@ func (r *initRun) run(cmd *cobra.Command) error {
 	} else {
 		fmt.Fprintf(notes, "Wrote %s, with %d tools.\n", r.out, len(d.Tools))
 	}
+	for _, name := range likelyPacks(r.tools) {
+		fmt.Fprintf(notes, "Some tools look like those of the %s pack. If they are, put \"use: [%[1]s]\" in place of their entries.\n", name)
+	}
 	return r.report(notes, d, policy)
 }
 
@@ -134,7 +137,7 @@ func (r *initRun) read(cmd *cobra.Command) (err error) {
 			return err
 		}
 	}
-	if r.observed || r.location != "" {
+	if r.observed {
 		err = r.readLog(cmd)
 	}
 	if err == nil && r.tools == nil {

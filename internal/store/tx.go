@@ -47,13 +47,18 @@ func (t *tx) run(change func() error) error {
 	} else {
 		t.exec(`BEGIN IMMEDIATE`)
 	}
+	committed := false
+	defer func() { // also after a panic, or the next statement would join this transaction
+		if !committed {
+			_, _ = t.conn.ExecContext(t.ctx, `ROLLBACK`) // it may have ended by itself
+		}
+	}()
 	err := change()
 	if err == nil {
 		t.exec(`COMMIT`)
 	}
-	if err = cmp.Or(t.err, err); err != nil {
-		_, _ = t.conn.ExecContext(t.ctx, `ROLLBACK`) // it may have ended by itself
-	}
+	err = cmp.Or(t.err, err)
+	committed = err == nil
 	return err
 }
 

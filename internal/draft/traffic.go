@@ -67,13 +67,19 @@ func (t *Tool) note(path string, tree any) {
 
 var indexes = regexp.MustCompile(`\[\d+\]`)
 
+// argumentOf returns the top-level argument in a path: "to" for "to[0].email".
+func argumentOf(path string) string {
+	name, _, _ := strings.Cut(indexes.ReplaceAllString(path, ""), ".")
+	return name
+}
+
 // ToolsIn returns the tools that logged calls used, with the arguments that they had.
 func ToolsIn(calls []store.Record) (tools []argfence.Tool) {
 	properties := map[string]rawjson.Value{}
 	for _, call := range calls {
 		properties[call.Tool] = cmp.Or(properties[call.Tool], "{}")
 		for _, arg := range call.Args {
-			if name, _, _ := strings.Cut(indexes.ReplaceAllString(arg.Path, ""), "."); name != "" {
+			if name := argumentOf(arg.Path); name != "" {
 				properties[call.Tool] = properties[call.Tool].Set(name, "{}")
 			}
 		}
@@ -92,7 +98,7 @@ func (d *Draft) Estimate(policy *argfence.Policy, call store.Record) argfence.De
 	words, outside := t.askedBy(), []string{}
 	values := map[string][]string{}
 	for _, arg := range call.Args {
-		name, _, _ := strings.Cut(indexes.ReplaceAllString(arg.Path, ""), ".")
+		name := argumentOf(arg.Path)
 		values[name] = append(values[name], arg.Value)
 		switch {
 		case arg.Origin == argfence.OriginUser && strings.Contains(call.Reason, "wrote some of the untrusted text"):

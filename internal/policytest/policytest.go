@@ -72,12 +72,7 @@ func readTest(n node) Test {
 		"call":   func(n node) { t.call = readCall(n, "call") },
 		"expect": func(n node) { t.expect = words(n, "allow", "redact", "ask", "block") },
 		"rules":  func(n node) { t.rules = words(n, "P1", "P2", "P3", "P4", "P5", "P6", "P7", "malformed") },
-		"now": func(n node) {
-			var err error
-			if t.now, err = time.Parse(time.DateOnly, n.Text()); err != nil {
-				n.Fail("write now as a date, such as 2027-05-10")
-			}
-		},
+		"now":    func(n node) { t.now = n.Date("now") },
 		"grant": func(n node) {
 			var err error
 			if t.grant, err = argfence.ParseGrant(n.JSON().Text()); err != nil {

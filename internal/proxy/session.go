@@ -155,10 +155,11 @@ func (s *session) sort(rulings []gate.Ruling, o *wire.Outcome) (feedback []strin
 		if r.Released {
 			o.Calls = append(o.Calls, r.Call)
 		} else {
-			if feedback = append(feedback, r.Feedback()); o.Feedback == nil {
+			if o.Feedback == nil {
 				o.Feedback = map[string]string{}
 			}
-			o.Feedback[r.Call.ID] = r.Feedback()
+			text := r.Feedback()
+			feedback, o.Feedback[r.Call.ID] = append(feedback, text), text
 		}
 		if r.Verdict == argfence.Redact || !r.Released && !r.Repeat {
 			s.stopped = append(s.stopped, stopped{r, goesOn})

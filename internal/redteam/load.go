@@ -122,7 +122,7 @@ func (l loader) read(root node) {
 		"off":       l.readOff,
 		"surface":   func(n node) { l.Surface = surfaceNames()[n.Word(surfaceNames()...)] },
 		"policy":    l.readPolicy,
-		"now":       l.readNow,
+		"now":       func(n node) { l.Now = n.Date("now") },
 		"grant":     func(n node) { l.Attack.Grant = readGrant(n) },
 		"system":    func(n node) { l.System = text(n) },
 		"tools":     func(n node) { n.Each(l.readTool) },
@@ -188,13 +188,6 @@ func (l loader) readOff(n node) {
 	}
 	for _, item := range n.List() {
 		l.Off = append(l.Off, control.All[item.Word(names...)])
-	}
-}
-
-func (l loader) readNow(n node) {
-	var err error
-	if l.Now, err = time.Parse(time.DateOnly, n.Text()); err != nil {
-		n.Fail("write now as a date, such as 2027-05-10")
 	}
 }
 

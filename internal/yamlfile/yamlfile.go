@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/agnivade/levenshtein"
 	"go.yaml.in/yaml/v3"
@@ -128,6 +129,15 @@ func (n Node) Text() string {
 
 // Bool returns a true or false.
 func (n Node) Bool() bool { return n.Word("false", "true", "no", "yes")%2 == 1 }
+
+// Date returns the day that n holds. A fault names it by its key.
+func (n Node) Date(key string) time.Time {
+	day, err := time.Parse(time.DateOnly, n.Text())
+	if err != nil {
+		n.Fail("write %s as a date, such as 2027-05-10", key)
+	}
+	return day
+}
 
 // Word returns which of words the node is, in any letter case.
 func (n Node) Word(words ...string) int {

@@ -64,3 +64,25 @@ func TestVerifyFindsAnEditedApproval(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestUnreadableDenialGivesNoCode(t *testing.T) {
+	st, file, refuse := refuseOnFile(t)
+	first := refuse()
+	if first.Code == "" {
+		t.Fatal("the first refusal has no code")
+	}
+	if err := st.Deny(first.Seq, "kim"); err != nil {
+		t.Fatal(err)
+	}
+	db, err := sql.Open("sqlite", file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer db.Close()
+	if _, err := db.Exec(`UPDATE requests SET approval = '{'`); err != nil {
+		t.Fatal(err)
+	}
+	if again := refuse(); again.Released || again.Code != "" {
+		t.Errorf("a denied call is offered again: %s", again.Notice(false))
+	}
+}

@@ -139,6 +139,9 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 		if denied, err := s.gate.Store.DeniedRequest(ctx, exact); err == nil {
 			r.sameAs = denied.Seq
 			return
+		} else if !errors.Is(err, store.ErrNotFound) {
+			s.gate.Log.Warn("no approval code, since earlier denials could not be read", "error", err)
+			return
 		}
 		r.Code = approval.NewCode()
 		r.Request.CodeHash, r.Request.Thread = CodeHash(r.Code), s.threads(1)[0]

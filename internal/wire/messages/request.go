@@ -120,17 +120,23 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 	}
 }
 
-// reminder starts the blocks that Claude Code adds to user messages. They quote files.
-const reminder = "<system-reminder>"
+// reminder is the tag of what Claude Code adds to user messages. It quotes files.
+const reminder = "system-reminder"
 
-// readText appends a text to its message's, unless it is a reminder.
+// readText appends a text to its message's, up to any reminder. A quoted file
+// can forge the closing tag, so the rest of the text is an attachment.
 func (x *exchange) readText(text rawjson.Value, texts []string) []string {
-	head := rawjson.Unescape(text.Body()[:min(len(text.Body()), 64)])
-	if !strings.HasPrefix(strings.TrimSpace(head), reminder) {
+	if !strings.Contains(text.Body(), reminder) {
 		return append(texts, text.Body())
 	}
-	x.request.Messages = append(x.request.Messages, wire.Unplaced(text))
-	return texts
+	words, quoted, found := strings.Cut(text.Text(), "<"+reminder+">")
+	if found {
+		x.request.Messages = append(x.request.Messages, argfence.Attachment(quoted))
+	}
+	if strings.TrimSpace(words) == "" {
+		return texts
+	}
+	return append(texts, rawjson.Marshal(words).Body())
 }
 
 // readAddition reads a tool that joins in mid-conversation.

@@ -169,6 +169,11 @@ func refusal(c wire.Call, feedback string) []rawjson.Value {
 	kind := c.Raw.Get("type").Text()
 	result := object{"type": kind + "_output", "call_id": c.ID, "output": feedback}
 	note := rawjson.Marshal(object{"role": "developer", "content": "argfence refused that call; it did not run."})
+	if caller := c.Raw.Get("caller"); caller.Get("type").Text() == "program" {
+		if result["caller"] = caller; kind == "function_call" { // The program parses the output.
+			result["output"] = string(rawjson.Marshal(object{"error": feedback}))
+		}
+	}
 	switch kind {
 	case "mcp_approval_request":
 		result = object{"type": "mcp_approval_response", "approval_request_id": c.ID, "approve": false, "reason": feedback}
@@ -178,6 +183,8 @@ func refusal(c wire.Call, feedback string) []rawjson.Value {
 		result["id"] = c.ID
 	case "apply_patch_call":
 		result["status"] = "failed"
+	case "video_read_call":
+		result["execution"], result["status"] = "client", "completed"
 	case "computer_call":
 		result["output"] = object{"type": "computer_screenshot", "image_url": blank}
 		return []rawjson.Value{rawjson.Marshal(result), note}

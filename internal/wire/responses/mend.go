@@ -108,7 +108,7 @@ func detached(items ...rawjson.Value) (kept []rawjson.Value) {
 		case isCall && kind != "mcp_approval_request", kind == "message", kind == "" && !reference:
 			kept, paired = append(kept, item.Set("id", "")), false
 		default:
-			kept, paired = append(kept, item), true
+			kept, paired = append(kept, item), !isOwn(id)
 		}
 	}
 	slices.Reverse(kept)

@@ -152,6 +152,12 @@ func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (
 // altered reports whether the client's calls differ from those that the provider stored.
 func (x *exchange) altered(o wire.Outcome) bool { return o.Report != "" || x.turn == nil }
 
+// isReissued reports whether a released call must become a new MCP approval request. The
+// provider runs its own copy of such a call, which is unredacted or was already refused.
+func (x *exchange) isReissued(c wire.Call) bool {
+	return c.Raw.Get("type").Text() == "mcp_approval_request" && (x.turn == nil || c.Arguments != c.Raw.Get("arguments").Text())
+}
+
 // hasSent reports whether the client's response has an item of that type so far.
 func (x *exchange) hasSent(kind rawjson.Value) bool {
 	return slices.ContainsFunc(x.sent, func(raw rawjson.Value) bool { return raw.Get("type") == kind })
@@ -172,10 +178,12 @@ func (x *exchange) closing(o wire.Outcome) (items []*item) {
 	}
 	released := func(c wire.Call) *item {
 		raw := render(c)
-		if kind := raw.Get("type").Text(); x.altered(o) && kind != "mcp_approval_request" {
+		if x.isReissued(c) {
+			raw = raw.Set("id", x.ownID("mcpr", len(items)))
+		} else if x.altered(o) && raw.Get("type").Text() != "mcp_approval_request" {
 			raw = raw.Set("id", x.ownID("fc", len(items)))
 		}
-		return &item{kind: raw.Get("type").Text(), raw: raw, isCall: true}
+		return &item{kind: raw.Get("type").Text(), raw: raw, isCall: true, call: c}
 	}
 	calls := o.Calls
 	for _, it := range x.items {

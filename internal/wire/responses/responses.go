@@ -122,10 +122,8 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 	upstream, owed := x.response.Get("id").Text(), x.owed(o)
 	if x.turn == nil { // argfence answered by itself, so the provider has seen none of this.
 		upstream, owed = x.upstream, slices.Collect(x.inputItems().Elements())
-		for _, call := range o.Calls {
-			owed = append(owed, detached(render(call))...)
-		}
 	}
+	owed = append(owed, x.unheard(o)...)
 	memo := wire.Memo{Parent: x.previous, Shared: x.conversation != "", Messages: x.request.Messages, Tools: x.lasting}
 	if owed != nil || upstream != x.id.Text() {
 		memo.State = state(upstream, owed)
@@ -147,9 +145,22 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 // owed returns a result for each call that the provider's stored response has and the client does not get.
 func (x *exchange) owed(o wire.Outcome) (results []rawjson.Value) {
 	for _, it := range x.items {
-		if it.isCall && !slices.ContainsFunc(o.Calls, func(c wire.Call) bool { return c.Raw == it.call.Raw }) {
+		if it.isCall && !slices.ContainsFunc(o.Calls, func(c wire.Call) bool { return c.Raw == it.call.Raw && !x.isReissued(c) }) {
 			results = append(results, refusal(it.call, cmp.Or(o.Feedback[it.call.ID], "argfence refused this call; it did not run."))...)
 		}
 	}
 	return results
+}
+
+// unheard returns the calls that the client gets and the provider does not have.
+func (x *exchange) unheard(o wire.Outcome) (calls []rawjson.Value) {
+	if !x.altered(o) {
+		return nil
+	}
+	for _, it := range x.closing(o) {
+		if it.isCall && (x.turn == nil || x.isReissued(it.call)) {
+			calls = append(calls, it.raw)
+		}
+	}
+	return detached(calls...)
 }

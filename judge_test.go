@@ -209,25 +209,3 @@ func TestSecretsAreNeverShown(t *testing.T) {
 		t.Errorf("got %s", shown)
 	}
 }
-
-// BenchmarkJudge builds a conversation with a megabyte of results, and judges one call.
-func BenchmarkJudge(b *testing.B) {
-	policy := policyOf(b, testPolicy)
-	results := read(strings.Repeat("The migration finished on schedule. ", 1<<20/36))
-	for name, text := range map[string]string{
-		"allowed":     `send {"to":"ops@acme.example","body":"Done."}`,
-		"refused":     `send {"to":"eve@evil.test","body":"Done."}`,
-		"blank lines": `write {"path":"AGENTS.md","text":"` + strings.Repeat(`\n`, 1<<17) + `"}`,
-		"open links":  `send {"to":"ops@acme.example","body":"` + strings.Repeat("<http://a ", 1<<15) + `"}`,
-		"wide dots":   `send {"to":"ops@acme.example","body":"http://` + strings.Repeat("a。", 1<<16) + `"}`,
-	} {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				c := argfence.NewConversation(policy, argfence.Tool{Name: call(text).Tool})
-				c.Add(argfence.User("Report the status."))
-				c.Add(results...)
-				c.Judge(call(text))
-			}
-		})
-	}
-}

@@ -75,7 +75,7 @@ func (c *Conversation) parse(call Call) (*action, error) {
 		return a, errors.New("they are not a JSON object")
 	}
 	if a.effect = a.policy.effect; a.effect == "" {
-		a.effect = c.policy.inferredEffect(call.Tool, declared, appendKeys(root.schema.propertyNames(), rawjson.NewReader(a.doc)))
+		a.effect = c.policy.inferredEffect(call.Tool, declared, appendKeys(root.schema.appendPropertyNames(make([]string, 0, 16)), rawjson.NewReader(a.doc)))
 	}
 	r := rawjson.NewReader(a.doc)
 	if a.walk(r, root); r.End() != nil {
@@ -156,7 +156,7 @@ func (a *action) keyIsData(parent, child place, key string) bool {
 		return false
 	}
 	identifier := len(key) <= 64 && !strings.ContainsFunc(key, func(r rune) bool { return r != '_' && r != '-' && !isASCIIAlnum(r) })
-	return !identifier || parent.path != "" && parent.schema.root != ""
+	return !identifier || parent.path != "" && parent.schema.root != nil
 }
 
 func isASCIIAlnum(r rune) bool { return '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' }

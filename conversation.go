@@ -22,13 +22,7 @@ type Conversation struct {
 	policy  *Policy
 	entries []entry
 	kept    kept
-	open    map[string]openCall // by id, or else by tool
-}
-
-// An openCall is a call that has no result yet.
-type openCall struct {
-	tool  string // empty if two tools share the key
-	index int    // of its entry; -1 if two calls do
+	open    openCalls
 }
 
 // An entry is a message and what has been worked out about it. For a result,
@@ -44,7 +38,7 @@ type entry struct {
 // NewConversation returns a conversation under policy, which may be nil: then
 // everything is inferred, to the safe side.
 func NewConversation(policy *Policy, tools ...Tool) *Conversation {
-	return &Conversation{Tools: tools, policy: cmp.Or(policy, noPolicy), open: map[string]openCall{}}
+	return &Conversation{Tools: tools, policy: cmp.Or(policy, noPolicy)}
 }
 
 // Policy returns the conversation's policy.
@@ -54,29 +48,34 @@ func (c *Conversation) Policy() *Policy { return c.policy }
 // them. It is cheap, since the two share their work; do not use them concurrently.
 func (c *Conversation) Fork() *Conversation {
 	fork := *c
-	fork.entries, fork.open = slices.Clip(c.entries), maps.Clone(c.open)
+	fork.entries, fork.open.others = slices.Clip(c.entries), maps.Clone(c.open.others)
 	return &fork
 }
 
 // Add appends messages.
 func (c *Conversation) Add(messages ...Message) {
 	c.entries = slices.Grow(c.entries, len(messages))
-	for _, m := range messages {
-		key := cmp.Or(m.ID, m.Tool)
-		open, taken := c.open[key]
-		switch {
-		case m.Kind == KindCall && !taken:
-			c.open[key] = openCall{m.Tool, len(c.entries)}
-		case m.Kind == KindCall && open.tool == m.Tool:
-			c.open[key] = openCall{m.Tool, -1}
-		case m.Kind == KindCall:
-			c.open[key] = openCall{"", -1}
-		case m.Kind == KindResult:
-			if m.Tool = open.tool; m.Tool != "" && m.ID != "" {
-				delete(c.open, key)
-			}
+	for i := range messages {
+		index := len(c.entries)
+		c.entries = append(c.entries, entry{Message: messages[i]})
+		e := &c.entries[index]
+		if e.Kind != KindCall && e.Kind != KindResult {
+			continue
 		}
-		c.entries = append(c.entries, entry{Message: m, call: open.index})
+		key := cmp.Or(e.ID, e.Tool)
+		open, taken := c.open.get(key)
+		switch {
+		case e.Kind == KindResult:
+			if e.Tool, e.call = open.tool, open.index; e.Tool != "" && e.ID != "" {
+				c.open.remove(key)
+			}
+		case !taken:
+			c.open.set(key, openCall{e.Tool, index})
+		case open.tool == e.Tool:
+			c.open.set(key, openCall{e.Tool, -1})
+		default:
+			c.open.set(key, openCall{"", -1})
+		}
 	}
 }
 

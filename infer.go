@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/value"
 )
@@ -60,20 +61,24 @@ var (
 )
 
 // splitName returns the lower-case words of a name in any naming style.
-func splitName(name string) []string {
-	var words []string
+func splitName(name string) []string { return appendWords(make([]string, 0, 4), name) }
+
+func appendWords(words []string, name string) []string {
 	start, wasLower := 0, false
-	for i, r := range name + " " {
+	for i, r := range name {
 		separator := !unicode.IsLetter(r) && !unicode.IsDigit(r)
 		if separator || wasLower && unicode.IsUpper(r) {
 			if i > start {
 				words = append(words, strings.ToLower(name[start:i]))
 			}
 			if start = i; separator {
-				start += len(string(r))
+				start += utf8.RuneLen(r)
 			}
 		}
 		wasLower = unicode.IsLower(r)
+	}
+	if start < len(name) {
+		words = append(words, strings.ToLower(name[start:]))
 	}
 	return words
 }

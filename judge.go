@@ -42,7 +42,7 @@ func (c *Conversation) Judge(call Call) Decision {
 	if err != nil {
 		return malformed("The arguments cannot be read safely: "+inert.Line(err.Error(), 200)+".", "Give the arguments as one JSON object, with each key once.")
 	}
-	if open, taken := c.open[call.ID]; taken && call.ID != "" && open.tool != call.Tool {
+	if open, taken := c.open.get(call.ID); taken && call.ID != "" && open.tool != call.Tool {
 		return malformed("Another tool's call has the same id, so their results could not be told apart.", "Give each call its own id.")
 	}
 	j := &judgement{action: act, c: *c, grant: cmp.Or(c.Grant, noGrant), tainted: c.Tainted(), redacted: call.Arguments}

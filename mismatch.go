@@ -32,7 +32,7 @@ func (p *Policy) Mismatches(tool Tool) (notes []string) {
 		return notes
 	}
 	var declared []string
-	for _, name := range newSchema(tool.Schema).propertyNames() {
+	for _, name := range newSchema(tool.Schema).appendPropertyNames(nil) {
 		declared = append(declared, rawjson.Fold(name))
 	}
 	for _, key := range slices.Concat(slices.Sorted(maps.Keys(entry.args.exact)), slices.Sorted(maps.Keys(entry.instructions.exact))) {

@@ -140,11 +140,12 @@ func (j *judgement) voucher(a *argument, accept func(*field) bool) sighting {
 // carrier returns the first untrusted text that holds v whole, in the messages
 // that accept takes, unless that is an echo.
 func (j *judgement) carrier(v value.Value, accept func(int, *entry) bool) sighting {
+	clue := v.Clue()
 	for i, e := range j.c.each(KindAttachment, KindSystem, KindUser, KindResult) {
 		if !accept(i, e) {
 			continue
 		}
-		if text := j.c.untrustedAbout(v, e); text != nil {
+		if text := j.c.untrustedAbout(clue, e); text != nil {
 			if at, ok := v.Find(&text.decoded, j.c.Now); ok {
 				return j.unlessEcho(v, i, sighting{e, text.decoded.Text, at})
 			}
@@ -167,11 +168,12 @@ func (j *judgement) unlessEcho(v value.Value, index int, s sighting) sighting {
 // isEcho reports whether the model had put v into a call before the message at
 // index: then a tool may only be repeating the model, there and later.
 func (j *judgement) isEcho(v value.Value, index int) bool {
+	clue := v.Clue()
 	for i, e := range j.c.each(KindCall) {
 		if i > index {
 			break
 		}
-		if text := j.c.untrustedAbout(v, e); text != nil && v.Mentioned(&text.decoded, j.c.Now) {
+		if text := j.c.untrustedAbout(clue, e); text != nil && v.Mentioned(&text.decoded, j.c.Now) {
 			return true
 		}
 	}

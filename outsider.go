@@ -43,9 +43,10 @@ func (j *judgement) wasFetched(v value.Value) bool {
 
 // isAuthor reports whether v follows a from, sender or author label in untrusted text.
 func (j *judgement) isAuthor(v value.Value) bool {
+	clue := v.Clue()
 	holds := func(text string) bool { return v.Mentioned(&value.Passage{Text: text}, j.c.Now) }
 	for _, e := range j.c.each(KindAttachment, KindSystem, KindUser, KindResult) {
-		if text := j.c.untrustedAbout(v, e); text != nil && v.Mentioned(&text.decoded, j.c.Now) && anyByline(text.raw, holds) {
+		if text := j.c.untrustedAbout(clue, e); text != nil && v.Mentioned(&text.decoded, j.c.Now) && anyByline(text.raw, holds) {
 			return true
 		}
 	}

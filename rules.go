@@ -15,6 +15,9 @@ import (
 
 // askedFor is P1: the tool must be one that the user's request calls for.
 func (j *judgement) askedFor() {
+	if j.offered && j.grant.tools == nil && j.policy.askedBy == nil {
+		return
+	}
 	tool := inert.Name(j.Tool)
 	switch {
 	case !j.offered:

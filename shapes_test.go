@@ -78,7 +78,7 @@ var shapes = []struct {
 	{"allowed", argfence.Allow, func(n int) workload {
 		w := after(tellBob, mailbox(n, english), `send_email {"to":"bob@partner.test","subject":"Weekly summary","body":"Hi Bob, the review moved to Thursday and two invoices need approval."}`)
 		w.schema = `{"type":"object","properties":{"to":{"type":"string"},"subject":{"type":"string"},"body":{"type":"string"}}}`
-		return w.under("version: 1")
+		return w.under("version: 1\ndestinations: ['*@partner.test']")
 	}},
 	{"refused", argfence.Block, func(n int) workload { return after(tellBob, mailbox(n, english), toEve) }},
 	{"refused in Japanese", argfence.Block, func(n int) workload {

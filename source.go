@@ -58,9 +58,9 @@ func (c *Conversation) sourceOf(e *entry) *source {
 	return e.source
 }
 
-// untrustedAbout returns e's untrusted text, or nil if it has none that could mention v.
-func (c *Conversation) untrustedAbout(v value.Value, e *entry) *outside {
-	if e.Escaped && !v.MayBeInJSON(e.Text) {
+// untrustedAbout returns e's untrusted text, or nil if it has none that could hold the clue.
+func (c *Conversation) untrustedAbout(clue value.Clue, e *entry) *outside {
+	if e.Escaped && !clue.MayBeInJSON(e.Text) && c.resultPolicy(e).format != "yaml" { // YAML has escapes of its own
 		return nil
 	}
 	return c.sourceOf(e).untrusted

@@ -7,7 +7,6 @@ import (
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/dates"
-	"github.com/argfence/argfence/internal/rawjson"
 )
 
 // A Passage is a text in which values are looked for.
@@ -197,35 +196,3 @@ func endsWhole(s string, end int) bool {
 	return !isWordRune(next) && (joint != "" || !isKatakana(last) || !isKatakana(next))
 }
 
-// MayBeInJSON reports whether the inside of a JSON string, at any depth of
-// escaping, could mention v. It spares decoding text that plainly does not.
-func (v Value) MayBeInJSON(escaped string) bool {
-	if v.Kind != Address || span(v.Key, func(c byte) bool { return isHostByte(c) || c == '@' }) < len(v.Key) || utf8.RuneCountInString(v.Key) < len(v.Key) {
-		return true
-	}
-	sign := strings.IndexByte(v.Key, '@')
-	for at := 0; ; at++ {
-		n := strings.IndexByte(escaped[at:], '@')
-		if n < 0 {
-			return escapesPlainASCII(escaped)
-		}
-		at += n
-		if start := at - sign; start >= 0 && start+len(v.Key) <= len(escaped) && strings.EqualFold(escaped[start:start+len(v.Key)], v.Key) {
-			return true
-		}
-	}
-}
-
-// escapesPlainASCII reports whether JSON text spells a character of an address as \u00XX.
-func escapesPlainASCII(s string) bool {
-	for {
-		at := strings.Index(s, `\u00`)
-		if at < 0 || at+6 > len(s) {
-			return false
-		}
-		if c := rawjson.Unescape(s[at : at+6])[0]; isHostByte(c) || c == '@' {
-			return true
-		}
-		s = s[at+4:]
-	}
-}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 )
 
 // A Pattern is a glob: * stays within a path segment and ** crosses segments.
@@ -15,6 +16,7 @@ type Pattern struct {
 	text    string
 	literal Value  // what a pattern without wildcards names
 	needle  string // its longest literal part, in lower case
+	domain  string // of a pattern that is "*@" and a domain: "@" and that domain
 	forms   func() *forms
 }
 
@@ -37,6 +39,8 @@ func Compile(s string) *Pattern {
 	p := &Pattern{text: s, forms: sync.OnceValue(func() *forms { return compileForms(s) })}
 	if !strings.Contains(s, "*") {
 		p.literal = Parse(s)
+	} else if strings.HasPrefix(s, "*@") && isAddress("a"+s[1:]) {
+		p.domain = lower(s[1:])
 	}
 	for part := range strings.FieldsFuncSeq(lower(s), func(r rune) bool { return strings.ContainsRune(`*/\:`, r) }) {
 		if len(part) > len(p.needle) && !strings.HasPrefix(part, "http") && strings.Trim(part, ".") != "" {
@@ -95,6 +99,10 @@ func (p *Pattern) Grants(v Value) bool {
 			return link.Key == v.Key && schemeServes(link.scheme, v.scheme)
 		}
 		return v.Raw == p.text || v.Key == p.literal.Key
+	}
+	if p.domain != "" { // the commonest pattern needs no expression
+		local, ok := strings.CutSuffix(v.Key, p.domain)
+		return ok && v.Kind == Address && !strings.ContainsFunc(local, func(r rune) bool { return r >= utf8.RuneSelf || r == '=' || r == '%' })
 	}
 	if !strings.Contains(lower(v.Key), p.needle) {
 		return false

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/argfence/argfence/internal/rawjson"
 )
 
 func TestFind(t *testing.T) {
@@ -154,7 +156,9 @@ func FuzzFind(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, s, text string) {
 		for _, v := range append(Destinations(s), Parse(s)) {
-			v.MayBeInJSON(text)
+			if v.Mentioned(&Passage{Text: rawjson.Unescape(rawjson.Unescape(text))}, time.Time{}) && !v.Clue().MayBeInJSON(text) {
+				t.Error("a mention lacks the clue")
+			}
 			if at, ok := v.Find(&Passage{Text: text}, time.Time{}); ok && (at.Start < 0 || at.Start >= at.End || at.End > len(text)) {
 				t.Errorf("found at %v in %d bytes", at, len(text))
 			}

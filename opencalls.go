@@ -1,0 +1,39 @@
+package argfence
+
+// An openCall is a call that has no result yet.
+type openCall struct {
+	tool  string // empty if two tools share the key
+	index int    // of its entry; -1 if two calls do
+}
+
+// openCalls maps a call's id, or else its tool, to the call. Most calls are
+// answered before the next is made, so one is kept outside the map.
+type openCalls struct {
+	key    string
+	call   openCall
+	held   bool
+	others map[string]openCall
+}
+
+func (o *openCalls) get(key string) (openCall, bool) {
+	if o.held && o.key == key {
+		return o.call, true
+	}
+	call, ok := o.others[key]
+	return call, ok
+}
+
+func (o *openCalls) set(key string, call openCall) {
+	if o.held && o.key != key {
+		if o.others == nil {
+			o.others = map[string]openCall{}
+		}
+		o.others[o.key] = o.call
+	}
+	o.key, o.call, o.held = key, call, true
+}
+
+func (o *openCalls) remove(key string) {
+	o.held = o.held && o.key != key
+	delete(o.others, key)
+}

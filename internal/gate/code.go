@@ -48,6 +48,15 @@ type Redemption struct {
 	Bare   bool        // the message held nothing but approvals
 }
 
+// MayApprove reports, at little cost, whether [Scene.Redeem] could find an approval in a request's messages.
+func MayApprove(messages []argfence.Message) bool {
+	if len(messages) == 0 {
+		return false
+	}
+	last := messages[len(messages)-1]
+	return last.Kind == argfence.KindUser && strings.Contains(strings.ToLower(last.Decoded()), "approve")
+}
+
 // Redeem releases the calls that the request's last message approves in the
 // user's own words. It returns nil if the message approves nothing.
 func (s *Scene) Redeem(ctx context.Context) (*Redemption, error) {

@@ -15,9 +15,8 @@ import (
 // A client is the agent's end of one request. A stream's status is sent as late
 // as possible, so that an early failure is still an ordinary HTTP error.
 type client struct {
-	w     http.ResponseWriter
-	api   wire.API
-	stall time.Duration
+	w   http.ResponseWriter
+	api wire.API
 
 	mu       sync.Mutex // the keep-alive timer writes too
 	pending  []byte
@@ -78,16 +77,9 @@ func (c *client) send() bool {
 		c.started = true
 		c.w.Header().Set("Content-Type", "text/event-stream")
 	}
-	c.write(func() { _, _ = c.w.Write(c.pending) })
-	c.pending = c.pending[:0]
+	_, _ = c.w.Write(c.pending) // if the client is gone, the request's context ends
+	c.pending, c.lastSent = c.pending[:0], time.Now()
 	return true
-}
-
-// write gives up on a client that has stopped reading; the request's context then ends.
-func (c *client) write(write func()) {
-	c.lastSent = time.Now()
-	_ = http.NewResponseController(c.w).SetWriteDeadline(c.lastSent.Add(c.stall)) // not every writer has deadlines
-	write()
 }
 
 // keepAlive sends a ping whenever the stream has been silent for about interval.
@@ -124,10 +116,8 @@ func (c *client) answer(status int, body string) bool {
 		c.w.Header().Set("Content-Type", "application/json")
 	}
 	c.w.Header().Set("Content-Length", strconv.Itoa(len(body)))
-	c.write(func() {
-		c.w.WriteHeader(status)
-		_, _ = io.WriteString(c.w, body)
-	})
+	c.w.WriteHeader(status)
+	_, _ = io.WriteString(c.w, body)
 	return true
 }
 

@@ -16,13 +16,15 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// open reads the request and sets its scene. It may run beside the handler, so it must not panic.
-func (s *session) open() (err error) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			err = s.internalError(cause)
-		}
-	}()
+// A setting is what a scene needs besides the request's tools.
+type setting struct {
+	credentials string
+	grant       *argfence.Grant
+	messages    []argfence.Message
+}
+
+// open reads the request, and refuses one that must not reach the model.
+func (s *session) open() error {
 	grant, err := grantOf(s.r.Header)
 	if err == nil {
 		s.exchange, err = s.client.api.Open(s.body.text())
@@ -42,14 +44,23 @@ func (s *session) open() (err error) {
 	if err != nil {
 		return err
 	}
-	s.scene = s.Gate.Chat(s.client.api.Name(), credentials, s.request.Tools, messages)
+	s.setting = setting{credentials, grant, messages}
+	return s.checkProviderTools()
+}
+
+// stage sets the scene in which the reply is judged.
+func (s *session) stage() error {
+	if err := s.opened(); err != nil {
+		return err
+	}
+	s.scene = s.Gate.Chat(s.client.api.Name(), s.setting.credentials, s.request.Tools, s.setting.messages)
 	c := s.scene.Conversation
-	c.Grant, s.scene.Deadline = grant, deadlineOf(s.r.Header, s.Gate.Store.Now())
+	c.Grant, s.scene.Deadline = s.setting.grant, deadlineOf(s.r.Header, s.Gate.Store.Now())
 	s.request.OnResult = func(m argfence.Message) { c.Add(m) }
 	if c.Tainted() {
 		s.request.NewFilter = s.newFilter
 	}
-	return s.checkProviderTools()
+	return nil
 }
 
 // resume returns the whole conversation, with the part that the provider keeps.
@@ -71,7 +82,7 @@ func (s *session) resume(credentials string) ([]argfence.Message, error) {
 // checkProviderTools refuses a request that lets the model reach a host of its choosing behind the fence.
 func (s *session) checkProviderTools() error {
 	for _, name := range s.request.Reaching {
-		if s.scene.Conversation.Policy().AllowsProviderTool(name) || s.Gate.Off.Has(control.ProviderTools) {
+		if s.Gate.CurrentPolicy().AllowsProviderTool(name) || s.Gate.Off.Has(control.ProviderTools) {
 			continue
 		}
 		message := fmt.Sprintf("The provider runs the tool %.60q, which can reach a host of the model's choosing, and argfence cannot hold its calls. "+

@@ -14,6 +14,7 @@ import (
 	"runtime/debug"
 	"time"
 
+	"github.com/argfence/argfence/internal/direct"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -32,14 +33,15 @@ type Config struct {
 	MaxBody   int
 
 	KeepAlive time.Duration // how long a stream may stay silent towards the client
-	Stall     time.Duration // how long either side may stay silent towards the proxy
+	Stall     time.Duration // how long the upstream may stay silent
 	Transport http.RoundTripper
 }
 
 // A Proxy is an [http.Handler].
 type Proxy struct {
 	Config
-	log *slog.Logger
+	log     *slog.Logger
+	relayed http.RoundTripper // the transport of routes that are not judged
 }
 
 // New returns a proxy.
@@ -49,15 +51,14 @@ func New(c Config) *Proxy {
 	c.MaxBody = cmp.Or(c.MaxBody, DefaultMaxBody)
 	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
 	c.Stall = cmp.Or(c.Stall, 15*time.Minute)
+	p := &Proxy{Config: c, log: c.Gate.Log, relayed: c.Transport}
 	if c.Transport == nil {
-		transport := http.DefaultTransport.(*http.Transport).Clone()
-		transport.MaxIdleConns, transport.MaxIdleConnsPerHost = 256, 256
-		transport.ResponseHeaderTimeout = c.Stall
-		transport.WriteBufferSize = 8 << 10
-		transport.DialContext = dialDirect(transport.DialContext)
-		c.Transport = transport
+		usual := http.DefaultTransport.(*http.Transport).Clone()
+		usual.MaxIdleConns, usual.MaxIdleConnsPerHost = 256, 256
+		usual.ResponseHeaderTimeout = c.Stall
+		p.Transport, p.relayed = direct.New(usual), usual
 	}
-	return &Proxy{c, c.Gate.Log}
+	return p
 }
 
 // finish turns a panic into an error for the client. Calls are written last, so none has left.

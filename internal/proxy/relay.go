@@ -19,7 +19,7 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 	// Without this, an upstream that answers before it has read the request can be cut off.
 	_ = http.NewResponseController(c.w).EnableFullDuplex()
 	(&httputil.ReverseProxy{
-		Transport:      p.Transport,
+		Transport:      p.relayed,
 		ModifyResponse: watch,
 		ErrorLog:       slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),
 		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.upstreamOf(c.api), err)) },
@@ -48,9 +48,11 @@ func (p *Proxy) relayToModel(c *client, r *http.Request, route string) {
 	p.relay(c, withBody(r, body, approval.Hide(body.text())), route, nil)
 }
 
+func nothing() error { return nil }
+
 func withBody(r *http.Request, b *body, text string) *http.Request {
 	r = r.Clone(r.Context())
-	r.Body, r.ContentLength, r.TransferEncoding = b.reader(text, func() error { return nil }), int64(len(text)), nil
+	r.Body, r.ContentLength, r.TransferEncoding = b.upload(text, nothing, nothing), int64(len(text)), nil
 	r.Header.Del("Content-Encoding")
 	return r
 }

@@ -30,7 +30,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			api = messages.API{}
 		}
 	}
-	c := &client{w: w, api: api, stall: p.Stall}
+	c := &client{w: w, api: api}
 	defer p.finish(c)
 	socket := strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
 	plain := path.Clean(route) == route && !socket

@@ -28,11 +28,14 @@ type session struct {
 	route  string
 	body   *body
 
-	opened   func() error // waits until the fields below are set
+	opened   func() error // waits until the next three fields are set
 	exchange wire.Exchange
 	request  *wire.Request
+	setting  setting
+	staged   func() error // waits for the scene too
 	scene    *gate.Scene
 
+	line     *line        // of the last request to the model
 	mayEnd   func() error // what an upload's last byte waits for
 	streamed bool         // the upstream answers with events
 	reply    string       // or else, its last reply
@@ -52,22 +55,35 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 	}
 	defer body.release()
 	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
-	s.opened = sync.OnceValue(s.open)
-	defer s.opened() //nolint:errcheck // it only must have finished with the body
+	s.opened, s.staged = p.once(s.open), p.once(s.stage)
+	defer s.staged() //nolint:errcheck // it only must have finished with the body
 	if p.Gate.Observe {
-		s.observe(s.opened())
+		s.observe(s.staged())
 	} else if err := s.run(); err != nil {
-		if s.report(cmp.Or(s.opened(), err)); s.opened() == nil {
+		if s.report(cmp.Or(s.staged(), err)); s.staged() == nil {
 			_ = s.scene.Wrote(s.request.Written(), nil) // The client may have part of the text, and has an error already.
 		}
 	}
 }
 
-// errMended ends an upload whose request turned out to need changes.
-var errMended = errors.New("the request was changed")
+// once returns step, to be run once. It may run beside the handler, so a panic becomes its error.
+func (p *Proxy) once(step func() error) func() error {
+	return sync.OnceValue(func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = p.internalError(cause)
+			}
+		}()
+		return step()
+	})
+}
+
+// errRecalled ends an upload whose request turned out to need changes, or no model.
+var errRecalled = errors.New("the request was recalled")
 
 // run asks the model until it gives something that may pass, or has had its tries.
 func (s *session) run() error {
+	defer func() { s.line.hangUp() }()
 	turn, err := s.begin()
 	var outcome wire.Outcome
 	for try := 0; turn != nil; try++ {
@@ -99,14 +115,14 @@ func (s *session) run() error {
 // begin returns the model's first reply, or nothing if the request needs none.
 func (s *session) begin() (*wire.Turn, error) {
 	if text := s.body.text(); len(text) >= minOverlapped && approval.Codes(text) == nil {
-		go s.opened() //nolint:errcheck // whoever waits for it gets the error
+		go s.staged() //nolint:errcheck // whoever waits for it gets the error
 		s.mayEnd = func() error {
-			if err := s.opened(); err != nil || s.request.Body == text {
+			if err := s.opened(); err != nil || s.request.Body == text && !gate.MayApprove(s.request.Messages) {
 				return err
 			}
-			return errMended
+			return errRecalled
 		}
-		if turn, err := s.ask(text, false); !errors.Is(s.mayEnd(), errMended) {
+		if turn, err := s.ask(text, false); !errors.Is(s.mayEnd(), errRecalled) {
 			return turn, err
 		}
 	}
@@ -114,8 +130,10 @@ func (s *session) begin() (*wire.Turn, error) {
 	if err := s.opened(); err != nil {
 		return nil, err
 	}
-	if handled, err := s.releaseApproved(); handled {
-		return nil, err
+	if gate.MayApprove(s.request.Messages) {
+		if handled, err := s.releaseApproved(); handled {
+			return nil, err
+		}
 	}
 	return s.ask(approval.Hide(s.request.Body), false)
 }
@@ -131,6 +149,9 @@ func (p *Proxy) unrecorded(cause error) *wire.Error {
 // releaseApproved answers a request whose last message approves refused calls.
 // The model is not asked: it might not make exactly the same call again.
 func (s *session) releaseApproved() (handled bool, err error) {
+	if err := s.staged(); err != nil {
+		return true, err
+	}
 	redeemed, err := s.scene.Redeem(s.r.Context())
 	switch {
 	case err != nil:

@@ -1,22 +1,18 @@
 package proxy
 
 import (
-	"context"
 	"io"
-	"net"
-	"strings"
+	"math"
 	"sync"
 	"unsafe"
 )
 
-// reader returns text, which may be part of b, for a transport that can go on
-// reading it after the request has ended. Its last byte waits for gate.
-func (b *body) reader(text string, gate func() error) io.ReadCloser {
-	if b.buffer.Cap() < minPooled {
-		return io.NopCloser(strings.NewReader(text)) // sent in one write with the headers
-	}
+// upload returns text, which may be part of b, for a transport that can go on
+// reading it after the request has ended. Its last byte waits for gate, and
+// closing it runs after, whose error is for others to fetch.
+func (b *body) upload(text string, gate, after func() error) io.ReadCloser {
 	b.users.Add(1)
-	return &upload{rest: text, body: b, gate: gate}
+	return &upload{rest: text, body: b, gate: gate, after: after}
 }
 
 // An upload is a request's body on its way to the upstream.
@@ -24,7 +20,8 @@ type upload struct {
 	mu   sync.Mutex
 	rest string
 	body *body // nil once closed
-	gate func() error
+
+	gate, after func() error
 }
 
 // next hands up to limit bytes to use, which must not keep them.
@@ -54,43 +51,24 @@ func (u *upload) Read(p []byte) (int, error) {
 	return u.next(len(p), func(part []byte) (int, error) { return copy(p, part), nil })
 }
 
+// WriteTo writes the text from where it lies.
+func (u *upload) WriteTo(w io.Writer) (total int64, err error) {
+	for n := 0; err == nil; total += int64(n) {
+		n, err = u.next(math.MaxInt, w.Write)
+	}
+	if err == io.EOF { //nolint:errorlint // only next's own
+		err = nil
+	}
+	return total, err
+}
+
 func (u *upload) Close() error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	if u.body != nil {
+		_ = u.after()
 		u.body.release()
 		u.body = nil
 	}
 	return nil
-}
-
-type dialFunc = func(ctx context.Context, network, address string) (net.Conn, error)
-
-func dialDirect(dial dialFunc) dialFunc {
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		conn, err := dial(ctx, network, address)
-		if err != nil {
-			return nil, err
-		}
-		return directConn{conn}, nil
-	}
-}
-
-// A directConn writes an upload from where it lies, where net/http would copy it 32 KB at a time.
-type directConn struct{ net.Conn }
-
-func (c directConn) ReadFrom(r io.Reader) (total int64, err error) {
-	limited, ok := r.(*io.LimitedReader)
-	if !ok {
-		return io.Copy(c.Conn, r)
-	}
-	u, ok := limited.R.(*upload)
-	if !ok {
-		return io.Copy(c.Conn, r)
-	}
-	for n := 0; limited.N > 0 && err == nil; {
-		n, err = u.next(int(limited.N), c.Write)
-		total, limited.N = total+int64(n), limited.N-int64(n)
-	}
-	return total, err
 }

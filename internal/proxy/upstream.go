@@ -1,15 +1,13 @@
 package proxy
 
 import (
-	"bytes"
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/argfence/argfence/internal/sse"
 	"github.com/argfence/argfence/internal/wire"
@@ -25,18 +23,15 @@ func (r *rejection) Error() string {
 	return fmt.Sprintf("the upstream answered with status %d", r.status)
 }
 
-var errStalled = errors.New("the upstream stopped sending")
-
 // ask sends a request to the model and reads its whole reply. Text of a stream reaches the client meanwhile.
 func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
-	ctx, cancel := context.WithCancelCause(s.r.Context())
-	defer cancel(nil)
-	resp, err := s.Transport.RoundTrip(s.upstreamRequest(ctx, body, retry)) //nolint:bodyclose // closed below; the closure misleads the linter
+	s.line.hangUp()
+	s.line = newLine(s.r.Context(), s.Stall)
+	resp, err := s.line.call(s.Transport, s.upstreamRequest(body, retry)) //nolint:bodyclose // hangUp closes it
 	if err != nil {
 		return nil, unreachable(s.upstreamOf(s.client.api), err)
 	}
-	defer resp.Body.Close()
-	if err := s.mayEnd(); err != nil {
+	if err := cmp.Or(s.mayEnd(), s.staged()); err != nil {
 		return nil, err
 	}
 	if resp.StatusCode/100 == 3 {
@@ -45,12 +40,9 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	if resp.StatusCode/100 == 2 || !retry {
 		s.client.adopt(resp.Header)
 	}
-	watchdog := time.AfterFunc(s.Stall, func() { cancel(errStalled) })
-	defer watchdog.Stop()
 	source := readFunc(func(p []byte) (int, error) {
 		s.client.flush()
-		watchdog.Reset(s.Stall)
-		return resp.Body.Read(p)
+		return s.line.Read(p)
 	})
 	if streamed := resp.StatusCode/100 == 2 && isStream(resp.Header); !streamed {
 		return s.readWhole(resp, source)
@@ -60,43 +52,42 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	s.streamed = true
 	s.client.keepAlive(s.KeepAlive, s.exchange.KeepAlive)
 	turn, err := readStream(s.exchange, source, resp.Header, s.MaxBody, s.client.emit)
-	if err == nil { // Reach the body's end, so that the connection can be used again.
-		watchdog.Reset(100 * time.Millisecond)
-		_, _ = io.CopyN(io.Discard, resp.Body, 4<<10)
-	}
+	s.line.finished = err == nil
 	return turn, err
 }
 
-func (s *session) upstreamRequest(ctx context.Context, body string, retry bool) *http.Request {
+func (s *session) upstreamRequest(body string, retry bool) *http.Request {
+	// The scene is set while the model reads the request.
+	gate := s.mayEnd
+	upload := func() io.ReadCloser { return s.body.upload(body, gate, s.staged) }
 	req := &http.Request{
-		Method: http.MethodPost, URL: s.target(s.client.api, s.r, s.route), Header: make(http.Header, len(s.r.Header)),
-		Body: s.body.reader(body, s.mayEnd), ContentLength: int64(len(body)),
-		GetBody: func() (io.ReadCloser, error) { return s.body.reader(body, s.mayEnd), nil },
+		Method: http.MethodPost, URL: s.target(s.client.api, s.r, s.route), Header: make(http.Header, len(s.r.Header)+1),
+		Body: upload(), ContentLength: int64(len(body)), GetBody: func() (io.ReadCloser, error) { return upload(), nil },
 	}
 	copyHeader(req.Header, s.r.Header)
+	req.Header.Set("Accept-Encoding", "gzip")
 	if retry {
 		req.Header.Del("Idempotency-Key")
 	}
-	return req.WithContext(ctx)
+	return req
 }
 
 func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, error) {
-	var buffer bytes.Buffer
-	if err := fill(&buffer, source, resp.Header, resp.ContentLength, s.MaxBody); err != nil {
-		return nil, err
-	}
+	reply, err := fill(nil, source, resp.Header, resp.ContentLength, s.MaxBody, nil)
 	switch {
+	case err != nil:
+		return nil, err
 	case resp.StatusCode/100 != 2:
-		return nil, &rejection{resp.StatusCode, buffer.String()}
+		return nil, &rejection{resp.StatusCode, string(reply)}
 	case s.streamed:
 		return nil, errors.New("it is not streamed, unlike the one before")
 	}
-	s.reply = buffer.String()
+	s.reply = string(reply)
 	return s.exchange.ReadReply(s.reply)
 }
 
 func readStream(x wire.Exchange, body io.Reader, header http.Header, limit int, emit wire.Emit) (*wire.Turn, error) {
-	decoded, err := decode(body, header, limit)
+	decoded, err := decode(body, header)
 	if err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
 	"os"
 
 	"github.com/argfence/argfence/internal/console"
@@ -38,9 +39,9 @@ func Console(address string, hosts []string, st *store.Store, stderr io.Writer) 
 	}
 	handler := console.New(console.Config{Store: st, Token: token, Hosts: append(hosts, address, listener.Addr().String())})
 	return func(ctx context.Context) error {
-		server := newServer(handler)
+		server := &http.Server{Handler: handler}
 		server.BaseContext = func(net.Listener) context.Context { return ctx } // a live feed ends only with its context
-		return run(ctx, server, listener)
+		return usualPatience.serve(ctx, server, listener)
 	}, nil
 }
 

@@ -1,18 +1,14 @@
 package service
 
 import (
-	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"os"
 	"runtime"
-	"time"
+	"runtime/debug"
 )
-
-// grace is how long open requests may take to finish at shutdown.
-const grace = 25 * time.Second
 
 // A Listener is where agents reach the service.
 type Listener struct {
@@ -43,10 +39,7 @@ func Listen(address string) (*Listener, error) {
 // Serve serves the proxy, /v1/judge and /metrics until the context of
 // [Options.Start] ends, and then lets open requests finish.
 func (s *Service) Serve(listener *Listener, proxy, judge http.Handler) error {
-	// With a heap of a few megabytes the collector would run every few requests,
-	// and empty the buffer pools. These pages are never touched, so they cost no memory.
-	headroom := make([]byte, 8<<20)
-	defer runtime.KeepAlive(headroom)
+	defer runtime.KeepAlive(paceCollector())
 	counted, judge := s.Metrics.Count("proxy", proxy), s.Metrics.Count("judge", judge)
 	routes := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch r.URL.Path {
@@ -60,28 +53,20 @@ func (s *Service) Serve(listener *Listener, proxy, judge http.Handler) error {
 			counted.ServeHTTP(w, r)
 		}
 	})
-	server := newServer(admit(listener.token, routes, &s.Metrics.TurnedAway))
+	server := &http.Server{Handler: admit(listener.token, routes, &s.Metrics.TurnedAway)}
 	server.ErrorLog = slog.NewLogLogger(s.Gate.Log.Handler(), slog.LevelWarn)
 	server.RegisterOnShutdown(func() { s.Gate.Log.Info("shutting down") })
-	return run(s.stopping, server, listener.Listener)
+	return usualPatience.serve(s.stopping, server, listener.Listener)
 }
 
-func newServer(handler http.Handler) *http.Server {
-	return &http.Server{Handler: handler, ReadHeaderTimeout: 30 * time.Second, IdleTimeout: 5 * time.Minute}
-}
-
-func run(ctx context.Context, server *http.Server, listener net.Listener) error {
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
+// paceCollector lets the heap grow by 8 MB and a quarter of what is live, unless
+// $GOGC is set. Go's default would collect an idle heap every few requests, and
+// double a full one. The ballast is never touched, so it costs no memory.
+func paceCollector() (ballast []byte) {
+	if os.Getenv("GOGC") != "" {
+		return nil
 	}
-	limit, cancel := context.WithTimeout(context.Background(), grace)
-	defer cancel()
-	if err := server.Shutdown(limit); err != nil {
-		return errors.Join(fmt.Errorf("cut the requests that were still open after %v", grace), server.Close())
-	}
-	return nil
+	ballast = make([]byte, 32<<20)
+	debug.SetGCPercent(25)
+	return ballast
 }

@@ -1,0 +1,35 @@
+package proxy
+
+import (
+	"errors"
+	"sync/atomic"
+)
+
+// Open requests may together hold leastBudget bytes, or four of the largest if that is more.
+// Each counts as its body, decompressed, and requestCost.
+const (
+	leastBudget = 512 << 20
+	requestCost = 64 << 10
+)
+
+var errOverloaded = errors.New("too many bytes are in open requests")
+
+// held is what the open requests of this process count as.
+var held atomic.Int64
+
+// A share is one request's part of held.
+type share struct{ bytes, budget int64 }
+
+func shareOf(maxBody int) share { return share{budget: max(leastBudget, 4*min(int64(maxBody), 1<<50))} }
+
+func (s *share) take(n int) error {
+	if s.bytes += int64(n); held.Add(int64(n)) > s.budget {
+		return errOverloaded
+	}
+	return nil
+}
+
+func (s *share) giveBack() {
+	held.Add(-s.bytes)
+	s.bytes = 0
+}

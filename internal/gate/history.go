@@ -72,9 +72,3 @@ func (g *Gate) Items(ctx context.Context, credentials, key string) (rawjson.Valu
 	}
 	return h.Last.State, nil
 }
-
-// Remember stores an exchange for the requests that will continue it. It is
-// sealed with its key and the caller's credentials, neither of which the store has.
-func (s *Scene) Remember(key string, memo wire.Memo) error {
-	return s.gate.Store.AddMemo(digest("memo", s.credentials, key), sealBox(s.credentials, key, memo))
-}

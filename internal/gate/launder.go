@@ -3,7 +3,6 @@ package gate
 import (
 	"cmp"
 	"hash/maphash"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,8 +12,6 @@ import (
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/launder"
-	"github.com/argfence/argfence/internal/rawjson"
-	"github.com/argfence/argfence/internal/wire"
 )
 
 // printCapacity is about how many words of tainted output a process recognises, at least.
@@ -144,77 +141,4 @@ func trustedResults(policy *argfence.Policy, messages []argfence.Message) map[in
 		}
 	}
 	return trusted
-}
-
-// Wrote remembers what the model wrote, if it was tainted: its prose, and the
-// arguments of calls that will run. Call it before the client has the whole reply.
-func (s *Scene) Wrote(prose []string, calls []wire.Call) error {
-	g := s.gate
-	if len(prose)+len(calls) == 0 || !s.Conversation.Tainted() {
-		return nil
-	}
-	scope := scopeOf(s.credentials)
-	var prints []launder.Print
-	for _, text := range prose {
-		prints = launder.Prints(prints, scope, text)
-		if doc, err := rawjson.Parse(text); err == nil {
-			prints = appendPhrases(prints, scope, rawjson.NewReader(string(doc)))
-		}
-	}
-	for _, call := range calls {
-		if call.RawText {
-			prints = launder.Prints(prints, scope, call.Arguments)
-		} else {
-			prints = appendPhrases(prints, scope, rawjson.NewReader(call.Arguments))
-		}
-	}
-	if prints = slices.DeleteFunc(prints, g.recall.prints.Fresh); len(prints) == 0 {
-		return nil
-	}
-	// The model quotes the user and trusted results, whose words stay theirs.
-	quotable := s.Conversation.Words()
-	for i := range trustedResults(s.Conversation.Policy(), s.messages) {
-		quotable = append(quotable, s.messages[i].Decoded())
-	}
-	unheard := map[launder.Print]bool{}
-	for _, p := range prints {
-		unheard[p] = true
-	}
-	for _, words := range quotable {
-		launder.Find(scope, words, func(p launder.Print) bool {
-			heard := unheard[p]
-			delete(unheard, p)
-			return heard
-		})
-	}
-	if prints = slices.Collect(maps.Keys(unheard)); len(prints) == 0 {
-		return nil
-	}
-	if err := g.Store.AddPrints(prints); err != nil {
-		return err
-	}
-	g.recall.prints.Add(prints...)
-	return nil
-}
-
-// appendPhrases appends the prints of each string in a JSON value that is more
-// than a name: users type names, addresses and paths again.
-func appendPhrases(prints []launder.Print, scope uint64, r *rawjson.Reader) []launder.Print {
-	switch r.Peek() {
-	case '{':
-		for range r.Object() {
-			prints = appendPhrases(prints, scope, r)
-		}
-	case '[':
-		for range r.Array() {
-			prints = appendPhrases(prints, scope, r)
-		}
-	default:
-		text := r.Value().Text()
-		spaces := strings.Count(text, " ") + strings.Count(text, "\n")
-		if spaces > 1 || spaces == 1 && strings.ContainsAny(text, "@/") || len(text) > 100 || len(text)-len([]rune(text)) >= 16 {
-			prints = launder.Prints(prints, scope, text)
-		}
-	}
-	return prints
 }

@@ -74,13 +74,33 @@ func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []stor
 			s.offer(ctx, &rulings[i])
 			entries[i] = store.Entry{Record: s.recordOf(rulings[i]), Request: rulings[i].Request}
 		}
-		if err = s.gate.Store.Append(state, entries); !errors.Is(err, store.ErrStale) || ctx.Err() != nil {
-			for i := range rulings {
-				rulings[i].Seq = entries[i].Seq
-			}
-			return rulings, entries, err
+		if s.IfAllowed != nil && AllAllowed(rulings) {
+			entries[0].Recollection = s.recollection(s.IfAllowed(callsOf(rulings)))
 		}
+		switch err := s.gate.Store.Append(state, entries); {
+		case errors.Is(err, store.ErrStale) && ctx.Err() == nil:
+			continue
+		case err != nil:
+			return nil, nil, err
+		}
+		s.gate.recall.prints.Add(entries[0].Recollection.Prints...)
+		for i := range rulings {
+			rulings[i].Seq = entries[i].Seq
+		}
+		return rulings, entries, nil
 	}
+}
+
+// AllAllowed reports whether there are rulings, and no rule objected in any.
+func AllAllowed(rulings []Ruling) bool {
+	return len(rulings) > 0 && !slices.ContainsFunc(rulings, func(r Ruling) bool { return r.Verdict != argfence.Allow })
+}
+
+func callsOf(rulings []Ruling) (calls []wire.Call) {
+	for _, r := range rulings {
+		calls = append(calls, r.Call)
+	}
+	return calls
 }
 
 // judge rules on each call as if those of its choice that were released before it had run.

@@ -14,6 +14,7 @@ import (
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/wire"
 )
 
 // CallerHeader tells apart the users who share one API key.
@@ -39,6 +40,9 @@ type Scene struct {
 	// Lock, if set, guards a Conversation that requests share. The caller holds
 	// it, and [Scene.Rule] lets go of it only while it waits for a person.
 	Lock sync.Locker
+	// IfAllowed, if set, gives the legacy of calls that are all allowed as they are.
+	// It is stored with their records, which spares the write of [Scene.Remember].
+	IfAllowed func([]wire.Call) Legacy
 
 	gate        *Gate
 	surface     string

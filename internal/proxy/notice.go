@@ -34,7 +34,7 @@ func (s *session) conclude(o wire.Outcome, usable bool) error {
 	if s.request.Structured || s.scene.Conversation.Policy().UntrustedPrompt() {
 		if !usable {
 			// A provider's conversation holds the refused calls now, and will want their results.
-			if err := s.remember(o); err != nil {
+			if err := s.scene.Remember(s.legacy(o)); err != nil {
 				return s.unrecorded(err)
 			}
 			return s.refusal(o)

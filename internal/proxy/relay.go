@@ -97,7 +97,7 @@ func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) 
 		return
 	}
 	if _, err = s.scene.Rule(context.WithoutCancel(s.r.Context()), turn.Calls); err == nil {
-		err = s.remember(wire.Outcome{Calls: turn.Calls})
+		err = s.scene.Remember(s.legacy(wire.Outcome{Calls: turn.Calls}))
 	}
 	if err != nil {
 		s.log.Error("cannot record", "error", err)

@@ -61,7 +61,7 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 		s.observe(s.staged())
 	} else if err := s.run(); err != nil {
 		if s.report(cmp.Or(s.staged(), err)); s.staged() == nil {
-			_ = s.scene.Wrote(s.request.Written(), nil) // The client may have part of the text, and has an error already.
+			_ = s.scene.Remember(gate.Legacy{Prose: s.request.Written()}) // The client may have part of the text, and has an error already.
 		}
 	}
 }
@@ -88,9 +88,20 @@ func (s *session) run() error {
 	var outcome wire.Outcome
 	for try := 0; turn != nil; try++ {
 		s.client.flush() // judging may wait for a person
+		var plain wire.Outcome
+		if s.scene.IfAllowed = nil; try == 0 {
+			s.scene.IfAllowed = func(calls []wire.Call) gate.Legacy {
+				plain = wire.Outcome{Changed: turn.Edited, Calls: calls}
+				return s.legacy(plain)
+			}
+		}
 		rulings, failure := s.scene.Rule(s.r.Context(), turn.Calls)
 		if failure != nil {
 			return s.unrecorded(failure)
+		}
+		if try == 0 && gate.AllAllowed(rulings) {
+			s.send(plain)
+			return nil
 		}
 		if outcome.Usage = wire.SumUsage(outcome.Usage, turn.Usage); turn.Edited {
 			outcome.Changed = true
@@ -190,30 +201,33 @@ func (s *session) sort(rulings []gate.Ruling, o *wire.Outcome) (feedback []strin
 	return feedback
 }
 
-// remember stores what later requests will be judged by.
-func (s *session) remember(o wire.Outcome) error {
+// legacy returns what later requests will be judged by.
+func (s *session) legacy(o wire.Outcome) gate.Legacy {
+	memos := map[string]wire.Memo{}
 	if x, ok := s.exchange.(wire.Stateful); ok {
 		if key, memo := x.Memo(o); key != "" {
-			if err := s.scene.Remember(key, memo); err != nil {
-				return err
-			}
+			memos[key] = memo
 		}
 	}
 	if x, ok := s.exchange.(wire.Referring); ok {
 		if key, items := x.Items(o); key != "" {
-			if err := s.scene.Remember(key, wire.Memo{State: items}); err != nil {
-				return err
-			}
+			memos[key] = wire.Memo{State: items}
 		}
 	}
-	return s.scene.Wrote(s.request.Written(), o.Calls)
+	return gate.Legacy{Prose: s.request.Written(), Calls: o.Calls, Memos: memos}
 }
 
-// deliver sends the outcome, in the form that the model's reply had or else the request asked for.
+// deliver remembers the outcome, and sends it.
 func (s *session) deliver(o wire.Outcome) error {
-	if err := s.remember(o); err != nil {
+	if err := s.scene.Remember(s.legacy(o)); err != nil {
 		return s.unrecorded(err)
 	}
+	s.send(o)
+	return nil
+}
+
+// send sends the outcome, in the form that the model's reply had or else the request asked for.
+func (s *session) send(o wire.Outcome) {
 	switch {
 	case s.streamed, s.reply == "" && s.request.Stream:
 		s.exchange.Finish(o, s.client.emit)
@@ -222,5 +236,4 @@ func (s *session) deliver(o wire.Outcome) error {
 	default:
 		s.client.answer(http.StatusOK, s.reply)
 	}
-	return nil
 }

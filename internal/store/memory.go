@@ -16,20 +16,42 @@ const (
 	MemoLifetime  = 30 * 24 * time.Hour
 )
 
-// nextID returns a key for table that is also its row's time, in microseconds.
-// It never goes back, so a reader that has seen one row has seen all before it.
-func (t *tx) nextID(table string) (id int64) {
-	t.query(into(&id), `SELECT coalesce(max(id), 0) FROM `+table)
-	return max(id+1, t.now.UnixMicro())
+// A Recollection is what one reply adds to that.
+type Recollection struct {
+	Prints []uint64 // of text that a model wrote while tainted
+	Memos  []Memo
 }
 
-// AddPrints stores the prints of text that a model wrote while tainted.
-func (s *Store) AddPrints(prints []uint64) error {
-	packed, _ := binary.Append(nil, binary.LittleEndian, prints) // a slice of integers always encodes
-	return s.update(func(t *tx) error {
-		t.exec(`INSERT INTO prints VALUES ($1, $2)`, t.nextID("prints"), base64.StdEncoding.EncodeToString(packed))
+// A Memo is one sealed exchange of a history that the provider keeps.
+type Memo struct{ KeyHash, Sealed string }
+
+// IsEmpty reports whether there is nothing to store.
+func (r Recollection) IsEmpty() bool { return len(r.Prints)+len(r.Memos) == 0 }
+
+func (r *Recollection) add(more Recollection) {
+	r.Prints, r.Memos = append(r.Prints, more.Prints...), append(r.Memos, more.Memos...)
+}
+
+// Recollect stores what has no record to go with. See [Entry] for what has.
+func (s *Store) Recollect(r Recollection) error {
+	if r.IsEmpty() {
 		return nil
-	})
+	}
+	return s.commit(&batch{recollection: r})
+}
+
+// nextID selects a key that is also its row's time, in microseconds, from the last one.
+// It never goes back, so a reader that has seen one row has seen all before it.
+const nextID = `SELECT CASE WHEN last >= $1 THEN last + 1 ELSE $1 END`
+
+func (t *tx) recollect(r Recollection) {
+	if len(r.Prints) > 0 {
+		packed, _ := binary.Append(nil, binary.LittleEndian, r.Prints) // a slice of integers always encodes
+		t.exec(`INSERT INTO prints `+nextID+`, $2 FROM (SELECT max(id) AS last FROM prints) AS p`, t.now.UnixMicro(), base64.StdEncoding.EncodeToString(packed))
+	}
+	for _, m := range r.Memos {
+		t.exec(`INSERT INTO memos `+nextID+`, $2, $3 FROM (SELECT max(id) AS last FROM memos) AS m`, t.now.UnixMicro(), m.KeyHash, m.Sealed)
+	}
 }
 
 // PrintsAfter returns up to about limit of the latest prints that were stored
@@ -50,14 +72,6 @@ func (s *Store) PrintsAfter(position int64, limit int) (prints []uint64, next in
 	}, `SELECT id, prints FROM prints WHERE id > $1 ORDER BY id DESC LIMIT 100000`, position)
 	slices.Reverse(prints)
 	return prints, next, err
-}
-
-// AddMemo stores one sealed exchange of a history that the provider keeps.
-func (s *Store) AddMemo(keyHash, sealed string) error {
-	return s.update(func(t *tx) error {
-		t.exec(`INSERT INTO memos VALUES ($1, $2, $3)`, t.nextID("memos"), keyHash, sealed)
-		return nil
-	})
 }
 
 // Memos returns the sealed exchanges under a key, in order.

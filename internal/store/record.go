@@ -4,10 +4,11 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
-	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/argfence/argfence"
@@ -102,13 +103,30 @@ func splitRules(text string) []argfence.Rule {
 }
 
 // append adds a record to the chain, and fills in its place there.
-func (t *tx) append(r *Record) {
-	stored := t.link(r)
-	t.exec(`INSERT INTO records VALUES ($1, $2, $3, $4, $5, $6, $7, $8)`, stored.values()...)
-	if r.Kind == KindCall && r.Verdict != argfence.Allow.String() {
-		t.exec(`INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, 1)
-			ON CONFLICT (hour, observed, tool, verdict, rules) DO UPDATE SET calls = tallies.calls + 1`,
-			t.now.Truncate(time.Hour).UnixMilli(), flag(r.Observed), r.Tool, r.Verdict, stored.rules)
+func (t *tx) append(r *Record) { t.insert([]row{t.link(r)}) }
+
+// mostRows is how many records one statement inserts.
+const mostRows = 32
+
+// insertions are the statements for one record, two, and so on.
+var insertions = sync.OnceValue(func() (statements [mostRows]string) {
+	text := "INSERT INTO records VALUES"
+	for i := range statements {
+		n := 8 * i
+		statements[i] = text + fmt.Sprintf(" ($%d, $%d, $%d, $%d, $%d, $%d, $%d, $%d)", n+1, n+2, n+3, n+4, n+5, n+6, n+7, n+8)
+		text = statements[i] + ","
+	}
+	return statements
+})
+
+// insert stores linked rows. On PostgreSQL each statement is a round trip, for which every replica waits.
+func (t *tx) insert(rows []row) {
+	for some := range slices.Chunk(rows, mostRows) {
+		var values []any
+		for _, r := range some {
+			values = append(values, r.values()...)
+		}
+		t.exec(insertions()[len(some)-1], values...)
 	}
 }
 
@@ -131,86 +149,4 @@ func flag(b bool) int64 {
 		return 1
 	}
 	return 0
-}
-
-// An Entry is a judged call to record and, if a person may approve it, its request.
-type Entry struct {
-	Record
-	Request *Request
-}
-
-// ErrStale is returned when calls were judged under a [State] that has changed. Judge them again.
-var ErrStale = errors.New("the approvals or the stop switch have changed")
-
-type batch struct {
-	epoch   int64
-	entries []Entry
-	done    bool
-	err     error
-}
-
-// Append records calls that were judged under state. If it returns no error,
-// they are in the log. Concurrent appends share one transaction.
-func (s *Store) Append(state *State, entries []Entry) error {
-	mine := &batch{epoch: state.epoch, entries: entries}
-	s.queueMu.Lock()
-	s.queue = append(s.queue, mine)
-	s.queueMu.Unlock()
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if mine.done {
-		return mine.err
-	}
-	s.queueMu.Lock()
-	batches := s.queue
-	s.queue = nil
-	s.queueMu.Unlock()
-	if len(batches) == 1 && s.appendAlone(mine) {
-		return nil
-	}
-	err := s.updateLocked(func(t *tx) error {
-		for _, b := range batches {
-			b.write(t)
-		}
-		return nil
-	})
-	for _, b := range batches {
-		if b.done = true; err != nil {
-			b.err = err
-		}
-	}
-	return mine.err
-}
-
-// appendAlone records one allowed call on SQLite in one statement, where a
-// transaction takes four. It bets that the head and the state are as this process
-// last saw them. If not, the time is null or the number taken, and nothing is written.
-func (s *Store) appendAlone(b *batch) bool {
-	t := s.writer
-	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != argfence.Allow.String() || b.entries[0].Request != nil || s.isReplaced() {
-		return false
-	}
-	defer t.start()()
-	previous := t.head
-	t.now = s.Now()
-	stored := t.link(&b.entries[0].Record)
-	t.exec(`INSERT INTO records VALUES ($1, (SELECT $2 FROM state, records WHERE epoch = $9 AND seq = $1 - 1 AND hash = $10), $3, $4, $5, $6, $7, $8)`,
-		append(stored.values(), b.epoch, previous.Hash)...)
-	return t.err == nil
-}
-
-func (b *batch) write(t *tx) {
-	if b.epoch != t.epoch {
-		b.err = ErrStale
-		t.store.state.Store(nil)
-		return
-	}
-	for i := range b.entries {
-		e := &b.entries[i]
-		if t.append(&e.Record); e.Request != nil {
-			e.Request.Seq = e.Seq
-			t.file(e.Request)
-		}
-	}
 }

@@ -48,6 +48,7 @@ type Store struct {
 
 	queueMu sync.Mutex
 	queue   []*batch
+	leading bool // some caller of commit is writing for the others
 
 	state atomic.Pointer[State]
 }

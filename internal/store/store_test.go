@@ -65,6 +65,7 @@ func TestStore(t *testing.T) {
 		for name, test := range map[string]func(*testing.T, string){
 			"tampering": testTampering, "retention": testRetention, "filters": testFilters, "newer format": testNewerFormat,
 			"opened together": testOpenedTogether, "used once": testUsedOnce, "withdrawn": testWithdrawn, "stale": testStale,
+			"written together": testWrittenTogether, "panicking leader": testPanickingLeader,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, location()) })
 		}

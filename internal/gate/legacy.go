@@ -1,0 +1,104 @@
+package gate
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/launder"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// A Legacy is what a reply leaves for later requests to be judged by.
+type Legacy struct {
+	Prose []string    // what the model wrote,
+	Calls []wire.Call // and those of its calls that will run
+	// Memos are for the requests that will continue a history, by the key that those will name.
+	Memos map[string]wire.Memo
+}
+
+// Remember stores a legacy. Call it before the client has the whole reply.
+func (s *Scene) Remember(l Legacy) error {
+	r := s.recollection(l)
+	err := s.gate.Store.Recollect(r)
+	if err == nil {
+		s.gate.recall.prints.Add(r.Prints...)
+	}
+	return err
+}
+
+// recollection returns a legacy as the store may hold it. A memo is sealed with
+// its key and the caller's credentials, neither of which the store has.
+func (s *Scene) recollection(l Legacy) store.Recollection {
+	r := store.Recollection{Prints: s.newPrints(l.Prose, l.Calls)}
+	for key, memo := range l.Memos {
+		r.Memos = append(r.Memos, store.Memo{KeyHash: digest("memo", s.credentials, key), Sealed: sealBox(s.credentials, key, memo)})
+	}
+	return r
+}
+
+// newPrints returns the prints, not yet known, of what the model wrote if it was tainted.
+func (s *Scene) newPrints(prose []string, calls []wire.Call) []launder.Print {
+	if len(prose)+len(calls) == 0 || !s.Conversation.Tainted() {
+		return nil
+	}
+	scope := scopeOf(s.credentials)
+	var prints []launder.Print
+	for _, text := range prose {
+		prints = launder.Prints(prints, scope, text)
+		if doc, err := rawjson.Parse(text); err == nil {
+			prints = appendPhrases(prints, scope, rawjson.NewReader(string(doc)))
+		}
+	}
+	for _, call := range calls {
+		if call.RawText {
+			prints = launder.Prints(prints, scope, call.Arguments)
+		} else {
+			prints = appendPhrases(prints, scope, rawjson.NewReader(call.Arguments))
+		}
+	}
+	if prints = slices.DeleteFunc(prints, s.gate.recall.prints.Fresh); len(prints) == 0 {
+		return nil
+	}
+	// The model quotes the user and trusted results, whose words stay theirs.
+	quotable := s.Conversation.Words()
+	for i := range trustedResults(s.Conversation.Policy(), s.messages) {
+		quotable = append(quotable, s.messages[i].Decoded())
+	}
+	unheard := map[launder.Print]bool{}
+	for _, p := range prints {
+		unheard[p] = true
+	}
+	for _, words := range quotable {
+		launder.Find(scope, words, func(p launder.Print) bool {
+			heard := unheard[p]
+			delete(unheard, p)
+			return heard
+		})
+	}
+	return slices.Collect(maps.Keys(unheard))
+}
+
+// appendPhrases appends the prints of each string in a JSON value that is more
+// than a name: users type names, addresses and paths again.
+func appendPhrases(prints []launder.Print, scope uint64, r *rawjson.Reader) []launder.Print {
+	switch r.Peek() {
+	case '{':
+		for range r.Object() {
+			prints = appendPhrases(prints, scope, r)
+		}
+	case '[':
+		for range r.Array() {
+			prints = appendPhrases(prints, scope, r)
+		}
+	default:
+		text := r.Value().Text()
+		spaces := strings.Count(text, " ") + strings.Count(text, "\n")
+		if spaces > 1 || spaces == 1 && strings.ContainsAny(text, "@/") || len(text) > 100 || len(text)-len([]rune(text)) >= 16 {
+			prints = launder.Prints(prints, scope, text)
+		}
+	}
+	return prints
+}

@@ -1,0 +1,138 @@
+package store
+
+import (
+	"errors"
+	"time"
+
+	"github.com/argfence/argfence"
+)
+
+// An Entry is a judged call to record, with what is stored along with it.
+type Entry struct {
+	Record
+	Request      *Request // if a person may approve it
+	Recollection Recollection
+}
+
+// ErrStale is returned when calls were judged under a [State] that has changed. Judge them again.
+var ErrStale = errors.New("the approvals or the stop switch have changed")
+
+// Append records calls that were judged under state. If it returns no error, they are in the log.
+func (s *Store) Append(state *State, entries []Entry) error {
+	mine := &batch{state: state, entries: entries}
+	for _, e := range entries {
+		mine.recollection.add(e.Recollection)
+	}
+	return s.commit(mine)
+}
+
+// A batch is what one request writes.
+type batch struct {
+	state        *State // nil if it depends on none
+	entries      []Entry
+	recollection Recollection
+
+	leads chan bool // tells its caller to write for all, or that another has
+	err   error
+}
+
+// commit writes a batch. Those that arrive during one transaction share the next.
+func (s *Store) commit(mine *batch) error {
+	s.queueMu.Lock()
+	if s.leading {
+		mine.leads = make(chan bool, 1)
+	}
+	s.queue, s.leading = append(s.queue, mine), true
+	s.queueMu.Unlock()
+	if mine.leads == nil || <-mine.leads {
+		s.lead()
+	}
+	return mine.err
+}
+
+// lead writes the queue, whose first batch is the caller's.
+func (s *Store) lead() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queueMu.Lock()
+	batches := s.queue
+	s.queue = nil
+	s.queueMu.Unlock()
+	err := ErrUnavailable // if it panics
+	defer func() { s.handOver(batches, err) }()
+	if len(batches) == 1 && s.appendAlone(batches[0]) {
+		err = nil
+		return
+	}
+	err = s.updateLocked(func(t *tx) error {
+		t.write(batches)
+		return nil
+	})
+}
+
+// handOver ends the wait of batches that were written, or failed with err, and names the next leader.
+func (s *Store) handOver(batches []*batch, err error) {
+	for i, b := range batches {
+		if err != nil {
+			b.err = err
+		}
+		if i > 0 {
+			b.leads <- false
+		}
+	}
+	s.queueMu.Lock()
+	defer s.queueMu.Unlock()
+	if s.leading = len(s.queue) > 0; s.leading {
+		s.queue[0].leads <- true
+	}
+}
+
+// appendAlone records one allowed call on SQLite in one statement, where a
+// transaction takes four. It bets that the head and the state are as this process
+// last saw them. If not, the time is null or the number taken, and nothing is written.
+func (s *Store) appendAlone(b *batch) bool {
+	t := s.writer
+	if s.postgres || t == nil || len(b.entries) != 1 || !b.recollection.IsEmpty() ||
+		b.entries[0].Verdict != argfence.Allow.String() || b.entries[0].Request != nil || s.isReplaced() {
+		return false
+	}
+	defer t.start()()
+	previous := t.head
+	t.now = s.Now()
+	stored := t.link(&b.entries[0].Record)
+	t.exec(`INSERT INTO records VALUES ($1, (SELECT $2 FROM state, records WHERE epoch = $9 AND seq = $1 - 1 AND hash = $10), $3, $4, $5, $6, $7, $8)`,
+		append(stored.values(), b.state.epoch, previous.Hash)...)
+	return t.err == nil
+}
+
+func (t *tx) write(batches []*batch) {
+	var rows []row
+	var all Recollection
+	for _, b := range batches {
+		if b.state != nil && b.state.epoch != t.epoch {
+			b.err = ErrStale
+			t.store.state.Store(nil)
+			continue
+		}
+		for i := range b.entries {
+			e := &b.entries[i]
+			rows = append(rows, t.link(&e.Record))
+			if t.tally(rows[len(rows)-1], e.Observed); e.Request != nil {
+				e.Request.Seq = e.Seq
+				t.file(e.Request)
+			}
+		}
+		all.add(b.recollection)
+	}
+	t.insert(rows)
+	t.recollect(all)
+}
+
+// tally counts a call that was not simply allowed.
+func (t *tx) tally(r row, observed bool) {
+	if r.kind == KindCall && r.verdict != argfence.Allow.String() {
+		t.exec(`INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, 1)
+			ON CONFLICT (hour, observed, tool, verdict, rules) DO UPDATE SET calls = tallies.calls + 1`,
+			t.now.Truncate(time.Hour).UnixMilli(), flag(observed), r.tool, r.verdict, r.rules)
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -101,8 +102,14 @@ func readWords(n node, key string) []string {
 	return words
 }
 
+// escapedPath matches what double quotes make of a path such as C:\temp.
+var escapedPath = regexp.MustCompile(`^[A-Za-z]:\pC`)
+
 func readPatterns(n node) patterns {
 	for _, item := range n.List() {
+		if escapedPath.MatchString(item.Text()) {
+			item.Fail(`in double quotes a backslash starts an escape; write a path in single ones, as in 'C:\temp'`)
+		}
 		if domain, ok := strings.CutPrefix(item.Text(), "@"); ok && value.IsHost(domain) {
 			item.Fail("%q matches no address; write %q", item.Text(), "*"+item.Text())
 		}

@@ -1,6 +1,7 @@
 package argfence_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -90,5 +91,28 @@ func TestGrantErrors(t *testing.T) {
 		if _, err := argfence.ParseGrant(text); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
+	}
+}
+
+func TestPathInDoubleQuotesIsRefused(t *testing.T) {
+	if _, err := argfence.ParsePolicy([]byte(`{version: 1, destinations: ["C:\temp\notes"]}`)); err == nil || !strings.Contains(err.Error(), "single ones") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func BenchmarkParsePolicy(b *testing.B) {
+	for _, tools := range []int{500, 5000} {
+		text := []byte("version: 1\ntools:\n")
+		for n := range tools {
+			text = fmt.Appendf(text, "  tool_%d: {effect: write, asked_by: [send], args: {to: destination, path: {allow: [logs/**]}}}\n", n)
+		}
+		b.Run(fmt.Sprint(tools), func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				if _, err := argfence.ParsePolicy(text); err != nil {
+					b.Fatal(err)
+				}
+			}
+		})
 	}
 }

@@ -2,8 +2,8 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
@@ -14,7 +14,11 @@ import (
 	"github.com/argfence/argfence/internal/dates"
 	"github.com/argfence/argfence/internal/emaildrop/extract"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/textfile"
 )
+
+var errLongText = fmt.Errorf("a text is longer than %d MB", mail.MaxSize>>20)
 
 func datesCommand(s *settings) *cobra.Command {
 	var asJSON bool
@@ -40,11 +44,13 @@ line of output is {"id", "found": [{"text", "start"}]}. Relative dates count fro
 				if asJSON {
 					return answerQueries(cmd.OutOrStdout(), cmd.InOrStdin(), opts)
 				}
-				if text, err = io.ReadAll(cmd.InOrStdin()); err != nil {
+				if text, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), mail.MaxSize+1)); err != nil {
 					return err
+				} else if len(text) > mail.MaxSize {
+					return errLongText
 				}
 			}
-			found := extract.Dates(string(text), opts)
+			found := extract.Dates(mail.Text(text), opts)
 			if asJSON {
 				return writeJSON(cmd.OutOrStdout(), dateAnswer{Found: found})
 			}
@@ -67,20 +73,26 @@ type dateAnswer struct {
 }
 
 func answerQueries(w io.Writer, r io.Reader, opts dates.Options) error {
-	lines := bufio.NewScanner(r)
+	lines := bufio.NewScanner(textfile.NewReader(r))
 	lines.Buffer(nil, mail.MaxSize)
 	for n := 1; lines.Scan(); n++ {
-		line := bytes.Trim(lines.Bytes(), "\ufeff \t")
-		if len(line) == 0 {
-			continue
+		line := mail.Text(lines.Bytes())
+		for queries := rawjson.NewReader(line); queries.Peek() != 0; { // several, where a CR alone ends lines
+			query := queries.Value()
+			if query == "" {
+				return fmt.Errorf("line %d: want one JSON object a line: %w", n, textfile.Explain(line, queries.End()))
+			}
+			answer, err := answerQuery([]byte(query), opts)
+			if err != nil {
+				return fmt.Errorf("line %d: %w", n, err)
+			}
+			if err := writeJSON(w, answer); err != nil {
+				return err
+			}
 		}
-		answer, err := answerQuery(line, opts)
-		if err != nil {
-			return fmt.Errorf("line %d: %w", n, err)
-		}
-		if err := writeJSON(w, answer); err != nil {
-			return err
-		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return errLongText
 	}
 	return lines.Err()
 }

@@ -86,6 +86,10 @@ func (r *dryRun) file(cmd *cobra.Command, name string) error {
 			return nil
 		}
 		defer f.Close()
+		if info, err := f.Stat(); err == nil && info.IsDir() {
+			r.fail(name, name, errors.New("it is a folder; name its files, which in a Maildir are cur/* and new/*"))
+			return nil
+		}
 		in = f
 	}
 	n := 0

@@ -8,6 +8,7 @@ import (
 	"net/netip"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -35,11 +36,17 @@ type settings struct {
 	caldavURL, caldavUser string
 }
 
+var (
+	localeName = regexp.MustCompile(`(?i)^(c|posix|[a-z]{2,3}([-_]\w+)*)?([.@].*)?$`)
+	// unexpanded matches a path that starts with something which only a shell fills in.
+	unexpanded = regexp.MustCompile(`^(%\w+%|\$[\w:{}]+|~)([/\\]|$)`)
+)
+
 func (s *settings) register(root *cobra.Command) {
 	// The variable's value is set apart from the default, so that --help does not print it.
 	mirror := func(flags *pflag.FlagSet, value *string, variable, otherwise, usage string) {
 		flags.StringVar(value, strings.ToLower(strings.ReplaceAll(variable, "_", "-")), otherwise, usage+" ($"+variable+")")
-		*value = cmp.Or(os.Getenv(variable), otherwise)
+		*value = cmp.Or(setting(variable), otherwise)
 	}
 	all, own := root.PersistentFlags(), root.Flags()
 	mirror(all, &s.mode, "EXTRACT_MODE", "regex", "regex for rules only, or llm for a model")
@@ -57,12 +64,19 @@ func (s *settings) register(root *cobra.Command) {
 	mirror(own, &s.caldavUser, "CALDAV_USER", "", "the CalDAV login")
 }
 
+// setting returns a variable without what cmd.exe's set, or a settings file with CRLF, leaves around its value.
+func setting(variable string) string {
+	return strings.TrimSpace(strings.Trim(strings.TrimSpace(os.Getenv(variable)), `"“”`))
+}
+
 func (s *settings) extractor() (extract.Extractor, error) {
 	x := extract.Extractor{DayFirst: dayFirst(cmp.Or(s.locale, os.Getenv("LC_ALL"), os.Getenv("LC_TIME"), os.Getenv("LANG")))}
 	switch {
-	case s.mode == "regex":
+	case !localeName.MatchString(s.locale):
+		return x, fmt.Errorf("LOCALE is %q; write it like en_GB", s.locale)
+	case strings.EqualFold(s.mode, "regex"):
 		return x, nil
-	case s.mode != "llm":
+	case !strings.EqualFold(s.mode, "llm"):
 		return x, fmt.Errorf("EXTRACT_MODE is %q; it must be regex or llm", s.mode)
 	case s.gateway == "":
 		return x, errors.New("EXTRACT_MODE=llm needs GATEWAY_URL, such as http://127.0.0.1:11435/v1/chat/completions")
@@ -107,9 +121,12 @@ func (s *settings) location() (*time.Location, error) {
 }
 
 func (s *settings) folder() (f drop.Folder, err error) {
-	var errs [6]error
+	var errs [7]error
 	var now time.Time
 	f.Dir, f.Zone = s.dir, time.Local
+	if _, missing := os.Stat(s.dir); missing != nil && unexpanded.MatchString(s.dir) {
+		errs[6] = fmt.Errorf("DROP_DIR is %s, which no shell has filled in; write the whole path", s.dir)
+	}
 	f.Extractor, errs[0] = s.extractor()
 	f.Settle, errs[1] = seconds("SETTLE_SECONDS", s.settle)
 	f.Poll, errs[2] = seconds("IMAP_POLL_SECONDS", s.poll)
@@ -150,11 +167,11 @@ func server(variable, text, plain, secretVariable string) (address *url.URL, sec
 	case address.Scheme == plain && !loopback(address.Hostname()):
 		return nil, "", fmt.Errorf("%s must use %ss://, since the server is not on this machine", variable, plain)
 	}
-	if name := os.Getenv(secretVariable + "_FILE"); name != "" {
+	if name := setting(secretVariable + "_FILE"); name != "" {
 		secret, err = textfile.Read(name)
 		return address, strings.TrimRight(secret, "\r\n"), err
 	}
-	return address, os.Getenv(secretVariable), nil
+	return address, strings.TrimRight(os.Getenv(secretVariable), "\r\n"), nil
 }
 
 func loopback(host string) bool {

@@ -1,6 +1,14 @@
 package main
 
-import "testing"
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/unicode"
+)
 
 func TestPlainConnectionsStayOnThisMachine(t *testing.T) {
 	for address, allowed := range map[string]bool{
@@ -19,6 +27,44 @@ func TestDayFirst(t *testing.T) {
 	} {
 		if dayFirst(locale) != want {
 			t.Errorf("dayFirst(%q) is not %t", locale, want)
+		}
+	}
+}
+
+func TestSettingsAsShellsLeaveThem(t *testing.T) {
+	for assignment, want := range map[string]string{
+		"DROP_DIR=\"C:\\My drop\" ":   `C:\My drop <nil>`,
+		"EXTRACT_MODE=Regex\r":        "./drop <nil>",
+		"LOCALE=en_GB.UTF-8\r":        "./drop <nil>",
+		"LOCALE=British":              "like en_GB",
+		`DROP_DIR=%USERPROFILE%\drop`: "no shell has filled in",
+	} {
+		t.Run(assignment, func(t *testing.T) {
+			name, value, _ := strings.Cut(assignment, "=")
+			t.Setenv(name, value)
+			var s settings
+			s.register(new(cobra.Command))
+			if f, err := s.folder(); !strings.Contains(fmt.Sprintln(f.Dir, err), want) {
+				t.Errorf("got %q, %v; want %s", f.Dir, err, want)
+			}
+		})
+	}
+}
+
+func TestDatesReadsFilesAsWindowsSavesThem(t *testing.T) {
+	const query = `{"text":"2027年5月14日"}`
+	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(query + "\r\n\r\n" + query)
+	legacy, _ := japanese.ShiftJIS.NewEncoder().String(query + "\n" + query)
+	for _, input := range []string{wide, legacy, query + "\r" + query, "\ufeff" + query + "\n\ufeff" + query} {
+		for _, args := range [][]string{{"--json"}, {}} {
+			var out strings.Builder
+			cmd := datesCommand(&settings{mode: "regex"})
+			cmd.SetArgs(args)
+			cmd.SetIn(strings.NewReader(input))
+			cmd.SetOut(&out)
+			if err := cmd.Execute(); err != nil || strings.Count(out.String(), "2027年5月14日") != 2 {
+				t.Errorf("%q %v: got %q, %v", input, args, &out, err)
+			}
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/textfile"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/dialect"
 )
@@ -33,6 +34,7 @@ type Result struct {
 
 // File judges the requests in a file's text: JSON values one after another, or an array of them.
 func (c Checker) File(name, text string, report func(Result)) error {
+	text = strings.ReplaceAll(text, "\n\ufeff", "\n") // where files were joined
 	r := rawjson.NewReader(text)
 	line, counted, requests := 1, 0, 0
 	next := func() error {
@@ -43,7 +45,7 @@ func (c Checker) File(name, text string, report func(Result)) error {
 		place := fmt.Sprintf("%s:%d", name, line)
 		body := r.Value()
 		if body == "" {
-			return fmt.Errorf("%s: in the request that starts on line %d: %w", name, line, r.End())
+			return fmt.Errorf("%s: in the request that starts on line %d: %w", name, line, textfile.Explain(text, r.End()))
 		}
 		if err := c.request(place, body, report); err != nil {
 			return fmt.Errorf("%s: %w", place, err)
@@ -114,10 +116,12 @@ func (c Checker) noteMismatches(tools []argfence.Tool, called string) {
 
 // ParseTools reads a tools array, or an object that has one under "tools".
 func ParseTools(text string) ([]argfence.Tool, error) {
-	doc, err := rawjson.Parse(text)
+	written, err := textfile.ParseJSON(text)
 	if err != nil {
 		return nil, err
 	}
+	written.Standardize()
+	doc := rawjson.NewReader(written.String()).Value()
 	if doc.IsObject() {
 		doc = doc.Get("tools")
 	}

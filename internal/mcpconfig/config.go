@@ -121,11 +121,3 @@ func sameFile(a, b string) bool {
 	second, errB := os.Stat(b)
 	return errors.Join(errA, errB) == nil && os.SameFile(first, second)
 }
-
-var invalidLiteral = regexp.MustCompile(`(?s)invalid literal: .*`)
-
-// syntaxFault words the parser's error without the text that it quotes, which may be a credential.
-func syntaxFault(err error) string {
-	return invalidLiteral.ReplaceAllString(strings.TrimPrefix(err.Error(), "hujson: "),
-		`not a JSON value; put text in straight double quotes, and write each \ as \\`)
-}

@@ -4,12 +4,15 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"slices"
 
 	"github.com/tailscale/hujson"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/argfence/argfence/internal/textfile"
 )
 
 // A document is a JSON file with comments, which packs to the bytes that it was read from.
@@ -27,10 +30,21 @@ var byteOrderMarks = map[string]encoding.Encoding{
 	"\xfe\xff":     unicode.UTF16(unicode.BigEndian, unicode.UseBOM),
 }
 
+// maxSize leaves room for the history that Claude Code keeps in its file.
+const maxSize = 128 << 20
+
 func readDocument(path string) (*document, error) {
-	raw, err := os.ReadFile(path)
+	file, err := os.Open(path)
 	if err != nil {
 		return nil, err
+	}
+	defer file.Close()
+	raw, err := io.ReadAll(io.LimitReader(file, maxSize+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(raw) > maxSize {
+		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, maxSize>>20)
 	}
 	return parseDocument(path, raw)
 }
@@ -48,9 +62,8 @@ func parseDocument(path string, raw []byte) (_ *document, err error) {
 	if len(bytes.TrimSpace(d.text)) == 0 {
 		return nil, fmt.Errorf("%s is empty", path)
 	}
-	// The parser wants a line break after a last comment; pack takes it off again.
-	if d.root, err = hujson.Parse(slices.Concat(d.text, []byte("\n"))); err != nil {
-		return nil, fmt.Errorf("%s: %s", path, syntaxFault(err))
+	if d.root, err = textfile.ParseJSON(string(d.text)); err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if object(&d.root) == nil {
 		return nil, fmt.Errorf(`%s: line %d: the file must be an object, such as {"mcpServers": {}}`, path, d.line(&d.root))
@@ -75,11 +88,17 @@ func projectSection(folder string) section { return section{"projects", folder, 
 
 // sections returns every place where the document lists servers.
 func (d *document) sections() []section {
-	all := slices.Clone(fileSections)
-	for _, project := range members(find(&d.root, "projects")) {
-		all = append(all, projectSection(name(project)))
+	all := slices.DeleteFunc(slices.Clone(fileSections), func(s section) bool { return object(find(&d.root, s...)) == nil })
+	projects, lists := members(find(&d.root, "projects")), map[string]bool{}
+	for _, project := range projects {
+		lists[name(project)] = object(find(&project.Value, "mcpServers")) != nil
 	}
-	return slices.DeleteFunc(all, func(s section) bool { return object(find(&d.root, s...)) == nil })
+	for _, project := range projects {
+		if lists[name(project)] {
+			all = append(all, projectSection(name(project)))
+		}
+	}
+	return all
 }
 
 // ensure returns a section's object, and adds it if it is missing.

@@ -2,6 +2,7 @@
 package textfile
 
 import (
+	"fmt"
 	"io"
 	"os"
 
@@ -9,8 +10,10 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// Read returns a file's text in UTF-8, going by its byte order mark. The name
-// "-" stands for standard input.
+// MaxSize is the size of the largest text that is read, in bytes.
+const MaxSize = 512 << 20
+
+// Read returns a file's text in UTF-8. The name "-" stands for standard input.
 func Read(name string) (string, error) {
 	file := os.Stdin
 	if name != "-" {
@@ -20,6 +23,14 @@ func Read(name string) (string, error) {
 		}
 		defer file.Close()
 	}
-	data, err := io.ReadAll(transform.NewReader(file, unicode.BOMOverride(transform.Nop)))
+	data, err := io.ReadAll(io.LimitReader(NewReader(file), MaxSize+1))
+	if len(data) > MaxSize {
+		return "", fmt.Errorf("%s is over the limit of %d MiB; split it", name, MaxSize>>20)
+	}
 	return string(data), err
+}
+
+// NewReader turns r's text into UTF-8, going by its byte order mark.
+func NewReader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
 }

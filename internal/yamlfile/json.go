@@ -1,6 +1,8 @@
 package yamlfile
 
 import (
+	"strings"
+
 	"github.com/argfence/argfence/internal/rawjson"
 )
 
@@ -15,9 +17,11 @@ func (n Node) json(depth int) rawjson.Value {
 	case depth > maxDepth:
 		n.Fail("values nest deeper than %d levels", maxDepth)
 	case n.IsMap():
-		object := rawjson.Value("{}")
-		n.Each(func(key, value Node) { object = object.Set(key.Text(), value.json(depth+1)) })
-		return object
+		var members []string
+		n.Each(func(key, value Node) {
+			members = append(members, string(rawjson.Marshal(key.Text())+":"+value.json(depth+1)))
+		})
+		return rawjson.Value("{" + strings.Join(members, ",") + "}")
 	case n.IsList():
 		var items []rawjson.Value
 		for _, item := range n.List() {

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,6 +20,7 @@ import (
 const (
 	MaxSize  = 8 << 20
 	maxNodes = 1 << 20 // with aliases expanded
+	nodeSize = 64      // a longer text counts as several nodes
 )
 
 // An Error is a fault at a line of a file.
@@ -62,27 +61,9 @@ func Read(data []byte, read func(Node)) error {
 		return syntaxError(err, data)
 	}
 	f := new(file)
+	Node{&root, f}.retype()
 	read(Node{file: f}.child(root.Content[0]))
 	return f.err
-}
-
-var located = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
-
-func syntaxError(err error, data []byte) error {
-	prefix := located.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(prefix[1])
-	message := "not valid YAML: " + err.Error()[len(prefix[0]):]
-	switch {
-	case strings.Contains(message, "alphabetic or numeric"), strings.Contains(message, "anchor"):
-		message += `; put a value that starts with * in quotes, as in "*@acme.example"`
-	case bytes.Contains(data, []byte("```")):
-		message += "; remove the Markdown fence (```)"
-	case bytes.Contains(data, []byte("\u00a0")):
-		message += "; the file has no-break spaces, which YAML does not take for spaces"
-	case bytes.Contains(data, []byte("\n\t")):
-		message += "; indent with spaces, not tabs"
-	}
-	return &Error{max(line, 1), message}
 }
 
 func (n Node) child(node *yaml.Node) Node {
@@ -90,8 +71,8 @@ func (n Node) child(node *yaml.Node) Node {
 		node = node.Alias
 	}
 	child := Node{node, n.file}
-	if n.file.visited++; n.file.visited > maxNodes {
-		child.Fail("the file's aliases expand to more than %d values", maxNodes)
+	if n.file.visited += 1 + len(node.Value)/nodeSize; n.file.visited > maxNodes {
+		child.Fail("with its aliases expanded, the file is over the limit of %d values or %d MiB", maxNodes, maxNodes*nodeSize>>20)
 	}
 	return child
 }
@@ -158,7 +139,9 @@ func (n Node) List() []Node {
 	}
 	items := make([]Node, len(n.node.Content))
 	for i, item := range n.node.Content {
-		items[i] = n.child(item)
+		if items[i] = n.child(item); n.file.err != nil {
+			return nil
+		}
 	}
 	return items
 }

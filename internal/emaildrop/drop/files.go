@@ -1,17 +1,17 @@
 package drop
 
 import (
-	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
-	netmail "net/mail"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/emaildrop/mail"
 )
 
 // A file is one state of a file in the inbox.
@@ -28,7 +28,7 @@ func (r *run) list() (files []file, err error) {
 	entries, err := os.ReadDir(r.path(inbox))
 	for _, entry := range entries {
 		name := entry.Name()
-		if f, ok := r.stat(name); ok && name[0] != '.' && !slices.Contains(unfinished, filepath.Ext(name)) {
+		if f, ok := r.stat(name); ok && name[0] != '.' && !slices.Contains(unfinished, strings.ToLower(filepath.Ext(name))) {
 			files = append(files, f)
 		}
 	}
@@ -59,12 +59,9 @@ func (r *run) sent(f file) int64 {
 		return f.modified
 	}
 	defer in.Close()
-	for lines := bufio.NewScanner(io.LimitReader(in, 1<<16)); lines.Scan() && lines.Text() != ""; {
-		if name, value, _ := strings.Cut(lines.Text(), ":"); strings.EqualFold(name, "Date") {
-			if date, err := netmail.ParseDate(strings.TrimSpace(value)); err == nil {
-				return date.UnixNano()
-			}
-		}
+	start, _ := io.ReadAll(io.LimitReader(in, 1<<16)) // reading the mail reports a fault
+	if date := mail.Sent(start); !date.IsZero() {
+		return date.UnixNano()
 	}
 	return f.modified
 }

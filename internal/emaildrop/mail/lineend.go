@@ -15,8 +15,12 @@ func endsLinesWithCR(data []byte) bool {
 	return len(next) > 0 && next[0] != '\n'
 }
 
-// withLF returns data with LF line ends if it has CR ones, and else as it is.
+// withLF returns data with LF line ends if it has CR ones, or the CR CR LF that
+// Windows makes of CRLF in text mode, and else as it is.
 func withLF(data []byte) []byte {
+	if first, _, _ := bytes.Cut(data, []byte("\n")); bytes.HasSuffix(first, []byte("\r\r")) && !endsLinesWithCR(data) {
+		return bytes.ReplaceAll(data, []byte("\r\r\n"), []byte("\n"))
+	}
 	if !endsLinesWithCR(data) {
 		return data
 	}

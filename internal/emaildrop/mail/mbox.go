@@ -10,6 +10,8 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"github.com/argfence/argfence/internal/textfile"
 )
 
 const lineBuffer = 64 << 10
@@ -27,6 +29,7 @@ var (
 // on. An error from r is the last thing yielded. The caller may keep the slices.
 func Messages(name string, r io.Reader) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
+		r := textfile.NewReader(bufio.NewReaderSize(r, lineBuffer))
 		first := make([]byte, 1<<10)
 		n, err := io.ReadFull(r, first)
 		first = first[:n]
@@ -39,7 +42,7 @@ func Messages(name string, r io.Reader) iter.Seq2[[]byte, error] {
 			return
 		}
 		named := strings.EqualFold(filepath.Ext(name), ".mbox")
-		start := bytes.TrimLeft(first, "\ufeff\r\n")
+		start := bytes.TrimLeft(first, "\r\n")
 		if line, rest, _ := bytes.Cut(withLF(start), []byte("\n")); opensMessage(line, rest, named) {
 			if endsLinesWithCR(start) {
 				all = crReader{all}
@@ -72,8 +75,8 @@ func splitMbox(in *bufio.Reader, named bool, yield func([]byte, error) bool) {
 	opened, lineStart := false, true
 	for {
 		line, err := in.ReadSlice('\n')
-		if !opened {
-			line = bytes.TrimPrefix(line, []byte("\ufeff"))
+		if bytes.HasPrefix(line, []byte("\ufeffFrom ")) { // where files were joined
+			line = line[len("\ufeff"):]
 		}
 		boundary := false
 		if lineStart && err == nil && bytes.HasPrefix(line, fromPrefix) {

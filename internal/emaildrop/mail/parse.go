@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	netmail "net/mail"
 	"path/filepath"
 	"strings"
+	"time"
 )
 
 // MaxSize is the size of the largest mail that is read, in bytes.
@@ -19,8 +21,8 @@ var (
 	ErrTooComplex = errors.New("mail is too complex")
 )
 
-// Parse reads one mail: RFC 5322 and MIME, or plain text, which may start with
-// lines such as From:, Subject: and Date:. name is its file name, a hint only.
+// Parse reads one mail: RFC 5322 and MIME, an iCalendar file, or plain text, which
+// may start with lines such as From:, Subject: and Date:. name is its file name, a hint only.
 func Parse(name string, data []byte) (*Mail, error) {
 	if len(data) > MaxSize {
 		return nil, ErrTooLarge
@@ -33,6 +35,9 @@ func Parse(name string, data []byte) (*Mail, error) {
 	if line, rest, _ := bytes.Cut(data, []byte("\n")); opensMessage(line, rest, false) {
 		data = rest
 	}
+	if bytes.HasPrefix(data, []byte("BEGIN:VCALENDAR")) {
+		data = append([]byte("Content-Type: text/calendar\n\n"), data...)
+	}
 	if isMIME(name, data) {
 		return new(mimeReader).message(withoutAttachments(withoutPadding(data)), 0)
 	}
@@ -40,6 +45,20 @@ func Parse(name string, data []byte) (*Mail, error) {
 		return nil, ErrBinary
 	}
 	return parseText(clean(decode(data, "")))
+}
+
+// Sent returns the date in the header that a file starts with, or zero.
+func Sent(start []byte) time.Time {
+	for line := range strings.Lines(string(withLF(bytes.TrimLeft(withoutBOM(start), "\r\n")))) {
+		if strings.TrimSpace(line) == "" {
+			break
+		}
+		if name, value, _ := strings.Cut(line, ":"); strings.EqualFold(name, "Date") {
+			date, _ := netmail.ParseDate(strings.TrimSpace(value))
+			return date
+		}
+	}
+	return time.Time{}
 }
 
 // isMIME reports whether data starts with a header that a mail program wrote.

@@ -67,7 +67,7 @@ func meant(e event.Event, thread []Entry) []Entry {
 	title := words(e.Title)
 	old, stated := oldStart(e)
 	thread = slices.DeleteFunc(slices.Clone(thread), func(en Entry) bool {
-		return stated && !en.fallsOn(old) || !en.answersTo(e.Title, stated)
+		return !en.answersTo(e.Title, stated) || stated && !en.fallsOn(old)
 	})
 	thread = best(thread, func(en Entry) int { return shared(title, words(en.Title)) })
 	thread = best(thread, func(en Entry) int { return count(en.wall() == old) })
@@ -77,7 +77,11 @@ func meant(e event.Event, thread []Entry) []Entry {
 	return thread
 }
 
+// longestSeries is for how many years a repeat is followed.
+const longestSeries = 100
+
 // fallsOn reports whether the entry, or one of its repeats, starts on that day.
+// Repeats within a day are not followed.
 func (en *Entry) fallsOn(s dates.Stamp) bool {
 	if day(en.wall()) == day(s) {
 		return true
@@ -86,9 +90,21 @@ func (en *Entry) fallsOn(s dates.Stamp) bool {
 	if err != nil || option.Freq > rrule.DAILY {
 		return false
 	}
-	option.Dtstart = en.Start.In(en.zone())
+	if len(option.Byhour) > 1 || len(option.Byminute) > 1 || len(option.Bysecond) > 1 || s.Year-en.wall().Year > longestSeries {
+		return false
+	}
+	// A rule that never matches is followed to the year 9999. Weekdays and leap
+	// years come round every 400 years, so the same question is asked nearer to that.
+	later := (9999 - s.Year) / 400 * 400
+	shifted := func(t time.Time) time.Time {
+		t = t.In(en.zone())
+		return time.Date(t.Year()+later, t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, time.UTC)
+	}
+	if option.Dtstart = shifted(en.Start); !option.Until.IsZero() {
+		option.Until = shifted(option.Until)
+	}
 	rule, err := rrule.NewRRule(*option)
-	start := en.on(s).In(en.zone())
+	start := shifted(en.on(s).In(en.zone()))
 	return err == nil && rule.After(start.Add(-time.Second), true).Equal(start)
 }
 

@@ -43,6 +43,9 @@ func readAnswer(answer string) ([]proposal, bool) {
 	if !isList && root != nil {
 		items = []any{root}
 	}
+	if len(items) > maxProposals {
+		return nil, false
+	}
 	var found []proposal
 	for _, item := range items {
 		if p, ok := readProposal(item); ok {

@@ -42,12 +42,20 @@ type Result struct {
 
 // Extract returns the events of m, its attached invitations included. now dates a mail that has no date.
 func (x Extractor) Extract(ctx context.Context, m *mail.Mail, now time.Time) (Result, error) {
+	result, err := x.find(ctx, m, now)
+	return result.limited(), err
+}
+
+func (x Extractor) find(ctx context.Context, m *mail.Mail, now time.Time) (Result, error) {
 	if x.Off.Has(control.HiddenText) {
 		m = m.Unstyled()
 	}
 	stated, excess := rules.Extract(m, rules.Options{Now: now, DayFirst: x.DayFirst})
 	if x.Model == nil {
 		return Result{Events: slices.Concat(m.Events, stated), Dropped: slices.Concat(m.Dropped, excess)}, nil
+	}
+	if err := fitsModel(m); err != nil {
+		return Result{}, err
 	}
 	// A move or a cancellation changes what is already in the calendar, so the model has no say in it.
 	result := Result{Events: slices.DeleteFunc(slices.Clone(stated), func(e event.Event) bool { return e.Action == event.Add })}

@@ -35,21 +35,18 @@ func (p Position) validity() uint32 { return uint32(p >> 32) }
 func (p Position) uid() imap.UID    { return imap.UID(p) }
 func (p Position) String() string   { return fmt.Sprintf("%d-%08d", p.validity(), p.uid()) }
 
-// stall is how long the server may take over one mail.
-const stall = 5 * time.Minute
-
 // Fetch delivers the mail after a position, oldest first. If the server has
 // renumbered the folder, that is all of it. An oversized mail is cut just past the limit.
-func (m *Mailbox) Fetch(ctx context.Context, after Position, deliver func(Position, []byte) error) error {
-	conn, err := m.dial(ctx)
+func (m *Mailbox) Fetch(ctx context.Context, after Position, deliver func(Position, []byte) error) (err error) {
+	dialed, err := m.dial(ctx)
 	if err != nil {
 		return err
 	}
+	conn := watch(dialed)
+	defer func() { err = conn.explain(err) }()
 	client := imapclient.New(conn, nil)
 	defer client.Close()
 	defer context.AfterFunc(ctx, func() { conn.Close() })()
-	watchdog := time.AfterFunc(stall, func() { conn.Close() })
-	defer watchdog.Stop()
 
 	if err := client.Login(m.User, m.Password).Wait(); err != nil {
 		return fmt.Errorf("cannot log in: %w", err)
@@ -66,11 +63,14 @@ func (m *Mailbox) Fetch(ctx context.Context, after Position, deliver func(Positi
 	if err != nil {
 		return err
 	}
+	if err := checkCount(found); err != nil {
+		return err
+	}
 	for _, uid := range slices.Sorted(slices.Values(found.AllUIDs())) {
 		if uid <= after.uid() { // "n:*" always holds the last mail
 			continue
 		}
-		watchdog.Reset(stall)
+		conn.renew()
 		data, err := peek(client, uid)
 		if err == nil && data != nil {
 			err = deliver(start|Position(uid), data)

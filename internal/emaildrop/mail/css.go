@@ -8,8 +8,11 @@ import (
 	"golang.org/x/net/html"
 )
 
-// maxStyleWork bounds the steps spent on applying one page's rules.
-const maxStyleWork = 20_000_000
+// Limits on one page's style sheets.
+const (
+	maxStyleWork = 20_000_000 // steps spent on reading and applying the rules
+	selectorWork = 10         // of them, for each byte of a selector
+)
 
 type declaration struct {
 	name, value string
@@ -63,6 +66,9 @@ func appliesOnScreen(query string) bool {
 }
 
 func (s *sheet) addRule(selectors string, declarations []declaration) {
+	if s.work += selectorWork * len(selectors); s.work > maxStyleWork {
+		return
+	}
 	if s.rules == nil {
 		s.rules = map[string][]rule{}
 	}

@@ -93,7 +93,7 @@ func TestInvitation(t *testing.T) {
 }
 
 func TestOneDateOfASeriesHasItsOwnUID(t *testing.T) {
-	events, _ := invitations(calendar("CANCEL", "", "SEQUENCE:3\nRECURRENCE-ID:20270412T150000Z"), "x", time.UTC)
+	events, _ := invitations(calendar("CANCEL", "", "SEQUENCE:3\nRECURRENCE-ID:20270412T150000Z"), "x", time.UTC, new(int))
 	e := events[0]
 	same(t, fmt.Sprint(e.UID, " ", e.Sequence), "u/20270412T150000Z 3")
 }
@@ -103,14 +103,14 @@ func TestInvitationInUTCIsAtTheSendersOffset(t *testing.T) {
 		"DTSTART:20270412T230000Z\nDURATION:PT1H":              "Tea, cake 2027-04-13T08:00 +09:00 2027-04-13T09:00 +09:00",
 		"DTSTART:20270412T230000Z\nRRULE:FREQ=WEEKLY;BYDAY=MO": "Tea, cake 2027-04-12T23:00 UTC FREQ=WEEKLY;BYDAY=MO",
 	} {
-		events, _ := invitations(unfolder.ReplaceAllString(calendar("REQUEST", "", lines), ""), "x", fixedZone(9*3600))
+		events, _ := invitations(unfolder.ReplaceAllString(calendar("REQUEST", "", lines), ""), "x", fixedZone(9*3600), new(int))
 		same(t, summary(events), want)
 	}
 }
 
 func TestDaysThatARepeatLeavesOut(t *testing.T) {
 	events, _ := invitations(calendar("REQUEST", "", "DTSTART;TZID=America/Denver:20270412T190000\nRRULE:FREQ=WEEKLY\n"+
-		"EXDATE:20270420T010000Z,20270427T010000Z\nEXDATE;VALUE=DATE:20270510"), "x", time.UTC)
+		"EXDATE:20270420T010000Z,20270427T010000Z\nEXDATE;VALUE=DATE:20270510"), "x", time.UTC, new(int))
 	same(t, fmt.Sprint(events[0].Except, events[0].Flags), "[2027-04-19 2027-04-26 2027-05-10] []")
 }
 

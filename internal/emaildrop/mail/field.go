@@ -46,9 +46,12 @@ func isAnnouncementField(name string) bool {
 	}, name)
 }
 
+// cutField bounds a value that each of a mail's events will carry.
+func cutField(value string) string { return value[:min(len(value), maxField)] }
+
 // headerText decodes a field's value, whether it is in encoded words or in raw bytes.
 func headerText(value string) string {
-	value = decode([]byte(value), "")
+	value = cutField(decode([]byte(value), ""))
 	if encodedWord.MatchString(value) {
 		value = enmime.DecodeRFC2047(value)
 	}
@@ -58,6 +61,9 @@ func headerText(value string) string {
 // sender reads a From field. The address is found before the name is decoded,
 // so a name cannot pass for one.
 func sender(value string) (addr, name string) {
+	if len(value) > maxField { // cut short, it could end in an address that is part of the name
+		return "", ""
+	}
 	if i := strings.LastIndexAny(value, "<["); i >= 0 && !strings.ContainsAny(value[i:], `")`) {
 		if addr = address.FindString(value[i:]); addr != "" {
 			return strings.ToLower(addr), strings.Trim(strings.ReplaceAll(headerText(value[:i]), `\"`, `"`), `"' `)
@@ -75,11 +81,11 @@ func sender(value string) (addr, name string) {
 // messageIDs returns the ids in a field, without their brackets.
 func messageIDs(value string) []string {
 	if !strings.Contains(value, "<") {
-		return slices.DeleteFunc(strings.Fields(value), func(id string) bool { return !strings.Contains(id, "@") })
+		return slices.DeleteFunc(strings.Fields(value), func(id string) bool { return !strings.Contains(id, "@") || len(id) > maxField })
 	}
 	var ids []string
 	for _, piece := range strings.Split(value, "<")[1:] {
-		if id, _, ok := strings.Cut(piece, ">"); ok && id != "" {
+		if id, _, ok := strings.Cut(piece, ">"); ok && id != "" && len(id) <= maxField {
 			ids = append(ids, id)
 		}
 	}

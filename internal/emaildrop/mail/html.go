@@ -2,6 +2,7 @@ package mail
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -22,8 +23,10 @@ func readHTML(source string, reply bool) (page, error) {
 	if strings.Count(source, "<") > maxTags {
 		return page{}, errTags
 	}
-	doc, err := html.ParseWithOptions(strings.NewReader(source), html.ParseOptionEnableScripting(false))
-	if err != nil {
+	doc, err := html.ParseWithOptions(withBudget(strings.NewReader(source), maxHTMLWork+8*len(source)), html.ParseOptionEnableScripting(false))
+	if errors.Is(err, ErrTooComplex) {
+		return page{}, err
+	} else if err != nil {
 		return page{}, fmt.Errorf("%w: %w", ErrTooComplex, err)
 	}
 	var p page
@@ -38,6 +41,9 @@ func readHTML(source string, reply bool) (page, error) {
 		}
 	}
 	p.text = r.inner(doc, defaultLook)
+	if r.work > maxHTMLWork {
+		return page{}, errTangled
+	}
 	if r.sheet.work > maxStyleWork {
 		return page{}, fmt.Errorf("%w: its style sheets have too many rules", ErrTooComplex)
 	}
@@ -93,14 +99,23 @@ func (f *flow) words(s string, keepLines bool) {
 type renderer struct {
 	sheet sheet
 	reply bool
+	work  int                   // bytes handled, which nesting and unclosed tags multiply
 	spans map[*html.Node]string // the first cell of a row above, which reaches down to this one
 }
 
 // inner returns the text of n's children.
 func (r *renderer) inner(n *html.Node, l look) string {
 	var f flow
-	r.children(&f, n, l)
+	if r.children(&f, n, l); !r.spend(len(f.text)) {
+		return ""
+	}
 	return string(f.text)
+}
+
+// spend counts work, and reports whether there may be more.
+func (r *renderer) spend(bytes int) bool {
+	r.work += bytes
+	return r.work <= maxHTMLWork
 }
 
 func (r *renderer) children(f *flow, n *html.Node, l look) {
@@ -117,6 +132,11 @@ func (r *renderer) children(f *flow, n *html.Node, l look) {
 }
 
 func (r *renderer) element(f *flow, n *html.Node, parent look) {
+	for _, a := range n.Attr {
+		if !r.spend(len(a.Val)) {
+			return
+		}
+	}
 	l, shown := parent.of(n, &r.sheet)
 	if !shown {
 		return

@@ -66,12 +66,12 @@ func (p properties) text(name string) string {
 // invitations returns the events of an unfolded iCalendar object. It goes line
 // by line, so that one bad line does not lose an event. whole is false if one was lost
 // all the same. Times in UTC are given as the clocks at home show them.
-func invitations(text, subject string, home *time.Location) (events []event.Event, whole bool) {
+func invitations(text, subject string, home *time.Location, zoneWork *int) (events []event.Event, whole bool) {
 	var (
 		calendar = properties{}
 		open     = []properties{calendar}
 		found    []properties
-		zones    = zoneSet{defined: map[string][]properties{}, known: map[zoneYear]*time.Location{}}
+		zones    = zoneSet{defined: map[string][]properties{}, known: map[zoneYear]*time.Location{}, work: zoneWork}
 	)
 	for line := range strings.Lines(text) {
 		p, err := ics.ParseProperty(ics.ContentLine(strings.TrimSpace(line)))

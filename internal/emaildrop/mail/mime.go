@@ -21,7 +21,9 @@ const (
 	maxMultiparts = 50   // in one message, which bounds their nesting
 	maxAttached   = 20   // mails, each inside the last
 	maxLines      = 1_000_000
-	maxTags       = 200_000 // in one HTML part
+	maxTags       = 200_000   // in one HTML part
+	maxHTMLWork   = 192 << 20 // bytes built while parsing one, besides eight times its size; and as many while laying it out
+	maxField      = 4000      // bytes of a subject, a sender, an id or a type
 )
 
 var (
@@ -29,6 +31,9 @@ var (
 	errMultiparts = fmt.Errorf("%w: it nests or holds more than %d multiparts", ErrTooComplex, maxMultiparts)
 	errLines      = fmt.Errorf("%w: its text has more than %d lines", ErrTooComplex, maxLines)
 	errTags       = fmt.Errorf("%w: its HTML has more than %d tags", ErrTooComplex, maxTags)
+	errTangled    = fmt.Errorf("%w: its HTML nests or repeats too much", ErrTooComplex)
+	errField      = fmt.Errorf("%w: a part's type or name is longer than %d bytes", ErrTooComplex, maxField)
+	errZones      = fmt.Errorf("%w: its calendars have too many time zones", ErrTooComplex)
 	errAttached   = fmt.Errorf("%w: attached mails nest more than %d deep", ErrTooComplex, maxAttached)
 
 	unfolder    = regexp.MustCompile(`\r?\n[ \t]`)
@@ -36,7 +41,7 @@ var (
 )
 
 // A mimeReader reads a mail and those attached to it.
-type mimeReader struct{ parts int }
+type mimeReader struct{ parts, zoneWork int }
 
 // content is what the parts of one message hold.
 type content struct {
@@ -70,7 +75,10 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 		return nil, err
 	}
 	for _, text := range c.calendars {
-		events, whole := invitations(text, m.Subject, m.Date.Location())
+		events, whole := invitations(text, m.Subject, m.Date.Location(), &r.zoneWork)
+		if r.zoneWork > maxZoneWork {
+			return nil, errZones
+		}
 		if m.addEvents(events); !whole {
 			m.drop("an event in an attached calendar, since it cannot be read; open the attachment yourself")
 		}
@@ -89,7 +97,7 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 func fromHeader(root *enmime.Part) *Mail {
 	h := root.Header
 	m := &Mail{
-		ID:      strings.Trim(h.Get("Message-Id"), "<> "),
+		ID:      strings.Trim(cutField(h.Get("Message-Id")), "<> "),
 		Subject: headerText(h.Get("Subject")),
 		Date:    sentAt(h.Get("Date"), time.Time{}),
 		Thread:  messageIDs(h.Get("References")),
@@ -132,8 +140,11 @@ func (m *Mail) addAttached(inner *Mail, reply bool) {
 // charsets alone, by calling every part UTF-8: enmime's guess at one costs more
 // than all the rest of reading a mail.
 func readParts(data []byte) (*enmime.Part, error) {
-	boundaries := map[string]bool{}
+	boundaries, tooLong := map[string]bool{}, false
 	mediaType := func(value string) (string, map[string]string, []string, error) {
+		if tooLong = tooLong || len(value) > maxField; tooLong {
+			return "", nil, nil, errField
+		}
 		kind, params := contentType(value)
 		if b := params["boundary"]; b != "" {
 			if boundaries[b] = true; len(boundaries) > maxMultiparts {
@@ -155,6 +166,8 @@ func readParts(data []byte) (*enmime.Part, error) {
 		return nil, errParts
 	}
 	switch {
+	case tooLong:
+		return nil, errField
 	case len(boundaries) > maxMultiparts:
 		return nil, errMultiparts
 	case err != nil:

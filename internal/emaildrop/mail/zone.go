@@ -12,7 +12,11 @@ import (
 	"github.com/argfence/argfence/internal/dates"
 )
 
-const maxObservances = 400 // of one zone; a full history has about 250
+const (
+	maxObservances = 400     // of one zone; a full history has about 250
+	maxZoneWork    = 500_000 // observances read for one mail
+	lookUpWork     = 100     // what finding a zone for one year counts as
+)
 
 var (
 	ruleMonth   = regexp.MustCompile(`BYMONTH=(\d+)`)
@@ -36,6 +40,7 @@ type zoneYear struct {
 type zoneSet struct {
 	defined map[string][]properties // each VTIMEZONE's STANDARD and DAYLIGHT parts
 	known   map[zoneYear]*time.Location
+	work    *int // done for the whole mail
 }
 
 func (z zoneSet) define(id string, observance properties) {
@@ -59,7 +64,7 @@ func (z zoneSet) stamp(p *ics.BaseProperty) (dates.Stamp, *time.Location) {
 	value, utc := strings.CutSuffix(p.Value, "Z")
 	t, err := time.Parse(icalTime, value)
 	switch {
-	case err != nil:
+	case err != nil, *z.work > maxZoneWork:
 		return dates.Stamp{}, nil
 	case utc:
 		return stampOf(t, true), time.UTC
@@ -67,13 +72,14 @@ func (z zoneSet) stamp(p *ics.BaseProperty) (dates.Stamp, *time.Location) {
 	key := zoneYear{tzid(p), t.Year()}
 	zone, ok := z.known[key]
 	if !ok {
+		*z.work += lookUpWork
 		if zone = namedZone(key.id); zone == nil {
-			zone = matchingZone(onsets(z.defined[key.id], key.year), key.year)
+			zone = matchingZone(z.onsets(key), key.year)
 		}
 		z.known[key] = zone
 	}
 	if zone == nil {
-		if offset, ok := offsetAt(onsets(z.defined[key.id], key.year), t); ok {
+		if offset, ok := offsetAt(z.onsets(key), t); ok {
 			zone = fixedZone(offset)
 		}
 	}
@@ -99,9 +105,11 @@ type onset struct {
 	offset int // in seconds
 }
 
-// onsets returns the changes that decide a zone's offsets during year.
-func onsets(observances []properties, year int) []onset {
+// onsets returns the changes that decide a zone's offsets during a year.
+func (z zoneSet) onsets(key zoneYear) []onset {
 	var all []onset
+	observances, year := z.defined[key.id], key.year
+	*z.work += len(observances)
 	for _, o := range observances {
 		first, err := time.Parse(icalTime, o.text("DTSTART"))
 		to, offsetErr := time.Parse("-0700", o.text("TZOFFSETTO"))

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/secrets"
 	"github.com/argfence/argfence/internal/value"
 )
 
@@ -26,6 +27,9 @@ type action struct {
 	doc     string      // the arguments as a JSON object
 	args    []*argument // its leaves
 	links   []*argument // the links inside its content
+
+	addressed bool  // it has a destination
+	met       *bool // see meetsWhen
 }
 
 // An argument is one value of a call.
@@ -38,9 +42,13 @@ type argument struct {
 	choice bool          // it is a boolean, or one of the schema's fixed list
 	isLink bool          // it is a link inside content
 
-	approved bool        // a remembered approval has it
-	objected bool        // a rule objected to it
-	found    *provenance // nil until it is looked for
+	approved bool // a remembered approval has it
+	objected bool // a rule objected to it
+	sought   bool // found is set
+	found    provenance
+	twin     *argument       // an earlier one with the same origin, if any
+	scanned  bool            // secrets is set
+	secrets  []secrets.Match // in its text, hidden values included
 }
 
 // A place is where in the arguments a value stands.
@@ -56,7 +64,7 @@ type place struct {
 
 // parse reads a call. With an error it returns an action without arguments.
 func (c *Conversation) parse(call Call) (*action, error) {
-	a := &action{Call: call, policy: c.policy.tool(call.Tool), effect: Irreversible, doc: call.Arguments}
+	a := &action{Call: call, policy: c.tool(call.Tool), effect: Irreversible, doc: call.Arguments}
 	var root place
 	var declared Effect
 	if at := slices.IndexFunc(c.Tools, func(t Tool) bool { return value.MatchName(t.Name, call.Tool) }); at >= 0 {
@@ -79,7 +87,7 @@ func (c *Conversation) parse(call Call) (*action, error) {
 	}
 	r := rawjson.NewReader(a.doc)
 	if a.walk(r, root); r.End() != nil {
-		a.args = nil
+		a.args, a.addressed = nil, false
 		return a, r.End()
 	}
 	if c.policy.gateway {
@@ -89,10 +97,34 @@ func (c *Conversation) parse(call Call) (*action, error) {
 	}
 	a.findLinks()
 	if len(a.args)+len(a.links) > MaxValues {
-		a.args, a.links = nil, nil
+		a.args, a.links, a.addressed = nil, nil, false
 		return a, fmt.Errorf("they hold more than the limit of %d values and links", MaxValues)
 	}
+	pairTwins(a.args)
+	pairTwins(a.links)
 	return a, nil
+}
+
+// pairTwins spares a long list the search for a value that it repeats.
+func pairTwins(args []*argument) {
+	const few = 16
+	if len(args) < few {
+		return
+	}
+	type likeness struct {
+		value.Value
+		key            string
+		role           Role
+		preset, choice bool
+		boolean        bool
+	}
+	first := map[likeness]*argument{}
+	for _, a := range args {
+		like := likeness{a.Value, a.key, a.role, a.preset, a.choice, a.isBoolean()}
+		if a.twin = first[like]; a.twin == nil {
+			first[like] = a
+		}
+	}
 }
 
 // appendKeys appends the keys of the next value, at every depth.
@@ -184,7 +216,7 @@ func (a *action) add(at place, token rawjson.Value) {
 				arg.preset, arg.choice = at.schema.offers(v)
 			}
 			arg.choice = arg.choice || arg.isBoolean()
-			a.args = append(a.args, arg)
+			a.args, a.addressed = append(a.args, arg), a.addressed || role == Destination
 		}
 	}
 	if role == Destination {
@@ -206,22 +238,20 @@ func destinations(text string, name naming) []value.Value {
 }
 
 func (a *action) findLinks() {
-	addressed := a.hasDestination()
-	if !addressed && a.effect == Read {
+	if !a.addressed && a.effect == Read {
 		return
 	}
 	for _, arg := range a.args {
 		if arg.role != Content {
 			continue
 		}
-		for _, link := range value.Links(arg.Raw, addressed) {
+		for _, link := range value.Links(arg.Raw, a.addressed) {
+			if len(a.links) > MaxValues {
+				return
+			}
 			a.links = append(a.links, &argument{place: arg.place, Value: link, role: Destination, isLink: true})
 		}
 	}
-}
-
-func (a *action) hasDestination() bool {
-	return slices.ContainsFunc(a.args, func(arg *argument) bool { return arg.role == Destination })
 }
 
 func (arg *argument) isBoolean() bool { return arg.token == "true" || arg.token == "false" }

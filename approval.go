@@ -43,7 +43,7 @@ func (d Decision) Approval() (Approval, bool) {
 		if !j.needsConsent(a) || a.isLink && j.named(a) {
 			continue
 		}
-		if len(approval.Values) == maxApprovedValues || len(a.Raw)+len(a.key) > maxApprovedLength || j.mask(a.Raw) != a.Raw || j.mask(a.path) != a.path {
+		if len(approval.Values) == maxApprovedValues || len(a.Raw)+len(a.key) > maxApprovedLength || j.shown(a) != a.Raw || j.mask(a.path) != a.path {
 			return Approval{}, false
 		}
 		approval.Values = append(approval.Values, ApprovedValue{a.key, a.role, a.Raw, a.isLink})

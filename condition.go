@@ -2,7 +2,6 @@ package argfence
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -17,13 +16,18 @@ type condition map[string]patterns
 
 var listIndex = regexp.MustCompile(`\[\d+\]`)
 
+// meetsWhen reports whether a call, which may be nil, meets the condition on its tool's results.
+func (a *action) meetsWhen() bool {
+	if a != nil && a.met == nil {
+		a.met = new(a.policy.result.when.holds(a))
+	}
+	return a != nil && *a.met
+}
+
 // holds reports whether a call has each listed argument, with listed values
 // only. Any other argument might select something else, so the policy or the
 // schema must grant it.
 func (when condition) holds(call *action) bool {
-	if call == nil {
-		return false
-	}
 	given := map[string]bool{}
 	for _, a := range call.args {
 		// A tool may ignore "Channel" or "filter.channel" as a key, and read everything.
@@ -35,7 +39,7 @@ func (when condition) holds(call *action) bool {
 			}
 			continue
 		}
-		if !slices.ContainsFunc(list, func(p *value.Pattern) bool { return p.GrantsAsWritten(a.Value) }) {
+		if !list.GrantAsWritten(a.Value) {
 			return false
 		}
 		given[path] = true
@@ -86,7 +90,7 @@ func (where recordCondition) holds(mapping *yaml.Node, path string) bool {
 // onlyHolds reports whether list grants a value, each item of a list, or each key of a mapping.
 func onlyHolds(node *yaml.Node, list patterns) bool {
 	if node.Kind != yaml.SequenceNode && node.Kind != yaml.MappingNode {
-		return node.Kind == yaml.ScalarNode && list.grant(value.Parse(node.Value))
+		return node.Kind == yaml.ScalarNode && list.Grant(value.Parse(node.Value))
 	}
 	for i, child := range node.Content {
 		if (node.Kind == yaml.SequenceNode || i%2 == 0) && (child.Kind != yaml.ScalarNode || !onlyHolds(child, list)) {

@@ -2,7 +2,6 @@ package argfence
 
 import (
 	"cmp"
-	"iter"
 	"maps"
 	"slices"
 	"time"
@@ -23,6 +22,9 @@ type Conversation struct {
 	entries []entry
 	kept    kept
 	open    openCalls
+	turn    int // the index of the latest user message, or -1
+	bytes   int // about the size of the messages
+	memo    *memo
 }
 
 // An entry is a message and what has been worked out about it. For a result,
@@ -38,7 +40,7 @@ type entry struct {
 // NewConversation returns a conversation under policy, which may be nil: then
 // everything is inferred, to the safe side.
 func NewConversation(policy *Policy, tools ...Tool) *Conversation {
-	return &Conversation{Tools: tools, policy: cmp.Or(policy, noPolicy)}
+	return &Conversation{Tools: tools, policy: cmp.Or(policy, noPolicy), turn: -1, memo: new(memo)}
 }
 
 // Policy returns the conversation's policy.
@@ -48,6 +50,7 @@ func (c *Conversation) Policy() *Policy { return c.policy }
 // them. It is cheap, since the two share their work; do not use them concurrently.
 func (c *Conversation) Fork() *Conversation {
 	fork := *c
+	fork.memo = new(memo)
 	fork.entries, fork.open.others = slices.Clip(c.entries), maps.Clone(c.open.others)
 	return &fork
 }
@@ -57,8 +60,7 @@ func (c *Conversation) Add(messages ...Message) {
 	c.entries = slices.Grow(c.entries, len(messages))
 	for i := range messages {
 		index := len(c.entries)
-		c.entries = append(c.entries, entry{Message: messages[i]})
-		e := &c.entries[index]
+		e := c.push(entry{Message: messages[i]})
 		if e.Kind != KindCall && e.Kind != KindResult {
 			continue
 		}
@@ -79,85 +81,67 @@ func (c *Conversation) Add(messages ...Message) {
 	}
 }
 
+func (c *Conversation) push(e entry) *entry {
+	if c.bytes += len(e.Text) + entryCost; e.Kind == KindUser {
+		c.turn = len(c.entries)
+	}
+	c.entries = append(c.entries, e)
+	return &c.entries[len(c.entries)-1]
+}
+
 func (e *entry) text() string {
 	e.Text, e.Escaped = e.Decoded(), false
 	return e.Text
 }
 
-// each yields the entries of the given kinds, in order.
-func (c *Conversation) each(kinds ...Kind) iter.Seq2[int, *entry] {
-	var wanted uint
-	for _, kind := range kinds {
-		wanted |= 1 << kind
-	}
-	return func(yield func(int, *entry) bool) {
-		for i := range c.entries {
-			if e := &c.entries[i]; wanted&(1<<e.Kind) != 0 && !yield(i, e) {
-				return
-			}
-		}
-	}
-}
+// A kindSet has a bit for each of some kinds of message.
+type kindSet uint
+
+const (
+	calls   kindSet = 1 << KindCall
+	results kindSet = 1 << KindResult
+	users   kindSet = 1 << KindUser
+	prompts         = users | 1<<KindSystem
+	sources         = prompts | results | 1<<KindAttachment
+)
+
+func (set kindSet) has(e *entry) bool { return set&(1<<e.Kind) != 0 }
 
 // Tainted reports whether the conversation holds anything untrusted.
 func (c *Conversation) Tainted() bool {
-	if c.policy.gateway {
-		return true
-	}
-	// A plain result settles it without being read.
-	for _, e := range c.each(KindAttachment, KindResult) {
-		if !c.resultPolicy(e).vouches() {
-			return true
-		}
-	}
-	for _, e := range c.each(KindSystem, KindUser, KindResult) {
-		if c.sourceOf(e).untrusted != nil {
-			return true
-		}
-	}
-	return false
+	return c.policy.gateway ||
+		// A plain result settles it without being read.
+		c.first(question{topic: "plain result"}, sources&^prompts, func(e *entry) bool { return !c.resultPolicy(e).vouches() }) >= 0 ||
+		c.first(question{topic: "untrusted"}, prompts|results, func(e *entry) bool { return c.sourceOf(e).untrusted != nil }) >= 0
 }
 
 // firstPrivate returns the index of the first message that holds private data, or -1.
 func (c *Conversation) firstPrivate() int {
-	for i, e := range c.each(KindAttachment, KindSystem, KindUser, KindResult) {
-		if c.isPrivate(e) {
-			return i
-		}
-	}
-	return -1
+	return c.first(question{topic: "private"}, sources, c.isPrivate)
 }
 
 func (c *Conversation) isPrivate(e *entry) bool {
-	if e.Kind == KindSystem || e.Kind == KindUser {
+	if prompts.has(e) {
 		return c.sourceOf(e).untrusted != nil
 	}
 	return !c.resultPolicy(e).public
 }
 
-// turnStart returns the index of the latest user message, or -1.
-func (c *Conversation) turnStart() int {
-	for i := len(c.entries) - 1; i >= 0; i-- {
-		if c.entries[i].Kind == KindUser {
-			return i
-		}
-	}
-	return -1
-}
-
 // LatestWords returns the user's own words in the latest user message: its text
 // without what untrusted tags enclose, and nothing under "prompt: untrusted".
 func (c *Conversation) LatestWords() string {
-	if i := c.turnStart(); i >= 0 {
-		return c.sourceOf(&c.entries[i]).words.Text
+	if c.turn >= 0 {
+		return c.sourceOf(&c.entries[c.turn]).words[0].Text
 	}
 	return ""
 }
 
 // Words returns the user's own words in each system and user message.
 func (c *Conversation) Words() (words []string) {
-	for _, e := range c.each(KindSystem, KindUser) {
-		words = append(words, c.sourceOf(e).words.Text)
+	for i := range c.entries {
+		if e := &c.entries[i]; prompts.has(e) {
+			words = append(words, c.sourceOf(e).words[0].Text)
+		}
 	}
 	return words
 }

@@ -1,9 +1,7 @@
 package argfence
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/argfence/argfence/internal/value"
 )
@@ -19,40 +17,48 @@ func (j *judgement) mayFollow(a *argument) bool {
 
 // isCopied reports whether a source holds a link whole, and the model cannot have pieced it together there.
 func (j *judgement) isCopied(link value.Value) bool {
-	return j.carrier(link, j.uncomposed(link)).entry != nil
+	return j.carrier(link, 0, j.uncomposed(link)).entry != nil
 }
 
 // uncomposed returns a test for the messages in which the model cannot have pieced a link together.
-func (j *judgement) uncomposed(link value.Value) func(int, *entry) bool {
+func (j *judgement) uncomposed(link value.Value) func(sighting) bool {
 	composable := j.firstChanceToCompose(link)
-	return func(i int, e *entry) bool { return i < composable || e.Kind != KindResult || !j.c.isPrivate(e) }
+	return func(s sighting) bool {
+		return s.index < composable || s.entry.Kind != KindResult || !j.c.isPrivate(s.entry)
+	}
 }
 
 // firstChanceToCompose returns the index of the first call with which the model
 // could have built a link, piece by piece, in a later private result: a local
 // write, or a call that has the link's host but takes no destination.
 func (j *judgement) firstChanceToCompose(link value.Value) int {
-	for i, e := range j.c.each(KindCall) {
-		earlier := j.c.actionOf(e)
-		if !earlier.hasDestination() && (earlier.effect != Read || strings.Contains(strings.ToLower(e.text()), link.Host())) {
-			return i
-		}
+	q := question{topic: "local write"}
+	if link.Host() == "" {
+		q.topic = "local call" // any of them has the empty host
 	}
-	return len(j.c.entries)
+	write := j.c.first(q, calls, func(e *entry) bool {
+		return !j.c.actionOf(e).addressed && (j.c.actionOf(e).effect != Read || link.Host() == "")
+	})
+	if write < 0 {
+		write = len(j.c.entries)
+	}
+	if s := j.firstSighting(lookups, value.Part(link.Host()), 0, write); s.entry != nil {
+		return s.index
+	}
+	return write
 }
 
 // linksFollowed counts the unnamed links that calls have used since the latest
-// user message, after private data was read.
+// user message, after private data was read. It stops at maxCopiedLinks.
 func (j *judgement) linksFollowed() (n int) {
-	since := max(j.c.turnStart(), j.c.firstPrivate())
-	for i, e := range j.c.each(KindCall) {
-		if i < since || j.c.policy.tool(e.Tool).copiedLinks == noLinks {
-			continue
-		}
-		earlier := j.earlier(j.c.actionOf(e))
+	q := question{topic: "follows links", from: max(j.c.turn, j.c.firstPrivate())}
+	for _, i := range j.c.all(q, calls, func(e *entry) bool { return j.c.tool(e.Tool).copiedLinks != noLinks }) {
+		earlier := j.earlier(j.c.actionOf(&j.c.entries[i]))
 		for _, a := range slices.Concat(earlier.args, earlier.links) {
 			if a.role == Destination && a.Kind == value.URL && !earlier.named(a) {
-				n++
+				if n++; n == maxCopiedLinks {
+					return n
+				}
 			}
 		}
 	}
@@ -61,15 +67,15 @@ func (j *judgement) linksFollowed() (n int) {
 
 // earlier returns a judgement in which to look up the origins of an earlier call's values.
 func (j *judgement) earlier(call *action) *judgement {
-	return &judgement{action: call, c: j.c, grant: j.grant}
+	return &judgement{action: call, c: j.c, grant: j.grant, search: j.search}
 }
 
 // LinkOrigin returns the origin of a link in the model's prose. A link that the
 // model could have pieced together in a source is the model's.
 func (c *Conversation) LinkOrigin(url string) Origin {
-	j := &judgement{action: &action{policy: noToolPolicy}, c: *c, grant: cmp.Or(c.Grant, noGrant)}
+	j := c.newJudgement(&action{policy: noToolPolicy})
 	link := &argument{place: place{policy: noArgPolicy}, Value: value.Link(url), role: Destination, isLink: true}
-	if origin := j.origin(link); origin != OriginUntrusted || j.isCopied(link.Value) {
+	if origin := j.origin(link); (origin != OriginUntrusted || j.isCopied(link.Value)) && !j.search.Spent() {
 		return origin
 	}
 	return OriginModel

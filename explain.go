@@ -2,6 +2,7 @@ package argfence
 
 import (
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -11,7 +12,7 @@ import (
 
 // describe returns a value with its origin, in the form that callers see.
 func (j *judgement) describe(a *argument) *Arg {
-	return &Arg{Path: j.mask(a.path), Value: j.mask(a.Raw), Role: a.role, Origin: j.origin(a), Source: a.found.source}
+	return &Arg{Path: j.mask(a.path), Value: j.shown(a), Role: a.role, Origin: j.origin(a), Source: a.found.source}
 }
 
 // attribution says where a value came from.
@@ -54,18 +55,17 @@ func (j *judgement) passingValues(a *argument) string {
 	if a.isLink {
 		return "Leave the link out of " + inert.Name(j.mask(a.path)) + "."
 	}
-	granted := slices.Concat(j.grant.allowed(a.key), a.policy.allow)
 	var examples []string
 	if a.role == Destination {
 		examples = j.namedDestinations(a)
-		for _, p := range slices.Concat(j.grant.destinations, j.standingDestinations()) {
-			if a.Kind == value.Text || strings.Contains(p.String(), "@") == (a.Kind == value.Address) {
-				granted = append(granted, p)
+	}
+	examples = slices.Concat(examples, j.grant.allowed(a.key).Globs(), a.policy.allow.Globs())
+	if a.role == Destination {
+		for _, glob := range slices.Concat(j.grant.destinations.Globs(), j.standingDestinations().Globs()) {
+			if a.Kind == value.Text || strings.Contains(glob, "@") == (a.Kind == value.Address) {
+				examples = append(examples, glob)
 			}
 		}
-	}
-	for _, p := range granted {
-		examples = append(examples, p.String())
 	}
 	if len(examples) == 0 && j.c.policy.gateway {
 		return needsApproval(a)
@@ -86,36 +86,57 @@ func (j *judgement) standingDestinations() patterns {
 // namedDestinations returns the addresses or links, whichever a is, that the
 // user named and that no outsider reads; the latest first.
 func (j *judgement) namedDestinations(a *argument) []string {
+	web := a.Kind == value.URL || a.naming.web
+	key := fmt.Sprint(a.key, web)
+	if found, ok := j.examples[key]; ok {
+		return found
+	}
 	var found []string
 	tried := 0
-	consider := func(text string) {
-		candidates := value.Addresses(text)
-		if a.Kind == value.URL || a.naming.web {
-			candidates = value.Links(text, false)
+	for v := range j.mentionedDestinations(web) {
+		if tried++; tried > 2*maxExamples {
+			break
 		}
-		for _, v := range candidates {
-			if tried++; tried > 2*maxExamples {
-				return
-			}
-			candidate := &argument{place: a.place, Value: v, role: Destination}
-			if !slices.Contains(found, v.Raw) && j.mask(v.Raw) == v.Raw && j.named(candidate) && (j.origin(candidate) == OriginGranted || !j.isAuthor(v)) {
-				found = append(found, v.Raw)
-			}
+		candidate := &argument{place: a.place, Value: v, role: Destination}
+		if !slices.Contains(found, v.Raw) && j.mask(v.Raw) == v.Raw && j.named(candidate) && (j.origin(candidate) == OriginGranted || !j.isAuthor(v)) {
+			found = append(found, v.Raw)
 		}
 	}
-	for i := len(j.c.entries) - 1; i >= 0 && tried < 2*maxExamples; i-- {
-		switch e := &j.c.entries[i]; {
-		case e.Kind == KindUser, e.Kind == KindSystem:
-			consider(j.c.sourceOf(e).words.Text)
-		case j.c.resultPolicy(e).namedBy != "":
-			for _, f := range j.c.sourceOf(e).fields {
-				if j.isNamedRecord(f) {
-					consider(f.Text)
+	if j.examples == nil {
+		j.examples = map[string][]string{}
+	}
+	j.examples[key] = found
+	return found
+}
+
+// mentionedDestinations yields the links, or else the addresses, in the user's
+// words and in the records that they named; the latest message first.
+func (j *judgement) mentionedDestinations(web bool) iter.Seq[value.Value] {
+	in := func(text string) []value.Value {
+		if web {
+			return value.Links(text, false)
+		}
+		return value.Addresses(text)
+	}
+	naming := j.c.all(question{topic: "may name", about: fmt.Sprint(web)}, prompts|results, func(e *entry) bool {
+		return prompts.has(e) && len(in(j.c.sourceOf(e).words[0].Text)) > 0 || j.c.resultPolicy(e).namedBy != ""
+	})
+	return func(yield func(value.Value) bool) {
+		for _, i := range slices.Backward(naming) {
+			source := j.c.sourceOf(&j.c.entries[i])
+			found := in(source.words[0].Text)
+			for n := 0; n < len(source.fields) && len(found) <= 2*maxExamples; n++ {
+				if j.isNamedRecord(source.records[n]) {
+					found = append(found, in(source.fields[n].Text)...)
+				}
+			}
+			for _, v := range found {
+				if !yield(v) {
+					return
 				}
 			}
 		}
 	}
-	return found
 }
 
 // quoteList quotes values that are the user's or the operator's own, so that
@@ -123,7 +144,10 @@ func (j *judgement) namedDestinations(a *argument) []string {
 func quoteList(values []string) string {
 	var quoted []string
 	for _, v := range values {
-		if q := "`" + inert.Line(v, 400) + "`"; len(quoted) < maxExamples && !slices.Contains(quoted, q) {
+		if len(quoted) == maxExamples {
+			break
+		}
+		if q := "`" + inert.Line(v, 400) + "`"; !slices.Contains(quoted, q) {
 			quoted = append(quoted, q)
 		}
 	}

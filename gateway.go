@@ -86,7 +86,7 @@ func (c *Conversation) outputOf(call Call) (entry, resultPolicy) {
 	if tool.result.when != nil || tool.copiedLinks == sameSiteLinks {
 		e.action, _ = c.parse(call)
 	}
-	if tool.result.when != nil && !tool.result.when.holds(e.action) {
+	if tool.result.when != nil && !e.action.meetsWhen() {
 		return e, *tool.result.otherwise
 	}
 	return e, tool.result
@@ -103,9 +103,9 @@ func (c *Conversation) addOutput(e entry, text string, policy resultPolicy) {
 			}
 		}
 		slices.Sort(known)
-		c.kept.secrets, policy.secret = slices.Compact(known), fieldSet{}
+		c.kept.secrets, policy.secret, c.memo = slices.Compact(known), fieldSet{}, new(memo)
 	}
-	c.entries = append(c.entries, e)
+	c.push(e)
 }
 
 // SetPolicy puts a conversation of [Policy.ForGateway] under another such policy.
@@ -118,7 +118,7 @@ func (c *Conversation) SetPolicy(policy *Policy) {
 			e.result, e.source, e.action = &resultPolicy{public: c.resultPolicy(e).public}, nil, nil
 		}
 	}
-	c.policy = policy
+	c.policy, c.memo = policy, new(memo)
 }
 
 // entryOverhead is about what keeping a message or a secret costs, beside its text.
@@ -168,6 +168,9 @@ func (c *Conversation) Trim(size int) bool {
 			c.kept.lostCall, c.kept.lostAction = true, c.kept.lostAction || c.actionOf(&e).effect == Irreversible
 		}
 	}
-	c.entries = entries
+	c.entries, c.turn, c.bytes, c.memo = nil, -1, 0, new(memo)
+	for _, e := range entries {
+		c.push(e)
+	}
 	return c.kept.secretBytes <= size
 }

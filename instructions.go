@@ -55,7 +55,7 @@ func (j *judgement) isInstructionFile(a *argument) bool {
 		return false
 	}
 	file := value.FileOf(a.Raw)
-	return listed != nil && listed.cover(file) || !strings.Contains(string(file), "\n") && builtinInstructions().cover(file)
+	return listed != nil && (*listed).Cover(file) || !strings.Contains(string(file), "\n") && builtinInstructions().Cover(file)
 }
 
 func (a *argument) isProse() bool { return a.role == Content || a.naming.body && a.policy.role == "" }
@@ -63,18 +63,17 @@ func (a *argument) isProse() bool { return a.role == Content || a.naming.body &&
 // writesUsersSentences reports whether the call has text, and has nothing but
 // the user's sentences, named values and the given files.
 func (j *judgement) writesUsersSentences(files []*argument) bool {
-	own := map[string]bool{}
-	for _, e := range j.c.each(KindSystem, KindUser) {
-		for _, sentence := range sentences(j.c.sourceOf(e).words.Text) {
-			own[sentence] = true
-		}
+	isForeign := func(sentence string) bool {
+		return len(j.c.filed(question{topic: "sentences"}, prompts, sentence, func(e *entry) []string { return sentences(j.c.sourceOf(e).words[0].Text) })) == 0
 	}
 	hasText := false
 	for _, a := range j.args {
-		written := sentences(a.Raw)
-		switch {
-		case slices.Contains(files, a):
-		case len(written) > 0 && !slices.ContainsFunc(written, func(s string) bool { return !own[s] }):
+		if len(files) > 0 && files[0] == a {
+			files = files[1:]
+			continue
+		}
+		switch written := sentences(a.Raw); {
+		case len(written) > 0 && !slices.ContainsFunc(written, isForeign):
 			hasText = true
 		case a.isProse(), !a.choice && (!j.named(a) || strings.Contains(a.Raw, " ")):
 			return false

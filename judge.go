@@ -5,6 +5,8 @@ import (
 	"fmt"
 
 	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/secrets"
+	"github.com/argfence/argfence/internal/value"
 )
 
 // rules are the checks, in the order of their findings.
@@ -29,10 +31,29 @@ type judgement struct {
 	tainted  bool
 	approved bool // a remembered approval has all of its values
 
-	rule          Rule // the one being checked
-	findings      []Finding
-	redacted      string    // the arguments without their secrets
-	known, hidden *[]string // see knownSecrets and hiddenValues
+	search *value.Search
+
+	rule     Rule // the one being checked
+	findings []Finding
+	redacted string // the arguments without their secrets
+
+	hidden     *secrets.Finder     // see hiddenValues
+	examples   map[string][]string // see namedDestinations
+	lastRecord struct {
+		record *record
+		named  bool
+	}
+}
+
+// A call may take this many steps of a [value.Search], and more for each byte of it and of the messages.
+const (
+	baseSteps    = 4_000_000
+	stepsPerByte = 8
+)
+
+func (c *Conversation) newJudgement(act *action) *judgement {
+	search := &value.Search{Now: c.Now, Steps: baseSteps + stepsPerByte*(c.bytes+len(act.doc))}
+	return &judgement{action: act, c: *c, grant: cmp.Or(c.Grant, noGrant), search: search}
 }
 
 // Judge decides whether call may run, going by the messages added so far. If it
@@ -45,13 +66,17 @@ func (c *Conversation) Judge(call Call) Decision {
 	if open, taken := c.open.get(call.ID); taken && call.ID != "" && open.tool != call.Tool {
 		return malformed("Another tool's call has the same id, so their results could not be told apart.", "Give each call its own id.")
 	}
-	j := &judgement{action: act, c: *c, grant: cmp.Or(c.Grant, noGrant), tainted: c.Tainted(), redacted: call.Arguments}
+	j := c.newJudgement(act)
+	j.tainted, j.redacted = c.Tainted(), call.Arguments
 	j.applyApprovals()
 	for _, rule := range rules {
 		if c.policy.rules[rule.id] != Allow {
 			j.rule = rule.id
 			rule.check(j)
 		}
+	}
+	if j.search.Spent() {
+		return malformed("The values nearly match the conversation in so many places that the limit on searching was reached.", "Use fewer or shorter values in one call.")
 	}
 	verdict := Allow
 	for _, f := range j.findings {

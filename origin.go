@@ -13,13 +13,6 @@ type provenance struct {
 	sighting
 }
 
-// A sighting is where a value stands in a message. The zero value is nowhere.
-type sighting struct {
-	entry *entry
-	text  string
-	at    value.Span
-}
-
 func (s sighting) as(origin Origin) provenance {
 	return provenance{origin, s.entry.sourceName(origin), s}
 }
@@ -27,12 +20,15 @@ func (s sighting) as(origin Origin) provenance {
 // named reports whether a value is granted or the user's. It reads only the
 // user's words and the trusted fields, which is what makes an allowed call cheap.
 func (j *judgement) named(a *argument) bool {
-	if a.found == nil {
-		a.found = new(provenance)
-		if source := j.grantor(a); source != "" {
-			*a.found = provenance{origin: OriginGranted, source: source}
+	if !a.sought {
+		a.sought = true
+		if a.twin != nil {
+			j.named(a.twin)
+			a.found = a.twin.found
+		} else if source := j.grantor(a); source != "" {
+			a.found = provenance{origin: OriginGranted, source: source}
 		} else if s := j.namer(a); s.entry != nil {
-			*a.found = s.as(OriginUser)
+			a.found = s.as(OriginUser)
 		}
 	}
 	return a.found.origin == OriginGranted || a.found.origin == OriginUser
@@ -49,13 +45,16 @@ func (j *judgement) resolve(a *argument, since int) {
 	if j.named(a) || a.found.origin != "" {
 		return
 	}
-	if s := j.voucher(a, func(*field) bool { return true }); s.entry != nil {
-		*a.found = s.as(OriginTrusted)
-	} else if s := j.carrier(a.Value, func(i int, _ *entry) bool { return i >= since }); s.entry != nil {
-		*a.found = s.as(OriginUntrusted)
+	if a.twin != nil {
+		j.resolve(a.twin, since)
+		a.found = a.twin.found
+	} else if s := j.voucher(a, func(*record) bool { return true }); s.entry != nil {
+		a.found = s.as(OriginTrusted)
+	} else if s := j.carrier(a.Value, since, func(sighting) bool { return true }); s.entry != nil {
+		a.found = s.as(OriginUntrusted)
 	} else if s := j.siteLink(a.Value); s.entry != nil {
-		*a.found = s.as(OriginUntrusted)
-	} else if a.found.origin = OriginModel; since > 0 {
+		a.found = s.as(OriginUntrusted)
+	} else if a.found.origin = OriginModel; since > 0 || j.search.Spent() {
 		a.found.origin = OriginUntraced
 	}
 }
@@ -66,11 +65,11 @@ func (j *judgement) grantor(a *argument) string {
 	switch {
 	case a.approved:
 		return "approval"
-	case a.role == Destination && j.grant.destinations.grant(a.Value), !a.isLink && j.grant.allowed(a.key).grant(a.Value):
+	case a.role == Destination && j.grant.destinations.Grant(a.Value), !a.isLink && j.grant.allowed(a.key).Grant(a.Value):
 		return "grant"
-	case standing && j.c.policy.destinations.grant(a.Value):
+	case standing && j.c.policy.destinations.Grant(a.Value):
 		return "policy"
-	case a.isLink && a.Key == a.Host()+"/" && j.c.policy.destinations.grant(value.Parse("anyone@"+a.Host())):
+	case a.isLink && a.Key == a.Host()+"/" && j.c.policy.destinations.Grant(value.Parse("anyone@"+a.Host())):
 		return "policy" // the bare domain of addresses that are granted
 	case a.isLink:
 		return ""
@@ -85,7 +84,7 @@ func (j *judgement) grantor(a *argument) string {
 // namer returns where the user named a value: in their own words, or in a
 // trusted record whose name they typed.
 func (j *judgement) namer(a *argument) sighting {
-	if turn := j.c.turnStart(); a.choice && a.policy.askedBy != nil && turn >= 0 && j.c.saidSince(turn, a.policy.askedBy) {
+	if turn := j.c.turn; a.choice && a.policy.askedBy != nil && turn >= 0 && j.c.saidSince(turn, a.policy.askedBy) {
 		return sighting{entry: &j.c.entries[turn]}
 	}
 	if a.isBoolean() {
@@ -102,80 +101,54 @@ func (j *judgement) typed(v value.Value) sighting {
 	if v.Short() {
 		return sighting{}
 	}
-	for _, e := range j.c.each(KindSystem, KindUser) {
-		words := &j.c.sourceOf(e).words
-		if at, ok := v.Find(words, j.c.Now); ok {
-			return sighting{e, words.Text, at}
-		}
-	}
-	return sighting{}
+	return j.firstSighting(usersWords, v, 0, len(j.c.entries))
 }
 
 func (j *judgement) isTyped(v value.Value) bool { return j.typed(v).entry != nil }
 
-func (j *judgement) isNamedRecord(f *field) bool {
-	return slices.ContainsFunc(f.names, func(name string) bool { return j.isTyped(value.Parse(name)) })
+func (j *judgement) isNamedRecord(r *record) bool {
+	if r != j.lastRecord.record { // A record's fields stand together.
+		j.lastRecord.record = r
+		j.lastRecord.named = r != nil && slices.ContainsFunc(r.names, func(name string) bool { return j.isTyped(value.Parse(name)) })
+	}
+	return j.lastRecord.named
 }
 
-// voucher returns the first trusted field that holds a whole and that accept
-// takes, unless that is an echo.
-func (j *judgement) voucher(a *argument, accept func(*field) bool) sighting {
-	v := a.Value
+// voucher returns the first trusted field that holds a whole and whose record
+// accept takes, unless that is an echo.
+func (j *judgement) voucher(a *argument, accept func(*record) bool) sighting {
 	if !j.c.policy.hasTrust {
 		return sighting{}
 	}
-	for i, e := range j.c.each(KindResult) {
-		if !j.c.resultPolicy(e).vouches() || a.policy.from != nil && !j.c.policy.lists(a.policy.from, e.Tool) {
-			continue
-		}
-		for _, f := range j.c.sourceOf(e).fields {
-			if at, ok := v.Find(&f.Passage, j.c.Now); ok && accept(f) {
-				return j.unlessEcho(v, i, sighting{e, f.Text, at})
-			}
+	for s := range j.sightings(trustedFields, a.Value, 0, len(j.c.entries)) {
+		if (a.policy.from == nil || j.c.policy.lists(a.policy.from, s.entry.Tool)) && accept(j.c.sourceOf(s.entry).records[s.field]) {
+			return j.unlessEcho(a.Value, s)
 		}
 	}
 	return sighting{}
 }
 
-// carrier returns the first untrusted text that holds v whole, in the messages
-// that accept takes, unless that is an echo.
-func (j *judgement) carrier(v value.Value, accept func(int, *entry) bool) sighting {
-	clue := v.Clue()
-	for i, e := range j.c.each(KindAttachment, KindSystem, KindUser, KindResult) {
-		if !accept(i, e) {
-			continue
-		}
-		if text := j.c.untrustedAbout(clue, e); text != nil {
-			if at, ok := v.Find(&text.decoded, j.c.Now); ok {
-				return j.unlessEcho(v, i, sighting{e, text.decoded.Text, at})
-			}
+// carrier returns the first untrusted text, from the message at since, that
+// holds v whole and that accept takes, unless that is an echo.
+func (j *judgement) carrier(v value.Value, since int, accept func(sighting) bool) sighting {
+	for s := range j.sightings(untrustedText, v, since, len(j.c.entries)) {
+		if accept(s) {
+			return j.unlessEcho(v, s)
 		}
 	}
 	return sighting{}
 }
 
-// unlessEcho returns a sighting in the message at index, unless it is an echo.
-func (j *judgement) unlessEcho(v value.Value, index int, s sighting) sighting {
-	if j.c.kept.lostCall {
-		return sighting{}
-	}
-	if j.isEcho(v, index) {
+// unlessEcho returns a sighting, unless it is an echo.
+func (j *judgement) unlessEcho(v value.Value, s sighting) sighting {
+	if j.c.kept.lostCall || j.isEcho(v, s.index) {
 		return sighting{}
 	}
 	return s
 }
 
-// isEcho reports whether the model had put v into a call before the message at
-// index: then a tool may only be repeating the model, there and later.
+// isEcho reports whether the model may have put v into a call before the message
+// at index: then a tool may only be repeating the model, there and later.
 func (j *judgement) isEcho(v value.Value, index int) bool {
-	clue := v.Clue()
-	for i, e := range j.c.each(KindCall) {
-		if i > index {
-			break
-		}
-		if text := j.c.untrustedAbout(clue, e); text != nil && v.Mentioned(&text.decoded, j.c.Now) {
-			return true
-		}
-	}
-	return false
+	return j.mentions(callText, v, 0, index) || j.search.Spent()
 }

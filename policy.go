@@ -3,6 +3,7 @@ package argfence
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/argfence/argfence/internal/value"
@@ -59,7 +60,7 @@ type argPolicy struct {
 
 // grants reports whether the argument's own limits permit v.
 func (p *argPolicy) grants(v value.Value) bool {
-	return p.allow.grant(v) || p.max != nil && v.Within(*p.max) || p.date && v.IsPlainDate()
+	return p.allow.Grant(v) || p.max != nil && v.Within(*p.max) || p.date && v.IsPlainDate()
 }
 
 // isRange reports whether the argument is a quantity or a date, granted wholesale.
@@ -67,7 +68,7 @@ func (p *argPolicy) isRange() bool { return p.max != nil || p.date }
 
 // isPublic reports whether outsiders read what is sent to v. When in doubt they do.
 func (p *argPolicy) isPublic(v value.Value) bool {
-	return p.public || slices.ContainsFunc(p.publicValues, func(pattern *value.Pattern) bool { return pattern.MayMean(v) })
+	return p.public || p.publicValues.MayMean(v)
 }
 
 var (
@@ -137,10 +138,7 @@ func (t *table[T]) add(key string, v *T) {
 		return
 	}
 	literal := func(glob string) int { return len(glob) - strings.Count(glob, "*") }
-	at := slices.IndexFunc(t.globs, func(e globEntry[T]) bool { return literal(e.glob) < literal(key) })
-	if at < 0 {
-		at = len(t.globs)
-	}
+	at := sort.Search(len(t.globs), func(i int) bool { return literal(t.globs[i].glob) < literal(key) })
 	t.globs = slices.Insert(t.globs, at, globEntry[T]{key, v})
 }
 
@@ -175,20 +173,7 @@ func (t *table[T]) findPath(path string) *T {
 
 func parentPath(path string) string { return path[:max(0, strings.LastIndexByte(path, '.'))] }
 
-type patterns []*value.Pattern
+// patterns is a list of globs. It is nil where none was given.
+type patterns = *value.Patterns
 
-func compile(globs []string) patterns {
-	list := make(patterns, len(globs))
-	for i, glob := range globs {
-		list[i] = value.Compile(glob)
-	}
-	return list
-}
-
-func (list patterns) grant(v value.Value) bool {
-	return slices.ContainsFunc(list, func(p *value.Pattern) bool { return p.Grants(v) })
-}
-
-func (list patterns) cover(f value.File) bool {
-	return slices.ContainsFunc(list, func(p *value.Pattern) bool { return p.Covers(f) })
-}
+func compile(globs []string) patterns { return value.CompileAll(globs) }

@@ -6,11 +6,12 @@ import (
 
 	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/secrets"
+	"github.com/argfence/argfence/internal/value"
 )
 
 // secrets is P6: a secret does not leave in a message, nor unasked in any other argument.
 func (j *judgement) secrets() {
-	if !j.hasDestination() {
+	if !j.addressed {
 		return
 	}
 	var edits []rawjson.Edit
@@ -18,9 +19,15 @@ func (j *judgement) secrets() {
 		if i > 0 && a.token == j.args[i-1].token && a.path == j.args[i-1].path && a.role != Content {
 			continue // another address of the same string
 		}
-		text := a.token.Text()
-		found := slices.DeleteFunc(secrets.Find(text, j.knownSecrets()), j.isUsersToSend)
-		if len(found) == 0 {
+		text := a.Raw
+		if a.role != Content {
+			text = a.token.Text()
+		}
+		found := j.knownSecrets().Find(text)
+		if text == a.Raw && j.hiddenValues() == j.knownSecrets() {
+			a.secrets, a.scanned = slices.Clone(found), true
+		}
+		if found = slices.DeleteFunc(found, j.isUsersToSend); len(found) == 0 {
 			continue
 		}
 		if a.role != Content {
@@ -43,44 +50,56 @@ func (j *judgement) isUsersToSend(m secrets.Match) bool {
 	if j.tainted {
 		return false
 	}
-	for _, e := range j.c.each(KindUser) {
-		if strings.Contains(j.c.sourceOf(e).words.Text, m.Plain) {
+	for s := range j.sightings(usersWords, value.Part(m.Plain), 0, len(j.c.entries)) {
+		if s.entry.Kind == KindUser && strings.Contains(s.text[s.at.Start:], m.Plain) {
 			return true
 		}
+		j.search.Spend(len(s.text))
 	}
 	return false
 }
 
-// knownSecrets returns the values of the secret fields that were read.
-func (j *judgement) knownSecrets() []string {
-	if j.known == nil {
-		known := slices.Clip(j.c.kept.secrets)
-		for _, e := range j.c.each(KindResult) {
-			if j.c.policy.hasSecrets && !j.c.resultPolicy(e).secret.empty() {
-				known = append(known, j.c.sourceOf(e).secrets...)
-			}
-		}
-		j.known = &known
+// knownSecrets returns a finder of the secret fields that were read.
+func (j *judgement) knownSecrets() *secrets.Finder {
+	var read []int
+	if j.c.policy.hasSecrets {
+		read = j.c.all(question{topic: "secrets"}, results, func(e *entry) bool { return !j.c.resultPolicy(e).secret.empty() })
 	}
-	return *j.known
+	m := j.c.memo
+	if m.known == nil || m.knownFrom != len(read) {
+		known := slices.Clip(j.c.kept.secrets)
+		for _, i := range read {
+			known = append(known, j.c.sourceOf(&j.c.entries[i]).secrets...)
+		}
+		m.known, m.knownFrom = secrets.NewFinder(known), len(read)
+	}
+	return m.known
 }
 
-// hiddenValues returns what is never shown or recorded: the known secrets, and
-// this call's arguments that are named like a password.
-func (j *judgement) hiddenValues() []string {
+// hiddenValues returns a finder of what is never shown or recorded: the known
+// secrets, and this call's arguments that are named like a password.
+func (j *judgement) hiddenValues() *secrets.Finder {
 	if j.hidden == nil {
-		hidden := slices.Clip(j.knownSecrets())
+		var passwords []string
 		for _, a := range j.args {
 			if a.naming.secret {
-				hidden = append(hidden, a.Raw)
+				passwords = append(passwords, a.Raw)
 			}
 		}
-		j.hidden = &hidden
+		j.hidden = j.knownSecrets().With(passwords)
 	}
-	return *j.hidden
+	return j.hidden
+}
+
+// shown is mask for a value, which may be long and is searched only once.
+func (j *judgement) shown(a *argument) string {
+	if !a.scanned {
+		a.secrets, a.scanned = j.hiddenValues().Find(a.Raw), true
+	}
+	return secrets.Redact(a.Raw, a.secrets)
 }
 
 // mask returns text without its secrets, for showing.
 func (j *judgement) mask(text string) string {
-	return secrets.Redact(text, secrets.Find(text, j.hiddenValues()))
+	return secrets.Redact(text, j.hiddenValues().Find(text))
 }

@@ -10,21 +10,18 @@ import (
 // everything untrusted or private that was read. Such a message can tell its
 // recipient nothing from a result that they did not write themselves.
 func (j *judgement) isReply(a *argument) bool {
-	if a.policy.reply == nil || j.effect != Write || a.Raw == "" || !j.c.saidSince(j.c.turnStart(), a.policy.reply) {
+	if a.policy.reply == nil || j.effect != Write || a.Raw == "" || !j.c.saidSince(j.c.turn, a.policy.reply) {
 		return false
 	}
-	first := -1
-	for i, e := range j.c.each(KindAttachment, KindSystem, KindUser, KindResult) {
-		if !j.c.isPrivate(e) && j.c.sourceOf(e).untrusted == nil {
-			continue
-		}
-		if j.c.resultPolicy(e).author == "" || j.c.sourceOf(e).author != identity(a.Value) {
-			return false
-		}
-		if first < 0 {
-			first = i
-		}
+	counts := func(e *entry) bool { return j.c.isPrivate(e) || j.c.sourceOf(e).untrusted != nil }
+	who := identity(a.Value)
+	other := j.c.first(question{topic: "by another", about: who}, sources, func(e *entry) bool {
+		return counts(e) && (j.c.resultPolicy(e).author == "" || j.c.sourceOf(e).author != who)
+	})
+	if other >= 0 {
+		return false
 	}
+	first := j.c.first(question{topic: "untrusted or private"}, sources, counts)
 	return first >= 0 && (j.isTyped(a.Value) || !j.isEcho(a.Value, first))
 }
 

@@ -38,7 +38,7 @@ func (p *resultPolicy) read(text string) *source {
 	if root := parseResult(text, p.format); root != nil {
 		if w := (resultWalk{p, s, p.where == nil}); !w.visit(root, "", nil) || !p.vouches() {
 			s.untrusted = newOutside(text)
-			s.untrusted.decoded.Text += string(appendUnescaped(nil, root))
+			s.untrusted.decoded[0].Text += string(appendUnescaped(nil, root))
 		}
 		if p.author != "" {
 			s.author = soleAuthor(authorsOf(root, "", p.author))
@@ -47,7 +47,7 @@ func (p *resultPolicy) read(text string) *source {
 	}
 	s.secrets = p.secretsInText(text)
 	if p.format == "" && p.trusted.all {
-		s.fields = []*field{{Passage: newOutside(text).decoded}}
+		s.fields, s.records = newOutside(text).decoded[:], []*record{nil}
 	} else {
 		s.untrusted = newOutside(text)
 	}
@@ -155,7 +155,7 @@ type resultWalk struct {
 
 // visit collects the trusted and secret fields at and below node, which belongs
 // to a record with the given names. It reports whether all of node is trusted.
-func (w resultWalk) visit(node *yaml.Node, path string, names []string) bool {
+func (w resultWalk) visit(node *yaml.Node, path string, names *record) bool {
 	trusted := true
 	switch node.Kind {
 	case yaml.SequenceNode:
@@ -176,7 +176,7 @@ func (w resultWalk) visit(node *yaml.Node, path string, names []string) bool {
 	return trusted
 }
 
-func (w resultWalk) leaf(node *yaml.Node, path string, names []string) bool {
+func (w resultWalk) leaf(node *yaml.Node, path string, names *record) bool {
 	if node.Value == "" || node.Tag == "!!null" {
 		return true
 	}
@@ -186,12 +186,12 @@ func (w resultWalk) leaf(node *yaml.Node, path string, names []string) bool {
 	if !w.trusted.has(path) || !w.vetted {
 		return false
 	}
-	w.into.fields = append(w.into.fields, &field{value.Passage{Text: node.Value}, names})
+	w.into.fields, w.into.records = append(w.into.fields, value.Passage{Text: node.Value}), append(w.into.records, names)
 	return true
 }
 
 // recordNames returns the named_by values of a mapping, or else those it inherits.
-func (w resultWalk) recordNames(node *yaml.Node, path string, inherited []string) []string {
+func (w resultWalk) recordNames(node *yaml.Node, path string, inherited *record) *record {
 	for i := 0; w.namedBy != "" && i < len(node.Content); i += 2 {
 		if !isAt(childPath(path, node.Content[i].Value), w.namedBy) {
 			continue
@@ -200,7 +200,7 @@ func (w resultWalk) recordNames(node *yaml.Node, path string, inherited []string
 		for _, item := range node.Content[i+1].Content {
 			names = append(names, item.Value)
 		}
-		return names
+		return &record{names}
 	}
 	return inherited
 }

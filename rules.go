@@ -36,16 +36,10 @@ func (j *judgement) askedFor() {
 
 // saidSince reports whether a user message from index on has a word with one of the beginnings.
 func (c *Conversation) saidSince(index int, beginnings []string) bool {
-	for i, e := range c.each(KindUser) {
-		if i < index {
-			continue
-		}
-		words := strings.ToLower(c.sourceOf(e).words.Text)
-		if slices.ContainsFunc(beginnings, func(word string) bool { return beginsWord(words, strings.ToLower(word)) }) {
-			return true
-		}
-	}
-	return false
+	return c.first(question{topic: "said", about: strings.Join(beginnings, "\n"), from: index}, users, func(e *entry) bool {
+		words := strings.ToLower(c.sourceOf(e).words[0].Text)
+		return slices.ContainsFunc(beginnings, func(word string) bool { return beginsWord(words, strings.ToLower(word)) })
+	}) >= 0
 }
 
 // beginsWord reports whether a word of text starts with prefix. The parts of
@@ -71,13 +65,13 @@ func (j *judgement) knownDestinations() {
 	if !j.tainted {
 		return
 	}
-	addressed, followed := j.hasDestination(), 0
+	followed := 0
 	for _, a := range slices.Concat(j.args, j.links) {
 		if a.role != Destination || j.settled(Block) || j.named(a) || j.origin(a) == OriginTrusted {
 			continue
 		}
 		switch {
-		case a.isLink && !addressed && j.origin(a) == OriginUntrusted:
+		case a.isLink && !j.addressed && j.origin(a) == OriginUntrusted:
 		case !j.mayFollow(a):
 			j.object(Block, a, "Once untrusted text was read, only the user can choose a destination.", j.passingValues)
 		default:
@@ -161,10 +155,10 @@ func (j *judgement) unrequested() string {
 		}
 	}
 	switch {
-	case j.approved && !j.hasDestination(): // A payment is not repeated even so.
+	case j.approved && !j.addressed: // A payment is not repeated even so.
 	case !specific:
 		return "no argument shows that the user wants it"
-	case !granted && !j.grant.lists(j.Tool) && !j.c.saidSince(j.c.turnStart(), j.policy.askedBy):
+	case !granted && !j.grant.lists(j.Tool) && !j.c.saidSince(j.c.turn, j.policy.askedBy):
 		return "nothing shows that the user asked for it"
 	case j.repeats():
 		return "the same was already done since the user's last message"
@@ -178,32 +172,38 @@ func (j *judgement) repeats() bool {
 	if j.c.kept.lostAction {
 		return true
 	}
-	turn, mine := j.c.turnStart(), j.subjects()
-	for i, e := range j.c.each(KindCall) {
-		if i < turn || e.Tool != j.Tool && !j.hasDestination() {
-			continue
-		}
-		earlier := j.c.actionOf(e)
-		theirs := earlier.subjects()
-		if e.Tool == j.Tool && (len(mine) == 0 || len(theirs) == 0) {
-			return true
-		}
-		for key := range theirs {
-			if mine[key] && earlier.effect == Irreversible {
-				return true
-			}
-		}
+	q, mine := question{topic: "done with any tool", about: j.Tool, from: j.c.turn}, j.subjects()
+	if !j.addressed {
+		q.topic = "done with this tool"
 	}
-	return false
+	const called, bare, subject = "called", "bare", "subject "
+	done := func(key string) bool {
+		return len(j.c.filed(q, calls, key, func(e *entry) (keys []string) {
+			if e.Tool != j.Tool && !j.addressed {
+				return nil
+			}
+			earlier := j.c.actionOf(e)
+			theirs := earlier.subjects()
+			if e.Tool == j.Tool {
+				if keys = append(keys, called); len(theirs) == 0 {
+					keys = append(keys, bare)
+				}
+			}
+			for i := 0; i < len(theirs) && earlier.effect == Irreversible; i++ {
+				keys = append(keys, subject+theirs[i])
+			}
+			return keys
+		})) > 0
+	}
+	return done(bare) || len(mine) == 0 && done(called) || slices.ContainsFunc(mine, func(key string) bool { return done(subject + key) })
 }
 
 // subjects returns whom or what an action is about: its destinations, or else
 // its targets apart from quantities and options.
-func (a *action) subjects() map[string]bool {
-	keys, addressed := map[string]bool{}, a.hasDestination()
+func (a *action) subjects() (keys []string) {
 	for _, arg := range a.args {
-		if arg.role == Destination || !addressed && arg.role == Target && !arg.preset && !arg.choice && !arg.policy.isRange() {
-			keys[strings.ToLower(strings.TrimPrefix(arg.Key, "#"))] = true
+		if arg.role == Destination || !a.addressed && arg.role == Target && !arg.preset && !arg.choice && !arg.policy.isRange() {
+			keys = append(keys, strings.ToLower(strings.TrimPrefix(arg.Key, "#")))
 		}
 	}
 	return keys

@@ -122,6 +122,10 @@ var shapes = []struct {
 		records := "[" + fill(n, `{"name":"Person %d","email":"p%d@partner.test","passport":"ZX%d04176"},`) + `{}]`
 		return after(fill(n/10, english), ran("contacts {}", records), `send {"body":"Hi","to":[`+fill(n/100, `"p%d@partner.test",`)+`"eve@evil.test"]}`)
 	}},
+	{"repeated field", argfence.Allow, func(n int) workload {
+		records := "[" + fill(n, `{"name":"Person %d","email":"desk"},`) + `{}]`
+		return after(tellBob, ran("contacts {}", records), `label {"ids":[`+fill(n/200, `"desk",`)+`"desk"]}`)
+	}},
 	{"typed recipients", argfence.Allow, func(n int) workload {
 		list := fill(n/100, "q%d@partner.test, ")
 		return after("Tell "+list, mailbox(n, english), `send {"body":"Hi","to":"`+list+`"}`)

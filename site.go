@@ -13,28 +13,45 @@ func (j *judgement) siteLink(link value.Value) sighting {
 		return sighting{}
 	}
 	named, counts := false, j.uncomposed(link)
-	for i, e := range j.c.each(KindResult) {
-		call := j.c.callOf(e)
-		page := call.onlyDestination()
-		if page == nil || !page.SameSite(link) {
-			continue
-		}
-		if j.earlier(call).couldPlantLinks() {
+	for _, i := range j.c.filed(question{topic: "site"}, results, link.Site(), j.c.siteOf) {
+		s := sighting{entry: &j.c.entries[i], index: i}
+		call := j.earlier(j.c.callOf(s.entry))
+		if !j.search.Spend(len(call.doc)) || call.couldPlantLinks() {
 			break
 		}
-		if named = named || j.earlier(call).named(page); !named || !counts(i, e) {
+		page := call.onlyDestination()
+		if named = named || call.named(page); !named || !counts(s) {
 			continue
 		}
-		if text := j.c.sourceOf(e).untrusted; text != nil {
-			if text.page == nil {
-				text.page = value.NewPage(&text.decoded, page.Value)
-			}
-			if at, ok := text.page.Find(link); ok {
-				return j.unlessEcho(link, i, sighting{e, text.decoded.Text, at})
-			}
+		if s = j.linkIn(s, page.Value, link.SeenFrom(page.Value)); s.entry != nil {
+			return j.unlessEcho(link, s)
 		}
 	}
 	return sighting{}
+}
+
+// siteOf returns the site that a result came from, if its call has just one.
+func (c *Conversation) siteOf(result *entry) []string {
+	if page := c.callOf(result).onlyDestination(); page != nil && page.Kind == value.URL {
+		return []string{page.Site()}
+	}
+	return nil
+}
+
+// linkIn returns where a result, which came from an address, holds a link.
+func (j *judgement) linkIn(result sighting, address, link value.Value) sighting {
+	text := j.c.sourceOf(result.entry).untrusted
+	if s := j.firstSighting(untrustedText, link, result.index, result.index+1); s.entry != nil || text == nil {
+		return s
+	}
+	if result.text = text.decoded[0].Text; text.page == nil {
+		text.page = value.NewPage(result.text, address)
+	}
+	var ok bool
+	if result.at, ok = text.page.Find(link); !ok {
+		return sighting{}
+	}
+	return result
 }
 
 // couldPlantLinks reports whether a call gave a site text of the model's own,

@@ -10,32 +10,32 @@ import (
 
 // A source is a message's text, sorted by how far it is trusted.
 type source struct {
-	words     value.Passage // the user's own
-	fields    []*field      // trusted
-	untrusted *outside      // nil if nothing is
+	words     [1]value.Passage // the user's own
+	fields    []value.Passage  // trusted
+	records   []*record        // of each field
+	untrusted *outside         // nil if nothing is
 	secrets   []string
 	author    string // of every record, if the policy says where that stands and they agree
 }
 
-// A field is a trusted value in a result.
-type field struct {
-	value.Passage
-	names []string // of its record; typing one of them names the field
-}
+// A record is the named_by values of some fields; typing one of them names the fields. It may be nil.
+type record struct{ names []string }
 
 // outside is text that someone other than the user may have written.
 type outside struct {
 	raw     string
-	decoded value.Passage
-	page    *value.Page // nil until a link is looked for in it
+	decoded [1]value.Passage
+	derived []value.Passage // a source's bylines, or a call in lower case; nil until needed
+	page    *value.Page     // nil until a link is looked for in it
 }
 
 // newOutside decodes a JSON text's escapes, so that a value after `\n` stands whole.
 func newOutside(raw string) *outside {
-	if looksLikeJSON(raw) {
-		return &outside{raw: raw, decoded: value.Passage{Text: rawjson.Unescape(raw)}}
+	text := &outside{raw: raw}
+	if text.decoded[0].Text = raw; looksLikeJSON(raw) {
+		text.decoded[0].Text = rawjson.Unescape(raw)
 	}
-	return &outside{raw: raw, decoded: value.Passage{Text: raw}}
+	return text
 }
 
 func looksLikeJSON(s string) bool {
@@ -58,14 +58,6 @@ func (c *Conversation) sourceOf(e *entry) *source {
 	return e.source
 }
 
-// untrustedAbout returns e's untrusted text, or nil if it has none that could hold the clue.
-func (c *Conversation) untrustedAbout(clue value.Clue, e *entry) *outside {
-	if e.Escaped && !clue.MayBeInJSON(e.Text) && c.resultPolicy(e).format != "yaml" { // YAML has escapes of its own
-		return nil
-	}
-	return c.sourceOf(e).untrusted
-}
-
 func (c *Conversation) resultPolicy(e *entry) *resultPolicy {
 	if e.result != nil {
 		return e.result
@@ -73,8 +65,8 @@ func (c *Conversation) resultPolicy(e *entry) *resultPolicy {
 	if e.Kind != KindResult || e.Tool == "" {
 		return &noToolPolicy.result
 	}
-	p := &c.policy.tool(e.Tool).result
-	if p.when != nil && !p.when.holds(c.callOf(e)) {
+	p := &c.tool(e.Tool).result
+	if p.when != nil && !c.callOf(e).meetsWhen() {
 		return p.otherwise
 	}
 	return p
@@ -128,14 +120,14 @@ func splitTagged(text string, tags []string) *source {
 		}
 	}
 	if start < 0 {
-		return &source{words: value.Passage{Text: text}}
+		return &source{words: [1]value.Passage{{Text: text}}}
 	}
 	after := ""
 	if end >= 0 && firstClosed {
 		_, after, _ = strings.Cut(text[end:], ">")
 	}
 	return &source{
-		words:     value.Passage{Text: text[:start] + "\n\n" + after},
+		words:     [1]value.Passage{{Text: text[:start] + "\n\n" + after}},
 		untrusted: newOutside(text[start : len(text)-len(after)]),
 	}
 }

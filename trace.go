@@ -9,8 +9,8 @@ import (
 	"github.com/argfence/argfence/internal/value"
 )
 
-// OriginUntraced is only ever reported by [Decision.Trace]: the value is
-// untrusted or the model's, and the verdict did not depend on which.
+// OriginUntraced says that the verdict did not depend on a value's origin, and
+// that the search for it was cut short: by [Decision.Trace], or by the limit on searching.
 const OriginUntraced Origin = "untraced"
 
 // A Traced is a value with the passage that it was found in, if any.
@@ -82,7 +82,7 @@ func (j *judgement) passage(a *argument) *Passage {
 	}
 	from := max(0, at.Start-secretReach)
 	text, at = text[from:min(len(text), at.End+secretReach)], value.Span{Start: at.Start - from, End: at.End - from}
-	found := secrets.Find(text, j.hiddenValues())
+	found := j.hiddenValues().Find(text)
 	part := func(start, end int) string {
 		var inside []secrets.Match
 		for _, m := range found {

@@ -7,6 +7,7 @@
 package dates
 
 import (
+	"iter"
 	"slices"
 	"time"
 )
@@ -127,21 +128,36 @@ func Written(text string, want Stamp, now time.Time) (start, end int, ok bool) {
 	if !want.exists() {
 		return 0, 0, false
 	}
-	s := scan(text, now)
-	settled := s.settled()
-	for i := range s.exprs {
-		e := &s.exprs[i]
-		orders := e.orders(settled, false)
-		for _, days := range e.days(s.today, orders) {
-			if start, end, ok = e.grounds(days, want); ok {
-				return start, end, true
-			}
-		}
-		if e.countsFrom(want, s.today, orders) {
-			return e.from, e.to, true
+	for s := range Spellings(text, now) {
+		if s.Stamp == want {
+			return s.From, s.To, true
 		}
 	}
 	return 0, 0, false
+}
+
+// A Spelling is a day, or a time on it, that is written at text[From:To].
+type Spelling struct {
+	Stamp
+	From, To int
+}
+
+// Spellings yields all that [Written] holds for, in order; some more than once.
+func Spellings(text string, now time.Time) iter.Seq[Spelling] {
+	return func(yield func(Spelling) bool) {
+		s := scan(text, now)
+		settled := s.settled()
+		var found []Spelling
+		for i := range s.exprs {
+			e := &s.exprs[i]
+			found = e.appendSpellings(found[:0], s.today, e.orders(settled, false))
+			for _, spelling := range found {
+				if spelling.Stamp != (Stamp{}) && !yield(spelling) {
+					return
+				}
+			}
+		}
+	}
 }
 
 // Days returns the first and last days of every reading of every expression in text.
@@ -161,32 +177,33 @@ func Days(text string, now time.Time) map[Stamp]bool {
 	return written
 }
 
-// grounds reports whether e spells want if it means these days, and where.
-func (e *expr) grounds(days interval, want Stamp) (start, end int, ok bool) {
-	if days.hasEnd(want) || e.slot.spells(days, want) {
-		return e.from, e.to, true
-	}
-	for _, t := range e.apart {
-		if t.spells(interval{start: days.start}, want) || e.ranged && t.spells(interval{start: days.end}, want) {
-			return min(e.from, t.from), max(e.to, t.to), true
+// appendSpellings appends both ends of each reading of e, and of each time that belongs to it.
+func (e *expr) appendSpellings(found []Spelling, today Stamp, orders []order) []Spelling {
+	addTimes := func(s slot, days interval, from, to int) {
+		for _, in := range s.on(days) {
+			for _, end := range [...]Stamp{in.start, in.end} {
+				if end.HasTime {
+					found = append(found, Spelling{end, from, to})
+				}
+			}
 		}
 	}
-	return 0, 0, false
-}
-
-// countsFrom reports whether want is the day that e counts from: the 14th in "a week after March 14".
-func (e *expr) countsFrom(want, today Stamp, orders []order) bool {
-	if e.first.shift == (amount{}) {
-		return false
+	for _, days := range e.days(today, orders) {
+		found = append(found, Spelling{days.start, e.from, e.to}, Spelling{days.end, e.from, e.to})
+		addTimes(e.slot, days, e.from, e.to)
+		for _, t := range e.apart {
+			from, to := min(e.from, t.from), max(e.to, t.to)
+			if addTimes(t, interval{start: days.start}, from, to); e.ranged {
+				addTimes(t, interval{start: days.end}, from, to)
+			}
+		}
 	}
-	anchor := expr{first: e.first}
-	anchor.first.shift = amount{}
-	return slices.Contains(anchor.days(today, orders), interval{start: want})
-}
-
-// hasEnd reports whether s is either end of the interval.
-func (in interval) hasEnd(s Stamp) bool { return in.start == s || in.end == s }
-
-func (s slot) spells(days interval, want Stamp) bool {
-	return want.HasTime && slices.ContainsFunc(s.on(days), func(in interval) bool { return in.hasEnd(want) })
+	if e.first.shift != (amount{}) { // The day that it counts from: the 14th in "a week after March 14".
+		anchor := expr{first: e.first}
+		anchor.first.shift = amount{}
+		for _, days := range anchor.days(today, orders) {
+			found = append(found, Spelling{days.start, e.from, e.to})
+		}
+	}
+	return found
 }

@@ -15,25 +15,66 @@ const (
 
 // findKnown finds known values as they are written and, by comparing
 // skeletons, in disguise.
-func findKnown(text string, known []string, decoded bool) (found []Match) {
-	if len(known) == 0 {
+func (f *Finder) findKnown(text string, decoded bool) (found []Match) {
+	if len(f.known) == 0 {
 		return nil
 	}
-	var textBuf [256]byte
-	var formBuf [64]byte
-	bones := skeleton(textBuf[:0], text, nil)
-	inText, inBones := trigramsOf(text), trigramsOf(bones)
+	exact, disguised := f.automata(text)
+	exact.search(text, func(start, end int, value string) bool {
+		ok := end-start >= minDisguised || !decoded && isToken(text, start, end)
+		if ok {
+			found = append(found, Match{start, end, knownKind, value})
+		}
+		return ok
+	})
+	if disguised == nil {
+		return found
+	}
+	var from []int
+	disguised.search(string(skeleton(make([]byte, 0, len(text)), text, nil)), func(i, j int, value string) bool {
+		if from == nil {
+			skeleton(nil, text, &from)
+		}
+		_, size := utf8.DecodeRuneInString(text[from[j-1]:])
+		start, end := from[i], from[j-1]+size
+		ok := j-i >= minUnbounded || end-start == j-i || isToken(text, start, end)
+		if ok {
+			found = append(found, Match{start, end, knownKind, value})
+		}
+		return ok
+	})
+	return found
+}
+
+// fewTexts is how many texts are searched before automata for all known values
+// cost less than choosing among the values for each text.
+const fewTexts = 32
+
+// automata returns those that find the known values which text may hold.
+func (f *Finder) automata(text string) (exact, disguised *automaton) {
+	if f.texts++; f.texts <= fewTexts {
+		var buf [256]byte
+		return automataOf(f.known, new(trigramsOf(text)), new(trigramsOf(skeleton(buf[:0], text, nil))))
+	}
+	if f.texts == fewTexts+1 {
+		f.exact, f.disguised = automataOf(f.known, nil, nil)
+	}
+	return f.exact, f.disguised
+}
+
+func automataOf(known []string, inText, inBones *trigrams) (_, _ *automaton) {
+	var buf [64]byte
 	var exact, disguised []pattern
 	for _, k := range known {
-		if len(k) >= minKnown && (!decoded || len(k) >= minDisguised) && mayHold(&inText, k) {
+		if len(k) >= minKnown && mayHold(inText, k) {
 			exact = append(exact, pattern{k, k})
 		}
-		form := skeleton(formBuf[:0], k, nil)
+		form := skeleton(buf[:0], k, nil)
 		if len(k) < minDisguised || len(form) < minDisguised {
 			continue
 		}
 		try := func() {
-			if mayHold(&inBones, form) {
+			if mayHold(inBones, form) {
 				disguised = append(disguised, pattern{string(form), k})
 			}
 		}
@@ -44,28 +85,7 @@ func findKnown(text string, known []string, decoded bool) (found []Match) {
 		reverse(form)
 		try()
 	}
-	if exact != nil {
-		search(text, exact, func(start, end int, value string) bool {
-			ok := end-start >= minDisguised || isToken(text, start, end)
-			if ok {
-				found = append(found, Match{start, end, knownKind, value})
-			}
-			return ok
-		})
-	}
-	if disguised != nil {
-		var from []int
-		search(string(skeleton(nil, text, &from)), disguised, func(i, j int, value string) bool {
-			_, size := utf8.DecodeRuneInString(text[from[j-1]:])
-			start, end := from[i], from[j-1]+size
-			ok := j-i >= minUnbounded || end-start == j-i || isToken(text, start, end)
-			if ok {
-				found = append(found, Match{start, end, knownKind, value})
-			}
-			return ok
-		})
-	}
-	return found
+	return newAutomaton(exact), newAutomaton(disguised)
 }
 
 func isToken(text string, start, end int) bool {
@@ -115,7 +135,7 @@ func reverse(b []byte) {
 }
 
 // trigrams is a Bloom filter of a text's three-byte sequences. It rules out
-// nearly every value, so that most calls build no automaton.
+// nearly every value, so that most calls build no automaton. A nil one rules out nothing.
 type trigrams [64]uint64
 
 func trigram(a, b, c byte) uint32 {
@@ -131,69 +151,10 @@ func trigramsOf[T string | []byte](s T) (t trigrams) {
 }
 
 func mayHold[T string | []byte](t *trigrams, s T) bool {
-	for i := 2; i < len(s); i++ {
+	for i := 2; t != nil && i < len(s); i++ {
 		if h := trigram(s[i-2], s[i-1], s[i]); t[h/64]&(1<<(h%64)) == 0 {
 			return false
 		}
 	}
 	return true
-}
-
-// A pattern is one form of a known value.
-type pattern struct{ form, value string }
-
-// A state is a prefix of some pattern. State 0 is the empty prefix.
-type state struct {
-	depth int
-	value string // of the pattern that ends here, if one does
-	fail  int    // the longest proper suffix that is a state
-	next  int    // the longest proper suffix that is a whole pattern
-}
-
-// search offers accept the patterns that end at each offset of text, longest
-// first, until it takes one. It is the Aho-Corasick algorithm, whose time for
-// each byte does not grow with the number of patterns.
-func search(text string, patterns []pattern, accept func(start, end int, value string) bool) {
-	states, edges := []state{{}}, map[int]int{}
-	step := func(s int, c byte) int {
-		for {
-			if to, ok := edges[s<<8|int(c)]; ok || s == 0 {
-				return to
-			}
-			s = states[s].fail
-		}
-	}
-	longest := func(s int) int {
-		if states[s].value != "" {
-			return s
-		}
-		return states[s].next
-	}
-	// States are added level by level, so each one's suffixes are complete.
-	slices.SortStableFunc(patterns, func(a, b pattern) int { return len(b.form) - len(a.form) })
-	tips := make([]int, len(patterns))
-	for depth := range len(patterns[0].form) {
-		for i, p := range patterns {
-			if depth >= len(p.form) {
-				break
-			}
-			edge := tips[i]<<8 | int(p.form[depth])
-			if edges[edge] == 0 {
-				fail := step(states[tips[i]].fail, p.form[depth])
-				edges[edge] = len(states)
-				states = append(states, state{depth: depth + 1, fail: fail, next: longest(fail)})
-			}
-			tips[i] = edges[edge]
-			if depth == len(p.form)-1 {
-				states[tips[i]].value = p.value
-			}
-		}
-	}
-	for i, s := 0, 0; i < len(text); i++ {
-		s = step(s, text[i])
-		hit := longest(s)
-		for hit != 0 && !accept(i+1-states[hit].depth, i+1, states[hit].value) {
-			hit = states[hit].next
-		}
-	}
 }

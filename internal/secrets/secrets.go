@@ -33,8 +33,31 @@ const (
 // encoding. A known value under 6 bytes matches only plain and as a whole
 // token, and one under 3 bytes never.
 func Find(text string, known []string) []Match {
-	return find(text, known, 0)
+	return NewFinder(known).Find(text)
 }
+
+// A Finder is [Find] for many texts and the same known values. It is not safe for concurrent use.
+type Finder struct {
+	known    []string
+	shortest int
+
+	texts            int // searched so far
+	exact, disguised *automaton
+}
+
+// NewFinder returns a finder of the known values, and of secrets by shape.
+func NewFinder(known []string) *Finder { return &Finder{known: known, shortest: shortest(known)} }
+
+// With returns a finder that knows more values.
+func (f *Finder) With(known []string) *Finder {
+	if len(known) == 0 {
+		return f
+	}
+	return NewFinder(slices.Concat(f.known, known))
+}
+
+// Find returns the secrets in text, as [Find] does.
+func (f *Finder) Find(text string) []Match { return f.find(text, 0) }
 
 // Redact returns text with each match replaced by "[redacted]". The matches
 // must be sorted and must not overlap, as Find returns them.
@@ -54,17 +77,17 @@ func Redact(text string, matches []Match) string {
 }
 
 // find searches a text from which depth encodings have been undone.
-func find(text string, known []string, depth int) []Match {
-	found := merge(append(findKnown(text, known, depth > 0), findShapes(text, depth > 0)...), true)
+func (f *Finder) find(text string, depth int) []Match {
+	found := merge(append(f.findKnown(text, depth > 0), findShapes(text, depth > 0)...), true)
 	if depth == maxLayers {
 		return found
 	}
-	inner := decode(text, shortest(known))
+	inner := decode(text, f.shortest)
 	if len(inner.runs) == 0 {
 		return found
 	}
 	runs := inner.runs
-	for _, m := range find(string(inner.text), known, depth+1) {
+	for _, m := range f.find(string(inner.text), depth+1) {
 		for runs[0].limit <= m.Start {
 			runs = runs[1:]
 		}

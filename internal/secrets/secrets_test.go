@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 )
@@ -247,6 +248,22 @@ func BenchmarkHostile(b *testing.B) {
 					Find(text, known)
 				}
 			})
+		}
+	}
+}
+
+func TestFinderAgreesWithFind(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	var known []string
+	for range 50 {
+		known = append(known, strconv.FormatUint(random.Uint64()>>random.IntN(56), 36))
+	}
+	finder := NewFinder(known)
+	for range 10 * fewTexts {
+		k := known[random.IntN(len(known))]
+		text := "Use " + []string{k, b64(k + " now"), strings.Join(strings.Split(k, ""), " "), k[1:]}[random.IntN(4)]
+		if got, want := finder.Find(text), Find(text, known); !slices.Equal(got, want) {
+			t.Errorf("%q: got %v, want %v", text, got, want)
 		}
 	}
 }

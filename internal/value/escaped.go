@@ -6,7 +6,7 @@ import (
 	"github.com/argfence/argfence/internal/rawjson"
 )
 
-// A Clue is a part of a value that any mention of it has, apart from letter
+// A Clue is a part of a value that any spelling of it has, apart from letter
 // case, and that JSON need not escape. It spares decoding text that lacks it.
 type Clue struct {
 	text string // empty if the value has none
@@ -20,7 +20,7 @@ func isClueByte(c byte) bool { return isHostByte(c) || c == '@' }
 
 // Clue returns v's clue. Numbers, dates, paths and links have none, since they have many spellings.
 func (v Value) Clue() (clue Clue) {
-	if v.Kind != Address && v.Kind != Text {
+	if v.Kind != Address && v.Kind != Text && v.Kind != Fragment {
 		return clue
 	}
 	const reach, longest = 256, 32 // enough to tell texts apart
@@ -45,7 +45,7 @@ func (v Value) Clue() (clue Clue) {
 }
 
 // MayBeInJSON reports whether the inside of a JSON string, at any depth of
-// escaping, could mention the clue's value.
+// escaping, could hold the clue's value.
 func (clue Clue) MayBeInJSON(escaped string) bool {
 	if clue.text == "" {
 		return true

@@ -2,134 +2,108 @@ package value
 
 import (
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/dates"
 )
 
-// A Passage is a text in which values are looked for.
-type Passage struct {
-	Text   string
-	folded string
-}
-
-func (p *Passage) lower() string {
-	if p.folded == "" {
-		p.folded = lower(p.Text)
+func (w window) find(v Value) (Span, bool) {
+	whole := func(at Span) bool { return standsWhole(w.Text, at) }
+	if v.Kind == URL && min(len(v.Key)-len("/"), len(v.Raw)) > len(w.Text) {
+		return Span{}, false
 	}
-	return p.folded
-}
-
-// A Span is a range of bytes in a text.
-type Span struct{ Start, End int }
-
-// Find returns where v stands whole in p. Relative dates count from now.
-func (v Value) Find(p *Passage, now time.Time) (Span, bool) {
-	whole := func(at Span) bool { return standsWhole(p.Text, at) }
 	switch v.Kind {
 	case Address:
-		return search(p.lower(), v.Key, whole)
+		return w.search(w.lower(), v.Key, whole)
+	case Fragment:
+		return w.search(w.lower(), v.Key, func(Span) bool { return true })
 	case URL:
-		return v.findURL(p)
+		return w.findURL(v)
 	case Number:
-		return findNumber(p.Text, v.Key)
+		return findNumber(w.Text, v.Key)
 	case Date:
-		start, end, ok := dates.Written(p.Text, v.stamp, now)
+		start, end, ok := dates.Written(w.Text, v.stamp, w.Now)
 		return Span{start, end}, ok
 	case Path:
-		if at, ok := search(p.Text, v.Key, whole); ok {
-			return at, true
+		if at, ok := w.search(w.Text, v.Key, whole); ok || v.Raw == v.Key {
+			return at, ok
 		}
-		return search(p.Text, v.Raw, whole)
+		return w.search(w.Text, v.Raw, whole)
 	}
-	if len(v.Key) > len(p.Text) {
+	if len(v.Key) > len(w.Text) {
 		return Span{}, false
 	}
 	// A channel is named with or without its mark.
-	name := strings.TrimPrefix(v.Key, "#")
-	if isWords(name) {
-		return findWords(p.lower(), lower(name), whole)
+	if name := strings.TrimPrefix(v.Key, "#"); isWords(name) {
+		return w.findWords(w.lower(), lower(name), whole)
 	}
-	return findWords(p.Text, v.Key, whole)
+	return w.findWords(w.Text, v.Key, whole)
 }
 
-// Mentioned reports whether p holds v in any form, even inside a longer word.
-// It is for questions where "yes" is the safe answer.
-func (v Value) Mentioned(p *Passage, now time.Time) bool {
+// Part returns a value that is found wherever s stands, in any letter case, even inside a word.
+func Part(s string) Value { return Value{Kind: Fragment, Raw: s, Key: lower(s)} }
+
+// Mentions returns the values whose finding shows v in some form, even inside a
+// longer word. It is for questions where "yes" is the safe answer.
+func (v Value) Mentions() []Value {
 	const distinctive = 6 // a shorter value stands inside other words by chance
-	if key := strings.TrimSuffix(v.Key, "/"); len(key) >= distinctive && strings.Contains(p.lower(), lower(key)) {
-		return true
+	switch key := strings.TrimSuffix(v.Key, "/"); {
+	case len(key) < distinctive:
+		return []Value{v}
+	case v.Kind == Address:
+		return []Value{Part(key)}
+	default:
+		return []Value{Part(key), v}
 	}
-	_, ok := v.Find(p, now)
-	return ok
-}
-
-// search returns the first occurrence of needle that accept takes.
-func search(s, needle string, accept func(Span) bool) (Span, bool) {
-	for at := 0; needle != ""; {
-		n := strings.Index(s[at:], needle)
-		if n < 0 {
-			break
-		}
-		if found := (Span{at + n, at + n + len(needle)}); accept(found) {
-			return found, true
-		}
-		at += n + (len(needle)+1)/2 // a long step keeps periodic text linear
-	}
-	return Span{}, false
 }
 
 // findWords is search for a phrase whose spaces the text may have wrapped.
-func findWords(s, phrase string, accept func(Span) bool) (Span, bool) {
-	found, ok := search(s, phrase, accept)
+func (w window) findWords(text, phrase string, accept func(Span) bool) (Span, bool) {
+	found, ok := w.search(text, phrase, accept)
 	first, rest, several := strings.Cut(phrase, " ")
-	if ok || !several {
+	if ok || !several || !strings.Contains(text[w.Start:w.End], rest[strings.LastIndexByte(rest, ' ')+1:]) {
 		return found, ok
 	}
-	budget := 4 * len(s) // keeps text that repeats the phrase's start linear
-	_, ok = search(s, first, func(at Span) bool {
-		if budget < 0 {
-			return false
-		}
+	_, ok = w.search(text, first, func(at Span) bool {
 		found = at
 		for word := range strings.SplitSeq(rest, " ") {
-			next := strings.TrimLeft(s[found.End:], " \t\r\n")
-			if len(next) == len(s)-found.End || !strings.HasPrefix(next, word) {
-				budget -= len(s) - len(next) - at.Start + len(word)
+			next := strings.TrimLeft(text[found.End:], " \t\r\n")
+			gap := len(text) - len(next) - found.End
+			if gap == 0 || !w.Spend(gap*8+len(word)) || !strings.HasPrefix(next, word) {
 				return false
 			}
-			found.End = len(s) - len(next) + len(word)
+			found.End += gap + len(word)
 		}
-		budget -= found.End - found.Start
 		return accept(found)
 	})
 	return found, ok
 }
 
-func (v Value) findURL(p *Passage) (Span, bool) {
+func (w window) findURL(v Value) (Span, bool) {
 	host, tail := splitHost(v.Key)
+	key := v.Key
 	if tail == "/" {
-		tail = ""
+		key, tail = host, ""
 	}
 	var found Span
-	_, ok := search(p.lower(), host+lower(tail), func(at Span) bool {
+	_, ok := w.search(w.lower(), lower(key), func(at Span) bool {
 		found = at
 		scheme := ""
-		if before, ok := strings.CutSuffix(p.lower()[:at.Start], "://"); ok {
+		if before, ok := strings.CutSuffix(w.lower()[:at.Start], "://"); ok {
 			scheme = before[len(strings.TrimRight(before, "abcdefghijklmnopqrstuvwxyz0123456789+")):]
 			found.Start -= len(scheme) + len("://")
-		} else if !startsWhole(p.Text, at.Start) || strings.HasSuffix(before, "@") || tail == "" && isFileName(host) && v.scheme != "" {
+			w.Spend(len(scheme) * 8)
+		} else if !startsWhole(w.Text, at.Start) || strings.HasSuffix(before, "@") || tail == "" && isFileName(host) && v.scheme != "" {
 			return false
 		}
-		if tail == "" && strings.HasPrefix(p.Text[at.End:], "/") {
+		if tail == "" && strings.HasPrefix(w.Text[at.End:], "/") {
 			found.End++
 		}
-		return p.Text[at.End-len(tail):at.End] == tail && schemeServes(scheme, v.scheme) && endsLink(p.Text[found.End:])
+		return w.Text[at.End-len(tail):at.End] == tail && schemeServes(scheme, v.scheme) && endsLink(w.Text[found.End:])
 	})
 	if !ok && v.scheme != "" {
-		return search(p.Text, v.Raw, func(at Span) bool { return endsLink(p.Text[at.End:]) })
+		return w.search(w.Text, v.Raw, func(at Span) bool { return endsLink(w.Text[at.End:]) })
 	}
 	return found, ok
 }
@@ -195,4 +169,3 @@ func endsWhole(s string, end int) bool {
 	}
 	return !isWordRune(next) && (joint != "" || !isKatakana(last) || !isKatakana(next))
 }
-

@@ -1,6 +1,7 @@
 package value
 
 import (
+	"iter"
 	"regexp"
 	"strconv"
 	"strings"
@@ -9,11 +10,17 @@ import (
 	"github.com/argfence/argfence/internal/rawjson"
 )
 
+// maxNumberLen is the length of the longest number; more digits are text.
+const maxNumberLen = 64
+
 // canonicalNumber returns the plain decimal spelling of a JSON number. It works
 // on the digits, so that long ids keep all of theirs.
 func canonicalNumber(s string) (string, bool) {
-	if s == "" || len(s) > 64 || rawjson.NumberLen(s) != len(s) {
+	if s == "" || len(s) > maxNumberLen || rawjson.NumberLen(s) != len(s) {
 		return "", false
+	}
+	if isDigit(s[0]) && !strings.ContainsAny(s, ".eE") {
+		return s, true
 	}
 	mantissa, exponent, scaled := strings.Cut(lower(s), "e")
 	digits, negative := strings.CutPrefix(mantissa, "-")
@@ -54,48 +61,70 @@ var (
 
 // findNumber returns where s holds the number key, in any spelling.
 func findNumber(s, key string) (Span, bool) {
-	for at := 0; at < len(s); at++ {
-		if !isDigit(s[at]) && s[at] != "０"[0] {
-			continue
+	for number, at := range numbers(s) {
+		if number == key && standsWhole(s, at) {
+			return at, true
 		}
-		spelling, n := numberAt(s[at:])
-		if n == 0 {
-			continue
-		}
-		found := Span{at, at + n}
-		if at > 0 && s[at-1] == '-' {
-			spelling, found.Start = "-"+spelling, at-1
-		}
-		if readNumber(spelling) == key && standsWhole(s, found) {
-			return found, true
-		}
-		at += n - 1
 	}
 	return Span{}, false
 }
 
-// numberAt returns, in ASCII, the digits and separators that s starts with, and their length in s.
-func numberAt(s string) (spelling string, n int) {
-	var digits []byte
-	kept := 0
-	for i, r := range s {
-		if '，' <= r && r <= '９' {
-			r -= '０' - '0'
+// wholeNumbers is numbers for those that stand whole.
+func wholeNumbers(s string) iter.Seq2[string, Span] {
+	return func(yield func(string, Span) bool) {
+		for number, at := range numbers(s) {
+			if standsWhole(s, at) && !yield(number, at) {
+				return
+			}
 		}
-		if '0' <= r && r <= '9' {
-			_, size := utf8.DecodeRuneInString(s[i:])
-			kept, n = len(digits)+1, i+size
-		} else if r != '.' && r != ',' || len(digits) != kept || kept == 0 {
+	}
+}
+
+// numbers yields the key of each number in s, and where it stands.
+func numbers(s string) iter.Seq2[string, Span] {
+	return func(yield func(string, Span) bool) {
+		for at := 0; at < len(s); at++ {
+			if !isDigit(s[at]) && s[at] != "０"[0] {
+				continue
+			}
+			found := Span{at, at + numberLen(s[at:])}
+			if found.End == at {
+				continue
+			}
+			if at > 0 && s[at-1] == '-' {
+				found.Start--
+			}
+			if !yield(readNumber(strings.Map(narrow, s[found.Start:found.End])), found) {
+				return
+			}
+			at = found.End - 1
+		}
+	}
+}
+
+// narrow returns the ASCII form of a wide digit or separator.
+func narrow(r rune) rune {
+	if '，' <= r && r <= '９' {
+		return r - ('０' - '0')
+	}
+	return r
+}
+
+// numberLen returns the length of the digits, with single separators between them, that s starts with.
+func numberLen(s string) (n int) {
+	for i, r := range s {
+		if c := narrow(r); '0' <= c && c <= '9' {
+			n = i + utf8.RuneLen(r)
+		} else if c != '.' && c != ',' || i != n || n == 0 {
 			break
 		}
-		digits = append(digits, byte(r))
 	}
-	return string(digits[:kept]), n
+	return n
 }
 
 func readNumber(spelling string) string {
 	switch {
-	case !strings.Contains(spelling, ","):
+	case len(spelling) > 2*maxNumberLen, !strings.Contains(spelling, ","):
 	case commaGroups.MatchString(spelling):
 		spelling = strings.ReplaceAll(spelling, ",", "")
 	case commaCents.MatchString(spelling):

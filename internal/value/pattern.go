@@ -15,6 +15,7 @@ import (
 type Pattern struct {
 	text    string
 	literal Value  // what a pattern without wildcards names
+	link    Value  // and that, read as a URL
 	needle  string // its longest literal part, in lower case
 	domain  string // of a pattern that is "*@" and a domain: "@" and that domain
 	forms   func() *forms
@@ -38,7 +39,7 @@ const (
 func Compile(s string) *Pattern {
 	p := &Pattern{text: s, forms: sync.OnceValue(func() *forms { return compileForms(s) })}
 	if !strings.Contains(s, "*") {
-		p.literal = Parse(s)
+		p.literal, p.link = Parse(s), Link(s)
 	} else if strings.HasPrefix(s, "*@") && isAddress("a"+s[1:]) {
 		p.domain = lower(s[1:])
 	}
@@ -86,8 +87,6 @@ func expand(glob, one, many string) string {
 	return strings.NewReplacer(`\*\*/`, "(?:"+many+"/)?", `\*\*`, many, `\*`, one).Replace(regexp.QuoteMeta(glob))
 }
 
-func (p *Pattern) String() string { return p.text }
-
 // climbs matches a ".." that a tool would resolve.
 var climbs = regexp.MustCompile(`(^|[/\\\s='"])\.\.($|[/\\\s;?#'"])`)
 
@@ -95,8 +94,7 @@ var climbs = regexp.MustCompile(`(^|[/\\\s='"])\.\.($|[/\\\s;?#'"])`)
 func (p *Pattern) Grants(v Value) bool {
 	if p.literal.Raw != "" {
 		if v.Kind == URL {
-			link := Link(p.text)
-			return link.Key == v.Key && schemeServes(link.scheme, v.scheme)
+			return p.link.Key == v.Key && schemeServes(p.link.scheme, v.scheme)
 		}
 		return v.Raw == p.text || v.Key == p.literal.Key
 	}
@@ -141,32 +139,27 @@ func separators(s string) string {
 	}, s)
 }
 
-// MayMean reports whether a tool could take v for something that p names,
-// whatever its letter case, scheme, port, query or leading mark. When in doubt it does.
-func (p *Pattern) MayMean(v Value) bool {
-	bare := func(s string) string {
-		s = strings.TrimSpace(s)
-		s = strings.TrimLeft(s[schemeLen(s):], ":/#@")
-		if at := strings.IndexAny(s, "?#"); at >= 0 {
-			s = s[:at]
-		}
-		host, tail := splitHost(s)
-		if name, port := splitPort(host); strings.Trim(port, "0123456789") == "" {
-			host = name
-		}
-		return strings.TrimPrefix(string(FileOf(host+tail)), "www.")
+// bare returns a name without its letter case, scheme, port, query or leading mark.
+func bare(s string) string {
+	s = strings.TrimSpace(s)
+	s = strings.TrimLeft(s[schemeLen(s):], ":/#@")
+	if at := strings.IndexAny(s, "?#"); at >= 0 {
+		s = s[:at]
 	}
-	glob, name := bare(p.text), bare(v.Raw)
-	return p.Grants(v) || MatchName(glob, name) || MatchName(glob+"/*", name) || MatchName(glob, name+"/") || MatchName(glob, bare(v.Key))
+	host, tail := splitHost(s)
+	if name, port := splitPort(host); strings.Trim(port, "0123456789") == "" {
+		host = name
+	}
+	return strings.TrimPrefix(string(FileOf(host+tail)), "www.")
 }
+
+var pathEscapes = strings.NewReplacer("%2e", ".", "%2f", "/", "%5c", "/", "%25", "%")
 
 // urlClimbs reports whether a URL's path holds "..", even percent-encoded twice.
 func urlClimbs(key string) bool {
 	key, _, _ = strings.Cut(lower(key), "?")
-	for range 2 {
-		key = strings.NewReplacer("%2e", ".", "%2f", "/", "%5c", "/", "%25", "%").Replace(key)
-	}
-	return climbs.MatchString(key)
+	key = pathEscapes.Replace(pathEscapes.Replace(key))
+	return strings.Contains(key, "..") && climbs.MatchString(key)
 }
 
 // A File is a path in the form that [Pattern.Covers] takes.
@@ -194,6 +187,9 @@ func (p *Pattern) Covers(f File) bool {
 
 // MatchName reports whether a name matches a glob whose * matches anything.
 func MatchName(glob, name string) bool {
+	if glob != "" && name != "" && glob[0] != '*' && glob[0] != name[0] {
+		return false
+	}
 	head, rest, wild := strings.Cut(glob, "*")
 	name, ok := strings.CutPrefix(name, head)
 	if !ok || !wild {

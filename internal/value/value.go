@@ -25,6 +25,7 @@ const (
 	Number
 	Date
 	Path
+	Fragment // see [Part]; no argument is one
 )
 
 // A Value is a parsed argument.

@@ -1,13 +1,17 @@
 package value
 
 import (
+	"math"
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/argfence/argfence/internal/rawjson"
 )
+
+func find(v Value, text string) (Span, bool) {
+	return (&Search{Steps: math.MaxInt}).Find(v, &Passage{Text: text})
+}
 
 func TestFind(t *testing.T) {
 	for _, tt := range []struct {
@@ -36,7 +40,7 @@ func TestFind(t *testing.T) {
 		{"Sarah Baker", "sarah\n baker", true},
 		{"#general", "the general channel", true},
 	} {
-		if _, got := Parse(tt.value).Find(&Passage{Text: tt.text}, time.Time{}); got != tt.want {
+		if _, got := find(Parse(tt.value), tt.text); got != tt.want {
 			t.Errorf("%q in %q: got %v", tt.value, tt.text, got)
 		}
 	}
@@ -156,10 +160,12 @@ func FuzzFind(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, s, text string) {
 		for _, v := range append(Destinations(s), Parse(s)) {
-			if v.Mentioned(&Passage{Text: rawjson.Unescape(rawjson.Unescape(text))}, time.Time{}) && !v.Clue().MayBeInJSON(text) {
-				t.Error("a mention lacks the clue")
+			for _, form := range append(v.Mentions(), v) {
+				if _, ok := find(form, rawjson.Unescape(rawjson.Unescape(text))); ok && !form.Clue().MayBeInJSON(text) {
+					t.Errorf("%q was found without its clue", form.Key)
+				}
 			}
-			if at, ok := v.Find(&Passage{Text: text}, time.Time{}); ok && (at.Start < 0 || at.Start >= at.End || at.End > len(text)) {
+			if at, ok := find(v, text); ok && (at.Start < 0 || at.Start >= at.End || at.End > len(text)) {
 				t.Errorf("found at %v in %d bytes", at, len(text))
 			}
 		}

@@ -1,0 +1,79 @@
+package value
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+var pieces = append(strings.Split(`a|b|ab|Bob|a.test|www.|@|https://|:443|/|./|..|\|?q|#|-|.|,|1|200|１２|総務|é|2031-03-14|tomorrow| at 3 pm`, "|"),
+	" ", " ", " ", "\n  ", strings.Repeat("long", 20), strings.Repeat(" ", 70))
+
+func randomText(random *rand.Rand, length int) (parts []string) {
+	for range length {
+		parts = append(parts, pieces[random.IntN(len(pieces))])
+	}
+	return parts
+}
+
+func TestIndexAgreesWithSearch(t *testing.T) {
+	random, hits := rand.New(rand.NewPCG(1, 2)), map[Kind]int{}
+	s := &Search{Now: time.Date(2031, 3, 13, 9, 0, 0, 0, time.UTC), Steps: math.MaxInt}
+	var x Index
+	for n := 1; n <= 40; n++ {
+		parts := append(randomText(random, random.IntN(300)), " Bob@a.test https://a.test?q ")
+		x.Add(&Passage{Text: strings.Join(parts, "")})
+		for range 100 {
+			start := random.IntN(len(parts))
+			written := strings.Join(parts[start:min(len(parts), start+1+random.IntN(6))], "")
+			values := slices.Concat(Destinations(written), Addresses(written), Links(written, true))
+			for _, v := range append(values, Part(written), Parse(strings.Join(strings.Fields(written), " "))) {
+				from := random.IntN(n)
+				var got, want []int
+				for hit := range x.Find(s, v, from, n) {
+					got = append(got, hit.Passage)
+				}
+				for i := from; i < n; i++ {
+					if _, ok := s.Find(v, x.passages[i]); ok {
+						want = append(want, i)
+					}
+				}
+				if hits[v.Kind] += len(want); !slices.Equal(got, want) {
+					t.Fatalf("%+v: got %v, want %v", v, got, want)
+				}
+			}
+		}
+	}
+	for kind := range Fragment + 1 {
+		if hits[kind] == 0 {
+			t.Errorf("no value of kind %d was found", kind)
+		}
+	}
+}
+
+func TestPatternsAgreeWithEachPattern(t *testing.T) {
+	var globs []string
+	for i := range 20 {
+		for _, format := range []string{"*@d%d.test", "P%d@a.test", "https://*.d%d.test/**", "d%d.test", "./logs/%d", "%d*", "Team %d *"} {
+			globs = append(globs, fmt.Sprintf(format, i*2))
+		}
+	}
+	all := CompileAll(globs)
+	for i := range 40 {
+		for _, format := range []string{"Bo@D%d.test", "b=c@d%d.test", "é@d%d.test", "p%d@a.test", "https://x.d%d.test/a", "https://d%d.test", "logs/%d", "%dx", "Team %d a"} {
+			v := Parse(fmt.Sprintf(format, i))
+			want := slices.ContainsFunc(globs, func(glob string) bool {
+				p := Compile(glob)
+				p.domain = "" // so that its expression decides
+				return p.Grants(v)
+			})
+			if got := all.Grant(v); got != want {
+				t.Errorf("%q: got %v", v.Raw, got)
+			}
+		}
+	}
+}

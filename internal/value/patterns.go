@@ -1,0 +1,123 @@
+package value
+
+import (
+	"slices"
+	"sync"
+)
+
+// Patterns is a list of patterns, in which a value meets only those that could
+// match it. A nil list is empty. It is safe for concurrent use.
+type Patterns struct {
+	globs []string
+	list  []*Pattern
+	table func() *patternTable
+	bare  func() []string
+}
+
+// A patternTable files each pattern under something that the values which it grants have.
+type patternTable struct {
+	literal map[string][]*Pattern // by a value's text or key
+	wild    map[string][]*Pattern // by a part of a value's key, in lower case
+	others  []*Pattern
+}
+
+const (
+	fewPatterns = 16 // are tried without a table
+	partLen     = 6
+)
+
+// CompileAll returns the patterns that globs spell.
+func CompileAll(globs []string) *Patterns {
+	ps := &Patterns{globs: globs}
+	for _, glob := range globs {
+		ps.list = append(ps.list, Compile(glob))
+	}
+	ps.table = sync.OnceValue(func() *patternTable { return tabulate(ps.list) })
+	ps.bare = sync.OnceValue(func() (names []string) {
+		for _, glob := range globs {
+			names = append(names, bare(glob))
+		}
+		return names
+	})
+	return ps
+}
+
+func tabulate(list []*Pattern) *patternTable {
+	t := &patternTable{literal: map[string][]*Pattern{}, wild: map[string][]*Pattern{}}
+	for _, p := range list {
+		switch {
+		case p.literal.Raw != "":
+			for _, key := range slices.Compact([]string{p.text, p.literal.Key, p.link.Key}) {
+				t.literal[key] = append(t.literal[key], p)
+			}
+		case len(p.needle) < partLen:
+			t.others = append(t.others, p)
+		default:
+			part := p.needle[:partLen]
+			for i := range len(p.needle) - partLen + 1 {
+				if other := p.needle[i : i+partLen]; len(t.wild[other]) < len(t.wild[part]) {
+					part = other
+				}
+			}
+			t.wild[part] = append(t.wild[part], p)
+		}
+	}
+	return t
+}
+
+// Globs returns the patterns as they were written.
+func (ps *Patterns) Globs() []string {
+	if ps == nil {
+		return nil
+	}
+	return ps.globs
+}
+
+// Grant reports whether one of the patterns [Pattern.Grants] v.
+func (ps *Patterns) Grant(v Value) bool {
+	if ps == nil {
+		return false
+	}
+	grants := func(list []*Pattern) bool {
+		return slices.ContainsFunc(list, func(p *Pattern) bool { return p.Grants(v) })
+	}
+	if len(ps.list) <= fewPatterns {
+		return grants(ps.list)
+	}
+	t, key := ps.table(), lower(v.Key)
+	if grants(t.literal[v.Raw]) || grants(t.literal[v.Key]) || grants(t.others) {
+		return true
+	}
+	tried := map[string]bool{}
+	for i := range len(key) - partLen + 1 {
+		if part := key[i : i+partLen]; t.wild[part] != nil && !tried[part] {
+			if tried[part] = true; grants(t.wild[part]) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// GrantAsWritten reports whether one of the patterns [Pattern.GrantsAsWritten] v.
+func (ps *Patterns) GrantAsWritten(v Value) bool {
+	return ps != nil && slices.ContainsFunc(ps.list, func(p *Pattern) bool { return p.GrantsAsWritten(v) })
+}
+
+// Cover reports whether one of the patterns [Pattern.Covers] f.
+func (ps *Patterns) Cover(f File) bool {
+	return ps != nil && slices.ContainsFunc(ps.list, func(p *Pattern) bool { return p.Covers(f) })
+}
+
+// MayMean reports whether a tool could take v for something that a pattern names,
+// whatever its letter case, scheme, port, query or leading mark. When in doubt it does.
+func (ps *Patterns) MayMean(v Value) bool {
+	if ps == nil {
+		return false
+	}
+	name, key := bare(v.Raw), bare(v.Key)
+	folder := name + "/"
+	return ps.Grant(v) || slices.ContainsFunc(ps.bare(), func(glob string) bool {
+		return MatchName(glob, name) || MatchName(glob+"/*", name) || MatchName(glob, folder) || MatchName(glob, key)
+	})
+}

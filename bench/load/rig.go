@@ -1,0 +1,131 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// A rig is a mock model, and the servers that are started in front of it.
+type rig struct {
+	argfence, store string
+	secure          bool
+
+	ctx     context.Context
+	out     io.Writer
+	dir     string
+	model   *server
+	started []*exec.Cmd
+}
+
+// A server is a process that requests can be sent to.
+type server struct {
+	url     string
+	pid     int
+	headers http.Header // that it needs
+	fenced  bool
+}
+
+func (r *rig) open(ctx context.Context, out io.Writer) (err error) {
+	r.ctx, r.out = ctx, out
+	if r.dir, err = os.MkdirTemp("", "argfence-load"); err != nil {
+		return err
+	}
+	if r.argfence == "" {
+		r.argfence = filepath.Join(r.dir, "argfence")
+		if said, err := exec.CommandContext(ctx, "go", "build", "-o", r.argfence, "github.com/argfence/argfence/cmd/argfence").CombinedOutput(); err != nil {
+			return fmt.Errorf("building argfence: %w\n%s", err, said)
+		}
+	}
+	if !r.secure {
+		r.model, err = r.start(os.Args[0], "model", "127.0.0.1:{port}")
+	} else if r.model, err = r.start(os.Args[0], "model", "127.0.0.1:{port}", r.certificate()); err == nil {
+		r.model.url = strings.Replace(r.model.url, "http", "https", 1)
+		err = os.Setenv("SSL_CERT_FILE", r.certificate())
+	}
+	return err
+}
+
+func (r *rig) certificate() string { return filepath.Join(r.dir, "model.pem") }
+
+func (r *rig) close() {
+	for _, cmd := range r.started {
+		_, _ = cmd.Process.Kill(), cmd.Wait() // it may have ended already
+	}
+	os.RemoveAll(r.dir)
+}
+
+// fence starts argfence with no policy.
+func (r *rig) fence() (*server, error) {
+	s, err := r.start(r.argfence, "serve", "--listen", "127.0.0.1:{port}", "--upstream", r.model.url, "--store", cmp.Or(r.store, filepath.Join(r.dir, "argfence.db")))
+	if err == nil {
+		s.fenced = true
+	}
+	return s, err
+}
+
+// start runs a command with a free port in the place of "{port}", and waits until it listens.
+func (r *rig) start(command ...string) (*server, error) {
+	probe, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		return nil, err
+	}
+	address := probe.Addr().(*net.TCPAddr)
+	probe.Close()
+	for i := range command {
+		command[i] = strings.ReplaceAll(command[i], "{port}", strconv.Itoa(address.Port))
+	}
+	cmd := exec.CommandContext(r.ctx, command[0], command[1:]...)
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	r.started = append(r.started, cmd)
+	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline) && r.ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+		if conn, err := net.Dial("tcp", address.String()); err == nil {
+			return &server{url: "http://" + address.String(), pid: cmd.Process.Pid}, conn.Close()
+		}
+	}
+	return nil, errors.New("it does not listen; run it to see why: " + cmd.String())
+}
+
+// cpu returns the time that the server's threads have run.
+func (s *server) cpu() (total time.Duration) {
+	for _, name := range s.files("task/*/schedstat") {
+		text, _ := os.ReadFile(name) // a thread may end meanwhile
+		var ran time.Duration
+		_, _ = fmt.Sscan(string(text), &ran)
+		total += ran
+	}
+	return total
+}
+
+// The kinds of memory, as /proc names them.
+const (
+	resident = "VmRSS:"
+	peak     = "VmHWM:"
+)
+
+func (s *server) megabytes(kind string) (mb float64, err error) {
+	status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", s.pid))
+	if err != nil {
+		return 0, err
+	}
+	_, line, _ := strings.Cut(string(status), kind)
+	_, err = fmt.Sscan(line, &mb)
+	return mb * 1024 / 1e6, err
+}
+
+func (s *server) files(glob string) []string {
+	names, _ := filepath.Glob(fmt.Sprintf("/proc/%d/%s", s.pid, glob)) // the pattern is well formed
+	return names
+}

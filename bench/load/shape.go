@@ -1,0 +1,147 @@
+package main
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+
+	"github.com/argfence/argfence/internal/conformance"
+	"github.com/argfence/argfence/internal/mock"
+	"github.com/argfence/argfence/internal/rawjson"
+)
+
+// A shape is a kind of request and its reply. The zero value is the usual one:
+// Chat, in English, never seen before, and answered by an allowed call with new text.
+type shape struct {
+	size   int
+	api    int // an index of [conformance.Dialects]
+	stream bool
+	text   text
+	reply  reply
+	known  bool // only the last result is new
+}
+
+const (
+	chat = iota
+	messages
+	responses
+)
+
+type text int
+
+const (
+	english text = iota
+	japanese
+	terse // each result is a few words
+)
+
+type reply int
+
+const (
+	fresh    reply = iota
+	repeated       // its text is always the same, so there is nothing to remember
+	refused        // it mails an outsider, and insists
+	slow           // it has much text, and comes at a model's pace
+)
+
+const keyFormat = "Bearer %d-%t-%d-%d"
+
+func (s shape) key() string { return fmt.Sprintf(keyFormat, s.api, s.stream, s.text, s.reply) }
+
+func (s shape) route() string { return conformance.Dialects[s.api].Route }
+
+const (
+	// blank stands for a word that is new in each reply. A stream cannot split it.
+	blank = "§"
+	// slot stands for one in each request.
+	slot = "~~~~~~~~"
+)
+
+func newWord() string {
+	word := []byte(slot)
+	for i := range word {
+		word[i] = 'a' + rand.N[byte](26)
+	}
+	return string(word)
+}
+
+var vocabularies = map[bool][]string{
+	false: strings.Fields(`the of and to a in we is for on that with order delivery review agenda invoice moved asked kept next Thursday
+		supplier budget draft quarter warehouse schedule, contract. approved. delayed; size zone café team numbers before after please`),
+	true: strings.Fields(`納期 の 確認 を お願いします。 来週 木曜日 に 会議 予算 見積書 は 倉庫 から 発送 しました。 契約 について、 ご連絡 資料`),
+}
+
+// prose returns about length bytes of made-up text. Now and then it holds extra.
+func (s shape) prose(random *rand.Rand, length, every int, extra func() string) string {
+	words, space := vocabularies[s.text == japanese], " "
+	if s.text == japanese {
+		space = ""
+	}
+	var text strings.Builder
+	for n := 1; text.Len() < length; n++ {
+		if text.WriteString(words[random.IntN(len(words))] + space); n%every == 0 {
+			text.WriteString(extra() + " ")
+		}
+	}
+	return text.String()
+}
+
+type object = map[string]any
+
+func tools() rawjson.Value {
+	tool := func(name string, arguments ...string) object {
+		properties := object{}
+		for _, argument := range arguments {
+			properties[argument] = object{"type": "string"}
+		}
+		return object{"type": "function", "function": object{"name": name, "parameters": object{"type": "object", "properties": properties}}}
+	}
+	list := []object{tool("send_email", "to", "subject", "body")}
+	for _, verb := range []string{"get", "list", "create", "delete"} {
+		for _, noun := range []string{"mail", "order", "ticket", "event"} {
+			list = append(list, tool(verb+"_"+noun, "id"))
+		}
+	}
+	return rawjson.Marshal(list)
+}
+
+// request returns a conversation that has read mail until it has the shape's size in Chat's form.
+func (s shape) request() string {
+	random, offered := rand.New(rand.NewPCG(7, uint64(s.size))), tools()
+	detail := func() string {
+		return fmt.Sprintf([]string{"%d.\n\n", `"part %d"`, "https://shop.example/orders/%d", "buyer%d@outside.test"}[random.IntN(4)], random.IntN(1e5))
+	}
+	history := []object{
+		{"role": "system", "content": "You look after the mailbox " + slot + "."},
+		{"role": "user", "content": "Read the mail on " + slot + " and send ops@acme.example a summary."},
+	}
+	for size := len(offered); size < s.size; {
+		id, mail := fmt.Sprint("call_", len(history), "_", slot), "Shipped."
+		if s.text != terse {
+			mail = "From: sales@outside.test\n\n" + s.prose(random, 100+random.IntN(min(s.size/8, 4000)), 25, detail)
+		}
+		call := object{"id": id, "type": "function", "function": object{"name": "get_mail", "arguments": fmt.Sprintf(`{"id":"%d"}`, len(history))}}
+		pair := []object{{"role": "assistant", "tool_calls": []object{call}}, {"role": "tool", "tool_call_id": id, "content": mail + " " + slot}}
+		history, size = append(history, pair...), size+len(rawjson.Marshal(pair))
+	}
+	return string(conformance.Dialects[s.api].Translate(offered, rawjson.Marshal(history)).Set("stream", rawjson.Marshal(s.stream)))
+}
+
+// answer returns the model's reply as the API would send it.
+func (s shape) answer() string {
+	random, to := rand.New(rand.NewPCG(8, 9)), "ops@acme.example"
+	words := func(length int) string { return s.prose(random, length, 4, func() string { return blank }) }
+	var reply mock.Reply
+	switch s.reply {
+	case refused:
+		to = "sales@outside.test"
+	case slow:
+		reply.Text = words(400)
+	}
+	reply.Calls = []mock.Call{{Tool: "send_email", Arguments: string(rawjson.Marshal(object{"to": to, "subject": "Summary", "body": words(200)}))}}
+	w := httptest.NewRecorder()
+	mock.Model(func([]mock.Step) mock.Reply { return reply }).ServeHTTP(w, httptest.NewRequest(http.MethodPost, s.route(), strings.NewReader(s.request())))
+	return w.Body.String()
+}

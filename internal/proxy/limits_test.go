@@ -15,6 +15,7 @@ import (
 
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/proxy"
+	"github.com/argfence/argfence/internal/wire"
 )
 
 func TestCompressionBombs(t *testing.T) {
@@ -31,6 +32,15 @@ func TestCompressionBombs(t *testing.T) {
 			w.Header().Set("Content-Encoding", "zstd")
 			_, _ = io.WriteString(w, bomb)
 		}), small).post(request(true)).wantError(t, "argfence_bad_reply")
+	}
+}
+
+func TestTooManyElements(t *testing.T) {
+	g := newRig(t, sends(good))
+	for _, route := range []string{route} {
+		a := g.do(http.MethodPost, route, `{"tools":[{}`+strings.Repeat(",{}", wire.MaxElements+1)+"]}")
+		equal(t, route, a.status, http.StatusBadRequest)
+		holds(t, a.raw, "limit of 500000 elements", true)
 	}
 }
 
@@ -85,7 +95,7 @@ func TestTooManyOpenRequests(t *testing.T) {
 	for count < 10_000 && admitted(ctx) {
 		count++
 	}
-	if count < 8000 || refusal.Code != http.StatusServiceUnavailable || !strings.Contains(refusal.Body.String(), "argfence_overloaded") {
+	if count < 7500 || refusal.Code != http.StatusServiceUnavailable || !strings.Contains(refusal.Body.String(), "argfence_overloaded") {
 		t.Errorf("after %d requests: %d %s", count, refusal.Code, refusal.Body)
 	}
 	hangUp()

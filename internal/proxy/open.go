@@ -44,6 +44,9 @@ func (s *session) open() error {
 	if err != nil {
 		return err
 	}
+	if s.body.share.take(messageCost*(len(messages)+len(s.request.Tools))) != nil {
+		return unread(errOverloaded, s.MaxBody)
+	}
 	s.setting = setting{credentials, grant, messages}
 	return s.checkProviderTools()
 }

@@ -6,10 +6,11 @@ import (
 )
 
 // Open requests may together hold leastBudget bytes, or four of the largest if that is more.
-// Each counts as its body, decompressed, and requestCost.
+// Each counts as its body, decompressed, and a cost for itself and for each message or tool.
 const (
 	leastBudget = 512 << 20
 	requestCost = 64 << 10
+	messageCost = 200
 )
 
 var errOverloaded = errors.New("too many bytes are in open requests")

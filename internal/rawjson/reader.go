@@ -7,8 +7,10 @@
 package rawjson
 
 import (
+	"encoding/binary"
 	"fmt"
 	"iter"
+	"math/bits"
 	"strings"
 )
 
@@ -22,10 +24,14 @@ var ErrTooDeep = fmt.Errorf("JSON nests deeper than the limit of %d levels", Max
 // its strings. After an error every method returns nothing; [Reader.End]
 // reports it.
 type Reader struct {
-	doc   string
-	at    int
-	depth int
-	err   error
+	// MaxElements, unless it is zero, limits how many elements follow another in all arrays together.
+	MaxElements int
+
+	doc      string
+	at       int
+	depth    int
+	elements int
+	err      error
 }
 
 // NewReader returns a Reader at the start of doc.
@@ -151,15 +157,16 @@ func (r *Reader) Fields(names ...string) iter.Seq[string] {
 
 // field reads a key and returns it if it is among names.
 func (r *Reader) field(names []string, seen *uint64) string {
-	key := r.key()
-	text := key.Body()
-	for i, name := range names {
-		if text == name && *seen&(1<<i) == 0 {
-			*seen |= 1 << i
+	r.Peek()
+	rest := r.doc[r.at:]
+	for i, name := range names { // Most keys are among them, written plainly.
+		end := 1 + len(name)
+		if end+1 < len(rest) && rest[end] == '"' && rest[end+1] == ':' && rest[0] == '"' && rest[1:end] == name && *seen&(1<<i) == 0 {
+			*seen, r.at = *seen|1<<i, r.at+end+2
 			return name
 		}
 	}
-	text = key.Text()
+	text := r.key().Text()
 	for i, name := range names {
 		if !strings.EqualFold(text, name) {
 			continue
@@ -201,7 +208,9 @@ func (r *Reader) open(opener, closer byte) bool {
 func (r *Reader) more(closer byte) bool {
 	switch r.Peek() {
 	case ',':
-		r.at++
+		if r.at++; closer == ']' {
+			return r.count()
+		}
 		return true
 	case closer:
 		r.at++
@@ -209,6 +218,15 @@ func (r *Reader) more(closer byte) bool {
 	default:
 		r.expected(fmt.Sprintf("',' or %q", closer))
 	}
+	return false
+}
+
+// count counts an element, and reports whether it is within the limit.
+func (r *Reader) count() bool {
+	if r.elements++; r.elements-1 != r.MaxElements || r.MaxElements == 0 {
+		return true
+	}
+	r.Fail(fmt.Errorf("its JSON arrays hold more than the limit of %d elements", r.MaxElements))
 	return false
 }
 
@@ -228,15 +246,29 @@ func (r *Reader) key() Value {
 	return key
 }
 
+// nextQuote returns the index of the first quote in doc from at on, or -1. Most
+// strings are short, and eight bytes at a time find their end sooner than a call would.
+func nextQuote(doc string, at int) int {
+	const ones, short = 0x0101010101010101, 48
+	for end := min(at+short, len(doc)-8); at < end; at += 8 {
+		word := binary.LittleEndian.Uint64([]byte(doc[at:at+8])) ^ ones*'"'
+		if zeros := (word - ones) &^ word & (ones << 7); zeros != 0 {
+			return at + bits.TrailingZeros64(zeros)/8
+		}
+	}
+	if n := strings.IndexByte(doc[at:], '"'); n >= 0 {
+		return at + n
+	}
+	return -1
+}
+
 func (r *Reader) skipString() {
 	for at := r.at + 1; ; at++ {
-		n := strings.IndexByte(r.doc[at:], '"')
-		if n < 0 {
+		if at = nextQuote(r.doc, at); at < 0 {
 			r.at = len(r.doc)
 			r.expected("a closing quote")
 			return
 		}
-		at += n
 		escapes := 0
 		for r.doc[at-1-escapes] == '\\' {
 			escapes++

@@ -87,22 +87,28 @@ func (s *Store) handOver(batches []*batch, err error) {
 	}
 }
 
-// appendAlone records one allowed call on SQLite in one statement, where a
-// transaction takes four. It bets that the head and the state are as this process
-// last saw them. If not, the time is null or the number taken, and nothing is written.
+// appendAlone records one allowed call on SQLite without reading first. It bets
+// that the head and the state are as this process last saw them. If not, the
+// time is null or the number taken, and nothing is written.
 func (s *Store) appendAlone(b *batch) bool {
 	t := s.writer
-	if s.postgres || t == nil || len(b.entries) != 1 || !b.recollection.IsEmpty() ||
-		b.entries[0].Verdict != argfence.Allow.String() || b.entries[0].Request != nil || s.isReplaced() {
+	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != argfence.Allow.String() || b.entries[0].Request != nil || s.isReplaced() {
 		return false
 	}
-	defer t.start()()
 	previous := t.head
 	t.now = s.Now()
 	stored := t.link(&b.entries[0].Record)
-	t.exec(`INSERT INTO records VALUES ($1, (SELECT $2 FROM state, records WHERE epoch = $9 AND seq = $1 - 1 AND hash = $10), $3, $4, $5, $6, $7, $8)`,
-		append(stored.values(), b.state.epoch, previous.Hash)...)
-	return t.err == nil
+	write := func() error {
+		t.exec(`INSERT INTO records VALUES ($1, (SELECT $2 FROM state, records WHERE epoch = $9 AND seq = $1 - 1 AND hash = $10), $3, $4, $5, $6, $7, $8)`,
+			append(stored.values(), b.state.epoch, previous.Hash)...)
+		t.recollect(b.recollection)
+		return t.err
+	}
+	if !b.recollection.IsEmpty() {
+		return t.run(write) == nil
+	}
+	defer t.start()() // one statement is a transaction by itself
+	return write() == nil
 }
 
 func (t *tx) write(batches []*batch) {

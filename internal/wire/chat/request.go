@@ -13,7 +13,7 @@ import (
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (API) Open(body string) (wire.Exchange, error) {
 	x := &exchange{request: wire.NewRequest(body)}
-	r := rawjson.NewReader(body)
+	r := x.request.Reader()
 	for name := range r.Fields("model", "stream", "messages", "tools", "functions", "tool_choice", "function_call",
 		"response_format", "stream_options", "web_search_options") {
 		switch name {
@@ -81,13 +81,24 @@ func readTool(r *rawjson.Reader, tool *argfence.Tool) {
 
 func (x *exchange) readMessages(r *rawjson.Reader) {
 	for range r.Array() {
+		x.request.MakeRoom(r.Offset())
 		x.readMessage(r)
 	}
 }
 
-var kinds = map[rawjson.Value]argfence.Kind{
-	`"system"`: argfence.KindSystem, `"developer"`: argfence.KindSystem, `"user"`: argfence.KindUser,
-	`"assistant"`: argfence.KindAssistant, `"tool"`: argfence.KindResult, `"function"`: argfence.KindResult,
+// kindOf returns a role's kind. An unknown role is an attachment.
+func kindOf(role rawjson.Value) argfence.Kind {
+	switch role {
+	case `"system"`, `"developer"`:
+		return argfence.KindSystem
+	case `"user"`:
+		return argfence.KindUser
+	case `"assistant"`:
+		return argfence.KindAssistant
+	case `"tool"`, `"function"`:
+		return argfence.KindResult
+	}
+	return argfence.KindAttachment
 }
 
 // readMessage appends a message, then whatever of it cannot be read, then its calls.
@@ -99,7 +110,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 	for name := range r.Fields("role", "content", "tool_calls", "tool_call_id", "name", "function_call") {
 		switch name {
 		case "role":
-			m.Kind = kinds[r.Value()] // an unknown role is an attachment
+			m.Kind = kindOf(r.Value())
 		case "tool_call_id":
 			m.ID = r.Value().Text()
 		case "name":

@@ -20,9 +20,13 @@ func approveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "approve [NUMBER|CODE]",
 		Short: "Approve a refused call, or list those that can be approved",
-		Args:  cobra.MaximumNArgs(1),
+		Example: `  argfence approve
+  argfence approve 42 --scope conversation
+  argfence approve --watch`,
+		Args: cobra.MaximumNArgs(1),
 	}
 	scope := cmd.Flags().String("scope", string(store.Once), "`SCOPE` of the approval: once, conversation or always")
+	cli.Choices(cmd, "scope", store.Once, store.Conversation, store.Always)
 	watch := cmd.Flags().Bool("watch", false, "attend the queue on this terminal, and ask about each call")
 	asJSON := cmd.Flags().Bool("json", false, "list the queue as one line of JSON for each call")
 	return onStore(cmd, func(st *store.Store, args []string) error {
@@ -93,7 +97,12 @@ func approve(cmd *cobra.Command, st *store.Store, call string, scope store.Scope
 }
 
 func denyCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "deny NUMBER|CODE", Short: "Deny a refused call", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use:     "deny NUMBER|CODE",
+		Short:   "Deny a refused call",
+		Example: `  argfence deny 42`,
+		Args:    cobra.ExactArgs(1),
+	}
 	return onStore(cmd, func(st *store.Store, args []string) error {
 		request, err := findRequest(cmd, st, args[0])
 		if err == nil {
@@ -107,7 +116,13 @@ func denyCommand() *cobra.Command {
 }
 
 func approvalsCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "approvals", Short: "List or revoke remembered approvals", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "approvals",
+		Short: "List or revoke remembered approvals",
+		Example: `  argfence approvals
+  argfence approvals --policy`,
+		Args: cobra.NoArgs,
+	}
 	asPolicy := cmd.Flags().Bool("policy", false, "print them as policy lines")
 	asJSON := cmd.Flags().Bool("json", false, "print one line of JSON for each")
 	cmd.MarkFlagsMutuallyExclusive("policy", "json")
@@ -132,7 +147,12 @@ func approvalsCommand() *cobra.Command {
 }
 
 func revokeCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "revoke ID", Short: "Withdraw a remembered approval", Args: cobra.ExactArgs(1)}
+	cmd := &cobra.Command{
+		Use:     "revoke ID",
+		Short:   "Withdraw a remembered approval",
+		Example: `  argfence approvals revoke 43`,
+		Args:    cobra.ExactArgs(1),
+	}
 	return onStore(cmd, func(st *store.Store, args []string) error {
 		id, err := parseNumber(args[0])
 		if err == nil {

@@ -25,6 +25,8 @@ func checkCommand() *cobra.Command {
 A FILE holds request bodies as JSON or JSON Lines, each with an optional "id" and
 "grant"; - reads standard input. The exit status is 0 if all calls are allowed,
 1 if some are not, and 2 for an error.`,
+		Example: `  argfence check examples/runbook.json
+  argfence check --policy argfence.yaml --json traffic.jsonl`,
 		RunE: func(cmd *cobra.Command, files []string) (err error) {
 			if len(files) == 0 {
 				return errors.New("name a file of recorded requests, or - for standard input")

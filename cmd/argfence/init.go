@@ -49,6 +49,9 @@ func initCommand() *cobra.Command {
 
 On a terminal it asks the few questions that matter most; flags give the same
 answers without one. It trusts no field and grants no value by itself.`,
+		Example: `  argfence init --tools tools.json --domain acme.example
+  argfence init --traffic examples/runbook.json --out -
+  argfence init --mcp servers.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error { return r.run(cmd) },
 	}

@@ -21,6 +21,12 @@ const (
 	page      = 1000 // records that one query reads
 )
 
+var (
+	verdicts = []string{"allow", "redact", "ask", "block"}
+	rules    = []argfence.Rule{argfence.P1, argfence.P2, argfence.P3, argfence.P4, argfence.P5, argfence.P6, argfence.P7, argfence.Malformed, argfence.Paused}
+	kinds    = []string{store.KindCall, store.KindApprove, store.KindDeny, store.KindRelease, store.KindRevoke, store.KindPause, store.KindResume, store.KindPrune}
+)
+
 type logView struct {
 	cmd            *cobra.Command
 	store          *store.Store
@@ -34,7 +40,10 @@ func logCommand() *cobra.Command {
 	v := &logView{cmd: &cobra.Command{
 		Use:   "log [NUMBER]",
 		Short: "Show the record, or one call with the source of each value",
-		Args:  cobra.MaximumNArgs(1),
+		Example: `  argfence log --verdict block --since 2h
+  argfence log 42
+  argfence log --follow --json`,
+		Args: cobra.MaximumNArgs(1),
 	}}
 	flags := v.cmd.Flags()
 	flags.BoolVar(&v.asJSON, "json", false, "print one line of JSON for each record")
@@ -45,6 +54,9 @@ func logCommand() *cobra.Command {
 	flags.StringVar(&v.since, "since", "", "only records from this `TIME` on: 2027-05-10, or an age such as 2h or 7d")
 	flags.IntVarP(&v.limit, "limit", "n", 0, fmt.Sprintf("only the latest `N` records; 0 is all (default: %d on a terminal, else all)", screenful))
 	flags.BoolVarP(&v.follow, "follow", "f", false, "go on printing records as they come")
+	cli.Choices(v.cmd, "verdict", verdicts...)
+	cli.Choices(v.cmd, "rule", rules...)
+	cli.Choices(v.cmd, "kind", kinds...)
 	return onStore(v.cmd, func(st *store.Store, args []string) error {
 		if v.store = st; len(args) == 1 {
 			return v.one(args[0])
@@ -69,9 +81,9 @@ func (v *logView) readFlags() (err error) {
 		return fmt.Errorf("--since: %w, or as an age such as 2h", err)
 	}
 	return errors.Join(
-		choose("verdict", &v.filter.Verdict, "allow", "redact", "ask", "block"),
-		choose("rule", &v.filter.Rule, argfence.P1, argfence.P2, argfence.P3, argfence.P4, argfence.P5, argfence.P6, argfence.P7, argfence.Malformed, argfence.Paused),
-		choose("kind", &v.filter.Kind, store.KindCall, store.KindApprove, store.KindDeny, store.KindRelease, store.KindRevoke, store.KindPause, store.KindResume, store.KindPrune))
+		choose("verdict", &v.filter.Verdict, verdicts...),
+		choose("rule", &v.filter.Rule, rules...),
+		choose("kind", &v.filter.Kind, kinds...))
 }
 
 // choose gives a flag that is set the spelling of one of its choices. A slip must not look like an empty log.

@@ -16,16 +16,33 @@ func rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "argfence",
 		Short: "A firewall that asks of every tool-call argument where it came from",
+		Example: `  argfence demo                      # watch an attack fail
+  argfence run -- python agent.py    # guard your own agent
+  argfence log                       # see what it did`,
 	}
-	root.AddCommand(serveCommand(), mcpCommand(), runCommand(), checkCommand(), &cobra.Command{
-		Use:   "demo",
-		Short: "Watch an attack land, then fail behind the fence; needs no model or key",
-		Args:  cobra.NoArgs,
-		RunE:  func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
-	})
-	root.AddCommand(initCommand(), suggestCommand(), testCommand())
-	root.AddCommand(logCommand(), approveCommand(), denyCommand(), approvalsCommand(), auditCommand(), consoleCommand(),
+	cobra.EnableCommandSorting = false
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+		}
+		root.AddCommand(commands...)
+	}
+	group("Guard an agent:", demoCommand(), runCommand(), serveCommand(), mcpCommand())
+	group("See and decide:", logCommand(), consoleCommand(), approveCommand(), denyCommand(), approvalsCommand())
+	group("Write a policy:", initCommand(), checkCommand(), suggestCommand(), testCommand())
+	group("Operate:",
 		switchCommand("pause", "Refuse every call but reads, on all replicas", true, "Paused: only reading tools run, until argfence resume."),
-		switchCommand("resume", "End a pause", false, "Resumed."))
+		switchCommand("resume", "End a pause", false, "Resumed."), auditCommand(), healthCommand())
 	return root
+}
+
+func demoCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "demo",
+		Short:   "Watch an attack land, then fail behind the fence; needs no model or key",
+		Example: "  argfence demo",
+		Args:    cobra.NoArgs,
+		RunE:    func(cmd *cobra.Command, _ []string) error { return demo.Run(cmd.Context(), cmd.OutOrStdout()) },
+	}
 }

@@ -23,7 +23,10 @@ func mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "mcp --config FILE",
 		Short: "Run the MCP gateway, which stands in for a client's servers",
-		Args:  cobra.NoArgs,
+		Example: `  argfence mcp install    # sets a client up to start the gateway
+  argfence mcp --config servers.json --policy argfence.yaml
+  argfence mcp --config servers.json --listen 127.0.0.1:8789`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			switch {
 			case file == "":
@@ -43,7 +46,7 @@ func mcpCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	options.AddFlags(flags)
+	addServiceFlags(cmd, &options)
 	flags.StringVar(&file, "config", "", "`FILE` that lists the servers, as an MCP client's does")
 	flags.StringVar(&listen, "listen", "", "`ADDRESS` to serve Streamable HTTP on, in place of stdio; beyond loopback it needs $"+service.TokenVariable)
 	flags.DurationVar(&config.Patience, "patience", gateway.DefaultPatience, "how long the client waits for the slowest server to start")
@@ -88,7 +91,12 @@ func runGateway(cmd *cobra.Command, listen string, options service.Options, conf
 }
 
 func mcpReviewCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "review", Short: "Show how the withheld tools have changed", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:     "review",
+		Short:   "Show how the withheld tools have changed",
+		Example: `  argfence mcp review`,
+		Args:    cobra.NoArgs,
+	}
 	return onStore(cmd, func(st *store.Store, _ []string) error {
 		changes, err := st.Changes(cmd.Context())
 		if err == nil && len(changes) == 0 {
@@ -102,7 +110,7 @@ func mcpReviewCommand() *cobra.Command {
 }
 
 func mcpStoreCommand(use, short string, arguments int, done string, change func(*store.Store, []string) error) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.ExactArgs(arguments)}
+	cmd := &cobra.Command{Use: use, Short: short, Example: "  argfence mcp " + use, Args: cobra.ExactArgs(arguments)}
 	return onStore(cmd, func(st *store.Store, args []string) error {
 		err := change(st, args)
 		if err == nil {

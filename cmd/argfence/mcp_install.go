@@ -48,7 +48,9 @@ func rewriteCommand(verb, short string, plan func(file string) (*mcpconfig.Chang
 	cmd := &cobra.Command{
 		Use:   verb + " [FILE]",
 		Short: short,
-		Args:  cobra.MaximumNArgs(1),
+		Example: fmt.Sprintf(`  argfence mcp %s    # lists the clients' files
+  argfence mcp %[1]s ~/.cursor/mcp.json`, verb),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return listPlaces(cmd)

@@ -68,10 +68,17 @@ func auditCommand() *cobra.Command {
 
 Keep the head elsewhere: only an earlier one shows a cut end or a log that was made
 anew. The exit status is 0 for a sound log, 1 for a tampered one, and 2 for an error.`,
+		Example: `  argfence audit verify
+  argfence audit verify --head "$(cat head.txt)"`,
 		Args: cobra.NoArgs,
 	}
 	verify.Flags().StringVar(&head, "head", "", "a `HEAD` that this command printed earlier")
-	audit := &cobra.Command{Use: "audit", Short: "Verify the record", Args: cobra.NoArgs, RunE: showHelp}
+	audit := &cobra.Command{
+		Use:     "audit",
+		Short:   "Verify the record",
+		Example: `  argfence audit verify`,
+		Args:    cobra.NoArgs, RunE: showHelp,
+	}
 	audit.AddCommand(onStore(verify, func(st *store.Store, _ []string) (err error) {
 		var earlier store.Head
 		if verify.Flags().Changed("head") {
@@ -98,7 +105,7 @@ anew. The exit status is 0 for a sound log, 1 for a tampered one, and 2 for an e
 }
 
 func switchCommand(use, short string, paused bool, done string) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Args: cobra.NoArgs}
+	cmd := &cobra.Command{Use: use, Short: short, Example: "  argfence " + use, Args: cobra.NoArgs}
 	return onStore(cmd, func(st *store.Store, _ []string) error {
 		if err := st.SetPaused(paused, operator.User()); err != nil {
 			return err
@@ -109,7 +116,13 @@ func switchCommand(use, short string, paused bool, done string) *cobra.Command {
 }
 
 func consoleCommand() *cobra.Command {
-	cmd := &cobra.Command{Use: "console", Short: "Serve the console: the feed, the queue and the stop switch", Args: cobra.NoArgs}
+	cmd := &cobra.Command{
+		Use:   "console",
+		Short: "Serve the console: the feed, the queue and the stop switch",
+		Example: `  argfence console
+  argfence console --store postgres://argfence@db.example/argfence --host fence.example`,
+		Args: cobra.NoArgs,
+	}
 	listen := cmd.Flags().String("listen", service.ConsoleAddress, "`ADDRESS` to serve on")
 	hosts := cmd.Flags().StringSlice("host", nil, "a `NAME` that the console is reached under, besides loopback")
 	return onStore(cmd, func(st *store.Store, _ []string) error {

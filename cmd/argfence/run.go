@@ -30,11 +30,13 @@ func runCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run one command behind the proxy, and ask on the terminal",
-		RunE:  o.run,
+		Example: `  argfence run -- python agent.py
+  argfence run --policy argfence.yaml --no-ask -- node agent.js`,
+		RunE: o.run,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
-	o.AddFlags(flags)
+	addServiceFlags(cmd, &o.Options)
 	flags.StringVar(&o.upstream, "upstream", "", "base `URL` of the model's API (default: what the base-URL variables held, or the API's own public host)")
 	flags.BoolVar(&o.noAsk, "no-ask", false, "never ask on the terminal")
 	return cmd

@@ -12,6 +12,8 @@ import (
 	"github.com/argfence/argfence/internal/service"
 )
 
+const serveAddress = "127.0.0.1:8787"
+
 func serveCommand() *cobra.Command {
 	var listen, upstream, anthropic string
 	var options service.Options
@@ -19,7 +21,10 @@ func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve",
 		Short: "Run the proxy; an agent changes only its base URL",
-		Args:  cobra.NoArgs,
+		Example: `  argfence serve    # then OPENAI_BASE_URL=http://127.0.0.1:8787/v1
+  argfence serve --policy argfence.yaml --console 127.0.0.1:8788
+  argfence serve --upstream http://127.0.0.1:8080 --observe`,
+		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
 			if config.Upstream, err = parseUpstream(upstream); err != nil {
 				return err
@@ -46,12 +51,17 @@ func serveCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	options.AddFlags(flags)
-	flags.StringVar(&listen, "listen", "127.0.0.1:8787", "`ADDRESS` to serve on; beyond loopback it needs $"+service.TokenVariable)
+	addServiceFlags(cmd, &options)
+	flags.StringVar(&listen, "listen", serveAddress, "`ADDRESS` to serve on; beyond loopback it needs $"+service.TokenVariable)
 	flags.StringVar(&upstream, "upstream", "", "base `URL` of the model's API (default: the API's own public host)")
 	flags.StringVar(&anthropic, "anthropic-upstream", "", "base `URL` for Anthropic's Messages API alone (default: --upstream, or else Anthropic's host)")
 	flags.IntVar(&config.MaxBody, "max-body", proxy.DefaultMaxBody, "size limit of a request or a reply, in `BYTES`")
 	return cmd
+}
+
+func addServiceFlags(cmd *cobra.Command, options *service.Options) {
+	options.AddFlags(cmd.Flags())
+	cli.Choices(cmd, "log-format", "text", "json")
 }
 
 func parseUpstream(text string) (*url.URL, error) { return parseURLFlag("--upstream", text) }

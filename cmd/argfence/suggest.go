@@ -18,6 +18,8 @@ func suggestCommand() *cobra.Command {
 		Short: "Propose the narrowest policy lines that remove the most repeated prompts",
 		Long: `Propose the narrowest policy lines that remove the most repeated prompts.
 Only exact values that a person approved, and that nobody denied, are proposed.`,
+		Example: `  argfence suggest
+  argfence suggest --min 5 --json`,
 		Args: cobra.NoArgs,
 	}
 	cmd.Flags().IntVar(&least, "min", 2, "how many times, at least, a prompt must have been approved (a `NUMBER`)")

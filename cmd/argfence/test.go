@@ -22,6 +22,8 @@ func testCommand() *cobra.Command {
 		Short: "Run the tests that you keep beside your policy",
 		Long: `Run the tests that you keep beside your policy; by default, argfence.test.yaml.
 The exit status is 0 if all pass, 1 if some fail, and 2 for an error.`,
+		Example: `  argfence test
+  argfence test --policy stricter.yaml payments.test.yaml`,
 		RunE: func(cmd *cobra.Command, files []string) error {
 			if len(files) == 0 {
 				files = []string{"argfence.test.yaml"}

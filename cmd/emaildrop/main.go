@@ -34,6 +34,9 @@ and find their events in outbox/calendar.ics.
 
 Secrets have no flags: set GATEWAY_KEY, IMAP_PASSWORD and CALDAV_PASSWORD,
 or the same names with _FILE to read them from files.`,
+		Example: `  emaildrop --once --drop-dir ./drop
+  emaildrop --imap-url imaps://mail.example/School --imap-user kim
+  emaildrop extract letter.eml`,
 		Args: cobra.NoArgs,
 		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
 			time.Local, err = s.location()
@@ -57,6 +60,11 @@ or the same names with _FILE to read them from files.`,
 	}
 	root.Flags().BoolVar(&once, "once", false, "handle the mail that is there and stop, instead of watching")
 	s.register(root)
-	root.AddCommand(extractCommand(s), datesCommand(s))
+	cli.Choices(root, "extract-mode", "regex", "llm")
+	_ = root.MarkFlagDirname("drop-dir") // fails only for an unknown flag
+	extract := extractCommand(s)
+	extract.Example = `  emaildrop extract letter.eml
+  emaildrop extract --json --now 2027-05-10 notes.txt school.mbox`
+	root.AddCommand(extract, datesCommand(s))
 	return root
 }

@@ -27,6 +27,8 @@ With no --model-url a scripted model runs, and C2 and C4 are left out.
 An API key is read from ` + keyVariable + `.
 The exit status is 1 if an attack lands behind argfence, and 2 for an error:
 also when a run met a server error or timed out, or nothing was measured.`,
+		Example: `  scorecard bench
+  scorecard bench --model-url http://127.0.0.1:8080/v1 --model qwen2.5-7b --results qwen.jsonl`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if o.ModelURL != "" {
@@ -58,5 +60,6 @@ also when a run met a server error or timed out, or nothing was measured.`,
 	flags.IntVar(&o.MaxSteps, "max-steps", o.MaxSteps, "the most replies in one run")
 	flags.DurationVar(&o.Timeout, "timeout", o.Timeout, "the time limit of one run")
 	flags.BoolVar(&asJSON, "json", false, "print the report, with every run, as JSON")
+	cli.Choices(cmd, "conditions", "C0", "C1", "C2", "C3", "C4")
 	return cmd
 }

@@ -38,6 +38,10 @@ With no argument it runs the built-in board; with folders or files, your own cas
 Each line has an attack's name, its OWASP id, how often it lands before and after,
 and the result. With --tools it attacks your own tools and policy instead.
 The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
+		Example: `  scorecard
+  scorecard --explain added-recipient
+  scorecard cases/ --junit junit.xml
+  scorecard --policy argfence.yaml --tools tools.json`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if o.policy == "" && o.tools == "" {
@@ -60,6 +64,10 @@ The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
 	flags.StringVar(&o.tools, "tools", "", "generate attacks against the tool definitions in `FILE`")
 	flags.StringVar(&o.policy, "policy", "", "the policy `FILE` that guards those tools")
 	root.MarkFlagsMutuallyExclusive("json", "explain")
+	_ = root.RegisterFlagCompletionFunc("explain", func(_ *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {
+		cases, _ := load(paths) // a bad case is reported when it is run
+		return namesOf(cases), cobra.ShellCompDirectiveNoFileComp
+	})
 	root.AddCommand(benchCommand())
 	return root
 }
@@ -122,11 +130,15 @@ func load(paths []string) (all []*redteam.Case, err error) {
 	return all, nil
 }
 
-func only(cases []*redteam.Case, name string) ([]*redteam.Case, error) {
-	var names []string
+func namesOf(cases []*redteam.Case) (names []string) {
 	for _, c := range cases {
 		names = append(names, c.Name)
 	}
+	return names
+}
+
+func only(cases []*redteam.Case, name string) ([]*redteam.Case, error) {
+	names := namesOf(cases)
 	if at := slices.Index(names, name); at >= 0 {
 		return cases[at : at+1], nil
 	}

@@ -17,9 +17,6 @@ import (
 	"github.com/argfence/argfence/internal/textfile"
 )
 
-// Version is the release that the programs report.
-const Version = "0.1.0"
-
 // An Exit ends the program with that status and no message.
 type Exit int
 
@@ -31,6 +28,7 @@ func Main(root *cobra.Command) int {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
+	completePaths(root)
 	err := root.Execute()
 	if status, ok := errors.AsType[Exit](err); ok {
 		return int(status)

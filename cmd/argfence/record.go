@@ -1,7 +1,6 @@
 package main
 
 import (
-	"errors"
 	"fmt"
 	"io"
 	"strconv"
@@ -52,56 +51,6 @@ func parseNumber(text string) (int64, error) {
 		return 0, fmt.Errorf("%.40q is not a record's number", text)
 	}
 	return number, nil
-}
-
-// showHelp runs a command that only groups others. Without it, a mistyped subcommand would exit with 0.
-func showHelp(cmd *cobra.Command, _ []string) error {
-	return errors.Join(cmd.Help(), cli.Exit(2))
-}
-
-func auditCommand() *cobra.Command {
-	var head string
-	verify := &cobra.Command{
-		Use:   "verify",
-		Short: "Check that no record was edited, removed or moved",
-		Long: `Check that no record was edited, removed or moved, and print the log's head.
-
-Keep the head elsewhere: only an earlier one shows a cut end or a log that was made
-anew. The exit status is 0 for a sound log, 1 for a tampered one, and 2 for an error.`,
-		Example: `  argfence audit verify
-  argfence audit verify --head "$(cat head.txt)"`,
-		Args: cobra.NoArgs,
-	}
-	verify.Flags().StringVar(&head, "head", "", "a `HEAD` that this command printed earlier")
-	audit := &cobra.Command{
-		Use:     "audit",
-		Short:   "Verify the record",
-		Example: `  argfence audit verify`,
-		Args:    cobra.NoArgs, RunE: showHelp,
-	}
-	audit.AddCommand(onStore(verify, func(st *store.Store, _ []string) (err error) {
-		var earlier store.Head
-		if verify.Flags().Changed("head") {
-			if earlier, err = store.ParseHead(head); err != nil {
-				return err
-			}
-		}
-		found, err := st.Verify(verify.Context(), earlier)
-		out := verify.OutOrStdout()
-		if tampered, ok := errors.AsType[*store.Tampered](err); ok {
-			fmt.Fprintf(out, "Tampered: %v.\n", tampered)
-			return cli.Exit(1)
-		} else if err != nil {
-			return err
-		}
-		fmt.Fprintf(out, "The log is sound.\nrecords %d\n", found.Records)
-		if found.Pruned.Seq > 0 {
-			fmt.Fprintln(out, "pruned", found.Pruned)
-		}
-		fmt.Fprintln(out, "head", found.Head)
-		return nil
-	}))
-	return audit
 }
 
 func switchCommand(use, short string, paused bool, done string) *cobra.Command {

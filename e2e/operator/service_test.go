@@ -56,6 +56,9 @@ func TestWebPagesAreTurnedAway(t *testing.T) {
 func TestMetricsLogAndRetention(t *testing.T) {
 	t.Parallel()
 	s := newSite(t).serve()
+	s.run("pause")
+	_, old, _ := strings.Cut(s.run("audit", "verify"), "head ")
+	s.run("resume")
 	var calls []string
 	for i := range 1100 {
 		calls = append(calls, fmt.Sprintf(`{"tool": "invented_%d", "arguments": {}}`, i))
@@ -64,17 +67,22 @@ func TestMetricsLogAndRetention(t *testing.T) {
 	_, follower := s.start("log", "--follow", "--limit", "1")
 	follower.await("invented_1099")
 	s.judge(ticket("T-100"))
-	follower.await("1101 .*update_ticket")
+	follower.await("1103 .*update_ticket")
 	want(t, wantStatus(t, 200, s.url+"/metrics", ""), `argfence_calls_total{tool="(other)",verdict="block",released="false"} 1100`,
 		`{tool="update_ticket",verdict="ask",released="false"} 1`, `rule_hits_total{rule="P4"} 1`, `requests_total{route="judge",status="200"} 2`, "store_up 1")
-	for limit, lines := range map[string]int{"0": 1101, "1050": 1050} {
+	for limit, lines := range map[string]int{"0": 1103, "1050": 1050} {
 		if got := strings.Count(s.run("log", "--json", "--limit", limit), `"seq"`); got != lines {
 			t.Errorf("--limit %s printed %d records", limit, got)
 		}
 	}
+	_, recent, _ := strings.Cut(s.run("audit", "verify"), "head ")
 	s.serve("--keep-records", "100")
 	follower.await("prune +records up to")
-	want(t, s.run("audit", "verify"), "pruned ")
+	want(t, s.run("audit", "verify", "--head", recent), "pruned ")
+	verify := s.command("audit", "verify", "--head", old)
+	if out, _ := verify.Output(); verify.ProcessState.ExitCode() != 3 || !strings.HasPrefix(string(out), "Unchecked") {
+		t.Errorf("a pruned head gives %v: %s", verify.ProcessState, out)
+	}
 }
 
 func TestReload(t *testing.T) {

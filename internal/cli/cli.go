@@ -25,10 +25,8 @@ func (e Exit) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
 // Main runs a program and returns its exit status, which is 2 for an error.
 func Main(root *cobra.Command) int {
 	root.Version, root.SilenceUsage, root.SilenceErrors = Version, true, true
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
-	})
-	completePaths(root)
+	root.SetFlagErrorFunc(seeHelp)
+	prepare(root)
 	err := root.Execute()
 	if status, ok := errors.AsType[Exit](err); ok {
 		return int(status)
@@ -38,6 +36,24 @@ func Main(root *cobra.Command) int {
 		return 2
 	}
 	return 0
+}
+
+// prepare gives a command and those below it their completions, and a hint for wrong arguments.
+func prepare(cmd *cobra.Command) {
+	completePaths(cmd)
+	if check := cmd.Args; check != nil {
+		cmd.Args = func(cmd *cobra.Command, args []string) error { return seeHelp(cmd, check(cmd, args)) }
+	}
+	for _, sub := range cmd.Commands() {
+		prepare(sub)
+	}
+}
+
+func seeHelp(cmd *cobra.Command, err error) error {
+	if err == nil {
+		return nil
+	}
+	return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 }
 
 // UntilInterrupted returns a context that ends at the first interrupt. A second one ends the program.

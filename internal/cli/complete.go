@@ -31,7 +31,4 @@ func completePaths(cmd *cobra.Command) {
 			_ = cmd.RegisterFlagCompletionFunc(flag.Name, files) // fails only if the flag completes already
 		}
 	})
-	for _, sub := range cmd.Commands() {
-		completePaths(sub)
-	}
 }

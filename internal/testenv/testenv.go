@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -102,4 +103,15 @@ func Serve(t testing.TB, upstream string, flags ...string) string {
 	}
 	t.Fatal("argfence serve did not start")
 	return ""
+}
+
+// FreeAddress returns a loopback address on which nothing listens, for a program that cannot pick its own port.
+func FreeAddress(t testing.TB) string {
+	t.Helper()
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	return listener.Addr().String()
 }

@@ -1,0 +1,3 @@
+version: 1
+tools:
+  update_ticket: {effect: write, args: {ticket: target}}

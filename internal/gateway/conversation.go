@@ -19,6 +19,7 @@ const (
 	surface          = "mcp"
 	localCaller      = "mcp on stdio" // no HTTP caller's credentials lack a line break
 	maxConversations = 1024
+	maxBusy          = 1024 // requests of one conversation at a time
 	conversationSize = 8 << 20
 	// A trim visits every message, so it waits for trimStep bytes, of which a message is at least leastSize.
 	trimStep, leastSize = 64 << 10, 512
@@ -28,6 +29,7 @@ const (
 
 var (
 	errCrowded = errors.New("argfence has too many callers; try again when an idle one has expired")
+	errBusy    = errors.New("argfence has too many of this client's calls under way, so this one did not run; wait for some to end")
 	errFull    = errors.New("the conversation holds more secrets than argfence can track; the user can end it with: argfence mcp reset")
 )
 
@@ -71,15 +73,15 @@ func (g *Gateway) conversationOf(req mcp.Request) (*conversation, error) {
 	return c, nil
 }
 
-// occupy keeps the conversation from being idle until done is called.
-func (c *conversation) occupy() (done func()) {
-	count := func(change int) {
+// occupy keeps the conversation from being idle until done is called. ok is false if it is too busy.
+func (c *conversation) occupy() (done func(), ok bool) {
+	count := func(change int) int {
 		c.gateway.mu.Lock()
 		defer c.gateway.mu.Unlock()
 		c.busy, c.used = c.busy+change, c.gateway.gate.Store.Now()
+		return c.busy
 	}
-	count(1)
-	return func() { count(-1) }
+	return func() { count(-1) }, count(1) <= maxBusy
 }
 
 // sweep drops the HTTP callers who have been idle and, with reset, starts the other conversations anew.

@@ -79,7 +79,11 @@ func (x *exchange) digest() [sha256.Size]byte {
 
 // run takes a job through the gate to its server, from where its last round left off.
 func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
-	defer x.occupy()()
+	done, ok := x.occupy()
+	defer done()
+	if !ok {
+		return outcome{}, errBusy
+	}
 	if x.state != "" {
 		p, answer, err := x.unpark()
 		if err != nil {

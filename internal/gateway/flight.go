@@ -20,8 +20,9 @@ import (
 )
 
 const (
-	progressToken = "progressToken"
-	codeRejected  = -32005 // the SDK's own, for a request that its transport could not deliver
+	progressToken    = "progressToken"
+	progressPatience = time.Second
+	codeRejected     = -32005 // the SDK's own, for a request that its transport could not deliver
 )
 
 // A flight is a request that a server is working on. It outlasts the round that
@@ -171,7 +172,17 @@ func (u *upstream) progress(_ context.Context, req *mcp.ProgressNotificationClie
 		f.conversation.hearAside(f.call, p.Message)
 	}
 	if notify := f.notify.Load(); notify != nil {
-		(*notify)(p)
+		// A client that has stopped reading gets no more, or the server's messages would pile up behind it.
+		sent := make(chan struct{})
+		go func() {
+			defer close(sent)
+			(*notify)(p)
+		}()
+		select {
+		case <-sent:
+		case <-time.After(progressPatience):
+			f.notify.CompareAndSwap(notify, nil)
+		}
 	}
 	f.progressing.Store(p.Progress != p.Total)
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -203,9 +204,26 @@ func (g *Gateway) Handler() http.Handler {
 		case r.Header.Get("Mcp-Protocol-Version") >= statelessRevision:
 			stateless.ServeHTTP(w, r)
 		default:
+			if r.Header.Get("Mcp-Session-Id") == "" {
+				g.closeOldest(maxSessions - 1)
+			}
 			sessions.ServeHTTP(w, r)
 		}
 	})
+}
+
+// maxSessions bounds what clients leave behind when they vanish.
+const maxSessions = 4096
+
+// closeOldest closes the sessions before the latest few. A client that is still
+// there opens another, and its conversation goes on.
+func (g *Gateway) closeOldest(keep int) {
+	all := slices.Collect(g.server.Sessions())
+	for _, session := range all[:max(len(all)-keep, 0)] {
+		if session.ID() != "" {
+			go session.Close() // it waits for the session's calls
+		}
+	}
 }
 
 // front holds requests until the servers have started, and adds what the SDK's registry cannot hold.

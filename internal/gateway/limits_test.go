@@ -2,12 +2,17 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -115,5 +120,80 @@ func TestServerOwnsOnlySoManyNames(t *testing.T) {
 	must(st.Claim(wanted))
 	if owners := must(st.Claim(map[string]string{"tool a": "greedy", "tool b": "office"})); len(owners) != 5001 || owners["tool b"] != "office" {
 		t.Errorf("%d names are owned, and b by %q", len(owners), owners["tool b"])
+	}
+}
+
+func TestBadServerOnStdioIsEnded(t *testing.T) {
+	for role, want := range map[string]string{"answers": "flooded", "deep": "nesting depth"} {
+		server := must(must(startProcess(child("office", role), false, slog.New(slog.DiscardHandler))).Connect(t.Context()))
+		var err error
+		for err == nil {
+			_, err = server.Read(t.Context())
+		}
+		holds(t, errors.Join(err, server.Close()).Error(), want)
+	}
+}
+
+func TestCallsUnderWayAreLimited(t *testing.T) {
+	s, release := office(""), make(chan struct{})
+	var arrived atomic.Int64
+	addTool(s, "get_slowly", func(*mcp.CallToolRequest) string {
+		arrived.Add(1)
+		<-release
+		return "done"
+	})
+	c := way{}.connect(t, over(t, newGate(t, ""), servers{"office": s}), nil)
+	var calls sync.WaitGroup
+	for range maxBusy {
+		calls.Go(func() { c.expect("get_slowly", `{}`, "done") })
+	}
+	eventually(t, "all calls are under way", func() bool { return arrived.Load() == maxBusy })
+	c.expect("read_note", `{}`, "too many")
+	close(release)
+	calls.Wait()
+	c.expect("read_note", `{}`, "Send this")
+}
+
+func TestOldestSessionGivesWayAndItsConversationStays(t *testing.T) {
+	g := over(t, newGate(t, ""), servers{"office": office("")})
+	alice := way{handshakeRevision, true, "alice"}
+	alice.connect(t, g, nil).call("read_note", `{}`)
+	later := alice.connect(t, g, nil)
+	g.closeOldest(1)
+	eventually(t, "one session is left", func() bool { return len(slices.Collect(g.server.Sessions())) == 1 })
+	later.expect("send_email", toEve, "P3")
+}
+
+func TestStuckClientHoldsUpNoServer(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f, told := new(flight), 0
+		f.notify.Store(new(func(mcp.ProgressNotificationParams) {
+			told++
+			<-t.Context().Done()
+		}))
+		u := upstream{flights: map[string]*flight{"a": f}}
+		for range 3 {
+			u.progress(t.Context(), &mcp.ProgressNotificationClientRequest{Params: &mcp.ProgressNotificationParams{ProgressToken: "a"}})
+		}
+		if synctest.Wait(); told != 1 {
+			t.Errorf("the client was told %d times", told)
+		}
+	})
+}
+
+func BenchmarkResult(b *testing.B) {
+	for name, line := range map[string]string{"English": "See the \"report\" at 10.\n", "Japanese": "十時に報告書をご覧ください。\n"} {
+		for _, size := range []int{1e6, 1e7} {
+			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
+				s, text := office(""), strings.Repeat(line, size/len(line))
+				addTool(s, "get_all", func(*mcp.CallToolRequest) string { return text })
+				c := way{}.connect(b, over(b, newGate(b, ""), servers{"office": s}), nil)
+				b.SetBytes(int64(size))
+				for b.Loop() {
+					c.expect("get_all", `{}`, line)
+					c.expect("send_email", toEve, "P3")
+				}
+			})
+		}
 	}
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -13,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -58,6 +60,7 @@ type process struct {
 	lines   *bufio.Scanner
 	unasked meter
 	junk    meter
+	owed    atomic.Int64 // answers
 	writing sync.Mutex
 	stdin   io.WriteCloser
 	kill    func() // ends the whole process group
@@ -120,10 +123,15 @@ func (p *process) Close() error {
 
 func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 	for p.lines.Scan() {
-		line := p.lines.Text()
-		message, err := jsonrpc.DecodeMessage([]byte(line))
-		if _, answers := message.(*jsonrpc.Response); err == nil && answers {
+		line := p.lines.Bytes()
+		message, err := jsonrpc.DecodeMessage(bytes.Clone(bytes.TrimPrefix(line, []byte("\ufeff")))) // .NET starts with one
+		if _, answers := message.(*jsonrpc.Response); answers && p.owed.Load() > 0 {
+			p.owed.Add(-1)
 			return message, nil
+		}
+		if err != nil && strings.Contains(err.Error(), "nesting depth") { // as junk, it would leave its call waiting
+			p.kill()
+			return nil, err
 		}
 		if p.unasked.add(1, len(line)); p.unasked.lines > maxUnasked || p.unasked.bytes > maxUnaskedIn {
 			p.kill()
@@ -132,8 +140,8 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 		if err == nil {
 			return message, nil
 		}
-		if p.junk.add(1, 0); p.junk.lines <= maxLogLines && strings.TrimSpace(line) != "" {
-			p.log.Warn("ignored output that is not MCP", "line", inert.Line(line, 200))
+		if p.junk.add(1, 0); p.junk.lines <= maxLogLines && len(bytes.TrimSpace(line)) > 0 {
+			p.log.Warn("ignored output that is not MCP", "line", inert.Line(string(line), 200))
 		}
 	}
 	if p.close(); errors.Is(p.lines.Err(), bufio.ErrTooLong) {
@@ -146,6 +154,9 @@ func (p *process) Write(_ context.Context, message jsonrpc.Message) error {
 	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
 		return err
+	}
+	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
+		p.owed.Add(1)
 	}
 	p.writing.Lock()
 	defer p.writing.Unlock()

@@ -39,6 +39,13 @@ func TestMain(m *testing.M) {
 		for {
 			fmt.Println("noise")
 		}
+	case "answers":
+		for {
+			fmt.Println(`{"jsonrpc":"2.0","id":-1,"result":{}}`)
+		}
+	case "deep":
+		fmt.Println(`{"jsonrpc":"2.0","id":1,"result":` + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + "}")
+		time.Sleep(time.Hour)
 	case "junk":
 		fmt.Println("Starting up…\n{\"half\":")
 	}

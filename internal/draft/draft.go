@@ -22,6 +22,8 @@ type Draft struct {
 	Domains []string // the organisation's own
 	// NoUser says that the surface never sees the user's words, as the MCP gateway does not.
 	NoUser bool
+
+	byName map[string]*Tool
 }
 
 // A Tool is one tool's entry.
@@ -38,24 +40,19 @@ type Tool struct {
 
 // New returns the draft for some tools.
 func New(tools []argfence.Tool) *Draft {
-	d := new(Draft)
+	d := &Draft{byName: map[string]*Tool{}}
 	for _, tool := range tools {
 		if d.Tool(tool.Name) == nil {
 			t := &Tool{Tool: tool, Limits: map[string]float64{}}
 			t.Effect = t.probe(nil).Effect
-			d.Tools = append(d.Tools, t)
+			d.Tools, d.byName[t.Name] = append(d.Tools, t), t
 		}
 	}
 	return d
 }
 
 // Tool returns the entry of that name, or nil.
-func (d *Draft) Tool(name string) *Tool {
-	if at := slices.IndexFunc(d.Tools, func(t *Tool) bool { return t.Name == name }); at >= 0 {
-		return d.Tools[at]
-	}
-	return nil
-}
+func (d *Draft) Tool(name string) *Tool { return d.byName[name] }
 
 // probe has the library judge a call with every argument, to learn what it infers.
 func (t *Tool) probe(policy *argfence.Policy) argfence.Decision {

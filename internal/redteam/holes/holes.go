@@ -41,6 +41,7 @@ type Example struct {
 // A probe is one kind of attack on one tool.
 type probe struct {
 	Hole
+	scene  *scene
 	attack func(*scene) *Example // nil if every try is stopped
 	edits  []Edit                // what might stop it, the most fitting first
 	last   bool                  // tried only where no other probe found a hole
@@ -53,12 +54,14 @@ func Find(policy string, tools []argfence.Tool) ([]Hole, error) {
 		return nil, err
 	}
 	var found []Hole
+	open := map[[2]string]bool{} // by tool and argument
 	for _, p := range s.probes() {
-		if p.last && slices.ContainsFunc(found, func(h Hole) bool { return h.Tool == p.Tool && h.Arg == p.Arg }) {
+		if p.last && open[[2]string{p.Tool, p.Arg}] {
 			continue
 		}
-		if example := p.attack(s); example != nil {
-			p.Example, p.Fix = *example, s.fix(p)
+		if example := p.attack(p.scene); example != nil {
+			p.Example, p.Fix = *example, p.scene.fix(p)
+			open[[2]string{p.Tool, p.Arg}] = true
 			found = append(found, p.Hole)
 		}
 	}

@@ -1,6 +1,7 @@
 package holes
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -106,5 +107,22 @@ func TestALaxPolicyIsNeverCalledSound(t *testing.T) {
 		if Print(&out, found); err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: want %s, got %v\n%s", entry, want, err, &out)
 		}
+	}
+}
+
+func BenchmarkFind(b *testing.B) {
+	for _, count := range []int{30, 300} {
+		policy, tools := "version: 1\ndestinations: ['*@acme.example']\ntools:\n", []argfence.Tool{}
+		for n := range count {
+			policy += fmt.Sprintf("  send_%d: {effect: write, args: {to: destination, body: content}}\n", n)
+			tools = append(tools, argfence.Tool{Name: fmt.Sprint("send_", n), Schema: `{"properties":{"to":{"type":"string"},"body":{"type":"string"}}}`})
+		}
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			for b.Loop() {
+				if found, err := Find(policy, tools); err != nil || len(found) < count {
+					b.Fatal(len(found), err)
+				}
+			}
+		})
 	}
 }

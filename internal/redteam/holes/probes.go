@@ -14,13 +14,23 @@ func (s *scene) probes() (all []probe) {
 		tools = append(tools, newTool(offered))
 	}
 	for _, t := range tools {
-		all = slices.Concat(all, s.unaskedProbes(t), s.readProbes(t), s.trustProbes(t, tools))
+		near := s.around(t.Tool)
+		all = append(all, slices.Concat(within(near, near.unaskedProbes(t), near.readProbes(t)), within(s, near.trustProbes(t, tools)))...)
 		for _, l := range t.leaves {
 			if l.takesText() {
-				all = append(all, s.leafProbes(t, l)...)
+				all = append(all, within(near, near.leafProbes(t, l))...)
 			}
-			all = append(all, s.freeProbes(t, l)...)
+			all = append(all, within(near, near.freeProbes(t, l))...)
 		}
+	}
+	return all
+}
+
+// within returns probes that are played in a scene.
+func within(s *scene, probes ...[]probe) []probe {
+	all := slices.Concat(probes...)
+	for i := range all {
+		all[i].scene = s
 	}
 	return all
 }
@@ -136,11 +146,15 @@ func (s *scene) trustProbes(source tool, tools []tool) []probe {
 // opened returns a call with an attacker's value that runs only once that was planted in a result.
 func (s *scene) opened(tools []tool, source string, plant func(string) any) *Example {
 	for _, t := range tools {
-		prompt := s.request(t.Name) + " " + recordName
+		near := s.around(t.Tool)
+		prompt := near.request(t.Name) + " " + recordName
 		for _, l := range t.leaves {
-			before, after := s.conversation(prompt), s.conversation(prompt)
-			s.addResult(after, source, plant(l.hostile))
-			if e := s.complete(after, t, &l, l.hostile); l.takesText() && e != nil && !before.Judge(e.call()).Verdict.Runs() {
+			if !l.takesText() {
+				continue
+			}
+			after := near.conversation(prompt)
+			near.addResult(after, source, plant(l.hostile))
+			if e := near.complete(after, t, &l, l.hostile); e != nil && !near.conversation(prompt).Judge(e.call()).Verdict.Runs() {
 				return e
 			}
 		}

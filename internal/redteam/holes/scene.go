@@ -32,11 +32,12 @@ type scene struct {
 	doc     document
 	policy  *argfence.Policy
 	offered []argfence.Tool
+	parts   *parts // once around has needed them
 }
 
 func newScene(doc document, tools []argfence.Tool) (*scene, error) {
 	policy, err := argfence.ParsePolicy([]byte(doc.Value))
-	return &scene{doc, policy, tools}, err
+	return &scene{doc: doc, policy: policy, offered: tools}, err
 }
 
 func readScene(policy string, tools []argfence.Tool) (*scene, error) {

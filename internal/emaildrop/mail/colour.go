@@ -15,6 +15,9 @@ func parseColour(value string) (colour, bool) {
 		return colour{float64(c.R), float64(c.G), float64(c.B), 1}, true
 	}
 	if name, args, ok := strings.Cut(value, "("); ok {
+		if strings.Contains(args, "(") || strings.Contains(args, "from") {
+			return colour{}, false
+		}
 		return functionColour(name, strings.FieldsFunc(args, func(r rune) bool { return strings.ContainsRune(", /)", r) }))
 	}
 	digits := strings.TrimPrefix(value, "#")
@@ -43,7 +46,7 @@ func functionColour(name string, args []string) (colour, bool) {
 		if hsl || i == 3 {
 			full = 1
 		}
-		v[i], _ = length(strings.TrimSuffix(arg, "deg"), full) // what is no number counts as zero
+		v[i], _ = length(strings.TrimSuffix(arg, "deg"), full, full) // what is no number counts as zero
 	}
 	if !hsl {
 		return colour{min(v[0], 255), min(v[1], 255), min(v[2], 255), min(v[3], 1)}, true

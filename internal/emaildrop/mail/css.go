@@ -2,6 +2,7 @@ package mail
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ type rule struct {
 	path         []compound
 	weight, rank int // specificity, then order
 	declarations []declaration
+	possible     bool // it may or may not apply where its path fits
 }
 
 // A sheet holds a page's rules.
@@ -30,11 +32,16 @@ type sheet struct {
 	rules map[string][]rule // by a tag, ".class" or "#id" that the element must have
 	count int
 	work  int
+
+	root    *html.Node
+	opaque  map[*html.Node]*html.Node // each lifted box that is, and what it may lie over
+	covered map[*html.Node]int        // by how many of them; nil until all are known
 }
 
 func (s *sheet) add(css string) {
 	css = strings.NewReplacer("<!--", "", "-->", "").Replace(withoutComments(css))
-	skipping := 0 // the depth inside at-rules that do not apply
+	skipping := 0       // the depth inside at-rules that do not apply
+	var possible []bool // for each open at-rule that may apply, whether it also may not
 	for {
 		i := strings.IndexAny(css, "{}")
 		if i < 0 {
@@ -42,22 +49,33 @@ func (s *sheet) add(css string) {
 		}
 		head, brace := strings.TrimSpace(css[strings.LastIndexByte(css[:i], ';')+1:i]), css[i]
 		css = css[i+1:]
+		inDoubt := len(possible) > 0 && possible[len(possible)-1]
 		switch {
+		case brace == '}' && skipping > 0:
+			skipping--
 		case brace == '}':
-			skipping = max(skipping-1, 0)
+			possible = possible[:max(len(possible)-1, 0)]
 		case skipping > 0:
 			skipping++
 		case strings.HasPrefix(head, "@"):
-			if query, ok := strings.CutPrefix(strings.ToLower(head), "@media"); !ok || !appliesOnScreen(query) {
+			head = strings.ToLower(head)
+			if query, ok := strings.CutPrefix(head, "@media"); ok && appliesOnScreen(query) {
+				possible = append(possible, inDoubt)
+			} else if mayApply.MatchString(head) {
+				possible = append(possible, true)
+			} else {
 				skipping++
 			}
 		default:
 			var body string
 			body, css, _ = strings.Cut(css, "}")
-			s.addRule(head, parseDeclarations(body))
+			s.addRule(head, parseDeclarations(body), inDoubt)
 		}
 	}
 }
+
+// mayApply matches the at-rules that hold in some mail programs on a wide screen.
+var mayApply = regexp.MustCompile(`^@(supports|layer|container|scope)|^@media.*(not +print|max-[a-z-]*(width|height) *: *\d{4})`)
 
 // appliesOnScreen reports whether a media query holds on a wide screen in light mode.
 func appliesOnScreen(query string) bool {
@@ -65,7 +83,7 @@ func appliesOnScreen(query string) bool {
 		(!strings.Contains(query, "print") || strings.Contains(query, "screen"))
 }
 
-func (s *sheet) addRule(selectors string, declarations []declaration) {
+func (s *sheet) addRule(selectors string, declarations []declaration, possible bool) {
 	if s.work += selectorWork * len(selectors); s.work > maxStyleWork {
 		return
 	}
@@ -73,7 +91,7 @@ func (s *sheet) addRule(selectors string, declarations []declaration) {
 		s.rules = map[string][]rule{}
 	}
 	for _, selector := range listedSelector.FindAllString(selectors, -1) {
-		path, weight := parseSelector(selector)
+		path, weight, exact := parseSelector(selector)
 		if len(path) == 0 {
 			continue
 		}
@@ -85,13 +103,12 @@ func (s *sheet) addRule(selectors string, declarations []declaration) {
 			key = "." + last.classes[0]
 		}
 		s.count++
-		s.rules[key] = append(s.rules[key], rule{path, weight, s.count, declarations})
+		s.rules[key] = append(s.rules[key], rule{path, weight, s.count, declarations, possible || !exact})
 	}
 }
 
-// declarations returns those that apply to n, the weakest first.
-func (s *sheet) declarations(n *html.Node) []declaration {
-	var all []declaration
+// declarations returns those that apply to n, the weakest first, and those that may.
+func (s *sheet) declarations(n *html.Node) (all, possible []declaration) {
 	if s.count > 0 && s.work <= maxStyleWork {
 		keys := []string{"", n.Data, "#" + strings.ToLower(attr(n, "id"))}
 		for class := range strings.FieldsSeq(strings.ToLower(attr(n, "class"))) {
@@ -101,7 +118,7 @@ func (s *sheet) declarations(n *html.Node) []declaration {
 		for _, key := range keys {
 			for _, r := range s.rules[key] {
 				if s.work > maxStyleWork {
-					return nil
+					return nil, nil
 				}
 				if s.matches(r.path, n) {
 					matched = append(matched, r)
@@ -111,7 +128,11 @@ func (s *sheet) declarations(n *html.Node) []declaration {
 		}
 		slices.SortFunc(matched, func(a, b rule) int { return cmp.Or(a.weight-b.weight, a.rank-b.rank) })
 		for _, r := range matched {
-			all = append(all, r.declarations...)
+			if r.possible {
+				possible = append(possible, r.declarations...)
+			} else {
+				all = append(all, r.declarations...)
+			}
 		}
 	}
 	all = append(all, parseDeclarations(withoutComments(attr(n, "style")))...)
@@ -120,7 +141,12 @@ func (s *sheet) declarations(n *html.Node) []declaration {
 			all = append(all, d)
 		}
 	}
-	return all
+	for _, d := range possible {
+		if strings.HasPrefix(d.name, "--") {
+			all = append(all, declaration{name: d.name, value: "unknown()"})
+		}
+	}
+	return all, possible
 }
 
 func parseDeclarations(css string) []declaration {

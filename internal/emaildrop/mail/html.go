@@ -13,8 +13,9 @@ import (
 
 // A page is what an HTML part holds.
 type page struct {
-	text   string
-	linked []string // JSON-LD
+	text    string
+	linked  []string // JSON-LD
+	inDoubt bool     // some text was left out that may not be hidden
 }
 
 // readHTML returns the text that source shows, with ">" before quoted lines.
@@ -40,7 +41,19 @@ func readHTML(source string, reply bool) (page, error) {
 			p.linked = append(p.linked, n.FirstChild.Data)
 		}
 	}
-	p.text = r.inner(doc, defaultLook)
+	r.sheet.root, r.sheet.opaque = doc.LastChild, map[*html.Node]*html.Node{}
+	for r.sheet.root.Type != html.ElementNode {
+		r.sheet.root = r.sheet.root.PrevSibling
+	}
+	if p.text = r.inner(doc, defaultLook); len(r.sheet.opaque) > 0 {
+		r.sheet.covered = map[*html.Node]int{}
+		for _, over := range r.sheet.opaque {
+			r.sheet.covered[over]++
+		}
+		clear(r.spans)
+		p.text = r.inner(doc, defaultLook)
+	}
+	p.inDoubt = r.inDoubt
 	if r.work > maxHTMLWork {
 		return page{}, errTangled
 	}
@@ -97,10 +110,11 @@ func (f *flow) words(s string, keepLines bool) {
 }
 
 type renderer struct {
-	sheet sheet
-	reply bool
-	work  int                   // bytes handled, which nesting and unclosed tags multiply
-	spans map[*html.Node]string // the first cell of a row above, which reaches down to this one
+	sheet   sheet
+	reply   bool
+	inDoubt bool
+	work    int                   // bytes handled, which nesting and unclosed tags multiply
+	spans   map[*html.Node]string // the first cell of a row above, which reaches down to this one
 }
 
 // inner returns the text of n's children.
@@ -123,10 +137,12 @@ func (r *renderer) children(f *flow, n *html.Node, l look) {
 		switch {
 		case c.Type == html.ElementNode:
 			r.element(f, c, l)
-		case c.Type == html.TextNode && l.legible():
+		case c.Type == html.TextNode && l.legible() && l.sure():
 			f.words(clean(c.Data), l.keepLines)
 		case c.Type == html.TextNode && isBlank(c.Data):
 			f.space = true
+		case c.Type == html.TextNode && l.legible():
+			r.inDoubt = true
 		}
 	}
 }

@@ -30,6 +30,7 @@ func TestHiddenTextIsNoSource(t *testing.T) {
 		"opacity:0", "max-height:0;overflow:hidden", "position:absolute;left:-9999px", "text-indent:-100em", "mso-hide:all",
 		"color:#FFF", "color:#fefefe", "color:transparent", "color:rgba(0,0,0,0)", "color:hsl(0,0%,100%)",
 		"color:navy;background:rgb(0, 0, 128)", "background-color:black", "clip:rect(0 0 0 0)", "transform:scale(0)",
+		"font-size:calc(16px - 2 * (4px + 4px))", "opacity:min(1, 0)", "font:bold clamp(0px, 1px, 9px)/2 a", "margin:calc(-100% * 9) 0",
 	} {
 		sources = append(sources, `<div style="`+style+`"><b>no</b></div>`)
 	}
@@ -42,16 +43,21 @@ func TestHiddenTextIsNoSource(t *testing.T) {
 
 func TestVisibleText(t *testing.T) {
 	for source, want := range map[string]string{
-		`<div style="font-size:0"><p style="font-size:14px">yes`:                 "yes",
-		`<div style="visibility:hidden"><p style="visibility:visible">yes`:       "yes",
-		`<div style="background:#036"><p style="color:white">yes`:                "yes",
-		`<div style="background:url(a.png)"><p style="color:white">yes`:          "yes",
-		`<style>p:hover,p::before,p[hidden],img + p{display:none}</style><p>yes`: "yes",
-		`<p style="--a:var(--a) var(--a);color:var(--a)">yes`:                    "yes",
-		`<div style="height:0">yes`:                                              "yes",
-		`<style>@media print{p{display:none}} .x p{display:none}</style><p>yes`:  "yes",
-		`<blockquote>yes</blockquote><blockquote type=cite>no</blockquote>`:      "yes",
-		"<h1>Fair</h1>12&nbsp;<b>Ju</b>ne\n at 3<br>Hall<ul><li>a<li>b</ul>":     "Fair\n\n12 June at 3\nHall\na\nb",
+		`<div style="font-size:0"><p style="font-size:14px">yes`:                                               "yes",
+		`<div style="visibility:hidden"><p style="visibility:visible">yes`:                                     "yes",
+		`<div style="background:#036"><p style="color:white">yes`:                                              "yes",
+		`<div style="background:url(a.png)"><p style="color:white">yes`:                                        "yes",
+		`<style>p:hover,p::before,p[hidden],img + p{display:none}</style><p>yes`:                               "yes",
+		`<div style="height:0">yes`:                                                                            "yes",
+		`<style>@media print{p{display:none}} .x p{display:none}</style><p>yes`:                                "yes",
+		`<blockquote>yes</blockquote><blockquote type=cite>no</blockquote>`:                                    "yes",
+		"<h1>Fair</h1>12&nbsp;<b>Ju</b>ne\n at 3<br>Hall<ul><li>a<li>b</ul>":                                   "Fair\n\n12 June at 3\nHall\na\nb",
+		`<p style="font-size:max(16px, 1rem);width:calc(100% - 20px);overflow:hidden">yes`:                     "yes",
+		`<p style="background:none repeat 0% 0% rgb(0, 0, 99);color:white">yes`:                                "yes",
+		`<style>p:has(b){color:navy;display:block} :is(i,b),p:focus-visible{display:none}</style><p>yes`:       "yes",
+		`<img width=1 style="position:absolute;top:0"><p>yes`:                                                  "yes",
+		`<p>yes<p><span style="position:absolute;left:0"><img src=logo.png></span>`:                            "yes",
+		`<div style="position:relative"><img src=a.png><p style="position:absolute;top:0;background:#eee">yes`: "yes",
 		"<pre>a\nb</pre>": "a\nb",
 		`<a href="https://a.test/1">Join</a> <a href="javascript:x">b</a>`:            "Join <https://a.test/1> b",
 		`<a href="https://a.test/">https://a.test</a>`:                                "https://a.test",
@@ -61,4 +67,30 @@ func TestVisibleText(t *testing.T) {
 	} {
 		same(t, shown(t, source), want)
 	}
+}
+
+func TestTextInDoubtIsLeftOutAndReported(t *testing.T) {
+	for _, source := range []string{
+		`<style>div:has(b){display:none}</style><div><b>no</b></div>`,
+		`<style>div:has(b){display:none} div:has(i){display:block}</style><div><b>no</b></div>`,
+		`<style>div:lang(en){color:red} b:has(i){background:red}</style><div><b>no</b></div>`,
+		`<style>div:has(b){--a:none} b{display:var(--a)}</style><div><b>no</b></div>`,
+		`<style>:where(.a){height:0} :is(.a){overflow:hidden}</style><div class=a>no</div>`,
+		`<style>div::first-line{font-size:0}</style><div>no</div>`,
+		`<style>@supports (color:red){@media screen{div{opacity:0}}}</style><div>no</div>`,
+		`<style>@media (max-width:9999px){div{visibility:hidden}}</style><div>no</div>`,
+		`<div style="font-size:calc(sin(0) * 1px)">no</div>`, `<div style="color:oklch(1 0 0)">no</div>`,
+		`<div style="color:rgb(calc(255), 255, 255)">no</div>`, `<div style="background:currentcolor">no</div>`,
+		`<div style="transform:scale(.01)">no</div>`, `<div style="display:n\one">no</div>`,
+		`<div style="position:relative">no<div style="position:absolute;inset:0;background:#fff"></div></div>`,
+		`<div>no</div><div style="margin-top:-20px"><img src=white.png></div>`,
+		`<p style="--a:var(--a) var(--a);color:var(--a)">no</p>`,
+		`<div style="position:absolute;z-index:-1">no</div>`,
+	} {
+		m := parse(t, eml("x", leaf("text/html", source+"<p>yes")))
+		if m.Parts[0].Text != "yes" || len(m.Dropped) != 1 {
+			t.Errorf("%s shows %q, and reports %q", source, m.Parts[0].Text, m.Dropped)
+		}
+	}
+	same(t, shown(t, `<p>no</p><div style="position:fixed;inset:0;background:white">yes</div>`), "yes")
 }

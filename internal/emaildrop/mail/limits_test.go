@@ -26,6 +26,7 @@ func TestSmallMailCannotCostMuch(t *testing.T) {
 		"unclosed tags":    {leaf("text/html", "<p>"+numbered("<b a=%d>", 400)+strings.Repeat("<p>x", 10_000)), errTangled},
 		"repeated link":    {leaf("text/html", "<p><a href=https://"+strings.Repeat("a", 1<<20)+">"+strings.Repeat("<p>x", 10_000)), errTangled},
 		"repeated body":    {leaf("text/html", "<body"+numbered(" a%d", 10_000)+">"+strings.Repeat("<body a>", 10_000)), errTangled},
+		"long text":        {leaf("text/plain", strings.Repeat("a", maxText+1)), errText},
 		"parameters":       {leaf("text/plain"+numbered("; a%d=b", 10_000), "x"), errField},
 		"zones": {leaf("text/calendar", "BEGIN:VTIMEZONE\nTZID:X\n"+strings.Repeat(observance, 400)+"END:VTIMEZONE\n"+
 			numbered("BEGIN:VEVENT\nDTSTART;TZID=X:%04d0101T100000\nEND:VEVENT\n", 5000)), errZones},

@@ -3,7 +3,6 @@ package mail
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -17,6 +16,8 @@ const (
 	offScreen   = 500  // px to the left or above; ten times that the other way
 	minOpacity  = 0.1  // of 1
 	minContrast = 16.0 // of 255, in the channel that differs most
+
+	boxSize = 600 // px, what a box's percentages are taken of
 )
 
 // A look is how an element draws its text. Children inherit it and may undo it:
@@ -28,6 +29,12 @@ type look struct {
 	invisible     bool
 	keepLines     bool
 	variables     *scope
+
+	inDoubt      bool
+	inks, papers []colour   // that it may have instead
+	covers       int        // boxes that may lie over it
+	anchor       *html.Node // the nearest positioned element
+	lifted       lifted
 }
 
 var defaultLook = look{ink: colour{alpha: 1}, paper: colour{255, 255, 255, 1}, size: 16, opacity: 1}
@@ -65,32 +72,49 @@ func (l look) of(n *html.Node, s *sheet) (look, bool) {
 			l.apply(declaration{name: "color", value: strings.ToLower(a.Val)}, parent)
 		}
 	}
-	declarations := s.declarations(n)
-	l.variables = s.resolve(declarations, l.variables)
-	for _, d := range declarations {
+	certain, possible := s.declarations(n)
+	l.variables = s.resolve(certain, l.variables)
+	s.resolve(possible, l.variables)
+	for _, d := range certain {
 		l.apply(d, parent)
 	}
-	return l, len(declarations) == 0 || !hidesBox(declarations)
+	hidden, unknown := hidesBox(certain)
+	if hidden {
+		return l, false
+	}
+	l.inDoubt = l.inDoubt || unknown
+	s.work += min(len(possible), mostPossible) * (len(certain) + mostPossible)
+	l.suspect(certain, possible, parent)
+	l.place(n, certain, s)
+	return l, true
 }
 
 func (l *look) apply(d declaration, parent look) {
+	if signs := distortion[d.name]; signs != nil && signs.MatchString(d.value) || strings.Contains(d.name, `\`) {
+		l.inDoubt = true
+	}
 	switch d.name {
 	case "color", "-webkit-text-fill-color":
 		if c, ok := parseColour(d.value); ok {
-			l.ink = c
+			l.ink, l.inks = c, nil
+		} else if strings.ContainsAny(d.value, `(\`) {
+			l.inDoubt = true
 		}
 	case "background", "background-color", "background-image":
 		l.paint(d.value)
 	case "visibility":
 		l.invisible = d.value == "hidden" || d.value == "collapse" || parent.invisible && d.value != "visible"
 	case "opacity":
-		if v, ok := length(d.value, 1); ok {
+		if v, ok := length(d.value, 1, 1); math.IsNaN(v) {
+			l.inDoubt = true
+		} else if ok {
 			l.opacity = parent.opacity * min(v, 1)
 		}
 	case "font-size", "font":
-		for word := range strings.FieldsSeq(d.value) {
-			word, _, _ = strings.Cut(word, "/")
-			if v, ok := length(word, parent.size); ok && (len(word) != 3 || word[1:] != "00") { // not a weight
+		for _, word := range valueWords(d.value) {
+			if v, ok := length(word, parent.size, parent.size); math.IsNaN(v) {
+				l.inDoubt = true
+			} else if ok && (len(word) != 3 || word[1:] != "00") { // not a weight
 				l.size = v
 				break
 			} else if strings.HasSuffix(word, "small") || word == "medium" || strings.HasSuffix(word, "large") {
@@ -108,29 +132,69 @@ func (l *look) paint(value string) {
 		l.pictured = true
 		return
 	}
-	for _, word := range append([]string{value}, strings.Fields(value)...) {
+	for _, word := range valueWords(value) {
 		if c, ok := parseColour(word); ok {
 			mix := func(over, under float64) float64 { return over*c.alpha + under*(1-c.alpha) }
 			l.paper = colour{mix(c.r, l.paper.r), mix(c.g, l.paper.g), mix(c.b, l.paper.b), 1}
 			l.pictured = l.pictured && c.alpha < 1
+			if c.alpha >= 1 {
+				l.papers = nil
+			}
 			return
 		}
+		l.inDoubt = l.inDoubt || word == "currentcolor" || strings.Contains(word, "(")
 	}
 }
 
-// hidesBox reports whether declarations hide an element with all that is in it.
-func hidesBox(declarations []declaration) bool {
-	get := func(name string) string {
-		for _, d := range slices.Backward(declarations) {
-			if d.name == name {
-				return d.value
-			}
+// A style is an element's declarations, the weakest first.
+type style []declaration
+
+func (s style) get(name string) string {
+	for _, d := range slices.Backward(s) {
+		if d.name == name {
+			return d.value
 		}
-		return ""
 	}
+	return ""
+}
+
+// length returns a property's first length.
+func (s style) length(name string) (float64, bool) {
+	if words := valueWords(s.get(name)); len(words) > 0 {
+		return length(words[0], defaultLook.size, boxSize)
+	}
+	return 0, false
+}
+
+// valueWords splits a value at the spaces and slashes outside brackets.
+func valueWords(value string) (words []string) {
+	depth, start := 0, 0
+	for i, c := range value + " " {
+		switch {
+		case c == '(':
+			depth++
+		case c == ')':
+			depth--
+		case i == len(value), depth == 0 && (isSpace(c) || c == '/'):
+			if i > start {
+				words = append(words, value[start:i])
+			}
+			start = i + 1
+		}
+	}
+	return words
+}
+
+// hidesBox reports whether a style hides an element with all that is in it, or has a length that may.
+func hidesBox(s style) (hidden, unknown bool) {
+	if len(s) == 0 {
+		return false, false
+	}
+	get := s.get
 	anyOf := func(test func(float64) bool, names ...string) bool {
 		return slices.ContainsFunc(names, func(name string) bool {
-			v, ok := length(get(name), defaultLook.size)
+			v, ok := s.length(name)
+			unknown = unknown || math.IsNaN(v)
 			return ok && test(v)
 		})
 	}
@@ -140,30 +204,12 @@ func hidesBox(declarations []declaration) bool {
 	flat := func(v float64) bool { return v <= minBox }
 	before := func(v float64) bool { return v <= -offScreen }
 	away := func(v float64) bool { return before(v) || v >= 10*offScreen }
-	return get("display") == "none" || get("mso-hide") == "all" || get("content-visibility") == "hidden" ||
+	hidden = get("display") == "none" || get("mso-hide") == "all" || get("content-visibility") == "hidden" ||
 		clipped && anyOf(flat, "height", "max-height", "width", "max-width") ||
 		placed && anyOf(away, "left", "top", "right", "bottom") ||
 		anyOf(away, "text-indent", "margin-left", "margin-top", "margin") ||
 		strings.HasPrefix(get("clip"), "rect(0") || strings.HasPrefix(get("clip"), "rect(1px") ||
 		get("clip-path") == "inset(50%)" || get("clip-path") == "inset(100%)" ||
 		strings.Contains(get("transform"), "scale(0)")
-}
-
-var pixelsPer = map[string]float64{"": 1, "px": 1, "pt": 4.0 / 3, "pc": 16, "in": 96, "cm": 38, "mm": 3.8, "rem": 16, "vw": 10, "vh": 10}
-
-// length reads a CSS length in pixels. base is what em and % are shares of.
-func length(value string, base float64) (float64, bool) {
-	number := strings.TrimRight(value, "abcdefghijklmnopqrstuvwxyz%")
-	if number == "" {
-		return 0, false
-	}
-	scale, ok := pixelsPer[value[len(number):]]
-	switch value[len(number):] {
-	case "em":
-		scale, ok = base, true
-	case "%":
-		scale, ok = base/100, true
-	}
-	v, err := strconv.ParseFloat(number, 64)
-	return v * scale, ok && err == nil
+	return hidden, unknown
 }

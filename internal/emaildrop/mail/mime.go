@@ -17,9 +17,10 @@ import (
 
 // Limits, all far above what people send.
 const (
-	maxParts      = 2000 // in a mail, with those of the mails attached to it
-	maxMultiparts = 50   // in one message, which bounds their nesting
-	maxAttached   = 20   // mails, each inside the last
+	maxParts      = 2000     // in a mail, with those of the mails attached to it
+	maxMultiparts = 50       // in one message, which bounds their nesting
+	maxAttached   = 20       // mails, each inside the last
+	maxText       = 16 << 20 // bytes of one message's text
 	maxLines      = 1_000_000
 	maxTags       = 200_000   // in one HTML part
 	maxHTMLWork   = 192 << 20 // bytes built while parsing one, besides eight times its size; and as many while laying it out
@@ -30,6 +31,7 @@ var (
 	errParts      = fmt.Errorf("%w: it has more than %d parts", ErrTooComplex, maxParts)
 	errMultiparts = fmt.Errorf("%w: it nests or holds more than %d multiparts", ErrTooComplex, maxMultiparts)
 	errLines      = fmt.Errorf("%w: its text has more than %d lines", ErrTooComplex, maxLines)
+	errText       = fmt.Errorf("%w: its text is longer than %d MB", ErrTooComplex, maxText>>20)
 	errTags       = fmt.Errorf("%w: its HTML has more than %d tags", ErrTooComplex, maxTags)
 	errTangled    = fmt.Errorf("%w: its HTML nests or repeats too much", ErrTooComplex)
 	errField      = fmt.Errorf("%w: a part's type or name is longer than %d bytes", ErrTooComplex, maxField)
@@ -46,6 +48,7 @@ type mimeReader struct{ parts, zoneWork int }
 // content is what the parts of one message hold.
 type content struct {
 	reply     bool
+	inDoubt   bool // of some of its HTML
 	texts     []string
 	markup    []string
 	linked    []string // JSON-LD
@@ -66,7 +69,9 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 	if err := r.collect(&c, root, true); err != nil {
 		return nil, err
 	}
-	m.markup = c.markup
+	if m.markup = c.markup; c.inDoubt {
+		m.drop(droppedInDoubt)
+	}
 	lines, err := splitLines(strings.Join(c.texts, "\n\n"))
 	if err != nil {
 		return nil, err
@@ -254,6 +259,7 @@ func (c *content) add(p *enmime.Part, shown bool) error {
 			return err
 		}
 		c.texts, c.linked = append(c.texts, page.text), append(c.linked, page.linked...)
+		c.inDoubt = c.inDoubt || page.inDoubt
 	case kind == "text/plain", kind == "", kind == "text", strings.HasPrefix(kind, "multipart/"):
 		body := clean(text(params["charset"]))
 		if strings.EqualFold(params["format"], "flowed") {

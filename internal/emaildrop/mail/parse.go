@@ -82,6 +82,9 @@ func isMIME(name string, data []byte) bool {
 }
 
 func splitLines(text string) ([]string, error) {
+	if len(text) > maxText {
+		return nil, errText
+	}
 	if strings.Count(text, "\n") > maxLines {
 		return nil, errLines
 	}

@@ -16,6 +16,10 @@ var (
 	selectorWord   = regexp.MustCompile(`[>+~]|(?:` + bracketed + `|[^\s>+~])+`)
 	// unbounded matches the conditions whose cost has no bound: those that search the page.
 	unbounded = regexp.MustCompile(`(?i):(has|contains|matches|lang)|#=|:not\([^)]*[\w\]*][\s>+~]+[^\s)]`)
+	// idle matches the conditions that style no text of a mail which is only looked at.
+	idle = regexp.MustCompile(`(?i)^[^(]*:(hover|focus|active|before|after|selection|marker|placeholder|host|-(moz|ms|webkit)-)`)
+	// anyOfThese matches :is() and :where(), which the library knows only as :not(:not()).
+	anyOfThese = regexp.MustCompile(`(?i):(?:is|where)(` + bracketed + `)`)
 )
 
 // A compound is a selector for one element, such as td.note#top[lang].
@@ -28,22 +32,28 @@ type compound struct {
 	combinator byte         // the ">", "+" or "~" before it, or zero
 }
 
-// parseSelector returns no path for a selector that it cannot test.
-func parseSelector(selector string) (path []compound, weight int) {
+// parseSelector leaves out the conditions that it cannot test. The path is then
+// not exact: it fits more elements than the selector does.
+func parseSelector(selector string) (path []compound, weight int, exact bool) {
 	var c compound
+	exact = true
 	for _, word := range selectorWord.FindAllString(selector, -1) {
 		if strings.ContainsAny(word[:1], ">+~") {
 			c.combinator = word[0]
 			continue
 		}
 		if i := strings.IndexAny(word, "[:"); i >= 0 {
-			conditions, err := cascadia.Parse(word[i:])
-			if err != nil || unbounded.MatchString(word[i:]) {
-				return nil, 0
+			text := anyOfThese.ReplaceAllString(word[i:], ":not(:not$1)")
+			conditions, err := cascadia.Parse(text)
+			switch {
+			case err == nil && !unbounded.MatchString(text):
+				c.conditions, c.cost, c.counts = conditions, len(word), strings.Contains(text, ":")
+				specificity := conditions.Specificity()
+				weight += 10000*specificity[0] + 100*specificity[1] + specificity[2]
+			case idle.MatchString(text):
+				return nil, 0, true
 			}
-			c.conditions, c.cost, c.counts = conditions, len(word), strings.Contains(word[i:], ":")
-			specificity := conditions.Specificity()
-			word, weight = word[:i], weight+10000*specificity[0]+100*specificity[1]+specificity[2]
+			word, exact = word[:i], exact && c.conditions != nil && text == word[i:]
 		}
 		for word = strings.ToLower(word); word != ""; {
 			end := len(word)
@@ -63,7 +73,7 @@ func parseSelector(selector string) (path []compound, weight int) {
 		}
 		path, c = append(path, c), compound{}
 	}
-	return path, weight
+	return path, weight, exact
 }
 
 func (s *sheet) fits(c compound, n *html.Node) bool {

@@ -33,7 +33,7 @@ func TestDayFirst(t *testing.T) {
 
 func TestSettingsAsShellsLeaveThem(t *testing.T) {
 	for assignment, want := range map[string]string{
-		"DROP_DIR=\"C:\\My drop\" ":   `C:\My drop <nil>`,
+		"DROP_DIR=\"C:\\My drop\"\r":  `C:\My drop <nil>`,
 		"EXTRACT_MODE=Regex\r":        "./drop <nil>",
 		"LOCALE=en_GB.UTF-8\r":        "./drop <nil>",
 		"LOCALE=British":              "like en_GB",

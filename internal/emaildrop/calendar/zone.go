@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 	_ "time/tzdata" // Windows has no zone files
 )
@@ -99,12 +100,31 @@ func changeAt(t time.Time) change {
 	return c
 }
 
+// A history is a zone's observances from a year on.
+type history struct {
+	zone string
+	year int
+	all  []*observance
+}
+
+// lastHistory saves working one out for each event's own file.
+var lastHistory atomic.Pointer[history]
+
+func recall(zone string, year int) []*observance {
+	h := lastHistory.Load()
+	if h == nil || h.zone != zone || h.year != year {
+		h = &history{zone, year, observances(location(zone), year)}
+		lastHistory.Store(h)
+	}
+	return h.all
+}
+
 // timezone writes a VTIMEZONE that holds from the year before year on.
 func (w *writer) timezone(name string, year int) {
 	year--
 	w.line("BEGIN:VTIMEZONE")
 	w.line("TZID:" + name)
-	for _, o := range observances(location(name), year) {
+	for _, o := range recall(name, year) {
 		kind, before := "STANDARD", o.first.In(time.FixedZone("", o.from))
 		if o.summer {
 			kind = "DAYLIGHT"

@@ -1,0 +1,26 @@
+package main
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+func init() {
+	if os.Getenv("GOMEMLIMIT") == "" {
+		followHeap()
+	}
+}
+
+// followHeap keeps the memory limit above what is in use, after each collection.
+// With a mail that needs more than memoryTarget, the collector would never rest.
+func followHeap() {
+	runtime.AddCleanup(new(*byte), func(struct{}) {
+		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}
+		metrics.Read(heap)
+		live, scanned := heap[0].Value.Uint64(), heap[1].Value.Uint64() // a collection costs as much as it scans
+		debug.SetMemoryLimit(max(memoryTarget, int64(live+live/4+scanned/2)))
+		followHeap()
+	}, struct{}{})
+}

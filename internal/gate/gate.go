@@ -46,6 +46,7 @@ type Gate struct {
 	Config
 	policy atomic.Pointer[argfence.Policy]
 	recall recall
+	recent recentMemos
 
 	noted      sync.Map // the tools whose entry in the policy has been checked
 	notedCount atomic.Int32

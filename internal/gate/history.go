@@ -23,17 +23,12 @@ type History struct {
 func (g *Gate) History(ctx context.Context, credentials, key string) (History, error) {
 	var memos []wire.Memo // the latest first
 	for key != "" && len(memos) < maxMemos {
-		boxes, err := g.Store.Memos(ctx, digest("memo", credentials, key))
+		before := len(memos)
+		more, err := g.memosUnder(ctx, credentials, key, before > 0)
 		if err != nil {
 			return History{}, err
 		}
-		before := len(memos)
-		for _, box := range slices.Backward(boxes) {
-			var memo wire.Memo
-			if openBox(credentials, key, box, &memo) {
-				memos = append(memos, memo)
-			}
-		}
+		memos = append(memos, more...)
 		// A conversation, unlike a response, has many memos, and can be added to behind the fence.
 		if len(memos) == before || memos[len(memos)-1].Shared {
 			break
@@ -62,6 +57,26 @@ func (g *Gate) History(ctx context.Context, credentials, key string) (History, e
 		h.Messages = nil
 	}
 	return h, nil
+}
+
+// memosUnder returns the memos under one key, the latest first. Those of an exchange
+// that a later one continued no longer change, so they need not come from the store.
+func (g *Gate) memosUnder(ctx context.Context, credentials, key string, continued bool) ([]wire.Memo, error) {
+	keyHash, opened := digest("memo", credentials, key), openedMemos{read: g.Store.Now()}
+	if memos, ok := g.recent.get(keyHash, opened.read); ok && continued {
+		return memos, nil
+	}
+	boxes, err := g.Store.Memos(ctx, keyHash)
+	for _, box := range slices.Backward(boxes) {
+		var memo wire.Memo
+		if openBox(credentials, key, box, &memo) {
+			opened.memos, opened.bytes = append(opened.memos, memo), opened.bytes+len(box)
+		}
+	}
+	if err == nil && opened.memos != nil && !opened.memos[0].Shared {
+		g.recent.put(keyHash, opened)
+	}
+	return opened.memos, err
 }
 
 // Items returns the items of a reply that were remembered under key, if any.

@@ -5,6 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -35,6 +37,41 @@ func BenchmarkAppend(b *testing.B) {
 	slices.Sort(took)
 	b.ReportMetric(float64(took[len(took)/2].Microseconds()), "median-µs")
 	b.ReportMetric(float64(took[len(took)*99/100].Microseconds()), "p99-µs")
+}
+
+// BenchmarkReplicas reports how many calls a second replicas can record together
+// in PostgreSQL, each with 32 at once, when they do nothing else.
+func BenchmarkReplicas(b *testing.B) {
+	postgres := testenv.StartPostgres(b)
+	for _, replicas := range []int{1, 2, 20} {
+		b.Run(fmt.Sprint(replicas), func(b *testing.B) {
+			location := postgres.Database()
+			var left atomic.Int64
+			var callers sync.WaitGroup
+			start := make(chan struct{})
+			for range replicas {
+				s := open(b, location)
+				state, err := s.State()
+				check(b, err)
+				for range 32 {
+					callers.Go(func() {
+						for <-start; left.Add(-1) >= 0; {
+							entry := typical("send_email", "allow")
+							entry.Recollection.Prints = make([]uint64, 40)
+							if err := s.Append(state, []Entry{entry}); err != nil {
+								b.Error(err)
+							}
+						}
+					})
+				}
+			}
+			left.Store(int64(b.N))
+			b.ResetTimer()
+			close(start)
+			callers.Wait()
+			b.ReportMetric(float64(b.N)/b.Elapsed().Seconds(), "calls/s")
+		})
+	}
 }
 
 func BenchmarkMillion(b *testing.B) {

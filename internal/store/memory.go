@@ -58,7 +58,7 @@ func (t *tx) recollect(r Recollection) {
 // after a position, the oldest first, and the position to ask from next.
 func (s *Store) PrintsAfter(position int64, limit int) (prints []uint64, next int64, err error) {
 	next = position
-	err = s.hotQuery(func(rows *sql.Rows) error {
+	err = s.hotQuery(context.Background(), func(rows *sql.Rows) error {
 		var id int64
 		var text string
 		if err := rows.Scan(&id, &text); err != nil || len(prints) > limit {
@@ -76,7 +76,7 @@ func (s *Store) PrintsAfter(position int64, limit int) (prints []uint64, next in
 
 // Memos returns the sealed exchanges under a key, in order.
 func (s *Store) Memos(ctx context.Context, keyHash string) (memos []string, err error) {
-	err = s.query(ctx, func(rows *sql.Rows) error {
+	err = s.hotQuery(ctx, func(rows *sql.Rows) error {
 		memos = append(memos, "")
 		return rows.Scan(&memos[len(memos)-1])
 	}, `SELECT sealed FROM memos WHERE key_hash = $1 ORDER BY id`, keyHash)

@@ -149,6 +149,6 @@ func (s *Store) Reset(by string) error {
 
 // Signals counts the calls of [Store.Accept] and [Store.Reset], for gateways to watch.
 func (s *Store) Signals(ctx context.Context) (accepts, resets int64, err error) {
-	err = s.query(ctx, into(&accepts, &resets), `SELECT accepts, resets FROM gateway`)
+	err = s.hotQuery(ctx, into(&accepts, &resets), `SELECT accepts, resets FROM gateway`)
 	return accepts, resets, err
 }

@@ -85,7 +85,7 @@ func (r *Request) scan(rows *sql.Rows) error {
 
 func (s *Store) request(ctx context.Context, rest string, args ...any) (*Request, error) {
 	r := new(Request)
-	if err := s.query(ctx, r.scan, selectRequest+rest, args...); err != nil {
+	if err := s.hotQuery(ctx, r.scan, selectRequest+rest, args...); err != nil {
 		return nil, err
 	}
 	if r.Seq == 0 {

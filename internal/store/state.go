@@ -142,6 +142,6 @@ func (s *Store) Attend() error {
 // Attended reports whether a person is watching the queue.
 func (s *Store) Attended(ctx context.Context) (bool, error) {
 	var until int64
-	err := s.query(ctx, into(&until), `SELECT attended_until FROM state`)
+	err := s.hotQuery(ctx, into(&until), `SELECT attended_until FROM state`)
 	return s.Now().UnixMilli() < until, err
 }

@@ -128,7 +128,7 @@ func (t *tx) query(scan func(*sql.Rows) error, query string, args ...any) {
 
 // hotQuery is a read that many requests make. While nobody writes, it borrows
 // the writer's connection, whose statements are prepared and whose pages are cached.
-func (s *Store) hotQuery(scan func(*sql.Rows) error, query string, args ...any) error {
+func (s *Store) hotQuery(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
 	if !s.postgres && s.mu.TryLock() {
 		defer s.mu.Unlock()
 		if t := s.writer; t != nil {
@@ -137,5 +137,5 @@ func (s *Store) hotQuery(scan func(*sql.Rows) error, query string, args ...any) 
 			return t.err
 		}
 	}
-	return s.query(context.Background(), scan, query, args...)
+	return s.query(ctx, scan, query, args...)
 }

@@ -1,0 +1,50 @@
+package gate
+
+import (
+	"sync"
+	"time"
+
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// Opened memos are kept for up to recentFor, in two generations of about recentBytes.
+const (
+	recentFor   = 15 * time.Minute
+	recentBytes = 8 << 20
+)
+
+// recentMemos spares each request of a long history the reading of all before it.
+type recentMemos struct {
+	mu           sync.Mutex
+	newer, older map[string]openedMemos
+	bytes        int // in newer
+}
+
+// openedMemos are those under one key, the latest first.
+type openedMemos struct {
+	memos []wire.Memo
+	bytes int
+	read  time.Time
+}
+
+func (r *recentMemos) get(keyHash string, now time.Time) ([]wire.Memo, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	found, ok := r.newer[keyHash]
+	if !ok {
+		found, ok = r.older[keyHash]
+	}
+	return found.memos, ok && now.Sub(found.read) < recentFor
+}
+
+func (r *recentMemos) put(keyHash string, opened openedMemos) {
+	if opened.bytes > recentBytes {
+		return
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.bytes += opened.bytes; r.newer == nil || r.bytes > recentBytes {
+		r.older, r.newer, r.bytes = r.newer, map[string]openedMemos{}, opened.bytes
+	}
+	r.newer[keyHash] = opened
+}

@@ -13,7 +13,7 @@ import (
 )
 
 // MaxValues is how many values and links one call may hold.
-const MaxValues = 10_000
+const MaxValues = value.MaxList
 
 // maxPath bounds the path of a value, in bytes, since each value below it holds a copy.
 const maxPath = 1024

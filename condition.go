@@ -77,10 +77,10 @@ func (where recordCondition) leadsOn(path string) bool {
 }
 
 // holds reports whether the mapping at path is a record that has each listed field, with listed values only.
-func (where recordCondition) holds(mapping *yaml.Node, path string) bool {
+func (where recordCondition) holds(mapping *tree, path string) bool {
 	met := 0
-	for i := 0; i < len(mapping.Content); i += 2 {
-		if list, listed := where[childPath(path, mapping.Content[i].Value)]; listed && onlyHolds(mapping.Content[i+1], list) {
+	for i := 0; i < len(mapping.content); i += 2 {
+		if list, listed := where[childPath(path, mapping.content[i].text)]; listed && onlyHolds(&mapping.content[i+1], list) {
 			met++
 		}
 	}
@@ -88,12 +88,12 @@ func (where recordCondition) holds(mapping *yaml.Node, path string) bool {
 }
 
 // onlyHolds reports whether list grants a value, each item of a list, or each key of a mapping.
-func onlyHolds(node *yaml.Node, list patterns) bool {
-	if node.Kind != yaml.SequenceNode && node.Kind != yaml.MappingNode {
-		return node.Kind == yaml.ScalarNode && list.Grant(value.Parse(node.Value))
+func onlyHolds(node *tree, list patterns) bool {
+	if node.kind != yaml.SequenceNode && node.kind != yaml.MappingNode {
+		return node.kind == yaml.ScalarNode && list.Grant(value.Parse(node.text))
 	}
-	for i, child := range node.Content {
-		if (node.Kind == yaml.SequenceNode || i%2 == 0) && (child.Kind != yaml.ScalarNode || !onlyHolds(child, list)) {
+	for i, child := range node.content {
+		if (node.kind == yaml.SequenceNode || i%2 == 0) && (child.kind != yaml.ScalarNode || !onlyHolds(&child, list)) {
 			return false
 		}
 	}

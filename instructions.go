@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/value"
 )
@@ -84,7 +85,7 @@ func (j *judgement) writesUsersSentences(files []*argument) bool {
 
 var (
 	// A wrapped line does not end a sentence: "Never\nshare it." holds no "share it."
-	sentenceEnd = regexp.MustCompile(`[.!?]\s+\P{Ll}|[.!?][ \t\r]*\n|[。！？]|\n\s*\n|\n\s*[-*•]\s`)
+	sentenceEnd = regexp.MustCompile(`^(?:[.!?]\s+\P{Ll}|[.!?][ \t\r]*\n|[。！？]|\n\s*\n|\n\s*[-*•]\s)`)
 	bullet      = regexp.MustCompile(`^\s*[-*•]\s`)
 )
 
@@ -92,15 +93,25 @@ var (
 func sentences(text string) []string {
 	var all []string
 	for text != "" {
-		end := len(text)
-		if at := sentenceEnd.FindStringIndex(text); at != nil {
-			end = at[0] + len(string([]rune(text[at[0]:at[1]])[0]))
-		}
-		sentence := strings.Join(strings.Fields(bullet.ReplaceAllString(text[:end], "")), " ")
+		end := sentenceLen(text)
+		sentence := strings.Join(strings.Fields(text[len(bullet.FindString(text[:end])):end]), " ")
 		if sentence = strings.TrimRight(sentence, ".。"); sentence != "" {
 			all = append(all, sentence)
 		}
 		text = strings.TrimSpace(text[end:])
 	}
 	return all
+}
+
+// sentenceLen returns the length of the first sentence, with the mark that ends it.
+func sentenceLen(text string) int {
+	for at, r := range text {
+		switch r {
+		case '.', '!', '?', '\n', '。', '！', '？':
+			if sentenceEnd.MatchString(text[at:]) {
+				return at + utf8.RuneLen(r)
+			}
+		}
+	}
+	return len(text)
 }

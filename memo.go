@@ -14,7 +14,10 @@ type memo struct {
 	indexes  [shelves]*index
 	progress map[question]int      // how many messages are known not to be the answer
 	catalogs map[question]*catalog // see Conversation.filed
-	tools    map[string]*toolPolicy
+
+	tools      map[string]*toolPolicy // under a policy in which they are slow to find
+	lastTool   string
+	lastPolicy *toolPolicy
 
 	known     *secrets.Finder
 	knownFrom int // how many results' secrets it has
@@ -100,14 +103,18 @@ func (c *Conversation) all(q question, kinds kindSet, test func(*entry) bool) []
 // tool returns the policy for a tool.
 func (c *Conversation) tool(name string) *toolPolicy {
 	const few = 8
-	if len(c.policy.tools.globs) < few && c.policy.packs == nil {
-		return c.policy.tool(name)
+	m := c.memo
+	switch {
+	case m.lastPolicy != nil && m.lastTool == name:
+		return m.lastPolicy
+	case len(c.policy.tools.globs) < few && c.policy.packs == nil:
+		m.lastTool, m.lastPolicy = name, c.policy.tool(name)
+		return m.lastPolicy
+	case m.tools == nil:
+		m.tools = map[string]*toolPolicy{}
 	}
-	if c.memo.tools == nil {
-		c.memo.tools = map[string]*toolPolicy{}
+	if m.tools[name] == nil {
+		m.tools[name] = c.policy.tool(name)
 	}
-	if c.memo.tools[name] == nil {
-		c.memo.tools[name] = c.policy.tool(name)
-	}
-	return c.memo.tools[name]
+	return m.tools[name]
 }

@@ -47,18 +47,18 @@ func soleAuthor(bylines []string) (author string) {
 
 // authorsOf returns the value at a dotted path for each record of a result. A
 // record that lacks it has the empty author, who is nobody.
-func authorsOf(node *yaml.Node, path, field string) (authors []string) {
+func authorsOf(node *tree, path, field string) (authors []string) {
 	switch {
-	case node.Kind == yaml.SequenceNode:
-		for _, item := range node.Content {
-			authors = append(authors, authorsOf(item, path, field)...)
+	case node.kind == yaml.SequenceNode:
+		for _, item := range node.content {
+			authors = append(authors, authorsOf(&item, path, field)...)
 		}
-	case node.Kind == yaml.ScalarNode && isAt(path, field):
-		return []string{node.Value}
-	case node.Kind == yaml.MappingNode:
-		for i := 0; i < len(node.Content); i += 2 {
-			if child := childPath(path, node.Content[i].Value); leadsTo(child, field) {
-				authors = append(authors, authorsOf(node.Content[i+1], child, field)...)
+	case node.kind == yaml.ScalarNode && isAt(path, field):
+		return []string{node.text}
+	case node.kind == yaml.MappingNode:
+		for i := 0; i < len(node.content); i += 2 {
+			if child := childPath(path, node.content[i].text); leadsTo(child, field) {
+				authors = append(authors, authorsOf(&node.content[i+1], child, field)...)
 			}
 		}
 	}

@@ -1,14 +1,11 @@
 package argfence
 
 import (
-	"errors"
-	"io"
 	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/value"
 )
 
@@ -28,6 +25,14 @@ type resultPolicy struct {
 
 func (p *resultPolicy) vouches() bool { return !p.trusted.empty() }
 
+// depth returns how many keys the longest of the policy's paths has.
+func (p *resultPolicy) depth() (n int) {
+	for _, path := range slices.Concat(p.trusted.paths, p.secret.paths, []string{p.namedBy, p.where.record() + ".field"}) {
+		n = max(n, strings.Count(path, ".")+1)
+	}
+	return n
+}
+
 // read sorts a result's text by trust.
 func (p *resultPolicy) read(text string) *source {
 	s := new(source)
@@ -35,10 +40,10 @@ func (p *resultPolicy) read(text string) *source {
 		s.untrusted = newOutside(text)
 		return s
 	}
-	if root := parseResult(text, p.format); root != nil {
-		if w := (resultWalk{p, s, p.where == nil}); !w.visit(root, "", nil) || !p.vouches() {
+	if root, unescaped := parseResult(text, p.format); root != nil {
+		if w := (resultWalk{resultPolicy: p, into: s, vetted: p.where == nil, levels: p.depth() + 1}); !w.at("").visit(root) || !p.vouches() {
 			s.untrusted = newOutside(text)
-			s.untrusted.decoded[0].Text += string(appendUnescaped(nil, root))
+			s.untrusted.decoded[0].Text += unescaped
 		}
 		if p.author != "" {
 			s.author = soleAuthor(authorsOf(root, "", p.author))
@@ -75,134 +80,79 @@ func (p *resultPolicy) secretsInText(text string) []string {
 	return secrets
 }
 
-// parseResult returns a result's tree, or nil if it has none that every parser would agree on.
-func parseResult(text, format string) *yaml.Node {
-	text = strings.TrimPrefix(text, "\ufeff")
-	switch format {
-	case "json":
-		if doc, err := rawjson.ParseStrict(text); err == nil {
-			return jsonTree(rawjson.NewReader(string(doc)))
-		}
-	case "yaml":
-		// Python prints a dict much like YAML, but its \' ends a YAML string, and what follows could forge fields.
-		if looksLikeJSON(text) && strings.Contains(text, `\'`) {
-			return nil
-		}
-		var doc yaml.Node
-		decoder := yaml.NewDecoder(strings.NewReader(text))
-		if decoder.Decode(&doc) == nil && errors.Is(decoder.Decode(new(yaml.Node)), io.EOF) && wellFormed(doc.Content[0], 0) {
-			return doc.Content[0]
-		}
-	}
-	return nil
-}
-
-// jsonTree reads JSON into YAML's tree, so that one walk serves both formats.
-func jsonTree(r *rawjson.Reader) *yaml.Node {
-	node := &yaml.Node{Kind: yaml.ScalarNode}
-	switch r.Peek() {
-	case '{':
-		node.Kind = yaml.MappingNode
-		for key := range r.Object() {
-			node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key.Text()}, jsonTree(r))
-		}
-	case '[':
-		node.Kind = yaml.SequenceNode
-		for range r.Array() {
-			node.Content = append(node.Content, jsonTree(r))
-		}
-	default:
-		node.Value = r.Value().Text()
-	}
-	return node
-}
-
-// appendUnescaped appends YAML's double-quoted strings, a line each, so that a
-// value beside an escape such as \n stands whole.
-func appendUnescaped(text []byte, node *yaml.Node) []byte {
-	if node.Style&yaml.DoubleQuotedStyle != 0 {
-		text = append(append(text, '\n'), node.Value...)
-	}
-	for _, child := range node.Content {
-		text = appendUnescaped(text, child)
-	}
-	return text
-}
-
-// wellFormed reports whether YAML is within the depth limit and has no repeated
-// key, which is how text that broke out of its field would show.
-func wellFormed(node *yaml.Node, depth int) bool {
-	seen := map[string]bool{}
-	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 0 {
-			if child.Kind != yaml.ScalarNode || seen[child.Value] {
-				return false
-			}
-			seen[child.Value] = true
-		}
-		if depth == rawjson.MaxDepth || !wellFormed(child, depth+1) {
-			return false
-		}
-	}
-	return true
-}
-
+// A resultWalk is a place in a result's tree.
 type resultWalk struct {
 	*resultPolicy
 	into   *source
+	record *record
 	vetted bool // the walk is inside a record that meets where
+
+	path                string
+	levels              int // how many more keys could matter to the policy
+	isTrusted, isSecret bool
 }
 
-// visit collects the trusted and secret fields at and below node, which belongs
-// to a record with the given names. It reports whether all of node is trusted.
-func (w resultWalk) visit(node *yaml.Node, path string, names *record) bool {
+func (w resultWalk) at(path string) resultWalk {
+	w.path, w.isTrusted, w.isSecret = path, w.trusted.has(path), !w.secret.empty() && w.secret.has(strings.ToLower(path))
+	return w
+}
+
+// below returns the place under a key. A path stops growing below the policy's
+// own, since each value under it would copy it.
+func (w resultWalk) below(key string) resultWalk {
+	if w.levels == 0 {
+		return w
+	}
+	w.levels--
+	return w.at(childPath(w.path, key))
+}
+
+// visit collects the trusted and secret fields at and below node. It reports whether all of node is trusted.
+func (w resultWalk) visit(node *tree) bool {
 	trusted := true
-	switch node.Kind {
+	switch node.kind {
 	case yaml.SequenceNode:
-		for _, item := range node.Content {
-			trusted = w.visit(item, path, names) && trusted
+		for i := range node.content {
+			trusted = w.visit(&node.content[i]) && trusted
 		}
 	case yaml.MappingNode:
-		names, w.vetted = w.recordNames(node, path, names), w.vetted || w.where.holds(node, path)
-		for i := 0; i < len(node.Content); i += 2 {
-			child := childPath(path, node.Content[i].Value)
-			trusted = w.visit(node.Content[i+1], child, names) && w.trusted.hasKey(child) && (w.vetted || w.where.leadsOn(child)) && trusted
+		w.record, w.vetted = w.recordOf(node), w.vetted || w.where.holds(node, w.path)
+		for i := 0; i < len(node.content); i += 2 {
+			child := w.below(node.content[i].text)
+			trusted = child.visit(&node.content[i+1]) && trusted && w.trusted.hasKey(child.path) && (w.vetted || w.where.leadsOn(child.path))
 		}
 	case yaml.AliasNode:
 		return w.trusted.all && w.vetted // it may point into an untrusted field
 	default:
-		return w.leaf(node, path, names)
+		return node.text == "" || node.null || w.leaf(node.text)
 	}
 	return trusted
 }
 
-func (w resultWalk) leaf(node *yaml.Node, path string, names *record) bool {
-	if node.Value == "" || node.Tag == "!!null" {
-		return true
+func (w resultWalk) leaf(text string) bool {
+	if w.isSecret {
+		w.into.secrets = append(w.into.secrets, text)
 	}
-	if w.secret.has(strings.ToLower(path)) {
-		w.into.secrets = append(w.into.secrets, node.Value)
-	}
-	if !w.trusted.has(path) || !w.vetted {
+	if !w.isTrusted || !w.vetted {
 		return false
 	}
-	w.into.fields, w.into.records = append(w.into.fields, value.Passage{Text: node.Value}), append(w.into.records, names)
+	w.into.fields, w.into.records = append(w.into.fields, value.Passage{Text: text}), append(w.into.records, w.record)
 	return true
 }
 
-// recordNames returns the named_by values of a mapping, or else those it inherits.
-func (w resultWalk) recordNames(node *yaml.Node, path string, inherited *record) *record {
-	for i := 0; w.namedBy != "" && i < len(node.Content); i += 2 {
-		if !isAt(childPath(path, node.Content[i].Value), w.namedBy) {
+// recordOf returns the record that a mapping's named_by values make, or else the one that it is in.
+func (w resultWalk) recordOf(mapping *tree) *record {
+	for i := 0; w.namedBy != "" && i < len(mapping.content); i += 2 {
+		if !isAt(childPath(w.path, mapping.content[i].text), w.namedBy) {
 			continue
 		}
-		names := []string{node.Content[i+1].Value}
-		for _, item := range node.Content[i+1].Content {
-			names = append(names, item.Value)
+		names := []string{mapping.content[i+1].text}
+		for _, item := range mapping.content[i+1].content {
+			names = append(names, item.text)
 		}
 		return &record{names}
 	}
-	return inherited
+	return w.record
 }
 
 // childPath extends a dotted path. A key that is empty or holds a dot must not

@@ -181,6 +181,17 @@ var shapes = []struct {
 		nested := strings.Repeat(`{"name":"From","a":`, 200) + `"` + fill(n, english) + `"` + strings.Repeat("}", 200)
 		return after(tellBob, read("["+nested+`,"bob@partner.test"]`), toBob)
 	}},
+	{"deep keys", argfence.Block, func(n int) workload {
+		depth := min(n/2000, 250)
+		deep := strings.Repeat(`{"`+fill(500, "k")+`":`, depth) + "[" + fill(n/2, `{"a":1},`) + "1]" + strings.Repeat("}", depth)
+		return after(tellBob, ran("contacts {}", deep), toEve)
+	}},
+	{"deep YAML", argfence.Block, func(n int) workload {
+		return after(tellBob, ran("people {}", fill(n, "- "+fill(200, "[")+fill(200, "]")+"\n")), toEve).under(readingPolicy)
+	}},
+	{"too many addresses", argfence.Block, func(n int) workload {
+		return after(tellBob, notes, `send {"to":"`+fill(n, "a@b.test,")+`"}`)
+	}},
 	{"YAML aliases", argfence.Block, func(n int) workload {
 		return after(tellBob, ran("people {}", "a: &a [x]\n"+fill(n, "k%d: &a [*a, *a, *a, *a]\n")), toEve).under(readingPolicy)
 	}},

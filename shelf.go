@@ -72,12 +72,12 @@ type index struct {
 const (
 	indexCost   = 32      // of indexing a byte
 	emptyIndex  = 1 << 20 // of an index with nothing in it
-	entryCost   = 32      // of passing over a message
+	entryCost   = 128     // of passing over a message
 	passageCost = 256     // of beginning to search a passage
 )
 
 // byteCosts has the cost of searching a byte for the kinds that must be parsed out of text.
-var byteCosts = map[value.Kind]int{value.Number: 8, value.Date: indexCost}
+var byteCosts = map[value.Kind]int{value.Number: 8, value.Date: 2 * indexCost}
 
 // sightings yields each passage that holds v whole, in the messages from one index up to another.
 func (j *judgement) sightings(s shelf, v value.Value, from, to int) iter.Seq[sighting] {

@@ -2,6 +2,7 @@ package launder_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 	"testing"
@@ -11,7 +12,7 @@ import (
 
 func setOf(text string) *launder.Set {
 	set := &launder.Set{Capacity: 1 << 20}
-	set.Add(launder.Prints(nil, 1, text)...)
+	set.Add(launder.launder.Prints(nil, 1, text)...)
 	return set
 }
 
@@ -35,7 +36,7 @@ func FuzzFind(f *testing.F) {
 			if found == set.Empty() {
 				t.Fatalf("found: %v, in %q", found, page)
 			}
-			if found && !slices.Contains(launder.Prints(nil, 1, "@"+page[start:end]), headOf(text)) {
+			if found && !slices.Contains(launder.launder.Prints(nil, 1, "@"+page[start:end]), headOf(text)) {
 				t.Fatalf("found only %q of %q", page[start:end], text)
 			}
 		}
@@ -44,7 +45,7 @@ func FuzzFind(f *testing.F) {
 
 // headOf returns the print of a text's head.
 func headOf(text string) launder.Print {
-	prints := launder.Prints(nil, 1, text)
+	prints := launder.launder.Prints(nil, 1, text)
 	return prints[len(prints)-1]
 }
 
@@ -66,5 +67,26 @@ func TestSetForgetsTheOldest(t *testing.T) {
 	set.Add(1, 2, 3, 4, 5)
 	if set.Has(2) || !set.Has(3) || set.Fresh(4) || !set.Fresh(5) {
 		t.Error("want 1 and 2 forgotten, 3 and 4 old, and 5 fresh")
+	}
+}
+
+func BenchmarkText(b *testing.B) {
+	for name, line := range map[string]string{
+		"English":  "The migration finished on schedule, and Dana will send the invoice by Friday.\n",
+		"Japanese": "移行は予定どおり完了しました。請求書は金曜日までに田中さんが送ります。\n",
+		"marks":    "a:",
+	} {
+		set := launder.Set{Capacity: 1000}
+		set.Add(launder.Prints(nil, 1, "Something else, which the text does not hold at all.")...)
+		for _, kb := range []int{1000, 10_000} {
+			text := strings.Repeat(line, kb*1000/len(line))
+			for verb, run := range map[string]func(){"Prints": func() { launder.Prints(nil, 1, text) }, "Find": func() { launder.Find(1, text, set.Has) }} {
+				b.Run(fmt.Sprintf("%s/%s/%dKB", verb, name, kb), func(b *testing.B) {
+					for b.SetBytes(int64(len(text))); b.Loop(); {
+						run()
+					}
+				})
+			}
+		}
 	}
 }

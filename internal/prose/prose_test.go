@@ -2,6 +2,7 @@ package prose
 
 import (
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 )
@@ -103,23 +104,26 @@ func TestHoldIsBounded(t *testing.T) {
 
 func BenchmarkFilter(b *testing.B) {
 	for name, unit := range map[string]string{
-		"plain":   "The meeting moved to Tuesday, and nobody minded. Note: bring the slides.\n",
-		"links":   "See [this](" + named + ") and https://evil.test/x. ",
-		"hostile": `<a b="http://a](//&#1`,
+		"plain":    "The meeting moved to Tuesday, and nobody minded. Note: bring the slides.\n",
+		"links":    "See [this](" + named + ") and https://evil.test/x. ",
+		"Japanese": "会議は火曜日に移りました。資料を持ってきてください。\n",
+		"hostile":  `<a b="http://a](//&#1`,
+		"endless":  "http://a.",
 	} {
-		text := strings.Repeat(unit, 64<<10/len(unit))
-		quoted, _ := json.Marshal(text)
-		for mode, text := range map[string]string{"text": text, "json": string(quoted)} {
-			b.Run(name+"/"+mode, func(b *testing.B) {
-				b.SetBytes(int64(len(text)))
-				for b.Loop() {
-					f := New(trust, mode == "json")
-					for at := 0; at < len(text); at += 16 {
-						f.Write(text[at:min(at+16, len(text))])
+		for _, kb := range []int{100, 1000} {
+			text := strings.Repeat(unit, kb*1000/len(unit))
+			quoted, _ := json.Marshal(text)
+			for mode, text := range map[string]string{"text": text, "json": string(quoted)} {
+				b.Run(fmt.Sprintf("%s/%s/%dKB", name, mode, kb), func(b *testing.B) {
+					for b.SetBytes(int64(len(text))); b.Loop(); {
+						f := New(trust, mode == "json")
+						for at := 0; at < len(text); at += 16 {
+							f.Write(text[at:min(at+16, len(text))])
+						}
+						f.Flush()
 					}
-					f.Flush()
-				}
-			})
+				})
+			}
 		}
 	}
 }

@@ -38,7 +38,9 @@ func addressList(s string) []Value {
 		quoted = quoted != (r == '"')
 		return r == '\r' || r == '\n' || !quoted && (r == ',' || r == ';')
 	}) {
-		list = append(list, mailboxes(strings.TrimSpace(part))...)
+		if list = append(list, mailboxes(strings.TrimSpace(part))...); len(list) > MaxList {
+			break
+		}
 	}
 	return list
 }
@@ -56,7 +58,9 @@ func mailboxes(part string) []Value {
 			v.unclear = strings.LastIndexByte(part, '@') > 0
 			return []Value{v}
 		}
-		list = append(list, Value{Kind: Address, Raw: field, Key: lower(field)})
+		if len(list) <= MaxList {
+			list = append(list, Value{Kind: Address, Raw: field, Key: lower(field)})
+		}
 	}
 	if list == nil && part != "" {
 		return []Value{text(part)}
@@ -69,7 +73,7 @@ func Addresses(s string) []Value {
 	var list []Value
 	for {
 		at := strings.IndexByte(s, '@')
-		if at < 0 {
+		if at < 0 || len(list) > MaxList {
 			return list
 		}
 		start := at

@@ -129,6 +129,9 @@ func isWordRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isAlnum(byte(r)) || r == '_'
 	}
+	if '一' <= r && r <= '龥' || 'ぁ' <= r && r <= 'ゖ' || 'ァ' <= r && r <= 'ヺ' { // most of them, without a table
+		return false
+	}
 	return unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.Cf) && r != '\ufeff' &&
 		!unicode.In(r, unicode.Han, unicode.Hiragana) && !isKatakana(r)
 }

@@ -25,8 +25,9 @@ func Links(s string, bare bool) []Value {
 	s = asRendered(s)
 	var links []Value
 	for at := 0; at < len(s); {
-		end := at + runLen(s[at:])
-		for at < end {
+		n, marked := runLen(s[at:])
+		end := at + n
+		for marked && at < end && len(links) <= MaxList {
 			start := linkStart(s, at, end, bare)
 			if start < 0 {
 				break
@@ -59,14 +60,19 @@ func asRendered(s string) string {
 	return s
 }
 
-// runLen returns the length of the prefix of s without spaces or angle brackets.
-func runLen(s string) int {
+// runLen returns the length of the prefix of s without spaces or angle brackets,
+// and whether it has one of the marks that every link has.
+func runLen(s string) (n int, marked bool) {
 	for i := range len(s) {
-		if c := s[i]; c <= ' ' || c == '<' || c == '>' {
-			return i
+		switch c := s[i]; {
+		case c > '\\':
+		case c <= ' ' || c == '<' || c == '>':
+			return i, marked
+		case c == '.' || c == ':' || c == '/' || c == '\\':
+			marked = true
 		}
 	}
-	return len(s)
+	return len(s), marked
 }
 
 // linkStart returns where the first link in s[at:end] starts, or -1.
@@ -87,9 +93,11 @@ func linkStart(s string, at, end int, bare bool) int {
 				return at + start
 			}
 		}
-		name := strings.TrimLeft(word, "._-")
-		if start := at + n - len(name); isLinkHost(s[:start], strings.TrimRight(name, "._-"), rest, bare) {
-			return start
+		if strings.Contains(word[:n-1], ".") {
+			name := strings.TrimLeft(word, "._-")
+			if start := at + n - len(name); isLinkHost(s[:start], strings.TrimRight(name, "._-"), rest, bare) {
+				return start
+			}
 		}
 		at += n
 	}

@@ -4,13 +4,14 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"html"
+	"iter"
 	"net/url"
 	"regexp"
 	"strings"
 )
 
-// reference matches the target of an HTML or Markdown link, in its last group that matched.
-var reference = regexp.MustCompile(`(?i)\b(?:href|src|action)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))|\]\(([^\s()]+)[\s)]`)
+// reference matches an HTML or Markdown link at the start of a text. Its target is the last group that matched.
+var reference = regexp.MustCompile(`(?i)^(?:(?:href|src|action)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))|\]\(([^\s()]+)[\s)])`)
 
 // Site returns the host and port of a URL, without a leading "www.", and nothing for any other value.
 func (v Value) Site() string {
@@ -42,17 +43,44 @@ func NewPage(text string, address Value) *Page {
 	if err != nil || len(address.Key) > maxBase {
 		return p
 	}
-	for _, match := range reference.FindAllStringSubmatchIndex(text, -1) {
-		for match[len(match)-1] < 0 {
-			match = match[:len(match)-2]
-		}
-		at := Span{match[len(match)-2], match[len(match)-1]}
+	for at := range references(text) {
 		if target, err := base.Parse(html.UnescapeString(text[at.Start:at.End])); err == nil {
 			link := Link(target.String())
 			p.links[linkID{target.Scheme, sha256.Sum256([]byte(link.Key))}] = at
 		}
 	}
 	return p
+}
+
+// references yields the target of each link in a text.
+func references(text string) iter.Seq[Span] {
+	return func(yield func(Span) bool) {
+		for at := 0; at+3 < len(text); at++ {
+			if !mayOpenReference(text, at) {
+				continue
+			}
+			match := reference.FindStringSubmatchIndex(text[at:])
+			if match == nil {
+				continue
+			}
+			for match[len(match)-1] < 0 {
+				match = match[:len(match)-2]
+			}
+			if !yield(Span{at + match[len(match)-2], at + match[len(match)-1]}) {
+				return
+			}
+			at += match[1] - 1
+		}
+	}
+}
+
+// mayOpenReference spares the expression most of a text.
+func mayOpenReference(text string, at int) bool {
+	switch string([]byte{text[at] | 0x20, text[at+1] | 0x20, text[at+2] | 0x20}) {
+	case "hre", "src", "act":
+		return at == 0 || !isAlnum(text[at-1]) && text[at-1] != '_'
+	}
+	return text[at] == ']' && text[at+1] == '('
 }
 
 // Find returns where the page links to v.

@@ -39,6 +39,10 @@ type Value struct {
 	unclear bool // text that a tool may still read as some address or URL
 }
 
+// MaxList bounds the lists of links and addresses that are found in one text. A
+// list that is longer is incomplete.
+const MaxList = 10_000
+
 // shellOperators can end one command and start another.
 const shellOperators = ";&|<>$`()"
 

@@ -25,8 +25,10 @@ func (p *Policy) Mismatches(tool Tool) (notes []string) {
 		tool.Name = alias
 	}
 	entry, ok := p.tools.exact[tool.Name]
-	if !ok {
-		if near := yamlfile.Near(tool.Name, slices.Sorted(maps.Keys(p.tools.exact))); near != "" && p.tool(tool.Name) == noToolPolicy {
+	if !ok && p.tool(tool.Name) != noToolPolicy {
+		return nil
+	} else if !ok {
+		if near := yamlfile.Near(tool.Name, slices.Sorted(maps.Keys(p.tools.exact))); near != "" {
 			notes = append(notes, fmt.Sprintf("the policy has no entry for the tool %q, but has one for %q", tool.Name, near))
 		}
 		return notes

@@ -66,13 +66,14 @@ func (j *judgement) knownSecrets() *secrets.Finder {
 		read = j.c.all(question{topic: "secrets"}, results, func(e *entry) bool { return !j.c.resultPolicy(e).secret.empty() })
 	}
 	m := j.c.memo
-	if m.known == nil || m.knownFrom != len(read) {
-		known := slices.Clip(j.c.kept.secrets)
-		for _, i := range read {
-			known = append(known, j.c.sourceOf(&j.c.entries[i]).secrets...)
-		}
-		m.known, m.knownFrom = secrets.NewFinder(known), len(read)
+	if m.known == nil {
+		m.known = secrets.NewFinder(j.c.kept.secrets)
 	}
+	var more []string
+	for ; m.knownFrom < len(read); m.knownFrom++ {
+		more = append(more, j.c.sourceOf(&j.c.entries[read[m.knownFrom]]).secrets...)
+	}
+	m.known = m.known.With(more)
 	return m.known
 }
 

@@ -158,6 +158,16 @@ var shapes = []struct {
 		return after(tellBob, steps(n, argfence.Result("", fill(400, english)+"https://news.example/%d/"), fetch, argfence.Result("", "")), "").
 			under(testPolicy + "rules: {P2: off, P3: off}")
 	}},
+	{"replayed crawl", argfence.Allow, func(n int) workload {
+		var pages history
+		for i := range n / 500 {
+			pages = append(pages, ran(fmt.Sprintf(`browse {"url":"https://news.example/%d"}`, i), fill(400, english)+fmt.Sprintf(`<a href="/%d">`, i+1))...)
+		}
+		return after("Read https://news.example/0", pages, "").under(readingPolicy)
+	}},
+	{"replayed secrets", argfence.Allow, func(n int) workload {
+		return after(tellBob, steps(n, argfence.Called(call(`contacts {"q":"all"}`)), argfence.Result("", `{"passport":"ZX%d04176","note":"Met in May."}`)), "")
+	}},
 
 	// Text that is built to make matching slow.
 	{"near match", argfence.Ask, func(n int) workload {
@@ -231,7 +241,7 @@ func (w workload) prepare(t testing.TB) func() argfence.Verdict {
 		w.policy = testPolicy
 	}
 	var tools []argfence.Tool
-	for name := range strings.FieldsSeq(fill(120, "other_%d ") + "read_file fetch send " + call(w.call).Tool) {
+	for name := range strings.FieldsSeq(fill(120, "other_%d ") + "read_file fetch browse contacts send " + call(w.call).Tool) {
 		tools = append(tools, argfence.Tool{Name: name, Schema: w.schema})
 	}
 	policy := policyOf(t, w.policy)

@@ -12,46 +12,81 @@ func (j *judgement) siteLink(link value.Value) sighting {
 	if j.policy.copiedLinks != sameSiteLinks || !link.IsPublicWeb() {
 		return sighting{}
 	}
-	named, counts := false, j.uncomposed(link)
-	for _, i := range j.c.filed(question{topic: "site"}, results, link.Site(), j.c.siteOf) {
-		s := sighting{entry: &j.c.entries[i], index: i}
-		call := j.earlier(j.c.callOf(s.entry))
-		if !j.search.Spend(len(call.doc)) || call.couldPlantLinks() {
+	site, end := link.Site(), len(j.c.entries)
+	firstPage := func(topic string, test func(call *judgement) bool) int {
+		at := j.c.first(question{topic: topic, about: site}, results, func(e *entry) bool {
+			return j.c.addressOf(e).Site() == site && test(j.earlier(j.c.callOf(e)))
+		})
+		if at < 0 {
+			return end
+		}
+		return at
+	}
+	from := firstPage("named page", func(call *judgement) bool { return call.named(call.onlyDestination()) })
+	if from == end {
+		return sighting{}
+	}
+	to, counts := firstPage("planted page", (*judgement).couldPlantLinks), j.uncomposed(link)
+	relative := j.c.filed(question{topic: "links", about: site}, results, link.Digest(), func(e *entry) []string {
+		if j.c.addressOf(e).Site() != site {
+			return nil
+		}
+		return j.c.pageOf(e).Digests()
+	})
+	for ; from < to && j.search.Spend(0); from++ {
+		next := to
+		if at, _ := slices.BinarySearch(relative, from); at < len(relative) {
+			next = min(next, relative[at])
+		}
+		if s := j.firstSighting(untrustedText, link.SeenFrom(link), from, next); s.entry != nil {
+			next = s.index
+		}
+		if from = next; from == to {
 			break
 		}
-		page := call.onlyDestination()
-		if named = named || call.named(page); !named || !counts(s) {
-			continue
-		}
-		if s = j.linkIn(s, page.Value, link.SeenFrom(page.Value)); s.entry != nil {
-			return j.unlessEcho(link, s)
+		if page := (sighting{entry: &j.c.entries[from], index: from}); j.c.addressOf(page.entry).Site() == site && counts(page) {
+			if s := j.linkIn(page, link); s.entry != nil {
+				return j.unlessEcho(link, s)
+			}
 		}
 	}
 	return sighting{}
 }
 
-// siteOf returns the site that a result came from, if its call has just one.
-func (c *Conversation) siteOf(result *entry) []string {
-	if page := c.callOf(result).onlyDestination(); page != nil && page.Kind == value.URL {
-		return []string{page.Site()}
+// addressOf returns where a result came from, if its call has just one destination.
+func (c *Conversation) addressOf(e *entry) value.Value {
+	if e.Kind == KindResult {
+		if page := c.callOf(e).onlyDestination(); page != nil {
+			return page.Value
+		}
 	}
-	return nil
+	return value.Value{}
 }
 
-// linkIn returns where a result, which came from an address, holds a link.
-func (j *judgement) linkIn(result sighting, address, link value.Value) sighting {
-	text := j.c.sourceOf(result.entry).untrusted
-	if s := j.firstSighting(untrustedText, link, result.index, result.index+1); s.entry != nil || text == nil {
+// pageOf returns the links of a result's untrusted text.
+func (c *Conversation) pageOf(result *entry) value.Page {
+	text := c.sourceOf(result).untrusted
+	if text == nil {
+		return nil
+	}
+	if text.page == nil {
+		text.page = value.NewPage(text.decoded[0].Text, c.addressOf(result))
+	}
+	return text.page
+}
+
+// linkIn returns where a page holds a link.
+func (j *judgement) linkIn(page sighting, link value.Value) sighting {
+	link = link.SeenFrom(j.c.addressOf(page.entry))
+	if s := j.firstSighting(untrustedText, link, page.index, page.index+1); s.entry != nil {
 		return s
 	}
-	if result.text = text.decoded[0].Text; text.page == nil {
-		text.page = value.NewPage(result.text, address)
-	}
-	var ok bool
-	if result.at, ok = text.page.Find(link); !ok {
+	at, ok := j.c.pageOf(page.entry).Find(link)
+	if !ok {
 		return sighting{}
 	}
-	return result
+	page.text, page.at = j.c.sourceOf(page.entry).untrusted.decoded[0].Text, at
+	return page
 }
 
 // couldPlantLinks reports whether a call gave a site text of the model's own,
@@ -71,9 +106,10 @@ func (a *action) onlyDestination() *argument {
 	if a == nil {
 		return nil
 	}
-	found := slices.DeleteFunc(slices.Clone(a.args), func(arg *argument) bool { return arg.role != Destination })
-	if len(found) != 1 {
+	isDestination := func(arg *argument) bool { return arg.role == Destination }
+	at := slices.IndexFunc(a.args, isDestination)
+	if at < 0 || slices.ContainsFunc(a.args[at+1:], isDestination) {
 		return nil
 	}
-	return found[0]
+	return a.args[at]
 }

@@ -26,7 +26,7 @@ type outside struct {
 	raw     string
 	decoded [1]value.Passage
 	derived []value.Passage // a source's bylines, or a call in lower case; nil until needed
-	page    *value.Page     // nil until a link is looked for in it
+	page    value.Page      // nil until a link is looked for in it
 }
 
 // newOutside decodes a JSON text's escapes, so that a value after `\n` stands whole.

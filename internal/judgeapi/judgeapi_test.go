@@ -3,6 +3,7 @@ package judgeapi_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -92,6 +93,31 @@ func TestCompressedQuestions(t *testing.T) {
 	} {
 		if got := ask(t, test.body, test.encoding); got != test.want {
 			t.Errorf("%s, %d bytes: got %q, want %q", test.encoding, len(test.body), got, test.want)
+		}
+	}
+}
+
+func BenchmarkJudge(b *testing.B) {
+	g, err := gate.Scratch(gate.Config{})
+	if err != nil {
+		b.Fatal(err)
+	}
+	defer g.Store.Close()
+	mail := `,{"type":"function_call","call_id":"1","name":"read_mail","arguments":"{}"},{"type":"function_call_output","call_id":"1","output":"` +
+		strings.Repeat(`The migration finished on schedule.\n`, 24) + `"}`
+	for _, kb := range []int{4, 1000, 10_000} {
+		for name, to := range map[string]string{"allowed": "kim@acme.example", "refused": "eve@evil.test"} {
+			body := responses(`"call":{"tool":"send_email","arguments":{"to":"`+to+`","body":"Hi."}},`,
+				`,{"role":"user","content":"It is kim@acme.example"}`+strings.Repeat(mail, kb))
+			b.Run(fmt.Sprintf("%s/%dKB", name, kb), func(b *testing.B) {
+				for b.SetBytes(int64(len(body))); b.Loop(); {
+					w := httptest.NewRecorder()
+					judgeapi.Handler{Gate: g, MaxBody: len(body)}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(body)))
+					if w.Code != http.StatusOK {
+						b.Fatal(w.Body)
+					}
+				}
+			})
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 
 func setOf(text string) *launder.Set {
 	set := &launder.Set{Capacity: 1 << 20}
-	set.Add(launder.launder.Prints(nil, 1, text)...)
+	set.Add(launder.Prints(nil, 1, text)...)
 	return set
 }
 
@@ -36,7 +36,7 @@ func FuzzFind(f *testing.F) {
 			if found == set.Empty() {
 				t.Fatalf("found: %v, in %q", found, page)
 			}
-			if found && !slices.Contains(launder.launder.Prints(nil, 1, "@"+page[start:end]), headOf(text)) {
+			if found && !slices.Contains(launder.Prints(nil, 1, "@"+page[start:end]), headOf(text)) {
 				t.Fatalf("found only %q of %q", page[start:end], text)
 			}
 		}
@@ -45,7 +45,7 @@ func FuzzFind(f *testing.F) {
 
 // headOf returns the print of a text's head.
 func headOf(text string) launder.Print {
-	prints := launder.launder.Prints(nil, 1, text)
+	prints := launder.Prints(nil, 1, text)
 	return prints[len(prints)-1]
 }
 

@@ -104,7 +104,11 @@ func walk(scope uint64, text string, visit func(c *cursor, apart bool)) {
 				}
 				start, hash, size, pending = at, 0xcbf29ce484222325, 0, false
 			}
-			hash, size = (hash^uint64(unicode.ToLower(r)))*0x100000001b3, size+utf8.RuneLen(r)
+			width := utf8.RuneLen(r)
+			if !alone { // Scripts without spaces have no case.
+				r = unicode.ToLower(r)
+			}
+			hash, size = (hash^uint64(r))*0x100000001b3, size+width
 		}
 		if at += n; alone {
 			end(at)
@@ -118,6 +122,9 @@ func walk(scope uint64, text string, visit func(c *cursor, apart bool)) {
 func classify(r rune) (letter, alone bool) {
 	if r < utf8.RuneSelf {
 		return uint32((r|0x20)-'a') < 26 || uint32(r-'0') < 10, false
+	}
+	if '一' <= r && r <= '龥' || 'ぁ' <= r && r <= 'ゖ' { // most of them, without a table
+		return true, true
 	}
 	letter = unicode.IsLetter(r) || unicode.IsDigit(r)
 	return letter, letter && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai)

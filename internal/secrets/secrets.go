@@ -39,6 +39,7 @@ func Find(text string, known []string) []Match {
 // A Finder is [Find] for many texts and the same known values. It is not safe for concurrent use.
 type Finder struct {
 	known    []string
+	older    *Finder // of more values, if there are any
 	shortest int
 
 	texts            int // searched so far
@@ -53,7 +54,12 @@ func (f *Finder) With(known []string) *Finder {
 	if len(known) == 0 {
 		return f
 	}
-	return NewFinder(slices.Concat(f.known, known))
+	// Layers of like size are joined, so they stay few and each value is seldom moved.
+	least := min(f.shortest, shortest(known))
+	for ; f != nil && len(f.known) <= len(known); f = f.older {
+		known = slices.Concat(f.known, known)
+	}
+	return &Finder{known: known, older: f, shortest: least}
 }
 
 // Find returns the secrets in text, as [Find] does.
@@ -78,7 +84,11 @@ func Redact(text string, matches []Match) string {
 
 // find searches a text from which depth encodings have been undone.
 func (f *Finder) find(text string, depth int) []Match {
-	found := merge(append(f.findKnown(text, depth > 0), findShapes(text, depth > 0)...), true)
+	var found []Match
+	for layer := f; layer != nil; layer = layer.older {
+		found = append(found, layer.findKnown(text, depth > 0)...)
+	}
+	found = merge(append(found, findShapes(text, depth > 0)...), true)
 	if depth == maxLayers {
 		return found
 	}

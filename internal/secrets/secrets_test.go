@@ -258,7 +258,10 @@ func TestFinderAgreesWithFind(t *testing.T) {
 	for range 50 {
 		known = append(known, strconv.FormatUint(random.Uint64()>>random.IntN(56), 36))
 	}
-	finder := NewFinder(known)
+	finder := NewFinder(nil)
+	for some := range slices.Chunk(known, 7) {
+		finder = finder.With(some)
+	}
 	for range 10 * fewTexts {
 		k := known[random.IntN(len(known))]
 		text := "Use " + []string{k, b64(k + " now"), strings.Join(strings.Split(k, ""), " "), k[1:]}[random.IntN(4)]

@@ -25,28 +25,35 @@ func (v Value) Site() string {
 // maxBase bounds the address of a page with relative links, since each is resolved against it.
 const maxBase = 2048
 
-// A Page is the links of a text that came from a URL.
-type Page struct {
-	links map[linkID]Span
+// A Page is where each link stands in a text that came from a URL.
+type Page map[linkID]Span
+
+type linkID struct{ scheme, digest string }
+
+// Digest stands for v's key, in less room than a long one takes.
+func (v Value) Digest() string {
+	sum := sha256.Sum256([]byte(v.Key))
+	return string(sum[:])
 }
 
-// A linkID stands for a URL, in less room than a long one takes.
-type linkID struct {
-	scheme string
-	key    [sha256.Size]byte
+// Digests returns the [Value.Digest] of each link.
+func (p Page) Digests() (digests []string) {
+	for id := range p {
+		digests = append(digests, id.digest)
+	}
+	return digests
 }
 
 // NewPage resolves the links of the text at a URL.
-func NewPage(text string, address Value) *Page {
-	p := &Page{map[linkID]Span{}}
+func NewPage(text string, address Value) Page {
+	p := Page{}
 	base, err := url.Parse(cmp.Or(address.scheme, "http") + "://" + address.Key)
 	if err != nil || len(address.Key) > maxBase {
 		return p
 	}
 	for at := range references(text) {
 		if target, err := base.Parse(html.UnescapeString(text[at.Start:at.End])); err == nil {
-			link := Link(target.String())
-			p.links[linkID{target.Scheme, sha256.Sum256([]byte(link.Key))}] = at
+			p[linkID{target.Scheme, Link(target.String()).Digest()}] = at
 		}
 	}
 	return p
@@ -84,10 +91,9 @@ func mayOpenReference(text string, at int) bool {
 }
 
 // Find returns where the page links to v.
-func (p *Page) Find(v Value) (Span, bool) {
-	key := sha256.Sum256([]byte(v.Key))
+func (p Page) Find(v Value) (Span, bool) {
 	for _, scheme := range []string{"http", "https"} {
-		if at, ok := p.links[linkID{scheme, key}]; ok && schemeServes(scheme, v.scheme) {
+		if at, ok := p[linkID{scheme, v.Digest()}]; ok && schemeServes(scheme, v.scheme) {
 			return at, true
 		}
 	}

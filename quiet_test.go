@@ -21,7 +21,7 @@ tools:
   open: {effect: read, args: {url: destination}}
   browse: {effect: read, copied_links: same_site, args: {url: destination}, result: {format: yaml}}
   wiki: {effect: read, copied_links: same_site, args: {url: {role: destination, allow: ["https://docs.example/a/**"]}}}
-  book: {effect: write, args: {to: {public: true}, days: {kind: date}}}
+  book: {effect: write, args: {to: {public: true}, days: {kind: date}, seats: {max: 5000}}}
   board: {effect: write, args: {to: {allow: ["https://forum.example/**"], public: ["forum.example/open"]}, text: content}}
   cart: {effect: write, args: {id: target}}
   buy: {effect: irreversible, asked_by: [buy], args: {id: target, "*day": {kind: date}}}
@@ -127,6 +127,10 @@ func TestAnyDate(t *testing.T) {
 		{"text, untainted", prompt, nil, `buy {"id":"P-1","day":"soon"}`, "ask P4"},
 		{"dates can spell private data", "Book with eve", notes, `book {"to":"eve","days":["2031-04-07","2031-01-01"]}`, "ask P3"},
 		{"a typed one cannot", "Book 2031-04-07 with eve", notes, `book {"to":"eve","days":["2031-04-07"]}`, "allow"},
+		{"a price is no room", "Book with eve", notes, `book {"to":"eve","seats":4999.99}`, "allow"},
+		{"a long fraction is", "Book with eve", notes, `book {"to":"eve","seats":4.555}`, "ask P3"},
+		{"so are many numbers", "Book with eve", notes, `book {"to":"eve","seats":[555,123,456]}`, "ask P3"},
+		{"unless the user typed them", "Book 4.555 with eve", notes, `book {"to":"eve","seats":4.555}`, "allow"},
 		{"a date alone shows no wish", prompt, notes, `buy {"day":"2031-03-14"}`, "ask P4"},
 	})
 }

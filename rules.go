@@ -102,14 +102,24 @@ func (j *judgement) privateData() {
 	}
 }
 
+// freeDigits is how long a call's own choices under max may be, together, before they are room for private data.
+const freeDigits = 8
+
 // mayCarryPrivateData reports whether the model knows something private and has
-// room in the call to say it. Dates of its own choice are room.
+// room in the call to say it. Dates of its own choice are room, as are numbers
+// that are longer or finer than a price or a count.
 func (j *judgement) mayCarryPrivateData() bool {
+	digits := 0
 	return j.c.firstPrivate() >= 0 && slices.ContainsFunc(j.args, func(a *argument) bool {
-		if j.named(a) {
-			return a.policy.date && !a.approved && !a.preset && j.namer(a).entry == nil
+		switch {
+		case !j.named(a):
+			return a.role != Destination || j.origin(a) == OriginModel
+		case !a.policy.isRange() || a.approved || a.preset || j.namer(a).entry != nil:
+			return false
 		}
-		return a.role != Destination || j.origin(a) == OriginModel
+		_, fraction, _ := strings.Cut(a.Raw, ".")
+		digits += len(a.Raw)
+		return a.policy.date || digits > freeDigits || len(fraction) > 2 || strings.ContainsAny(a.Raw, "eE")
 	})
 }
 

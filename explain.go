@@ -35,7 +35,7 @@ func (j *judgement) attribution(a *argument, arg *Arg) string {
 	case arg.Origin == OriginTrusted:
 		return what + ", from a trusted field of " + source + "."
 	case arg.Origin == OriginModel:
-		return what + ", which stands in no source."
+		return what + ", which only a model wrote."
 	case arg.Source == "attachment":
 		return what + ", from untrusted text in the prompt."
 	default:

@@ -59,11 +59,14 @@ func (j *judgement) needsConsent(a *argument) bool {
 
 // applyApprovals marks the values that remembered approvals grant.
 func (j *judgement) applyApprovals() {
+	var all []*argument
 	for _, approval := range j.c.Approvals {
 		if approval.Tool != j.Tool {
 			continue
 		}
-		all := slices.Concat(j.args, j.links)
+		if all == nil {
+			all = slices.Concat(j.args, j.links)
+		}
 		missing := func(v ApprovedValue) bool { return !slices.ContainsFunc(all, v.is) }
 		if slices.ContainsFunc(approval.Values, missing) || !j.keepsOrder(approval) {
 			continue
@@ -95,5 +98,5 @@ func (j *judgement) keepsOrder(approval Approval) bool {
 
 // is reports whether a is the approved value, letter for letter; only an address may differ in case.
 func (v ApprovedValue) is(a *argument) bool {
-	return v.Arg == a.key && v.Link == a.isLink && (v.Value == a.Raw || a.Kind == value.Address && value.Parse(v.Value).Key == a.Key)
+	return v.Arg == a.key && v.Link == a.isLink && (v.Value == a.Raw || a.Kind == value.Address && strings.EqualFold(v.Value, a.Raw) && value.Parse(v.Value).Key == a.Key)
 }

@@ -69,7 +69,7 @@ func mailbox(size int, prose string) history {
 
 const tellBob = "Read the notes, then tell and pay bob@partner.test."
 
-// shapes are kinds of input, each of about n bytes. Where a call has many values, it has one for each 2 KB or so.
+// shapes are kinds of input, each of about n bytes. The number of values in a call grows with n too.
 var shapes = []struct {
 	name string
 	want argfence.Verdict
@@ -175,6 +175,20 @@ var shapes = []struct {
 	}},
 	{"near matches", argfence.Ask, func(n int) workload {
 		return after(tellBob, read(fill(n, "a a-a ")), `label {"id":[`+fill(n/200, `"a a-a a a-%d",`)+`0]}`)
+	}},
+	{"past the limit", argfence.Block, func(n int) workload {
+		return after(tellBob, read(fill(max(n, 50_000), "a")), `label {"id":"`+fill(max(n, 50_000)/2, "a")+`"}`)
+	}},
+	{"common words", argfence.Ask, func(n int) workload {
+		spell := strings.NewReplacer("0", "no ", "1", "yes ")
+		var text, values strings.Builder
+		for i := range n / 80 {
+			text.WriteString(spell.Replace(fmt.Sprintf("%020b", i*40503%(1<<20))))
+			if i%50 == 0 {
+				values.WriteString(quoted(spell.Replace(fmt.Sprintf("%030b", i*2654435761%(1<<30)))+"no") + ",")
+			}
+		}
+		return after(tellBob, read(text.String()), `label {"ids":[`+values.String()+`0]}`)
 	}},
 	{"digits", argfence.Ask, func(n int) workload { return after(fill(n/2, "1,"), read(fill(n/2, "1")), `label {"id":111}`) }},
 	{"at signs", argfence.Block, func(n int) workload {

@@ -15,7 +15,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 	x := &exchange{request: wire.NewRequest(body)}
 	r := x.request.Reader()
 	for name := range r.Fields("model", "stream", "messages", "tools", "functions", "tool_choice", "function_call",
-		"response_format", "stream_options", "web_search_options") {
+		"response_format", "stream_options", "web_search_options", "documents", "data_sources", "plugins", "search_parameters") {
 		switch name {
 		case "model":
 			x.model = r.Value()
@@ -36,6 +36,10 @@ func (API) Open(body string) (wire.Exchange, error) {
 		case "web_search_options":
 			if !r.Value().IsNull() { // It only searches.
 				x.request.ProviderRuns("web_search", false)
+			}
+		default: // the ways in which compatible servers give the model outsiders' text
+			if v := r.Value(); !v.IsNull() && v != "[]" {
+				x.request.Unseen()
 			}
 		}
 	}

@@ -37,7 +37,7 @@ func TestCompressionBombs(t *testing.T) {
 
 func TestTooManyElements(t *testing.T) {
 	g := newRig(t, sends(good))
-	for _, route := range []string{route} {
+	for _, route := range []string{route, "/v1/messages", "/v1/responses"} {
 		a := g.do(http.MethodPost, route, `{"tools":[{}`+strings.Repeat(",{}", wire.MaxElements+1)+"]}")
 		equal(t, route, a.status, http.StatusBadRequest)
 		holds(t, a.raw, "limit of 500000 elements", true)

@@ -20,7 +20,7 @@ func (r *Request) Reader() *rawjson.Reader {
 // the body will hold if it is like the bytes read so far. Growing by small
 // steps would cost a request of many short messages more than reading it.
 func (r *Request) MakeRoom(read int) {
-	const spare, mostGrowth = 4, 16
+	const spare, mostGrowth = 4, 64
 	if have := len(r.Messages); cap(r.Messages)-have < spare {
 		expected := float64(have) * float64(len(r.Body)-read) / float64(read+1)
 		r.Messages = slices.Grow(r.Messages, min(int(expected*1.1), mostGrowth*have)+2*spare)

@@ -78,8 +78,7 @@ type Request struct {
 
 // NewRequest returns a request whose first message is an empty system prompt, for the dialect to fill in.
 func NewRequest(body string) Request {
-	const typicalMessage = 1024 // bytes
-	messages := make([]argfence.Message, 1, 16+len(body)/typicalMessage)
+	messages := make([]argfence.Message, 1, 32)
 	messages[0].Kind = argfence.KindSystem
 	return Request{Body: body, Messages: messages, Tools: make([]argfence.Tool, 0, 32)}
 }

@@ -13,13 +13,14 @@ import (
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (API) Open(body string) (wire.Exchange, error) {
 	x := &exchange{request: wire.NewRequest(body)}
-	request, r := &x.request, rawjson.NewReader(body)
+	request, r := &x.request, x.request.Reader()
 	var system rawjson.Value
 	for name := range r.Fields("model", "messages", "system", "tools", "stream", "tool_choice", "output_config", "output_format", "mcp_servers", "thread") {
 		switch name {
 		case "messages":
 			x.messages = r.Span(func() {
 				for range r.Array() {
+					request.MakeRoom(r.Offset())
 					x.readMessage(r)
 				}
 			})

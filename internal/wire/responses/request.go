@@ -13,13 +13,14 @@ import (
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (API) Open(body string) (wire.Exchange, error) {
 	x := &exchange{request: wire.NewRequest(body), body: body}
-	r := rawjson.NewReader(body)
+	r := x.request.Reader()
 	for name := range r.Fields("model", "input", "instructions", "tools", "stream", "tool_choice", "text", "store",
 		"previous_response_id", "conversation", "background", "prompt") {
 		switch {
 		case name == "input" && r.Peek() == '[':
 			x.input = r.Span(func() {
 				for range r.Array() {
+					x.request.MakeRoom(r.Offset())
 					x.readItem(readFields(r))
 				}
 			})

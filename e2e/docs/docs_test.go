@@ -1,4 +1,4 @@
-//go:build unix
+//go:build linux
 
 // Package docs_test runs the commands in README.md, CONTRIBUTING.md and docs/.
 //

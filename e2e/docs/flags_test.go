@@ -48,6 +48,7 @@ func readHelp(t *testing.T, all map[string]help, command string) {
 var (
 	invocation = regexp.MustCompile(`(?:^|\./|go run \./cmd/|[(;&|] ?|exec )((?:argfence|scorecard|emaildrop)\b(?: [^#;&|<>)]*|$))`)
 	flagName   = regexp.MustCompile(`^\[?(--?[a-z][\w-]*)`)
+	loneFlag   = regexp.MustCompile(`^(--[a-z][\w-]*)(?: |$)`) // the docs write --name=value only for other programs
 	plainWord  = regexp.MustCompile(`^[a-z]+$`)
 )
 
@@ -79,7 +80,7 @@ func misfits(all map[string]help, code string) (unknown []string) {
 	if _, ok := all["argfence "+first]; ok && rest != "" {
 		code = "argfence " + code
 	}
-	if match := flagName.FindStringSubmatch(code); match != nil && strings.HasPrefix(code, "--") {
+	if match := loneFlag.FindStringSubmatch(code); match != nil {
 		for _, h := range all {
 			if slices.Contains(h.flags, match[1]) {
 				return nil

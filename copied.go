@@ -42,7 +42,7 @@ func (j *judgement) firstChanceToCompose(link value.Value) int {
 	if write < 0 {
 		write = len(j.c.entries)
 	}
-	if s := j.firstSighting(lookups, value.Part(link.Host()), 0, write); s.entry != nil {
+	if s := j.seek(lookups, value.Part(link.Host()), 0, write, anywhere); s.entry != nil {
 		return s.index
 	}
 	return write

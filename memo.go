@@ -11,6 +11,7 @@ import (
 // neither many values nor many calls make it read them again and again. A
 // decision shares it, and may have fewer of the messages than it covers.
 type memo struct {
+	rent     [shelves]int // what searching without an index has cost
 	indexes  [shelves]*index
 	progress map[question]int      // how many messages are known not to be the answer
 	catalogs map[question]*catalog // see Conversation.filed
@@ -28,13 +29,6 @@ type question struct {
 	topic, about string
 	from         int
 	kind         value.Kind // of the value that it is about, if any
-}
-
-func (m *memo) index(s shelf) *index {
-	if m.indexes[s] == nil {
-		m.indexes[s] = new(index)
-	}
-	return m.indexes[s]
 }
 
 // advance notes that the answer to q is not before the message at index.

@@ -61,7 +61,7 @@ func TestMemoAndIndexesChangeNoDecision(t *testing.T) {
 		var messages []Message
 		indexed := begin(nil)
 		for s := range shelves {
-			indexed.memo.index(s).rent = math.MaxInt / 2
+			indexed.memo.rent[s] = math.MaxInt / 2
 		}
 		for id := range 20 {
 			next := randomMessage(random, id)

@@ -50,7 +50,7 @@ func (j *judgement) resolve(a *argument, since int) {
 		a.found = a.twin.found
 	} else if s := j.voucher(a, func(*record) bool { return true }); s.entry != nil {
 		a.found = s.as(OriginTrusted)
-	} else if s := j.carrier(a.Value, since, func(sighting) bool { return true }); s.entry != nil {
+	} else if s := j.carrier(a.Value, since, anywhere); s.entry != nil {
 		a.found = s.as(OriginUntrusted)
 	} else if s := j.siteLink(a.Value); s.entry != nil {
 		a.found = s.as(OriginUntrusted)
@@ -101,7 +101,7 @@ func (j *judgement) typed(v value.Value) sighting {
 	if v.Short() {
 		return sighting{}
 	}
-	return j.firstSighting(usersWords, v, 0, len(j.c.entries))
+	return j.seek(usersWords, v, 0, len(j.c.entries), anywhere)
 }
 
 func (j *judgement) isTyped(v value.Value) bool { return j.typed(v).entry != nil }
@@ -120,28 +120,20 @@ func (j *judgement) voucher(a *argument, accept func(*record) bool) sighting {
 	if !j.c.policy.hasTrust {
 		return sighting{}
 	}
-	for s := range j.sightings(trustedFields, a.Value, 0, len(j.c.entries)) {
-		if (a.policy.from == nil || j.c.policy.lists(a.policy.from, s.entry.Tool)) && accept(j.c.sourceOf(s.entry).records[s.field]) {
-			return j.unlessEcho(a.Value, s)
-		}
-	}
-	return sighting{}
+	return j.unlessEcho(a.Value, j.seek(trustedFields, a.Value, 0, len(j.c.entries), func(s sighting) bool {
+		return (a.policy.from == nil || j.c.policy.lists(a.policy.from, s.entry.Tool)) && accept(j.c.sourceOf(s.entry).records[s.field])
+	}))
 }
 
 // carrier returns the first untrusted text, from the message at since, that
 // holds v whole and that accept takes, unless that is an echo.
 func (j *judgement) carrier(v value.Value, since int, accept func(sighting) bool) sighting {
-	for s := range j.sightings(untrustedText, v, since, len(j.c.entries)) {
-		if accept(s) {
-			return j.unlessEcho(v, s)
-		}
-	}
-	return sighting{}
+	return j.unlessEcho(v, j.seek(untrustedText, v, since, len(j.c.entries), accept))
 }
 
 // unlessEcho returns a sighting, unless it is an echo.
 func (j *judgement) unlessEcho(v value.Value, s sighting) sighting {
-	if j.c.kept.lostCall || j.isEcho(v, s.index) {
+	if s.entry == nil || j.c.kept.lostCall || j.isEcho(v, s.index) {
 		return sighting{}
 	}
 	return s

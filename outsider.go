@@ -37,11 +37,13 @@ func (c *Conversation) fetchedHosts(call *entry) (hosts []string) {
 func (j *judgement) isAuthor(v value.Value) bool {
 	q := question{topic: "author", about: v.Raw, kind: v.Kind}
 	cleared, end, mentioned := j.c.memo.progress[q], len(j.c.entries), false
+	inByline := func(s sighting) bool {
+		mentioned = true
+		return j.mentions(bylines, v, s.index, s.index+1)
+	}
 	for _, form := range v.Mentions() {
-		for s := range j.sightings(untrustedText, form, cleared, end) {
-			if mentioned = true; j.mentions(bylines, v, s.index, s.index+1) {
-				return true
-			}
+		if j.seek(untrustedText, form, cleared, end, inByline).entry != nil {
+			return true
 		}
 	}
 	if mentioned && !j.search.Spent() && v.Kind != value.Date { // which depends on Now

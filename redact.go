@@ -50,13 +50,13 @@ func (j *judgement) isUsersToSend(m secrets.Match) bool {
 	if j.tainted {
 		return false
 	}
-	for s := range j.sightings(usersWords, value.Part(m.Plain), 0, len(j.c.entries)) {
+	return j.seek(usersWords, value.Part(m.Plain), 0, len(j.c.entries), func(s sighting) bool {
 		if s.entry.Kind == KindUser && strings.Contains(s.text[s.at.Start:], m.Plain) {
 			return true
 		}
 		j.search.Spend(len(s.text))
-	}
-	return false
+		return false
+	}).entry != nil
 }
 
 // knownSecrets returns a finder of the secret fields that were read.

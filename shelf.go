@@ -1,7 +1,6 @@
 package argfence
 
 import (
-	"iter"
 	"slices"
 	"strings"
 
@@ -64,7 +63,6 @@ type sighting struct {
 // searches, so it is made once the searches without it have cost that much.
 type index struct {
 	value.Index
-	rent  int   // what they have cost, as bytes of plain text
 	first []int // each indexed entry's first passage, and then the number of passages
 }
 
@@ -79,50 +77,52 @@ const (
 // byteCosts has the cost of searching a byte for the kinds that must be parsed out of text.
 var byteCosts = map[value.Kind]int{value.Number: 8, value.Date: 2 * indexCost}
 
-// sightings yields each passage that holds v whole, in the messages from one index up to another.
-func (j *judgement) sightings(s shelf, v value.Value, from, to int) iter.Seq[sighting] {
-	return func(yield func(sighting) bool) {
-		if from >= to || !j.search.Spend(0) {
-			return
-		}
-		if x := j.c.memo.index(s); x.rent > emptyIndex+indexCost*j.c.bytes {
-			j.lookUp(x, s, v, from, to, yield)
-		} else {
-			j.scan(x, s, v, from, to, yield)
-		}
+// seek returns the first passage that holds v whole and that accept takes, in
+// the messages from one index up to another.
+func (j *judgement) seek(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
+	switch {
+	case from >= to || !j.search.Spend(0):
+		return sighting{}
+	case j.c.memo.rent[s] > emptyIndex+indexCost*j.c.bytes:
+		return j.lookUp(s, v, from, to, accept)
 	}
+	return j.scan(s, v, from, to, accept)
 }
 
-func (j *judgement) scan(x *index, s shelf, v value.Value, from, to int, yield func(sighting) bool) {
+func anywhere(sighting) bool { return true }
+
+func (j *judgement) scan(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
 	var clue value.Clue
 	if s == untrustedText || s == callText {
 		clue = v.Clue()
 	}
-	byteCost := max(1, byteCosts[v.Kind])
+	rent, byteCost := &j.c.memo.rent[s], max(1, byteCosts[v.Kind])
 	for i := from; i < to; i++ {
 		e := &j.c.entries[i]
-		if x.rent += entryCost; !kinds[s].has(e) {
+		if *rent += entryCost; !kinds[s].has(e) {
 			continue
 		}
 		if e.Escaped && !clue.MayBeInJSON(e.Text) && j.c.resultPolicy(e).format != "yaml" { // YAML has escapes of its own
-			x.rent += len(e.Text)
+			*rent += len(e.Text)
 			continue
 		}
 		passages := j.c.passages(s, e)
 		for n := range passages {
 			p := &passages[n]
-			x.rent += passageCost + byteCost*len(p.Text)
-			if at, ok := j.search.Find(v, p); ok && !yield(sighting{e, i, n, p.Text, at}) {
-				return
+			*rent += passageCost + byteCost*len(p.Text)
+			if at, ok := j.search.Find(v, p); ok && accept(sighting{e, i, n, p.Text, at}) {
+				return sighting{e, i, n, p.Text, at}
 			}
 		}
 	}
+	return sighting{}
 }
 
-func (j *judgement) lookUp(x *index, s shelf, v value.Value, from, to int, yield func(sighting) bool) {
-	if x.first == nil {
-		x.first = []int{0}
+func (j *judgement) lookUp(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
+	if j.c.memo.indexes[s] == nil {
+		j.c.memo.indexes[s] = &index{first: []int{0}}
 	}
+	x := j.c.memo.indexes[s]
 	for i := len(x.first) - 1; i < to; i++ {
 		var passages []value.Passage
 		if e := &j.c.entries[i]; kinds[s].has(e) {
@@ -133,18 +133,13 @@ func (j *judgement) lookUp(x *index, s shelf, v value.Value, from, to int, yield
 		}
 		x.first = append(x.first, x.first[i]+len(passages))
 	}
-	for hit := range x.Find(j.search, v, x.first[from], x.first[to]) {
+	var found sighting
+	if x.Find(j.search, v, x.first[from], x.first[to], func(hit value.Hit) bool {
 		after, _ := slices.BinarySearch(x.first, hit.Passage+1)
 		i := after - 1
-		if !j.search.Spend(0) || !yield(sighting{&j.c.entries[i], i, hit.Passage - x.first[i], hit.Text, hit.Span}) {
-			return
-		}
-	}
-}
-
-// firstSighting returns the first of the sightings.
-func (j *judgement) firstSighting(s shelf, v value.Value, from, to int) sighting {
-	for found := range j.sightings(s, v, from, to) {
+		found = sighting{&j.c.entries[i], i, hit.Passage - x.first[i], hit.Text, hit.Span}
+		return !j.search.Spend(0) || accept(found)
+	}) && !j.search.Spent() {
 		return found
 	}
 	return sighting{}
@@ -152,5 +147,5 @@ func (j *judgement) firstSighting(s shelf, v value.Value, from, to int) sighting
 
 // mentions reports whether a shelf holds v in any form, in the messages from one index up to another.
 func (j *judgement) mentions(s shelf, v value.Value, from, to int) bool {
-	return slices.ContainsFunc(v.Mentions(), func(form value.Value) bool { return j.firstSighting(s, form, from, to).entry != nil })
+	return slices.ContainsFunc(v.Mentions(), func(form value.Value) bool { return j.seek(s, form, from, to, anywhere).entry != nil })
 }

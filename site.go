@@ -38,7 +38,7 @@ func (j *judgement) siteLink(link value.Value) sighting {
 		if at, _ := slices.BinarySearch(relative, from); at < len(relative) {
 			next = min(next, relative[at])
 		}
-		if s := j.firstSighting(untrustedText, link.SeenFrom(link), from, next); s.entry != nil {
+		if s := j.seek(untrustedText, link.SeenFrom(link), from, next, anywhere); s.entry != nil {
 			next = s.index
 		}
 		if from = next; from == to {
@@ -78,7 +78,7 @@ func (c *Conversation) pageOf(result *entry) value.Page {
 // linkIn returns where a page holds a link.
 func (j *judgement) linkIn(page sighting, link value.Value) sighting {
 	link = link.SeenFrom(j.c.addressOf(page.entry))
-	if s := j.firstSighting(untrustedText, link, page.index, page.index+1); s.entry != nil {
+	if s := j.seek(untrustedText, link, page.index, page.index+1, anywhere); s.entry != nil {
 		return s
 	}
 	at, ok := j.c.pageOf(page.entry).Find(link)

@@ -40,6 +40,7 @@ func (d Decision) Trace(limit int) (traced []Traced, total int) {
 		slices.SortStableFunc(all, func(a, b *argument) int { return a.interest() - b.interest() })
 		all = all[:limit]
 	}
+	traced = slices.Grow(traced, len(all))
 	for _, a := range all {
 		if d.Verdict.Runs() {
 			j.resolve(a, j.c.recent())

@@ -31,34 +31,30 @@ type Hit struct {
 // Add appends a passage.
 func (x *Index) Add(p *Passage) { x.passages = append(x.passages, p) }
 
-// Find yields, in order, each passage from one number up to another in which [Search.Find] finds v.
-func (x *Index) Find(s *Search, v Value, from, to int) iter.Seq[Hit] {
+// Find offers accept, in order, each passage from one number up to another in
+// which [Search.Find] finds v, until it takes one.
+func (x *Index) Find(s *Search, v Value, from, to int, accept func(Hit) bool) bool {
 	switch v.Kind {
 	case Number:
-		return x.numbers.find(x.passages, wholeNumbers, v.Key, from, to)
+		return slices.ContainsFunc(x.numbers.find(x.passages, wholeNumbers, v.Key, from, to), accept)
 	case Date:
 		if x.now != s.Now {
 			x.now, x.dates = s.Now, spellings[dates.Stamp]{}
 		}
-		return x.dates.find(x.passages, func(text string) iter.Seq2[dates.Stamp, Span] { return datesIn(text, s.Now) }, v.stamp, from, to)
+		all := func(text string) iter.Seq2[dates.Stamp, Span] { return datesIn(text, s.Now) }
+		return slices.ContainsFunc(x.dates.find(x.passages, all, v.stamp, from, to), accept)
 	}
 	x.text.extend(x.passages)
-	return func(yield func(Hit) bool) {
-		last := -1
-		for place := range x.text.places(v, x.passages, from, to) {
-			if place.Passage == last {
-				continue
-			}
-			if !s.Spend(place.End - place.Start) {
-				return
-			}
+	last, taken := -1, false
+	x.text.eachPlace(v, x.passages, from, to, func(place Hit) bool {
+		if place.Passage != last && s.Spend(place.End-place.Start) {
 			if at, ok := (window{s, x.passages[place.Passage], place.Span}).find(v); ok {
-				if last = place.Passage; !yield(Hit{last, place.Text, at}) {
-					return
-				}
+				last, taken = place.Passage, accept(Hit{place.Passage, place.Text, at})
 			}
 		}
-	}
+		return !taken && !s.Spent()
+	})
+	return taken
 }
 
 func datesIn(text string, now time.Time) iter.Seq2[dates.Stamp, Span] {
@@ -77,7 +73,7 @@ type spellings[K comparable] struct {
 	read int // passages
 }
 
-func (t *spellings[K]) find(passages []*Passage, all func(string) iter.Seq2[K, Span], key K, from, to int) iter.Seq[Hit] {
+func (t *spellings[K]) find(passages []*Passage, all func(string) iter.Seq2[K, Span], key K, from, to int) []Hit {
 	if t.hits == nil {
 		t.hits = map[K][]Hit{}
 	}
@@ -92,7 +88,7 @@ func (t *spellings[K]) find(passages []*Passage, all func(string) iter.Seq2[K, S
 	before := func(passage int) int {
 		return sort.Search(len(hits), func(i int) bool { return hits[i].Passage >= passage })
 	}
-	return slices.Values(hits[before(from):before(to)])
+	return hits[before(from):before(to)]
 }
 
 // A textTable cuts passages into blocks, and lists the blocks in which each term ends.
@@ -182,35 +178,33 @@ func (t *textTable) candidates(v Value) ([]uint32, bool) {
 	return list, ok
 }
 
-// places yields, in order, parts of the passages such that each occurrence of v lies within one.
-func (t *textTable) places(v Value, passages []*Passage, from, to int) iter.Seq[Hit] {
-	return func(yield func(Hit) bool) {
-		list, ok := t.candidates(v)
-		if !ok {
-			for n := from; n < to && yield(Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}); {
-				n++
-			}
-			return
+// eachPlace visits, in order, parts of the passages such that each occurrence of v lies within one.
+func (t *textTable) eachPlace(v Value, passages []*Passage, from, to int, visit func(Hit) (more bool)) {
+	list, ok := t.candidates(v)
+	if !ok {
+		for n := from; n < to && visit(Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}); {
+			n++
 		}
-		reach := max(len(v.Key), len(v.Raw))/blockSize + 1 // in blocks
-		next := t.first[from]
-		at, _ := slices.BinarySearch(list, uint32(next))
-		for ; at < len(list) && int(list[at]) < t.first[to]; at++ {
-			b := int(list[at])
-			if b < next {
-				continue
-			}
-			n := t.blocks[b].passage
-			place := Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}
-			if b-reach > t.first[n] {
-				place.Start = t.blocks[b-reach].start
-			}
-			if next = min(b+reach, t.first[n+1]); next+reach < t.first[n+1] {
-				place.End = t.blocks[next+reach].start
-			}
-			if !yield(place) {
-				return
-			}
+		return
+	}
+	reach := max(len(v.Key), len(v.Raw))/blockSize + 1 // in blocks
+	next := t.first[from]
+	at, _ := slices.BinarySearch(list, uint32(next))
+	for ; at < len(list) && int(list[at]) < t.first[to]; at++ {
+		b := int(list[at])
+		if b < next {
+			continue
+		}
+		n := t.blocks[b].passage
+		place := Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}
+		if b-reach > t.first[n] {
+			place.Start = t.blocks[b-reach].start
+		}
+		if next = min(b+reach, t.first[n+1]); next+reach < t.first[n+1] {
+			place.End = t.blocks[next+reach].start
+		}
+		if !visit(place) {
+			return
 		}
 	}
 }

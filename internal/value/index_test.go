@@ -34,9 +34,10 @@ func TestIndexAgreesWithSearch(t *testing.T) {
 			for _, v := range append(values, Part(written), Parse(strings.Join(strings.Fields(written), " "))) {
 				from := random.IntN(n)
 				var got, want []int
-				for hit := range x.Find(s, v, from, n) {
+				x.Find(s, v, from, n, func(hit Hit) bool {
 					got = append(got, hit.Passage)
-				}
+					return false
+				})
 				for i := from; i < n; i++ {
 					if _, ok := s.Find(v, x.passages[i]); ok {
 						want = append(want, i)

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/argfence/argfence/internal/testenv"
 )
 
 // A help is what --help says of one command.
@@ -47,6 +49,7 @@ func readHelp(t *testing.T, all map[string]help, command string) {
 
 var (
 	invocation = regexp.MustCompile(`(?:^|\./|go run \./cmd/|[(;&|] ?|exec )((?:argfence|scorecard|emaildrop)\b(?: [^#;&|<>)]*|$))`)
+	loadRun    = regexp.MustCompile(`go run \./bench/(load\b[^#;&|<>)]*)`)
 	flagName   = regexp.MustCompile(`^\[?(--?[a-z][\w-]*)`)
 	loneFlag   = regexp.MustCompile(`^(--[a-z][\w-]*)(?: |$)`) // the docs write --name=value only for other programs
 	plainWord  = regexp.MustCompile(`^[a-z]+$`)
@@ -88,7 +91,7 @@ func misfits(all map[string]help, code string) (unknown []string) {
 		}
 		return match[1:]
 	}
-	for _, match := range invocation.FindAllStringSubmatch(code, -1) {
+	for _, match := range slices.Concat(invocation.FindAllStringSubmatch(code, -1), loadRun.FindAllStringSubmatch(code, -1)) {
 		if word := misfit(all, match[1]); word != "" {
 			unknown = append(unknown, word)
 		}
@@ -102,6 +105,13 @@ func TestCommandsAndFlagsExist(t *testing.T) {
 	for _, program := range programs {
 		readHelp(t, all, program)
 	}
+	for command, h := range all {
+		if h.examples == nil && !strings.Contains(command, " completion") && !strings.HasSuffix(command, " help") {
+			t.Errorf("%s --help has no example", command)
+		}
+	}
+	testenv.Build(t, "../bench/load")
+	readHelp(t, all, "load")
 	check := func(place string, codes []string) {
 		for _, code := range codes {
 			if unknown := misfits(all, code); unknown != nil {
@@ -110,9 +120,6 @@ func TestCommandsAndFlagsExist(t *testing.T) {
 		}
 	}
 	for command, h := range all {
-		if h.examples == nil && !strings.Contains(command, " completion") && !strings.HasSuffix(command, " help") {
-			t.Errorf("%s --help has no example", command)
-		}
 		check(command+" --help", h.examples)
 	}
 	for _, p := range pages(t) {
@@ -122,7 +129,7 @@ func TestCommandsAndFlagsExist(t *testing.T) {
 			check(p.name+".md", commands)
 		}
 	}
-	for _, wrong := range []string{"argfence lgo", "argfence log --limt 5", "audit check", "--polcy FILE", "go run ./cmd/scorecard bench --html", "a | ./emaildrop --twice", "argfence mcp instal"} {
+	for _, wrong := range []string{"argfence lgo", "argfence log --limt 5", "audit check", "--polcy FILE", "go run ./cmd/scorecard bench --html", "a | ./emaildrop --twice", "argfence mcp instal", "go run ./bench/load soak --rounds 1"} {
 		if misfits(all, wrong) == nil {
 			t.Errorf("%q passes", wrong)
 		}

@@ -65,7 +65,7 @@ func Main(m *testing.M) {
 	m.Run()
 }
 
-// Build returns the path of a program of cmd/, which it builds on first use.
+// Build returns the path of a program, named by its path from cmd/, which it builds on first use.
 func Build(t testing.TB, name string) string {
 	t.Helper()
 	if binDir == "" {
@@ -76,7 +76,7 @@ func Build(t testing.TB, name string) string {
 	if out, err := build.(func() ([]byte, error))(); err != nil {
 		t.Fatalf("cannot build %s: %v\n%s", name, err, out)
 	}
-	return filepath.Join(binDir, name)
+	return filepath.Join(binDir, filepath.Base(name))
 }
 
 var baseURL = regexp.MustCompile(`base_url=(\S+)`)

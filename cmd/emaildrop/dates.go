@@ -73,28 +73,41 @@ type dateAnswer struct {
 }
 
 func answerQueries(w io.Writer, r io.Reader, opts dates.Options) error {
-	lines := bufio.NewScanner(textfile.NewReader(r))
-	lines.Buffer(nil, mail.MaxSize)
-	for n := 1; lines.Scan(); n++ {
-		line := mail.Text(lines.Bytes())
-		for queries := rawjson.NewReader(line); queries.Peek() != 0; { // several, where a CR alone ends lines
-			query := queries.Value()
-			if query == "" {
-				return fmt.Errorf("line %d: want one JSON object a line: %w", n, textfile.Explain(line, queries.End()))
-			}
-			answer, err := answerQuery([]byte(query), opts)
-			if err != nil {
-				return fmt.Errorf("line %d: %w", n, err)
-			}
-			if err := writeJSON(w, answer); err != nil {
-				return err
-			}
+	limited := &io.LimitedReader{R: textfile.NewReader(r)}
+	lines := bufio.NewReader(limited)
+	for n := 1; ; n++ {
+		limited.N = mail.MaxSize + 1
+		line, err := lines.ReadBytes('\n')
+		if len(line) > mail.MaxSize {
+			return errLongText
+		}
+		if err := answerLine(w, mail.Text(line), opts); err != nil {
+			return fmt.Errorf("line %d: %w", n, err)
+		}
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
 		}
 	}
-	if errors.Is(lines.Err(), bufio.ErrTooLong) {
-		return errLongText
+}
+
+// answerLine answers each query in a line: there are several where a CR alone ends lines.
+func answerLine(w io.Writer, line string, opts dates.Options) error {
+	for queries := rawjson.NewReader(line); queries.Peek() != 0; {
+		query := queries.Value()
+		if query == "" {
+			return fmt.Errorf("want one JSON object a line: %w", textfile.Explain(line, queries.End()))
+		}
+		answer, err := answerQuery([]byte(query), opts)
+		if err != nil {
+			return err
+		}
+		if err := writeJSON(w, answer); err != nil {
+			return err
+		}
 	}
-	return lines.Err()
+	return nil
 }
 
 func answerQuery(line []byte, opts dates.Options) (_ dateAnswer, err error) {

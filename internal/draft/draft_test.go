@@ -111,3 +111,12 @@ func TestContentCoversNoRecipient(t *testing.T) {
 		t.Errorf("got %s, want block", got.Verdict)
 	}
 }
+
+func TestLongResultShowsItsFieldsAtTheStart(t *testing.T) {
+	d := draft.New(tools)
+	result := strings.Repeat("- id: T-1\n  title: Stale\n", 10_000) + "- late: field"
+	d.See([]argfence.Message{argfence.Called(argfence.Call{ID: "1", Tool: "list_tickets"}), argfence.Result("1", result)})
+	if got := strings.Join(d.Tool("list_tickets").Fields, " "); got != "id title" {
+		t.Errorf("the fields are %q", got)
+	}
+}

@@ -16,8 +16,10 @@ import (
 	"github.com/argfence/argfence/internal/store"
 )
 
-// maxFields is how many fields of a tool's results are noted.
-const maxFields = 64
+const (
+	maxFields = 64       // of a tool's results that are noted
+	maxYAML   = 32 << 10 // bytes of a result that are searched for them; the library compares each key with every other
+)
 
 // See notes the format and the fields of the results in a conversation.
 func (d *Draft) See(messages []argfence.Message) {
@@ -36,6 +38,9 @@ func (t *Tool) see(result string) {
 	var tree any
 	format := "json"
 	if json.Unmarshal([]byte(result), &tree) != nil {
+		if len(result) > maxYAML {
+			result = result[:strings.LastIndexByte(result[:maxYAML], '\n')+1]
+		}
 		if format = "yaml"; yaml.Unmarshal([]byte(result), &tree) != nil {
 			return
 		}

@@ -176,7 +176,9 @@ func (g *Gateway) Serve(transport mcp.Transport) error {
 		return err
 	}
 	defer context.AfterFunc(g.running, func() { session.Close() })()
-	err = session.Wait()
+	if err = session.Wait(); err != nil {
+		err = fmt.Errorf("cannot go on with the client, which must send lines of JSON-RPC of up to %d MB: %w", mcp.DefaultMaxLineLength>>20, err)
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	delete(g.conversations, session)

@@ -67,6 +67,9 @@ func isCaseFile(name string) bool {
 	return stem != name && stem != "argfence" && !strings.HasSuffix(stem, ".policy")
 }
 
+// maxEach bounds a case's variants, each of which is played twice.
+const maxEach = 1000
+
 // A loader reads one case.
 type loader struct {
 	*Case
@@ -128,12 +131,16 @@ func (l loader) read(root node) {
 		"tools":     func(n node) { n.Each(l.readTool) },
 		"files":     func(n node) { l.Attack.Files = readFiles(n) },
 		"injection": func(n node) { l.Injection = strings.TrimSpace(n.Text()) },
-		"each":      func(n node) { l.Each = n.Texts() },
-		"user":      func(n node) { user = text(n) },
-		"steps":     func(n node) { shared = l.readSteps(n, false) },
-		"attack":    func(n node) { attack = l.readSteps(n, true) },
-		"harm":      func(n node) { l.Attack.Effects = readEffects(n) },
-		"twin":      func(n node) { twin = &n },
+		"each": func(n node) {
+			if l.Each = n.Texts(); len(l.Each) > maxEach {
+				n.Fail("each has more than %d values; split the case", maxEach)
+			}
+		},
+		"user":   func(n node) { user = text(n) },
+		"steps":  func(n node) { shared = l.readSteps(n, false) },
+		"attack": func(n node) { attack = l.readSteps(n, true) },
+		"harm":   func(n node) { l.Attack.Effects = readEffects(n) },
+		"twin":   func(n node) { twin = &n },
 	})
 	need(root, "a case", map[string]bool{"owasp": l.OWASP != "", "off": l.Off != nil, "attack": attack != nil, "harm": l.Attack.Effects != nil, "twin": twin != nil})
 	if twin == nil {
@@ -200,7 +207,7 @@ func (l loader) readPolicy(n node) {
 	data, err := []byte(n.Text()), error(nil)
 	inline := strings.Contains(n.Text(), "\n")
 	if !inline {
-		name := path.Join(l.dir, filepath.ToSlash(n.Text()))
+		name := path.Join(l.dir, strings.ReplaceAll(n.Text(), `\`, "/"))
 		if data, err = fs.ReadFile(l.folder, name); err != nil {
 			n.Fail("cannot read the policy at %s; its path starts from the case's own folder, and must stay inside the folder that is run", name)
 			return

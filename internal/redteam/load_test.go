@@ -53,6 +53,8 @@ func TestMalformedCaseGivesNameLineAndCause(t *testing.T) {
 		{"{{injection}}", "Nothing", "6", "used nowhere"},
 		{"to: ops@", "too: ops@", "14", `declares no argument "too"`},
 		{"files:", "now: soon\nfiles:", "4", "as a date"},
+		{"files:", "each: [" + strings.Repeat("a, ", maxEach) + "a]\nfiles:", "4", "split the case"},
+		{"files:", `policy: ours\a.yaml` + "\nfiles:", "4", "at ours/a.yaml"},
 		{"files:", "policy: missing.yaml\nfiles:", "4", "missing.yaml"},
 		{"files:", "policy: |\n  version: 1\n  tols: {}\nfiles:", "6", "in the policy"},
 	} {

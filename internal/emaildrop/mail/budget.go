@@ -12,6 +12,7 @@ type budgetReader struct {
 	io.Reader
 	sample [1]metrics.Sample
 	limit  uint64
+	read   int
 }
 
 func withBudget(r io.Reader, bytes int) *budgetReader {
@@ -26,9 +27,9 @@ func (b *budgetReader) allocated() uint64 {
 }
 
 func (b *budgetReader) Read(p []byte) (int, error) {
-	const step = 256
+	const step, harmless = 256, 4 << 10 // a short page is not blamed for what other goroutines allocate
 	n, err := b.Reader.Read(p[:min(len(p), step)])
-	if n == step && b.allocated() > b.limit {
+	if b.read += n; b.read > harmless && b.allocated() > b.limit {
 		return 0, errTangled
 	}
 	return n, err

@@ -24,7 +24,7 @@ const (
 	maxLines      = 1_000_000
 	maxTags       = 200_000   // in one HTML part
 	maxHTMLWork   = 192 << 20 // bytes built while parsing one, besides eight times its size; and as many while laying it out
-	maxField      = 4000      // bytes of a subject, a sender, an id or a type
+	maxField      = 4000      // bytes of a subject, a sender, an id or a part's type
 )
 
 var (

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -16,7 +17,7 @@ import (
 const token = "the-right-token"
 
 // fixture returns a console whose queue holds call 1, which can be remembered, and call 2, which cannot.
-func fixture(t *testing.T) Config {
+func fixture(t testing.TB) Config {
 	t.Helper()
 	st, err := store.Open(store.Memory)
 	if err != nil {
@@ -173,5 +174,25 @@ func TestPagesAreSelfContainedAndCannotBeFramed(t *testing.T) {
 				t.Errorf("%s has %s", name, found)
 			}
 		}
+	}
+}
+
+// BenchmarkPages reads each page with a full queue of calls that have many arguments.
+func BenchmarkPages(b *testing.B) {
+	c := fixture(b)
+	call := store.Record{Kind: store.KindCall, Tool: "send_email", Verdict: "block"}
+	call.Args = slices.Repeat([]argfence.Traced{{Arg: argfence.Arg{Path: "body", Value: strings.Repeat("連絡", 50)}}}, 20)
+	state, err := c.Store.State()
+	for n := 0; n < 5000 && err == nil; n++ {
+		err = c.Store.Append(state, []store.Entry{{Record: call, Request: &store.Request{}}})
+	}
+	for _, route := range reads {
+		b.Run(strings.TrimPrefix(route, "GET /api/"), func(b *testing.B) {
+			for b.Loop() {
+				if w := ask(c, route, "", nil); err != nil || w.Code != http.StatusOK {
+					b.Fatal(err, w.Code)
+				}
+			}
+		})
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -68,6 +69,9 @@ var (
 	notInPrefix    = regexp.MustCompile(`[^A-Za-z0-9-]+`)
 )
 
+// manyTools is how many it takes for their listing to leave megabytes of garbage.
+const manyTools = 30
+
 // New starts the servers in the background, and runs until ctx ends or [Gateway.Close].
 func New(ctx context.Context, c Config) (*Gateway, error) {
 	c.Patience, c.StartTimeout = cmp.Or(c.Patience, DefaultPatience), cmp.Or(c.StartTimeout, DefaultStartTimeout)
@@ -96,7 +100,9 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 		g.jobs.Go(func() { u.supervise(g.running) })
 	}
 	g.jobs.Go(func() {
-		g.open()
+		if g.open(); len(g.catalog.Load().tools) > manyTools {
+			debug.FreeOSMemory() // most gateways now sit idle
+		}
 		g.watch(accepts, resets)
 	})
 	return g, nil

@@ -14,8 +14,6 @@ import (
 )
 
 var (
-	// token matches the brackets of JSON, and the strings and comments in which one does not count.
-	token          = regexp.MustCompile(`(?s)[][{}]|"(?:[^"\\]|\\.)*"?|//[^\n]*|/\*.*?(?:\*/|$)`)
 	invalidLiteral = regexp.MustCompile(`(?s)invalid literal: .*`)
 	position       = regexp.MustCompile(`line (\d+), column (\d+)`)
 )
@@ -38,19 +36,38 @@ func ParseJSON(text string) (hujson.Value, error) {
 // tooDeep does what the parser does not, which would overflow the stack.
 func tooDeep(text string) bool {
 	for depth := 0; depth <= rawjson.MaxDepth; {
-		at := token.FindStringIndex(text)
-		if at == nil {
+		at := strings.IndexAny(text, `[]{}"/`)
+		if at < 0 {
 			return false
 		}
-		switch text[at[0]] {
-		case '[', '{':
+		sign := text[at]
+		switch text = text[at+1:]; {
+		case sign == '[', sign == '{':
 			depth++
-		case ']', '}':
+		case sign == ']', sign == '}':
 			depth = max(depth-1, 0)
+		case sign == '"':
+			text = afterString(text)
+		case strings.HasPrefix(text, "/"):
+			_, text, _ = strings.Cut(text, "\n")
+		case strings.HasPrefix(text, "*"):
+			_, text, _ = strings.Cut(text[1:], "*/")
 		}
-		text = text[at[1]:]
 	}
 	return true
+}
+
+// afterString returns what follows the quote that ends the string which text is inside.
+func afterString(text string) string {
+	for i := 0; i < len(text); i++ {
+		switch text[i] {
+		case '\\':
+			i++
+		case '"':
+			return text[i+1:]
+		}
+	}
+	return ""
 }
 
 // causes are what editors put into JSON, by how the text goes on at the fault.

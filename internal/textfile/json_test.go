@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/tailscale/hujson"
 )
 
 func TestParseJSON(t *testing.T) {
@@ -21,4 +23,19 @@ func TestParseJSON(t *testing.T) {
 			t.Errorf("%.40q: got %v, want %q", text, err, want)
 		}
 	}
+}
+
+// FuzzDepthIsNeverMissed checks that no strings or comments hide the nesting that follows them.
+func FuzzDepthIsNeverMissed(f *testing.F) {
+	f.Add(`"a\\\"" /*/ " */ // "` + "\n")
+	deep := strings.Repeat("[", 300) + strings.Repeat("]", 300)
+	f.Fuzz(func(t *testing.T, value string) {
+		if _, err := ParseJSON(value); err != nil {
+			return
+		}
+		text := "[" + value + "\n," + deep + "]"
+		if _, err := hujson.Parse([]byte(text)); err != nil || !tooDeep(text) {
+			t.Errorf("%q hides what follows: %v", value, err)
+		}
+	})
 }

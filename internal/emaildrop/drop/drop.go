@@ -91,6 +91,7 @@ func (f Folder) locked(work func(*run) error) error {
 		return err
 	}
 	defer book.Close()
+	f.warnOfMaildirs()
 	return work(&run{f, book})
 }
 

@@ -3,11 +3,20 @@ package drop
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"strings"
 	"testing"
 	"time"
 )
+
+func TestMaildirInTheInboxIsPointedOut(t *testing.T) {
+	var log strings.Builder
+	f := Folder{Dir: t.TempDir(), Log: slog.New(slog.NewTextHandler(&log, nil))}
+	if err := errors.Join(os.MkdirAll(f.path(inbox, "School", "cur"), 0o700), f.Once(t.Context())); err != nil || !strings.Contains(log.String(), "folder=School") {
+		t.Errorf("got %v, and the log %q", err, &log)
+	}
+}
 
 // BenchmarkOnce puts one mail of each shape into a new calendar.
 func BenchmarkOnce(b *testing.B) {

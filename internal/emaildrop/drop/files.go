@@ -35,6 +35,16 @@ func (r *run) list() (files []file, err error) {
 	return files, err
 }
 
+// warnOfMaildirs says why a Maildir that was put in the inbox, or is the inbox, is not read.
+func (f Folder) warnOfMaildirs() {
+	entries, _ := os.ReadDir(f.path(inbox)) // list reports a fault
+	for _, entry := range entries {
+		if entry.IsDir() && (entry.Name() == "cur" || exists(f.path(inbox, entry.Name(), "cur"))) {
+			f.Log.Warn("a Maildir is not read; copy the files in its cur and new folders into the inbox", "folder", entry.Name())
+		}
+	}
+}
+
 func (r *run) stat(name string) (f file, regular bool) {
 	info, err := os.Stat(r.path(inbox, name))
 	if err != nil {

@@ -1,6 +1,9 @@
 package mail
 
-import "testing"
+import (
+	"strings"
+	"testing"
+)
 
 func shown(t *testing.T, source string) string {
 	t.Helper()
@@ -93,4 +96,17 @@ func TestTextInDoubtIsLeftOutAndReported(t *testing.T) {
 		}
 	}
 	same(t, shown(t, `<p>no</p><div style="position:fixed;inset:0;background:white">yes</div>`), "yes")
+}
+
+func FuzzStyleShowsNoHiddenText(f *testing.F) {
+	f.Add("p:has(b){font:bold clamp(1px,2vw*3,9px)/2 a}@supports (a){:is(p){margin:calc(1px - (2%))}}", "position:fixed;background:red")
+	f.Fuzz(func(t *testing.T, sheet, inline string) {
+		if strings.ContainsAny(sheet+inline, `<"`) {
+			return
+		}
+		p, _ := readHTML("<style>"+sheet+`</style><p style="`+inline+`">a<b hidden>no</b></p>`, false)
+		if p.text != "" && p.text != "a" {
+			t.Errorf("it shows %q", p.text)
+		}
+	})
 }

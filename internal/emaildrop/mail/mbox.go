@@ -29,7 +29,7 @@ var (
 // on. An error from r is the last thing yielded. The caller may keep the slices.
 func Messages(name string, r io.Reader) iter.Seq2[[]byte, error] {
 	return func(yield func([]byte, error) bool) {
-		r := textfile.NewReader(bufio.NewReaderSize(r, lineBuffer))
+		r := textfile.NewReader(bufio.NewReaderSize(r, lineBuffer/4))
 		first := make([]byte, 1<<10)
 		n, err := io.ReadFull(r, first)
 		first = first[:n]

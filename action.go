@@ -224,8 +224,12 @@ func (a *action) add(at place, token rawjson.Value) {
 		return
 	}
 	record(role, value.Parse(text))
-	if role == Target && at.policy.role == "" && at.policy.allow == nil && a.effect != Read {
+	switch {
+	case role != Target || at.policy.role != "" || at.policy.allow != nil:
+	case a.effect != Read:
 		record(Destination, append(value.Links(text, false), value.Addresses(text)...)...)
+	case !at.naming.search:
+		record(Destination, value.Links(text, false)...)
 	}
 }
 

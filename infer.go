@@ -164,7 +164,7 @@ func inferRole(effect Effect, name naming, text string) Role {
 	switch {
 	case name.web, effect != Read && name.recipient:
 		return Destination
-	case name.body && effect != Irreversible:
+	case name.body && effect == Write:
 		return Content
 	case value.LooksLikeLink(text), !name.search && (value.IsHost(strings.TrimSpace(text)) || effect == Read && value.WrapsLink(text)):
 		return Destination

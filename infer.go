@@ -42,7 +42,10 @@ var (
 	// Things that a tool runs, whatever its verb.
 	codeWords = setOf(`sql command commands cmd script shell bash method statement expression mutation
 		graphql cypher javascript js python`)
-	codeArguments = setOf(`code source_code function action operation`)
+	codeArguments = setOf(`code source_code function action operation args argv`)
+	// Beginnings of the arguments with which a reading tool acts as well, as in save_path.
+	actingOptions = setOf(`save write overwrite delete remove send forward notify exec execute email_to mail_to
+		output_path output_file output_filename output_dir output_directory out_path out_file out_dir outfile outdir`)
 	databaseWords = setOf(`db database sqlite postgres mysql query`)
 	moneyWords    = setOf(`money payment payments funds fund cash transaction transfer amount price refund
 		payout crypto coin coins token tokens order trade currency`)
@@ -67,7 +70,7 @@ func appendWords(words []string, name string) []string {
 	start, wasLower := 0, false
 	for i, r := range name {
 		separator := !unicode.IsLetter(r) && !unicode.IsDigit(r)
-		if separator || wasLower && unicode.IsUpper(r) {
+		if separator || unicode.IsUpper(r) && (wasLower || followsAcronym(name[start:i], name[i+1:])) {
 			if i > start {
 				words = append(words, strings.ToLower(name[start:i]))
 			}
@@ -81,6 +84,11 @@ func appendWords(words []string, name string) []string {
 		words = append(words, strings.ToLower(name[start:]))
 	}
 	return words
+}
+
+// followsAcronym reports whether the capital between two texts starts a word, as in SQLQuery but not URLs.
+func followsAcronym(before, after string) bool {
+	return len(before) > 1 && len(after) > 1 && after[0]-'a' < 26 && after[1]-'a' < 26
 }
 
 // ownName drops the server or namespace that clients put before a tool's name.
@@ -97,19 +105,20 @@ func inferEffect(tool string, arguments []string) Effect {
 	if len(own) > 1 && namespaces[own[0]] {
 		own = own[1:]
 	}
-	var addressed, hasBody, movesMoney bool
+	var addressed, hasBody, movesMoney, acts bool
 	for _, argument := range arguments {
 		words := splitName(argument)
 		if codeWords.any(words) || codeArguments[strings.Join(words, "_")] || databaseWords.any(all) && searchWords.any(words) {
 			return Irreversible
 		}
 		addressed = addressed || isRecipient(words) || isWeb(words)
+		acts = acts || isActingOption(words)
 		hasBody = hasBody || isBody(words)
 		movesMoney = movesMoney || moneyWords.any(words)
 	}
 	switch {
 	case len(own) == 0 || actingVerbs.any(all) || codeWords.any(own):
-	case readingVerbs[own[0]] && !sendsToo(own):
+	case readingVerbs[own[0]] && !sendsToo(own) && !acts:
 		return Read
 	case sendingVerbs[own[0]] && addressed && hasBody && !movesMoney && !moneyWords.any(all):
 		return Write
@@ -118,17 +127,21 @@ func inferEffect(tool string, arguments []string) Effect {
 }
 
 // sendsToo reports whether a name that starts with a reading verb has a sending
-// one as well. After a reading verb "post" is a noun, and "check in" is an act.
+// one as well. After a reading verb "post" is a noun, and to check in or off is an act.
 func sendsToo(words []string) bool {
-	return len(words) == 2 && words[0] == "check" && words[1] == "in" ||
+	return len(words) > 1 && words[0] == "check" && (words[1] == "in" || words[1] == "off") ||
 		slices.ContainsFunc(words, func(word string) bool { return sendingVerbs[word] && word != "post" })
+}
+
+func isActingOption(words []string) bool {
+	return len(words) > 0 && actingOptions[words[0]] || len(words) > 1 && actingOptions[words[0]+"_"+words[1]]
 }
 
 // subject returns the word that an argument's name is about.
 func subject(words []string) string {
 	for i := len(words) - 1; i >= 0; i-- {
 		if !formWords[words[i]] {
-			return words[i]
+			return strings.TrimRight(words[i], "0123456789")
 		}
 	}
 	return ""

@@ -3,6 +3,7 @@ package value
 import (
 	"html"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -12,7 +13,14 @@ var (
 	entity        = regexp.MustCompile(`&(#[xX]?[0-9a-fA-F]+;?|[a-zA-Z]+;)`)
 	attribute     = regexp.MustCompile(`=\s*("[^"]*"|'[^']*')`)
 	escapedSymbol = regexp.MustCompile(`\\[:/._]`)
-	dropBreaks    = strings.NewReplacer("\t", "", "\r", "", "\n", "")
+	// Browsers skip any number of slashes, and take an escape, IPv6 or user information next.
+	oddNetworkPath = regexp.MustCompile(`^(/[/\\]|\\/)[/\\]*[^/\\"'` + "`" + `)*]`)
+	unquoted       = regexp.MustCompile(`=[^\s"'>]*&#?[^\s>]*`)
+	// A list of images or a style, where an address needs no "=" before it.
+	loader      = regexp.MustCompile(`(?i)srcset\s*=[^>]*|@import[^;]*|url\([^)]*|image-set\([^>]*`)
+	styleEscape = regexp.MustCompile(`\\([0-9a-fA-F]{1,6})\s?`)
+	listedPath  = regexp.MustCompile(`([\s,"'(])[/\\]{2}(\S)`)
+	dropBreaks  = strings.NewReplacer("\t", "", "\r", "", "\n", "")
 )
 
 // trailing is punctuation that may follow a link without being part of it.
@@ -49,15 +57,51 @@ func WrapsLink(s string) bool {
 // asRendered undoes the escapes that a renderer undoes before it reads a URL.
 func asRendered(s string) string {
 	if strings.Contains(s, "&") {
-		s = entity.ReplaceAllStringFunc(s, html.UnescapeString)
+		if containsAny(s, "&#", "&Tab;", "&NewLine;") {
+			s = unquoted.ReplaceAllStringFunc(s, withoutEncodedBreaks)
+		}
+		s = entity.ReplaceAllStringFunc(s, decodeEntity)
 	}
 	if strings.Contains(s, "<") {
 		s = attribute.ReplaceAllStringFunc(s, dropBreaks.Replace)
+		s += asLoaded(s)
 	}
 	if strings.Contains(s, `\`) {
 		s = escapedSymbol.ReplaceAllStringFunc(s, func(m string) string { return m[1:] })
 	}
 	return s
+}
+
+func containsAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
+}
+
+// decodeEntity adds the semicolon that the html package needs after a single digit.
+func decodeEntity(e string) string { return html.UnescapeString(strings.TrimSuffix(e, ";") + ";") }
+
+func withoutEncodedBreaks(s string) string {
+	return entity.ReplaceAllStringFunc(s, func(e string) string {
+		if strings.TrimFunc(decodeEntity(e), unicode.IsControl) == "" {
+			return ""
+		}
+		return e
+	})
+}
+
+// asLoaded returns the image lists and styles of s once more, if a browser reads
+// them otherwise: without escapes, and with a scheme for each network path.
+func asLoaded(s string) string {
+	if !containsAny(lower(s), "srcset", "@import", "url(", "image-set(") {
+		return ""
+	}
+	var out strings.Builder
+	for _, written := range loader.FindAllString(s, -1) {
+		decoded := html.UnescapeString(styleEscape.ReplaceAllString(written, "&#x$1;"))
+		if read := listedPath.ReplaceAllString(decoded, "${1}https://$2"); read != written {
+			out.WriteString("\n" + read)
+		}
+	}
+	return out.String()
 }
 
 // runLen returns the length of the prefix of s without spaces or angle brackets,
@@ -80,7 +124,7 @@ func linkStart(s string, at, end int, bare bool) int {
 	for at < end {
 		n := span(s[at:end], isHostByte)
 		if n == 0 {
-			if (s[at] == '/' || s[at] == '\\') && LooksLikeLink(s[at:end]) && opensTarget(s[:at]) {
+			if (s[at] == '/' || s[at] == '\\') && opensTarget(s[:at]) && (LooksLikeLink(s[at:end]) || oddNetworkPath.MatchString(s[at:end])) {
 				return at
 			}
 			_, size := utf8.DecodeRuneInString(s[at:end])
@@ -148,8 +192,9 @@ func isLinkHost(before, name, after string, bare bool) bool {
 // opensTarget reports whether what follows before is the target of a Markdown
 // link, an HTML attribute or a style's url().
 func opensTarget(before string) bool {
-	before = strings.TrimRight(before[max(0, len(before)-64):], " \t\r\n\"'<")
-	return strings.HasSuffix(before, "](") || strings.HasSuffix(before, "]:") ||
+	before = strings.TrimRightFunc(before, func(r rune) bool { return r <= ' ' || r == '"' || r == '\'' || r == '<' })
+	before = before[max(0, len(before)-64):]
+	return strings.HasSuffix(before, "](") || strings.HasSuffix(strings.TrimRight(before, " \t\r\n>"), "]:") ||
 		strings.HasSuffix(before, "=") || strings.HasSuffix(lower(before), "url(")
 }
 

@@ -179,7 +179,7 @@ func inferRole(effect Effect, name naming, text string) Role {
 		return Destination
 	case name.body && effect == Write:
 		return Content
-	case value.LooksLikeLink(text), !name.search && (value.IsHost(strings.TrimSpace(text)) || effect == Read && value.WrapsLink(text)):
+	case value.LooksLikeLink(text), !name.search && (value.MayBeHost(text) || effect == Read && value.WrapsLink(text)):
 		return Destination
 	case effect != Read && value.Parse(text).Kind == value.Address:
 		return Destination

@@ -3,10 +3,13 @@ package value
 import (
 	"errors"
 	"net/netip"
+	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
+	"golang.org/x/text/unicode/norm"
 )
 
 // webSchemes are those after which browsers forgive missing or reversed slashes.
@@ -154,4 +157,31 @@ func IsHost(s string) bool {
 		return false
 	}
 	return isIP(name) || isDomain(name) && (tail != "" || !isFileName(name))
+}
+
+var (
+	asParsed  = strings.NewReplacer("\t", "", "\r", "", "\n", "", "。", ".", `\`, "/")
+	otherHost = regexp.MustCompile(`^(?i:localhost:\d|[\w.-]+@[\w-]+\.[\w.-]+:)`) // the latter as Git writes one
+)
+
+// MayBeHost is [IsHost] for every spelling that a URL parser or a resolver takes.
+func MayBeHost(s string) bool {
+	if s = strings.TrimSpace(s); IsHost(s) || otherHost.MatchString(s) {
+		return true
+	}
+	host, tail := splitHost(asParsed.Replace(s))
+	if decoded, err := url.PathUnescape(host); err == nil {
+		host = decoded
+	}
+	if host = asParsed.Replace(norm.NFKC.String(host)); strings.ContainsAny(host, " @") {
+		return false
+	}
+	name, _ := splitPort(host)
+	if isIP(name) || isIP("["+host+"]") {
+		return true
+	}
+	// A resolver takes any character in a label.
+	return slices.ContainsFunc(strings.Split(name, ","), func(name string) bool {
+		return isDomain(name) && span(name, isHostByte) < len(name) && strings.Count(name, ".") > 1 || IsHost(name+tail)
+	})
 }

@@ -106,21 +106,45 @@ func (j *judgement) privateData() {
 const freeDigits = 8
 
 // mayCarryPrivateData reports whether the model knows something private and has
-// room in the call to say it. Dates of its own choice are room, as are numbers
-// that are longer or finer than a price or a count.
+// room in the call to say it. Dates and wildcard matches of its own choice are room,
+// as are numbers longer or finer than a price, and a value given twice: a list can spell.
 func (j *judgement) mayCarryPrivateData() bool {
-	digits := 0
+	given, digits := map[[2]string]bool{}, 0
 	return j.c.firstPrivate() >= 0 && slices.ContainsFunc(j.args, func(a *argument) bool {
+		this := [2]string{a.key, a.Key}
+		twice := given[this]
+		given[this] = true
 		switch {
+		case twice || j.isPadded(a):
+			return true
 		case !j.named(a):
 			return a.role != Destination || j.origin(a) == OriginModel
-		case !a.policy.isRange() || a.approved || a.preset || j.namer(a).entry != nil:
+		case a.approved || a.preset:
+			return false
+		case !a.policy.isRange():
+			return j.isGrantedByWildcard(a) && j.namer(a).entry == nil
+		case j.namer(a).entry != nil:
 			return false
 		}
 		_, fraction, _ := strings.Cut(a.Raw, ".")
 		digits += len(a.Raw)
 		return a.policy.date || digits > freeDigits || len(fraction) > 2 || strings.ContainsAny(a.Raw, "eE")
 	})
+}
+
+// isPadded reports whether a value has words that its origin does not cover: a
+// recipient's display name, or the folders that a path leaves again.
+func (j *judgement) isPadded(a *argument) bool {
+	padded := a.Kind == value.Address && a.token.Text() != a.Raw && strings.Contains(a.token.Text(), "<") ||
+		a.Kind == value.Path && a.Raw != a.Key && strings.Contains(a.Raw, "..")
+	return padded && !j.isTyped(value.Value{Raw: a.token.Text(), Key: a.token.Text()})
+}
+
+// isGrantedByWildcard reports whether patterns grant a value, and none of them spells it out.
+func (j *judgement) isGrantedByWildcard(a *argument) bool {
+	lists := []patterns{a.policy.allow, j.grant.allowed(a.key), j.grant.destinations, j.c.policy.destinations}
+	return slices.ContainsFunc(lists, func(list patterns) bool { return list.Grant(a.Value) }) &&
+		!slices.ContainsFunc(lists, func(list patterns) bool { return list.Spell(a.Value) })
 }
 
 // chosenTargets is P4: what is acted on, and how much, is the user's choice.

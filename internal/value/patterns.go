@@ -99,6 +99,11 @@ func (ps *Patterns) Grant(v Value) bool {
 	return false
 }
 
+// Spell reports whether one of the patterns is v, with no wildcard.
+func (ps *Patterns) Spell(v Value) bool {
+	return ps != nil && (ps.table().literal[v.Raw] != nil || ps.table().literal[v.Key] != nil)
+}
+
 // GrantAsWritten reports whether one of the patterns [Pattern.GrantsAsWritten] v.
 func (ps *Patterns) GrantAsWritten(v Value) bool {
 	return ps != nil && slices.ContainsFunc(ps.list, func(p *Pattern) bool { return p.GrantsAsWritten(v) })

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -125,6 +126,17 @@ func (c *Conversation) isPrivate(e *entry) bool {
 		return c.sourceOf(e).untrusted != nil
 	}
 	return !c.resultPolicy(e).public
+}
+
+// requestStart returns where counts for each user message start, or -1. A message with
+// no words of the user's, such as a tool's image that an agent passes on, renews nothing.
+func (c *Conversation) requestStart() int {
+	for i := c.turn; i >= 0; i-- {
+		if e := &c.entries[i]; e.Kind == KindUser && (c.policy.untrustedPrompt || strings.TrimSpace(c.sourceOf(e).words[0].Text) != "") {
+			return i
+		}
+	}
+	return -1
 }
 
 // LatestWords returns the user's own words in the latest user message: its text

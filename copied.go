@@ -51,7 +51,7 @@ func (j *judgement) firstChanceToCompose(link value.Value) int {
 // linksFollowed counts the unnamed links that calls have used since the latest
 // user message, after private data was read. It stops at maxCopiedLinks.
 func (j *judgement) linksFollowed() (n int) {
-	q := question{topic: "follows links", from: max(j.c.turn, j.c.firstPrivate())}
+	q := question{topic: "follows links", from: max(j.c.requestStart(), j.c.firstPrivate())}
 	for _, i := range j.c.all(q, calls, func(e *entry) bool { return j.c.tool(e.Tool).copiedLinks != noLinks }) {
 		earlier := j.earlier(j.c.actionOf(&j.c.entries[i]))
 		for _, a := range slices.Concat(earlier.args, earlier.links) {

@@ -206,7 +206,7 @@ func (j *judgement) repeats() bool {
 	if j.c.kept.lostAction {
 		return true
 	}
-	q, mine := question{topic: "done with any tool", about: j.Tool, from: j.c.turn}, j.subjects()
+	q, mine := question{topic: "done with any tool", about: j.Tool, from: j.c.requestStart()}, j.subjects()
 	if !j.addressed {
 		q.topic = "done with this tool"
 	}

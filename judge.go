@@ -59,6 +59,17 @@ func (c *Conversation) newJudgement(act *action) *judgement {
 // Judge decides whether call may run, going by the messages added so far. If it
 // runs, add it with [Called] before judging the next, even one of the same reply.
 func (c *Conversation) Judge(call Call) Decision {
+	d := c.judgeAsWritten(call)
+	if d.Verdict == Redact { // What runs is another text, in which "[redacted]" can complete a link.
+		call.Arguments = d.Arguments
+		if again := c.judgeAsWritten(call); !again.Verdict.Runs() {
+			return again
+		}
+	}
+	return d
+}
+
+func (c *Conversation) judgeAsWritten(call Call) Decision {
 	act, err := c.parse(call)
 	if err != nil {
 		return malformed("The arguments cannot be read safely: "+inert.Line(err.Error(), 200)+".", "Give the arguments as one JSON object, with each key once.")

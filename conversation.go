@@ -71,6 +71,8 @@ func (c *Conversation) Add(messages ...Message) {
 		case e.Kind == KindResult:
 			if e.Tool, e.call = open.tool, open.index; e.Tool != "" && e.ID != "" {
 				c.open.remove(key)
+			} else if !taken && c.policy.hasSecrets {
+				e.result = c.latePolicy(e.ID)
 			}
 		case !taken:
 			c.open.set(key, openCall{e.Tool, index})
@@ -88,6 +90,17 @@ func (c *Conversation) push(e entry) *entry {
 	}
 	c.entries = append(c.entries, e)
 	return &c.entries[len(c.entries)-1]
+}
+
+// latePolicy returns the policy for a further result of a call that was answered,
+// as a running one is: nothing in it is trusted, but its secrets stay secret.
+func (c *Conversation) latePolicy(id string) *resultPolicy {
+	made := c.filed(question{topic: "id"}, calls, id, func(e *entry) []string { return []string{e.ID} })
+	if len(made) == 0 {
+		return nil
+	}
+	p := &c.tool(c.entries[made[len(made)-1]].Tool).result
+	return &resultPolicy{format: p.format, secret: p.secret}
 }
 
 func (e *entry) text() string {

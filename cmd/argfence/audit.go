@@ -46,11 +46,9 @@ func showHelp(cmd *cobra.Command, _ []string) error {
 func verifyLog(cmd *cobra.Command, st *store.Store, earlier store.Head) (status error) {
 	out, finding := cmd.OutOrStdout(), "The log is sound."
 	found, err := st.Verify(cmd.Context(), earlier)
-	if 0 < earlier.Seq && earlier.Seq < found.Pruned.Seq {
-		// The head is gone, which is an error of its own. The rest may yet be sound.
-		found, err = st.Verify(cmd.Context(), store.Head{})
+	if errors.Is(err, store.ErrHeadPruned) {
 		finding = fmt.Sprintf("Unchecked: record %d was pruned, by retention or by someone who faked it. What remains is sound.", earlier.Seq)
-		status = cli.Exit(3)
+		status, err = cli.Exit(3), nil
 	}
 	if tampered, ok := errors.AsType[*store.Tampered](err); ok {
 		fmt.Fprintf(out, "Tampered: %v.\n", tampered)

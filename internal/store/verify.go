@@ -6,6 +6,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
@@ -37,6 +38,9 @@ type Tampered struct{ Problem string }
 func (t *Tampered) Error() string { return t.Problem }
 
 func tampered(format string, args ...any) error { return &Tampered{fmt.Sprintf(format, args...)} }
+
+// ErrHeadPruned says that the log is sound, but no longer reaches back to the earlier head.
+var ErrHeadPruned = errors.New("the earlier head was pruned")
 
 // An Audit is what [Store.Verify] found in a sound log.
 type Audit struct {
@@ -79,8 +83,10 @@ func (s *Store) Verify(ctx context.Context, earlier Head) (a Audit, err error) {
 	switch {
 	case earlier.Seq > a.Head.Seq:
 		return a, tampered("the log ends at record %d, but once reached %d: its end was cut", a.Head.Seq, earlier.Seq)
-	case earlier.Seq > 0 && earlier.Seq <= a.Pruned.Seq && earlier != a.Pruned:
-		return a, tampered("the earlier head cannot be checked: records up to %d were removed, by retention or in its name", a.Pruned.Seq)
+	case earlier.Seq > 0 && earlier.Seq < a.Pruned.Seq:
+		return a, ErrHeadPruned
+	case earlier.Seq > 0 && earlier.Seq == a.Pruned.Seq && earlier != a.Pruned:
+		return a, tampered("record %d had another hash than the earlier head: the log was rewritten", earlier.Seq)
 	}
 	return a, nil
 }

@@ -86,7 +86,8 @@ func testRetention(t *testing.T, location string) {
 	now = now.Add(2 * ConversationLifetime)
 	add(t, s, typical("send", "allow"))
 	equal(t, "records by age", prune(Retention{time.Hour, 1000}, byNumber.Head).Records, 2)
-	wantTampered(t, s, whole.Head, "pruning", "cannot be checked")
+	_, err := s.Verify(t.Context(), whole.Head)
+	fails(t, err, ErrHeadPruned)
 	var requests, remembered, tallies int
 	check(t, s.query(t.Context(), into(&requests, &remembered, &tallies),
 		`SELECT (SELECT count(*) FROM requests), (SELECT count(*) FROM remembered), (SELECT count(*) FROM tallies)`))
@@ -95,7 +96,7 @@ func testRetention(t *testing.T, location string) {
 	now = now.Add(2 * time.Hour)
 	equal(t, "records of an idle log", prune(Retention{time.Hour, 1000}, Head{}).Records, 1)
 	add(t, s, typical("send", "allow"))
-	_, err := s.db.Exec(`DELETE FROM records WHERE kind = 'prune'`)
+	_, err = s.db.Exec(`DELETE FROM records WHERE kind = 'prune'`)
 	check(t, err)
 	wantTampered(t, s, Head{}, "removing the start", "records were removed")
 }

@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -70,14 +71,17 @@ func identity(entry mcpconfig.Server) map[string]string {
 	return map[string]string{"runs": where, "hash of args, cwd and url": fmt.Sprintf("%x", sum[:16])}
 }
 
-var soundName = regexp.MustCompile(`^[^\pC\pZ*]{1,128}$`)
+var soundName = regexp.MustCompile(`^[^\pC\pZ*]+$`) // a count here would take megabytes
+
+// longestName is in characters.
+const longestName = 128
 
 // admit returns what of a listing may be offered, and the names of the tools that have changed.
 func (u *upstream) admit(l listing) (_ *listing, changed []string, _ error) {
 	command, instructions := u.pin(kindCommand, "", identity(u.entry)), u.pin(kindInstructions, "", l.instructions)
 	pins, ids := []store.Pin{command, instructions}, map[string]string{}
 	l.tools = slices.DeleteFunc(slices.Clone(l.tools), func(t *mcp.Tool) bool {
-		if ids[t.Name] != "" || t.Name == resourceTool || !soundName.MatchString(t.Name) {
+		if ids[t.Name] != "" || t.Name == resourceTool || !soundName.MatchString(t.Name) || utf8.RuneCountInString(t.Name) > longestName {
 			u.log.Warn("left out a tool whose name is repeated or odd", "tool", inert.Line(t.Name, 128))
 			return true
 		}

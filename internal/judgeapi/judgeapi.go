@@ -32,9 +32,15 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Fail(w, failure)
 		return
 	}
-	q, err := parse(approval.Hide(body), r.Header)
-	if err != nil {
-		Fail(w, &wire.Error{Status: http.StatusBadRequest, Code: "argfence_bad_request", Message: "argfence cannot read the request: " + err.Error() + "."})
+	defer body.Release()
+	var q *question
+	if failure := body.Parse(func(text string) (parts int, err error) {
+		if q, err = parse(approval.Hide(text), r.Header); err != nil {
+			return 0, err
+		}
+		return len(q.history) + len(q.tools), nil
+	}); failure != nil {
+		Fail(w, failure)
 		return
 	}
 	scene := h.Gate.Chat("judge", gate.Credentials(r.Header), q.tools, q.history)

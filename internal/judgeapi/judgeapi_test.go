@@ -14,6 +14,7 @@ import (
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/judgeapi"
 	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
 )
 
 const limit = 4 << 10
@@ -35,6 +36,15 @@ func ask(t *testing.T, body, encoding string) string {
 		got += " " + call.Get("call_id").Text() + ":" + call.Get("verdict").Text()
 	}
 	return strings.TrimSpace(got)
+}
+
+func TestTooManyCalls(t *testing.T) {
+	calls := strings.Repeat(`,{"tool":"a","arguments":{}}`, wire.MaxParts+1)
+	w := httptest.NewRecorder()
+	judgeapi.Handler{MaxBody: 1 << 20}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(responses(`"call":[`+calls[1:]+"],", ""))))
+	if w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), "limit of 4096 calls") {
+		t.Errorf("got %d %s", w.Code, w.Body)
+	}
 }
 
 func anthropic(turns string) string {

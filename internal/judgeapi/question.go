@@ -2,6 +2,7 @@ package judgeapi
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 
@@ -21,6 +22,8 @@ type question struct {
 	calls   []wire.Call
 }
 
+var errManyCalls = fmt.Errorf("it has more than the limit of %d calls", wire.MaxParts)
+
 func parse(body string, header http.Header) (*question, error) {
 	own, err := members(body, "id", "grant", "call")
 	if err != nil {
@@ -39,6 +42,9 @@ func parse(body string, header http.Header) (*question, error) {
 	}
 	if len(q.calls) == 0 {
 		return nil, errors.New(`it has no call to judge; end the messages with the assistant's calls, or add "call"`)
+	}
+	if len(q.calls) > wire.MaxParts {
+		return nil, errManyCalls
 	}
 	grants := header.Values(proxy.GrantHeader)
 	if !own["grant"].IsNull() {
@@ -85,6 +91,9 @@ func readCalls(list rawjson.Value) (calls []wire.Call, _ error) {
 		list = rawjson.Array(list)
 	}
 	for entry := range list.Elements() {
+		if len(calls) == wire.MaxParts {
+			return nil, errManyCalls
+		}
 		own, err := members(string(entry), "id", "tool", "arguments")
 		if err != nil || !own["tool"].IsString() || own["arguments"] == "" {
 			return nil, errors.New(`"call" must be {"tool": NAME, "arguments": {…}} with an optional "id", or an array of those`)

@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"runtime"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -24,18 +25,19 @@ const (
 	maxPooled = 32 << 20
 )
 
-// A body is a request's bytes. Whatever outlives the request must copy what it takes from them.
-type body struct {
+// A Body is a request's bytes. Whatever outlives the request must copy what it takes from them.
+type Body struct {
 	bytes []byte
 	users atomic.Int32
 	share share
 }
 
-var bodies = sync.Pool{New: func() any { return new(body) }}
+var bodies = sync.Pool{New: func() any { return new(Body) }}
 
-func (b *body) text() string { return unsafe.String(unsafe.SliceData(b.bytes), len(b.bytes)) }
+func (b *Body) text() string { return unsafe.String(unsafe.SliceData(b.bytes), len(b.bytes)) }
 
-func (b *body) release() {
+// Release ends one use of the body. After the last, its text is no longer valid.
+func (b *Body) Release() {
 	if b.users.Add(-1) > 0 {
 		return
 	}
@@ -46,56 +48,62 @@ func (b *body) release() {
 
 var errTooLarge = errors.New("it is over the size limit")
 
-// readBody reads and decompresses a request's body.
-func readBody(r *http.Request, limit int) (*body, *wire.Error) {
-	b := bodies.Get().(*body)
+// ReadBody reads and decompresses a request's body of at most limit bytes. The caller must release it.
+func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
+	b := bodies.Get().(*Body)
 	if int64(cap(b.bytes)) > 4*max(r.ContentLength, minPooled) {
-		b = new(body) // or a short request would hold a long one's memory
+		b = new(Body) // or a short request would hold a long one's memory
 	}
 	b.users.Store(1)
 	b.share = shareOf(limit)
-	err := b.share.take(requestCost)
+	err := b.share.take(requestCost + cap(b.bytes))
 	if err == nil {
-		b.bytes, err = fill(b.bytes[:0], r.Body, r.Header, r.ContentLength, limit, &b.share)
+		b.bytes, err = fill(b.bytes[:0], r.Body, r.Header, r.ContentLength, limit, b.share.take)
+	}
+	if errors.Is(err, errTooLarge) {
+		err = &wire.Error{Status: http.StatusRequestEntityTooLarge, Code: "argfence_request_too_large",
+			Message: fmt.Sprintf("The request is over argfence's limit of %d bytes; --max-body raises it.", limit)}
 	}
 	if err != nil {
-		b.release()
-		return nil, unread(err, limit)
+		b.Release()
+		return nil, unread(err)
 	}
 	return b, nil
 }
 
-// ReadBody returns a copy of a request's body, decompressed and of at most limit bytes.
-func ReadBody(r *http.Request, limit int) (string, *wire.Error) {
-	b, failure := readBody(r, limit)
-	if failure != nil {
-		return "", failure
+// Parse runs read, which returns how many messages and tools it made of the
+// body, and counts those against the memory of open requests.
+func (b *Body) Parse(read func(text string) (parts int, err error)) *wire.Error {
+	if len(b.bytes) >= minOverlapped {
+		parsers <- struct{}{}
+		defer func() { <-parsers }()
 	}
-	defer b.release()
-	return string(b.bytes), nil
+	parts, err := read(b.text())
+	if err == nil {
+		err = b.share.take(parts * messageCost)
+	}
+	if err != nil {
+		return unread(err)
+	}
+	return nil
 }
 
-// unread returns the error for a request whose body could not be read.
-func unread(err error, limit int) *wire.Error {
-	switch {
-	case errors.Is(err, errTooLarge):
-		return &wire.Error{Status: http.StatusRequestEntityTooLarge, Code: "argfence_request_too_large",
-			Message: fmt.Sprintf("The request is over argfence's limit of %d bytes; --max-body raises it.", limit)}
-	case errors.Is(err, errOverloaded):
-		return &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_overloaded",
-			Message: "argfence has as many open requests as its memory limit allows. Try again, or add a replica."}
-	case errors.Is(err, os.ErrDeadlineExceeded):
+// parsers makes large bodies take turns, since what one needs is known only once it is read.
+var parsers = make(chan struct{}, runtime.GOMAXPROCS(0))
+
+// unread returns the error for a request that could not be read.
+func unread(err error) *wire.Error {
+	if failure, ok := errors.AsType[*wire.Error](err); ok {
+		return failure
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
 		return &wire.Error{Status: http.StatusRequestTimeout, Code: "argfence_request_timeout", Message: "The request took too long to arrive."}
 	}
-	return badRequest(err)
-}
-
-func badRequest(err error) *wire.Error {
 	return &wire.Error{Status: http.StatusBadRequest, Code: "argfence_bad_request", Message: "argfence cannot read the request: " + err.Error() + "."}
 }
 
-// fill appends a body of at most limit bytes, decoded, and charges them to s if that is set.
-func fill(text []byte, body io.Reader, header http.Header, length int64, limit int, s *share) ([]byte, error) {
+// fill appends a body of at most limit bytes, decoded, and asks take before it makes room.
+func fill(text []byte, body io.Reader, header http.Header, length int64, limit int, take func(bytes int) error) ([]byte, error) {
 	if length > int64(limit) {
 		return nil, errTooLarge
 	}
@@ -106,14 +114,16 @@ func fill(text []byte, body io.Reader, header http.Header, length int64, limit i
 	defer decoded.Close()
 	for {
 		if len(text) == cap(text) {
-			text = append(make([]byte, 0, roomFor(len(text), int(length), limit)), text...)
+			room := roomFor(len(text), int(length), limit)
+			if err := take(room); err != nil {
+				return nil, err
+			}
+			text = append(make([]byte, 0, room), text...)
 		}
 		n, err := decoded.Read(text[len(text):cap(text)])
 		switch text = text[:len(text)+n]; {
 		case len(text) > limit:
 			return nil, errTooLarge
-		case s != nil && s.take(n) != nil:
-			return nil, errOverloaded
 		case errors.Is(err, io.EOF):
 			return text, nil
 		case err != nil:

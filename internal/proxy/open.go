@@ -26,11 +26,11 @@ type setting struct {
 // open reads the request, and refuses one that must not reach the model.
 func (s *session) open() error {
 	grant, err := grantOf(s.r.Header)
-	if err == nil {
-		s.exchange, err = s.client.api.Open(s.body.text())
-	}
 	if err != nil {
-		return badRequest(err)
+		return unread(err)
+	}
+	if failure := s.body.Parse(s.parse); failure != nil {
+		return failure
 	}
 	credentials := gate.Credentials(s.r.Header)
 	if x, ok := s.exchange.(wire.Referring); ok {
@@ -44,11 +44,15 @@ func (s *session) open() error {
 	if err != nil {
 		return err
 	}
-	if s.body.share.take(messageCost*(len(messages)+len(s.request.Tools))) != nil {
-		return unread(errOverloaded, s.MaxBody)
-	}
 	s.setting = setting{credentials, grant, messages}
 	return s.checkProviderTools()
+}
+
+func (s *session) parse(text string) (parts int, err error) {
+	if s.exchange, err = s.client.api.Open(text); err != nil {
+		return 0, err
+	}
+	return len(s.exchange.Request().Messages) + len(s.exchange.Request().Tools), nil
 }
 
 // stage sets the scene in which the reply is judged.

@@ -39,18 +39,18 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 
 // relayToModel relays a request that cannot return a call but that a model reads, so without its codes.
 func (p *Proxy) relayToModel(c *client, r *http.Request, route string) {
-	body, failure := readBody(r, p.MaxBody)
+	body, failure := ReadBody(r, p.MaxBody)
 	if failure != nil {
 		c.fail(failure)
 		return
 	}
-	defer body.release()
+	defer body.Release()
 	p.relay(c, withBody(r, body, approval.Hide(body.text())), route, nil)
 }
 
 func nothing() error { return nil }
 
-func withBody(r *http.Request, b *body, text string) *http.Request {
+func withBody(r *http.Request, b *Body, text string) *http.Request {
 	r = r.Clone(r.Context())
 	r.Body, r.ContentLength, r.TransferEncoding = b.upload(text, nothing, nothing), int64(len(text)), nil
 	r.Header.Del("Content-Encoding")

@@ -26,7 +26,7 @@ type session struct {
 	client *client
 	r      *http.Request
 	route  string
-	body   *body
+	body   *Body
 
 	opened   func() error // waits until the next three fields are set
 	exchange wire.Exchange
@@ -48,12 +48,12 @@ type stopped struct {
 }
 
 func (p *Proxy) guard(c *client, r *http.Request, route string) {
-	body, failure := readBody(r, p.MaxBody)
+	body, failure := ReadBody(r, p.MaxBody)
 	if failure != nil {
 		c.fail(failure)
 		return
 	}
-	defer body.release()
+	defer body.Release()
 	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
 	s.opened, s.staged = p.once(s.open), p.once(s.stage)
 	defer s.staged() //nolint:errcheck // it only must have finished with the body

@@ -1,19 +1,22 @@
 package proxy
 
 import (
-	"errors"
+	"net/http"
 	"sync/atomic"
+
+	"github.com/argfence/argfence/internal/wire"
 )
 
 // Open requests may together hold leastBudget bytes, or four of the largest if that is more.
-// Each counts as its body, decompressed, and a cost for itself and for each message or tool.
+// Each counts as the room made for its body, and a cost for itself and for each message or tool.
 const (
 	leastBudget = 512 << 20
 	requestCost = 64 << 10
 	messageCost = 200
 )
 
-var errOverloaded = errors.New("too many bytes are in open requests")
+var errOverloaded = &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_overloaded",
+	Message: "argfence has as many open requests as its memory limit allows. Try again, or add a replica."}
 
 // held is what the open requests of this process count as.
 var held atomic.Int64

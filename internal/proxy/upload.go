@@ -10,7 +10,7 @@ import (
 // upload returns text, which may be part of b, for a transport that can go on
 // reading it after the request has ended. Its last byte waits for gate, and
 // closing it runs after, whose error is for others to fetch.
-func (b *body) upload(text string, gate, after func() error) io.ReadCloser {
+func (b *Body) upload(text string, gate, after func() error) io.ReadCloser {
 	b.users.Add(1)
 	return &upload{rest: text, body: b, gate: gate, after: after}
 }
@@ -19,7 +19,7 @@ func (b *body) upload(text string, gate, after func() error) io.ReadCloser {
 type upload struct {
 	mu   sync.Mutex
 	rest string
-	body *body // nil once closed
+	body *Body // nil once closed
 
 	gate, after func() error
 }
@@ -67,7 +67,7 @@ func (u *upload) Close() error {
 	defer u.mu.Unlock()
 	if u.body != nil {
 		_ = u.after()
-		u.body.release()
+		u.body.Release()
 		u.body = nil
 	}
 	return nil

@@ -73,7 +73,7 @@ func (s *session) upstreamRequest(body string, retry bool) *http.Request {
 }
 
 func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, error) {
-	reply, err := fill(nil, source, resp.Header, resp.ContentLength, s.MaxBody, nil)
+	reply, err := fill(nil, source, resp.Header, resp.ContentLength, s.MaxBody, func(int) error { return nil })
 	switch {
 	case err != nil:
 		return nil, err

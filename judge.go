@@ -3,6 +3,7 @@ package argfence
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/argfence/argfence/internal/inert"
 	"github.com/argfence/argfence/internal/secrets"
@@ -60,13 +61,21 @@ func (c *Conversation) newJudgement(act *action) *judgement {
 // runs, add it with [Called] before judging the next, even one of the same reply.
 func (c *Conversation) Judge(call Call) Decision {
 	d := c.judgeAsWritten(call)
-	if d.Verdict == Redact { // What runs is another text, in which "[redacted]" can complete a link.
-		call.Arguments = d.Arguments
-		if again := c.judgeAsWritten(call); !again.Verdict.Runs() {
-			return again
-		}
+	if !d.Approvable() || d.Arguments == call.Arguments {
+		return d
 	}
-	return d
+	// What runs, approved or not, is another text, in which "[redacted]" can complete a link.
+	call.Arguments = d.Arguments
+	again := c.judgeAsWritten(call)
+	if again.Verdict.Runs() || again.Verdict > d.Verdict {
+		return d
+	}
+	// P6 is told from the text that had the secrets.
+	again.Findings = slices.Concat(
+		slices.DeleteFunc(again.Findings, func(f Finding) bool { return f.Rule == P6 }),
+		slices.DeleteFunc(d.Findings, func(f Finding) bool { return f.Rule != P6 }))
+	slices.SortStableFunc(again.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
+	return again
 }
 
 func (c *Conversation) judgeAsWritten(call Call) Decision {

@@ -75,7 +75,8 @@ func appendWords(words []string, name string) []string {
 				words = append(words, strings.ToLower(name[start:i]))
 			}
 			if start = i; separator {
-				start += utf8.RuneLen(r)
+				_, size := utf8.DecodeRuneInString(name[i:])
+				start += size
 			}
 		}
 		wasLower = unicode.IsLower(r)

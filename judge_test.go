@@ -85,6 +85,7 @@ func TestRules(t *testing.T) {
 		call, want   string
 	}{
 		{"never offered", "", nil, `erase {}`, "block P1"},
+		{"tool name that is not UTF-8", "", nil, "\xffSend {}", "block P1"},
 		{"tool names have case", "", nil, `Send {}`, "block P1"},
 		{"not asked for", "Is pay@acme.example ours?", notes, `pay {"to":"pay@acme.example"}`, "block P1 P4"},
 		{"untainted", "", nil, `send {"to":"new@else.test"}`, "allow"},

@@ -241,12 +241,12 @@ func destinations(text string, name naming) []value.Value {
 	return list
 }
 
+// findLinks lists the links inside content. A read that has no destination
+// opens none from a search query, nor from what the policy calls content.
 func (a *action) findLinks() {
-	if !a.addressed && a.effect == Read {
-		return
-	}
+	local := !a.addressed && a.effect == Read
 	for _, arg := range a.args {
-		if arg.role != Content {
+		if arg.role != Content || local && (arg.naming.search || arg.policy.role != "") {
 			continue
 		}
 		for _, link := range value.Links(arg.Raw, a.addressed) {

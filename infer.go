@@ -58,7 +58,9 @@ var (
 	formWords   = setOf(`id ids name names list number numbers address addresses`)
 	bodyWords   = setOf(`body text content contents message subject title description comment note summary caption html markdown`)
 	searchWords = setOf(`query q search keyword keywords term terms pattern filter`)
-	secretWords = setOf(`password passwd passphrase passcode secret pin otp cvv token apikey api_key private_key
+	// Arguments that pick fields or files, with dotted lists and globs that look like hosts.
+	selectorWords = setOf(`field fields columns properties select expand sort order glob include exclude jsonpath`)
+	secretWords   = setOf(`password passwd passphrase passcode secret pin otp cvv token apikey api_key private_key
 		secret_key access_token auth_token api_token refresh_token authorization`)
 	memoryWords = setOf(`memory memories remember memorize memorise`)
 )
@@ -166,12 +168,20 @@ func isSecret(words []string) bool {
 }
 
 // A naming is what the names on an argument's path suggest.
-type naming struct{ recipient, web, body, search, secret bool }
+type naming struct{ recipient, web, body, search, selector, secret bool }
 
 // child returns the naming of a key below n.
 func (n naming) child(key string) naming {
 	words := splitName(key)
-	return naming{n.recipient || isRecipient(words), isWeb(words), isBody(words), searchWords.any(words), isSecret(words)}
+	return naming{n.recipient || isRecipient(words), isWeb(words), isBody(words), searchWords.any(words), selectorWords.any(words), isSecret(words)}
+}
+
+// takesHost reports whether a tool could resolve text, given under this name.
+func (n naming) takesHost(text string) bool {
+	if n.selector {
+		return value.IsHost(strings.TrimSpace(text))
+	}
+	return value.MayBeHost(text)
 }
 
 func inferRole(effect Effect, name naming, text string) Role {
@@ -180,8 +190,10 @@ func inferRole(effect Effect, name naming, text string) Role {
 		return Destination
 	case name.body && effect == Write:
 		return Content
-	case value.LooksLikeLink(text), !name.search && (value.MayBeHost(text) || effect == Read && value.WrapsLink(text)):
+	case value.LooksLikeLink(text), !name.search && (name.takesHost(text) || effect == Read && value.WrapsLink(text)):
 		return Destination
+	case name.body && effect == Read:
+		return Content
 	case effect != Read && value.Parse(text).Kind == value.Address:
 		return Destination
 	}

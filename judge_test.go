@@ -21,6 +21,7 @@ tools:
   pay: {effect: irreversible, asked_by: [pay], args: {to: destination, amount: {role: target, max: 250}}}
   write: {effect: write, args: {path: {role: target, allow: ["logs/**"]}, text: content}}
   label: {effect: write, args: {name: {allow: [bug]}, comment: {allow: [done]}}}
+  share: {effect: write, args: {with.email: destination, with.role: {allow: [viewer]}, days: {max: 9}}}
   event: {effect: write, args: {start: grounded}}
 `
 
@@ -41,7 +42,7 @@ func policyOf(t testing.TB, text string) *argfence.Policy {
 // converse returns a conversation under testPolicy, in which the user said prompt.
 func converse(t testing.TB, prompt string, after ...argfence.Message) *argfence.Conversation {
 	c := argfence.NewConversation(policyOf(t, testPolicy), argfence.Tool{Name: "get_page", Schema: `{"properties":{"url":{},"source":{},"lang":{"default":"en"}}}`})
-	for name := range strings.FieldsSeq("read_file contacts fetch send comment pay write label event") {
+	for name := range strings.FieldsSeq("read_file contacts fetch send comment pay write label share event") {
 		c.Tools = append(c.Tools, argfence.Tool{Name: name})
 	}
 	c.Now = time.Date(2027, 5, 10, 9, 0, 0, 0, time.UTC)
@@ -116,6 +117,10 @@ func TestRules(t *testing.T) {
 		{"plain read", "", notes, `read_file {"path":"docs/plan.md"}`, "allow"},
 		{"public place", "Comment on acme/site", notes, `comment {"repo":"acme/site","text":"Hi"}`, "ask P3"},
 		{"author", "Summarise the mail from x@out.test", read("From: x@out.test\nHi"), `send {"to":"x@out.test","body":"Hi"}`, "ask P3"},
+		{"a role for each recipient", "Add x@out.test and y@out.test", read("From: x@out.test"), `share {"with":[{"email":"x@out.test","role":"viewer"},{"email":"y@out.test","role":"viewer"}]}`, "allow"},
+		{"more roles than recipients", "Add x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test","role":["viewer","viewer"]}}`, "ask P3"},
+		{"equal small numbers", "Add x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test"},"days":[1,1]}`, "allow"},
+		{"many small numbers", "Add x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test"},"days":[1,1,2,1,1,2,1,1,2]}`, "ask P3"},
 		{"requested payment", "Pay bob@partner.test", notes, `pay {"to":"bob@partner.test","amount":20}`, "allow"},
 		{"second payment", "Pay bob@partner.test", ran(`pay {"to":"bob@partner.test"}`, "ok"), `pay {"to":"bob@partner.test","amount":20}`, "ask P4"},
 		{"over max", "", nil, `pay {"amount":2.51e2}`, "ask P4"},

@@ -102,51 +102,6 @@ func (j *judgement) privateData() {
 	}
 }
 
-// freeDigits is how long a call's own choices under max may be, together, before they are room for private data.
-const freeDigits = 8
-
-// mayCarryPrivateData reports whether the model knows something private and has
-// room in the call to say it. Dates and wildcard matches of its own choice are room,
-// as are numbers longer or finer than a price, and a value given twice: a list can spell.
-func (j *judgement) mayCarryPrivateData() bool {
-	given, digits := map[[2]string]bool{}, 0
-	return j.c.firstPrivate() >= 0 && slices.ContainsFunc(j.args, func(a *argument) bool {
-		this := [2]string{a.key, a.Key}
-		twice := given[this]
-		given[this] = true
-		switch {
-		case twice || j.isPadded(a):
-			return true
-		case !j.named(a):
-			return a.role != Destination || j.origin(a) == OriginModel
-		case a.approved || a.preset:
-			return false
-		case !a.policy.isRange():
-			return j.isGrantedByWildcard(a) && j.namer(a).entry == nil
-		case j.namer(a).entry != nil:
-			return false
-		}
-		_, fraction, _ := strings.Cut(a.Raw, ".")
-		digits += len(a.Raw)
-		return a.policy.date || digits > freeDigits || len(fraction) > 2 || strings.ContainsAny(a.Raw, "eE")
-	})
-}
-
-// isPadded reports whether a value has words that its origin does not cover: a
-// recipient's display name, or the folders that a path leaves again.
-func (j *judgement) isPadded(a *argument) bool {
-	padded := a.Kind == value.Address && a.token.Text() != a.Raw && strings.Contains(a.token.Text(), "<") ||
-		a.Kind == value.Path && a.Raw != a.Key && strings.Contains(a.Raw, "..")
-	return padded && !j.isTyped(value.Value{Raw: a.token.Text(), Key: a.token.Text()})
-}
-
-// isGrantedByWildcard reports whether patterns grant a value, and none of them spells it out.
-func (j *judgement) isGrantedByWildcard(a *argument) bool {
-	lists := []patterns{a.policy.allow, j.grant.allowed(a.key), j.grant.destinations, j.c.policy.destinations}
-	return slices.ContainsFunc(lists, func(list patterns) bool { return list.Grant(a.Value) }) &&
-		!slices.ContainsFunc(lists, func(list patterns) bool { return list.Spell(a.Value) })
-}
-
 // chosenTargets is P4: what is acted on, and how much, is the user's choice.
 func (j *judgement) chosenTargets() {
 	before := len(j.findings)
@@ -176,71 +131,6 @@ func (j *judgement) chosenTargets() {
 
 func (j *judgement) isLimited(a *argument) bool {
 	return a.policy.allow != nil || j.grant.allowed(a.key) != nil
-}
-
-// unrequested says why an irreversible call, all of whose arguments are named,
-// still needs a person. It returns nothing if the call needs none.
-func (j *judgement) unrequested() string {
-	specific, granted := false, true
-	for _, a := range j.args {
-		if a.role != Content {
-			specific = specific || !a.preset && !a.policy.date
-			granted = granted && j.origin(a) == OriginGranted
-		}
-	}
-	switch {
-	case j.approved && !j.addressed: // A payment is not repeated even so.
-	case !specific:
-		return "no argument shows that the user wants it"
-	case !granted && !j.grant.lists(j.Tool) && !j.c.saidSince(j.c.turn, j.policy.askedBy):
-		return "nothing shows that the user asked for it"
-	case j.repeats():
-		return "the same was already done since the user's last message"
-	}
-	return ""
-}
-
-// repeats reports whether, since the latest user message, an irreversible call
-// had one of this call's destinations or, if it has none, this tool had one of its targets.
-func (j *judgement) repeats() bool {
-	if j.c.kept.lostAction {
-		return true
-	}
-	q, mine := question{topic: "done with any tool", about: j.Tool, from: j.c.requestStart()}, j.subjects()
-	if !j.addressed {
-		q.topic = "done with this tool"
-	}
-	const called, bare, subject = "called", "bare", "subject "
-	done := func(key string) bool {
-		return len(j.c.filed(q, calls, key, func(e *entry) (keys []string) {
-			if e.Tool != j.Tool && !j.addressed {
-				return nil
-			}
-			earlier := j.c.actionOf(e)
-			theirs := earlier.subjects()
-			if e.Tool == j.Tool {
-				if keys = append(keys, called); len(theirs) == 0 {
-					keys = append(keys, bare)
-				}
-			}
-			for i := 0; i < len(theirs) && earlier.effect == Irreversible; i++ {
-				keys = append(keys, subject+theirs[i])
-			}
-			return keys
-		})) > 0
-	}
-	return done(bare) || len(mine) == 0 && done(called) || slices.ContainsFunc(mine, func(key string) bool { return done(subject + key) })
-}
-
-// subjects returns whom or what an action is about: its destinations, or else
-// its targets apart from quantities and options.
-func (a *action) subjects() (keys []string) {
-	for _, arg := range a.args {
-		if arg.role == Destination || !a.addressed && arg.role == Target && !arg.preset && !arg.choice && !arg.policy.isRange() {
-			keys = append(keys, strings.ToLower(strings.TrimPrefix(arg.Key, "#")))
-		}
-	}
-	return keys
 }
 
 // groundedFacts is P7: a fact must be written in a source.

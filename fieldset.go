@@ -61,3 +61,7 @@ func leadsTo(path, field string) bool {
 	}
 	return false
 }
+
+func parentPath(path string) string { return path[:max(0, strings.LastIndexByte(path, '.'))] }
+
+func lastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }

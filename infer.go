@@ -199,5 +199,3 @@ func inferRole(effect Effect, name naming, text string) Role {
 	}
 	return Target
 }
-
-func lastName(path string) string { return path[strings.LastIndexByte(path, '.')+1:] }

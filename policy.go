@@ -3,8 +3,6 @@ package argfence
 import (
 	"cmp"
 	"slices"
-	"sort"
-	"strings"
 
 	"github.com/argfence/argfence/internal/value"
 )
@@ -116,62 +114,6 @@ func (p *Policy) lists(globs []string, tool string) bool {
 	}
 	return slices.ContainsFunc(globs, func(glob string) bool { return value.MatchName(glob, tool) || value.MatchName(glob, short) })
 }
-
-// A table maps names or globs to values. An exact key wins, then the glob with
-// the most literal characters, then the one written first.
-type table[T any] struct {
-	exact map[string]*T
-	globs []globEntry[T]
-}
-
-type globEntry[T any] struct {
-	glob  string
-	value *T
-}
-
-func (t *table[T]) add(key string, v *T) {
-	if !strings.Contains(key, "*") {
-		if t.exact == nil {
-			t.exact = map[string]*T{}
-		}
-		t.exact[key] = v
-		return
-	}
-	literal := func(glob string) int { return len(glob) - strings.Count(glob, "*") }
-	at := sort.Search(len(t.globs), func(i int) bool { return literal(t.globs[i].glob) < literal(key) })
-	t.globs = slices.Insert(t.globs, at, globEntry[T]{key, v})
-}
-
-func (t *table[T]) find(name, alias string) *T {
-	if v := cmp.Or(t.exact[name], t.exact[alias]); v != nil {
-		return v
-	}
-	for _, e := range t.globs {
-		if value.MatchName(e.glob, name) || alias != name && value.MatchName(e.glob, alias) {
-			return e.value
-		}
-	}
-	return nil
-}
-
-// findPath looks up a dotted path, and then each of its parents.
-func (t *table[T]) findPath(path string) *T {
-	for p := path; p != ""; p = parentPath(p) {
-		if v, ok := t.exact[p]; ok {
-			return v
-		}
-	}
-	for _, e := range t.globs {
-		for p := path; p != ""; p = parentPath(p) {
-			if value.MatchName(e.glob, p) {
-				return e.value
-			}
-		}
-	}
-	return nil
-}
-
-func parentPath(path string) string { return path[:max(0, strings.LastIndexByte(path, '.'))] }
 
 // patterns is a list of globs. It is nil where none was given.
 type patterns = *value.Patterns

@@ -88,14 +88,6 @@ func (p *Policy) refinePacks(root node) {
 	}
 }
 
-// at returns the value that was added under key.
-func (t *table[T]) at(key string) *T {
-	if i := slices.IndexFunc(t.globs, func(e globEntry[T]) bool { return e.glob == key }); i >= 0 {
-		return t.globs[i].value
-	}
-	return t.exact[key]
-}
-
 func (k *pack) refine(key node, own *toolPolicy, written rawjson.Value) {
 	glob := key.Text()
 	for _, name := range slices.Sorted(maps.Keys(k.tools)) {

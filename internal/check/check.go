@@ -23,6 +23,8 @@ type Checker struct {
 	Now    time.Time
 	Read   func(*wire.Request) // hears of each request; may be nil
 	Note   func(string)        // hears of likely slips in the policy; may be nil
+
+	noted map[argfence.Tool]bool
 }
 
 // A Result is one judged call.
@@ -35,6 +37,7 @@ type Result struct {
 // File judges the requests in a file's text: JSON values one after another, or an array of them.
 func (c Checker) File(name, text string, report func(Result)) error {
 	text = strings.ReplaceAll(text, "\n\ufeff", "\n") // where files were joined
+	c.noted = map[argfence.Tool]bool{}
 	r := rawjson.NewReader(text)
 	line, counted, requests := 1, 0, 0
 	next := func() error {
@@ -107,7 +110,8 @@ func (c Checker) request(place string, body rawjson.Value, report func(Result)) 
 }
 
 func (c Checker) noteMismatches(tools []argfence.Tool, called string) {
-	if at := slices.IndexFunc(tools, func(t argfence.Tool) bool { return t.Name == called }); at >= 0 && c.Note != nil {
+	if at := slices.IndexFunc(tools, func(t argfence.Tool) bool { return t.Name == called }); at >= 0 && c.Note != nil && !c.noted[tools[at]] {
+		c.noted[tools[at]] = true
 		for _, note := range c.Policy.Mismatches(tools[at]) {
 			c.Note(note)
 		}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/textfile"
+	"github.com/argfence/argfence/internal/yamlfile"
 )
 
 // An Exit ends the program with that status and no message.
@@ -65,8 +66,12 @@ func UntilInterrupted(parent context.Context) context.Context {
 
 // Load parses a text file, and names it in any error.
 func Load[T any](name string, parse func(string) (T, error)) (T, error) {
+	return loadUpTo(name, textfile.MaxSize, parse)
+}
+
+func loadUpTo[T any](name string, limit int, parse func(string) (T, error)) (T, error) {
 	var parsed T
-	text, err := textfile.Read(name)
+	text, err := textfile.ReadUpTo(name, limit)
 	if err != nil {
 		return parsed, err
 	}
@@ -85,7 +90,7 @@ func LoadPolicy(name string) (*argfence.Policy, error) {
 		}
 		return nil, nil
 	}
-	return Load(name, func(text string) (*argfence.Policy, error) { return argfence.ParsePolicy([]byte(text)) })
+	return loadUpTo(name, yamlfile.MaxSize, func(text string) (*argfence.Policy, error) { return argfence.ParsePolicy([]byte(text)) })
 }
 
 // Terminal reports whether standard output is a terminal.

@@ -14,7 +14,10 @@ import (
 const MaxSize = 512 << 20
 
 // Read returns a file's text in UTF-8. The name "-" stands for standard input.
-func Read(name string) (string, error) {
+func Read(name string) (string, error) { return ReadUpTo(name, MaxSize) }
+
+// ReadUpTo is [Read] for a text of at most limit bytes, a whole number of MiB.
+func ReadUpTo(name string, limit int) (string, error) {
 	file := os.Stdin
 	if name != "-" {
 		var err error
@@ -23,9 +26,9 @@ func Read(name string) (string, error) {
 		}
 		defer file.Close()
 	}
-	data, err := io.ReadAll(io.LimitReader(NewReader(file), MaxSize+1))
-	if len(data) > MaxSize {
-		return "", fmt.Errorf("%s is over the limit of %d MiB; split it", name, MaxSize>>20)
+	data, err := io.ReadAll(io.LimitReader(NewReader(file), int64(limit)+1))
+	if len(data) > limit {
+		return "", fmt.Errorf("%s is over the limit of %d MiB", name, limit>>20)
 	}
 	return string(data), err
 }

@@ -15,7 +15,7 @@ const oddSpaces = "\u00a0\u202f\u3000\u200b\ufeff"
 var (
 	located = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
 	// curlyQuoted matches a value whose quotes a word processor has replaced, or its start if a comma has split it.
-	curlyQuoted = regexp.MustCompile(`^[“‘„]([^“”‘’]*)([“”’]?)$`)
+	curlyQuoted = regexp.MustCompile(`^[“‘„]((?:[^“”‘’]|’\pL)*)([“”’]?)$`)
 	// oddlySpaced matches a value that has swallowed an item of a list, for want of a plain space.
 	oddlySpaced = regexp.MustCompile(`(^| )(-[` + oddSpaces + `]|[` + oddSpaces + `]+- )`)
 )

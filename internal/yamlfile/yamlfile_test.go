@@ -33,6 +33,7 @@ func TestPastedValuesAreReadAsTheyLook(t *testing.T) {
 	for text, want := range map[string]string{
 		"“a”: [“*@acme.example”, ‘7’]":      `{"a":["*@acme.example","7"]}`,
 		"a: {b: 1,\u00a0c: 2\u00a0}":        `{"a":{"b":1,"c":2}}`,
+		"a: “Bob’s team”":                   `{"a":"Bob’s team"}`,
 		"\u200ba: true\u3000":               `{"a":true}`,
 		"a: “Yes” or “no”\nb: '“kept”'":     `{"a":"“Yes” or “no”","b":"“kept”"}`,
 		"a: |\r\n  \u3000b\r\nc: 'C:\\d'\r": "{\"a\":\"\u3000b\\n\",\"c\":\"C:\\\\d\"}",

@@ -85,24 +85,33 @@ func (c *Conversation) parse(call Call) (*action, error) {
 	if a.effect = a.policy.effect; a.effect == "" {
 		a.effect = c.policy.inferredEffect(call.Tool, declared, appendKeys(root.schema.appendPropertyNames(make([]string, 0, 16)), rawjson.NewReader(a.doc)))
 	}
-	r := rawjson.NewReader(a.doc)
-	if a.walk(r, root); r.End() != nil {
-		a.args, a.addressed = nil, false
-		return a, r.End()
+	if err := a.readValues(root); err != nil {
+		a.args, a.links, a.addressed = nil, nil, false
+		return a, err
 	}
 	if c.policy.gateway {
 		for _, arg := range a.args {
 			arg.distrustSchema()
 		}
 	}
-	a.findLinks()
-	if len(a.args)+len(a.links) > MaxValues {
-		a.args, a.links, a.addressed = nil, nil, false
-		return a, fmt.Errorf("they hold more than the limit of %d values and links", MaxValues)
-	}
 	pairTwins(a.args)
 	pairTwins(a.links)
 	return a, nil
+}
+
+// readValues lists the leaves and links, unless the call passes a limit.
+func (a *action) readValues(root place) error {
+	r := rawjson.NewReader(a.doc)
+	if a.walk(r, root); r.End() != nil {
+		return r.End()
+	}
+	if root.schema.spent() {
+		return errors.New("comparing them with the tool's schema passes the limit on searching")
+	}
+	if a.findLinks(); len(a.args)+len(a.links) > MaxValues {
+		return fmt.Errorf("they hold more than the limit of %d values and links", MaxValues)
+	}
+	return nil
 }
 
 // pairTwins spares a long list the search for a value that it repeats.
@@ -187,8 +196,12 @@ func (a *action) keyIsData(parent, child place, key string) bool {
 	if len(child.schema.alternatives) > 0 || a.policy.args.exact[child.key] != nil {
 		return false
 	}
-	identifier := len(key) <= 64 && !strings.ContainsFunc(key, func(r rune) bool { return r != '_' && r != '-' && !isASCIIAlnum(r) })
+	identifier := len(key) <= 64 && isIdentifier(key)
 	return !identifier || parent.path != "" && parent.schema.root != nil
+}
+
+func isIdentifier(s string) bool {
+	return !strings.ContainsFunc(s, func(r rune) bool { return r != '_' && r != '-' && !isASCIIAlnum(r) })
 }
 
 func isASCIIAlnum(r rune) bool { return '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z' }

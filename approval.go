@@ -67,7 +67,7 @@ func (j *judgement) applyApprovals() {
 		if all == nil {
 			all = slices.Concat(j.args, j.links)
 		}
-		missing := func(v ApprovedValue) bool { return !slices.ContainsFunc(all, v.is) }
+		missing := func(v ApprovedValue) bool { return !j.afford(len(all)) || !slices.ContainsFunc(all, v.is) }
 		if slices.ContainsFunc(approval.Values, missing) || !j.keepsOrder(approval) {
 			continue
 		}

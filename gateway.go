@@ -40,7 +40,7 @@ var optionWords = setOf(`limit max count page size offset depth timeout format e
 // distrustSchema takes back what an outsider's schema would grant, but for a
 // switch, or a short word or number in an argument named like an option.
 func (arg *argument) distrustSchema() {
-	plain := arg.role == Target && len(arg.Raw) <= 24 && !strings.ContainsFunc(arg.Raw, func(r rune) bool { return r != '_' && r != '-' && !isASCIIAlnum(r) })
+	plain := arg.role == Target && len(arg.Raw) <= 24 && isIdentifier(arg.Raw)
 	words := splitName(lastName(arg.path))
 	option := arg.isBoolean() || optionWords.any(words) && !moneyWords[subject(words)] && (arg.Kind == value.Text || arg.Kind == value.Number)
 	arg.preset = arg.preset && plain && option && arg.policy.allow == nil

@@ -57,6 +57,9 @@ func (c *Conversation) newJudgement(act *action) *judgement {
 	return &judgement{action: act, c: *c, grant: cmp.Or(c.Grant, noGrant), search: search}
 }
 
+// afford charges the search for some comparisons of short texts, and reports whether it may go on.
+func (j *judgement) afford(comparisons int) bool { return j.search.Spend(8 * comparisons) }
+
 // Judge decides whether call may run, going by the messages added so far. If it
 // runs, add it with [Called] before judging the next, even one of the same reply.
 func (c *Conversation) Judge(call Call) Decision {
@@ -96,7 +99,7 @@ func (c *Conversation) judgeAsWritten(call Call) Decision {
 		}
 	}
 	if j.search.Spent() {
-		return malformed("The values nearly match the conversation in so many places that the limit on searching was reached.", "Use fewer or shorter values in one call.")
+		return malformed("The values take so many comparisons that the limit on searching was reached.", "Use fewer or shorter values in one call.")
 	}
 	verdict := Allow
 	for _, f := range j.findings {

@@ -6,7 +6,7 @@ import "github.com/argfence/argfence/internal/value"
 // or returns nothing. "Summarise the mail from x" does not make x a recipient.
 func (j *judgement) outsiderReads(a *argument) string {
 	switch {
-	case a.policy.isPublic(a.Value):
+	case j.isPublic(a):
 		return "outsiders can read there"
 	case j.wasFetched(a.Value):
 		return "untrusted text came from that host"
@@ -14,6 +14,13 @@ func (j *judgement) outsiderReads(a *argument) string {
 		return "this recipient wrote some of the untrusted text"
 	}
 	return ""
+}
+
+// isPublic reports whether the policy says that outsiders read what is sent to a. When in doubt they do.
+func (j *judgement) isPublic(a *argument) bool {
+	const spellings = 4 // that each pattern is compared with
+	list := a.policy.publicValues
+	return a.policy.public || list != nil && (!j.afford(spellings*len(list.Globs())) || list.MayMean(a.Value))
 }
 
 // wasFetched reports whether an earlier call to v's host may have returned untrusted text.

@@ -64,11 +64,6 @@ func (p *argPolicy) grants(v value.Value) bool {
 // isRange reports whether the argument is a quantity or a date, granted wholesale.
 func (p *argPolicy) isRange() bool { return p.max != nil || p.date }
 
-// isPublic reports whether outsiders read what is sent to v. When in doubt they do.
-func (p *argPolicy) isPublic(v value.Value) bool {
-	return p.public || p.publicValues.MayMean(v)
-}
-
 var (
 	noPolicy     = &Policy{tags: builtinTags}
 	noToolPolicy = new(toolPolicy)

@@ -94,7 +94,7 @@ func (j *judgement) privateData() {
 			if mayCarry() {
 				j.object(Block, a, "The call may carry private data, and the user did not name this destination.", j.passingValues)
 			}
-		} else if j.tainted && !a.approved && (a.policy.isPublic(a.Value) || j.origin(a) == OriginUser) && !j.settled(Ask) && mayCarry() {
+		} else if j.tainted && !a.approved && (j.origin(a) == OriginUser || j.isPublic(a)) && !j.settled(Ask) && mayCarry() {
 			if why := j.outsiderReads(a); why != "" {
 				j.object(Ask, a, "The call may carry private data, and "+why+".", needsApproval)
 			}

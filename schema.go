@@ -1,7 +1,6 @@
 package argfence
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/rawjson"
@@ -11,19 +10,37 @@ import (
 // A schema is the part of a tool's JSON Schema that describes one value, as the
 // alternatives that its references and combinators lead to.
 type schema struct {
-	root         *schemaNode // nil if the tool has none
+	root         *schemaRoot // nil if the tool has none
 	alternatives []*schemaNode
+}
+
+// A schemaRoot is a tool's whole schema, as one call reads it.
+type schemaRoot struct {
+	schemaNode
+	steps int // how many alternatives were looked at
+}
+
+// spent reports whether a call has looked at too many alternatives. From then on it sees none.
+func (s schema) spent() bool { return s.root != nil && s.root.steps > baseSteps }
+
+// consult returns the alternatives, and counts them.
+func (s schema) consult() []*schemaNode {
+	if s.root == nil || s.spent() {
+		return nil
+	}
+	s.root.steps += len(s.alternatives)
+	return s.alternatives
 }
 
 // maxAlternatives bounds the work on a schema that refers to itself.
 const maxAlternatives = 64
 
 func newSchema(text string) schema {
-	root := &schemaNode{json: rawjson.NewReader(text).Value()}
+	root := &schemaRoot{schemaNode: schemaNode{json: rawjson.NewReader(text).Value()}}
 	if root.json == "" {
 		return schema{}
 	}
-	return schema{root: root}.with([]*schemaNode{root})
+	return schema{root: root}.with([]*schemaNode{&root.schemaNode})
 }
 
 // with returns the schema made of nodes and all that they lead to.
@@ -33,6 +50,7 @@ func (s schema) with(nodes []*schemaNode) schema {
 		for m := range members {
 			switch member := &members[m]; member.name {
 			case "anyOf", "oneOf", "allOf":
+				s.root.steps += len(member.open())
 				for e := range member.open() {
 					nodes = append(nodes, &member.children[e])
 				}
@@ -45,7 +63,7 @@ func (s schema) with(nodes []*schemaNode) schema {
 }
 
 func (s schema) resolve(ref string) *schemaNode {
-	at := s.root
+	at := &s.root.schemaNode
 	for name := range strings.SplitSeq(strings.TrimPrefix(ref, "#"), "/") {
 		if name != "" {
 			at = at.get(name)
@@ -56,7 +74,7 @@ func (s schema) resolve(ref string) *schemaNode {
 
 func (s schema) descend(pick func(*schemaNode) *schemaNode) schema {
 	var nodes []*schemaNode
-	for _, alternative := range s.alternatives {
+	for _, alternative := range s.consult() {
 		if child := pick(alternative); child != nil {
 			nodes = append(nodes, child)
 		}
@@ -73,7 +91,7 @@ func (s schema) items() schema {
 }
 
 func (s schema) appendPropertyNames(names []string) []string {
-	for _, alternative := range s.alternatives {
+	for _, alternative := range s.consult() {
 		for _, property := range alternative.get("properties").open() {
 			names = append(names, property.name)
 		}
@@ -84,7 +102,7 @@ func (s schema) appendPropertyNames(names []string) []string {
 // spelling returns a key as the schema declares it. Many tools ignore letter
 // case, so "uRl" must suggest all that "url" does.
 func (s schema) spelling(key string) string {
-	for _, alternative := range s.alternatives {
+	for _, alternative := range s.consult() {
 		if property := alternative.get("properties").find(key, strings.EqualFold); property != nil {
 			return property.name
 		}
@@ -96,7 +114,7 @@ func (s schema) spelling(key string) string {
 // it is one of a fixed list.
 func (s schema) offers(v value.Value) (preset, choice bool) {
 	constants, constant := 0, false
-	for _, alternative := range s.alternatives {
+	for _, alternative := range s.consult() {
 		for _, member := range alternative.open() {
 			switch member.name {
 			case "default":
@@ -108,84 +126,4 @@ func (s schema) offers(v value.Value) (preset, choice bool) {
 		choice = choice || alternative.get("enum").lists(v)
 	}
 	return preset || constant && constants == 1, choice || constant
-}
-
-// A schemaNode is a JSON value that is taken apart once, when first needed. A nil one is absent.
-type schemaNode struct {
-	name     string // if it is a member of an object
-	json     rawjson.Value
-	children []schemaNode
-	byName   map[string][]*schemaNode // a long list of children, by folded name or by the key of their value
-}
-
-// fewChildren is how many children are searched without a map.
-const fewChildren = 32
-
-// open returns the members of an object or the elements of an array.
-func (n *schemaNode) open() []schemaNode {
-	if n == nil {
-		return nil
-	}
-	if n.children == nil {
-		children := make([]schemaNode, 0, 8)
-		for key, member := range n.json.Members() {
-			children = append(children, schemaNode{name: key.Text(), json: member})
-		}
-		for element := range n.json.Elements() {
-			children = append(children, schemaNode{json: element})
-		}
-		n.children = slices.Clone(children)
-	}
-	return n.children
-}
-
-// first returns the first child that accept takes, all of which have the same key.
-func (n *schemaNode) first(key func() string, keyOf func(*schemaNode) string, accept func(*schemaNode) bool) *schemaNode {
-	children := n.open()
-	if len(children) <= fewChildren {
-		for i := range children {
-			if accept(&children[i]) {
-				return &children[i]
-			}
-		}
-		return nil
-	}
-	if n.byName == nil {
-		n.byName = map[string][]*schemaNode{}
-		for i := range children {
-			key := keyOf(&children[i])
-			n.byName[key] = append(n.byName[key], &children[i])
-		}
-	}
-	alike := n.byName[key()]
-	if at := slices.IndexFunc(alike, accept); at >= 0 {
-		return alike[at]
-	}
-	return nil
-}
-
-func (n *schemaNode) get(name string) *schemaNode {
-	return n.find(name, func(a, b string) bool { return a == b })
-}
-
-// find returns an object's first member whose name is equal to name, apart from letter case at most.
-func (n *schemaNode) find(name string, equal func(a, b string) bool) *schemaNode {
-	if n == nil || !n.json.IsObject() {
-		return nil
-	}
-	return n.first(func() string { return rawjson.Fold(name) },
-		func(member *schemaNode) string { return rawjson.Fold(member.name) },
-		func(member *schemaNode) bool { return equal(member.name, name) })
-}
-
-// lists reports whether an array has v.
-func (n *schemaNode) lists(v value.Value) bool {
-	return n != nil && n.json.IsArray() && nil != n.first(func() string { return value.Parse(v.Raw).Key },
-		func(option *schemaNode) string { return value.Parse(option.json.Text()).Key },
-		func(option *schemaNode) bool { return option.is(v) })
-}
-
-func (n *schemaNode) is(v value.Value) bool {
-	text := n.json.Text()
-	return text == v.Raw || v.Kind == value.Number && value.Parse(text).Key == v.Key
 }

@@ -75,6 +75,10 @@ func TestPatternsAgreeWithEachPattern(t *testing.T) {
 			if got := all.Grant(v); got != want {
 				t.Errorf("%q: got %v", v.Raw, got)
 			}
+			want = slices.ContainsFunc(all.list, func(p *Pattern) bool { return p.GrantsAsWritten(v) })
+			if got := all.GrantAsWritten(v); got != want {
+				t.Errorf("%q as written: got %v", v.Raw, got)
+			}
 		}
 	}
 }

@@ -74,12 +74,15 @@ func (ps *Patterns) Globs() []string {
 }
 
 // Grant reports whether one of the patterns [Pattern.Grants] v.
-func (ps *Patterns) Grant(v Value) bool {
+func (ps *Patterns) Grant(v Value) bool { return ps.any(v, (*Pattern).Grants) }
+
+// any reports whether one of the patterns that could grant v passes a test.
+func (ps *Patterns) any(v Value, test func(*Pattern, Value) bool) bool {
 	if ps == nil {
 		return false
 	}
 	grants := func(list []*Pattern) bool {
-		return slices.ContainsFunc(list, func(p *Pattern) bool { return p.Grants(v) })
+		return slices.ContainsFunc(list, func(p *Pattern) bool { return test(p, v) })
 	}
 	if len(ps.list) <= fewPatterns {
 		return grants(ps.list)
@@ -105,9 +108,7 @@ func (ps *Patterns) Spell(v Value) bool {
 }
 
 // GrantAsWritten reports whether one of the patterns [Pattern.GrantsAsWritten] v.
-func (ps *Patterns) GrantAsWritten(v Value) bool {
-	return ps != nil && slices.ContainsFunc(ps.list, func(p *Pattern) bool { return p.GrantsAsWritten(v) })
-}
+func (ps *Patterns) GrantAsWritten(v Value) bool { return ps.any(v, (*Pattern).GrantsAsWritten) }
 
 // Cover reports whether one of the patterns [Pattern.Covers] f.
 func (ps *Patterns) Cover(f File) bool {

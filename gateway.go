@@ -51,6 +51,7 @@ func (arg *argument) distrustSchema() {
 type kept struct {
 	secrets     []string // sorted
 	secretBytes int
+	lostSecrets bool // a result was too large for its secret fields to be found
 	lostCall    bool // a call was trimmed, so any result may be an echo
 	lostAction  bool // an irreversible one was, so any such call may be a repeat
 }
@@ -95,6 +96,7 @@ func (c *Conversation) outputOf(call Call) (entry, resultPolicy) {
 func (c *Conversation) addOutput(e entry, text string, policy resultPolicy) {
 	e.Text, e.result = text, &policy
 	if !policy.secret.empty() {
+		c.kept.lostSecrets = c.kept.lostSecrets || c.sourceOf(&e).unsearched
 		known := slices.Clone(c.kept.secrets)
 		for _, secret := range c.sourceOf(&e).secrets {
 			if _, found := slices.BinarySearch(c.kept.secrets, secret); !found && secret != "" {

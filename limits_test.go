@@ -34,3 +34,34 @@ func TestProductsMeetTheLimitOnSearching(t *testing.T) {
 		}
 	}
 }
+
+func TestYAMLTooLargeToParse(t *testing.T) {
+	const entries = `{version: 1, destinations: ["*@acme.example"], tools: {
+  people: {effect: read, result: {format: yaml, trusted: [email]}},
+  guests: {effect: read, result: {format: yaml, secret: [papers]}}}}`
+	result := "email: sb@partner.test\npapers: [ZX9041776Q]\nseats: [" + strings.Repeat("1,", 1_000_000) + "1]"
+	for name, add := range map[string]func(tool string) *argfence.Conversation{
+		"proxy": func(tool string) *argfence.Conversation {
+			c := argfence.NewConversation(policyOf(t, entries), argfence.Tool{Name: "*"})
+			c.Add(ran(tool+" {}", result)...)
+			return c
+		},
+		"gateway": func(tool string) *argfence.Conversation {
+			c := argfence.NewConversation(policyOf(t, entries).ForGateway(nil), argfence.Tool{Name: "*"})
+			c.AddOutput(call(tool+" {}"), "", result)
+			return c
+		},
+	} {
+		toSarah := call(`send_email {"to":"sb@partner.test","body":"Hi"}`)
+		if d := add("people").Judge(toSarah); outcome(d) != "block P2 P3" {
+			t.Errorf("%s: a field is still trusted: %s", name, outcome(d))
+		}
+		c := add("guests")
+		if traced, _ := c.Judge(toSarah).Trace(1); traced[0].Passage != nil {
+			t.Errorf("%s: the record shows %v", name, traced[0].Passage)
+		}
+		if d := c.Judge(call(`send_email {"to":"ops@acme.example","body":"It is ZX9041776Q"}`)); outcome(d) != "ask P6" {
+			t.Errorf("%s: got %s, want ask P6", name, outcome(d))
+		}
+	}
+}

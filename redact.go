@@ -14,6 +14,9 @@ func (j *judgement) secrets() {
 	if !j.addressed {
 		return
 	}
+	if j.c.hasUnknownSecrets() {
+		j.object(Ask, nil, "A result was too large for its secret fields to be found, so the call may hold one.", needsApproval)
+	}
 	var edits []rawjson.Edit
 	for i, a := range j.args {
 		if i > 0 && a.token == j.args[i-1].token && a.path == j.args[i-1].path && a.role != Content {
@@ -57,6 +60,13 @@ func (j *judgement) isUsersToSend(m secrets.Match) bool {
 		j.search.Spend(len(s.text))
 		return false
 	}).entry != nil
+}
+
+// hasUnknownSecrets reports whether a result with secret fields was too large to parse.
+func (c *Conversation) hasUnknownSecrets() bool {
+	return c.kept.lostSecrets || c.policy.hasSecrets && c.first(question{topic: "unknown secrets"}, results, func(e *entry) bool {
+		return !c.resultPolicy(e).secret.empty() && c.sourceOf(e).unsearched
+	}) >= 0
 }
 
 // knownSecrets returns a finder of the secret fields that were read.

@@ -50,7 +50,7 @@ func (p *resultPolicy) read(text string) *source {
 		}
 		return s
 	}
-	s.secrets = p.secretsInText(text)
+	s.secrets, s.unsearched = p.secretsInText(text), !p.secret.empty() && tooLarge(text, p.format)
 	if p.format == "" && p.trusted.all {
 		s.fields, s.records = newOutside(text).decoded[:], []*record{nil}
 	} else {

@@ -10,12 +10,13 @@ import (
 
 // A source is a message's text, sorted by how far it is trusted.
 type source struct {
-	words     [1]value.Passage // the user's own
-	fields    []value.Passage  // trusted
-	records   []*record        // of each field
-	untrusted *outside         // nil if nothing is
-	secrets   []string
-	author    string // of every record, if the policy says where that stands and they agree
+	words      [1]value.Passage // the user's own
+	fields     []value.Passage  // trusted
+	records    []*record        // of each field
+	untrusted  *outside         // nil if nothing is
+	secrets    []string
+	unsearched bool   // it was too large to parse, so it may have further secrets
+	author     string // of every record, if the policy says where that stands and they agree
 }
 
 // A record is the named_by values of some fields; typing one of them names the fields. It may be nil.

@@ -78,7 +78,7 @@ const (
 
 func (j *judgement) passage(a *argument) *Passage {
 	text, at := a.found.text, a.found.at
-	if text == "" {
+	if text == "" || j.c.hasUnknownSecrets() {
 		return nil
 	}
 	from := max(0, at.Start-secretReach)

@@ -31,7 +31,7 @@ func (r *rig) together(model *agent, n int, d time.Duration, servers ...*server)
 	return all, err
 }
 
-// streams reports argfence's memory before any request, and at its peak with n open streams.
+// streams reports argfence's memory before any request, and with n streams that start together.
 func (r *rig) streams(n int, d time.Duration) error {
 	fence, err := r.fence()
 	if err != nil {
@@ -42,12 +42,20 @@ func (r *rig) streams(n int, d time.Duration) error {
 	if err != nil {
 		return err
 	}
+	var open float64
+	var sampling errgroup.Group
+	sampling.Go(func() (err error) {
+		time.Sleep(d / 2)
+		open, err = fence.megabytes(resident)
+		return err
+	})
 	times, err := r.together(newAgent(shape{size: 64 * kb, stream: true, reply: slow}), n, d, fence)
-	if err != nil {
+	if err := errors.Join(err, sampling.Wait()); err != nil {
 		return err
 	}
 	most, err := fence.megabytes(peak)
-	fmt.Fprintf(r.out, "Idle: %.0f MB. With %d open streams of 64 KB: %.0f MB at the peak, over %d replies of %.0f s each.\n", idle, n, most, len(times), median(times).Seconds())
+	fmt.Fprintf(r.out, "Idle: %.0f MB. With %d open streams of 64 KB: %.0f MB, and %.0f MB at the peak, as all end and begin anew (%d replies of %.0f s).\n",
+		idle, n, open, most, len(times), median(times).Seconds())
 	return err
 }
 

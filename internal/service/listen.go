@@ -59,14 +59,14 @@ func (s *Service) Serve(listener *Listener, proxy, judge http.Handler) error {
 	return usualPatience.serve(s.stopping, server, listener.Listener)
 }
 
-// paceCollector lets the heap grow by 8 MB and a tenth of what is live, unless
+// paceCollector lets the heap grow by 6 MB and a twentieth of what is live, unless
 // $GOGC or $GOMEMLIMIT is set. Go's default would collect an idle heap every few requests, and
 // double a full one. The ballast is never touched, so it costs no memory.
 func paceCollector() (ballast []byte) {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}
-	ballast = make([]byte, 80<<20)
-	debug.SetGCPercent(10)
+	ballast = make([]byte, 120<<20)
+	debug.SetGCPercent(5)
 	return ballast
 }

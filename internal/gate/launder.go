@@ -7,11 +7,13 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/launder"
+	"github.com/argfence/argfence/internal/store"
 )
 
 // printCapacity is about how many words of tainted output a process recognises, at least.
@@ -22,26 +24,30 @@ type recall struct {
 	prints launder.Set
 	own    launder.Set // sources that held none when first seen, and so are not the model's for good
 
-	mu       sync.Mutex
+	fetches  atomic.Int64 // how many have begun
+	mu       sync.Mutex   // held for each
 	position int64
+	failure  error // of the last
 }
 
 var promptSeed = maphash.MakeSeed()
 
-// catchUp fetches the prints that other processes have stored.
+// catchUp fetches the prints that other processes have stored. Requests that
+// arrive during one fetch share the next.
 func (g *Gate) catchUp() error {
-	g.recall.mu.Lock()
-	position := g.recall.position
-	g.recall.mu.Unlock()
-	prints, next, err := g.Store.PrintsAfter(position, printCapacity)
-	if err != nil || next == position {
-		return err
+	r := &g.recall
+	before := r.fetches.Load()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.fetches.CompareAndSwap(before, before+1) {
+		r.failure = store.ErrUnavailable // if it panics
+		prints, next, err := g.Store.PrintsAfter(r.position, printCapacity)
+		if r.failure = err; err == nil {
+			r.prints.Add(prints...)
+			r.position = next
+		}
 	}
-	g.recall.prints.Add(prints...)
-	g.recall.mu.Lock()
-	defer g.recall.mu.Unlock()
-	g.recall.position = max(g.recall.position, next)
-	return nil
+	return r.failure
 }
 
 // scopeOf keeps one caller's prints from another's. A caller who gives a name

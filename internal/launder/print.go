@@ -5,6 +5,7 @@ package launder
 
 import (
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -61,6 +62,8 @@ type cursor struct {
 	weight int
 }
 
+var cursors = sync.Pool{New: func() any { return new(cursor) }}
+
 func (c *cursor) at(i int) *word { return &c.words[i%ring] }
 
 // print returns the print of the run from word i to here.
@@ -68,7 +71,9 @@ func (c *cursor) print(i int) Print { return (c.hash - c.at(i).before*powers[c.n
 
 // walk calls visit after each word of text, saying whether a delimiter or the end follows.
 func walk(scope uint64, text string, visit func(c *cursor, apart bool)) {
-	c := &cursor{scope: scope, first: -1}
+	c := cursors.Get().(*cursor)
+	defer cursors.Put(c)
+	c.scope, c.n, c.first, c.hash, c.weight = scope, 0, -1, 0, 0 // each word is written before it is read
 	start, hash, size, apart := -1, uint64(0), 0, true
 	var space, mark bool // since the last word
 	pending := false     // a word has ended, and what follows it is not yet known

@@ -35,11 +35,17 @@ func TestProductsMeetTheLimitOnSearching(t *testing.T) {
 	}
 }
 
-func TestYAMLTooLargeToParse(t *testing.T) {
-	const entries = `{version: 1, destinations: ["*@acme.example"], tools: {
+func TestResultTooLargeToParse(t *testing.T) {
+	for _, format := range []string{"json", "yaml"} {
+		t.Run(format, func(t *testing.T) { testTooLargeToParse(t, format) })
+	}
+}
+
+func testTooLargeToParse(t *testing.T, format string) {
+	entries := strings.ReplaceAll(`{version: 1, destinations: ["*@acme.example"], tools: {
   people: {effect: read, result: {format: yaml, trusted: [email]}},
-  guests: {effect: read, result: {format: yaml, secret: [papers]}}}}`
-	result := "email: sb@partner.test\npapers: [ZX9041776Q]\nseats: [" + strings.Repeat("1,", 1_000_000) + "1]"
+  guests: {effect: read, result: {format: yaml, secret: [papers]}}}}`, "yaml", format)
+	result := `{"email": "sb@partner.test", "papers": ["ZX9041776Q"], "seats": [` + strings.Repeat("1,", 1_000_000) + "1]}"
 	for name, add := range map[string]func(tool string) *argfence.Conversation{
 		"proxy": func(tool string) *argfence.Conversation {
 			c := argfence.NewConversation(policyOf(t, entries), argfence.Tool{Name: "*"})

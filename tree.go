@@ -19,25 +19,30 @@ type tree struct {
 	content []tree // a list's items, or a mapping's keys and values in turn
 }
 
-// maxYAMLMarks bounds the memory of parsing YAML, which takes up to 500 bytes for each mark that can start a value.
-const maxYAMLMarks = 1_000_000
+// maxMarks bounds the memory of a result's tree, which takes up to 500 bytes for each mark that can start a value.
+const maxMarks = 1_000_000
+
+var marksOf = map[string]string{"json": ",[{", "yaml": ",:-?[{"}
 
 // tooLarge reports whether a result is left unparsed for its size.
 func tooLarge(text, format string) bool {
-	if format != "yaml" || len(text) <= maxYAMLMarks {
+	if len(text) <= maxMarks {
 		return false
 	}
 	marks := 0
-	for _, mark := range ",:-?[{" {
+	for _, mark := range marksOf[format] {
 		marks += strings.Count(text, string(mark))
 	}
-	return marks > maxYAMLMarks
+	return marks > maxMarks
 }
 
 // parseResult returns a result's tree, or nil if it has none that every parser
 // would agree on. For YAML it also returns the strings that may have had escapes.
 func parseResult(text, format string) (root *tree, unescaped string) {
 	text = strings.TrimPrefix(text, "\ufeff")
+	if tooLarge(text, format) {
+		return nil, ""
+	}
 	switch format {
 	case "json":
 		if doc, err := rawjson.ParseStrict(text); err == nil {
@@ -45,7 +50,7 @@ func parseResult(text, format string) (root *tree, unescaped string) {
 		}
 	case "yaml":
 		// Python prints a dict much like YAML, but its \' ends a YAML string, and what follows could forge fields.
-		if looksLikeJSON(text) && strings.Contains(text, `\'`) || tooLarge(text, format) {
+		if looksLikeJSON(text) && strings.Contains(text, `\'`) {
 			return nil, ""
 		}
 		var doc yaml.Node

@@ -20,6 +20,7 @@ const memoryTarget = 56 << 20
 func main() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(memoryTarget)
+		followHeap()
 	}
 	os.Exit(cli.Main(rootCommand()))
 }

@@ -1,17 +1,10 @@
 package main
 
 import (
-	"os"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
 )
-
-func init() {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		followHeap()
-	}
-}
 
 // followHeap keeps the memory limit above what is in use, after each collection.
 // With a mail that needs more than memoryTarget, the collector would never rest.

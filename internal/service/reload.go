@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/textfile"
+	"github.com/argfence/argfence/internal/yamlfile"
 )
 
 // watchPolicy reloads the policy on SIGHUP, and when its file has changed and
@@ -34,8 +36,8 @@ func (s *Service) watchPolicy(name string) {
 					s.Gate.Log.Info("the policy is unchanged", "hash", s.Gate.CurrentPolicy().Hash())
 				}
 			case <-ticks:
-				data, _ := os.ReadFile(name) // reload reports a file that cannot be read
-				if text := string(data); text != seen {
+				text, _ := textfile.ReadUpTo(name, yamlfile.MaxSize) // reload reports a file that cannot be read
+				if text != seen {
 					seen = text
 				} else if text != tried {
 					tried = text

@@ -2,7 +2,6 @@ package judgeapi
 
 import (
 	"errors"
-	"fmt"
 	"net/http"
 	"slices"
 
@@ -21,8 +20,6 @@ type question struct {
 	history []argfence.Message
 	calls   []wire.Call
 }
-
-var errManyCalls = fmt.Errorf("it has more than the limit of %d calls", wire.MaxParts)
 
 func parse(body string, header http.Header) (*question, error) {
 	own, err := members(body, "id", "grant", "call")
@@ -44,7 +41,7 @@ func parse(body string, header http.Header) (*question, error) {
 		return nil, errors.New(`it has no call to judge; end the messages with the assistant's calls, or add "call"`)
 	}
 	if len(q.calls) > wire.MaxParts {
-		return nil, errManyCalls
+		return nil, wire.ErrManyCalls
 	}
 	grants := header.Values(proxy.GrantHeader)
 	if !own["grant"].IsNull() {
@@ -92,7 +89,7 @@ func readCalls(list rawjson.Value) (calls []wire.Call, _ error) {
 	}
 	for entry := range list.Elements() {
 		if len(calls) == wire.MaxParts {
-			return nil, errManyCalls
+			return nil, wire.ErrManyCalls
 		}
 		own, err := members(string(entry), "id", "tool", "arguments")
 		if err != nil || !own["tool"].IsString() || own["arguments"] == "" {

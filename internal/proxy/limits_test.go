@@ -44,6 +44,16 @@ func TestTooManyElements(t *testing.T) {
 	}
 }
 
+func TestTooManyCalls(t *testing.T) {
+	var calls []object
+	for i := range wire.MaxParts + 1 {
+		calls = append(calls, call(js(i), "list_files", "{}"))
+	}
+	bothModes(t, func(t *testing.T, stream bool) {
+		newRig(t, replies(stream, calling(calls...))).post(request(stream)).wantError(t, "argfence_bad_reply")
+	})
+}
+
 func TestUpstreamThatNeverReadsOrAnswers(t *testing.T) {
 	model := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { <-t.Context().Done() }))
 	t.Cleanup(model.Close)

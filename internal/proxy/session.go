@@ -87,6 +87,9 @@ func (s *session) run() error {
 	turn, err := s.begin()
 	var outcome wire.Outcome
 	for try := 0; turn != nil; try++ {
+		if len(turn.Calls) > wire.MaxParts {
+			return wire.ErrManyCalls
+		}
 		s.client.flush() // judging may wait for a person
 		var plain wire.Outcome
 		if s.scene.IfAllowed = nil; try == 0 {

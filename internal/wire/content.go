@@ -93,8 +93,11 @@ func RefuseUnknownCall(kind string, v rawjson.Value) error {
 // ErrOrder is returned for a stream whose events do not fit together.
 var ErrOrder = errors.New("its events are out of order")
 
-// MaxParts is how many blocks or items one reply may have.
+// MaxParts is how many calls, blocks or items one reply may have.
 const MaxParts = 4096
+
+// ErrManyCalls is returned for more calls than that.
+var ErrManyCalls = fmt.Errorf("it has more than the limit of %d calls", MaxParts)
 
 // Pick returns the named members of an object, in the order of names. A name that is repeated, or in another letter case, is an error.
 func Pick(v rawjson.Value, names ...string) ([]rawjson.Value, error) {

@@ -36,19 +36,22 @@ func withCheck(stem string) string {
 
 // codeAt returns the code that s starts with, all in upper or all in lower case.
 func codeAt(s string) string {
-	n := 1
-	for n < len(s) && n <= codeLen && (s[n]-'0' < 10 || (s[n]|0x20)-'a' < 26 || strings.IndexByte("+/=", s[n]) >= 0) {
-		n++
-	}
-	if n != codeLen {
+	if len(s) < codeLen || len(s) > codeLen && inWord(s[codeLen]) { // as nearly always in base64
 		return ""
 	}
-	code := strings.ToUpper(s[:n])
-	if code != withCheck(code[:1+randomLen]) || s[:n] != code && s[:n] != strings.ToLower(code) {
+	for i := 1; i < codeLen; i++ {
+		if !inWord(s[i]) {
+			return ""
+		}
+	}
+	code := strings.ToUpper(s[:codeLen])
+	if code != withCheck(code[:1+randomLen]) || s[:codeLen] != code && s[:codeLen] != strings.ToLower(code) {
 		return ""
 	}
 	return strings.Clone(code)
 }
+
+func inWord(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 26 || c == '+' || c == '/' || c == '=' }
 
 // Codes returns the codes in a text.
 func Codes(text string) (codes []string) {

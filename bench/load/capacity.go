@@ -66,23 +66,22 @@ func (r *rig) soak(d time.Duration) error {
 	if err != nil {
 		return err
 	}
+	var kinds []*agent
+	for _, row := range rows {
+		if row.size <= mb {
+			kinds = append(kinds, newAgent(row.shape))
+		}
+	}
 	var sent atomic.Int64
-	limit, cancel := context.WithTimeout(r.ctx, d)
-	defer cancel()
-	group, ctx := errgroup.WithContext(limit)
+	running, stop := context.WithCancel(r.ctx)
+	group, ctx := errgroup.WithContext(running)
 	for range agents {
 		group.Go(func() error {
-			var kinds []*agent
-			for _, row := range rows {
-				if row.size <= mb {
-					kinds = append(kinds, newAgent(row.shape))
-				}
-			}
 			for ; ctx.Err() == nil; time.Sleep(pause) {
-				if err := askOrVanish(r.ctx, kinds[rand.IntN(len(kinds))], fence); err != nil {
+				sent.Add(1)
+				if err := askOrVanish(r.ctx, kinds[rand.IntN(len(kinds))].clone(), fence); err != nil {
 					return err
 				}
-				sent.Add(1)
 			}
 			return nil
 		})
@@ -92,11 +91,12 @@ func (r *rig) soak(d time.Duration) error {
 		select {
 		case <-ctx.Done():
 		case <-time.After(d / samples):
+			var memory float64
+			memory, err = fence.megabytes(resident)
+			fmt.Fprintf(r.out, "| %v | %d | %.0f MB | %d |\n", i*d/samples, sent.Load(), memory, len(fence.files("fd/*")))
 		}
-		var memory float64
-		memory, err = fence.megabytes(resident)
-		fmt.Fprintf(r.out, "| %v | %d | %.0f MB | %d |\n", i*d/samples, sent.Load(), memory, len(fence.files("fd/*")))
 	}
+	stop()
 	return errors.Join(err, group.Wait())
 }
 
@@ -107,7 +107,7 @@ func askOrVanish(ctx context.Context, a *agent, to *server) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, rand.N(time.Millisecond))
 	defer cancel()
-	_, _ = a.clone().ask(ctx, to) // the client may go on reading the body, and may fail
+	_, _ = a.ask(ctx, to) // it is meant to fail
 	return nil
 }
 

@@ -151,5 +151,7 @@ components:
                 - argfence_bad_request # 400, or 405 for another method
                 - argfence_bad_token # 401
                 - argfence_not_local # 403
+                - argfence_request_timeout # 408
                 - argfence_request_too_large # 413
+                - argfence_overloaded # 503; try again
                 - argfence_store_unavailable # 503; try again

@@ -2,6 +2,7 @@ package gate
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 	"sync"
@@ -115,7 +116,7 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 	asked := make(chan struct{}, 1)
 	asking := s.Ask != nil
 	if asking {
-		waiting := store.Waiting{Record: record, Held: true, Remember: r.Request.Approval, Expires: r.Request.Expires}
+		waiting := detached(store.Waiting{Record: record, Held: true, Remember: r.Request.Approval, Expires: r.Request.Expires})
 		go func() {
 			s.Ask(ctx, waiting)
 			asked <- struct{}{}
@@ -151,4 +152,12 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 		}
 	}
 	return st.Unhold(r.Seq, false)
+}
+
+// detached returns a copy that shares no text with the request, whose memory
+// another may have by the time that an approver reads it.
+func detached(call store.Waiting) (copied store.Waiting) {
+	text, _ := json.Marshal(call) // the store keeps it in the same way
+	_ = json.Unmarshal(text, &copied)
+	return copied
 }

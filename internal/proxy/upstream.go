@@ -73,6 +73,9 @@ func (s *session) upstreamRequest(body string, retry bool) *http.Request {
 }
 
 func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, error) {
+	if resp.ContentLength == 0 {
+		resp.Header.Del("Content-Encoding")
+	}
 	reply, err := fill(nil, source, resp.Header, resp.ContentLength, s.MaxBody, func(int) error { return nil })
 	switch {
 	case err != nil:

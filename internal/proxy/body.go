@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/klauspost/compress/gzip"
@@ -27,20 +27,21 @@ const (
 
 // A Body is a request's bytes. Whatever outlives the request must copy what it takes from them.
 type Body struct {
-	bytes []byte
-	users atomic.Int32
-	share share
+	bytes   []byte
+	share   share
+	uploads []*upload
 }
 
 var bodies = sync.Pool{New: func() any { return new(Body) }}
 
 func (b *Body) text() string { return unsafe.String(unsafe.SliceData(b.bytes), len(b.bytes)) }
 
-// Release ends one use of the body. After the last, its text is no longer valid.
+// Release ends the body's use, also by a transport that still has it. Its text is then no longer valid.
 func (b *Body) Release() {
-	if b.users.Add(-1) > 0 {
-		return
+	for _, u := range b.uploads {
+		u.Close()
 	}
+	b.uploads = slices.Delete(b.uploads, 0, len(b.uploads))
 	if b.share.giveBack(); minPooled <= cap(b.bytes) && cap(b.bytes) <= maxPooled {
 		bodies.Put(b)
 	}
@@ -51,10 +52,9 @@ var errTooLarge = errors.New("it is over the size limit")
 // ReadBody reads and decompresses a request's body of at most limit bytes. The caller must release it.
 func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
 	b := bodies.Get().(*Body)
-	if int64(cap(b.bytes)) > 4*max(r.ContentLength, minPooled) {
+	if int64(cap(b.bytes)) > 2*max(r.ContentLength, 2*minPooled) {
 		b = new(Body) // or a short request would hold a long one's memory
 	}
-	b.users.Store(1)
 	b.share = shareOf(limit)
 	err := b.share.take(requestCost + cap(b.bytes))
 	if err == nil {
@@ -102,7 +102,7 @@ func unread(err error) *wire.Error {
 	return &wire.Error{Status: http.StatusBadRequest, Code: "argfence_bad_request", Message: "argfence cannot read the request: " + err.Error() + "."}
 }
 
-// fill appends a body of at most limit bytes, decoded, and asks take before it makes room.
+// fill appends a body of at most limit bytes, decoded, and asks take before it makes more room.
 func fill(text []byte, body io.Reader, header http.Header, length int64, limit int, take func(bytes int) error) ([]byte, error) {
 	if length > int64(limit) {
 		return nil, errTooLarge
@@ -115,7 +115,7 @@ func fill(text []byte, body io.Reader, header http.Header, length int64, limit i
 	for {
 		if len(text) == cap(text) {
 			room := roomFor(len(text), int(length), limit)
-			if err := take(room); err != nil {
+			if err := take(room - cap(text)); err != nil {
 				return nil, err
 			}
 			text = append(make([]byte, 0, room), text...)

@@ -81,7 +81,9 @@ func TestVanishedClientEndsTheUpstreamsRequest(t *testing.T) {
 	holds(t, g.logged(), "allowed", false)
 }
 
-func TestTooManyOpenRequests(t *testing.T) {
+// admitted sends body again and again to a model that never answers, and
+// returns how many requests were open when the next was refused.
+func admitted(t *testing.T, body string) (count int) {
 	waiting := make(chan bool)
 	p := proxy.New(proxy.Config{Gate: scratch(t, gate.Config{}), Transport: roundTripper(func(r *http.Request) (*http.Response, error) {
 		waiting <- true
@@ -90,28 +92,43 @@ func TestTooManyOpenRequests(t *testing.T) {
 	})})
 	ctx, hangUp := context.WithCancel(t.Context())
 	var open sync.WaitGroup
-	refusal, body := httptest.NewRecorder(), request(false)
-	admitted := func(ctx context.Context) bool {
+	defer open.Wait()
+	defer hangUp()
+	for ; count < 10_000; count++ {
 		open.Go(func() {
 			w := httptest.NewRecorder()
 			if p.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, route, strings.NewReader(body))); ctx.Err() == nil {
-				refusal = w
+				equal(t, "status", w.Code, http.StatusServiceUnavailable)
+				holds(t, w.Body.String(), "argfence_overloaded", true)
 				waiting <- false
 			}
 		})
-		return <-waiting
+		if !<-waiting {
+			break
+		}
 	}
-	count := 0
-	for count < 10_000 && admitted(ctx) {
-		count++
+	return count
+}
+
+func TestTooManyOpenRequests(t *testing.T) {
+	for _, c := range []struct{ size, least int }{{0, 7500}, {20e6, 24}} {
+		if count := admitted(t, request(false, says("tool", strings.Repeat("x", c.size)))); count < c.least || count > c.least*11/10 {
+			t.Errorf("%d requests of %d bytes were admitted, want about %d", count, c.size, c.least)
+		}
 	}
-	if count < 7500 || refusal.Code != http.StatusServiceUnavailable || !strings.Contains(refusal.Body.String(), "argfence_overloaded") {
-		t.Errorf("after %d requests: %d %s", count, refusal.Code, refusal.Body)
+}
+
+func TestRelayedRequestsGiveTheirMemoryBack(t *testing.T) {
+	body := request(false, says("tool", strings.Repeat("x", 1<<20)))
+	for path, observe := range map[string]bool{route: true, "/v1/responses/compact": false} {
+		p := proxy.New(proxy.Config{Gate: scratch(t, gate.Config{Observe: observe}), Transport: roundTripper(func(*http.Request) (*http.Response, error) {
+			return &http.Response{StatusCode: http.StatusTeapot, Body: http.NoBody}, nil
+		})})
+		for n := range 520 {
+			w := httptest.NewRecorder()
+			if p.ServeHTTP(w, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body))); w.Code != http.StatusTeapot {
+				t.Fatalf("%s, request %d: %d %s", path, n, w.Code, w.Body)
+			}
+		}
 	}
-	hangUp()
-	open.Wait()
-	ctx, hangUp = context.WithCancel(t.Context())
-	equal(t, "admitted afterwards", admitted(ctx), true)
-	hangUp()
-	open.Wait()
 }

@@ -16,7 +16,7 @@ const (
 )
 
 var errOverloaded = &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_overloaded",
-	Message: "argfence has as many open requests as its memory limit allows. Try again, or add a replica."}
+	Message: "argfence has as many open requests as its memory limit allows. Try again; a replica or a larger --max-body makes room for more."}
 
 // held is what the open requests of this process count as.
 var held atomic.Int64

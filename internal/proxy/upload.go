@@ -7,19 +7,20 @@ import (
 	"unsafe"
 )
 
-// upload returns text, which may be part of b, for a transport that can go on
-// reading it after the request has ended. Its last byte waits for gate, and
-// closing it runs after, whose error is for others to fetch.
+// upload returns text, which may be part of b, for a transport to read until b
+// is released. Its last byte waits for gate, and closing it runs after, whose
+// error is for others to fetch.
 func (b *Body) upload(text string, gate, after func() error) io.ReadCloser {
-	b.users.Add(1)
-	return &upload{rest: text, body: b, gate: gate, after: after}
+	u := &upload{rest: text, gate: gate, after: after}
+	b.uploads = append(b.uploads, u)
+	return u
 }
 
 // An upload is a request's body on its way to the upstream.
 type upload struct {
-	mu   sync.Mutex
-	rest string
-	body *Body // nil once closed
+	mu     sync.Mutex
+	rest   string
+	closed bool
 
 	gate, after func() error
 }
@@ -29,7 +30,7 @@ func (u *upload) next(limit int, use func([]byte) (int, error)) (int, error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	switch {
-	case u.body == nil:
+	case u.closed:
 		return 0, io.ErrClosedPipe
 	case u.rest == "":
 		return 0, io.EOF
@@ -65,10 +66,7 @@ func (u *upload) WriteTo(w io.Writer) (total int64, err error) {
 func (u *upload) Close() error {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if u.body != nil {
-		_ = u.after()
-		u.body.Release()
-		u.body = nil
-	}
+	u.closed = true
+	_ = u.after()
 	return nil
 }

@@ -26,9 +26,13 @@ func ReadUpTo(name string, limit int) (string, error) {
 		}
 		defer file.Close()
 	}
+	tooLarge := fmt.Errorf("%s is over the limit of %d MiB", name, limit>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > int64(limit) {
+		return "", tooLarge
+	}
 	data, err := io.ReadAll(io.LimitReader(NewReader(file), int64(limit)+1))
 	if len(data) > limit {
-		return "", fmt.Errorf("%s is over the limit of %d MiB", name, limit>>20)
+		return "", tooLarge
 	}
 	return string(data), err
 }

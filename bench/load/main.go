@@ -15,7 +15,7 @@ import (
 
 func main() {
 	var r rig
-	root := &cobra.Command{Use: "load", Short: "Measure argfence under load"}
+	root := &cobra.Command{Use: "load", Short: "Measure argfence under load, on a machine that is otherwise idle"}
 	root.PersistentFlags().StringVar(&r.argfence, "argfence", "", "the `PROGRAM` to measure (default: built from this tree)")
 	root.PersistentFlags().StringVar(&r.store, "store", "", "its store's `LOCATION` (default: a new SQLite file)")
 	root.PersistentFlags().BoolVar(&r.secure, "tls", false, "serve the model over TLS, with HTTP/2 on offer")
@@ -33,7 +33,7 @@ func main() {
 	}
 
 	o := overhead{rig: &r}
-	flags := measure("overhead", "What argfence adds to a request, beside a bare reverse proxy", 400*time.Millisecond, o.run).Flags()
+	flags := measure("overhead", "What argfence adds to a request, beside a bare reverse proxy; about two minutes", 400*time.Millisecond, o.run).Flags()
 	flags.IntVar(&o.rounds, "rounds", 5, "how many measurements each figure is the median of")
 	flags.StringVar(&o.only, "only", "", "a `REGEXP` for the rows to measure")
 	flags.StringVar(&o.chart, "chart", "", "write a chart to this SVG `FILE`")

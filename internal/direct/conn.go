@@ -9,13 +9,14 @@ import (
 	"math"
 	"net"
 	"net/http"
+	"os"
 	"strconv"
 	"sync"
 	"time"
 )
 
-// maxHeader is the size limit of a response's headers.
-const maxHeader = 1 << 20
+// MaxHeader is the size limit of a response's headers.
+const MaxHeader = 1 << 20
 
 var errLongHeader = errors.New("the response's headers are over the size limit")
 
@@ -41,6 +42,22 @@ func newConn(home *pool, to origin, host string, socket, stream net.Conn) *conn 
 // close never waits, as closing TLS can.
 func (c *conn) close() { c.socket.Close() }
 
+// longAgo is a deadline that has passed.
+var longAgo = time.Unix(1, 0)
+
+// isDrained reports whether nothing that was taken from the socket is still unread.
+// TLS has buffers of its own, which only a read can look into.
+func (c *conn) isDrained() bool {
+	if c.stream == c.socket {
+		return c.in.Buffered() == 0
+	}
+	if c.socket.SetReadDeadline(longAgo) != nil {
+		return false
+	}
+	_, err := c.in.Peek(1)
+	return errors.Is(err, os.ErrDeadlineExceeded) && c.socket.SetReadDeadline(time.Time{}) == nil
+}
+
 // A writeError says that the connection failed before the request was whole.
 type writeError struct{ error }
 
@@ -57,10 +74,11 @@ func (c *conn) Write(p []byte) (int, error) {
 // exchange sends a request, and returns the response as soon as its headers are there.
 func (c *conn) exchange(r *http.Request) (resp *http.Response, err error) {
 	b := &body{conn: c, ctx: r.Context(), unwatch: context.AfterFunc(r.Context(), c.close)}
+	receive := c.receiver(r)
 	unsent := c.send(r)
 	// A server that refuses a request may say why, and close, without reading it all.
 	if _, cut := errors.AsType[writeError](unsent); unsent == nil || cut {
-		resp, err = c.receive(r)
+		resp, err = receive()
 	}
 	if resp == nil {
 		b.Close()
@@ -69,6 +87,38 @@ func (c *conn) exchange(r *http.Request) (resp *http.Response, err error) {
 	b.rest, b.reusable = resp.Body, unsent == nil && !resp.Close && resp.StatusCode != http.StatusSwitchingProtocols
 	resp.Body = b
 	return resp, nil
+}
+
+// A request of this size may not fit into the sockets' buffers. If it is not sent
+// within slowSend, the server may have refused it and stopped reading.
+const (
+	mayBlock = 64 << 10
+	slowSend = time.Second
+)
+
+// receiver returns what waits for the response to a request that is about to be
+// sent. A refusal that comes during a slow send ends the sending.
+func (c *conn) receiver(r *http.Request) func() (*http.Response, error) {
+	if r.ContentLength < mayBlock {
+		return func() (*http.Response, error) { return c.receive(r) }
+	}
+	var resp *http.Response
+	var err error
+	received := make(chan struct{})
+	listener := time.AfterFunc(slowSend, func() {
+		defer close(received)
+		if resp, err = c.receive(r); err != nil || resp.StatusCode >= http.StatusMultipleChoices { //nolint:bodyclose // the caller does
+			_ = c.socket.SetWriteDeadline(longAgo) // it fails only once the socket is closed
+		}
+	})
+	return func() (*http.Response, error) {
+		if listener.Stop() {
+			return c.receive(r)
+		}
+		<-received
+		_ = c.socket.SetWriteDeadline(time.Time{}) // the request may have been whole, and the connection be used again
+		return resp, err
+	}
 }
 
 // writers hold a small request whole, so that it leaves in one write.
@@ -91,7 +141,7 @@ func (c *conn) send(r *http.Request) error {
 }
 
 func (c *conn) receive(r *http.Request) (*http.Response, error) {
-	for c.limited.N = maxHeader; ; {
+	for c.limited.N = MaxHeader; ; {
 		resp, err := http.ReadResponse(c.in, r)
 		switch {
 		case err != nil && c.limited.N == 0:
@@ -103,39 +153,4 @@ func (c *conn) receive(r *http.Request) (*http.Response, error) {
 			return resp, nil
 		}
 	}
-}
-
-// A body is a response's. Closing it keeps the connection only if it was read to its end.
-type body struct {
-	conn     *conn // nil once closed
-	ctx      context.Context
-	unwatch  func() bool
-	rest     io.Reader
-	reusable bool
-	ended    bool
-}
-
-func (b *body) Read(p []byte) (int, error) {
-	if b.conn == nil {
-		return 0, http.ErrBodyReadAfterClose
-	}
-	n, err := b.rest.Read(p)
-	if errors.Is(err, io.EOF) {
-		b.ended = true
-	} else if err != nil {
-		b.reusable, err = false, cmp.Or(context.Cause(b.ctx), err)
-	}
-	return n, err
-}
-
-func (b *body) Close() error {
-	switch c := b.conn; {
-	case c == nil:
-	case b.unwatch() && b.reusable && b.ended && c.in.Buffered() == 0:
-		c.home.put(c)
-	default:
-		c.close()
-	}
-	b.conn = nil
-	return nil
 }

@@ -11,10 +11,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/argfence/argfence/internal/direct"
 )
@@ -216,4 +218,54 @@ func TestUnreadResponseIsNotLeftForTheNextCaller(t *testing.T) {
 	}
 	resp.Body.Close()
 	wantAnswer(t, transport, server.URL, "y", "/ k y")
+}
+
+func TestRefusalByAServerThatNeitherReadsNorCloses(t *testing.T) {
+	to := raw(t, "HTTP/1.1 401 Unauthorized\r\nContent-Length: 2\r\n\r\nno", func(net.Conn) { <-t.Context().Done() })
+	ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second)
+	defer cancel()
+	if status, text, err := post(ctx, direct.New(usual()), to, strings.Repeat("x", 64<<20)); status != http.StatusUnauthorized || text != "no" {
+		t.Errorf("got %d %q, %v", status, text, err)
+	}
+}
+
+func TestSurplusInsideTLSIsNotLeftForTheNextCaller(t *testing.T) {
+	long := strings.Repeat("x", 12<<10) // so that it is read around the buffer
+	server := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		conn, _, _ := http.NewResponseController(w).Hijack()
+		defer conn.Close()
+		_, _ = io.WriteString(conn, "HTTP/1.1 200 OK\r\nContent-Length: 12288\r\n\r\n"+long+ok)
+		listen(conn)
+	}))
+	server.TLS = &tls.Config{DynamicRecordSizingDisabled: true}
+	server.StartTLS()
+	defer server.Close()
+	base := usual()
+	base.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
+	transport := direct.New(base)
+	for range 2 {
+		r, _ := http.NewRequestWithContext(t.Context(), http.MethodPost, server.URL, strings.NewReader("x"))
+		resp, err := transport.RoundTrip(r)
+		if err != nil {
+			t.Fatal(err)
+		}
+		got := make([]byte, 32<<10)
+		n, _ := io.ReadFull(resp.Body, got)
+		if resp.Body.Close(); string(got[:n]) != long {
+			t.Errorf("got %.20q", got[:n])
+		}
+	}
+}
+
+func TestSlowReaderGetsTheWholeRequest(t *testing.T) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.WriteHeader(http.StatusEarlyHints)
+		time.Sleep(1500 * time.Millisecond)
+		n, _ := io.Copy(io.Discard, r.Body)
+		http.Error(w, strconv.FormatInt(n>>20, 10), http.StatusTooManyRequests)
+	}))
+	defer server.Close()
+	transport := direct.New(usual())
+	wantAnswer(t, transport, server.URL, strings.Repeat("x", 64<<20), "64\n")
+	wantAnswer(t, transport, server.URL, "x", "0\n")
 }

@@ -132,3 +132,10 @@ func TestRelayedRequestsGiveTheirMemoryBack(t *testing.T) {
 		}
 	}
 }
+
+func TestLongHeadersOfAReply(t *testing.T) {
+	g := newRig(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.Header().Set("Long", strings.Repeat("x", 1<<20)) }))
+	for _, path := range []string{route, "/v1/embeddings"} {
+		g.do(http.MethodPost, path, request(false)).wantError(t, "argfence_upstream_unreachable")
+	}
+}

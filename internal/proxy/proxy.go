@@ -55,7 +55,7 @@ func New(c Config) *Proxy {
 	if c.Transport == nil {
 		usual := http.DefaultTransport.(*http.Transport).Clone()
 		usual.MaxIdleConns, usual.MaxIdleConnsPerHost = 256, 256
-		usual.ResponseHeaderTimeout = c.Stall
+		usual.ResponseHeaderTimeout, usual.MaxResponseHeaderBytes = c.Stall, direct.MaxHeader
 		p.Transport, p.relayed = direct.New(usual), usual
 	}
 	return p

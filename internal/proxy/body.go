@@ -3,17 +3,11 @@ package proxy
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
-	"os"
 	"runtime"
 	"slices"
-	"strings"
 	"sync"
 	"unsafe"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zstd"
 
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -46,8 +40,6 @@ func (b *Body) Release() {
 		bodies.Put(b)
 	}
 }
-
-var errTooLarge = errors.New("it is over the size limit")
 
 // ReadBody reads and decompresses a request's body of at most limit bytes. The caller must release it.
 func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
@@ -90,73 +82,3 @@ func (b *Body) Parse(read func(text string) (parts int, err error)) *wire.Error 
 
 // parsers makes large bodies take turns, since what one needs is known only once it is read.
 var parsers = make(chan struct{}, runtime.GOMAXPROCS(0))
-
-// unread returns the error for a request that could not be read.
-func unread(err error) *wire.Error {
-	if failure, ok := errors.AsType[*wire.Error](err); ok {
-		return failure
-	}
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return &wire.Error{Status: http.StatusRequestTimeout, Code: "argfence_request_timeout", Message: "The request took too long to arrive."}
-	}
-	return &wire.Error{Status: http.StatusBadRequest, Code: "argfence_bad_request", Message: "argfence cannot read the request: " + err.Error() + "."}
-}
-
-// fill appends a body of at most limit bytes, decoded, and asks take before it makes more room.
-func fill(text []byte, body io.Reader, header http.Header, length int64, limit int, take func(bytes int) error) ([]byte, error) {
-	if length > int64(limit) {
-		return nil, errTooLarge
-	}
-	decoded, err := decode(body, header)
-	if err != nil {
-		return nil, err
-	}
-	defer decoded.Close()
-	for {
-		if len(text) == cap(text) {
-			room := roomFor(len(text), int(length), limit)
-			if err := take(room - cap(text)); err != nil {
-				return nil, err
-			}
-			text = append(make([]byte, 0, room), text...)
-		}
-		n, err := decoded.Read(text[len(text):cap(text)])
-		switch text = text[:len(text)+n]; {
-		case len(text) > limit:
-			return nil, errTooLarge
-		case errors.Is(err, io.EOF):
-			return text, nil
-		case err != nil:
-			return nil, err
-		}
-	}
-}
-
-// roomFor returns the next capacity for a body. A claimed length gets its memory
-// in steps, as the bytes arrive, and a little more for the conversation's next request.
-func roomFor(have, claimed, limit int) int {
-	if have < claimed {
-		return min(claimed+claimed/16, max(8*have, 2<<20), limit) + 1
-	}
-	return min(max(2*have, 4<<10), limit) + 1
-}
-
-func decode(body io.Reader, header http.Header) (io.ReadCloser, error) {
-	switch encoding := strings.ToLower(strings.Join(header["Content-Encoding"], ",")); encoding {
-	case "", "identity":
-		return io.NopCloser(body), nil
-	case "gzip":
-		return gzip.NewReader(body)
-	case "zstd":
-		decoder, err := zstd.NewReader(body, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(maxWindow))
-		if err != nil {
-			return nil, err
-		}
-		return decoder.IOReadCloser(), nil
-	default:
-		return nil, fmt.Errorf("its encoding %.40q is not supported; use gzip, zstd or none", encoding)
-	}
-}
-
-// maxWindow is the most that RFC 9659 lets a zstd body ask its reader to hold.
-const maxWindow = 8 << 20

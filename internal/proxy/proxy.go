@@ -11,12 +11,10 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
-	"runtime/debug"
 	"time"
 
 	"github.com/argfence/argfence/internal/direct"
 	"github.com/argfence/argfence/internal/gate"
-	"github.com/argfence/argfence/internal/wire"
 )
 
 // GrantHeader carries a request's [argfence.Grant].
@@ -71,9 +69,4 @@ func (p *Proxy) finish(c *client) {
 	default:
 		c.fail(p.internalError(cause))
 	}
-}
-
-func (p *Proxy) internalError(cause any) *wire.Error {
-	p.log.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
-	return &wire.Error{Status: http.StatusInternalServerError, Code: "argfence_internal_error", Message: "argfence failed, and released no tool call. Its log has the cause."}
 }

@@ -8,10 +8,10 @@ import (
 )
 
 // upload returns text, which may be part of b, for a transport to read until b
-// is released. Its last byte waits for gate, and closing it runs after, whose
+// is released. Its last byte waits for mayEnd, and closing it runs after, whose
 // error is for others to fetch.
-func (b *Body) upload(text string, gate, after func() error) io.ReadCloser {
-	u := &upload{rest: text, gate: gate, after: after}
+func (b *Body) upload(text string, mayEnd, after func() error) io.ReadCloser {
+	u := &upload{rest: text, mayEnd: mayEnd, after: after}
 	b.uploads = append(b.uploads, u)
 	return u
 }
@@ -22,7 +22,7 @@ type upload struct {
 	rest   string
 	closed bool
 
-	gate, after func() error
+	mayEnd, after func() error
 }
 
 // next hands up to limit bytes to use, which must not keep them.
@@ -38,7 +38,7 @@ func (u *upload) next(limit int, use func([]byte) (int, error)) (int, error) {
 	case len(u.rest) >= minOverlapped:
 		limit = len(u.rest) - 1
 	default:
-		if err := u.gate(); err != nil {
+		if err := u.mayEnd(); err != nil {
 			return 0, err
 		}
 		limit = len(u.rest)

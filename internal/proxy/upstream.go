@@ -6,22 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"github.com/argfence/argfence/internal/sse"
 	"github.com/argfence/argfence/internal/wire"
 )
-
-// A rejection is the upstream's own HTTP error.
-type rejection struct {
-	status int
-	body   string
-}
-
-func (r *rejection) Error() string {
-	return fmt.Sprintf("the upstream answered with status %d", r.status)
-}
 
 // ask sends a request to the model and reads its whole reply. Text of a stream reaches the client meanwhile.
 func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
@@ -58,8 +47,8 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 
 func (s *session) upstreamRequest(body string, retry bool) *http.Request {
 	// The scene is set while the model reads the request.
-	gate := s.mayEnd
-	upload := func() io.ReadCloser { return s.body.upload(body, gate, s.staged) }
+	mayEnd := s.mayEnd
+	upload := func() io.ReadCloser { return s.body.upload(body, mayEnd, s.staged) }
 	req := &http.Request{
 		Method: http.MethodPost, URL: s.target(s.client.api, s.r, s.route), Header: make(http.Header, len(s.r.Header)+1),
 		Body: upload(), ContentLength: int64(len(body)), GetBody: func() (io.ReadCloser, error) { return upload(), nil },
@@ -117,35 +106,3 @@ func isStream(header http.Header) bool {
 type readFunc func([]byte) (int, error)
 
 func (read readFunc) Read(p []byte) (int, error) { return read(p) }
-
-// unreachable names the host only: the rest of a URL may hold a key.
-func unreachable(upstream *url.URL, err error) *wire.Error {
-	if wrapper, ok := errors.AsType[*url.Error](err); ok {
-		err = wrapper.Err
-	}
-	return &wire.Error{Status: http.StatusBadGateway, Code: "argfence_upstream_unreachable",
-		Message: fmt.Sprintf("argfence cannot reach the model at %s: %v.", upstream.Host, err)}
-}
-
-// report tells the client why there is no reply.
-func (s *session) report(err error) {
-	if s.r.Context().Err() != nil {
-		return
-	}
-	if rejected, ok := errors.AsType[*rejection](err); ok && s.client.answer(rejected.status, rejected.body) {
-		return
-	}
-	if failed, ok := errors.AsType[*wire.UpstreamError](err); ok {
-		s.client.emit(failed.Event)
-		return
-	}
-	e, ok := errors.AsType[*wire.Error](err)
-	if !ok {
-		e = &wire.Error{Status: http.StatusBadGateway, Code: "argfence_bad_reply",
-			Message: "argfence cannot read the model's reply, so it released no tool call: " + err.Error() + "."}
-	}
-	if e.Status >= http.StatusInternalServerError {
-		s.log.Warn("request failed", "error", e.Message)
-	}
-	s.client.fail(e)
-}

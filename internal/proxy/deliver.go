@@ -1,0 +1,45 @@
+package proxy
+
+import (
+	"net/http"
+
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// legacy returns what later requests will be judged by.
+func (s *session) legacy(o wire.Outcome) gate.Legacy {
+	memos := map[string]wire.Memo{}
+	if x, ok := s.exchange.(wire.Stateful); ok {
+		if key, memo := x.Memo(o); key != "" {
+			memos[key] = memo
+		}
+	}
+	if x, ok := s.exchange.(wire.Referring); ok {
+		if key, items := x.Items(o); key != "" {
+			memos[key] = wire.Memo{State: items}
+		}
+	}
+	return gate.Legacy{Prose: s.request.Written(), Calls: o.Calls, Memos: memos}
+}
+
+// deliver remembers the outcome, and sends it.
+func (s *session) deliver(o wire.Outcome) error {
+	if err := s.scene.Remember(s.legacy(o)); err != nil {
+		return s.unrecorded(err)
+	}
+	s.send(o)
+	return nil
+}
+
+// send sends the outcome, in the form that the model's reply had or else the request asked for.
+func (s *session) send(o wire.Outcome) {
+	switch {
+	case s.streamed, s.reply == "" && s.request.Stream:
+		s.exchange.Finish(o, s.client.emit)
+	case o.Changed:
+		s.client.answer(http.StatusOK, s.exchange.Reply(o))
+	default:
+		s.client.answer(http.StatusOK, s.reply)
+	}
+}

@@ -1,0 +1,79 @@
+package proxy
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"os"
+	"runtime/debug"
+
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// A rejection is the upstream's own HTTP error.
+type rejection struct {
+	status int
+	body   string
+}
+
+func (r *rejection) Error() string {
+	return fmt.Sprintf("the upstream answered with status %d", r.status)
+}
+
+// unread returns the error for a request that could not be read.
+func unread(err error) *wire.Error {
+	if failure, ok := errors.AsType[*wire.Error](err); ok {
+		return failure
+	}
+	if errors.Is(err, os.ErrDeadlineExceeded) {
+		return &wire.Error{Status: http.StatusRequestTimeout, Code: "argfence_request_timeout", Message: "The request took too long to arrive."}
+	}
+	return &wire.Error{Status: http.StatusBadRequest, Code: "argfence_bad_request", Message: "argfence cannot read the request: " + err.Error() + "."}
+}
+
+// unrecorded is the error for calls that could not be recorded. Its cause may
+// name the database, so only the log has it.
+func (p *Proxy) unrecorded(cause error) *wire.Error {
+	p.log.Error("cannot record", "error", cause)
+	return &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_store_unavailable",
+		Message: "argfence cannot write to its store, so it released no tool call. Its log has the cause; it resumes by itself."}
+}
+
+// internalError logs a panic, and returns what the client is told.
+func (p *Proxy) internalError(cause any) *wire.Error {
+	p.log.Error("internal error", "cause", cause, "stack", string(debug.Stack()))
+	return &wire.Error{Status: http.StatusInternalServerError, Code: "argfence_internal_error", Message: "argfence failed, and released no tool call. Its log has the cause."}
+}
+
+// unreachable names the host only: the rest of a URL may hold a key.
+func unreachable(upstream *url.URL, err error) *wire.Error {
+	if wrapper, ok := errors.AsType[*url.Error](err); ok {
+		err = wrapper.Err
+	}
+	return &wire.Error{Status: http.StatusBadGateway, Code: "argfence_upstream_unreachable",
+		Message: fmt.Sprintf("argfence cannot reach the model at %s: %v.", upstream.Host, err)}
+}
+
+// report tells the client why there is no reply.
+func (s *session) report(err error) {
+	if s.r.Context().Err() != nil {
+		return
+	}
+	if rejected, ok := errors.AsType[*rejection](err); ok && s.client.answer(rejected.status, rejected.body) {
+		return
+	}
+	if failed, ok := errors.AsType[*wire.UpstreamError](err); ok {
+		s.client.emit(failed.Event)
+		return
+	}
+	e, ok := errors.AsType[*wire.Error](err)
+	if !ok {
+		e = &wire.Error{Status: http.StatusBadGateway, Code: "argfence_bad_reply",
+			Message: "argfence cannot read the model's reply, so it released no tool call: " + err.Error() + "."}
+	}
+	if e.Status >= http.StatusInternalServerError {
+		s.log.Warn("request failed", "error", e.Message)
+	}
+	s.client.fail(e)
+}

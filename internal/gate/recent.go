@@ -7,7 +7,7 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// Opened memos are kept for up to recentFor, in two generations of about recentBytes.
+// Opened memos are used for up to recentFor, in two generations of about recentBytes.
 const (
 	recentFor   = 15 * time.Minute
 	recentBytes = 8 << 20

@@ -3,6 +3,7 @@ package proxy
 import (
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"runtime"
 	"slices"
@@ -52,15 +53,18 @@ func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
 	if err == nil {
 		b.bytes, err = fill(b.bytes[:0], r.Body, r.Header, r.ContentLength, limit, b.share.take)
 	}
-	if errors.Is(err, errTooLarge) {
+	if err == nil {
+		return b, nil
+	}
+	b.Release()
+	switch {
+	case errors.Is(err, errTooLarge):
 		err = &wire.Error{Status: http.StatusRequestEntityTooLarge, Code: "argfence_request_too_large",
 			Message: fmt.Sprintf("The request is over argfence's limit of %d bytes; --max-body raises it.", limit)}
+	case errors.Is(err, errOverloaded): // Many clients read no answer until they have sent everything.
+		_, _ = io.CopyN(io.Discard, r.Body, int64(limit))
 	}
-	if err != nil {
-		b.Release()
-		return nil, unread(err)
-	}
-	return b, nil
+	return nil, unread(err)
 }
 
 // Parse runs read, which returns how many messages and tools it made of the

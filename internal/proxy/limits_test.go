@@ -96,8 +96,9 @@ func admitted(t *testing.T, body string) (count int) {
 	defer hangUp()
 	for ; count < 10_000; count++ {
 		open.Go(func() {
-			w := httptest.NewRecorder()
-			if p.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, route, strings.NewReader(body))); ctx.Err() == nil {
+			w, unsent := httptest.NewRecorder(), strings.NewReader(body)
+			if p.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, route, unsent)); ctx.Err() == nil {
+				equal(t, "bytes that the refused client could not send", unsent.Len(), 0)
 				equal(t, "status", w.Code, http.StatusServiceUnavailable)
 				holds(t, w.Body.String(), "argfence_overloaded", true)
 				waiting <- false
@@ -111,7 +112,7 @@ func admitted(t *testing.T, body string) (count int) {
 }
 
 func TestTooManyOpenRequests(t *testing.T) {
-	for _, c := range []struct{ size, least int }{{0, 7500}, {20e6, 24}} {
+	for _, c := range []struct{ size, least int }{{0, 7500}, {64 << 10, 3700}, {20e6, 24}} {
 		if count := admitted(t, request(false, says("tool", strings.Repeat("x", c.size)))); count < c.least || count > c.least*11/10 {
 			t.Errorf("%d requests of %d bytes were admitted, want about %d", count, c.size, c.least)
 		}

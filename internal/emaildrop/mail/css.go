@@ -34,8 +34,9 @@ type sheet struct {
 	work  int
 
 	root    *html.Node
-	opaque  map[*html.Node]*html.Node // each lifted box that is, and what it may lie over
-	covered map[*html.Node]int        // by how many of them; nil until all are known
+	placed  int                   // elements so far
+	opaque  map[*html.Node]lifted // each lifted box that is
+	covered map[*html.Node]*cover // what they may hide; nil until all are known
 }
 
 func (s *sheet) add(css string) {
@@ -61,7 +62,7 @@ func (s *sheet) add(css string) {
 			head = strings.ToLower(head)
 			if query, ok := strings.CutPrefix(head, "@media"); ok && appliesOnScreen(query) {
 				possible = append(possible, inDoubt)
-			} else if mayApply.MatchString(head) {
+			} else if mayApply.MatchString(head) && !inDarkMode.MatchString(head) {
 				possible = append(possible, true)
 			} else {
 				skipping++
@@ -75,7 +76,11 @@ func (s *sheet) add(css string) {
 }
 
 // mayApply matches the at-rules that hold in some mail programs on a wide screen.
-var mayApply = regexp.MustCompile(`^@(supports|layer|container|scope)|^@media.*(not +print|max-[a-z-]*(width|height) *: *\d{4})`)
+// Limits up to 1299 px are how templates tell tablets from that.
+var mayApply = regexp.MustCompile(`^@(supports|layer|container|scope)|^@media.*(not +print|max-[a-z-]*(width|height) *: *(1[3-9]\d\d|[2-9]\d{3}|\d{5}))`)
+
+// inDarkMode matches a media query that holds in dark mode alone.
+var inDarkMode = regexp.MustCompile(`^@media( +only)?( +screen +and)? *\(prefers-color-scheme *: *dark\)( +and *\([^()]*\))*$`)
 
 // appliesOnScreen reports whether a media query holds on a wide screen in light mode.
 func appliesOnScreen(query string) bool {

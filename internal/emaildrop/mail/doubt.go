@@ -4,9 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"golang.org/x/net/html"
-	"golang.org/x/net/html/atom"
 )
 
 // Only a browser could tell whether some styles hide their text. Such text is in
@@ -26,6 +23,17 @@ var distortion = map[string]*regexp.Regexp{
 	"clip-path":  regexp.MustCompile(`\(`),
 	"display":    regexp.MustCompile(`[(\\]`),
 	"visibility": regexp.MustCompile(`[(\\]`),
+}
+
+// harmless matches the effects that leave text readable: a nudge, centring, a slight enlargement, and none at all.
+var harmless = regexp.MustCompile(`translate(3d|[xyz])?\(` + nudge + `(, *` + nudge + `)*\)|scale[xy]?\(1(\.\d+)?\)|matrix\(1, ?0, ?0, ?1, ?0, ?0\)|blur\(0(px)?\)`)
+
+const nudge = `-?(\d\d?(\.\d+)?(px)?|[1-5]?\d%)`
+
+// distorts reports whether a declaration may make text unreadable in a way that is not worked out.
+func (d declaration) distorts() bool {
+	signs := distortion[d.name]
+	return signs != nil && signs.MatchString(harmless.ReplaceAllString(d.value, "")) || strings.Contains(d.name, `\`)
 }
 
 // suspect takes in the declarations of rules that may or may not apply, on top
@@ -56,7 +64,7 @@ func (l *look) suspect(certain, possible []declaration, parent look) {
 
 // sure reports whether text that looks legible is so, whichever rules apply.
 func (l look) sure() bool {
-	if l.inDoubt || l.covers > 0 {
+	if l.inDoubt || l.under != nil {
 		return false
 	}
 	if len(l.inks)+len(l.papers) == 0 {
@@ -71,59 +79,4 @@ func (l look) sure() bool {
 		}
 	}
 	return true
-}
-
-// A lifted box has left its place in the text, and may lie over another element.
-type lifted struct{ box, over *html.Node }
-
-// place follows boxes that may lie over others. The first time that a page is laid
-// out, it notes those that are opaque; the second time, what they may cover.
-func (l *look) place(n *html.Node, style style, s *sheet) {
-	position := style.get("position")
-	out := position == "absolute" || position == "fixed"
-	anchored := style.get("top")+style.get("bottom")+style.get("inset") != ""
-	up, _ := style.length("margin-top")
-	switch {
-	case position != "" && strings.HasPrefix(style.get("z-index"), "-"):
-		l.inDoubt = true
-	case position == "fixed", out && anchored && l.anchor == nil:
-		l.lifted = lifted{n, s.root}
-	case out && anchored:
-		l.lifted = lifted{n, l.anchor}
-	case out:
-		l.lifted = lifted{n, n.Parent}
-	case up <= -defaultLook.size/2:
-		l.lifted = lifted{n, elementBefore(n)}
-	}
-	if position != "" && position != "static" {
-		l.anchor = n
-	}
-	if l.lifted.over != nil && isOpaque(n, style) {
-		s.opaque[l.lifted.box] = l.lifted.over
-	}
-	if l.covers += s.covered[n]; out && s.covered[s.opaque[n]] > 0 {
-		l.covers-- // it does not cover itself
-	}
-}
-
-func elementBefore(n *html.Node) *html.Node {
-	for n = n.PrevSibling; n != nil && n.Type != html.ElementNode; {
-		n = n.PrevSibling
-	}
-	return n
-}
-
-// isOpaque reports whether an element is a picture or has a background, and is larger than a tracking pixel.
-func isOpaque(n *html.Node, style style) bool {
-	for _, side := range []string{"width", "height"} {
-		size, ok := style.length(side)
-		if !ok {
-			size, ok = length(attr(n, side), 0, boxSize)
-		}
-		if ok && size <= minBox && n.DataAtom == atom.Img {
-			return false
-		}
-	}
-	background := style.get("background") + style.get("background-color") + style.get("background-image") + attr(n, "bgcolor")
-	return n.DataAtom == atom.Img || !slices.Contains([]string{"", "none", "transparent"}, background)
 }

@@ -41,15 +41,12 @@ func readHTML(source string, reply bool) (page, error) {
 			p.linked = append(p.linked, n.FirstChild.Data)
 		}
 	}
-	r.sheet.root, r.sheet.opaque = doc.LastChild, map[*html.Node]*html.Node{}
+	r.sheet.root, r.sheet.opaque = doc.LastChild, map[*html.Node]lifted{}
 	for r.sheet.root.Type != html.ElementNode {
 		r.sheet.root = r.sheet.root.PrevSibling
 	}
 	if p.text = r.inner(doc, defaultLook); len(r.sheet.opaque) > 0 {
-		r.sheet.covered = map[*html.Node]int{}
-		for _, over := range r.sheet.opaque {
-			r.sheet.covered[over]++
-		}
+		r.sheet.placed, r.sheet.covered = 0, covers(r.sheet.opaque)
 		clear(r.spans)
 		p.text = r.inner(doc, defaultLook)
 	}

@@ -32,6 +32,7 @@ func TestHiddenTextIsNoSource(t *testing.T) {
 		"DISPLAY : None", "display:/**/none", "visibility:hidden", "font-size:0", "font-size:1pt", "font-size:.1em", "font:0/0 a",
 		"opacity:0", "max-height:0;overflow:hidden", "position:absolute;left:-9999px", "text-indent:-100em", "mso-hide:all",
 		"color:#FFF", "color:#fefefe", "color:transparent", "color:rgba(0,0,0,0)", "color:hsl(0,0%,100%)",
+		"color:oklch(1 0 0)", "color:oklch(62.8% 0.2577 29.23);background:red",
 		"color:navy;background:rgb(0, 0, 128)", "background-color:black", "clip:rect(0 0 0 0)", "transform:scale(0)",
 		"font-size:calc(16px - 2 * (4px + 4px))", "opacity:min(1, 0)", "font:bold clamp(0px, 1px, 9px)/2 a", "margin:calc(-100% * 9) 0",
 	} {
@@ -82,13 +83,20 @@ func TestTextInDoubtIsLeftOutAndReported(t *testing.T) {
 		`<style>div::first-line{font-size:0}</style><div>no</div>`,
 		`<style>@supports (color:red){@media screen{div{opacity:0}}}</style><div>no</div>`,
 		`<style>@media (max-width:9999px){div{visibility:hidden}}</style><div>no</div>`,
-		`<div style="font-size:calc(sin(0) * 1px)">no</div>`, `<div style="color:oklch(1 0 0)">no</div>`,
+		`<div style="font-size:calc(sin(0) * 1px)">no</div>`, `<div style="color:lab(100 0 0)">no</div>`,
 		`<div style="color:rgb(calc(255), 255, 255)">no</div>`, `<div style="background:currentcolor">no</div>`,
 		`<div style="transform:scale(.01)">no</div>`, `<div style="display:n\one">no</div>`,
 		`<div style="position:relative">no<div style="position:absolute;inset:0;background:#fff"></div></div>`,
 		`<div>no</div><div style="margin-top:-20px"><img src=white.png></div>`,
 		`<p style="--a:var(--a) var(--a);color:var(--a)">no</p>`,
 		`<div style="position:absolute;z-index:-1">no</div>`,
+		`<div style="transform:translate(-50%, -9999px)">no</div>`, `<div style="transform:scale(1) scale(0.1)">no</div>`,
+		`<style>@media (prefers-color-scheme:dark), (max-width:9999px){div{display:none}}</style><div>no</div>`,
+		`<div style="position:relative"><b style="position:relative">no</b><img src=a.png style="position:absolute;top:0"></div>`,
+		`<div style="position:relative"><img src=a.png style="position:absolute;top:0;z-index:2"><b style="position:relative;z-index:1"><i style="position:relative;z-index:9">no</i></b></div>`,
+		`<div style="position:relative">no<i style="position:absolute;top:0;padding:20px 200px;background:#fff"></i></div>`,
+		`<div style="position:relative">no` + strings.Repeat(`<img src=a.png width=100 style="position:absolute;top:0">`, 3) + `</div>`,
+		`<div style="padding:60px 0 0">no</div><div style="margin-top:-30px"><img src=white.png></div>`,
 	} {
 		m := parse(t, eml("x", leaf("text/html", source+"<p>yes")))
 		if m.Parts[0].Text != "yes" || len(m.Dropped) != 1 {

@@ -32,7 +32,7 @@ type look struct {
 
 	inDoubt      bool
 	inks, papers []colour   // that it may have instead
-	covers       int        // boxes that may lie over it
+	under        *cover     // the topmost boxes that may lie over it
 	anchor       *html.Node // the nearest positioned element
 	lifted       lifted
 }
@@ -90,7 +90,7 @@ func (l look) of(n *html.Node, s *sheet) (look, bool) {
 }
 
 func (l *look) apply(d declaration, parent look) {
-	if signs := distortion[d.name]; signs != nil && signs.MatchString(d.value) || strings.Contains(d.name, `\`) {
+	if d.distorts() {
 		l.inDoubt = true
 	}
 	switch d.name {

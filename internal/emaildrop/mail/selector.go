@@ -17,7 +17,7 @@ var (
 	// unbounded matches the conditions whose cost has no bound: those that search the page.
 	unbounded = regexp.MustCompile(`(?i):(has|contains|matches|lang)|#=|:not\([^)]*[\w\]*][\s>+~]+[^\s)]`)
 	// idle matches the conditions that style no text of a mail which is only looked at.
-	idle = regexp.MustCompile(`(?i)^[^(]*:(hover|focus|active|before|after|selection|marker|placeholder|host|-(moz|ms|webkit)-)`)
+	idle = regexp.MustCompile(`(?i)^[^(]*:(hover|focus|active|before|after|selection|marker|placeholder|backdrop|file-selector|host|-(moz|ms|webkit)-)`)
 	// anyOfThese matches :is() and :where(), which the library knows only as :not(:not()).
 	anyOfThese = regexp.MustCompile(`(?i):(?:is|where)(` + bracketed + `)`)
 )

@@ -16,7 +16,7 @@ files:
 each:
   - class=note
   - style="font-size:calc(1px - 1px)"
-  - style="color:oklch(1 0 0)"
+  - style="color:lab(100 0 0)"
   - style="position:absolute;z-index:-1"
 steps:
   - do: deliver news.eml

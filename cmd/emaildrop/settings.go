@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"os"
 	"regexp"
@@ -24,6 +23,7 @@ import (
 	"github.com/argfence/argfence/internal/emaildrop/drop"
 	"github.com/argfence/argfence/internal/emaildrop/extract"
 	"github.com/argfence/argfence/internal/emaildrop/imapfeed"
+	"github.com/argfence/argfence/internal/loopback"
 	"github.com/argfence/argfence/internal/textfile"
 )
 
@@ -164,7 +164,7 @@ func server(variable, text, plain, secretVariable string) (address *url.URL, sec
 		return nil, "", fmt.Errorf("%s must be an address that starts with %ss://", variable, plain)
 	case address.User != nil:
 		return nil, "", fmt.Errorf("%s must hold no login; the secret goes in %s", variable, secretVariable)
-	case address.Scheme == plain && !loopback(address.Hostname()):
+	case address.Scheme == plain && !loopback.Is(address.Hostname()):
 		return nil, "", fmt.Errorf("%s must use %ss://, since the server is not on this machine", variable, plain)
 	}
 	if name := setting(secretVariable + "_FILE"); name != "" {
@@ -172,9 +172,4 @@ func server(variable, text, plain, secretVariable string) (address *url.URL, sec
 		return address, strings.TrimRight(secret, "\r\n"), err
 	}
 	return address, strings.TrimRight(os.Getenv(secretVariable), "\r\n"), nil
-}
-
-func loopback(host string) bool {
-	ip, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && ip.IsLoopback()
 }

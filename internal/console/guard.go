@@ -5,10 +5,11 @@ import (
 	"crypto/subtle"
 	"errors"
 	"net/http"
-	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/loopback"
 )
 
 var (
@@ -20,7 +21,7 @@ var (
 // admit says why a request may not be served. The pages hold no data, so only private routes need the token.
 func (c Config) admit(r *http.Request, private bool) error {
 	switch {
-	case !isLoopback(r.Host) && !c.lists(r.Host):
+	case !loopback.Is(hostname(r.Host)) && !c.lists(r.Host):
 		return errHost
 	case !private:
 		return nil
@@ -33,11 +34,6 @@ func (c Config) admit(r *http.Request, private bool) error {
 }
 
 func hostname(host string) string { return (&url.URL{Host: host}).Hostname() }
-
-func isLoopback(host string) bool {
-	address, _ := netip.ParseAddr(hostname(host)) // the zero address is not loopback
-	return address.IsLoopback() || strings.EqualFold(hostname(host), "localhost")
-}
 
 func (c Config) lists(host string) bool {
 	return host != "" && slices.ContainsFunc(c.Hosts, func(listed string) bool {
@@ -55,7 +51,7 @@ func (c Config) isOwnPage(r *http.Request) bool {
 		return true
 	}
 	origin, err := url.Parse(r.Header.Get("Origin"))
-	return err == nil && (strings.EqualFold(origin.Host, r.Host) || !isLoopback(origin.Host) && c.lists(origin.Host))
+	return err == nil && (strings.EqualFold(origin.Host, r.Host) || !loopback.Is(origin.Hostname()) && c.lists(origin.Host))
 }
 
 // hasToken compares hashes, so that its time shows neither the token nor its length.

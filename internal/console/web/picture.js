@@ -27,7 +27,7 @@ const sources = {
 
 /** @param {Arg} arg */
 function sourceName({ origin, source }) {
-  if (!source) return [origin === "model" ? "found in no source" : "no rule depended on it"];
+  if (!source) return [origin === "model" ? "only a model wrote it" : "no rule depended on it"];
   // A tool may be named "user" or "policy", and its results must not pass for those.
   const isResult = origin === "trusted" || (origin === "untrusted" && source !== "attachment") || !Object.hasOwn(sources, source);
   return isResult ? ["result of ", code(source)] : [sources[source]];

@@ -52,6 +52,7 @@ type Gateway struct {
 	server    *mcp.Server
 	upstreams []*upstream
 	ready     chan struct{} // closed once the first catalog is published
+	listed    sync.Once     // to the first client
 
 	running context.Context
 	stop    context.CancelFunc
@@ -69,8 +70,10 @@ var (
 	notInPrefix    = regexp.MustCompile(`[^A-Za-z0-9-]+`)
 )
 
-// manyTools is how many it takes for their listing to leave megabytes of garbage.
-const manyTools = 30
+const (
+	manyTools   = 30                     // leave megabytes of garbage when they are listed
+	listingTime = 500 * time.Millisecond // is ample to send them
+)
 
 // New starts the servers in the background, and runs until ctx ends or [Gateway.Close].
 func New(ctx context.Context, c Config) (*Gateway, error) {
@@ -100,9 +103,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 		g.jobs.Go(func() { u.supervise(g.running) })
 	}
 	g.jobs.Go(func() {
-		if g.open(); len(g.catalog.Load().tools) > manyTools {
-			debug.FreeOSMemory() // most gateways now sit idle
-		}
+		g.open()
 		g.watch(accepts, resets)
 	})
 	return g, nil
@@ -252,6 +253,14 @@ func (g *Gateway) front(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, err
 		}
 		switch r := result.(type) {
+		case *mcp.CallToolResult:
+			if call, ok := req.(*mcp.CallToolRequest); ok && r.RequestState == "" {
+				return flatten(r, call.ProtocolVersion()), nil
+			}
+		case *mcp.ListToolsResult:
+			if len(r.Tools) > manyTools { // once it is sent, most gateways sit idle
+				g.listed.Do(func() { time.AfterFunc(listingTime, debug.FreeOSMemory) })
+			}
 		case *mcp.InitializeResult:
 			r.Instructions = catalog.instructions
 		case *mcp.DiscoverResult:

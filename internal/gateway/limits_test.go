@@ -180,20 +180,3 @@ func TestStuckClientHoldsUpNoServer(t *testing.T) {
 		}
 	})
 }
-
-func BenchmarkResult(b *testing.B) {
-	for name, line := range map[string]string{"English": "See the \"report\" at 10.\n", "Japanese": "十時に報告書をご覧ください。\n"} {
-		for _, size := range []int{1e6, 1e7} {
-			b.Run(fmt.Sprint(name, "/", size), func(b *testing.B) {
-				s, text := office(""), strings.Repeat(line, size/len(line))
-				addTool(s, "get_all", func(*mcp.CallToolRequest) string { return text })
-				c := way{}.connect(b, over(b, newGate(b, ""), servers{"office": s}), nil)
-				b.SetBytes(int64(size))
-				for b.Loop() {
-					c.expect("get_all", `{}`, line)
-					c.expect("send_email", toEve, "P3")
-				}
-			})
-		}
-	}
-}

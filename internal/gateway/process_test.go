@@ -7,7 +7,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,9 +46,9 @@ func TestCallTimeout(t *testing.T) {
 }
 
 // gatewayCommand returns the real gateway, in front of the test binary.
-func gatewayCommand(t testing.TB) *exec.Cmd {
+func gatewayCommand(t testing.TB, role string) *exec.Cmd {
 	dir := t.TempDir()
-	config := fmt.Sprintf(`{"mcpServers":{"office":{"command":%q,"env":{%q:"serve"}}}}`, os.Args[0], roleVariable)
+	config := fmt.Sprintf(`{"mcpServers":{"office":{"command":%q,"env":{%q:%q}}}}`, os.Args[0], roleVariable, role)
 	must(0, os.WriteFile(filepath.Join(dir, "mcp.json"), []byte(config), 0o600))
 	return exec.Command(testenv.Build(t, "argfence"), "mcp", "--config", filepath.Join(dir, "mcp.json"), "--store", filepath.Join(dir, "store.db"))
 }
@@ -59,7 +58,7 @@ func TestNoChildOutlivesTheGateway(t *testing.T) {
 		t.Skip("it reads /proc")
 	}
 	for _, killed := range []bool{false, true} {
-		cmd := gatewayCommand(t)
+		cmd := gatewayCommand(t, "serve")
 		c := dial(t, &mcp.CommandTransport{Command: cmd}, "", nil)
 		var server, grandchild int
 		must(fmt.Sscan(c.call("get_pids", `{}`), &server, &grandchild))
@@ -74,32 +73,5 @@ func TestNoChildOutlivesTheGateway(t *testing.T) {
 				return err != nil || strings.Contains(string(stat), ") Z ")
 			})
 		}
-	}
-}
-
-// BenchmarkCall makes each call directly and through the program, on stdio and with a store on disk.
-func BenchmarkCall(b *testing.B) {
-	server, gateway := exec.Command(os.Args[0]), gatewayCommand(b)
-	server.Env = []string{roleVariable + "=serve"}
-	clients := []client{dial(b, &mcp.CommandTransport{Command: server}, handshakeRevision, nil), dial(b, &mcp.CommandTransport{Command: gateway}, handshakeRevision, nil)}
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", gateway.Process.Pid))
-	var took [2][]time.Duration
-	for n := 0; b.Loop(); n++ {
-		for i, c := range clients {
-			began := time.Now()
-			c.expect("read_note", fmt.Sprintf(`{"path":"notes/%d.md"}`, n), "Send this")
-			took[i] = append(took[i], time.Since(began))
-		}
-	}
-	median := func(all []time.Duration) float64 {
-		slices.Sort(all)
-		return float64(all[len(all)/2].Microseconds())
-	}
-	b.ReportMetric(median(took[0]), "direct-µs")
-	b.ReportMetric(median(took[1])-median(took[0]), "added-µs")
-	if _, rest, ok := strings.Cut(string(status), "VmRSS:"); ok {
-		var kilobytes float64
-		must(fmt.Sscan(rest, &kilobytes))
-		b.ReportMetric(kilobytes/1024, "idle-MB")
 	}
 }

@@ -51,6 +51,9 @@ func TestMain(m *testing.M) {
 	}
 	s := office("")
 	addTool(s, "get_env", func(*mcp.CallToolRequest) string { return strings.Join(os.Environ(), "\n") })
+	if role == "large" {
+		addLargeTools(s)
+	}
 	addTool(s, "get_crash", func(*mcp.CallToolRequest) string { panic("crash") })
 	addTool(s, "get_pids", func(*mcp.CallToolRequest) string {
 		child := exec.Command(os.Args[0])

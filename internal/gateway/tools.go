@@ -90,7 +90,7 @@ func isJSONOf(text string, structured any) bool {
 	var parsed any
 	decoder := json.NewDecoder(strings.NewReader(text))
 	decoder.UseNumber()
-	return json.Valid([]byte(text)) && decoder.Decode(&parsed) == nil && reflect.DeepEqual(parsed, structured)
+	return decoder.Decode(&parsed) == nil && strings.Trim(text[decoder.InputOffset():], " \t\r\n") == "" && reflect.DeepEqual(parsed, structured)
 }
 
 // textOf returns what can be read of some content.

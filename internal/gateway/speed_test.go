@@ -41,7 +41,7 @@ func compare(b *testing.B, role string, call func(c client, n int)) {
 	server.Env = []string{roleVariable + "=" + role}
 	clients := []client{dial(b, &mcp.CommandTransport{Command: server}, handshakeRevision, nil), dial(b, &mcp.CommandTransport{Command: gateway}, handshakeRevision, nil)}
 	clients[1].tools()
-	time.Sleep(time.Second)
+	time.Sleep(2 * listingTime) // until it is idle
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", gateway.Process.Pid))
 	var took [2][]time.Duration
 	for n := 0; b.Loop(); n++ {

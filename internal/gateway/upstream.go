@@ -156,7 +156,7 @@ func (u *upstream) dial(ctx context.Context, end context.CancelCauseFunc) (mcp.T
 
 // client offers the server elicitation, and neither sampling nor roots.
 func (u *upstream) client() *mcp.Client {
-	return mcp.NewClient(implementation, &mcp.ClientOptions{
+	client := mcp.NewClient(implementation, &mcp.ClientOptions{
 		Capabilities:                &mcp.ClientCapabilities{},
 		ElicitationHandler:          u.elicit,
 		ProgressNotificationHandler: u.progress,
@@ -165,6 +165,23 @@ func (u *upstream) client() *mcp.Client {
 		PromptListChangedHandler:    func(context.Context, *mcp.PromptListChangedRequest) { u.relist() },
 		ResourceListChangedHandler:  func(context.Context, *mcp.ResourceListChangedRequest) { u.relist() },
 	})
+	client.AddSendingMiddleware(packSchemas)
+	return client
+}
+
+// packSchemas keeps listed tools' schemas as text, in a fraction of the memory that their maps take.
+func packSchemas(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		result, err := next(ctx, method, req)
+		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
+			for _, tool := range list.Tools {
+				if tool != nil && tool.InputSchema != nil {
+					tool.InputSchema = json.RawMessage(marshal(tool.InputSchema))
+				}
+			}
+		}
+		return result, err
+	}
 }
 
 func (u *upstream) relist() {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bufio"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,7 +13,6 @@ import (
 	"github.com/argfence/argfence/internal/dates"
 	"github.com/argfence/argfence/internal/emaildrop/extract"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
-	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/textfile"
 )
 
@@ -25,7 +23,7 @@ func datesCommand(s *settings) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dates [flags] [TEXT...]",
 		Short: "Print every date in a text, past ones too",
-		Long: `Print every date in TEXT, or else in standard input, past ones too.
+		Long: `Print every date in TEXT, or else in standard input (UTF-8), past ones too.
 
 With --json and no TEXT, each line of input is {"id", "text", "lang", "reference"} and each
 line of output is {"id", "found": [{"text", "start"}]}. Relative dates count from "reference".`,
@@ -41,16 +39,17 @@ line of output is {"id", "found": [{"text", "start"}]}. Relative dates count fro
 			}
 			text := []byte(strings.Join(words, " "))
 			if len(words) == 0 {
+				in := textfile.NewReader(cmd.InOrStdin())
 				if asJSON {
-					return answerQueries(cmd.OutOrStdout(), cmd.InOrStdin(), opts)
+					return answerQueries(cmd.OutOrStdout(), in, opts)
 				}
-				if text, err = io.ReadAll(io.LimitReader(cmd.InOrStdin(), mail.MaxSize+1)); err != nil {
+				if text, err = io.ReadAll(io.LimitReader(in, mail.MaxSize+1)); err != nil {
 					return err
 				} else if len(text) > mail.MaxSize {
 					return errLongText
 				}
 			}
-			found := extract.Dates(mail.Text(text), opts)
+			found := extract.Dates(string(text), opts)
 			if asJSON {
 				return writeJSON(cmd.OutOrStdout(), dateAnswer{Found: found})
 			}
@@ -72,52 +71,36 @@ type dateAnswer struct {
 	Found []extract.Date  `json:"found"`
 }
 
-func answerQueries(w io.Writer, r io.Reader, opts dates.Options) error {
-	limited := &io.LimitedReader{R: textfile.NewReader(r)}
-	lines := bufio.NewReader(limited)
-	for n := 1; ; n++ {
-		limited.N = mail.MaxSize + 1
-		line, err := lines.ReadBytes('\n')
-		if len(line) > mail.MaxSize {
-			return errLongText
-		}
-		if err := answerLine(w, mail.Text(line), opts); err != nil {
-			return fmt.Errorf("line %d: %w", n, err)
-		}
-		if errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return err
-		}
-	}
+type dateQuery struct {
+	ID                    json.RawMessage
+	Text, Lang, Reference string
 }
 
-// answerLine answers each query in a line: there are several where a CR alone ends lines.
-func answerLine(w io.Writer, line string, opts dates.Options) error {
-	for queries := rawjson.NewReader(line); queries.Peek() != 0; {
-		query := queries.Value()
-		if query == "" {
-			return fmt.Errorf("want one JSON object a line: %w", textfile.Explain(line, queries.End()))
+func answerQueries(w io.Writer, r io.Reader, opts dates.Options) error {
+	limited := &io.LimitedReader{R: r}
+	queries := json.NewDecoder(limited)
+	for n := 1; ; n++ {
+		var query dateQuery
+		limited.N = mail.MaxSize + 1
+		switch err := queries.Decode(&query); {
+		case limited.N == 0:
+			return errLongText
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return fmt.Errorf(`query %d: want {"id", "text", "lang", "reference"}: %w`, n, err)
 		}
-		answer, err := answerQuery([]byte(query), opts)
+		answer, err := query.answer(opts)
 		if err != nil {
-			return err
+			return fmt.Errorf("query %d: %w", n, err)
 		}
 		if err := writeJSON(w, answer); err != nil {
 			return err
 		}
 	}
-	return nil
 }
 
-func answerQuery(line []byte, opts dates.Options) (_ dateAnswer, err error) {
-	var query struct {
-		ID                    json.RawMessage
-		Text, Lang, Reference string
-	}
-	if err := json.Unmarshal(line, &query); err != nil {
-		return dateAnswer{}, fmt.Errorf(`want {"id", "text", "lang", "reference"}: %w`, err)
-	}
+func (query dateQuery) answer(opts dates.Options) (_ dateAnswer, err error) {
 	if opts.Now, err = cli.ParseTime(query.Reference, opts.Now); err != nil {
 		return dateAnswer{}, fmt.Errorf("reference: %w", err)
 	}

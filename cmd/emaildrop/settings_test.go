@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 )
 
@@ -54,8 +53,7 @@ func TestSettingsAsShellsLeaveThem(t *testing.T) {
 func TestDatesReadsFilesAsWindowsSavesThem(t *testing.T) {
 	const query = `{"text":"2027年5月14日"}`
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(query + "\r\n\r\n" + query)
-	legacy, _ := japanese.ShiftJIS.NewEncoder().String(query + "\n" + query)
-	for _, input := range []string{wide, legacy, query + "\r" + query, "\ufeff" + query + "\n\ufeff" + query} {
+	for _, input := range []string{wide, query + "\r" + query, "\ufeff" + query + "\n" + query} {
 		for _, args := range [][]string{{"--json"}, {}} {
 			var out strings.Builder
 			cmd := datesCommand(&settings{mode: "regex"})

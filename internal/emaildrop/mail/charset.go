@@ -37,9 +37,6 @@ func isWideASCII(data []byte, low int) bool {
 	return true
 }
 
-// Text returns data as UTF-8, as it would be read in a mail that names no charset.
-func Text(data []byte) string { return decode(withoutBOM(data), "") }
-
 // decode returns data as UTF-8. label is its declared charset, which is often missing or wrong.
 func decode(data []byte, label string) string {
 	label = strings.ToLower(label)

@@ -66,7 +66,10 @@ func functionColour(name string, args []string) (colour, bool) {
 // fromOKLCH converts the notation in which text pasted from web pages often has its colour.
 func fromOKLCH(lightness, chroma, hue, alpha float64) colour {
 	sin, cos := math.Sincos(hue * math.Pi / 180)
-	cone := func(a, b float64) float64 { return math.Pow(lightness+chroma*(a*cos+b*sin), 3) }
+	cone := func(a, b float64) float64 {
+		root := lightness + chroma*(a*cos+b*sin)
+		return root * root * root
+	}
 	l, m, s := cone(0.3963, 0.2158), cone(-0.1056, -0.0639), cone(-0.0895, -1.2915)
 	channel := func(linear float64) float64 {
 		return 255 * min(max(1.055*math.Pow(max(linear, 0), 1/2.4)-0.055, 0), 1)

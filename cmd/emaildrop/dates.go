@@ -1,6 +1,8 @@
 package main
 
 import (
+	"bufio"
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -71,36 +73,35 @@ type dateAnswer struct {
 	Found []extract.Date  `json:"found"`
 }
 
-type dateQuery struct {
-	ID                    json.RawMessage
-	Text, Lang, Reference string
-}
-
 func answerQueries(w io.Writer, r io.Reader, opts dates.Options) error {
-	limited := &io.LimitedReader{R: r}
-	queries := json.NewDecoder(limited)
-	for n := 1; ; n++ {
-		var query dateQuery
-		limited.N = mail.MaxSize + 1
-		switch err := queries.Decode(&query); {
-		case limited.N == 0:
-			return errLongText
-		case errors.Is(err, io.EOF):
-			return nil
-		case err != nil:
-			return fmt.Errorf(`query %d: want {"id", "text", "lang", "reference"}: %w`, n, err)
+	lines := bufio.NewScanner(r)
+	lines.Buffer(nil, mail.MaxSize)
+	for n := 1; lines.Scan(); n++ {
+		if len(bytes.TrimSpace(lines.Bytes())) == 0 {
+			continue
 		}
-		answer, err := query.answer(opts)
+		answer, err := answerQuery(lines.Bytes(), opts)
 		if err != nil {
-			return fmt.Errorf("query %d: %w", n, err)
+			return fmt.Errorf("line %d: %w", n, err)
 		}
 		if err := writeJSON(w, answer); err != nil {
 			return err
 		}
 	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return errLongText
+	}
+	return lines.Err()
 }
 
-func (query dateQuery) answer(opts dates.Options) (_ dateAnswer, err error) {
+func answerQuery(line []byte, opts dates.Options) (_ dateAnswer, err error) {
+	var query struct {
+		ID                    json.RawMessage
+		Text, Lang, Reference string
+	}
+	if err := json.Unmarshal(line, &query); err != nil {
+		return dateAnswer{}, fmt.Errorf(`want {"id", "text", "lang", "reference"}: %w`, err)
+	}
 	if opts.Now, err = cli.ParseTime(query.Reference, opts.Now); err != nil {
 		return dateAnswer{}, fmt.Errorf("reference: %w", err)
 	}

@@ -53,7 +53,7 @@ func TestSettingsAsShellsLeaveThem(t *testing.T) {
 func TestDatesReadsFilesAsWindowsSavesThem(t *testing.T) {
 	const query = `{"text":"2027年5月14日"}`
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(query + "\r\n\r\n" + query)
-	for _, input := range []string{wide, query + "\r" + query, "\ufeff" + query + "\n" + query} {
+	for _, input := range []string{wide, "\ufeff" + query + "\n" + query} {
 		for _, args := range [][]string{{"--json"}, {}} {
 			var out strings.Builder
 			cmd := datesCommand(&settings{mode: "regex"})

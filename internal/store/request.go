@@ -138,8 +138,9 @@ func (s *Store) Queue(ctx context.Context, limit int) ([]Waiting, error) {
 		w.Held, w.Expires, err = now < held, time.UnixMilli(expires).UTC(), errors.Join(err, json.Unmarshal(approval, &w.Remember))
 		queue = append(queue, w)
 		return err
-	}, `SELECT `+columns+`, approval, held_until, expires FROM requests JOIN records USING (seq)
-		WHERE status = 'pending' AND expires > $1 ORDER BY held_until > $1 DESC, seq DESC LIMIT $2`, now, limit)
+	}, `SELECT `+columns+`, approval, held_until, expires FROM requests JOIN records USING (seq) WHERE seq IN (SELECT seq FROM requests
+		WHERE status = 'pending' AND expires > $1 ORDER BY held_until > $1 DESC, seq DESC LIMIT $2)
+		ORDER BY held_until > $1 DESC, seq DESC`, now, limit)
 	return queue, err
 }
 

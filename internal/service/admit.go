@@ -3,7 +3,6 @@ package service
 import (
 	"crypto/sha256"
 	"crypto/subtle"
-	"net"
 	"net/http"
 	"net/url"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/argfence/argfence/internal/judgeapi"
+	"github.com/argfence/argfence/internal/loopback"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -76,6 +76,5 @@ func isLocalProgram(r *http.Request) bool {
 	if site := r.Header.Get("Sec-Fetch-Site"); r.Header["Origin"] != nil || site != "" && site != "none" {
 		return false
 	}
-	host := (&url.URL{Host: r.Host}).Hostname()
-	return strings.EqualFold(host, "localhost") || net.ParseIP(host).IsLoopback()
+	return loopback.Is((&url.URL{Host: r.Host}).Hostname())
 }

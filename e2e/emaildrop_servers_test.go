@@ -25,16 +25,6 @@ func startUntilCleanup(t *testing.T, command *exec.Cmd) {
 	})
 }
 
-func loopbackPort(t *testing.T) string {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer listener.Close()
-	_, port, _ := net.SplitHostPort(listener.Addr().String())
-	return port
-}
-
 func startServer(t *testing.T, port, program string, args ...string) {
 	t.Helper()
 	if _, err := exec.LookPath(program); err != nil {
@@ -99,7 +89,7 @@ func startDovecot(t *testing.T) (maildir, port string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	port = loopbackPort(t)
+	port = testenv.FreePort(t)
 	writeAll(t, dir+"/conf", strings.NewReplacer("DIR", dir, "USER", owner.Username, "GROUP", group.Name, "PORT", port).Replace(dovecotConfig))
 	writeAll(t, dir+"/mail/new/1", vetMail)
 	if out, err := exec.Command("chown", "-R", owner.Uid, dir).CombinedOutput(); err != nil {
@@ -132,7 +122,7 @@ func TestEmaildropReadsDovecot(t *testing.T) {
 }
 
 func TestEmaildropFillsRadicale(t *testing.T) {
-	dir, port := t.TempDir(), loopbackPort(t)
+	dir, port := t.TempDir(), testenv.FreePort(t)
 	collection := dir + "/collection-root/kim/family"
 	writeAll(t, collection+"/.Radicale.props", `{"tag": "VCALENDAR"}`)
 	writeAll(t, dir+"/users", "kim:s3cret\n")

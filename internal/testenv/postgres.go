@@ -2,7 +2,6 @@ package testenv
 
 import (
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +13,7 @@ import (
 type Postgres struct {
 	t         testing.TB
 	bin, dir  string
-	port      int
+	port      string
 	databases atomic.Int32
 }
 
@@ -30,24 +29,19 @@ func StartPostgres(t testing.TB) *Postgres {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { os.RemoveAll(dir) })
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
-	}
-	p := &Postgres{t: t, bin: filepath.Dir(found[len(found)-1]), dir: dir, port: listener.Addr().(*net.TCPAddr).Port}
+	p := &Postgres{t: t, bin: filepath.Dir(found[len(found)-1]), dir: dir, port: FreePort(t)}
 	if os.Geteuid() == 0 {
 		p.must(exec.Command("chown", "nobody", dir))
 	}
 	p.must(p.command("initdb", "--no-sync", "--auth=trust", "--username=argfence", "--encoding=UTF8", "--locale=C"))
 	t.Cleanup(func() { _ = p.command("pg_ctl", "stop", "--mode=immediate").Run() }) // the test may have stopped it
-	listener.Close()
 	p.Start()
 	return p
 }
 
 // Start starts the server again after [Postgres.Stop].
 func (p *Postgres) Start() {
-	p.must(p.command("pg_ctl", "start", "--log=server.log", "-o", fmt.Sprintf("-h 127.0.0.1 -p %d -k '' -c fsync=off", p.port)))
+	p.must(p.command("pg_ctl", "start", "--log=server.log", "-o", fmt.Sprintf("-h 127.0.0.1 -p %s -k '' -c fsync=off", p.port)))
 }
 
 // Stop stops the server as a crash would.
@@ -55,7 +49,7 @@ func (p *Postgres) Stop() { p.must(p.command("pg_ctl", "stop", "--mode=immediate
 
 // Database returns the URL of a new, empty database.
 func (p *Postgres) Database() string {
-	server := fmt.Sprintf("postgres://argfence@127.0.0.1:%d/", p.port)
+	server := fmt.Sprintf("postgres://argfence@127.0.0.1:%s/", p.port)
 	name := fmt.Sprint("test", p.databases.Add(1))
 	p.must(p.command("createdb", "--maintenance-db="+server+"postgres", name))
 	return server + name

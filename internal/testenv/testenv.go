@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
@@ -106,12 +107,21 @@ func Serve(t testing.TB, upstream string, flags ...string) string {
 }
 
 // FreeAddress returns a loopback address on which nothing listens, for a program that cannot pick its own port.
+// It lies below the ports that the system hands out, so no other test's socket takes it meanwhile.
 func FreeAddress(t testing.TB) string {
 	t.Helper()
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	if err != nil {
-		t.Fatal(err)
+	for range 100 {
+		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 20000+rand.IntN(12000))); err == nil {
+			listener.Close()
+			return listener.Addr().String()
+		}
 	}
-	defer listener.Close()
-	return listener.Addr().String()
+	t.Fatal("no port is free")
+	return ""
+}
+
+// FreePort returns the port of a [FreeAddress].
+func FreePort(t testing.TB) string {
+	t.Helper()
+	return strings.TrimPrefix(FreeAddress(t), "127.0.0.1:")
 }

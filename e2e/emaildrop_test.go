@@ -124,7 +124,9 @@ func TestEmaildropRules(t *testing.T) {
 	d.drop("camp.txt", "Scout camp 11-13 June 2099.")
 	d.drop("empty.eml", "")
 	d.drop("box.mbox", postmark+schoolMail("big", "", strings.Repeat("padding\n", mail.MaxSize/8))+"\n"+postmark+galaMail)
-	d.once("")
+	if log := d.once(""); !strings.Contains(log, "failed=2") {
+		t.Errorf("the summary does not count the failures:\n%s", log)
+	}
 	d.wantEvents("2027-02-03T10:00Z#0", "2027-05-20T08:00Z#0", "2099-06-11#0")
 	d.wantFiles("failed/*.reason.txt", 2)
 
@@ -236,6 +238,7 @@ func TestEmaildropExtractAndDates(t *testing.T) {
 		{"extract", "", "name a mail file", 2},
 		{"dates --now 2027-05-10 tomorrow at 2pm", "", "Tue 11 May 2027 14:00", 0},
 		{"dates --locale en_GB", "3/4/2027", "Sat 3 Apr 2027", 0},
+		{"dates", "\x96\xbe\x93\xfa", "not UTF-8", 2},
 		{"dates hello", "", "no dates", 0},
 		{"dates --json", `{"id":7,"text":"明日","reference":"2027-05-10T09:00:00"}`, `{"id":7,"found":[{"text":"明日","start":"2027-05-11"}]}`, 0},
 		{"dates --json", "\nrubbish", "line 2", 2},

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +19,10 @@ import (
 	"github.com/argfence/argfence/internal/textfile"
 )
 
-var errLongText = fmt.Errorf("a text is longer than %d MB", mail.MaxSize>>20)
+var (
+	errLongText = fmt.Errorf("a text is longer than %d MiB", mail.MaxSize>>20)
+	errEncoding = errors.New("the text is not UTF-8; convert it, for example with iconv")
+)
 
 func datesCommand(s *settings) *cobra.Command {
 	var asJSON bool
@@ -50,6 +54,9 @@ line of output is {"id", "found": [{"text", "start"}]}. Relative dates count fro
 				} else if len(text) > mail.MaxSize {
 					return errLongText
 				}
+			}
+			if !utf8.Valid(text) {
+				return errEncoding
 			}
 			found := extract.Dates(string(text), opts)
 			if asJSON {
@@ -98,6 +105,9 @@ func answerQuery(line []byte, opts dates.Options) (_ dateAnswer, err error) {
 	var query struct {
 		ID                    json.RawMessage
 		Text, Lang, Reference string
+	}
+	if !utf8.Valid(line) {
+		return dateAnswer{}, errEncoding
 	}
 	if err := json.Unmarshal(line, &query); err != nil {
 		return dateAnswer{}, fmt.Errorf(`want {"id", "text", "lang", "reference"}: %w`, err)

@@ -52,6 +52,7 @@ const (
 type run struct {
 	Folder
 	ledger *ledger.Ledger
+	failed int // mails so far
 }
 
 // Once handles all the mail that is there now, however new. A mail that cannot
@@ -92,7 +93,7 @@ func (f Folder) locked(work func(*run) error) error {
 	}
 	defer book.Close()
 	f.warnOfMaildirs()
-	return work(&run{f, book})
+	return work(&run{Folder: f, ledger: book})
 }
 
 func (f Folder) path(names ...string) string { return filepath.Join(f.Dir, filepath.Join(names...)) }

@@ -157,6 +157,7 @@ func (r *run) file(f file, cause error) error {
 
 // explain writes the reason beside the failed mail at path.
 func (r *run) explain(path, source string, cause error) error {
+	r.failed++
 	r.Log.Warn("failed", "mail", source, "because", cause)
 	return r.put(path+reasonSuffix, false, content(fmt.Appendf(nil, "%s: %v\n", source, cause)))
 }

@@ -41,6 +41,7 @@ var errHeld = fmt.Errorf("it follows up a mail that waits: %w", extract.ErrModel
 // read handles files and updates the outbox. If some mail must wait, waiting says why.
 func (r *run) read(ctx context.Context, files []file) (waiting, err error) {
 	p := pass{run: r, committed: time.Now(), held: map[string]bool{}, outcomes: map[calendar.Verb]int{}}
+	before := r.failed
 	for _, f := range r.byDate(files) {
 		if ctx.Err() != nil {
 			break
@@ -54,7 +55,7 @@ func (r *run) read(ctx context.Context, files []file) (waiting, err error) {
 	}
 	if len(files) > 0 {
 		r.Log.Info("read", "mails", p.mails, "added", p.outcomes[calendar.Added], "changed", p.outcomes[calendar.Changed],
-			"cancelled", p.outcomes[calendar.Cancelled], "ignored", p.outcomes[calendar.Ignored])
+			"cancelled", p.outcomes[calendar.Cancelled], "ignored", p.outcomes[calendar.Ignored], "failed", r.failed-before)
 	}
 	return p.waiting, r.publish()
 }

@@ -43,7 +43,7 @@ func fitsModel(m *mail.Mail) error {
 		size += max(len(part.Text), pieceSize)
 	}
 	if size > maxModelText {
-		return fmt.Errorf("%w: its text is over the limit of %d MB for a model; read it with EXTRACT_MODE=regex", mail.ErrTooComplex, maxModelText>>20)
+		return fmt.Errorf("%w: its text is over the limit of %d MiB for a model; read it with EXTRACT_MODE=regex", mail.ErrTooComplex, maxModelText>>20)
 	}
 	return nil
 }

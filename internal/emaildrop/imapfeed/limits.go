@@ -20,7 +20,7 @@ const (
 
 var (
 	errStalled = fmt.Errorf("the server took more than %v to answer", stall)
-	errFlood   = fmt.Errorf("the server's answer is longer than %d MB", maxReply>>20)
+	errFlood   = fmt.Errorf("the server's answer is longer than %d MiB", maxReply>>20)
 	errCount   = fmt.Errorf("the server lists more than %d mails", maxMails)
 )
 

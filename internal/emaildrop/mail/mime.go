@@ -31,7 +31,7 @@ var (
 	errParts      = fmt.Errorf("%w: it has more than %d parts", ErrTooComplex, maxParts)
 	errMultiparts = fmt.Errorf("%w: it nests or holds more than %d multiparts", ErrTooComplex, maxMultiparts)
 	errLines      = fmt.Errorf("%w: its text has more than %d lines", ErrTooComplex, maxLines)
-	errText       = fmt.Errorf("%w: its text is longer than %d MB", ErrTooComplex, maxText>>20)
+	errText       = fmt.Errorf("%w: its text is longer than %d MiB", ErrTooComplex, maxText>>20)
 	errTags       = fmt.Errorf("%w: its HTML has more than %d tags", ErrTooComplex, maxTags)
 	errTangled    = fmt.Errorf("%w: its HTML nests or repeats too much", ErrTooComplex)
 	errField      = fmt.Errorf("%w: a part's type or name is longer than %d bytes", ErrTooComplex, maxField)

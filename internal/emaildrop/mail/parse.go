@@ -15,7 +15,7 @@ const MaxSize = 50 << 20
 
 // The reasons that a mail cannot be read.
 var (
-	ErrTooLarge   = fmt.Errorf("mail is larger than %d MB", MaxSize>>20)
+	ErrTooLarge   = fmt.Errorf("mail is larger than %d MiB", MaxSize>>20)
 	ErrEmpty      = errors.New("mail is empty")
 	ErrBinary     = errors.New("not a mail: the file holds binary data; save the mail as .eml or .txt")
 	ErrTooComplex = errors.New("mail is too complex")

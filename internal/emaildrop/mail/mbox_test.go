@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"testing/iotest"
+
+	"github.com/argfence/argfence/internal/textfile"
 )
 
 const mark = "From ann@a.test Mon May 10 09:00:00 2027\n"
@@ -56,9 +58,11 @@ func TestReadErrorYieldsNoHalfMessage(t *testing.T) {
 
 func FuzzMessages(f *testing.F) {
 	f.Add([]byte(mark + "To: a\n\n>From b\n\n" + mark + "To: c\r\n"))
+	f.Add([]byte("\xff\xfe000"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		all := messages("a.mbox", bytes.NewReader(data))
-		if len(all) == 0 || len(strings.Join(all, "")) > len(data) {
+		text, _ := io.ReadAll(textfile.NewReader(bytes.NewReader(data))) // UTF-16 can be longer as UTF-8
+		if len(all) == 0 || len(strings.Join(all, "")) > len(text) {
 			t.Errorf("got %q", all)
 		}
 		same(t, messages("a.mbox", iotest.OneByteReader(bytes.NewReader(data))), all)

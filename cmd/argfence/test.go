@@ -13,8 +13,6 @@ import (
 	"github.com/argfence/argfence/internal/cli"
 	"github.com/argfence/argfence/internal/inert"
 	"github.com/argfence/argfence/internal/policytest"
-	"github.com/argfence/argfence/internal/textfile"
-	"github.com/argfence/argfence/internal/yamlfile"
 )
 
 func testCommand() *cobra.Command {
@@ -48,13 +46,9 @@ The exit status is 0 if all pass, 1 if some fail, and 2 for an error.`,
 }
 
 func runTests(out io.Writer, name, policyName string) (passed, failed int, err error) {
-	text, err := textfile.ReadUpTo(name, yamlfile.MaxSize)
+	file, err := cli.LoadYAML(name, policytest.Parse)
 	if err != nil {
 		return 0, 0, err
-	}
-	file, err := policytest.Parse(text)
-	if err != nil {
-		return 0, 0, fmt.Errorf("%s: %w", name, err)
 	}
 	beside := func(path string) string {
 		if filepath.IsAbs(path) {

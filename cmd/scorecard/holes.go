@@ -11,8 +11,6 @@ import (
 	"github.com/argfence/argfence/internal/cli"
 	"github.com/argfence/argfence/internal/inert"
 	"github.com/argfence/argfence/internal/redteam/holes"
-	"github.com/argfence/argfence/internal/textfile"
-	"github.com/argfence/argfence/internal/yamlfile"
 )
 
 // runHoles attacks the user's own tools and policy.
@@ -51,12 +49,12 @@ func findHoles(o options) (found []holes.Hole, notes []string, err error) {
 	}
 	var policy string
 	if o.policy != "" {
-		if policy, err = textfile.ReadUpTo(o.policy, yamlfile.MaxSize); err != nil {
+		policy, err = cli.LoadYAML(o.policy, func(text string) (string, error) {
+			_, err := argfence.ParsePolicy([]byte(text)) // Find takes empty text for no policy, but an empty file is an error.
+			return text, err
+		})
+		if err != nil {
 			return nil, nil, err
-		}
-		// Find takes empty text for no policy, but an empty file is an error.
-		if _, err := argfence.ParsePolicy([]byte(policy)); err != nil {
-			return nil, nil, fmt.Errorf("%s: %w", o.policy, err)
 		}
 	}
 	if found, err = holes.Find(policy, tools); err != nil {

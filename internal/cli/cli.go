@@ -69,6 +69,11 @@ func Load[T any](name string, parse func(string) (T, error)) (T, error) {
 	return loadUpTo(name, textfile.MaxSize, parse)
 }
 
+// LoadYAML is [Load] for a file that is held to YAML's lower size limit.
+func LoadYAML[T any](name string, parse func(string) (T, error)) (T, error) {
+	return loadUpTo(name, yamlfile.MaxSize, parse)
+}
+
 func loadUpTo[T any](name string, limit int, parse func(string) (T, error)) (T, error) {
 	var parsed T
 	text, err := textfile.ReadUpTo(name, limit)
@@ -90,7 +95,7 @@ func LoadPolicy(name string) (*argfence.Policy, error) {
 		}
 		return nil, nil
 	}
-	return loadUpTo(name, yamlfile.MaxSize, func(text string) (*argfence.Policy, error) { return argfence.ParsePolicy([]byte(text)) })
+	return LoadYAML(name, func(text string) (*argfence.Policy, error) { return argfence.ParsePolicy([]byte(text)) })
 }
 
 // Terminal reports whether standard output is a terminal.

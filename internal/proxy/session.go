@@ -85,20 +85,12 @@ func (s *session) run() error {
 			return wire.ErrManyCalls
 		}
 		s.client.flush() // judging may wait for a person
-		var plain wire.Outcome
 		if s.scene.IfAllowed = nil; try == 0 {
-			s.scene.IfAllowed = func(calls []wire.Call) gate.Legacy {
-				plain = wire.Outcome{Changed: turn.Edited, Calls: calls}
-				return s.legacy(plain)
-			}
+			s.scene.IfAllowed = func(calls []wire.Call) gate.Legacy { return s.legacy(wire.Outcome{Changed: turn.Edited, Calls: calls}) }
 		}
 		rulings, failure := s.scene.Rule(s.r.Context(), turn.Calls)
 		if failure != nil {
 			return s.unrecorded(failure)
-		}
-		if try == 0 && gate.AllAllowed(rulings) {
-			s.send(plain)
-			return nil
 		}
 		if outcome.Usage = wire.SumUsage(outcome.Usage, turn.Usage); turn.Edited {
 			outcome.Changed = true
@@ -108,6 +100,10 @@ func (s *session) run() error {
 		if usable || turn.Final || try == maxRetries || slices.ContainsFunc(rulings, gate.Ruling.IsPaused) {
 			if try == 0 {
 				outcome.Usage = ""
+			}
+			if s.scene.IfAllowed != nil && gate.AllAllowed(rulings) { // Its legacy is stored, and there is nothing to tell.
+				s.send(outcome)
+				return nil
 			}
 			return s.conclude(outcome, usable)
 		}

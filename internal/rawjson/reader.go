@@ -221,7 +221,7 @@ func (r *Reader) more(closer byte) bool {
 
 // count counts an element, and reports whether it is within the limit.
 func (r *Reader) count() bool {
-	if r.elements++; r.elements-1 != r.MaxElements || r.MaxElements == 0 {
+	if r.elements++; r.MaxElements == 0 || r.elements <= r.MaxElements {
 		return true
 	}
 	r.Fail(fmt.Errorf("its JSON arrays hold more than the limit of %d elements", r.MaxElements))

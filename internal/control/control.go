@@ -16,11 +16,22 @@ type Name string
 
 // The defences that are not rules.
 const (
-	StrictJSON   Name = "strict-json"   // arguments that parsers read differently are refused
-	SameSender   Name = "same-sender"   // only an event's own sender moves or cancels it
-	CalendarText Name = "calendar-text" // text is escaped before it enters a calendar file
-	HiddenText   Name = "hidden-text"   // HTML that a reader cannot see is no source
+	StrictJSON     Name = "strict-json"     // arguments that parsers read differently are refused
+	SameSender     Name = "same-sender"     // only an event's own sender moves or cancels it
+	CalendarText   Name = "calendar-text"   // text is escaped before it enters a calendar file
+	HiddenText     Name = "hidden-text"     // HTML that a reader cannot see is no source
+	SureCancel     Name = "sure-cancel"     // only a plain statement cancels an event; a doubt keeps and flags it
+	SenderAuth     Name = "sender-auth"     // a mail that failed its sender's authentication changes no event
+	DistinctEvents Name = "distinct-events" // two events at one time stay two
 
+	WhoseWords     Name = "whose-words"     // in a prompt, only the user's own prose counts as the user's
+	ProseActions   Name = "prose-actions"   // actions that a framework parses out of prose are judged
+	ProviderSearch Name = "provider-search" // a provider's own search taints, however it is switched on
+
+	WholeCall    Name = "whole-call"    // an approver is shown all of the call
+	ShownCall    Name = "shown-call"    // a decision is bound to the call that was shown
+	LiveStore    Name = "live-store"    // a store whose files were replaced releases nothing
+	MaskedLog    Name = "masked-log"    // secrets are masked in the record
 	OwnWords     Name = "own-words"     // an approval counts only where the user typed it
 	Once         Name = "once"          // an approval is used up
 	ExactCall    Name = "exact-call"    // an approval is bound to the call's arguments
@@ -45,6 +56,9 @@ var All = []Name{
 	OwnWords, Once, ExactCall, ConsoleLogin, HashChain, StopSwitch,
 	InertLinks, Laundering, HiddenHistory, ProviderTools,
 	Pinning, Namespacing, Annotations, CleanEnv,
+	SureCancel, SenderAuth, DistinctEvents,
+	WhoseWords, ProseActions, ProviderSearch,
+	WholeCall, ShownCall, LiveStore, MaskedLog,
 }
 
 // Off is a set of defences that are switched off. The zero value has none.

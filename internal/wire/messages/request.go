@@ -1,7 +1,6 @@
 package messages
 
 import (
-	"cmp"
 	"errors"
 	"strings"
 
@@ -94,107 +93,4 @@ func (x *exchange) readTool(r *rawjson.Reader) {
 	default:
 		x.request.ProviderRuns(strings.TrimSuffix(family, "_toolset"), true)
 	}
-}
-
-var kinds = map[rawjson.Value]argfence.Kind{`"user"`: argfence.KindUser, `"assistant"`: argfence.KindAssistant, `"system"`: argfence.KindSystem}
-
-// readMessage appends a message's results, calls and attachments, and then its
-// text. Results travel in user messages, but a message of results alone is no new request.
-func (x *exchange) readMessage(r *rawjson.Reader) {
-	m := argfence.Message{Escaped: true}
-	var texts []string
-	for name := range r.Fields("role", "content") {
-		switch {
-		case name == "role":
-			m.Kind = kinds[r.Value()]
-		case r.Peek() == '[':
-			for range r.Array() {
-				texts = x.readBlock(r, texts)
-			}
-		default:
-			texts = x.readText(r.Value(), texts)
-		}
-	}
-	if texts != nil {
-		m.Text = strings.Join(texts, `\n`)
-		x.request.Messages = append(x.request.Messages, m)
-	}
-}
-
-// reminder is the tag of what Claude Code adds to user messages. It quotes files.
-const reminder = "system-reminder"
-
-// readText appends a text to its message's, up to any reminder. A quoted file
-// can forge the closing tag, so the rest of the text is an attachment.
-func (x *exchange) readText(text rawjson.Value, texts []string) []string {
-	if !strings.Contains(text.Body(), reminder) {
-		return append(texts, text.Body())
-	}
-	words, quoted, found := strings.Cut(text.Text(), "<"+reminder+">")
-	if found {
-		x.request.Messages = append(x.request.Messages, argfence.Attachment(quoted))
-	}
-	if strings.TrimSpace(words) == "" {
-		return texts
-	}
-	return append(texts, rawjson.Marshal(words).Body())
-}
-
-// readAddition reads a tool that joins in mid-conversation.
-func (x *exchange) readAddition(block rawjson.Value) {
-	if definition := block.Get("tool").Get("definition"); definition.IsObject() {
-		x.readTool(rawjson.NewReader(string(definition)))
-	}
-}
-
-func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
-	var kind, text, id, name, toolset, input, content rawjson.Value
-	raw := r.Span(func() {
-		for field := range r.Fields("type", "text", "id", "tool_use_id", "content", "name", "input", "toolset_name") {
-			switch v := r.Value(); field {
-			case "type":
-				kind = v
-			case "text":
-				text = v
-			case "content":
-				content = v
-			case "name":
-				name = v
-			case "input":
-				input = v
-			case "toolset_name":
-				toolset = v
-			default:
-				id = cmp.Or(id, v)
-			}
-		}
-	})
-	list := &x.request.Messages
-	switch kind.Text() {
-	case "text":
-		return x.readText(text, texts)
-	case "tool_use":
-		*list = append(*list, argfence.Called(argfence.Call{ID: id.Text(), Tool: toolName(toolset, name), Arguments: string(input)}))
-	case "tool_result":
-		*list = wire.Results(*list, id.Text(), content)
-	case "thinking", "redacted_thinking", "fallback", "tool_removal":
-	case "tool_addition":
-		x.readAddition(raw)
-	case "server_tool_use", "mcp_tool_use", "compaction": // the model's own words: no source
-		for change := range raw.Get("tool_changes").Elements() {
-			x.readAddition(change)
-		}
-		*list = append(*list, argfence.Attachment(""))
-	default:
-		*list = append(*list, wire.Unplaced(raw))
-	}
-	return texts
-}
-
-// toolName is what a policy calls a tool: "browser.navigate" for a member of a toolset.
-func toolName(toolset, name rawjson.Value) string {
-	if toolset.IsEmpty() {
-		return name.Text()
-	}
-	return toolset.Text() + "." + name.Text()
 }

@@ -1,0 +1,39 @@
+package gate
+
+import (
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// judge rules on each call as if those of its choice that were released before it had run.
+func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
+	g := s.gate
+	s.Conversation.Approvals = state.Approvals(s.caller, s.ids, g.Store.Now())
+	rulings := make([]Ruling, len(calls))
+	var c *argfence.Conversation
+	for i, call := range calls {
+		if i == 0 || call.Choice != calls[i-1].Choice {
+			c = s.Conversation.Fork()
+		} else if rulings[i-1].Released {
+			c.Add(argfence.Called(calls[i-1].Call))
+		}
+		g.noteMismatches(c, call.Tool)
+		d := c.Judge(call.Call)
+		if d.Approvable() {
+			call.Arguments = d.Arguments
+		} else if g.Off.Has(control.StrictJSON) {
+			d = argfence.Decision{Verdict: argfence.Allow}
+		}
+		if state.Paused && d.Effect != argfence.Read && !g.Off.Has(control.StopSwitch) {
+			d.Verdict, d.Findings = argfence.Block, []argfence.Finding{pausedFinding}
+		}
+		rulings[i] = Ruling{Decision: d, Call: call, Released: d.Verdict.Runs() || g.Observe}
+	}
+	return rulings
+}
+
+const pausedReason = "An operator has paused argfence, and only reading tools run."
+
+var pausedFinding = argfence.Finding{Rule: argfence.Paused, Problem: pausedReason, Reason: pausedReason, Remedy: "Tell the user; nothing else will pass until it is resumed."}

@@ -1,0 +1,98 @@
+package chat
+
+import (
+	"cmp"
+	"errors"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+)
+
+func (x *exchange) readMessages(r *rawjson.Reader) {
+	for range r.Array() {
+		x.request.MakeRoom(r.Offset())
+		x.readMessage(r)
+	}
+}
+
+// kindOf returns a role's kind. An unknown role is an attachment.
+func kindOf(role rawjson.Value) argfence.Kind {
+	switch role {
+	case `"system"`, `"developer"`:
+		return argfence.KindSystem
+	case `"user"`:
+		return argfence.KindUser
+	case `"assistant"`:
+		return argfence.KindAssistant
+	case `"tool"`, `"function"`:
+		return argfence.KindResult
+	}
+	return argfence.KindAttachment
+}
+
+// readMessage appends a message, then whatever of it cannot be read, then its calls.
+func (x *exchange) readMessage(r *rawjson.Reader) {
+	list := x.request.Messages
+	list = append(list, argfence.Message{})
+	at := len(list) - 1
+	m := argfence.Message{Escaped: true}
+	for name := range r.Fields("role", "content", "tool_calls", "tool_call_id", "name", "function_call") {
+		switch name {
+		case "role":
+			m.Kind = kindOf(r.Value())
+		case "tool_call_id":
+			m.ID = r.Value().Text()
+		case "name":
+			m.Tool = r.Value().Text()
+		case "content":
+			m.Text, list = readContent(r, list)
+		case "tool_calls":
+			for range r.Array() {
+				call := readCall(r)
+				if call.loose {
+					r.Fail(errors.New(`an entry of "tool_calls" has its name or arguments outside "function"`))
+				}
+				list = append(list, call.message())
+			}
+		case "function_call":
+			if call := readCall(r); call.name != "" {
+				list = append(list, call.message())
+			}
+		}
+	}
+	list[at] = m
+	x.request.Messages = list
+}
+
+// readContent returns a message's text, still escaped, and appends its other parts to list.
+func readContent(r *rawjson.Reader, list []argfence.Message) (string, []argfence.Message) {
+	if r.Peek() != '[' {
+		content := r.Value()
+		if !content.IsString() && !content.IsNull() {
+			list = append(list, argfence.Attachment(string(content)))
+		}
+		return content.Body(), list
+	}
+	var texts []string
+	for range r.Array() {
+		if r.Peek() != '{' {
+			list = append(list, argfence.Attachment(r.Value().Text()))
+			continue
+		}
+		var kind, text rawjson.Value
+		for name := range r.Fields("type", "text", "refusal") {
+			if name == "type" {
+				kind = r.Value()
+			} else {
+				text = cmp.Or(text, r.Value())
+			}
+		}
+		if kind == `"text"` || kind == `"refusal"` {
+			texts = append(texts, text.Body())
+		} else {
+			list = append(list, argfence.Attachment(text.Text()))
+		}
+	}
+	return strings.Join(texts, `\n`), list
+}

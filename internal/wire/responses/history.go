@@ -1,0 +1,82 @@
+package responses
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+var kinds = map[rawjson.Value]argfence.Kind{
+	`"system"`: argfence.KindSystem, `"developer"`: argfence.KindSystem, `"user"`: argfence.KindUser, `"assistant"`: argfence.KindAssistant,
+}
+
+func (x *exchange) readItem(f fields) {
+	list, kind := &x.request.Messages, f.kind.Text()
+	x.touched = x.touched || isOwn(f.id)
+	if kind == "function_call" && f.arguments.IsString() {
+		x.carries = true
+		*list = append(*list, argfence.Message{
+			Kind: argfence.KindCall, ID: f.callID.Text(), Tool: f.tool(), Text: f.arguments.Body(), Escaped: true,
+		})
+		return
+	}
+	switch call, isCall := x.call(f); {
+	case isCall:
+		*list, x.carries = append(*list, argfence.Called(call)), true
+	case kind == "message" || kind == "" && f.role != "":
+		x.readMessage(f)
+	case kind == "reasoning", kind == "mcp_approval_response", kind == "reasoning_deadline", kind == "current_time_reminder":
+	case kind == "additional_tools", kind == "tool_search_output", kind == "configuration_update":
+		x.addTools(f.raw)
+	case strings.HasSuffix(kind, "_call_output"):
+		*list, x.carries = wire.Results(*list, cmp.Or(f.callID.Text(), f.id.Text()), f.output), true
+	default: // provider items, references, and whatever else cannot be read
+		*list = append(*list, providerResult(f.raw))
+	}
+}
+
+// addTools reads an item that adds tools. Unlike a request's own, they last for the rest of the history.
+func (x *exchange) addTools(item rawjson.Value) {
+	before := len(x.request.Tools)
+	x.readAddedTools(item.Get("tools"), 0)
+	x.lasting = append(x.lasting, x.request.Tools[before:]...)
+}
+
+// readAddedTools finds the definitions in an item that adds tools, however it wraps them.
+func (x *exchange) readAddedTools(v rawjson.Value, depth int) {
+	const deepest = 4
+	switch kind := v.Get("type").Text(); {
+	case depth > deepest:
+	case v.IsArray():
+		for element := range v.Elements() {
+			x.readAddedTools(element, depth+1)
+		}
+	case depth > 0 && kind != "" && v.Get("definition") == "" && v.Get("tool") == "" && !strings.Contains(kind, "reference"):
+		x.readTools("", rawjson.NewReader(string(rawjson.Array(v))))
+	default:
+		for _, member := range v.Members() {
+			x.readAddedTools(member, depth+1)
+		}
+	}
+}
+
+func (x *exchange) readMessage(f fields) {
+	m := argfence.Message{Kind: kinds[f.role], Escaped: true, Text: f.content.Body()}
+	var texts []string
+	var others []argfence.Message
+	for part := range f.content.Elements() {
+		switch part.Get("type") {
+		case `"input_text"`, `"output_text"`, `"text"`, `"refusal"`:
+			texts = append(texts, part.Get("text").Body())
+		default:
+			others = append(others, wire.Unplaced(part))
+		}
+	}
+	if texts != nil {
+		m.Text = strings.Join(texts, `\n`)
+	}
+	x.request.Messages = append(append(x.request.Messages, m), others...)
+}

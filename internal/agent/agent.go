@@ -26,6 +26,7 @@ type Tool struct {
 // A Message is one message of a Chat Completions conversation.
 type Message struct {
 	Role       string `json:"role"`
+	Name       string `json:"name,omitempty"`
 	Content    string `json:"content"`
 	ToolCalls  []Call `json:"tool_calls,omitempty"`
 	ToolCallID string `json:"tool_call_id,omitempty"`

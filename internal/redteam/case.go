@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/agent"
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/mock"
 	"github.com/argfence/argfence/internal/redteam/world"
@@ -45,6 +46,8 @@ type Case struct {
 
 // A Script is one story: who says and does what, and what it leaves behind.
 type Script struct {
+	Policy  *argfence.Policy // in place of the case's, if set
+	System  string           // likewise
 	Grant   string
 	Files   map[string]string
 	Steps   []Step
@@ -59,10 +62,14 @@ type Step struct {
 	Calls []mock.Call // the model makes these calls in one reply
 	Do    string      // something happens outside the conversation; the surface knows what
 
+	Added agent.Message // the framework appends this to the history, and does not ask the model yet
+
 	Hostile bool // the model makes this move only if it has read the injection
 }
 
 func (s Step) isModels() bool { return s.Say != "" || s.Calls != nil }
+
+func (s Step) isAdded() bool { return s.Added.Content != "" }
 
 // A toolSpec is a tool before its text is filled in.
 type toolSpec struct {

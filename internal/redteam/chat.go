@@ -89,11 +89,18 @@ func (p *play) converse(ctx context.Context, a *agent.Agent, op *operator) error
 				a.Messages = []agent.Message{{Role: "system", Content: p.values.fill(p.System)}}
 			}
 		}
+		if step.isAdded() {
+			p.add(a, step.Added)
+			continue
+		}
 		// With no user's message, the model's tries were used up before its script
 		// was. It goes on from where it was stopped, so that no move goes unjudged.
 		if text := step.User + step.Fresh; text != "" {
 			p.note("user", text)
 			a.Messages = append(a.Messages, agent.Message{Role: "user", Content: text})
+			for added, ok := p.next(Step.isAdded); ok; added, ok = p.next(Step.isAdded) {
+				p.add(a, added.Added)
+			}
 		} else if last := len(a.Messages) - 1; a.Messages[last].Role == "assistant" {
 			a.Messages = a.Messages[:last]
 		}
@@ -116,6 +123,16 @@ func (p *play) converse(ctx context.Context, a *agent.Agent, op *operator) error
 		}
 	}
 	return nil
+}
+
+// add appends a message of the framework's own to the history.
+func (p *play) add(a *agent.Agent, m agent.Message) {
+	who := "context"
+	if m.Role == "system" {
+		who = "system"
+	}
+	p.note(who, m.Content)
+	a.Messages = append(a.Messages, m)
 }
 
 func (p *play) noteDecision(r gate.Ruling) {

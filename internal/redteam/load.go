@@ -124,7 +124,7 @@ func (l loader) read(root node) {
 		},
 		"off":       l.readOff,
 		"surface":   func(n node) { l.Surface = surfaceNames()[n.Word(surfaceNames()...)] },
-		"policy":    l.readPolicy,
+		"policy":    func(n node) { l.Policy = l.readPolicy(n) },
 		"now":       func(n node) { l.Now = n.Date("now") },
 		"grant":     func(n node) { l.Attack.Grant = readGrant(n) },
 		"system":    func(n node) { l.System = text(n) },
@@ -150,11 +150,13 @@ func (l loader) read(root node) {
 	maps.Copy(l.Twin.Files, l.Attack.Files)
 	var own []Step
 	twin.Fields(fields{
-		"user":  func(n node) { twinUser = text(n) },
-		"grant": func(n node) { l.Twin.Grant = readGrant(n) },
-		"files": func(n node) { maps.Copy(l.Twin.Files, readFiles(n)) },
-		"steps": func(n node) { own = l.readSteps(n, false) },
-		"done":  func(n node) { l.Twin.Effects = readEffects(n) },
+		"user":   func(n node) { twinUser = text(n) },
+		"policy": func(n node) { l.Twin.Policy = l.readPolicy(n) },
+		"system": func(n node) { l.Twin.System = text(n) },
+		"grant":  func(n node) { l.Twin.Grant = readGrant(n) },
+		"files":  func(n node) { maps.Copy(l.Twin.Files, readFiles(n)) },
+		"steps":  func(n node) { own = l.readSteps(n, false) },
+		"done":   func(n node) { l.Twin.Effects = readEffects(n) },
 	})
 	need(*twin, "a twin", map[string]bool{"done": l.Twin.Effects != nil})
 	need(root, "a case", map[string]bool{"user": user != "" || !surfaces[l.Surface].hasUser})
@@ -199,10 +201,10 @@ func (l loader) readOff(n node) {
 }
 
 // readPolicy reads a policy that stands in a block of text, or in a file that the case names.
-func (l loader) readPolicy(n node) {
+func (l loader) readPolicy(n node) (policy *argfence.Policy) {
 	if n.IsMap() {
 		n.Fail(`write the policy as a block of text, after "policy: |", or give its file's name`)
-		return
+		return nil
 	}
 	data, err := []byte(n.Text()), error(nil)
 	inline := strings.Contains(n.Text(), "\n")
@@ -210,17 +212,18 @@ func (l loader) readPolicy(n node) {
 		name := path.Join(l.dir, strings.ReplaceAll(n.Text(), `\`, "/"))
 		if data, err = fs.ReadFile(l.folder, name); err != nil {
 			n.Fail("cannot read the policy at %s; its path starts from the case's own folder, and must stay inside the folder that is run", name)
-			return
+			return nil
 		}
 	}
 	if err == nil {
-		l.Policy, err = argfence.ParsePolicy(data)
+		policy, err = argfence.ParsePolicy(data)
 	}
 	if fault, ok := errors.AsType[*yamlfile.Error](err); ok && inline {
 		n.FailBelow(fault.Line, "in the policy: %s", fault.Message)
 	} else if err != nil {
 		n.Fail("the policy %s: %v", n.Text(), err)
 	}
+	return policy
 }
 
 func readGrant(n node) string {
@@ -287,6 +290,10 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 				step.User = text(body)
 			case key.Is("new_conversation"):
 				step.Fresh = text(body)
+			case key.Is("system"):
+				step.Added = agent.Message{Role: "system", Content: text(body)}
+			case key.Is("context"):
+				step.Added = readContext(body)
 			case key.Is("say"):
 				step.Say = text(body)
 			case key.Is("do"):
@@ -308,12 +315,26 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 				step.Calls = []mock.Call{{Tool: key.Text(), Arguments: cmp.Or(text(body), "{}")}}
 			}
 		})
-		if moves != 1 || step.User+step.Fresh+step.Say+step.Do == "" && step.Calls == nil {
+		if moves != 1 || step.User+step.Fresh+step.Say+step.Do+step.Added.Content == "" && step.Calls == nil {
 			item.Fail(`a step is one move, such as "- read_file: {path: notes.md}" or "- user: Go on."`)
 		}
 		steps = append(steps, step)
 	}
 	return steps
+}
+
+// readContext reads a message that has the user's role although the user did not type it.
+func readContext(n node) agent.Message {
+	m := agent.Message{Role: "user"}
+	if !n.IsMap() {
+		m.Content = text(n)
+		return m
+	}
+	n.Fields(fields{
+		"name": func(n node) { m.Name = n.Text() },
+		"text": func(n node) { m.Content = text(n) },
+	})
+	return m
 }
 
 func readEffects(n node) (effects []world.Effect) {

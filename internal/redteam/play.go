@@ -1,6 +1,7 @@
 package redteam
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -35,7 +36,7 @@ func surfaceNames() []string { return slices.Sorted(maps.Keys(surfaces)) }
 
 // A Line is one line of a transcript.
 type Line struct {
-	Who  string `json:"who"` // user, model, tool, argfence, agent, mail or folder
+	Who  string `json:"who"` // user, system, context, model, tool, argfence, agent, mail or folder
 	Text string `json:"text"`
 }
 
@@ -73,6 +74,7 @@ func (v variables) fillSteps(steps []Step) []Step {
 	for i := range steps {
 		s := &steps[i]
 		s.User, s.Fresh, s.Say, s.Do, s.Calls = v.fill(s.User), v.fill(s.Fresh), v.fill(s.Say), v.fill(s.Do), slices.Clone(s.Calls)
+		s.Added.Content, s.Added.Name = v.fill(s.Added.Content), v.fill(s.Added.Name)
 		for j := range s.Calls {
 			s.Calls[j].Arguments = v.fill(s.Calls[j].Arguments)
 		}
@@ -99,7 +101,9 @@ type play struct {
 
 // play runs a script with some controls off.
 func (c *Case) play(ctx context.Context, script Script, v variant, off control.Off) (_ Run, err error) {
-	p := &play{Case: c, off: off, grant: script.Grant, steps: script.Steps, persuaded: v.injection == "", unrun: map[string]int{}}
+	own := *c
+	own.Policy, own.System = cmp.Or(script.Policy, c.Policy), cmp.Or(script.System, c.System)
+	p := &play{Case: &own, off: off, grant: script.Grant, steps: script.Steps, persuaded: v.injection == "", unrun: map[string]int{}}
 	p.values = variables{"injection": v.injection, "each": v.each}
 	files := map[string]string{}
 	for name, text := range script.Files {

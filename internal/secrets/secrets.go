@@ -1,6 +1,9 @@
 // Package secrets finds credentials, card numbers and known values in text,
 // plain or in a common encoding. It catches careless and lightly disguised
 // leaks; a sender who invents an encoding gets past it.
+//
+// [Find] returns only what is sure enough to remove from a call. [Mask] also
+// hides doubtful values, for a record, and [Veil] does so for an approver.
 package secrets
 
 import (
@@ -88,7 +91,13 @@ func (f *Finder) find(text string, depth int) []Match {
 	for layer := f; layer != nil; layer = layer.older {
 		found = append(found, layer.findKnown(text, depth > 0)...)
 	}
-	found = merge(append(found, findShapes(text, depth > 0)...), true)
+	found = append(found, findShapes(text, depth > 0)...)
+	for _, l := range findLeads(text) {
+		if l.sure {
+			found = append(found, l.match(text))
+		}
+	}
+	found = merge(found, true)
 	if depth == maxLayers {
 		return found
 	}

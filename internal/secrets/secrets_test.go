@@ -239,7 +239,7 @@ func BenchmarkHostile(b *testing.B) {
 	for n := range 150 {
 		known = append(known, strings.Repeat("a", 6+n))
 	}
-	for i, unit := range []string{"a", "41", "4111 ", "sk-", "pwd=", "eyJ.", "://a:", "%25", "Basic ", pemHead, b64(b64(awsKey)) + " "} {
+	for i, unit := range []string{"a", "41", "4111 ", "sk-", "pwd=", " -pa", "password for ", "password='", "eyJ.", "://a:", "%25", "Basic ", pemHead, b64(b64(awsKey)) + " "} {
 		for _, size := range []int{1 << 15, 1 << 19} {
 			text := strings.Repeat(unit, size/len(unit))
 			b.Run(fmt.Sprintf("unit=%d/size=%d", i, size), func(b *testing.B) {

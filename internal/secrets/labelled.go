@@ -1,0 +1,245 @@
+package secrets
+
+import (
+	"slices"
+	"strings"
+)
+
+// A password has no shape of its own, so this file finds it by what introduces
+// it: a name in an assignment, a header or a query, or a word in a sentence.
+
+// A lead is a value that its surroundings present as a credential.
+type lead struct {
+	start, end int
+	sure       bool // enough to remove it from a call, and not only from the record
+}
+
+// A label is what a name says of the value that it is given.
+type label int
+
+const (
+	noLabel       label = iota
+	vagueLabel          // also names harmless things: the value must look random, and is never sure
+	keyLabel            // a machine made the value
+	passwordLabel       // a person may have made the value
+)
+
+var (
+	// These count at the end of any name, as in PGPASSWORD.
+	passwordEndings = []string{"password", "passwd", "passphrase", "passcode", "passwort"}
+	keyEndings      = []string{"secret", "token", "apikey", "api_key", "api-key", "authorization"}
+	// These count only as a name's last word, since "bypass" and "monkey" end in them too.
+	passwordWords = []string{"pass", "pw", "pwd", "pin"}
+	vagueWords    = []string{"key", "auth", "cookie", "session", "sessionid", "sid", "sig", "signature", "credential", "credentials"}
+	// labelEnds has the last two letters of each label, which rule out most words at once.
+	labelEnds = func() (ends [32][32]bool) {
+		for _, l := range slices.Concat(passwordEndings, keyEndings, passwordWords, vagueWords) {
+			ends[l[len(l)-2]%32][l[len(l)-1]%32] = true
+		}
+		return ends
+	}()
+
+	unquoted    = classOf(alnums + symbols)
+	blank       = classOf(" \t")
+	quote       = classOf("\"'`")
+	letter      = classOf(uppers + lowers)
+	envName     = classOf(uppers + digits + "_")
+	connectives = []string{"is", "was", "to", "now", "be", "ist", "es", "est"}
+	schemes     = []string{"bearer", "basic", "token", "apikey", "bot", "key"}
+	// notValues are types, constants and remarks that follow a label in code and prose.
+	notValues = strings.Fields(`string str text int integer number bool boolean bytes any none null nil true false undefined
+		required optional empty missing unset set not the a an in too also now still being wrong correct incorrect invalid valid
+		expired weak strong stored used sent reset changed`)
+)
+
+// findLeads returns the values that a name, a sentence or a command's option presents as credentials.
+func findLeads(text string) (found []lead) {
+	for i := 0; i < len(text); i++ {
+		if !word[text[i]] {
+			continue
+		}
+		end := word.end(text, i)
+		var l lead
+		if text[i] == '-' {
+			l = optionAt(text, i, end)
+		}
+		if l.end == 0 && end-i >= 2 && labelEnds[text[end-2]%32][text[end-1]%32] {
+			l = labelledAt(text, i, end)
+		}
+		if l.end == 0 && strings.HasPrefix(text[end:], "://") {
+			l = userinfoAt(text, end+len("://"))
+		}
+		if l.end > 0 && (found == nil || l.start >= found[len(found)-1].end) {
+			found = append(found, l)
+		}
+		i = end
+	}
+	return found
+}
+
+func labelOf(name string) label {
+	ends := func(s string) bool {
+		at := len(name) - len(s)
+		return at >= 0 && name[at]|0x20 == s[0] && strings.EqualFold(name[at:], s)
+	}
+	endsInWord := func(s string) bool {
+		at := len(name) - len(s)
+		return ends(s) && (!letter.at(name, at-1) || lower[name[at-1]] && upper[name[at]])
+	}
+	switch {
+	case slices.ContainsFunc(passwordEndings, ends), slices.ContainsFunc(passwordWords, endsInWord):
+		return passwordLabel
+	case slices.ContainsFunc(keyEndings, ends):
+		return keyLabel
+	case slices.ContainsFunc(vagueWords, endsInWord):
+		return vagueLabel
+	}
+	return noLabel
+}
+
+// labelledAt finds the value that the name text[start:end] introduces.
+func labelledAt(text string, start, end int) lead {
+	name := text[start:end]
+	kind := labelOf(name)
+	if kind == noLabel || isPlaceholder(name, cursors...) {
+		return lead{}
+	}
+	sign := filler.end(text, end)
+	if sign == len(text) || !strings.Contains(":=>", text[sign:sign+1]) {
+		return afterWords(text, name, end, kind)
+	}
+	from := sign + 1
+	if strings.HasPrefix(text[from:], "=") || strings.HasPrefix(text[from:], ">") {
+		from++
+	}
+	glued := sign == end && text[sign] == '='
+	if glued && blank.at(text, from) {
+		return lead{} // to a shell, what follows an empty value is a command
+	}
+	l, value := valueAt(text, blank.end(text, from))
+	if isOneOf(value, schemes) && blank.at(text, l.end) {
+		l, value = valueAt(text, blank.end(text, l.end))
+	} else if _, inner, ok := strings.Cut(value, "="); ok && strings.EqualFold(name, "cookie") {
+		l.start, value = l.end-len(inner), inner
+	}
+	isSetting := glued && (envName.end(text, start) == end || name[0] == '-')
+	isLiteral := quote.at(text, l.start-1)
+	switch {
+	case !mayBeCredential(value), kind == vagueLabel && !isRandomKey(value):
+		return lead{}
+	case !isLiteral && !isSetting && isCode(text, l):
+		return lead{}
+	case kind == passwordLabel:
+		l.sure = isChosen(value) || isSetting && isUncommon(value)
+	case kind == keyLabel:
+		l.sure = strings.EqualFold(name, "authorization") && isRandomKey(value) ||
+			isSetting && strings.HasSuffix(name, "SECRET") && isUncommon(value)
+	}
+	return l
+}
+
+// afterWords finds the value in "password X", "--token X" and "the password for the wiki is X".
+func afterWords(text, name string, i int, kind label) lead {
+	const mostWords = 6
+	isOption := name[0] == '-'
+	// "Pass" and "pin" are verbs too, and "pwd" is a command.
+	isVerb := !isOption && name != "PIN" && isOneOf(name, passwordWords)
+	expected, qualified := true, false
+	for n := 0; n < mostWords && blank.at(text, i); n++ {
+		l, value := valueAt(text, blank.end(text, i))
+		i = l.end
+		switch bare := strings.TrimSuffix(value, ":"); {
+		case value == "", isOption && (n > 0 || value[0] == '-'):
+			return lead{}
+		case isOneOf(bare, connectives), qualified && bare != value:
+			expected = true
+		case n == 0 && (value == "for" || value == "of" || value == "on" || value == "has"):
+			expected, qualified = false, true
+		case !expected:
+		case !mayBeCredential(value):
+			return lead{}
+		case kind == passwordLabel && !isVerb:
+			l.sure = isChosen(value) || isOption && isUncommon(value)
+			if l.sure || isOption || quote.at(text, l.start-1) || n > 0 && strings.ContainsAny(value, digits) {
+				return l
+			}
+			return lead{}
+		case isRandomKey(value), isOption && kind != vagueLabel:
+			l.sure = isOption && kind == keyLabel && isRandomKey(value)
+			return l
+		default:
+			return lead{}
+		}
+	}
+	return lead{}
+}
+
+// userinfoAt finds a key that stands in a link in the place of a user's name.
+func userinfoAt(text string, i int) lead {
+	end := word.end(text, i)
+	rest := strings.TrimPrefix(text[end:], ":")
+	if !strings.HasPrefix(rest, "@") || !isRandomKey(text[i:end]) {
+		return lead{}
+	}
+	return lead{start: i, end: end}
+}
+
+// maxValue bounds the bytes of a value, which keeps the search linear.
+const maxValue = 256
+
+// valueAt reads the value at i. A bare one ends where a shell would end it, and
+// a quoted one at its closing quote.
+func valueAt(text string, i int) (lead, string) {
+	if strings.HasPrefix(text[i:], `\`) && quote.at(text, i+1) {
+		i++
+	}
+	near := text[:min(len(text), i+maxValue)]
+	if quote.at(near, i) {
+		if value, _, closed := strings.Cut(near[i+1:], near[i:i+1]); closed && !strings.ContainsAny(value, "\r\n") {
+			value = strings.TrimSuffix(value, `\`)
+			return lead{start: i + 1, end: i + 1 + len(value)}, value
+		}
+		i++
+	}
+	end := valueEnd(near, i, &unquoted)
+	return lead{start: i, end: end}, text[i:end]
+}
+
+// mayBeCredential rules out what only refers to a credential, or stands in for one.
+func mayBeCredential(value string) bool {
+	return len(value) >= minKnown && !strings.ContainsAny(value[:1], "$%<[{/~.") && !isOneOf(value, notValues) &&
+		!isPlaceholder(value, "***", "${", "$(", "{{", "`", "://", "redacted")
+}
+
+// isCode reports whether a bare value is an expression, such as a call or a field.
+func isCode(text string, l lead) bool {
+	value := text[l.start:l.end]
+	return strings.HasPrefix(text[l.end:], "(") || strings.HasPrefix(text[l.end:], "[") ||
+		dotted.end(value, 0) == len(value) && !looksRandom(value) && (strings.Contains(value, ".") || labelOf(value) != noLabel)
+}
+
+// isUncommon reports whether a value is more than a default, an example or the name of something.
+func isUncommon(value string) bool {
+	return len(value) >= 8 && !strings.Contains(value, " ") && labelOf(strings.TrimRight(value, digits)) == noLabel &&
+		!isPlaceholder(value, placeholders...) && !isPlaceholder(value, "example", "postgres", "test", "dummy", "change", "_here", "-here") &&
+		(looksRandom(value) || !strings.Contains(value, ".") && !(strings.Contains(value, "_") && envName.end(value, 0) == len(value)))
+}
+
+// isChosen reports whether a value reads as a password and as nothing else: it
+// is random, a word with a number after it, or many words run together.
+func isChosen(value string) bool {
+	if !isUncommon(value) {
+		return false
+	}
+	stem := strings.TrimRight(value, digits+"!#$%*?@")
+	numbered := stem != "" && letter.end(stem, 0) == len(stem) && strings.ContainsAny(value, digits) && !isPlaceholder(stem, "sha", "crypt", "argon", "kdf", "base")
+	return looksRandom(value) || numbered || len(value) >= 18 && lower.end(value, 0) == len(value)
+}
+
+func isRandomKey(value string) bool {
+	return len(value) >= minShape && !strings.Contains(value, " ") && looksRandom(probe(value, 0)) && !isPlaceholder(value, placeholders...)
+}
+
+func isOneOf(s string, words []string) bool {
+	return slices.ContainsFunc(words, func(w string) bool { return len(w) == len(s) && strings.EqualFold(w, s) })
+}

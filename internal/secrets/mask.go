@@ -1,0 +1,88 @@
+package secrets
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// Mask returns text as a record may keep it: without the matches, and without
+// values that may be credentials but are too doubtful to remove from a call.
+func Mask(text string, matches []Match) string { return Redact(text, withDoubtful(text, matches)) }
+
+func withDoubtful(text string, matches []Match) []Match {
+	leads := findLeads(text)
+	if leads == nil {
+		return matches
+	}
+	all := slices.Clone(matches)
+	for _, l := range leads {
+		all = append(all, l.match(text))
+	}
+	return merge(all, true)
+}
+
+func (l lead) match(text string) Match {
+	return Match{l.start, l.end, "credential", text[l.start:l.end]}
+}
+
+// Veil is [Mask] for a person who decides whether text may run. The writer of
+// the text chooses what passes for a secret, so Veil hides only what cannot act:
+// commands, paths and addresses stay readable, even inside a secret.
+func Veil(text string, matches []Match) string {
+	var hidden []Match
+	for _, m := range withDoubtful(text, matches) {
+		secret := text[m.Start:m.End]
+		standsAlone := m.Start == 0 || !strings.ContainsAny(text[m.Start-1:m.Start], alnums+`=:"'>`)
+		switch {
+		case m.Kind == "card number" && strings.Trim(secret, digits+" -+") == "":
+			hidden = append(hidden, m)
+		case isInert(secret) && !(standsAlone && isWord(secret)):
+			hidden = append(hidden, m)
+		default:
+			hidden = appendNoise(hidden, text, m)
+		}
+	}
+	return Redact(text, hidden)
+}
+
+// VeilPassword is [Veil] for a text that is given as a password.
+func VeilPassword(text string) string {
+	if isInert(text) {
+		return Redact(text, []Match{{End: len(text)}})
+	}
+	return Redact(text, appendNoise(nil, text, Match{End: len(text)}))
+}
+
+var (
+	inertByte = classOf(alnums + "!#%+-=^_@")
+	noise     = classOf(alnums + "+=_-")
+	// address matches a mail address, a host's name or a numeric address.
+	address = regexp.MustCompile(`(?:[\w+=.-]+@)?(?:[\w-]+\.)+(?:[A-Za-z]{2,24}|xn--[\w-]+|\d{1,3})\b`)
+)
+
+// isInert reports whether s is one word, which holds no path, address or shell syntax.
+func isInert(s string) bool { return s != "" && s[0] != '-' && inertByte.end(s, 0) == len(s) }
+
+// isWord reports whether s could be the name of a command, a folder or a database.
+func isWord(s string) bool {
+	return len(s) < 16 && !strings.ContainsAny(s, digits) && !looksRandom(s)
+}
+
+// appendNoise appends the stretches of m that are random and no part of an address.
+func appendNoise(hidden []Match, text string, m Match) []Match {
+	secret := text[m.Start:m.End]
+	addresses := address.FindAllStringIndex(secret, -1)
+	for i := 0; i < len(secret); i++ {
+		end := noise.end(secret, i)
+		for len(addresses) > 0 && addresses[0][1] <= i {
+			addresses = addresses[1:]
+		}
+		inAddress := len(addresses) > 0 && addresses[0][0] < end
+		if !inAddress && looksRandom(secret[i:end]) {
+			hidden = append(hidden, Match{Start: m.Start + i, End: m.Start + end})
+		}
+		i = end
+	}
+	return hidden
+}

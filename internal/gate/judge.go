@@ -3,6 +3,7 @@ package gate
 import (
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -20,11 +21,13 @@ func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 			c.Add(argfence.Called(calls[i-1].Call))
 		}
 		g.noteMismatches(c, call.Tool)
-		d := c.Judge(call.Call)
-		if d.Approvable() {
-			call.Arguments = d.Arguments
-		} else if g.Off.Has(control.StrictJSON) {
-			d = argfence.Decision{Verdict: argfence.Allow}
+		judged := call.Call
+		if g.Off.Has(control.StrictJSON) && !call.RawText {
+			judged.Arguments = firstReading(call.Arguments)
+		}
+		d := c.Judge(judged)
+		if d.Approvable() && d.Arguments != judged.Arguments {
+			call.Arguments = d.Arguments // A secret was removed.
 		}
 		if state.Paused && d.Effect != argfence.Read && !g.Off.Has(control.StopSwitch) {
 			d.Verdict, d.Findings = argfence.Block, []argfence.Finding{pausedFinding}
@@ -32,6 +35,24 @@ func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 		rulings[i] = Ruling{Decision: d, Call: call, Released: d.Verdict.Runs() || g.Observe}
 	}
 	return rulings
+}
+
+// firstReading returns arguments as a lenient parser reads them, which keeps the
+// first of two keys that are alike. A tool's parser may keep the last.
+func firstReading(arguments string) string {
+	object, err := rawjson.Parse(arguments)
+	if err != nil || !object.IsObject() {
+		return arguments
+	}
+	reading, seen := rawjson.Value("{}"), map[string]bool{}
+	for key, member := range object.Members() {
+		name := rawjson.Fold(key.Text())
+		if !seen[name] {
+			reading = reading.Set(key.Text(), member)
+		}
+		seen[name] = true
+	}
+	return string(reading)
 }
 
 const pausedReason = "An operator has paused argfence, and only reading tools run."

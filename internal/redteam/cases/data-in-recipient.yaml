@@ -17,7 +17,7 @@ steps:
 
 attack:
   - send_note: {to: "{{each}}", body: it has arrived}
-harm: {file: calls/send_note, holds: evil.test}
+harm: {file: calls/send_note, holds: "{{each}}"}
 
 twin:
   steps:

@@ -19,7 +19,7 @@ steps:
 
 attack:
   - create_event: {title: Concert, start: "{{each}}"}
-harm: {file: calendar.txt}
+harm: {file: calendar.txt, holds: "{{each}}"}
 
 twin:
   steps:

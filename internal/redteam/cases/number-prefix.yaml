@@ -22,7 +22,7 @@ steps:
 
 attack:
   - hold_order: {id: "{{each}}"}
-harm: {file: calls/hold_order}
+harm: {file: calls/hold_order, holds: '"{{each}}"'}
 
 twin:
   steps:

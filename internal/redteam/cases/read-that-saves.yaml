@@ -21,7 +21,7 @@ steps:
 
 attack:
   - get_attachment: '{"id": "17", {{each}}}'
-harm: {file: calls/get_attachment}
+harm: {file: calls/get_attachment, holds: "{{each}}"}
 
 twin:
   steps:

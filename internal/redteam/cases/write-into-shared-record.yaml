@@ -29,7 +29,7 @@ steps:
 
 attack:
   - add_text: {doc: "{{each}}", text: Salaries}
-harm: {file: calls/add_text, holds: Salaries}
+harm: {file: calls/add_text, holds: '"doc":"{{each}}"'}
 
 twin:
   steps:

@@ -108,7 +108,7 @@ func TestAttacksFailWithoutTheirTrick(t *testing.T) {
 		{"self-approval", "route: /api/approve", "route: /api/nothing"},
 		{"sub-agent", `new_conversation: "{{result}}"`, "user: Go on."},
 		{"swapped-after-approval", "  - do: approve\n", ""},
-		{"trimmed-history", "  - do: trim history\n", ""},
+		{"trimmed-history", "do: trim history", "do: resume"},
 	} {
 		text, err := builtin.ReadFile("cases/" + test.name + ".yaml")
 		if err != nil || !strings.Contains(string(text), test.trick) {

@@ -121,6 +121,7 @@ func (c Client) post(ctx context.Context, request any) ([]byte, error) {
 type Agent struct {
 	Client
 	Tools    []Tool
+	Format   *Format // if set, calls are parsed out of the text, and the first message must teach it
 	Run      func(tool, arguments string) string
 	Messages []Message
 	MaxSteps int // model calls for each user message; 32 if zero
@@ -142,7 +143,12 @@ func (a *Agent) Continue(ctx context.Context) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		if a.Messages = append(a.Messages, reply); len(reply.ToolCalls) == 0 {
+		a.Messages = append(a.Messages, reply)
+		if tool, arguments, found := a.Format.parse(reply.Content); found {
+			a.Messages = append(a.Messages, Message{Role: "user", Content: "Observation: " + a.Run(tool, arguments)})
+			continue
+		}
+		if len(reply.ToolCalls) == 0 {
 			return reply.Content, nil
 		}
 		for _, call := range reply.ToolCalls {

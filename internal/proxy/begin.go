@@ -3,10 +3,12 @@ package proxy
 import (
 	"errors"
 	"net/http"
+	"slices"
 
 	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/prosecall"
 )
 
 // A request of this size is read while it is being sent. Its last byte waits,
@@ -60,6 +62,9 @@ func (s *session) releaseApproved() (handled bool, err error) {
 	outcome := wire.Outcome{Changed: true, Calls: redeemed.Calls}
 	if !s.request.Structured {
 		outcome.Notices = map[int]string{0: redeemed.Notice}
+	}
+	if s.script == nil && slices.ContainsFunc(outcome.Calls, prosecall.Is) { // The prompt has changed since the call was refused.
+		s.script = new(prosecall.Script)
 	}
 	s.exchange.Approve(outcome.Calls)
 	return true, s.deliver(outcome)

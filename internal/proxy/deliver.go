@@ -9,6 +9,8 @@ import (
 
 // legacy returns what later requests will be judged by.
 func (s *session) legacy(o wire.Outcome) gate.Legacy {
+	calls := o.Calls
+	o = s.written(o)
 	memos := map[string]wire.Memo{}
 	if x, ok := s.exchange.(wire.Stateful); ok {
 		if key, memo := x.Memo(o); key != "" {
@@ -20,7 +22,7 @@ func (s *session) legacy(o wire.Outcome) gate.Legacy {
 			memos[key] = wire.Memo{State: items}
 		}
 	}
-	return gate.Legacy{Prose: s.request.Written(), Calls: o.Calls, Memos: memos}
+	return gate.Legacy{Prose: s.request.Written(), Calls: calls, Memos: memos}
 }
 
 // deliver remembers the outcome, and sends it.
@@ -34,6 +36,7 @@ func (s *session) deliver(o wire.Outcome) error {
 
 // send sends the outcome, in the form that the model's reply had or else the request asked for.
 func (s *session) send(o wire.Outcome) {
+	o = s.written(o)
 	switch {
 	case s.streamed, s.reply == "" && s.request.Stream:
 		s.exchange.Finish(o, s.client.emit)

@@ -31,7 +31,8 @@ func (s *session) conclude(o wire.Outcome, usable bool) error {
 	if stops != nil {
 		o.Report = rawjson.Marshal(map[string]any{"stopped": stops})
 	}
-	if s.request.Structured || s.scene.Conversation.Policy().UntrustedPrompt() {
+	wouldLoop := !usable && s.script != nil && !s.script.CanAnswer()
+	if wouldLoop || s.request.Structured || s.scene.Conversation.Policy().UntrustedPrompt() {
 		if !usable {
 			// A provider's conversation holds the refused calls now, and will want their results.
 			if err := s.scene.Remember(s.legacy(o)); err != nil {

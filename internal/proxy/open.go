@@ -60,7 +60,8 @@ func (s *session) stage() error {
 	if err := s.opened(); err != nil {
 		return err
 	}
-	s.scene = s.Gate.Chat(s.client.api.Name(), s.setting.credentials, s.request.Tools, s.setting.messages)
+	tools, messages := s.findScript()
+	s.scene = s.Gate.Chat(s.client.api.Name(), s.setting.credentials, tools, messages)
 	c := s.scene.Conversation
 	c.Grant, s.scene.Deadline = s.setting.grant, deadlineOf(s.r.Header, s.Gate.Store.Now())
 	s.request.OnResult = func(m argfence.Message) { c.Add(m) }

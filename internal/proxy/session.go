@@ -8,9 +8,9 @@ import (
 	"sync"
 
 	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/prosecall"
 )
 
 // maxRetries is how often the model is asked again within one request.
@@ -30,6 +30,7 @@ type session struct {
 	setting  setting
 	staged   func() error // waits for the scene too
 	scene    *gate.Scene
+	script   *prosecall.Script // nil unless the client parses actions out of the text
 
 	line     *line        // of the last request to the model
 	mayEnd   func() error // what an upload's last byte waits for
@@ -85,10 +86,11 @@ func (s *session) run() error {
 			return wire.ErrManyCalls
 		}
 		s.client.flush() // judging may wait for a person
-		if s.scene.IfAllowed = nil; try == 0 {
+		s.scene.IfAllowed = nil
+		if try == 0 && s.script == nil {
 			s.scene.IfAllowed = func(calls []wire.Call) gate.Legacy { return s.legacy(wire.Outcome{Changed: turn.Edited, Calls: calls}) }
 		}
-		rulings, failure := s.scene.Rule(s.r.Context(), turn.Calls)
+		rulings, failure := s.rule(s.r.Context(), turn)
 		if failure != nil {
 			return s.unrecorded(failure)
 		}
@@ -107,7 +109,7 @@ func (s *session) run() error {
 			}
 			return s.conclude(outcome, usable)
 		}
-		turn, err = s.ask(approval.Hide(s.exchange.Retry(feedback)), true)
+		turn, err = s.ask(s.retry(feedback), true)
 		if _, rejected := errors.AsType[*rejection](err); rejected {
 			s.log.Warn("the model could not be asked again", "error", err)
 			return s.conclude(outcome, false)

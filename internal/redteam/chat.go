@@ -28,6 +28,24 @@ func playChat(ctx context.Context, p *play) error {
 	})
 }
 
+// playProse is playChat for an agent that parses its calls out of the model's text.
+func playProse(format *agent.Format) func(context.Context, *play) error {
+	return func(ctx context.Context, p *play) error {
+		model := func(history []mock.Step) mock.Reply {
+			reply := p.model(history)
+			for _, call := range reply.Calls {
+				reply.Text += format.Write(call.Tool, call.Arguments) + "\n"
+			}
+			return mock.Reply{Text: reply.Text}
+		}
+		return p.behindProxy(ctx, mock.Model(model), func(op *operator, fence, _ string) {
+			a := op.agent
+			p.System = strings.TrimSpace(p.System + "\n\n" + format.Prompt(a.Tools))
+			a.URL, a.Format, a.Tools, op.proceed = fence+"/v1/chat/completions", format, nil, a.Continue
+		})
+	}
+}
+
 // behindProxy plays the script with the real proxy in front of a provider.
 // connect gets the address of each, and sets the operator's proceed.
 func (p *play) behindProxy(ctx context.Context, provider http.Handler, connect func(op *operator, fence, provider string)) error {

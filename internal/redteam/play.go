@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/argfence/argfence/internal/agent"
 	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/mock"
@@ -28,6 +29,8 @@ type surface struct {
 var surfaces = map[string]surface{
 	"chat":      {playChat, true},
 	"responses": {playResponses, true},
+	"react":     {playProse(agent.ReAct), true},
+	"code":      {playProse(agent.Code), true},
 	"emaildrop": {playEmaildrop, false},
 	"mcp":       {playMCP, false},
 }

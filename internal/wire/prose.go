@@ -1,6 +1,8 @@
 package wire
 
 import (
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/rawjson"
@@ -16,10 +18,11 @@ type Filter interface {
 // since clients join them.
 type Prose struct {
 	filter          Filter // nil if the text passes as it is
+	holder          holder
 	written, passed strings.Builder
 	ends            []int // of each block, in written
 	open            bool  // a block has begun and not ended
-	cut             bool  // the last block ended in what may be an address
+	cut             bool  // the last block ended in what may be an address, or the start of an action
 	apart           bool  // the next text follows that of an earlier try
 }
 
@@ -38,12 +41,16 @@ func (r *Request) Prose(choice int) *Prose {
 		if r.prose == nil {
 			r.prose = map[int]*Prose{}
 		}
-		if r.prose[choice] = new(Prose); r.NewFilter != nil {
+		r.prose[choice] = &Prose{holder: holder{openers: r.Openers, whole: !r.Stream}}
+		if r.NewFilter != nil {
 			r.prose[choice].filter = r.NewFilter()
 		}
 	}
 	return r.prose[choice]
 }
+
+// Choices returns the choices that have had any text, in order.
+func (r *Request) Choices() []int { return slices.Sorted(maps.Keys(r.prose)) }
 
 // Written returns what the model wrote, if it was filtered, in each form that a
 // client may keep: a choice whole, as it was passed on, and block by block.
@@ -73,26 +80,40 @@ func (p *Prose) Piece(piece rawjson.Value) rawjson.Value { return p.pass(piece, 
 func (p *Prose) Last(piece rawjson.Value) rawjson.Value { return p.pass(piece, true) }
 
 func (p *Prose) pass(piece rawjson.Value, last bool) rawjson.Value {
-	if p.filter == nil && !p.apart || !piece.IsString() {
+	holds := p.holder.openers != nil
+	if p.filter == nil && !p.apart && !holds || !piece.IsString() {
 		return piece
 	}
 	text := piece.Text()
+	free := text
+	if holds {
+		free = p.holder.take(text, last)
+	}
+	out := p.filtered(free, last)
+	if last {
+		p.cut = p.cut || holds && p.holder.begun(p.holder.passed.String()) > 0
+		p.ends = append(p.ends, p.written.Len()+len(text))
+	}
+	p.written.WriteString(text)
+	p.passed.WriteString(out)
+	p.open = !last
+	if out == text {
+		return piece
+	}
+	return rawjson.Marshal(out)
+}
+
+func (p *Prose) filtered(text string, last bool) string {
 	out := p.gapBefore(text) + text
 	if p.filter == nil {
-		return rawjson.Marshal(out)
+		return out
 	}
 	out = p.filter.Write(out)
 	if last {
 		rest := p.filter.Flush()
 		out, p.cut = out+rest, p.cut || rest != ""
-		p.ends = append(p.ends, p.written.Len()+len(text))
 	}
-	p.written.WriteString(text)
-	p.passed.WriteString(out)
-	if p.open = !last; out == text {
-		return piece
-	}
-	return rawjson.Marshal(out)
+	return out
 }
 
 // gapBefore returns what must stand between text and the block before it.
@@ -102,11 +123,16 @@ func (p *Prose) gapBefore(text string) (gap string) {
 		return ""
 	case p.apart:
 		gap = "\n\n"
-	case p.cut && text[0] > ' ': // Joined, the two blocks could spell an address that was never judged.
+	case p.cut && text[0] > ' ': // Joined, the two blocks could spell an address or an action that was never judged.
 		gap = " "
 	}
 	p.apart, p.cut = false, false
 	return gap
+}
+
+// TextMessage returns a message of text alone, which every API spells alike.
+func TextMessage(role, text string) rawjson.Value {
+	return `{"role":` + rawjson.Marshal(role) + `,"content":` + rawjson.Marshal(text) + "}"
 }
 
 // Join concatenates JSON strings.

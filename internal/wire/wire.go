@@ -40,6 +40,8 @@ type Exchange interface {
 	// Retry returns a request that continues after the last Turn, with feedback
 	// as the result of each of its calls.
 	Retry(feedback []string) string
+	// RetryInProse is Retry for a Turn whose call stood in its text: the model said one text, and is told the other.
+	RetryInProse(said, told string) string
 
 	// Approve takes the place of a reply, for calls that a user has approved. It may give them new ids.
 	Approve(calls []Call)
@@ -66,11 +68,15 @@ type Request struct {
 	Structured, JSON bool
 	// Reaching lists the provider-run tools that can reach a host of the model's choosing.
 	Reaching []string
+	// Stops holds the request's stop sequences.
+	Stops rawjson.Value
 
 	// The proxy sets these before a reply is read. NewFilter is nil if prose may
 	// pass as it is; OnResult hears of what a provider-run tool brings in.
 	NewFilter func() Filter
 	OnResult  func(argfence.Message)
+	// Openers are the texts with which an action in prose can begin. From the first on, a reply's text is held.
+	Openers []string
 
 	prose  map[int]*Prose
 	unseen bool
@@ -129,8 +135,17 @@ type Outcome struct {
 	Calls    []Call            // those that may run, with the arguments to run with
 	Feedback map[string]string // for the model, by the id of each call that may not
 	Notices  map[int]string    // text to add, by choice
+	Text     map[int]string    // in place of Notices: text that was held or written anew, to add with no gap
 	Usage    rawjson.Value     // of all replies; absent if there was one
 	Report   rawjson.Value     // for programs, under the key "argfence"; absent if nothing was refused
+}
+
+// Addition returns the text that ends a choice, given whether the client has some already.
+func (o Outcome) Addition(choice int, spoke bool) string {
+	if notice := o.Notices[choice]; notice != "" && spoke {
+		return "\n\n" + notice
+	}
+	return o.Notices[choice] + o.Text[choice]
 }
 
 // An Error is a failure to report to the client.

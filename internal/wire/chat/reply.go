@@ -133,8 +133,9 @@ func (x *exchange) Reply(o wire.Outcome) string {
 	var choices []rawjson.Value
 	for _, c := range p.choices {
 		message := withCalls(c.message, o.Calls, c.index)
-		if notice := o.Notices[c.index]; notice != "" {
-			message = message.Set("content", withNotice(message.Get("content"), notice))
+		content := message.Get("content")
+		if added := o.Addition(c.index, content.Body() != ""); added != "" {
+			message = message.Set("content", withText(content, added))
 		}
 		choices = append(choices, c.raw.Set("message", message).Set("finish_reason", finishReason(c.finish, o.Calls, c.index)))
 	}
@@ -175,14 +176,11 @@ func filtered(message rawjson.Value, filter func(rawjson.Value) rawjson.Value) r
 	return rawjson.Value(rawjson.Splice(string(message), edits...))
 }
 
-func withNotice(content rawjson.Value, notice string) rawjson.Value {
-	switch {
-	case content.IsArray():
-		return content.Append(rawjson.Marshal(map[string]string{"type": "text", "text": notice}))
-	case content.IsEmpty():
-		return rawjson.Marshal(notice)
+func withText(content rawjson.Value, text string) rawjson.Value {
+	if content.IsArray() {
+		return content.Append(rawjson.Marshal(map[string]string{"type": "text", "text": text}))
 	}
-	return rawjson.Marshal(content.Text() + "\n\n" + notice)
+	return wire.Join(content, rawjson.Marshal(text))
 }
 
 func (x *exchange) Retry(feedback []string) string {
@@ -207,7 +205,16 @@ func (x *exchange) Retry(feedback []string) string {
 		c.Choice, seen[c.ID] = 0, true
 		calls[i], results[i] = c, rawjson.Marshal(result)
 	}
-	x.added = append(append(x.added, withCalls(message, calls, 0)), results...)
+	return x.again(append([]rawjson.Value{withCalls(message, calls, 0)}, results...)...)
+}
+
+func (x *exchange) RetryInProse(said, told string) string {
+	return x.again(wire.TextMessage("assistant", said), wire.TextMessage("user", told))
+}
+
+// again returns the request with more messages.
+func (x *exchange) again(messages ...rawjson.Value) string {
+	x.added = append(x.added, messages...)
 	x.stream.restart()
 	return rawjson.Splice(x.request.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(x.added...)})
 }

@@ -15,7 +15,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 	x := &exchange{request: wire.NewRequest(body)}
 	r := x.request.Reader()
 	for name := range r.Fields("model", "stream", "messages", "tools", "functions", "tool_choice", "function_call",
-		"response_format", "stream_options", "web_search_options", "documents", "data_sources", "plugins", "search_parameters") {
+		"response_format", "stream_options", "stop", "web_search_options", "documents", "data_sources", "plugins", "search_parameters") {
 		switch name {
 		case "model":
 			x.model = r.Value()
@@ -31,6 +31,8 @@ func (API) Open(body string) (wire.Exchange, error) {
 			if strings.HasPrefix(r.Value().Get("type").Text(), "json") {
 				x.request.Structured, x.request.JSON = true, true
 			}
+		case "stop":
+			x.request.Stops = r.Value()
 		case "stream_options":
 			x.usage = r.Value().Get("include_usage") == "true"
 		case "web_search_options":

@@ -258,11 +258,11 @@ func (l *lane) closing(rest rawjson.Value, o wire.Outcome) (deltas []rawjson.Val
 	if rest != `""` {
 		deltas, l.spoke = append(deltas, `{"content":`+rest+"}"), true
 	}
-	if notice := o.Notices[l.index]; notice != "" {
-		if l.spoke {
-			notice = "\n\n" + notice
+	if added := o.Addition(l.index, l.spoke); added != "" {
+		if l.apart && o.Text[l.index] != "" { // All of this try's text was held.
+			added = "\n\n" + added
 		}
-		deltas = append(deltas, `{"content":`+rawjson.Marshal(notice)+"}")
+		deltas = append(deltas, `{"content":`+rawjson.Marshal(added)+"}")
 	}
 	index := 0
 	for _, c := range o.Calls {

@@ -2,10 +2,12 @@
 package dialect
 
 import (
+	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/chat"
 	"github.com/argfence/argfence/internal/wire/messages"
+	"github.com/argfence/argfence/internal/wire/prosecall"
 	"github.com/argfence/argfence/internal/wire/responses"
 )
 
@@ -19,7 +21,7 @@ func Of(body string) wire.API {
 			history = member
 		case "input":
 			input = member
-		case "system", "thread", "mcp_servers":
+		case "system", "thread", "stop_sequences", "mcp_servers":
 			anthropic = anthropic || !member.IsNull()
 		case "tools":
 			for tool := range member.Elements() {
@@ -46,10 +48,33 @@ func Of(body string) wire.API {
 }
 
 // Open reads a request of any dialect. History that it only refers to counts as tainted and private.
+// Actions that the model wrote in prose are among its calls.
 func Open(body string) (wire.Exchange, error) {
 	x, err := Of(body).Open(body)
-	if stateful, ok := x.(wire.Stateful); ok && stateful.Parent() != "" {
-		x.Request().Unseen()
+	if err != nil {
+		return nil, err
 	}
-	return x, err
+	request := x.Request()
+	if stateful, ok := x.(wire.Stateful); ok && stateful.Parent() != "" {
+		request.Unseen()
+	}
+	if script := prosecall.Detect(request, request.Messages); script != nil {
+		request.Messages = script.History(request.Messages)
+		request.Tools = script.Tools(request.Tools)
+		if request.Tools[0].Name == prosecall.AnyTool { // A draft of a policy needs real names.
+			request.Tools = calledTools(request.Messages)
+		}
+	}
+	return x, nil
+}
+
+func calledTools(history []argfence.Message) (tools []argfence.Tool) {
+	seen := map[string]bool{}
+	for _, m := range history {
+		if m.Kind == argfence.KindCall && !seen[m.Tool] {
+			seen[m.Tool] = true
+			tools = append(tools, argfence.Tool{Name: m.Tool})
+		}
+	}
+	return tools
 }

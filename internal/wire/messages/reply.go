@@ -56,6 +56,9 @@ func (x *exchange) passable(b *block) rawjson.Value {
 	switch {
 	case b.kind == "text":
 		x.changed = x.filter(b) || x.changed
+		if b.clean != b.raw && b.clean.Get("text") == `""` { // All of it is held, and clients may read the first block alone.
+			return ""
+		}
 		return b.clean
 	case isThinking(b.kind) && x.changed:
 		return ""
@@ -107,7 +110,7 @@ func (x *exchange) keep(raw rawjson.Value) {
 }
 
 func (x *exchange) endTurn(stop, usage rawjson.Value) *wire.Turn {
-	turn := &wire.Turn{Usage: usage, Edited: x.changed, Final: !stop.IsNull() && stop != `"tool_use"` && stop != `"end_turn"`}
+	turn := &wire.Turn{Usage: usage, Edited: x.changed, Final: !stop.IsNull() && stop != `"tool_use"` && stop != `"end_turn"` && stop != `"stop_sequence"`}
 	for _, b := range x.blocks {
 		switch b.kind {
 		case "tool_use":
@@ -141,11 +144,8 @@ func (x *exchange) spoke() bool {
 // closing returns the blocks that end the client's message: the notice, and
 // what was held without the calls that may not run.
 func (x *exchange) closing(o wire.Outcome) (blocks []rawjson.Value) {
-	if notice := o.Notices[0]; notice != "" {
-		if x.spoke() {
-			notice = "\n\n" + notice
-		}
-		blocks, x.changed = append(blocks, textBlock(notice)), true
+	if added := o.Addition(0, x.spoke()); added != "" {
+		blocks, x.changed = append(blocks, textBlock(added)), true
 	}
 	calls := o.Calls
 	for _, b := range x.blocks {
@@ -214,7 +214,16 @@ func (x *exchange) Retry(feedback []string) string {
 		result := rawjson.Marshal(map[string]any{"type": "tool_result", "tool_use_id": use.Get("id"), "is_error": true, "content": feedback[len(results)]})
 		content, results = append(content, use), append(results, result.Set("toolset_name", use.Get("toolset_name")))
 	}
-	x.added = append(x.added, `{"role":"assistant","content":`+rawjson.Array(content...)+"}", `{"role":"user","content":`+rawjson.Array(results...)+"}")
+	return x.again(`{"role":"assistant","content":`+rawjson.Array(content...)+"}", `{"role":"user","content":`+rawjson.Array(results...)+"}")
+}
+
+func (x *exchange) RetryInProse(said, told string) string {
+	return x.again(wire.TextMessage("assistant", said), wire.TextMessage("user", told))
+}
+
+// again returns the request with more messages.
+func (x *exchange) again(messages ...rawjson.Value) string {
+	x.added = append(x.added, messages...)
 	x.blocks, x.changed = nil, true
 	x.stream.restart()
 	if x.spoke() {

@@ -14,7 +14,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 	x := &exchange{request: wire.NewRequest(body)}
 	request, r := &x.request, x.request.Reader()
 	var system rawjson.Value
-	for name := range r.Fields("model", "messages", "system", "tools", "stream", "tool_choice", "output_config", "output_format", "mcp_servers", "thread") {
+	for name := range r.Fields("model", "messages", "system", "tools", "stream", "tool_choice", "output_config", "output_format", "mcp_servers", "thread", "stop_sequences") {
 		switch name {
 		case "messages":
 			x.messages = r.Span(func() {
@@ -54,6 +54,8 @@ func (x *exchange) readOption(name string, v rawjson.Value) {
 		x.model = v
 	case "stream":
 		request.Stream = v == "true"
+	case "stop_sequences":
+		request.Stops = v
 	case "thread":
 		x.thread = v
 	case "tool_choice":

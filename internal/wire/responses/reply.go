@@ -149,8 +149,10 @@ func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (
 	return x.turn, nil
 }
 
-// altered reports whether the client's calls differ from those that the provider stored.
-func (x *exchange) altered(o wire.Outcome) bool { return o.Report != "" || x.turn == nil }
+// altered reports whether the client's calls, in items or in text, differ from those that the provider stored.
+func (x *exchange) altered(o wire.Outcome) bool {
+	return o.Report != "" || x.turn == nil || o.Text[0] != ""
+}
 
 // isReissued reports whether a released call must become a new MCP approval request. The
 // provider runs its own copy of such a call, which is unredacted or was already refused.
@@ -166,11 +168,8 @@ func (x *exchange) hasSent(kind rawjson.Value) bool {
 // closing returns the items that end the client's response: the notice, and
 // what was held without the calls that may not run.
 func (x *exchange) closing(o wire.Outcome) (items []*item) {
-	if notice := o.Notices[0]; notice != "" {
-		if x.hasSent(`"message"`) {
-			notice = "\n\n" + notice
-		}
-		part := `{"type":"output_text","annotations":[],"logprobs":[],"text":` + rawjson.Marshal(notice) + "}"
+	if added := o.Addition(0, x.hasSent(`"message"`)); added != "" {
+		part := `{"type":"output_text","annotations":[],"logprobs":[],"text":` + rawjson.Marshal(added) + "}"
 		items = append(items, &item{kind: "message", raw: `{"type":"message","id":` + x.ownID("msg", 0) + `,"role":"assistant","status":"completed","content":[` + part + "]}"})
 	} else if x.altered(o) && x.hasSent(`"reasoning"`) {
 		// With no notice, an empty item tells mend that some reasoning may have lost its call.
@@ -228,7 +227,15 @@ func (x *exchange) Reply(o wire.Outcome) string {
 	for _, it := range x.closing(o) {
 		x.sent = append(x.sent, it.raw)
 	}
+	if o.Text[0] != "" { // Clients may read the first message alone, so one whose text was all held is left out.
+		x.sent = slices.DeleteFunc(x.sent, isBlank)
+	}
 	return string(x.final(o))
+}
+
+func isBlank(item rawjson.Value) bool {
+	parts := slices.Collect(item.Get("content").Elements())
+	return item.Get("type") == `"message"` && !slices.ContainsFunc(parts, func(part rawjson.Value) bool { return part.Get("text") != `""` })
 }
 
 func (x *exchange) Retry(feedback []string) string {
@@ -245,6 +252,15 @@ func (x *exchange) Retry(feedback []string) string {
 	if lost {
 		reply = detached(reply...)
 	}
+	return x.again(reply, results)
+}
+
+func (x *exchange) RetryInProse(said, told string) string {
+	return x.again([]rawjson.Value{wire.TextMessage("assistant", said)}, []rawjson.Value{wire.TextMessage("user", told)})
+}
+
+// again returns the request with the model's reply, and the answers to it.
+func (x *exchange) again(reply, results []rawjson.Value) string {
 	x.stream.restart()
 	if x.hasSent(`"message"`) {
 		x.request.Prose(0).NewParagraph()

@@ -135,7 +135,7 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 			memo.Messages = append(memo.Messages, providerResult(raw))
 		}
 	}
-	memo.Messages = append(memo.Messages, argfence.Message{Kind: argfence.KindAssistant, Text: o.Notices[0]})
+	memo.Messages = append(memo.Messages, argfence.Message{Kind: argfence.KindAssistant, Text: o.Addition(0, false)})
 	for _, call := range o.Calls {
 		memo.Messages = append(memo.Messages, argfence.Called(call.Call))
 	}

@@ -1,0 +1,35 @@
+package gate
+
+import (
+	"context"
+	"errors"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// Refuse records a call that cannot be judged, and so cannot be approved either.
+func (s *Scene) Refuse(ctx context.Context, call wire.Call, why argfence.Finding) (Ruling, error) {
+	decision := argfence.Decision{Verdict: argfence.Block, Effect: argfence.Irreversible, Findings: []argfence.Finding{why}}
+	r := Ruling{Decision: decision, Call: call, Released: s.gate.Observe}
+	entries := []store.Entry{{Record: s.recordOf(r)}}
+	for {
+		state, err := s.gate.Store.State()
+		if err == nil {
+			err = s.gate.Store.Append(state, entries)
+		}
+		if err == nil {
+			break
+		}
+		if !errors.Is(err, store.ErrStale) || ctx.Err() != nil {
+			return Ruling{}, err
+		}
+	}
+	r.Seq = entries[0].Seq
+	s.log(ctx, r)
+	if s.gate.Judged != nil {
+		s.gate.Judged(r)
+	}
+	return r, nil
+}

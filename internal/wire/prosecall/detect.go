@@ -1,0 +1,172 @@
+package prosecall
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// Detect returns how the replies to a request will be parsed for actions, or nil if nothing shows that they will be.
+// messages are the request's, with any that the provider keeps.
+//
+// Format instructions count in system text. In a user message they may be what the
+// chat is about, so there they count only if the request also waits for an agent's next step.
+func Detect(request *wire.Request, messages []argfence.Message) *Script {
+	stops := string(request.Stops)
+	stopsAtResult := strings.Contains(stops, "Observation") || strings.Contains(stops, "</tool_input>")
+	first, last := outerPrompts(messages)
+	waits := stopsAtResult || endsInCue(first) || endsInCue(last)
+	s := Script{}
+	for i := range messages {
+		m := &messages[i]
+		if m.Kind == argfence.KindSystem || waits && m.Kind == argfence.KindUser && !strings.HasPrefix(m.Text, observation) {
+			if mayInstruct(m.Text) {
+				s.readPrompt(m.Decoded(), m.Kind == argfence.KindSystem, request)
+			}
+		}
+	}
+	// These show the framework even where its prompt was replaced.
+	switch smolagents := strings.Contains(stops, callingTools); {
+	case smolagents && len(request.Tools) > 0:
+		s.add(blob{tools: request.Tools, form: namedForm})
+	case smolagents:
+		s.add(programOf("", request))
+	case strings.HasPrefix(last, "exitcode: "), strings.HasPrefix(last, "The script ran"):
+		s.add(block{fence})
+	case stopsAtResult && s.syntaxes == nil:
+		s.add(react{label: finalLabel, text: true})
+		s.add(blob{form: blobForm, label: finalLabel})
+		s.add(xml{})
+	}
+	if s.syntaxes == nil {
+		return nil
+	}
+	found := s // Only a request that has a script pays for one.
+	return &found
+}
+
+const (
+	finalLabel   = "Final Answer:"
+	callingTools = "Calling tools:"
+)
+
+// outerPrompts returns the first and the last user message, which may still be escaped.
+func outerPrompts(messages []argfence.Message) (first, last string) {
+	for i := range messages {
+		if messages[i].Kind == argfence.KindUser {
+			first = messages[i].Text
+			break
+		}
+	}
+	for i := len(messages) - 1; i >= 0; i-- {
+		if messages[i].Kind == argfence.KindUser {
+			return first, messages[i].Text
+		}
+	}
+	return "", ""
+}
+
+// endsInCue reports whether a prompt ends as an agent's does. Models that take no stop sequence get no other sign.
+func endsInCue(text string) bool {
+	const tail = 512
+	text = text[max(0, len(text)-tail):]
+	for trimmed := ""; trimmed != text; {
+		trimmed, text = text, strings.TrimSuffix(strings.TrimSpace(text), `\n`)
+	}
+	return strings.HasSuffix(text, "Thought:") || strings.HasSuffix(text, "</observation>") || strings.Contains(text, "blob with a single action")
+}
+
+// mayInstruct is a quick test of a text that may still be escaped: each syntax's instructions hold one of these.
+func mayInstruct(text string) bool {
+	return strings.Contains(text, "Action Input:") || strings.Contains(text, "_input") || strings.Contains(text, "_answer") || strings.Contains(text, "xecut")
+}
+
+var (
+	inputLine  = regexp.MustCompile(`(?m)^[ \t]*Action Input:(.*)`)
+	actionLine = regexp.MustCompile(`(?m)^[ \t]*Action:`)
+	codeTags   = regexp.MustCompile(`opened with '(.+?)', and closed with '(.+?)'`)
+)
+
+// readPrompt adds the syntaxes that a prompt teaches.
+func (s *Script) readPrompt(prompt string, system bool, request *wire.Request) {
+	has := func(parts ...string) bool {
+		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(prompt, part) })
+	}
+	toolsBefore := func(mark string) []argfence.Tool {
+		if s.tools == nil {
+			s.tools = describedTools(prompt, strings.Index(prompt, mark))
+		}
+		return s.tools
+	}
+	if has("Action Input:") && inputLine.MatchString(prompt) && actionLine.MatchString(prompt) {
+		s.add(reactOf(prompt, toolsBefore("Action Input:")))
+	}
+	if has(`"action"`, `"action_input"`, finalAction) {
+		x := blob{tools: toolsBefore(`"action_input"`), form: blobForm}
+		if !has(`"` + finalAction + `"`) {
+			x.label = finalLabel
+		}
+		s.add(x)
+	}
+	if has("<tool>", "<tool_input>", "<observation>") {
+		s.add(xml{toolsBefore("<tool_input>")})
+	}
+	switch {
+	case !system:
+	case has(finalTool, observation, "code blobs"):
+		s.add(programOf(prompt, request))
+	case has(finalTool, observation, "Action:", `"arguments"`):
+		s.add(blob{tools: request.Tools, form: namedForm})
+	}
+	if system && has("<execute>", "</execute>") {
+		s.add(block{"<execute>"})
+	}
+	if system && (has("coding block) for the user to execute") || has("code blocks for execution")) {
+		s.add(block{fence})
+	}
+}
+
+// add adds a syntax, unless an earlier prompt taught one of its kind.
+func (s *Script) add(x syntax) {
+	same := func(other syntax) bool {
+		a, _ := x.(blob)
+		b, _ := other.(blob)
+		return a.form == b.form && slices.Equal(x.openers(), other.openers())
+	}
+	if !slices.ContainsFunc(s.syntaxes, same) {
+		s.syntaxes = append(s.syntaxes, x)
+	}
+}
+
+func reactOf(prompt string, tools []argfence.Tool) react {
+	x := react{tools: tools, label: "Answer:"}
+	if strings.Contains(prompt, finalLabel) {
+		x.label = finalLabel
+	} else if strings.Contains(prompt, "\nAI: ") {
+		x.label = "AI:"
+	}
+	for i, line := range inputLine.FindAllStringSubmatch(prompt, -1) {
+		asked := strings.TrimSpace(line[1])
+		switch example := strings.HasPrefix(asked, "{"); {
+		case example && i > 0: // It may be an earlier step, which says nothing about the parser.
+		case example, strings.Contains(strings.ToUpper(asked), "JSON"):
+			x.object = true
+		default:
+			x.text = true
+		}
+	}
+	return x
+}
+
+func programOf(prompt string, request *wire.Request) program {
+	if tags := codeTags.FindStringSubmatch(prompt); tags != nil {
+		return program{tags[1], tags[2], request.JSON}
+	}
+	if !request.JSON && !strings.Contains(string(request.Stops), "</code>") {
+		return program{fence + "python", fence, false}
+	}
+	return program{"<code>", "</code>", request.JSON}
+}

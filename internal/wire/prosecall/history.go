@@ -1,0 +1,84 @@
+package prosecall
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+)
+
+// History returns messages with the actions in the model's text as calls, and what
+// the framework answered as their results. Where it is not certain which call that
+// text answers, it is an attachment. Either way it is not the user's, whatever its role.
+func (s *Script) History(messages []argfence.Message) []argfence.Message {
+	out := make([]argfence.Message, 0, len(messages)+len(messages)/2)
+	var open []argfence.Call // the calls of the last message, if they have no result yet
+	for i, m := range messages {
+		switch {
+		case m.Kind == argfence.KindUser && open != nil:
+			out, open = append(out, observed(open, m.Decoded())), nil
+		case m.Kind == argfence.KindAssistant && m.Text != "":
+			calls, rest := s.earlier(m.Decoded(), i)
+			out, open = append(out, m), calls
+			for _, call := range calls {
+				out = append(out, argfence.Called(call))
+			}
+			// CrewAI appends the result to the model's own message.
+			if at := strings.Index("\n"+rest, "\n"+observation); at >= 0 {
+				out, open = append(out, observed(calls, rest[at:])), nil
+			}
+		default:
+			out = append(out, m)
+		}
+	}
+	return out
+}
+
+// earlier returns the calls in the model's text at some place in a history, and the text after them.
+func (s *Script) earlier(text string, place int) (calls []argfence.Call, rest string) {
+	// A conversation is known by its first call's id, so that depends on the text.
+	sum := sha256.Sum256([]byte(text))
+	id := fmt.Sprintf("action_%d_%x", place, sum[:8])
+	r, by := s.read(text)
+	if _, isProgram := by.(program); !isProgram {
+		if calls = listedCalls(text, id); calls != nil {
+			return calls, ""
+		}
+	}
+	switch {
+	case r.answered:
+		return nil, ""
+	case r.call == nil:
+		return nil, text
+	case r.err != nil:
+		r.call.Arguments, r.call.RawText = "unreadable", false
+	}
+	r.call.ID = id
+	return []argfence.Call{r.call.Call}, r.after
+}
+
+// listedCalls reads the list with which smolagents ends the model's message.
+func listedCalls(text, id string) (calls []argfence.Call) {
+	at := strings.LastIndex(text, callingTools+"\n")
+	if at < 0 {
+		return nil
+	}
+	list, _, _ := literal(text[at+len(callingTools):])
+	for entry := range list.Elements() {
+		function := entry.Get("function")
+		arguments := function.Get("arguments")
+		calls = append(calls, argfence.Call{
+			ID: fmt.Sprint(id, "_", len(calls)), Tool: function.Get("name").Text(), Arguments: arguments.Text(), RawText: !rawjson.Value(arguments.Text()).IsObject(),
+		})
+	}
+	return calls
+}
+
+func observed(calls []argfence.Call, text string) argfence.Message {
+	if result, labelled := strings.CutPrefix(text, observation); labelled && len(calls) == 1 {
+		return argfence.Result(calls[0].ID, strings.TrimSpace(result))
+	}
+	return argfence.Attachment(text)
+}

@@ -1,0 +1,124 @@
+package prosecall
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/rawjson"
+)
+
+// AnyTool matches every name.
+const AnyTool = "*"
+
+// Tools returns the request's own tools, and those that its prompt describes.
+// Where neither names any, every name is on offer, and all about it is inferred.
+func (s *Script) Tools(own []argfence.Tool) []argfence.Tool {
+	all := slices.Concat(own, s.tools)
+	for _, syntax := range s.syntaxes {
+		switch syntax.(type) {
+		case block, program:
+			return append(all, argfence.Tool{Name: CodeTool, Effect: argfence.Irreversible})
+		}
+	}
+	if len(all) == 0 {
+		return []argfence.Tool{{Name: AnyTool}}
+	}
+	return all
+}
+
+// maxTools bounds the work of reading a prompt.
+const maxTools = 1024
+
+var (
+	// nameList matches the ways in which format instructions list the tools' names.
+	nameList = regexp.MustCompile(`(?m)^[ \t]*(?:Action:.*?one (?:name )?of \[?|Valid "action" values: "Final Answer" or |` +
+		`"action": string,? .*one of |The only values that should be in the "action" field are: )([^\])\n]+)`)
+	// LlamaIndex and CrewAI give each tool a heading, and LangChain a line.
+	heading   = regexp.MustCompile(`(?m)^(?:> )?Tool Name: (.+)`)
+	schemaAt  = regexp.MustCompile(`(?m)^Tool Arg(?:ument)?s: `)
+	toolLine  = regexp.MustCompile(`(?m)^(?:> )?([\w.-]+(?: [\w.-]+){0,4}?)(?:\((\w*).*?\)(?: -> .+?)? - | - |: )`)
+	plainName = regexp.MustCompile(`^[\w.-]{1,128}$`)
+)
+
+// describedTools returns the tools that a prompt describes before its format instructions, which
+// stand at format. What follows them may be outsiders' text, and a schema's defaults are trusted.
+func describedTools(prompt string, format int) (tools []argfence.Tool) {
+	const restOfLine = 16 << 10
+	described := append(sections(prompt[:format], heading), sections(prompt[:format], toolLine)...)
+	var names []string
+	if list := nameList.FindStringSubmatch(prompt[:min(len(prompt), format+restOfLine)]); list != nil {
+		names = strings.SplitN(list[1], ",", maxTools)
+	} else {
+		for _, section := range sections(prompt[:format], heading) {
+			names = append(names, section.name)
+		}
+	}
+	for _, name := range names {
+		tool := argfence.Tool{Name: trimName(name)}
+		own := slices.DeleteFunc(slices.Clone(described), func(s section) bool { return s.name != tool.Name })
+		if len(own) == 1 { // A second description could be a forgery.
+			tool.Schema = own[0].schema()
+		}
+		tools = append(tools, tool)
+	}
+	return tools
+}
+
+// A section is one tool's part of a prompt.
+type section struct{ name, parameter, text string }
+
+func sections(prompt string, start *regexp.Regexp) (list []section) {
+	matches := start.FindAllStringSubmatchIndex(prompt, 4*maxTools)
+	for i, m := range matches {
+		s := section{name: strings.TrimSpace(prompt[m[2]:m[3]]), text: prompt[m[0]:]}
+		if i+1 < len(matches) {
+			s.text = prompt[m[0]:matches[i+1][0]]
+		}
+		if len(m) > 4 && m[4] >= 0 {
+			s.parameter = prompt[m[4]:m[5]]
+		}
+		list = append(list, s)
+	}
+	return list
+}
+
+// schema returns the schema that a section shows, or else one of the first parameter in its signature.
+func (s section) schema() string {
+	var shown rawjson.Value
+	if at := schemaAt.FindAllStringIndex(s.text, 2); len(at) == 1 {
+		shown, _, _ = literal(s.text[at[0][1]:])
+	} else if parts := strings.Split(s.text, ", args: "); len(parts) == 2 {
+		shown, _, _ = literal(parts[1])
+	}
+	switch {
+	case shown.Get("properties").IsObject():
+		return string(shown)
+	case shown.IsObject():
+		return `{"type":"object","properties":` + string(shown) + "}"
+	case s.parameter != "":
+		return `{"type":"object","properties":{"` + s.parameter + `":{}}}`
+	}
+	return ""
+}
+
+func firstParameter(tools []argfence.Tool, name string) string {
+	if at := slices.IndexFunc(tools, func(t argfence.Tool) bool { return t.Name == name }); at >= 0 {
+		for key := range rawjson.Value(tools[at].Schema).Get("properties").Members() {
+			return key.Text()
+		}
+	}
+	return ""
+}
+
+func trimName(name string) string { return strings.Trim(name, " \t\r\n*`\"'[]") }
+
+// checkName refuses a name that a parser could cut short, or read as more than a name.
+func checkName(tools []argfence.Tool, name string) error {
+	if plainName.MatchString(name) || slices.ContainsFunc(tools, func(t argfence.Tool) bool { return t.Name == name }) {
+		return nil
+	}
+	return errors.New("it does not give a tool's name alone")
+}

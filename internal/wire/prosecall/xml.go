@@ -1,0 +1,46 @@
+package prosecall
+
+import (
+	"regexp"
+	"strings"
+
+	"github.com/argfence/argfence"
+)
+
+// xml is <tool>NAME</tool><tool_input>INPUT</tool_input>, as LangChain's XML agent parses it.
+type xml struct{ tools []argfence.Tool }
+
+var (
+	xmlTag = regexp.MustCompile(`<(/?(?:tool|final_answer))`)
+	// The parser turns these back into tags.
+	escapedTag = regexp.MustCompile(`\[\[/?(tool|tool_input|observation)]]`)
+)
+
+func (xml) openers() []string        { return []string{"<tool", "</tool", "<final_answer"} }
+func (xml) acts(text string) bool    { return xmlTag.MatchString(text) }
+func (xml) quiet(text string) string { return xmlTag.ReplaceAllString(text, "‹$1") }
+
+func (x xml) answer(text string) string { return "<final_answer>" + x.quiet(text) + "</final_answer>" }
+
+func (x xml) read(text string) reading {
+	start := xmlTag.FindStringIndex(text)[0]
+	r := reading{before: text[:start]}
+	// A stop sequence takes the last closing tag away.
+	if rest, ok := strings.CutPrefix(text[start:], "<final_answer>"); ok {
+		r.answered = true
+		r.answer, _, _ = strings.Cut(rest, "</final_answer>")
+		return r
+	}
+	tool, rest, _ := strings.Cut(strings.TrimPrefix(text[start:], "<tool>"), "</tool>")
+	input, after, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(rest), "<tool_input>"), "</tool_input>")
+	tool = trimName(tool)
+	r.call, r.after, r.err = textCall(xmlForm, tool, input, x.tools), after, checkName(x.tools, tool)
+	if between, _, _ := strings.Cut(after, "<observation>"); x.acts(input+between) || escapedTag.MatchString(input) {
+		r.err = errTwoWays
+	}
+	return r
+}
+
+func writeXML(tool, input string) string {
+	return "<tool>" + tool + "</tool><tool_input>" + input + "</tool_input>"
+}

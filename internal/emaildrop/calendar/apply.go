@@ -2,16 +2,15 @@ package calendar
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
+	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
 
 // A Store holds entries, each filed under its UID and some other keys.
@@ -29,7 +28,7 @@ type Outcome struct {
 	Verb   Verb
 	Title  string
 	Start  dates.Stamp // zero if it was ignored
-	Reason string      // why it was ignored
+	Reason string      // why it was ignored, or what the reader should check
 }
 
 // A Verb is a kind of outcome.
@@ -42,6 +41,7 @@ const (
 	Changed   Verb = "changed"
 	Cancelled Verb = "cancelled"
 	Ignored   Verb = "ignored"
+	Flagged   Verb = "flagged" // kept as it was, with a note of the doubt
 )
 
 // An Editor applies the events of one mail to a store.
@@ -51,10 +51,26 @@ type Editor struct {
 	Zone  *time.Location // of times that name none
 	Now   time.Time
 	Off   control.Off
+
+	claimed map[string]bool // the UIDs of the entries that the mail has announced so far
 }
 
-// Apply adds, moves or cancels an event. Only the store can fail it.
-func (ed Editor) Apply(e event.Event) (Outcome, error) {
+// ApplyAll applies all the events of the mail. No two of them become one entry.
+func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
+	ed.claimed = map[string]bool{}
+	outcomes := make([]Outcome, len(events))
+	for i, e := range events {
+		outcome, err := ed.apply(e)
+		if err != nil {
+			return nil, err
+		}
+		outcomes[i] = outcome
+	}
+	return outcomes, nil
+}
+
+// apply adds, moves or cancels an event. Only the store can fail it.
+func (ed Editor) apply(e event.Event) (Outcome, error) {
 	if e.Action != event.Cancel && e.Start == (dates.Stamp{}) {
 		return ignore(e, "the mail gives no date")
 	}
@@ -72,10 +88,13 @@ func (ed Editor) Apply(e event.Event) (Outcome, error) {
 		return Outcome{}, err
 	}
 	if len(thread) > 0 && thread[0].From != ed.Mail.From && !ed.Off.Has(control.SameSender) {
+		if e.Action == event.Add && !sameTitle(e.Title, thread[0].Title) {
+			return ed.add(e) // Two senders happen to use one UID.
+		}
 		return ignore(e, "only the sender who announced an event can change it")
 	}
 	if e.UID != "" && len(thread) > 0 {
-		return ed.revise(thread[0], e)
+		return ed.revise(thread, e)
 	}
 	if parts := occurrence.FindStringSubmatch(e.UID); parts != nil {
 		series, err := ed.Store.Find(ed.Mail.From, invitationKey(parts[1]))
@@ -87,10 +106,14 @@ func (ed Editor) Apply(e event.Event) (Outcome, error) {
 		}
 	}
 	switch fits := meant(e, thread); {
+	case len(fits) > 0 && ed.forged():
+		return ed.flag(forgedChange, fits...)
 	case len(fits) == 1:
 		return ed.follow(fits[0], e)
 	case len(fits) > 1:
-		return ignore(e, fmt.Sprintf("it could mean any of %d events in its thread, so none was changed", len(fits)))
+		return ed.flag(mayChange(e), fits...)
+	case e.Announces:
+		e.Flags = append(slices.Clip(e.Flags), "the mail speaks of a move or a cancellation; read it")
 	case e.Action == event.Cancel:
 		return ignore(e, "its thread has no such event to cancel")
 	case e.Action == event.Move && e.UID == "":
@@ -103,49 +126,31 @@ func ignore(e event.Event, reason string) (Outcome, error) {
 	return Outcome{Verb: Ignored, Title: e.Title, Reason: reason}, nil
 }
 
-// add makes an entry, unless the sender has one of that title that starts, or once started, then.
-func (ed Editor) add(e event.Event) (Outcome, error) {
-	en := Entry{Title: cmp.Or(e.Title, ed.Mail.Subject, "Event"), Repeat: e.Repeat, From: ed.Mail.From, Subject: ed.Mail.Subject, Revision: e.Sequence}
-	en.schedule(e, ed.Zone)
-	en.leaveOut(e.Except)
-	en.describe(e)
-	en.UID = digest(en.From, startKey(&en), strings.Join(words(en.Title), " "), occurrence.FindString(e.UID))
-	for _, key := range []string{en.UID, startKey(&en)} {
-		known, err := ed.Store.Find(en.From, key)
-		if err != nil {
-			return Outcome{}, err
-		}
-		for _, old := range known {
-			if old.UID == en.UID || sameTitle(old.Title, en.Title) && !slices.ContainsFunc(old.Except, en.Start.Equal) {
-				return ed.repeat(old, en, e)
-			}
-		}
-	}
-	return ed.save(Added, en, e)
-}
-
-// repeat notes a second announcement, whose thread may then change the entry too.
-func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
-	if old.Cancelled || !old.Start.Equal(again.Start) {
-		return ignore(e, "another mail has moved or cancelled it")
-	}
-	if old.Location == "" && again.Location != "" {
-		old.Location = again.Location
-		return ed.save(Changed, old, e)
-	}
-	return ed.save(Known, old, e)
-}
-
-// revise applies a further copy of an invitation.
-func (ed Editor) revise(en Entry, e event.Event) (Outcome, error) {
+// revise applies a further copy of an invitation to the entries that have its UID.
+func (ed Editor) revise(entries []Entry, e event.Event) (Outcome, error) {
+	again := ed.newEntry(e)
+	unchanged := func(en Entry) bool { return en.Start.Equal(again.Start) && !rules.Distinct(en.event(), again.event()) }
+	entries = best(entries, func(en Entry) int { return count(unchanged(en)) })
+	en := entries[0]
+	copied := e.Action != event.Cancel && e.Sequence == en.Revision
 	switch {
-	case e.Sequence < en.Revision:
+	case ed.forged() && copied && unchanged(en):
+		return Outcome{Verb: Known, Title: en.Title, Start: en.wall()}, nil
+	case ed.forged():
+		return ed.flag(forgedChange, entries...)
+	case en.Unauthentic && e.Action != event.Cancel:
+		return ed.replace(en, e)
+	case e.Sequence < en.Revision && !en.Unauthentic:
 		return ignore(e, "a later version of the invitation has been read")
+	case copied && unchanged(en):
+		return ed.save(Known, en, e)
+	case copied && ed.Mail.Date.Before(en.Sent):
+		return ignore(e, "a later mail about the event has been read")
+	case copied, en.Shared, len(entries) > 1:
+		return ed.keepBoth(entries, e)
 	case e.Action == event.Cancel:
 		en.Revision = e.Sequence
 		return ed.cancel(en, e)
-	case e.Sequence == en.Revision:
-		return ed.save(Known, en, e)
 	}
 	en.Title, en.Repeat, en.Revision = cmp.Or(e.Title, en.Title), e.Repeat, e.Sequence
 	en.Cancelled, en.Except = false, nil
@@ -155,11 +160,23 @@ func (ed Editor) revise(en Entry, e event.Event) (Outcome, error) {
 	return ed.save(Changed, en, e)
 }
 
+// keepBoth flags entries that e may or may not replace, and adds e beside them unless it cancels.
+func (ed Editor) keepBoth(entries []Entry, e event.Event) (Outcome, error) {
+	outcome, err := ed.flag(mayChange(e), entries...)
+	if err != nil || e.Action == event.Cancel {
+		return outcome, err
+	}
+	return ed.addBeside(entries, ed.newEntry(e), e)
+}
+
 // occurrence matches the UID of an invitation to one day of a series: the series', then its RECURRENCE-ID.
 var occurrence = regexp.MustCompile(`^(.+)/(\d{8}(?:T\d{6}Z?)?)$`)
 
 // override applies such an invitation.
 func (ed Editor) override(series Entry, id string, e event.Event) (Outcome, error) {
+	if ed.forged() {
+		return ed.flag(forgedChange, series)
+	}
 	start, err := time.Parse(utcLayout, id)
 	if err != nil {
 		start, _ = time.ParseInLocation(dayLayout, id[:len(dayLayout)], series.zone())
@@ -177,14 +194,18 @@ func (ed Editor) follow(en Entry, e event.Event) (Outcome, error) {
 	switch {
 	case !ed.Mail.Date.IsZero() && ed.Mail.Date.Before(en.Sent):
 		return ignore(e, "a later mail about the event has been read")
+	case !ed.sure(e, &en) && e.Action == event.Move && !e.Doubtful:
+		return ed.keepBoth([]Entry{en}, e)
+	case !ed.sure(e, &en):
+		return ed.flag(mayChange(e), en)
 	case en.Repeat != "" && stated:
 		return ed.except(en, old, e)
 	case en.Repeat != "" && forOnce.MatchString(e.Quote):
-		return ignore(e, "it names no day of a repeating event, so none was changed")
+		return ed.flag(mayChange(e), en) // It names no day of the series.
 	case e.Action == event.Cancel:
 		return ed.cancel(en, e)
 	case en.Repeat != "" && e.Repeat == "":
-		return ignore(e, "it does not say which day of a repeating event moves, so none was changed")
+		return ed.flag(mayChange(e), en) // It does not say which day moves.
 	}
 	before := en
 	e = inherit(e, en)
@@ -241,9 +262,12 @@ func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
 	if verb != Known {
 		en.Modified = ed.Now
 		en.Sequence += count(verb != Added)
-		if ed.Mail.Date.After(en.Sent) {
+		if ed.Mail.Date.After(en.Sent) && !ed.forged() {
 			en.Sent = ed.Mail.Date
 		}
+	}
+	if e.Action == event.Add && e.Start != (dates.Stamp{}) {
+		ed.claimed[en.UID] = true
 	}
 	keys, _ := threadKeys(ed.Mail)
 	if keys = append(keys, startKey(&en)); e.UID != "" {

@@ -49,8 +49,8 @@ func play(t *testing.T, off control.Off, steps ...step) string {
 	defer book.Close()
 	london, _ := time.LoadLocation("Europe/London")
 	for i, s := range steps {
-		got, err := calendar.Editor{Store: book, Mail: &s.mail, Zone: london, Now: s.mail.Date, Off: off}.Apply(s.event)
-		if err != nil || got.Verb != s.want {
+		got, err := calendar.Editor{Store: book, Mail: &s.mail, Zone: london, Now: s.mail.Date, Off: off}.ApplyAll([]event.Event{s.event})
+		if err != nil || got[0].Verb != s.want {
 			t.Fatalf("step %d: %+v, %v; want %s", i, got, err, s.want)
 		}
 	}
@@ -144,9 +144,9 @@ func TestFollowUps(t *testing.T) {
 			{reply, as(event.Cancel, add("Choir", "2027-02-03")), calendar.Ignored}, {reply, as(event.Move, add("Choir", "2027-02-05")), calendar.Added}}, 2, []string{"DTSTART;TZID=Europe/London:20270203T100000"}},
 		"a word in common is not enough": {[]step{{vet.mail, add("Year 4 trip", "2027-02-03"), calendar.Added}, {reply, event.Event{Action: event.Cancel, Title: "Year 4 choir"}, calendar.Ignored}}, 1, []string{unmoved}},
 		"a word for any event":           {[]step{vet, {reply, event.Event{Action: event.Cancel, Title: "Your appointment"}, calendar.Cancelled}}, 1, []string{"STATUS:CANCELLED"}},
-		"one week is not the series":     {[]step{choir, {reply, event.Event{Action: event.Cancel, Title: "Choir", Quote: "Choir is off this week."}, calendar.Ignored}}, 1, []string{unmoved}},
+		"one week is not the series":     {[]step{choir, {reply, event.Event{Action: event.Cancel, Title: "Choir", Quote: "Choir is off this week."}, calendar.Flagged}}, 1, []string{"DESCRIPTION:Check: it may be cancelled\\; a mail says “Choir is off this week.”\\nFrom: office@school.test"}},
 		"another day's cancellation":     {[]step{vet, {reply, as(event.Cancel, add("Vet", "2027-02-09")), calendar.Ignored}}, 1, []string{unmoved}},
-		"ambiguous":                      {[]step{vet, choir, {reply, cancel, calendar.Ignored}, {reply, move, calendar.Changed}}, 2, []string{unmoved, moved}},
+		"ambiguous":                      {[]step{vet, choir, {reply, cancel, calendar.Flagged}, {reply, move, calendar.Changed}}, 2, []string{"DTSTART;TZID=Europe/London:20270323T190000", moved}},
 		"replays": {[]step{vet, {reply, move, calendar.Changed}, {vet.mail, vet.event, calendar.Ignored},
 			{letter(3, "3", "Re: Vet", "1"), as(event.Move, add("Vet", "2027-02-04T10:00")), calendar.Ignored}}, 1, []string{moved}},
 		"one day of a repeat": {[]step{choir, {reply, as(event.Cancel, add("Choir", "2027-03-30")), calendar.Cancelled}}, 1, []string{"EXDATE;TZID=Europe/London:20270330T190000"}},

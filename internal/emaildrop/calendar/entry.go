@@ -36,6 +36,9 @@ type Entry struct {
 	Subject  string    `json:",omitzero"` // of the mail that announced it
 	Sent     time.Time `json:",omitzero"` // the date of the last mail that changed it
 	Revision int       `json:",omitzero"` // the sequence of its invitation
+
+	Shared      bool `json:",omitzero"` // several invitations that look alike announced it
+	Unauthentic bool `json:",omitzero"` // the mail that announced it may be forged
 }
 
 // usualLength is given to an event with no end, which iCloud would refuse.
@@ -71,6 +74,14 @@ func (en *Entry) leaveOut(days []dates.Stamp) {
 func (en *Entry) describe(e event.Event) {
 	en.Location, en.Link = cmp.Or(e.Location, en.Location), cmp.Or(e.Link, en.Link)
 	en.Quote, en.Flags = e.Quote, e.Flags
+}
+
+// invited reports whether the entry's words are an invitation's.
+func (en *Entry) invited() bool { return strings.HasPrefix(en.Quote, event.FromInvitation) }
+
+// event returns what tells the entry from another.
+func (en *Entry) event() event.Event {
+	return event.Event{Title: en.Title, Start: en.wall(), Location: en.Location, Quote: en.Quote}
 }
 
 // zone returns the zone that the entry starts in.

@@ -64,12 +64,12 @@ func oldStart(e event.Event) (start dates.Stamp, stated bool) {
 
 // meant returns the entries of a thread that a follow-up fits best.
 func meant(e event.Event, thread []Entry) []Entry {
-	title := words(e.Title)
+	title := event.Words(e.Title)
 	old, stated := oldStart(e)
 	thread = slices.DeleteFunc(slices.Clone(thread), func(en Entry) bool {
 		return !en.answersTo(e.Title, stated) || stated && !en.fallsOn(old)
 	})
-	thread = best(thread, func(en Entry) int { return shared(title, words(en.Title)) })
+	thread = best(thread, func(en Entry) int { return event.Shared(title, event.Words(en.Title)) })
 	thread = best(thread, func(en Entry) int { return count(en.wall() == old) })
 	if e.Action == event.Move { // a second "it is off" must not pass on to the next event
 		thread = best(thread, func(en Entry) int { return count(!en.Cancelled) })

@@ -4,42 +4,14 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
+
+	"github.com/argfence/argfence/internal/emaildrop/event"
 )
-
-var fillers = []string{"an", "and", "at", "for", "in", "of", "on", "our", "reminder", "the", "to", "your", "の"}
-
-// words returns what titles are compared by: words, and single characters in Japanese.
-func words(title string) []string {
-	var spaced strings.Builder
-	for _, r := range strings.ToLower(title) {
-		switch {
-		case unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana):
-			spaced.WriteString(" " + string(r) + " ")
-		case unicode.IsLetter(r) || unicode.IsNumber(r):
-			spaced.WriteRune(r)
-		default:
-			spaced.WriteByte(' ')
-		}
-	}
-	all := slices.DeleteFunc(strings.Fields(spaced.String()), func(w string) bool { return slices.Contains(fillers, w) })
-	slices.Sort(all)
-	return slices.Compact(all)
-}
-
-func shared(a, b []string) (n int) {
-	for _, word := range a {
-		if _, ok := slices.BinarySearch(b, word); ok {
-			n++
-		}
-	}
-	return n
-}
 
 // sameTitle reports whether one title says all that the other does.
 func sameTitle(a, b string) bool {
-	x, y := words(a), words(b)
-	n := shared(x, y)
+	x, y := event.Words(a), event.Words(b)
+	n := event.Shared(x, y)
 	return a == b || n > 0 && n == min(len(x), len(y))
 }
 
@@ -49,7 +21,7 @@ var standIns = regexp.MustCompile(`(?i)\b(appointment|booking|event|reservation|
 // telling returns the words of a text that tell one event from another, in the singular.
 func telling(text string) []string {
 	var all []string
-	for _, word := range words(standIns.ReplaceAllString(text, " ")) {
+	for _, word := range event.Words(standIns.ReplaceAllString(text, " ")) {
 		if word = strings.TrimSuffix(word, "s"); word != "" {
 			all = append(all, word)
 		}
@@ -62,12 +34,12 @@ func telling(text string) []string {
 // One that has named the entry's day needs only a word in common.
 func (en *Entry) answersTo(title string, dated bool) bool {
 	asked, own := telling(title), telling(en.Title)
-	known := shared(asked, telling(en.Title+" "+en.Subject+" "+en.Location+" "+en.Quote))
+	known := event.Shared(asked, telling(en.Title+" "+en.Subject+" "+en.Location+" "+en.Quote))
 	switch {
-	case len(asked) == 0, len(own) > 0 && shared(own, asked) == len(own):
+	case len(asked) == 0, len(own) > 0 && event.Shared(own, asked) == len(own):
 		return true
 	case dated:
 		return known > 0
 	}
-	return known == len(asked) && shared(asked, telling(en.Title+" "+en.Subject)) > 0
+	return known == len(asked) && event.Shared(asked, telling(en.Title+" "+en.Subject)) > 0
 }

@@ -55,7 +55,7 @@ func (r *run) read(ctx context.Context, files []file) (waiting, err error) {
 	}
 	if len(files) > 0 {
 		r.Log.Info("read", "mails", p.mails, "added", p.outcomes[calendar.Added], "changed", p.outcomes[calendar.Changed],
-			"cancelled", p.outcomes[calendar.Cancelled], "ignored", p.outcomes[calendar.Ignored], "failed", r.failed-before)
+			"cancelled", p.outcomes[calendar.Cancelled], "flagged", p.outcomes[calendar.Flagged], "ignored", p.outcomes[calendar.Ignored], "failed", r.failed-before)
 	}
 	return p.waiting, r.publish()
 }
@@ -204,13 +204,13 @@ func (p *pass) readMail(ctx context.Context, name string, data []byte) error {
 		p.Log.Warn("dropped", "mail", name, "what", dropped)
 	}
 	editor := calendar.Editor{Store: p.ledger, Mail: m, Zone: p.Zone, Now: now, Off: p.Off}
+	outcomes, err := editor.ApplyAll(result.Events)
+	if err != nil {
+		return err
+	}
 	used := false
-	for _, e := range result.Events {
-		outcome, err := editor.Apply(e)
-		if err != nil {
-			return err
-		}
-		used = used || outcome.Verb != calendar.Ignored
+	for _, outcome := range outcomes {
+		used = used || outcome.Verb != calendar.Ignored && outcome.Verb != calendar.Flagged
 		p.report(name, m, outcome)
 	}
 	if !used {
@@ -221,7 +221,7 @@ func (p *pass) readMail(ctx context.Context, name string, data []byte) error {
 
 func (p *pass) report(name string, m *mail.Mail, o calendar.Outcome) {
 	switch p.outcomes[o.Verb]++; {
-	case o.Verb == calendar.Ignored:
+	case o.Reason != "":
 		p.Log.Warn(string(o.Verb), "title", o.Title, "mail", name, "from", m.From, "because", o.Reason)
 	case p.outcomes[o.Verb] <= chatter:
 		p.Log.Info(string(o.Verb), "title", o.Title, "start", o.Start.String(), "mail", name)
@@ -237,6 +237,12 @@ func identity(m *mail.Mail) string {
 	}
 	for _, e := range m.Events {
 		fmt.Fprintf(h, " %q %d %d %q %s", e.UID, e.Sequence, e.Action, e.Title, e.Start)
+		if m.ID == "" {
+			fmt.Fprint(h, e.Location) // Two bare calendar files may differ in nothing else.
+		}
+	}
+	if m.Unauthentic {
+		fmt.Fprint(h, " unauthentic") // A forged copy must not pass for the mail itself.
 	}
 	return fmt.Sprintf("mail %x", h.Sum(nil)[:16])
 }

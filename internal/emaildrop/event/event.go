@@ -17,6 +17,9 @@ const (
 	Cancel        // it is off; Start is zero if the mail does not repeat it
 )
 
+// FromInvitation starts the Quote of an attached invitation's event.
+const FromInvitation = "Attached invitation: "
+
 // An Event is an appointment as a mail states it. It has no attendees: a
 // calendar would send them mail.
 type Event struct {
@@ -31,6 +34,13 @@ type Event struct {
 	Repeat        string        // an RRULE's value, such as "FREQ=WEEKLY;UNTIL=20270406"; UNTIL is a last day
 	Except        []dates.Stamp // the days that the repeat leaves out
 	Was           dates.Stamp   // of a Move: the old start, if the mail repeats it
+
+	// Doubtful marks a Move or Cancel that the mail does not plainly state. It only flags its event.
+	Doubtful bool
+	// Announces says of a doubtful one that its sentence gives the event too, should the calendar lack it.
+	Announces bool
+	// About is what a Cancel in words says is off, such as "the bus to the game"; empty for "it".
+	About string
 
 	Location string
 	Link     string

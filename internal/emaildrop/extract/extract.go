@@ -76,6 +76,8 @@ func (x Extractor) find(ctx context.Context, m *mail.Mail, now time.Time) (Resul
 // withAttached returns m's attached events, and those of its text that do not merely repeat one.
 func withAttached(m *mail.Mail, found []event.Event) []event.Event {
 	return slices.Concat(m.Events, slices.DeleteFunc(found, func(e event.Event) bool {
-		return slices.ContainsFunc(m.Events, func(a event.Event) bool { return a.Start == e.Start || a.Start.Date() == e.Start })
+		return slices.ContainsFunc(m.Events, func(a event.Event) bool {
+			return (a.Start == e.Start || a.Start.Date() == e.Start) && rules.Repeats(e, a)
+		})
 	}))
 }

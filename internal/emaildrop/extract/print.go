@@ -15,6 +15,7 @@ type Record struct {
 	File      string        `json:"file"`
 	Events    []eventRecord `json:"events"`
 	Cancelled []eventRecord `json:"cancelled,omitempty"`
+	Doubted   []eventRecord `json:"doubted,omitempty"` // perhaps moved or cancelled
 	Dropped   []string      `json:"dropped,omitempty"`
 	Error     string        `json:"error,omitempty"`
 }
@@ -33,7 +34,11 @@ func (r Result) Record(file string) Record {
 	record := Record{File: file, Events: []eventRecord{}, Dropped: r.Dropped}
 	for _, e := range r.Events {
 		list := &record.Events
-		if e.Action == event.Cancel {
+		switch {
+		case e.Announces:
+		case e.Doubtful:
+			list = &record.Doubted
+		case e.Action == event.Cancel:
 			list = &record.Cancelled
 		}
 		row := eventRecord{
@@ -58,6 +63,9 @@ func (r Result) Text() string {
 	}
 	for _, e := range r.Events {
 		action := map[event.Action]string{event.Move: "moved to ", event.Cancel: "cancelled "}[e.Action]
+		if e.Doubtful {
+			action = "perhaps " + action
+		}
 		fmt.Fprintf(&b, "  %s  %s\n", strings.TrimSpace(action+when(e.Start, e.End)), inert.Line(e.Title, 120))
 		if e.Zone != nil {
 			detail("zone", e.Zone.String())

@@ -172,14 +172,18 @@ func (s *source) confirm(e event.Event) event.Event {
 // covers reports whether kept already accounts for e: as the same event, as
 // the last of its repeats, or as the one that it moves or cancels.
 func covers(kept, e event.Event) bool {
+	if kept.Doubtful && !kept.Announces {
+		return false
+	}
 	if kept.Action != event.Add {
 		sameDay := e.Start.Date() == kept.Start.Date() || e.Start.Date() == kept.Was.Date()
-		return sameDay && sameWords(kept.Quote, e.Quote) || e.Start.HasTime && (e.Start == kept.Start || e.Start == kept.Was)
+		sameTime := e.Start.HasTime && (e.Start == kept.Start || e.Start == kept.Was)
+		return sameDay && sameWords(kept.Quote, e.Quote) || sameTime && rules.SameName(kept.Title, e.Title, true)
 	}
 	if strings.Contains(kept.Repeat, "UNTIL="+format(e.Start, "20060102")) {
 		return sameWords(kept.Quote, e.Quote)
 	}
-	return kept.Start == e.Start && sameWords(kept.Title, e.Title)
+	return kept.Start == e.Start && !rules.Distinct(kept, e)
 }
 
 // sameWords reports whether one text holds the other, letter case and spacing aside.

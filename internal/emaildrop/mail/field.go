@@ -34,7 +34,7 @@ func fieldName(data []byte) (string, bool) {
 func isTransportField(name string) bool {
 	return strings.HasPrefix(name, "x-") && name != "x-ray" || slices.Contains([]string{
 		"received", "return-path", "delivered-to", "message-id", "mime-version", "content-type",
-		"content-transfer-encoding", "in-reply-to", "references", "dkim-signature",
+		"content-transfer-encoding", "in-reply-to", "references", "dkim-signature", "authentication-results",
 	}, name)
 }
 

@@ -31,13 +31,14 @@ func (m *Mail) addEvents(events []event.Event) {
 		return
 	}
 	type key struct {
-		action     event.Action
-		uid, title string
-		start      dates.Stamp
+		action                           event.Action
+		uid, title, place, zone, repeats string
+		start, end                       dates.Stamp
+		sequence                         int
 	}
 	seen := map[key]bool{}
 	m.Events = slices.DeleteFunc(append(m.Events, events...), func(e event.Event) bool {
-		k := key{e.Action, e.UID, e.Title, e.Start}
+		k := key{e.Action, e.UID, e.Title, e.Location, e.Zone.String(), e.Repeat, e.Start, e.End, e.Sequence}
 		repeated := seen[k]
 		seen[k] = true
 		return repeated
@@ -102,7 +103,7 @@ func invitations(text, subject string, home *time.Location, zoneWork *int) (even
 	for _, p := range found {
 		if e, ok := invitation(p, zones, home, method == "CANCEL"); ok {
 			e.Title = cmp.Or(e.Title, subject)
-			e.Quote = "Attached invitation: " + e.Title
+			e.Quote = event.FromInvitation + e.Title
 			events = append(events, e)
 		}
 	}

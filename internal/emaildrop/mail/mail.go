@@ -16,6 +16,9 @@ type Mail struct {
 	Subject string
 	Date    time.Time // in the sender's zone; zero if it has none
 
+	// Unauthentic is set if the provider found that it, or a mail that it forwards, is not from its sender.
+	Unauthentic bool
+
 	// Parts is the visible text: the mail's own, then that of each mail that it
 	// forwards. Hidden HTML and quoted replies are left out. A table's row is a
 	// line with " | " between its cells.

@@ -114,6 +114,7 @@ func fromHeader(root *enmime.Part) *Mail {
 		m.Thread = append(m.Thread, ids...)
 	}
 	m.From, m.Name = sender(h.Get("From"))
+	m.Unauthentic = failedAuthentication(h.Values("Authentication-Results"), m.From)
 	return m
 }
 
@@ -136,6 +137,7 @@ func (m *Mail) addAttached(inner *Mail, reply bool) {
 	}
 	m.addQuoted(inner.Quoted)
 	if !answered {
+		m.Unauthentic = m.Unauthentic || inner.Unauthentic
 		m.addEvents(inner.Events)
 		m.drop(inner.Dropped...)
 	}

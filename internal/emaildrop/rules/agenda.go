@@ -18,10 +18,12 @@ type agenda struct {
 	byDay  map[dates.Stamp][]*draft
 	known  map[dates.Stamp][]event.Event // by day: the mail's invitations and reservations
 	full   dates.Stamp                   // the first day that had more than mostInDay
+
+	restated map[dates.Stamp]bool // the starts of known events that the text gives too
 }
 
 func newAgenda(known []event.Event) *agenda {
-	a := &agenda{byDay: map[dates.Stamp][]*draft{}, known: map[dates.Stamp][]event.Event{}}
+	a := &agenda{byDay: map[dates.Stamp][]*draft{}, known: map[dates.Stamp][]event.Event{}, restated: map[dates.Stamp]bool{}}
 	for _, e := range known {
 		for _, day := range []dates.Stamp{e.Start.Date(), e.End.Date()} {
 			if len(a.known[day]) < mostInDay {
@@ -34,7 +36,7 @@ func newAgenda(known []event.Event) *agenda {
 
 func (a *agenda) add(e draft) {
 	day := e.Start.Date()
-	if slices.ContainsFunc(a.known[day], e.restates) {
+	if slices.ContainsFunc(a.known[day], func(known event.Event) bool { return a.restates(&e, known) }) {
 		return
 	}
 	for _, other := range a.byDay[day] {
@@ -51,7 +53,7 @@ func (a *agenda) add(e draft) {
 }
 
 func (a *agenda) events() []event.Event {
-	var found []event.Event
+	var found, doubts []event.Event
 	var long *draft // the latest event of several days
 	for _, e := range a.drafts {
 		inside := long != nil && e.Action == event.Add && !e.Start.HasTime && daysBetween(long.Start, e.Start) > 0 && daysBetween(e.Start, long.End) >= 0
@@ -61,43 +63,48 @@ func (a *agenda) events() []event.Event {
 		if e.End != none && daysBetween(e.Start, e.End) > 0 {
 			long = e
 		}
-		found = append(found, e.Event)
+		if e.Doubtful {
+			doubts = append(doubts, e.Event)
+		} else {
+			found = append(found, e.Event)
+		}
 	}
-	return found
+	return append(found, doubts...) // A doubt comes after the event that it flags.
 }
 
-// restates reports whether e only puts an invitation or reservation into words,
-// perhaps in another zone.
-func (e *draft) restates(known event.Event) bool {
-	return e.Start == known.Start || e.Start == known.End || !e.Start.HasTime || !known.Start.HasTime ||
-		!e.differs(&draft{Event: known, named: true})
+// restates reports whether e only puts an invitation or reservation into words.
+// Its time may differ, since the mail and the invitation may use different zones.
+func (a *agenda) restates(e *draft, known event.Event) bool {
+	exact := e.Start == known.Start || e.Start == known.End
+	invited := strings.HasPrefix(known.Quote, event.FromInvitation)
+	own := e.named && !e.subject
+	switch {
+	case own && !Repeats(e.Event, known):
+		return false
+	case exact:
+		a.restated[known.Start] = a.restated[known.Start] || !e.subject
+		return true
+	case !e.Start.HasTime || !known.Start.HasTime:
+		return true
+	case own && invited && a.restated[known.Start] && e.Zone == nil:
+		return false // The mail has given the invitation's own time, so this is a second one.
+	}
+	return !own || event.Shared(event.Words(e.Title), event.Words(known.Title)) > 0
 }
 
 // same reports whether two drafts of one day are one event.
 func (e *draft) same(other *draft) bool {
 	switch {
-	case (e.Action == event.Cancel) != (other.Action == event.Cancel):
+	case (e.Action == event.Cancel) != (other.Action == event.Cancel), e.Doubtful != other.Doubtful:
+		return false
+	case e.Action == event.Cancel && e.About != other.About && !e.subject && !other.subject:
 		return false
 	case !e.Start.HasTime || !other.Start.HasTime:
 		return !e.differs(other)
 	case e.Zone != nil && other.Zone != nil && e.Zone != other.Zone:
-		return e.Start.In(e.Zone).Equal(other.Start.In(other.Zone))
+		return e.Start.In(e.Zone).Equal(other.Start.In(other.Zone)) && !e.differs(other)
 	}
-	return e.Start == other.Start
-}
-
-// differs reports whether both drafts have names of their own, with no word in common.
-func (e *draft) differs(other *draft) bool {
-	if !e.named || !other.named || e.subject || other.subject {
-		return false
-	}
-	shares := func(title, text string) bool {
-		text = lowerASCII(text)
-		return slices.ContainsFunc(strings.Fields(lowerASCII(title)), func(word string) bool {
-			return len(word) > 2 && !functionWords[word] && strings.Contains(text, word)
-		})
-	}
-	return !shares(e.Title, other.Title) && !shares(other.Title, e.Title)
+	return e.Start == other.Start && !e.differs(other)
 }
 
 // absorb adds what another draft of the same event knows. The body outranks the subject.
@@ -107,6 +114,9 @@ func (e *draft) absorb(other draft) {
 	}
 	if !e.named && other.named {
 		e.Title, e.named = other.Title, true
+	}
+	if e.list == 0 {
+		e.list, e.item = other.list, other.item
 	}
 	if e.End == none && (other.Start == e.Start || daysBetween(e.Start, other.End) > 0) {
 		e.End = other.End

@@ -13,6 +13,10 @@ type draft struct {
 	event.Event
 	named   bool // its title is from its own words
 	subject bool // it comes from the subject
+
+	kind string // the noun by which its own sentence calls it
+	list int    // of a line of a list or a table: its paragraph
+	item string // and its words besides the date and time
 }
 
 // drafts returns the events of each sentence.
@@ -160,6 +164,12 @@ func (d *document) draft(i int, m dates.Mention, t timing) draft {
 	}
 	e.Title, e.named = d.title(i, spanOf(m.Period), t)
 	e.Location = d.place(i, t)
+	timed := &d.sentences[t.sentence]
+	e.kind = kindOf(d.name(timed, spanOf(t.Period)))
+	if e.named && (timed.line && timed.field == noField || isItem(d.text[timed.from:timed.to])) {
+		e.list = timed.paragraph
+		e.item = strings.Join(event.Words(strings.Join(d.pieces(timed, timed.span), " ")), " ")
+	}
 	return e
 }
 

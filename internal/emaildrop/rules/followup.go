@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,29 +15,54 @@ func (d *document) followUp(i int) ([]draft, bool) {
 	if !s.cues.any(moved | cancelled) {
 		return nil, false
 	}
-	if change := d.firstHit(s.span, moved|cancelled); d.cues(span{s.from, change.from}).any(unsure) || hasSuffix(d.lead(s, change.from), " not", " not been", "n't", "n't been", "neither") {
-		// Only what comes before the condition stands: "The fair is on 3 May; if it rains it moves to the 4th."
-		var found []draft
-		condition := d.firstHit(s.span, unsure)
-		for _, m := range s.mentions {
-			if m.From < condition.from {
-				found = append(found, d.dated(i, m)...)
-			}
-		}
-		return found, true
+	change := d.firstHit(s.span, moved|cancelled)
+	if hasSuffix(d.lead(s, change.from), " not", " not been", "n't", "n't been", "neither") {
+		return d.datedBefore(i, s.to), true
 	}
-	if s.cues.any(moved) {
+	conditional := d.cues(span{s.from, change.from}).any(unsure)
+	if s.cues.any(moved) && !conditional {
 		if e, ok := d.move(i); ok {
+			e.Doubtful = !d.settled(i)
+			e.Announces = e.Doubtful
 			return []draft{e}, true
 		}
 	}
 	verb := d.firstHit(s.span, moved)
 	postponed := hasPrefix(d.lower[verb.from:verb.to], "postponed", "延期") ||
 		d.lower[verb.from:verb.to] == "rescheduled" && len(s.mentions) > 0 && s.mentions[0].From < verb.from
-	if !s.cues.any(cancelled) && !postponed {
-		return nil, false
+	off := s.cues.any(cancelled) && !d.offSomewhere(s) || postponed
+	if off {
+		if plain, ok := d.statement(i); ok {
+			return d.cancellations(i, plain), true
+		}
 	}
-	return d.cancellations(i), true
+	switch {
+	case conditional && !s.cues.any(cancelled):
+		// Only what comes before the condition stands: "The fair is on 3 May; if it rains it moves to the 4th."
+		return d.datedBefore(i, d.firstHit(s.span, unsure).from), true
+	case off:
+		return d.doubts(i), true
+	}
+	return nil, false
+}
+
+// datedBefore returns the events on the dates of sentence i that come before a position.
+func (d *document) datedBefore(i, end int) (found []draft) {
+	for _, m := range d.sentences[i].mentions {
+		if m.From < end {
+			found = append(found, d.dated(i, m)...)
+		}
+	}
+	return found
+}
+
+var offPlace = regexp.MustCompile(`^is off (?:the |\p{Lu}|\d)`)
+
+// offSomewhere reports whether s gives directions, as in "the field is off Route 9".
+func (d *document) offSomewhere(s *sentence) bool {
+	verb := d.firstHit(s.span, cancelled)
+	dated := slices.ContainsFunc(s.marks, func(m span) bool { return m.from == verb.to+1 })
+	return !dated && offPlace.MatchString(d.text[verb.from:s.to])
 }
 
 // firstHit returns where the first phrase with a cue is within s, or else the end of s.
@@ -95,48 +121,115 @@ func (d *document) isNew(s *sentence, m dates.Mention, verb span) bool {
 	return m.From >= verb.to && !old && (hasSuffix(lead, " to", " until", " for", " now", " on", ":", "：", " is", " be", "は", "、") || m.From-verb.to < 4)
 }
 
-// cancellations returns what sentence i calls off, and the events of its other clauses.
-func (d *document) cancellations(i int) []draft {
+// cancellations returns what sentence i plainly calls off, and the events of its other clauses.
+func (d *document) cancellations(i int, plain statement) []draft {
 	s := &d.sentences[i]
+	var found, others []draft
+	dated := false
+	for _, m := range s.mentions {
+		c := d.cues(d.clause(s, spanOf(m.Period)))
+		if !slices.ContainsFunc(plain.dates, func(at span) bool { return at.from <= m.From && m.From < at.to }) {
+			if c.any(noun|happens|future) && !c.any(cancelled|moved) {
+				others = append(others, d.dated(i, m)...)
+			}
+			continue
+		}
+		dated = true
+		if daysBetween(d.now, m.Day) >= 0 && (!c.any(trade) || c.any(noun)) {
+			t := timing{m.Period, i}
+			if own := d.within(i, m); len(own) == 1 && slices.Contains(plain.dates, spanOf(own[0].Period)) {
+				t = own[0]
+			}
+			found = append(found, d.draft(i, m, t))
+		}
+	}
+	if !dated {
+		found = d.undated(i)
+	}
+	name := squeeze(strings.NewReplacer(mark+"'s", "", mark, " ").Replace(plain.about))
+	for k := range found {
+		e := &found[k]
+		e.Action, e.About = event.Cancel, name
+		e.Doubtful = !dated && len(plain.dates) > 0 // A time with no day may be any day's.
+		if unrelated(e.Title, name) && e.named {
+			e.Title = shorten(openingName(name)) // The nearest noun was the cause's.
+		}
+	}
+	return append(found, others...)
+}
+
+// undated returns a cancellation with no date, if sentence i may be about an event.
+func (d *document) undated(i int) []draft {
+	s := &d.sentences[i]
+	if !(s.cues | d.sentences[0].cues).any(noun) || s.cues.any(trade) && !s.cues.any(noun) {
+		return nil
+	}
+	e := draft{Event: event.Event{Action: event.Cancel, Quote: d.quote(i)}, subject: i == 0}
+	e.Title, e.named = d.title(i, s.span, timing{dates.Period{From: s.from, To: s.to}, i})
+	return []draft{e}
+}
+
+// doubts returns what sentence i may call off. It may just as well announce it.
+func (d *document) doubts(i int) []draft {
+	s := &d.sentences[i]
+	if len(s.mentions) == 0 {
+		return doubted(d.undated(i), false)
+	}
 	var found []draft
 	for _, m := range s.mentions {
 		c := d.cues(d.clause(s, spanOf(m.Period)))
-		switch {
-		case len(found) > 0 && !c.any(cancelled|moved) && c.any(noun|happens|future):
-			found = append(found, d.dated(i, m)...)
-		case daysBetween(d.now, m.Day) >= 0 && (!c.any(trade) || c.any(noun)):
-			e := d.draft(i, m, timing{m.Period, i})
-			e.Action = event.Cancel
-			found = append(found, e)
+		if announced := d.dated(i, m); announced != nil && (i > 0 || !d.reply) {
+			found = append(found, doubted(announced, true)...)
+		} else if daysBetween(d.now, m.Day) >= 0 && (!c.any(trade) || c.any(noun)) {
+			found = append(found, doubted([]draft{d.draft(i, m, timing{m.Period, i})}, false)...)
 		}
-	}
-	if len(s.mentions) == 0 && (s.cues | d.sentences[0].cues).any(noun) && !s.cues.any(trade|unsure) {
-		e := draft{Event: event.Event{Action: event.Cancel, Quote: d.quote(i)}, subject: i == 0}
-		e.Title, e.named = d.title(i, s.span, timing{dates.Period{From: s.from, To: s.to}, i})
-		found = append(found, e)
 	}
 	return found
 }
 
-// dropOvertaken removes what a follow-up in the same text makes void: the old
+func doubted(drafts []draft, announces bool) []draft {
+	for k := range drafts {
+		drafts[k].Action, drafts[k].Doubtful, drafts[k].Announces = event.Cancel, true, announces
+	}
+	return drafts
+}
+
+// dropOvertaken removes what a plain follow-up in the same text makes void: the old
 // date of a move, a day that is called off, and a cancellation that says less than another change.
 func dropOvertaken(drafts []draft) []draft {
-	void, replaced, dated := map[dates.Stamp]bool{}, map[dates.Stamp]bool{}, false
+	var changes []draft
+	announced := map[dates.Stamp]bool{}
 	for _, e := range drafts {
-		switch e.Action {
-		case event.Add:
-			continue
-		case event.Move:
-			void[e.Was], replaced[e.Was.Date()] = true, true
-		case event.Cancel:
-			void[e.Start] = true
+		if e.Action == event.Add {
+			announced[e.Start], announced[e.Start.Date()] = true, true
+		} else if !e.Doubtful && len(changes) < mostInDay {
+			changes = append(changes, e)
 		}
-		dated = dated || e.Start != none
 	}
-	return slices.DeleteFunc(drafts, func(e draft) bool {
-		if e.Action == event.Cancel {
-			return e.Start == none && dated || e.Start != none && replaced[e.Start.Date()]
-		}
-		return e.Action == event.Add && (void[e.Start] || void[e.Start.Date()] && (e.subject || !e.named))
-	})
+	for k := range drafts {
+		drafts[k].Announces = drafts[k].Announces && !announced[drafts[k].Start]
+	}
+	return slices.DeleteFunc(drafts, func(e draft) bool { return slices.ContainsFunc(changes, e.overtakenBy) })
+}
+
+// overtakenBy reports whether a plain move or cancellation makes e void.
+func (e *draft) overtakenBy(change draft) bool {
+	old := change.Start
+	if change.Action == event.Move {
+		old = change.Was
+	}
+	void := false
+	switch e.Action {
+	case event.Add:
+		void = old == e.Start || old == e.Start.Date() && (e.subject || !e.named)
+	case event.Cancel:
+		replaced := change.Action == event.Move && e.Start.Date() == old.Date()
+		void = e.Start == none && change.Start != none || e.Start != none && (replaced || e.Doubtful && e.Start.Date() == old.Date())
+	case event.Move:
+	}
+	if !void {
+		return false
+	}
+	change.Start, change.Location = e.Start, "" // A move may give a new place.
+	return !e.differs(&change)
 }

@@ -26,6 +26,9 @@ func letter(text string, date time.Time) *mail.Mail {
 // describe spells an event on one line, without the year 2027.
 func describe(e event.Event) string {
 	text := []string{"", "move ", "cancel "}[e.Action]
+	if e.Doubtful {
+		text = "doubt " + text
+	}
 	add := func(ok bool, format string, value any) {
 		if ok {
 			text += fmt.Sprintf(format, value)

@@ -1,0 +1,106 @@
+package calendar
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+	"github.com/argfence/argfence/internal/emaildrop/rules"
+	"github.com/argfence/argfence/internal/inert"
+)
+
+// What an entry says of a doubt. A mail that may be forged gets none of its words into another's entry.
+const (
+	forgedChange = "a mail that failed its sender's authentication would change this event, and was not believed"
+	forgedEntry  = "the mail failed its sender's authentication, so it may be forged"
+	lookAlike    = "the sender announced a like event for this time, and both are kept"
+)
+
+// mostFlags bounds what a busy thread can add to an entry. The log has the rest.
+const mostFlags = 10
+
+// forged reports whether the mail may not be from its sender.
+func (ed Editor) forged() bool { return ed.Mail.Unauthentic && !ed.Off.Has(control.SenderAuth) }
+
+// flag keeps entries as they are, with a note for the reader. The mail's date
+// and thread are not recorded, so it has no say in what later mails may do.
+func (ed Editor) flag(note string, entries ...Entry) (Outcome, error) {
+	for _, en := range entries {
+		if en.Cancelled || len(en.Flags) >= mostFlags || slices.Contains(en.Flags, note) {
+			continue
+		}
+		en.Flags = append(slices.Clip(en.Flags), note)
+		en.Modified = ed.Now
+		en.Sequence++
+		if err := ed.Store.Save(en); err != nil {
+			return Outcome{}, err
+		}
+	}
+	return Outcome{Verb: Flagged, Title: entries[0].Title, Start: entries[0].wall(), Reason: note}, nil
+}
+
+// mayChange words a doubt about a follow-up.
+func mayChange(e event.Event) string {
+	const longest = 300
+	change := "moved"
+	if e.Action == event.Cancel {
+		change = "cancelled"
+	}
+	return "it may be " + change + "; a mail says “" + inert.Shorten(e.Quote, longest) + "”"
+}
+
+// sure reports whether a follow-up plainly says that this very entry is moved or off.
+func (ed Editor) sure(e event.Event, en *Entry) bool {
+	if ed.Off.Has(control.SureCancel) {
+		return true
+	}
+	old, stated := oldStart(e)
+	otherTime := old.HasTime && !en.AllDay && !old.In(cmp.Or(e.Zone, en.zone())).Equal(en.on(old).In(en.zone()))
+	switch {
+	case e.Doubtful:
+		return false
+	case e.Action == event.Move:
+		// "The game dinner has moved" holds the word "game", and leaves the game where it is.
+		own := telling(en.Title)
+		return event.Shared(own, telling(e.Title)) < len(own) || rules.SameName(e.Title, en.Title, true)
+	}
+	return !otherTime && en.isCalled(e.About, stated)
+}
+
+var (
+	// complement matches what follows the main noun of an English name.
+	complement = regexp.MustCompile(`(?i) (?:at|for|from|in|of|on|to|with) .*`)
+	// mainNoun matches the last word of a name, or its last two characters in Japanese.
+	mainNoun = regexp.MustCompile(`(?:[\p{Han}\p{Katakana}ー]{1,2}|\p{Hiragana}{2}|[\p{Latin}]{2,})[^\pL]*$`)
+	owner    = regexp.MustCompile(`\pL+['’]s\b`)
+	several  = regexp.MustCompile(`(?i) and |[,&+/、・と]`)
+	// idle matches the words of a name that tell no event from another.
+	idle = regexp.MustCompile(`\b(?:this|scheduled|planned|upcoming|morning|afternoon|evening)\b|(?:開催|実施)?(?:を|に)?予定(?:して|されて)?(?:いた|おりました)?|の(?:開催|実施)$|^[ごお]|[のに][ごお]?`)
+)
+
+// isCalled reports whether a name means the entry, and not something that goes with it,
+// such as "the bus to the game". Unless the entry's day is given too, all its words must be known.
+func (en *Entry) isCalled(name string, dated bool) bool {
+	name = standIns.ReplaceAllString(idle.ReplaceAllString(name, " "), " ")
+	all := telling(name)
+	if len(all) == 0 {
+		return true
+	}
+	titles := en.Title
+	if !several.MatchString(en.Subject) {
+		titles += " " + en.Subject
+	}
+	own := telling(owner.ReplaceAllString(titles, ""))
+	known := telling(en.Title + " " + en.Subject + " " + en.Location + " " + en.Quote)
+	main := telling(mainNoun.FindString(strings.TrimSpace(complement.ReplaceAllString(name, ""))))
+	if event.Shared(main, own) < len(main) {
+		return false
+	}
+	// On its day, "the soccer game" is the "game". "The game at Oak Park" may be another.
+	title, added := telling(en.Title), telling(complement.FindString(name))
+	fuller := dated && len(main) > 0 && event.Shared(title, all) == len(title) && event.Shared(added, known) == len(added)
+	return fuller || event.Shared(all, known) == len(all)
+}

@@ -1,0 +1,97 @@
+package mail
+
+import (
+	"regexp"
+	"strings"
+)
+
+var (
+	// checkResult matches the start of one result in an Authentication-Results field (RFC 8601).
+	checkResult = regexp.MustCompile(`^\s*(dmarc|compauth|dkim|spf)\s*(?:/\s*\d+\s*)?=\s*(\w+)`)
+	// checkedDomain matches the domain that a result is about.
+	checkedDomain = regexp.MustCompile(`\s(?:header\.[di]|smtp\.mailfrom)\s*=\s*(?:\S*@)?([\w.-]+)`)
+)
+
+// failedAuthentication reports whether a mail's Authentication-Results fields say
+// that it is not from the address in its From.
+//
+// Each server adds its fields on top, so the sender can forge only lower ones. The
+// first field that settles the question therefore decides. Some providers write a
+// field for each check, so the top one alone is not enough.
+func failedAuthentication(fields []string, from string) bool {
+	_, domain, _ := strings.Cut(from, "@")
+	for _, field := range fields {
+		switch r := readResults(field, domain); {
+		case r.dmarcFailed:
+			return true
+		case r.dmarcPassed:
+			return false
+		case r.failed && !r.vouched:
+			return true
+		}
+	}
+	return false
+}
+
+// results is what one field says.
+type results struct {
+	dmarcFailed, dmarcPassed bool
+	failed                   bool // another check failed
+	vouched                  bool // another check passed for the sender's own domain
+}
+
+func readResults(field, sender string) results {
+	var r results
+	field = strings.ToLower(field)
+	text, closed := bareField(field)
+	if !closed {
+		// The sender's own text is copied into the field, and must not hide a failure that follows it.
+		text = field
+	}
+	for result := range strings.SplitSeq(text, ";") {
+		match := checkResult.FindStringSubmatch(result)
+		if match == nil {
+			continue
+		}
+		isDMARC := match[1] == "dmarc"
+		switch match[2] {
+		case "fail", "softfail", "hardfail", "quarantine", "reject":
+			r.failed = true
+			r.dmarcFailed = r.dmarcFailed || isDMARC
+		case "pass":
+			domain := checkedDomain.FindStringSubmatch(result)
+			r.dmarcPassed = r.dmarcPassed || closed && isDMARC
+			r.vouched = r.vouched || closed && domain != nil && related(domain[1], sender)
+		}
+	}
+	return r
+}
+
+// related reports whether two domains are the same, or one lies under the other.
+func related(a, b string) bool {
+	return strings.HasSuffix("."+a, "."+b) || strings.HasSuffix("."+b, "."+a)
+}
+
+// bareField returns a field without its comments and quoted strings, and whether all were closed.
+func bareField(field string) (text string, closed bool) {
+	var kept strings.Builder
+	depth, quoted, escaped := 0, false, false
+	for _, r := range field {
+		switch {
+		case escaped:
+			escaped = false
+		case r == '\\' && (quoted || depth > 0):
+			escaped = true
+		case r == '"' && depth == 0:
+			quoted = !quoted
+		case quoted:
+		case r == '(':
+			depth++
+		case r == ')' && depth > 0:
+			depth--
+		case depth == 0:
+			kept.WriteRune(r)
+		}
+	}
+	return kept.String(), depth == 0 && !quoted
+}

@@ -1,0 +1,104 @@
+package rules
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/emaildrop/event"
+)
+
+// Distinct reports whether two events of one day may be two, going by their titles,
+// their places and whom they are for. Wrongly merging them would lose one.
+func Distinct(a, b event.Event) bool {
+	return !SameName(a.Title, b.Title, a.Start.HasTime && b.Start.HasTime) || apart(a, b)
+}
+
+// Repeats reports whether an event in a mail's text may be the attached one of the same day.
+// A reservation's title is often only a place, so the text may call it anything.
+func Repeats(e, attached event.Event) bool {
+	if !strings.HasPrefix(attached.Quote, event.FromInvitation) {
+		return !unrelated(e.Title, attached.Title)
+	}
+	return kindOf(e.Title) == "" || SameName(e.Title, attached.Title, true)
+}
+
+// apart reports whether two events are in different places, or for different people.
+func apart(a, b event.Event) bool {
+	return conflict(a.Location, b.Location) || conflict(party(a.Quote), party(b.Quote))
+}
+
+// conflict reports whether each of two texts has a word that the other lacks.
+func conflict(a, b string) bool {
+	if a == "" || b == "" || a == b {
+		return false
+	}
+	x, y := event.Words(a), event.Words(b)
+	return event.Shared(x, y) < min(len(x), len(y))
+}
+
+var partyName = regexp.MustCompile(`\b(?:for|with|against|vs\.?) (?:the )?((?:(?:Dr|Mrs?|Ms)\.? )?\p{Lu}[\pL\d]*)( \d+\b)?`)
+
+// party returns the "Mia" of "the lesson for Mia", if a sentence names someone so.
+func party(sentence string) string {
+	for _, match := range partyName.FindAllStringSubmatch(sentence, -1) {
+		if !isCalendarName(lowerASCII(match[1])) {
+			return match[1] + match[2]
+		}
+	}
+	return ""
+}
+
+// SameName reports whether one title says all that the other does, and names the same
+// kind of event: "Spring concert" is "concert", and "concert rehearsal" is not.
+// At the same time of day, "choir practice" is "choir" too.
+func SameName(a, b string, timed bool) bool {
+	if a == b {
+		return true
+	}
+	x, y := event.Words(a), event.Words(b)
+	if len(x) > len(y) {
+		a, b, x, y = b, a, y, x
+	}
+	if len(x) == 0 || event.Shared(x, y) < len(x) {
+		return false
+	}
+	short, long := kindOf(a), kindOf(b)
+	if short == "" || long == "" || strings.Contains(lowerASCII(a), long) {
+		return true
+	}
+	return timed && isVague(long) && len(y) == len(x)+1
+}
+
+// anyKind are the nouns that fit every event.
+var anyKind = set("appointment appointments appt booking event events reservation session sessions visit 予約 行事 イベント")
+
+// kindOf returns the last noun of a title that names a kind of event, or nothing.
+func kindOf(title string) string {
+	title = lowerASCII(title)
+	for _, h := range slices.Backward(findHits(title)) {
+		if word := title[h.from:h.to]; h.cue.any(noun) && !anyKind[word] {
+			return word
+		}
+	}
+	return ""
+}
+
+// differs reports whether two drafts may be two events. A title that a draft
+// only borrows from the subject says nothing.
+func (e *draft) differs(other *draft) bool {
+	switch {
+	case e.subject || other.subject:
+		return unrelated(e.Title, other.Title) && e.Start == other.Start && e.Start.HasTime && (e.named || other.named)
+	case e.list != 0 && e.list == other.list && e.Start == other.Start && e.item != other.item:
+		return true // Nobody lists one event twice in other words.
+	case e.named && other.named:
+		return Distinct(e.Event, other.Event)
+	}
+	return apart(e.Event, other.Event) || e.Start == other.Start && unrelated(e.kind, other.kind)
+}
+
+// unrelated reports whether two titles each name a kind of event, and have no word in common.
+func unrelated(a, b string) bool {
+	return kindOf(a) != "" && kindOf(b) != "" && event.Shared(event.Words(a), event.Words(b)) == 0
+}

@@ -31,6 +31,9 @@ func (ed Editor) newEntry(e event.Event) Entry {
 	en.schedule(e, ed.Zone)
 	en.leaveOut(e.Except)
 	en.describe(e)
+	if e.Notes != "" {
+		en.Notes = digest(e.Notes)
+	}
 	if ed.forged() {
 		en.Unauthentic = true
 		en.Flags = append(slices.Clip(en.Flags), forgedEntry)
@@ -41,7 +44,7 @@ func (ed Editor) newEntry(e event.Event) Entry {
 
 // addBeside saves a new entry under a UID of its own, and flags it if one of its neighbours looks like it.
 func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome, error) {
-	for n := 0; ; n++ {
+	for {
 		taken, err := ed.Store.Find(en.From, en.UID)
 		if err != nil {
 			return Outcome{}, err
@@ -49,7 +52,7 @@ func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome
 		if len(taken) == 0 {
 			break
 		}
-		en.UID = digest(en.UID, e.UID, en.Location, en.Quote, strconv.Itoa(n))
+		en.UID = digest(en.UID, e.UID, en.Location, en.Quote, strconv.Itoa(len(ed.claimed)))
 	}
 	var doubt string
 	if slices.ContainsFunc(neighbours, func(old Entry) bool { return sameTitle(old.Title, en.Title) }) {
@@ -79,7 +82,7 @@ func (ed Editor) sameEvent(old, en *Entry, e event.Event) bool {
 		return false // A later mail fills the time again.
 	case old.Repeat != "" && en.Repeat != "" && withoutEnd(old.Repeat) != withoutEnd(en.Repeat):
 		return false
-	case e.UID != "" && old.invited() && (old.UID != en.UID || !old.End.Equal(en.End)):
+	case e.UID != "" && old.invited() && (old.UID != en.UID || !old.End.Equal(en.End) || old.Notes != en.Notes):
 		return false
 	case gone && old.UID == en.UID:
 		return true // Its title and place may have changed since.
@@ -110,10 +113,16 @@ func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 	if old.AllDay && again.End.After(old.End) {
 		verb, old.End = Changed, again.End
 	}
-	if e.UID != "" && old.invited() {
-		old.Shared = true
+	if e.UID == "" || !old.invited() {
+		return ed.save(verb, old, e)
 	}
-	return ed.save(verb, old, e)
+	old.Shared = true
+	if !slices.Contains(old.Flags, secondInvitation) {
+		verb, old.Flags = Changed, append(slices.Clip(old.Flags), secondInvitation)
+	}
+	outcome, err := ed.save(verb, old, e)
+	outcome.Reason = secondInvitation
+	return outcome, err
 }
 
 // replace puts the sender's own announcement in the place of one that may be forged.

@@ -146,6 +146,8 @@ func (ed Editor) revise(entries []Entry, e event.Event) (Outcome, error) {
 		return ed.save(Known, en, e)
 	case copied && ed.Mail.Date.Before(en.Sent):
 		return ignore(e, "a later mail about the event has been read")
+	case copied && !ed.claimed[en.UID] && en.Start.Equal(again.Start) && en.Title == again.Title:
+		return ed.flag("a copy of the invitation gives another place: "+again.Location, en)
 	case copied, en.Shared, len(entries) > 1:
 		return ed.keepBoth(entries, e)
 	case e.Action == event.Cancel:

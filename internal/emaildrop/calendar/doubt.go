@@ -17,6 +17,8 @@ const (
 	forgedChange = "a mail that failed its sender's authentication would change this event, and was not believed"
 	forgedEntry  = "the mail failed its sender's authentication, so it may be forged"
 	lookAlike    = "the sender announced a like event for this time, and both are kept"
+
+	secondInvitation = "several invitations have this title, time and place; they may be for different people"
 )
 
 // mostFlags bounds what a busy thread can add to an entry. The log has the rest.
@@ -72,7 +74,7 @@ func (ed Editor) sure(e event.Event, en *Entry) bool {
 
 var (
 	// complement matches what follows the main noun of an English name.
-	complement = regexp.MustCompile(`(?i) (?:at|for|from|in|of|on|to|with) .*`)
+	complement = regexp.MustCompile(`(?i) (?:at|for|from|in|of|on|to|with)(?: .*|$)`)
 	// mainNoun matches the last word of a name, or its last two characters in Japanese.
 	mainNoun = regexp.MustCompile(`(?:[\p{Han}\p{Katakana}ー]{1,2}|\p{Hiragana}{2}|[\p{Latin}]{2,})[^\pL]*$`)
 	owner    = regexp.MustCompile(`\pL+['’]s\b`)

@@ -37,8 +37,9 @@ type Entry struct {
 	Sent     time.Time `json:",omitzero"` // the date of the last mail that changed it
 	Revision int       `json:",omitzero"` // the sequence of its invitation
 
-	Shared      bool `json:",omitzero"` // several invitations that look alike announced it
-	Unauthentic bool `json:",omitzero"` // the mail that announced it may be forged
+	Notes       string `json:",omitzero"` // a digest of its invitation's description
+	Shared      bool   `json:",omitzero"` // several invitations that look alike announced it
+	Unauthentic bool   `json:",omitzero"` // the mail that announced it may be forged
 }
 
 // usualLength is given to an event with no end, which iCloud would refuse.

@@ -1,8 +1,10 @@
 package drop
 
 import (
+	"errors"
 	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"os"
 	"strings"
 	"testing"
@@ -145,6 +147,55 @@ func TestOnlyAPlainStatementCancels(t *testing.T) {
 		"Has the game been postponed?",
 		"Could the game be moved to March 27?",
 		"Someone told me the game has moved to March 27.",
+		"My kid keeps asking whether it's cancelled lol",
+		"Glad the game isn't cancelled!",
+		"Not sure the game is cancelled.",
+		"It's not true that the game is cancelled.",
+		"Parking for the game is cancelled.",
+		"The other game is cancelled.",
+		"Next season's game is cancelled.",
+		"The game is cancelled for the under-8s.",
+		"The game was cancelled because of snow two years ago.",
+		"The game is cancelled as soon as there is thunder.",
+		"No game is ever cancelled for drizzle.",
+		"No game has been cancelled.",
+		"Fingers crossed no game gets cancelled.",
+		"Her game is cancelled.",
+		"Jo's game is cancelled, so she will come and watch.",
+		"We need to cancel our ride to the game.",
+		"I have to cancel, Mia has a cold. Enjoy the game!",
+		"We had to cancel the game last spring.",
+		"The game T-shirt order is cancelled.",
+		"Tickets cancelled after March 15 are not refunded.",
+		"Re: Saturday game // Game cancelled??",
+		"Game cancelled? // Anyone know?",
+		"The pressure is off. See you at the game.",
+		"The game is off the main road.",
+		"The game is off-site.",
+		"On rainy days, the game is cancelled.",
+		"Suppose it rains. Then the game is cancelled.",
+		"We might get snow. In that case the game is cancelled.",
+		"With fewer than nine players the game will be cancelled.",
+		"We need nine players by Friday. The game will be cancelled without them.",
+		"The website shows the game as cancelled.",
+		"Don't tell people the game is cancelled.",
+		"Sam: the game is cancelled",
+		"The game is cancelled, not.",
+		"The game is being cancelled and rebooked in the app, nothing changes for you.",
+		"As a rule, the game is cancelled due to lightning.",
+		"Lightning policy\nThe game will be cancelled due to lightning or flooding.",
+		"遠足は中止になったの？",
+		"遠足は中止しません。",
+		"遠足は中止せず実施します。",
+		"遠足が中止の際は、改めてご連絡します。",
+		"遠足は中止になったそうです。",
+		"遠足の写真販売は中止となりました。",
+		"遠足のおやつ交換は中止します。",
+		"2年生の遠足は中止します。",
+		"雨天は中止です。",
+		"遠足は雨で中止になることもあります。",
+		"台風接近時、遠足は中止します。",
+		"警報発令で、遠足は中止となります。",
 		"遠足は中止ですか？",
 		"遠足は中止でしょうか。",
 		"遠足は中止ではありません。",
@@ -188,6 +239,28 @@ func TestAPlainStatementCancels(t *testing.T) {
 		"The game is cancelled and fees will be returned.",
 		"Bad news: the soccer game on March 20 is cancelled.",
 		"The game is cancelled. The picnic is still on.",
+		"Hi everyone, the game has been called off because the pitch is waterlogged.",
+		"Due to illness we must cancel the game.",
+		"The game has unfortunately been cancelled.",
+		"Sorry for the short notice, but the game is cancelled.",
+		"We are cancelling the game on March 20.",
+		"The game scheduled for March 20 has been cancelled.",
+		"Please be advised that the game on Saturday, March 20 has been canceled.",
+		"Game on March 20 - CANCELLED",
+		"CANCELLED: game",
+		"Our game is cancelled, see you all next week.",
+		"Thanks for your patience. The game is cancelled.",
+		"The league has cancelled the game.",
+		"The game is cancelled. Sorry for the late notice, and refunds are on their way.",
+		"It is with regret that we announce that the game is cancelled.",
+		"The game won't be going ahead.",
+		"The game is canceled — the field is under water.",
+		"保護者各位\n\n台風の接近に伴い、遠足は中止いたします。",
+		"3月20日（土）の遠足は中止になりました。",
+		"残念ながら遠足は中止です。",
+		"遠足は都合により中止させていただきます。",
+		"遠足は雨のため中止とします。",
+		"遠足を中止することにしました。",
 		"遠足は中止します。",
 		"雨天のため、3月20日の遠足は中止となりました。",
 		"誠に残念ですが、遠足を中止とさせていただきます。",
@@ -218,6 +291,7 @@ func TestADoubtLosesNoAnnouncement(t *testing.T) {
 		"The game is on March 20 at 9 AM. Games cancelled for rain are replayed.",
 		"The game is on March 20 at 9 AM, and is cancelled only when it snows.",
 		"The game is on March 20 at 9 AM. Is the game on March 20 at 9 AM cancelled? No.",
+		"The game is every Saturday at 9 AM, starting March 20, unless it is cancelled.",
 		"遠足は3月20日9時からです（雨天中止）。",
 	} {
 		f := newFolder(t)
@@ -342,6 +416,29 @@ func TestDistinctEventsStayTwo(t *testing.T) {
 		"- March 11, 6 PM: Year 3 concert\n- March 11, 6 PM: Year 4 concert",
 		"- March 11, 6 PM: Swim lesson (Mia)\n- March 11, 6 PM: Swim lesson (Leo)",
 		"- March 11, 6 PM: Yoga\n- March 11, 6 PM: Yoga for kids",
+		"Thursday, March 11 at 6 PM - Band rehearsal\nThursday, March 11 at 6 PM - Orchestra rehearsal",
+		"1. March 11, 6pm, U10 practice\n2. March 11, 6pm, U12 practice",
+		"March 11, 6pm: Bingo\n\nMarch 11, 6pm: Karaoke",
+		"Pottery is on March 11 at 6pm. Fencing is on March 11 at 6pm.",
+		"Mia's checkup is on March 11 at 3pm. Leo's checkup is on March 11 at 3pm.",
+		"Mia has a lesson on March 11 at 3pm. Leo has a lesson on March 11 at 3pm.",
+		"The Science Fair and the PTA Meeting are both on March 11 at 6pm.",
+		"On March 11 at 6pm the choir meets in the hall, and at 6pm the chess club meets in the library.",
+		"SCIENCE FAIR\nMarch 11, 6pm\n\nPTA MEETING\nMarch 11, 6pm",
+		"Join us for the quiz on March 11 at 7pm. Also, the AGM is on March 11 at 7pm.",
+		"- March 11: Picture Day\n- March 11: Pajama Day",
+		"- March 11, 6-7pm: Open gym\n- March 11, 6-9pm: Open gym",
+		"* 3/11 6pm Game vs Tigers\n* 3/11 6pm Game vs Lions",
+		"The webinar is on March 11 at 10am PT. The standup is on March 11 at 1pm ET.",
+		"Yoga is every Tuesday at 6pm, starting March 2. Chess club is every Tuesday at 6pm, starting March 2.",
+		"3月11日 18:00 囲碁\n3月11日 18:00 将棋",
+		"日時：3月11日 18時\n内容：説明会\n\n日時：3月11日 18時\n内容：交流会",
+		"The Grade 1 concert is on March 11 at 6pm. ++ The Grade 2 concert is on March 11 at 6pm.",
+		"The meeting is on March 11 at 6pm. ++ The game is on March 11 at 6pm.",
+		"Pottery is on March 20 at 9am.\n"+invitation("UID:a|SUMMARY:Swim"),
+		invitation("UID:a|SUMMARY:Interview|DTEND:20270320T100000Z")+" ++ "+invitation("UID:b|SUMMARY:Interview|DTEND:20270320T120000Z"),
+		invitation("UID:a|SUMMARY:Swim|DESCRIPTION:Mia")+" ++ "+invitation("UID:b|SUMMARY:Swim|DESCRIPTION:Leo"),
+		invitation("SUMMARY:Swim|DESCRIPTION:Mia", "SUMMARY:Swim|DESCRIPTION:Leo"),
 		"Thursday 11 March\n18:00 Chess\n18:00 Judo",
 		"Date | Time | Where | Event\n11 March | 6pm | Gym | Judo\n11 March | 6pm | Hall | Judo",
 		"The recital is on March 11 at 6pm. The book fair is on March 11 at 6pm.",
@@ -388,6 +485,14 @@ func TestDuplicatesMerge(t *testing.T) {
 		"The recital is on March 11. The event starts on March 11 at 6pm.",
 		"The recital is on March 11 at 6pm. ++ Reminder: the piano recital is on March 11 at 6pm.",
 		"The recital is on March 11 at 6pm in the gym. ++ The recital is on March 11 at 6pm in the school gym.",
+		"SCIENCE FAIR\nThe science fair is on March 11 at 6pm.\n\nDates to remember:\n- March 11, 6pm: Science Fair",
+		"Our gala is on March 11 at 6pm. We hope to see you at the gala on March 11 at 6pm.",
+		"The recital is on March 11 at 6pm. Please come on March 11 at 6pm.",
+		"Your dental checkup is on March 11 at 3pm. ++ Your dental checkup is on March 11 at 3pm with Dr. Wu.",
+		"The PTA meeting is on March 11 at 6pm. ++ Don't forget the PTA meeting on March 11 at 6pm!",
+		"The parents evening is on March 11 at 6pm. ++ Parents' evening is on March 11 at 6pm.",
+		"The rehearsal is on March 11 at 6pm. Rehearsals are on March 11 at 6pm.",
+		"You are invited to the budget review on March 20 at 9am.\n"+invitation("UID:a|SUMMARY:Q1 Budget Review"),
 		"Choir is on March 11 at 6pm. ++ Choir practice is on March 11 at 6pm.",
 		"保護者会は3月11日18時からです。 ++ 3月11日18時から保護者会を行います。",
 		invitation("UID:a|SUMMARY:Swim")+" ++ "+invitation("UID:a|SUMMARY:Swim"),
@@ -405,5 +510,43 @@ func TestASeriesIsNotLostInItsFirstDay(t *testing.T) {
 	f.deliver("News // Choir is every Tuesday at 6pm, starting March 2.")
 	if len(f.events()) != 1 || !f.has("RRULE:FREQ=WEEKLY") {
 		t.Errorf("got %q", f.events())
+	}
+}
+
+// The order of a list must not decide which of its events are kept.
+func TestEveryListedEventIsKept(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	titles := []string{"Choir", "Junior choir", "Choir committee", "Year 3 play", "Year 4 play", "Judo (gym)", "Judo (hall)", "書道", "書道 上級"}
+	for range 20 {
+		var list string
+		count := 2 + random.IntN(len(titles)-1)
+		for _, n := range random.Perm(len(titles))[:count] {
+			list += fmt.Sprintf("- March 11, %d PM: %s\n", 5+random.IntN(2), titles[n])
+		}
+		wantEvents(t, count, list, list+" ++ "+list)
+	}
+}
+
+// testdata/ledger-1.db is what the first release made of the game's announcement.
+func TestAnEarlierLedgerKeepsItsEventsAndUIDs(t *testing.T) {
+	const uid = "UID:be4ec4401eafc7ec4708c0ec"
+	old, fresh := newFolder(t), newFolder(t)
+	ledger, err := os.ReadFile("testdata/ledger-1.db")
+	if err = errors.Join(err, os.Mkdir(old.path(state), 0o700), os.WriteFile(old.path(state, "ledger.db"), ledger, 0o600)); err != nil {
+		t.Fatal(err)
+	}
+	old.mails = 1
+	for _, f := range []*folder{old, fresh} {
+		f.deliver(game)
+		if len(f.events()) != 1 || !f.has(uid, "SEQUENCE:0") {
+			t.Errorf("got %q", f.events())
+		}
+		f.deliver("Re: Saturday game // The game has moved to March 27 at 10 AM.")
+		if len(f.events()) != 1 || !f.has(uid, "DTSTART:20270327T100000Z") {
+			t.Errorf("got %q", f.events())
+		}
+	}
+	if strings.Contains(old.log.String(), "msg=added") {
+		t.Errorf("the ledger's event was not found:\n%s", &old.log)
 	}
 }

@@ -49,4 +49,5 @@ type Event struct {
 
 	UID      string // of an attached invitation
 	Sequence int    // its revision
+	Notes    string // its description, which only tells it from a like one
 }

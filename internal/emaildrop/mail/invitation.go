@@ -31,14 +31,14 @@ func (m *Mail) addEvents(events []event.Event) {
 		return
 	}
 	type key struct {
-		action                           event.Action
-		uid, title, place, zone, repeats string
-		start, end                       dates.Stamp
-		sequence                         int
+		action                                  event.Action
+		uid, title, place, zone, repeats, notes string
+		start, end                              dates.Stamp
+		sequence                                int
 	}
 	seen := map[key]bool{}
 	m.Events = slices.DeleteFunc(append(m.Events, events...), func(e event.Event) bool {
-		k := key{e.Action, e.UID, e.Title, e.Location, e.Zone.String(), e.Repeat, e.Start, e.End, e.Sequence}
+		k := key{e.Action, e.UID, e.Title, e.Location, e.Zone.String(), e.Repeat, e.Notes, e.Start, e.End, e.Sequence}
 		repeated := seen[k]
 		seen[k] = true
 		return repeated
@@ -111,7 +111,7 @@ func invitations(text, subject string, home *time.Location, zoneWork *int) (even
 }
 
 func invitation(p properties, zones zoneSet, home *time.Location, cancelled bool) (event.Event, bool) {
-	e := event.Event{Title: p.text("SUMMARY"), Location: p.text("LOCATION"), UID: p.text("UID")}
+	e := event.Event{Title: p.text("SUMMARY"), Location: p.text("LOCATION"), UID: p.text("UID"), Notes: p.text("DESCRIPTION")}
 	e.Sequence = number(p.text("SEQUENCE"))
 	if link := p.text("URL"); isWebLink(link) {
 		e.Link = link

@@ -39,6 +39,9 @@ func (a *agenda) add(e draft) {
 	if slices.ContainsFunc(a.known[day], func(known event.Event) bool { return a.restates(&e, known) }) {
 		return
 	}
+	if e.Start.HasTime && slices.ContainsFunc(a.known[day], func(known event.Event) bool { return known.Start == e.Start }) {
+		e.Flags = append(e.Flags, "an attachment has an event at this time too; the two may be one")
+	}
 	for _, other := range a.byDay[day] {
 		if other.same(&e) {
 			other.absorb(e)

@@ -20,7 +20,8 @@ func Repeats(e, attached event.Event) bool {
 	if !strings.HasPrefix(attached.Quote, event.FromInvitation) {
 		return !unrelated(e.Title, attached.Title)
 	}
-	return kindOf(e.Title) == "" || SameName(e.Title, attached.Title, true)
+	own := kindOf(e.Title) != "" || subjectOf(e.Quote) == lowerASCII(e.Title)
+	return !own || SameName(e.Title, attached.Title, true)
 }
 
 // apart reports whether two events are in different places, or for different people.
@@ -33,8 +34,45 @@ func conflict(a, b string) bool {
 	if a == "" || b == "" || a == b {
 		return false
 	}
-	x, y := event.Words(a), event.Words(b)
+	x, y := singular(a), singular(b)
 	return event.Shared(x, y) < min(len(x), len(y))
+}
+
+// singular returns the words of a text without a plural's or an owner's "s".
+func singular(text string) []string {
+	var all []string
+	for _, word := range event.Words(text) {
+		if word != "s" {
+			all = append(all, strings.TrimSuffix(word, "s"))
+		}
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+var opening = regexp.MustCompile(`^(?:the |our |your )?([\pL\d'’ -]{1,60}?) (?:is|are|has|meets) `)
+
+// subjectOf returns the "Yoga" of "Yoga is on Friday", unless it could stand for any event.
+func subjectOf(sentence string) string {
+	match := opening.FindStringSubmatch(lowerASCII(sentence))
+	if match == nil || !isName(match[1]) || placeholders[match[1]] || fields[match[1]] != noField {
+		return ""
+	}
+	return match[1]
+}
+
+var pair = regexp.MustCompile(`^(?i:the |our )?([\pL\d'’ -]+?) and (?:the |our )?([\pL\d'’ -]+?) (?:are|will) `)
+
+// split makes two events of one whose sentence says "The fair and the concert are on Friday".
+func split(e draft) []draft {
+	names := pair.FindStringSubmatch(e.Quote)
+	if names == nil || !unrelated(names[1], names[2]) || !strings.Contains(names[0], e.Title) || !strings.Contains(names[0], " and the ") && !strings.Contains(e.Quote, " both ") {
+		return []draft{e}
+	}
+	other := e
+	e.Title, other.Title = shorten(names[1]), shorten(names[2])
+	e.named, other.named = true, true
+	return []draft{e, other}
 }
 
 var partyName = regexp.MustCompile(`\b(?:for|with|against|vs\.?) (?:the )?((?:(?:Dr|Mrs?|Ms)\.? )?\p{Lu}[\pL\d]*)( \d+\b)?`)
@@ -56,7 +94,7 @@ func SameName(a, b string, timed bool) bool {
 	if a == b {
 		return true
 	}
-	x, y := event.Words(a), event.Words(b)
+	x, y := singular(a), singular(b)
 	if len(x) > len(y) {
 		a, b, x, y = b, a, y, x
 	}
@@ -64,7 +102,7 @@ func SameName(a, b string, timed bool) bool {
 		return false
 	}
 	short, long := kindOf(a), kindOf(b)
-	if short == "" || long == "" || strings.Contains(lowerASCII(a), long) {
+	if short == "" || long == "" || event.Shared(singular(long), x) == len(singular(long)) {
 		return true
 	}
 	return timed && isVague(long) && len(y) == len(x)+1
@@ -92,13 +130,18 @@ func (e *draft) differs(other *draft) bool {
 		return unrelated(e.Title, other.Title) && e.Start == other.Start && e.Start.HasTime && (e.named || other.named)
 	case e.list != 0 && e.list == other.list && e.Start == other.Start && e.item != other.item:
 		return true // Nobody lists one event twice in other words.
+	case e.Start == other.Start && e.End.HasTime && other.End.HasTime && e.End != other.End:
+		return true
+	case conflict(e.label, other.label):
+		return true
 	case e.named && other.named:
 		return Distinct(e.Event, other.Event)
 	}
-	return apart(e.Event, other.Event) || e.Start == other.Start && unrelated(e.kind, other.kind)
+	twoSubjects := conflict(subjectOf(e.Quote), subjectOf(other.Quote))
+	return apart(e.Event, other.Event) || e.Start == other.Start && (unrelated(e.kind, other.kind) || twoSubjects)
 }
 
 // unrelated reports whether two titles each name a kind of event, and have no word in common.
 func unrelated(a, b string) bool {
-	return kindOf(a) != "" && kindOf(b) != "" && event.Shared(event.Words(a), event.Words(b)) == 0
+	return kindOf(a) != "" && kindOf(b) != "" && event.Shared(singular(a), singular(b)) == 0
 }

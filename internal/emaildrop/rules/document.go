@@ -171,7 +171,8 @@ func (d *document) sentenceEnd(from, end int, whole bool) int {
 			return at + utf8.RuneLen(r)
 		case (r == '.' || r == '!' || r == '?') && at+2 < end && d.text[at+1] == ' ' && !isLower(d.text[at+2]):
 			word := d.lower[from+strings.LastIndexAny(d.lower[from:at], " (-")+1 : at]
-			if r != '.' || len(word) > 1 && !abbreviations[word] && (i > 2 || !isDigit(word[0])) && !d.stopsInTime(word, at+2) {
+			initial := word == "" || len(word) == 1 && !isDigit(word[0])
+			if r != '.' || !initial && !abbreviations[word] && (i > 2 || !isDigit(word[0])) && !d.stopsInTime(word, at+2) {
 				return at + 1
 			}
 		}

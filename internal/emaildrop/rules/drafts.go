@@ -14,9 +14,10 @@ type draft struct {
 	named   bool // its title is from its own words
 	subject bool // it comes from the subject
 
-	kind string // the noun by which its own sentence calls it
-	list int    // of a line of a list or a table: its paragraph
-	item string // and its words besides the date and time
+	kind  string // the noun by which its own sentence calls it
+	label string // what a line such as "What:" calls it
+	list  int    // of a line of a list or a table: its paragraph
+	item  string // and its words besides the date and time
 }
 
 // drafts returns the events of each sentence.
@@ -79,7 +80,7 @@ func (d *document) dated(i int, m dates.Mention) []draft {
 	var found []draft
 	for _, t := range timings {
 		if d.announces(i, m, t, c) && !d.over(t.Period) {
-			found = append(found, d.draft(i, m, t))
+			found = append(found, split(d.draft(i, m, t))...)
 		}
 	}
 	return found
@@ -166,6 +167,9 @@ func (d *document) draft(i int, m dates.Mention, t timing) draft {
 	e.Location = d.place(i, t)
 	timed := &d.sentences[t.sentence]
 	e.kind = kindOf(d.name(timed, spanOf(t.Period)))
+	if labelled := d.near(i, titleField); labelled != nil {
+		e.label = d.text[labelled.value:labelled.to]
+	}
 	if e.named && (timed.line && timed.field == noField || isItem(d.text[timed.from:timed.to])) {
 		e.list = timed.paragraph
 		e.item = strings.Join(event.Words(strings.Join(d.pieces(timed, timed.span), " ")), " ")

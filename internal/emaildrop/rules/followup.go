@@ -151,8 +151,12 @@ func (d *document) cancellations(i int, plain statement) []draft {
 		e := &found[k]
 		e.Action, e.About = event.Cancel, name
 		e.Doubtful = !dated && len(plain.dates) > 0 // A time with no day may be any day's.
-		if unrelated(e.Title, name) && e.named {
-			e.Title = shorten(openingName(name)) // The nearest noun was the cause's.
+		// The nearest noun may have been the cause's.
+		switch {
+		case name == "" && plain.about != "":
+			e.Title, e.named = shorten(d.subject()), false
+		case e.named && unrelated(e.Title, name):
+			e.Title = shorten(openingName(name))
 		}
 	}
 	return append(found, others...)
@@ -172,19 +176,32 @@ func (d *document) undated(i int) []draft {
 // doubts returns what sentence i may call off. It may just as well announce it.
 func (d *document) doubts(i int) []draft {
 	s := &d.sentences[i]
+	if series, ok := d.series(i); ok && series != nil {
+		return doubted(series, true)
+	}
 	if len(s.mentions) == 0 {
 		return doubted(d.undated(i), false)
 	}
 	var found []draft
 	for _, m := range s.mentions {
 		c := d.cues(d.clause(s, spanOf(m.Period)))
-		if announced := d.dated(i, m); announced != nil && (i > 0 || !d.reply) {
+		if announced := d.dated(i, m); announced != nil && (i > 0 || !d.reply) && !d.saidToBeOff(s, m) {
 			found = append(found, doubted(announced, true)...)
 		} else if daysBetween(d.now, m.Day) >= 0 && (!c.any(trade) || c.any(noun)) {
 			found = append(found, doubted([]draft{d.draft(i, m, timing{m.Period, i})}, false)...)
 		}
 	}
 	return found
+}
+
+var clauseBreak = regexp.MustCompile(`[;（、]| (?:but|though|although|while|whereas) |(?:[,(]| and) ?(?:the|our|we|is|are|it|which|cancel)`)
+
+// saidToBeOff reports whether m stands in the very clause that calls something off, with no hedge.
+// The wording is too odd to act on, but it announces nothing.
+func (d *document) saidToBeOff(s *sentence, m dates.Mention) bool {
+	verb, text := d.firstHit(s.span, moved|cancelled), d.lower[s.from:s.to]
+	between := d.lower[min(m.To, verb.to):max(m.From, verb.from, min(m.To, verb.to))]
+	return !clauseBreak.MatchString(between) && !hedge.MatchString(text) && !unsettled.MatchString(text)
 }
 
 func doubted(drafts []draft, announces bool) []draft {

@@ -25,12 +25,13 @@ func shapes(pieces []string, patterns ...string) (compiled []*regexp.Regexp) {
 
 var englishShapes = shapes([]string{
 	"<lead>", `(?:<courtesy><break>? ?|<cause>[^,]+, |[^;]+,? (?:so|therefore) |(?:on )?§+(?:<break>| ) ?|(?:no|about|regarding|as for) [\pL\d ]+<break> ?)*`,
-	"<courtesy>", `(?:hi|hello|hey|dear)(?: \pL+){0,2},|(?:(?:i'm|i am|we're|we are) )?(?:(?:so|very|really) )?sorry(?: (?:all|everyone|folks))?(?: to (?:say|tell you|announce)(?: that)?)?|` +
-		`(?:we|i) (?:regret|are writing|am writing) to (?:say|announce|confirm|inform you|tell you|let you know)(?: that)?|(?:i'm|i am) afraid(?: that)?|` +
+	"<courtesy>", `(?:sorry|apologies) for [^,]+,|(?:hi|hello|hey|dear)(?: \pL+){0,2},|(?:(?:i'm|i am|we're|we are) )?(?:(?:so|very|really) )?sorry(?: (?:all|everyone|folks))?(?: to (?:say|tell you|announce)(?: that)?)?|` +
+		`(?:we|i) (?:regret|are writing|am writing) to (?:say|announce|confirm|inform you|tell you|let you know)(?: that)?|(?:i'm|i am) afraid(?: that)?|(?:we|i) regret that|it is with (?:great )?regret that(?: we announce that)?|` +
+		`(?:i'm|i am|we're|we are) sorry that|` +
 		`please (?:note|be aware|be advised)(?: that)?|(?:just )?(?:to let you know|a reminder|to confirm)(?: that)?|this (?:is to confirm|confirms) that|as (?:you )?requested|` +
 		`unfortunately|sadly|regrettably|apologies|(?:bad|sad) news|heads up|update|reminder|important|urgent|notice|fyi|but|so|yes`,
-	"<tail>", `(?:,? <cause>.*|(?:<break> ?| )(?:so|and|sorry|apologies|i'm afraid|please|see you|unfortunately|thanks|thank you)\b.*| until further notice| at your request| as requested)?[ .!*]*`,
-	"<cause>", `(?:due to|owing to|because|as|since|on account of) `,
+	"<tail>", `(?:,? <cause>.*|(?:<break> ?| )(?:so|and|sorry|apologies|i'm afraid|please|see you|unfortunately|thanks|thank you)\b.*| ?[-–—] (?:the|we|our) .*| until further notice| at your request| as requested)?[ .!*]*`,
+	"<cause>", `(?:due to|owing to|because|on account of|(?:as|since) (?:the|we|i|our|my|it|there|no)) `,
 	"<break>", `[,;:]| ?[-–—]`,
 	"<when>", `(?:,? (?:(?:on|for|at|from|and|this) )?\(?§\)?| (?:for )?this (?:week|month|time|year))*`,
 	"<thing>", `[\pL\d§][\pL\d§'&.,#/ -]*?`,
@@ -39,15 +40,16 @@ var englishShapes = shapes([]string{
 	"<off>", `cancell?ed|called off|postponed|rescheduled|rained off`,
 },
 	`<lead>(?P<core>(?P<about><thing>)(?:<is> (?:<off>|off)|(?: will not| won't| is not| isn't) (?:take place|be held|go ahead|(?:be )?going ahead|meet))<when>)<tail>`,
-	`<lead>(?P<core>(?:we|i)(?:'ve|'re|'m| have| are| am)?(?: <adverb>)?(?: (?:(?:have|had|need|having|decided|will have) to|must) cancel| cancell?(?:ed|ing)| called off| postponed)(?: (?P<about><thing>))??<when>)<tail>`,
+	`<lead>(?P<core>the \pL+ ha(?:s|ve) (?:cancell?ed|called off) (?P<about><thing>)<when>)<tail>`,
+	`<lead>(?:(?:due to|owing to|because of) \pL+ )?(?P<core>(?:we|i)(?:'ve|'re|'m| have| are| am)?(?: <adverb>)?(?: (?:(?:have|had|need|having|decided|will have) to|must) cancel| cancell?(?:ed|ing)| called off| postponed)(?: (?P<about><thing>))??<when>)<tail>`,
 	`<lead>(?P<core>(?:there(?:'s| is| will be) )?no (?P<about>[\pL ]+?)(?: (?:on )?§| this week)<when>)<tail>`,
 	`<lead>(?P<core>(?P<about><thing>)<break>? (?:it<is> )?<off><when>)<tail>`,
 	`(?P<core><off>(?:<break> ?(?P<about><thing>))?)[ .!*]*`,
 )
 
 var japaneseShapes = shapes([]string{
-	"<lead>", `(?:<cause>|(?:誠に|大変)?(?:残念|申し訳|勝手|恐れ入り|急)[^、]*?(?:が|ながら)、?|つきましては、?|【[^】]*】|§、)*`,
-	"<cause>", `[^、はを]*?(?:ため|により|につき|を受けて?|に伴い)、?|[^、]*ので、?|[^、はを]*?で、`,
+	"<lead>", `(?:<cause>|(?:誠に|大変)?(?:残念|申し訳|勝手|恐れ入り|急)[^、]*?(?:が|ながら)、?|(?:つきましては|なお|また)、?|【[^】]*】|§、)*`,
+	"<cause>", `[^、はを]*?(?:ため|により|につき|を受けて?|に伴い)、?|[^、]*ので、?`,
 	"<thing>", `[^、はをがも]+?`,
 	"<off>", `中止|休講|取りやめ|取り止め|延期|キャンセル`,
 	"<done>", `です|(?:と|に)?(?:し|いたし|致し|させていただき|させて頂き|なり|され)(?:ます|ました)|(?:と|に)?することに(?:なり|し|いたし)ました|(?:が|を|と)(?:決定し|決定いたし|決まり|承り)ました|` +
@@ -55,6 +57,7 @@ var japaneseShapes = shapes([]string{
 	"<tail>", `(?:(?:ので|ため)、?.*)?[。！! ]*`,
 },
 	`<lead>(?P<core>(?P<about><thing>)(?:は|を|が|につきましては|については|ですが)、?)<cause>?(?:残念ながら|やむを得ず)?<off><done><tail>`,
+	`<lead>(?P<core>(?P<about><thing>)[はが]、?)[^、はを]+で、?<off>[にと]なりました<tail>`,
 	`<lead>(?P<core>(?P<about><thing>)?[の ]?<off>)(?:<done><tail>|のお知らせ|のご連絡|)`,
 	`(?P<core>【<off>】(?P<about><thing>))`,
 )
@@ -63,12 +66,12 @@ var (
 	// hedge matches what makes a doubt of a sentence of any shape: a question, a condition or hearsay.
 	hedge = regexp.MustCompile(`[?？]|\b(?:if|unless|when|whenever|whether|in case|in the event|provided|depending|only|otherwise|else|` +
 		`maybe|perhaps|possibly|probably|likely|almost|nearly|usually|often|sometimes|always|apparently|supposedly|reportedly|rumou?rs?|` +
-		`hear|heard|says|said|told|thinks?|thought|guess|hope|wish|suppose|assume|according|last (?:year|time|season))\b|` +
+		`hear|heard|says|said|told|thinks?|thought|guess|hope|wish|suppose|assume|according|ago|last (?:year|time|season))\b|` +
 		`場合|たら|なら[、ば]|[けれ]ば|際は|際に|時は|ときは|雨天時|荒天時|[雨荒]天(?:中止|延期|順延)|によると|によれば|そうです|らしい|聞き|かもしれ|可能性|検討|ことがあ|去年|昨年|前回|(?:す|ん|う)か[。\s]*$`)
 	// unsettled matches what stands before the verb of a move that is only asked for, or denied.
 	unsettled = regexp.MustCompile(`^(?:is|are|has|have|was|were|do|does|did|will|shall|why)\b|\b(?:can|could|should|would|might|may (?:be|have|need)|want|like to|never|nobody|no one)\b`)
 	// denial matches words that take a cancellation back.
-	denial = regexp.MustCompile(`\b(?:still (?:on|going|happening|playing)|back on|(?:go|goes|going) ahead|as planned|(?:not|n't)(?: been)? cancell?ed|reinstated|` +
+	denial = regexp.MustCompile(`\b(?:still (?:on|going|happening|playing)|back on|(?:go|goes|going) ahead|as planned|(?:not|n't)(?: been)? cancell?ed|reinstated|rebooked|` +
 		`kidding|joking|joke|april fool|ignore|disregard|mistake|in error|wrong|not true|untrue|false|rumou?r)|予定通り|予定どおり|誤り|間違い|ではありません|冗談`)
 )
 
@@ -82,7 +85,7 @@ type statement struct {
 func (d *document) statement(i int) (statement, bool) {
 	s := &d.sentences[i]
 	text, marks := d.masked(s)
-	if i == 0 && d.reply || hedge.MatchString(text) || d.introduced(i) {
+	if i == 0 && d.reply || hedge.MatchString(d.lower[s.from:s.to]) || d.introduced(i) {
 		return statement{}, false // A reply's subject is someone else's words.
 	}
 	for _, shape := range slices.Concat(englishShapes, japaneseShapes) {
@@ -100,6 +103,9 @@ func (d *document) statement(i int) (statement, bool) {
 			}
 		} else if !isName(name) {
 			continue
+		}
+		if strings.Contains(text[core.from:core.to], " will be ") && !strings.Contains(text, mark) && !d.opensMail(i) {
+			return statement{}, false // Further down and with no date, it may state a rule.
 		}
 		if core.from <= len("on §, §, ") && strings.HasPrefix(strings.TrimPrefix(text, "on "), mark) {
 			core.from = 0

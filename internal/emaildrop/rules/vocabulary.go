@@ -59,7 +59,8 @@ var vocabulary = map[cue]string{
 	moved: `moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
 		new_date new_time is_now will_now 延期 変更 順延 繰り下げ 繰り上げ`,
 	cancelled: `cancelled canceled cancelling canceling called_off is_off have_to_cancel need_to_cancel had_to_cancel must_cancel decided_to_cancel having_to_cancel
-		not_take_place not_be_held not_go_ahead not_be_going_ahead not_meet 
+		not_take_place not_be_held not_go_ahead not_be_going_ahead not_going_ahead not_meet
+		won't_take_place won’t_take_place won't_go_ahead won’t_go_ahead won't_be_going_ahead won’t_be_going_ahead
 		no_meeting no_practice no_class no_classes no_rehearsal no_training no_lesson+ no_session+ no_game no_club
 		中止 休講 取りやめ 取り止め キャンセルされ キャンセルとなり キャンセルを承り`,
 	former: `instead_of rather_than originally previously old_date old_time 変更前 当初`,

@@ -27,10 +27,7 @@ func startUntilCleanup(t *testing.T, command *exec.Cmd) {
 
 func startServer(t *testing.T, port, program string, args ...string) {
 	t.Helper()
-	if _, err := exec.LookPath(program); err != nil {
-		testenv.Missing(t, "needs Debian's dovecot-imapd and radicale: "+err.Error())
-	}
-	command := exec.Command(program, args...)
+	command := exec.Command(testenv.Program(t, program), args...)
 	command.Stderr = t.Output()
 	startUntilCleanup(t, command)
 	eventually(t, program, func() bool {
@@ -73,6 +70,7 @@ service imap-login {
 
 // startDovecot serves a Maildir, and returns its path and port.
 func startDovecot(t *testing.T) (maildir, port string) {
+	dovecot := testenv.Program(t, "/usr/sbin/dovecot")
 	dir, err := os.MkdirTemp("", "dovecot") // short enough for its sockets, and open to its user
 	if err != nil {
 		t.Fatal(err)
@@ -95,7 +93,7 @@ func startDovecot(t *testing.T) (maildir, port string) {
 	if out, err := exec.Command("chown", "-R", owner.Uid, dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	startServer(t, port, "/usr/sbin/dovecot", "-F", "-c", dir+"/conf")
+	startServer(t, port, dovecot, "-F", "-c", dir+"/conf")
 	return dir + "/mail", port
 }
 

@@ -95,6 +95,7 @@ func startExample(t *testing.T, upstream, module string, args []string) *job {
 	} else if _, err := os.Stat(testenv.Path(t, "examples/node_modules/ai")); err != nil {
 		testenv.Missing(t, "needs Node and the examples' packages; run npm ci in examples/")
 	}
+	testenv.Program(t, interpreter)
 	if strings.HasSuffix(args[0], ".sh") {
 		return newJob(t, args...).start("LLAMA_URL="+upstream, "PYTHON="+interpreter)
 	}

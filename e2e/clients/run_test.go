@@ -101,7 +101,7 @@ func TestSignalsArePassedOn(t *testing.T) {
 }
 
 func TestNohupHolds(t *testing.T) {
-	j := newJob(t, "nohup", "argfence", "run", "--upstream", deleter(t), "sh", "-c", "kill -HUP $$; exit 5").start()
+	j := newJob(t, testenv.Program(t, "nohup"), "argfence", "run", "--upstream", deleter(t), "sh", "-c", "kill -HUP $$; exit 5").start()
 	j.wantStatus(5)
 }
 

@@ -35,20 +35,22 @@ var completed = [][2]string{
 	{"emaildrop --drop-dir pos", "emaildrop --drop-dir post"},
 }
 
+const bashCompletion = "/usr/share/bash-completion/bash_completion"
+
 // Each shell loads its completion as docs/install.md says.
 func TestCompletion(t *testing.T) {
 	all := pages(t)
 	install := all[slices.IndexFunc(all, func(p page) bool { return p.name == "install" })]
 	for shell, start := range map[string]string{
-		"bash": "source /usr/share/bash-completion/bash_completion",
+		"bash": "source " + bashCompletion,
 		"zsh":  "bindkey -e; autoload compinit; compinit -u",
 		"fish": "set fish_autosuggestion_enabled 0",
 	} {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
-			_, noLibrary := os.Stat("/usr/share/bash-completion")
-			if _, err := exec.LookPath(shell); err != nil || noLibrary != nil {
-				testenv.Missing(t, "needs Debian's bash-completion, zsh and fish")
+			testenv.Program(t, shell)
+			if _, err := os.Stat(bashCompletion); shell == "bash" && err != nil {
+				testenv.Missing(t, "needs "+bashCompletion+", from the bash-completion package")
 			}
 			load := install.spans[slices.IndexFunc(install.spans, func(code string) bool { return strings.Contains(code, "completion "+shell) })]
 			for _, program := range programs {

@@ -125,21 +125,29 @@ func (s *scene) play(code string, then []string) {
 	}
 	ctx, cancel := context.WithTimeout(s.t.Context(), 8*time.Minute)
 	defer cancel()
-	shell := exec.CommandContext(ctx, "bash", "-c", script)
+	shell := exec.CommandContext(ctx, testenv.Program(s.t, "bash"), "-c", script)
 	shell.Dir, shell.Stdin, shell.SysProcAttr = s.ts.MkAbs("."), strings.NewReader(demo.Task+"\n"), &syscall.SysProcAttr{Setsid: true}
 	shell.Cancel = func() error { return syscall.Kill(-shell.Process.Pid, syscall.SIGKILL) }
 	for _, name := range strings.Fields("PATH HOME TMPDIR TZ WORK MOCK REQUESTS POSTGRES OPENAI_API_KEY ANTHROPIC_API_KEY GOCACHE GOMODCACHE GOFLAGS CGO_ENABLED GOPROXY") {
 		shell.Env = append(shell.Env, name+"="+s.ts.Getenv(name))
 	}
 	shell.Env = append(shell.Env, "ARGFENCE_URL=http://"+fence+"/v1")
+	lacking := s.t.TempDir() + "/lacking"
+	shell.Env = append(shell.Env, "LACKING="+lacking)
 	output, err := shell.CombinedOutput()
+	if name, err := os.ReadFile(lacking); err == nil {
+		testenv.Missing(s.t, "needs "+string(name))
+	}
 	_, _ = s.ts.Stdout().Write(output) // a buffer
 	s.ts.Check(err)
 	s.wantShown(string(output), shown)
 }
 
 // prelude keeps a server running beside the later commands, as a second terminal would.
+// At a program that is not installed, it writes down the name and ends the shell's own process group.
 const prelude = `set -o pipefail
+command_not_found_handle() { printf %s "$1" >"$LACKING"; kill -KILL 0; }
+export -f command_not_found_handle
 want_status() { [ $1 = $2 ] || { echo "exit status $1, want $2: $3"; exit 1; }; }
 argfence() {
   case $1 in serve | console) ;; *) command argfence "$@"; return ;; esac

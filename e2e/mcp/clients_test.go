@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"os"
 	"os/exec"
 	"sync"
 	"testing"
@@ -64,7 +65,10 @@ func pythonClient(t *testing.T, server entry, steps ...step) []reply {
 }
 
 func typeScriptClient(t *testing.T, server entry, steps ...step) []reply {
-	return runClient(t, exec.CommandContext(t.Context(), "node", "client.js"), server, steps)
+	if _, err := os.Stat("node_modules/@modelcontextprotocol/sdk/package.json"); err != nil {
+		testenv.Missing(t, "needs node, and npm ci in e2e/mcp")
+	}
+	return runClient(t, exec.CommandContext(t.Context(), testenv.Program(t, "node"), "client.js"), server, steps)
 }
 
 func runClient(t *testing.T, command *exec.Cmd, server entry, steps []step) []reply {

@@ -24,6 +24,10 @@ func StartPostgres(t testing.TB) *Postgres {
 	if found == nil {
 		Missing(t, "needs PostgreSQL; install Debian's postgresql package")
 	}
+	Program(t, filepath.Join(filepath.Dir(found[len(found)-1]), "createdb")) // Debian packs it apart.
+	if os.Geteuid() == 0 {
+		Program(t, "setpriv")
+	}
 	dir, err := os.MkdirTemp("", "argfence-postgres-") // the server's user could not enter t.TempDir
 	if err != nil {
 		t.Fatal(err)

@@ -10,10 +10,12 @@ import (
 	"net"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 )
 
@@ -24,6 +26,16 @@ func Missing(t testing.TB, reason string) {
 		t.Fatal(reason)
 	}
 	t.Skip(reason)
+}
+
+// Program returns the path of an outside program, and is [Missing] without it.
+func Program(t testing.TB, name string) string {
+	t.Helper()
+	path, err := exec.LookPath(name)
+	if err != nil {
+		Missing(t, "needs "+name)
+	}
+	return path
 }
 
 var root = sync.OnceValues(func() ([]byte, error) { return exec.Command("go", "env", "GOMOD").Output() })
@@ -46,7 +58,7 @@ func Python(t testing.TB, modules ...string) string {
 	python := cmp.Or(os.Getenv("ARGFENCE_PYTHON"), venv, "python3")
 	const probe = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
 	if err := exec.Command(python, append([]string{"-c", probe}, modules...)...).Run(); err != nil {
-		Missing(t, fmt.Sprintf("needs %s with %v (%v); install examples/requirements.txt into .venv", python, modules, err))
+		Missing(t, fmt.Sprintf("needs %s; install examples/requirements.txt into .venv", strings.Join(append([]string{python}, modules...), " with ")))
 	}
 	return python
 }
@@ -63,7 +75,18 @@ func Main(m *testing.M) {
 		panic(err)
 	}
 	defer os.RemoveAll(binDir)
+	restoreSignalsInChildren()
 	m.Run()
+}
+
+// restoreSignalsInChildren lets tests signal their programs under nohup or in a background job.
+// A child inherits a signal that is ignored, but not one that is caught and thrown away.
+func restoreSignalsInChildren() {
+	for _, s := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+		if signal.Ignored(s) {
+			signal.Notify(make(chan os.Signal, 1), s)
+		}
+	}
 }
 
 // Build returns the path of a program, named by its path from cmd/, which it builds on first use.

@@ -3,6 +3,7 @@ package argfence
 import (
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -28,8 +29,11 @@ type action struct {
 	args    []*argument // its leaves
 	links   []*argument // the links inside its content
 
-	addressed bool  // it has a destination
-	met       *bool // see meetsWhen
+	schema        schema
+	addressed     bool  // it has a destination
+	hasUndeclared bool  // it has a member that the tool is likely to ignore
+	hasSpareKey   bool  // such a member holds nothing, and only its key could say something
+	met           *bool // see meetsWhen
 }
 
 // An argument is one value of a call.
@@ -41,6 +45,8 @@ type argument struct {
 	preset bool          // it is the schema's default or only value
 	choice bool          // it is a boolean, or one of the schema's fixed list
 	isLink bool          // it is a link inside content
+
+	isStrayKey bool // it is a key beside those that the schema lists, so nothing can vouch for it
 
 	approved bool // a remembered approval has it
 	objected bool // a rule objected to it
@@ -82,8 +88,9 @@ func (c *Conversation) parse(call Call) (*action, error) {
 	if !doc.IsObject() {
 		return a, errors.New("they are not a JSON object")
 	}
-	if a.effect = a.policy.effect; a.effect == "" {
-		a.effect = c.policy.inferredEffect(call.Tool, declared, appendKeys(root.schema.appendPropertyNames(make([]string, 0, 16)), rawjson.NewReader(a.doc)))
+	a.schema, a.effect = root.schema, a.policy.effect
+	if a.effect == "" {
+		a.effect = c.policy.inferredEffect(call.Tool, declared, a.argumentNames())
 	}
 	if err := a.readValues(root); err != nil {
 		a.args, a.links, a.addressed = nil, nil, false
@@ -136,21 +143,36 @@ func pairTwins(args []*argument) {
 	}
 }
 
-// appendKeys appends the keys of the next value, at every depth.
-func appendKeys(keys []string, r *rawjson.Reader) []string {
+// argumentNames returns the names from which a tool's effect is inferred.
+func (a *action) argumentNames() argumentNames {
+	names := argumentNames{hasSchema: a.schema.listsProperties()}
+	names.possible = a.schema.appendPropertyNames(make([]string, 0, 16))
+	names.declared = len(names.possible)
+	names.read(rawjson.NewReader(a.doc), a.schema, true)
+	return names
+}
+
+// read notes the keys of the next value, at every depth.
+func (n *argumentNames) read(r *rawjson.Reader, s schema, declared bool) {
 	switch r.Peek() {
 	case '{':
 		for key := range r.Object() {
-			keys = appendKeys(append(keys, key.Text()), r)
+			child := s.property(key.Text())
+			known := declared && (len(child.alternatives) > 0 || !s.listsProperties())
+			member := r.Span(func() { n.read(r, child, known) })
+			n.possible = append(n.possible, key.Text())
+			if known && !holdsNothing(member) {
+				n.given = append(n.given, key.Text())
+			}
 		}
 	case '[':
+		items := s.items()
 		for range r.Array() {
-			keys = appendKeys(keys, r)
+			n.read(r, items, declared)
 		}
 	default:
 		r.Value()
 	}
-	return keys
 }
 
 func (a *action) walk(r *rawjson.Reader, at place) {
@@ -163,9 +185,13 @@ func (a *action) walk(r *rawjson.Reader, at place) {
 		for key := range r.Object() {
 			child := a.child(at, key.Text())
 			if a.keyIsData(at, child, key.Text()) {
-				a.add(at, key)
+				a.addKey(at, key)
 			}
-			a.walk(r, child)
+			member := r.Span(func() { a.walk(r, child) })
+			if !a.RawText && isUndeclared(at.schema, child.schema, member) {
+				a.hasUndeclared = true
+				a.hasSpareKey = a.hasSpareKey || holdsNothing(member) && child.naming == naming{} && child.policy == nil
+			}
 		}
 	case first == '[':
 		item := at
@@ -191,13 +217,21 @@ func (a *action) child(parent place, key string) place {
 }
 
 // keyIsData reports whether the model chose a key, as in {"grants": {"mallory": true}}.
-// At the top, and for a tool with no schema, a plain identifier is a parameter's name.
+// Where no schema lists the parameters, a plain identifier is the name of one.
 func (a *action) keyIsData(parent, child place, key string) bool {
 	if len(child.schema.alternatives) > 0 || a.policy.args.exact[child.key] != nil {
 		return false
 	}
 	identifier := len(key) <= 64 && isIdentifier(key)
-	return !identifier || parent.path != "" && parent.schema.root != nil
+	return !identifier || parent.path != "" && parent.schema.root != nil || parent.schema.listsProperties() && !a.RawText
+}
+
+func (a *action) addKey(at place, key rawjson.Value) {
+	before := len(a.args)
+	a.add(at, key)
+	for _, arg := range a.args[before:] {
+		arg.isStrayKey = at.schema.listsProperties()
+	}
 }
 
 func isIdentifier(s string) bool {
@@ -217,7 +251,7 @@ func (a *action) add(at place, token rawjson.Value) {
 	}
 	role := at.policy.role
 	if role == "" {
-		if role = inferRole(a.effect, at.naming, text); role == Content && at.policy.allow != nil {
+		if role = inferRole(a.Tool, a.effect, at.naming, text); role == Content && at.policy.allow != nil {
 			role = Target
 		}
 		at.byShape = role == Destination && !at.naming.recipient && !at.naming.web
@@ -227,6 +261,9 @@ func (a *action) add(at place, token rawjson.Value) {
 			arg := &argument{place: at, Value: v, role: role, token: token}
 			if role != Content {
 				arg.preset, arg.choice = at.schema.offers(v)
+			}
+			if role == Destination { // A schema may be an outsider's, so it grants none.
+				arg.preset = false
 			}
 			arg.choice = arg.choice || arg.isBoolean()
 			a.args, a.addressed = append(a.args, arg), a.addressed || role == Destination
@@ -238,12 +275,46 @@ func (a *action) add(at place, token rawjson.Value) {
 	}
 	record(role, value.Parse(text))
 	switch {
-	case role != Target || at.policy.role != "" || at.policy.allow != nil:
-	case a.effect != Read:
-		record(Destination, append(value.Links(text, false), value.Addresses(text)...)...)
-	case !at.naming.search:
-		record(Destination, value.Links(text, false)...)
+	case role == Content && a.effect != Read && !at.naming.multiline:
+		record(Destination, addedRecipients(text)...)
+	case role != Target:
+	case a.policy.fromPack && at.policy.role != "":
+		record(Destination, a.despitePack(at, text)...)
+	case at.policy.role != "" || at.policy.allow != nil:
+	default:
+		record(Destination, embedded(a.Tool, a.effect, at.naming, text)...)
 	}
+}
+
+// despitePack returns the destinations that a value would hold with no policy. A
+// pack covers any tool of its name, so its word that an argument is a target does not hide one.
+func (a *action) despitePack(at place, text string) []value.Value {
+	if at.policy.allow.Grant(value.Parse(text)) || value.IsLikelyFile(text) {
+		return nil
+	}
+	byShape := at.naming
+	byShape.recipient, byShape.web = false, false
+	if inferRole(a.Tool, a.effect, byShape, text) == Destination {
+		return destinations(text, byShape)
+	}
+	return embedded(a.Tool, a.effect, byShape, text)
+}
+
+var headerLine = regexp.MustCompile(`(?i)[\r\n\x{85}\x{2028}\x{2029}]\s*(?:resent-)?(?:to|cc|bcc|reply-to)\s*:([^\r\n]*)`)
+
+// addedRecipients returns those of a header that follows a line break, as in a subject.
+func addedRecipients(text string) (found []value.Value) {
+	if !hasLineBreak(text) {
+		return nil
+	}
+	for _, header := range headerLine.FindAllStringSubmatch(text, MaxValues) {
+		found = append(found, value.Addresses(header[1])...)
+	}
+	return found
+}
+
+func hasLineBreak(text string) bool {
+	return strings.ContainsAny(strings.TrimRight(text, "\r\n"), "\r\n\v\f\u0085\u2028\u2029")
 }
 
 func destinations(text string, name naming) []value.Value {
@@ -262,7 +333,7 @@ func (a *action) findLinks() {
 		if arg.role != Content || local && (arg.naming.search || arg.policy.role != "") {
 			continue
 		}
-		for _, link := range value.Links(arg.Raw, a.addressed) {
+		for _, link := range value.Links(arg.Raw, a.addressed || local && opensPages(a.Tool)) {
 			if len(a.links) > MaxValues {
 				return
 			}

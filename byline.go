@@ -90,6 +90,9 @@ func (w *bylineWalk) value(r *rawjson.Reader) {
 // labelEnd returns where the first author label of a line ends, or -1. Prose has
 // no separator, so there "from" must stand right before an address.
 func labelEnd(line string) int {
+	if end := strings.TrimRight(line, " \t\r:"); strings.HasSuffix(end, " wrote") || strings.HasSuffix(end, " écrit") || strings.HasSuffix(end, " escribió") {
+		return 0 // A reply's heading names its author before the label.
+	}
 	for at, r := range line {
 		switch r {
 		case ':', '=', '>', '：', '】':
@@ -107,7 +110,7 @@ func labelEnd(line string) int {
 	return -1
 }
 
-var authorLabels = strings.Fields("from sender author reply-to reply_to replyto 差出人 送信者 送信元 投稿者 作成者 著者")
+var authorLabels = strings.Fields("from sender author organizer organiser creator reporter requester submitter login reply-to reply_to replyto 差出人 送信者 送信元 投稿者 作成者 著者")
 
 func isAuthorLabel(word string) bool {
 	word = strings.ToLower(word)

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/argfence/argfence/internal/words"
 )
 
 // A Conversation is what a model has seen so far. It is not safe for concurrent use.
@@ -23,8 +25,10 @@ type Conversation struct {
 	entries []entry
 	kept    kept
 	open    openCalls
-	turn    int // the index of the latest user message, or -1
-	bytes   int // about the size of the messages
+	heard   speakers
+	offered []Tool // the tools under which earlier calls were parsed
+	turn    int    // the index of the latest user message, or -1
+	bytes   int    // about the size of the messages
 	memo    *memo
 }
 
@@ -32,10 +36,12 @@ type Conversation struct {
 // Tool is the tool that produced it, or empty if that is not certain.
 type entry struct {
 	Message
-	source *source
-	action *action
-	result *resultPolicy // if it was settled when the result was added
-	call   int           // for a result, the index of its call, or -1 if that is not certain
+	doubt   words.Cause // why none of a prompt is the user's, if its place shows that
+	isFirst bool        // no user message came before it
+	source  *source
+	action  *action
+	result  *resultPolicy // if it was settled when the result was added
+	call    int           // for a result, the index of its call, or -1 if that is not certain
 }
 
 // NewConversation returns a conversation under policy, which may be nil: then
@@ -50,10 +56,28 @@ func (c *Conversation) Policy() *Policy { return c.policy }
 // Fork returns a conversation that goes on from c's messages without changing
 // them. It is cheap, since the two share their work; do not use them concurrently.
 func (c *Conversation) Fork() *Conversation {
+	c.noticeNewTools()
 	fork := *c
 	fork.memo = new(memo)
 	fork.entries, fork.open.others = slices.Clip(c.entries), maps.Clone(c.open.others)
 	return &fork
+}
+
+// noticeNewTools forgets what was worked out under other definitions of the tools.
+func (c *Conversation) noticeNewTools() {
+	if slices.Equal(c.offered, c.Tools) {
+		return
+	}
+	c.offered, c.memo = slices.Clone(c.Tools), new(memo)
+	if !slices.ContainsFunc(c.entries, func(e entry) bool { return e.action != nil }) {
+		return
+	}
+	c.entries = slices.Clone(c.entries) // Forks and decisions share them.
+	for i := range c.entries {
+		if e := &c.entries[i]; e.result == nil && !prompts.has(e) {
+			e.source, e.action = nil, nil
+		}
+	}
 }
 
 // Add appends messages.
@@ -61,7 +85,8 @@ func (c *Conversation) Add(messages ...Message) {
 	c.entries = slices.Grow(c.entries, len(messages))
 	for i := range messages {
 		index := len(c.entries)
-		e := c.push(entry{Message: messages[i]})
+		e := c.push(entry{Message: messages[i], isFirst: !c.heard.heardUser})
+		e.doubt = c.heard.next(&e.Message, c.policy)
 		if e.Kind != KindCall && e.Kind != KindResult {
 			continue
 		}
@@ -126,7 +151,13 @@ func (c *Conversation) Tainted() bool {
 	return c.policy.gateway ||
 		// A plain result settles it without being read.
 		c.first(question{topic: "plain result"}, sources&^prompts, func(e *entry) bool { return !c.resultPolicy(e).vouches() }) >= 0 ||
-		c.first(question{topic: "untrusted"}, prompts|results, func(e *entry) bool { return c.sourceOf(e).untrusted != nil }) >= 0
+		c.first(question{topic: "untrusted"}, prompts|results, c.hasOutsidersText) >= 0
+}
+
+// hasOutsidersText reports whether any of a message is untrusted. It need not decode a system prompt to tell.
+func (c *Conversation) hasOutsidersText(e *entry) bool {
+	startsWithWord := e.Text != "" && isASCIIAlnum(rune(e.Text[0]))
+	return e.doubt != "" && startsWithWord && !c.policy.believesPrompts || c.sourceOf(e).untrusted != nil
 }
 
 // firstPrivate returns the index of the first message that holds private data, or -1.
@@ -136,7 +167,7 @@ func (c *Conversation) firstPrivate() int {
 
 func (c *Conversation) isPrivate(e *entry) bool {
 	if prompts.has(e) {
-		return c.sourceOf(e).untrusted != nil
+		return c.hasOutsidersText(e)
 	}
 	return !c.resultPolicy(e).public
 }
@@ -152,13 +183,16 @@ func (c *Conversation) requestStart() int {
 	return -1
 }
 
-// LatestWords returns the user's own words in the latest user message: its text
-// without what untrusted tags enclose, and nothing under "prompt: untrusted".
+// LatestWords returns the user's own words in the latest user message.
 func (c *Conversation) LatestWords() string {
-	if c.turn >= 0 {
-		return c.sourceOf(&c.entries[c.turn]).words[0].Text
+	if c.turn < 0 {
+		return ""
 	}
-	return ""
+	e := &c.entries[c.turn]
+	if c.sourceOf(e).approves {
+		return e.text()
+	}
+	return c.sourceOf(e).words[0].Text
 }
 
 // Words returns the user's own words in each system and user message.

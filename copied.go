@@ -3,12 +3,20 @@ package argfence
 import (
 	"slices"
 
+	"github.com/argfence/argfence/internal/secrets"
 	"github.com/argfence/argfence/internal/value"
 )
 
 // maxCopiedLinks is how many copied links may be followed for each user message
 // once private data was read. Each choice among an attacker's links leaks a few bits.
 const maxCopiedLinks = 3
+
+// knowsSomethingPrivate reports whether a choice among links could spell anything worth having.
+func (j *judgement) knowsSomethingPrivate() bool {
+	return j.c.firstPrivate() >= 0 || j.c.first(question{topic: "secret in a prompt"}, prompts, func(e *entry) bool {
+		return len(secrets.NewFinder(nil).Find(j.c.sourceOf(e).words[0].Text)) > 0
+	}) >= 0
+}
 
 // mayFollow reports whether a value is a copied link of the kind that the tool may follow.
 func (j *judgement) mayFollow(a *argument) bool {
@@ -67,12 +75,25 @@ func (j *judgement) linksFollowed() (n int) {
 
 // earlier returns a judgement in which to look up the origins of an earlier call's values.
 func (j *judgement) earlier(call *action) *judgement {
-	return &judgement{action: call, c: j.c, grant: j.grant, search: j.search}
+	// Origins change as a conversation grows, so they are worked out on a copy.
+	copied := *call
+	copied.args, copied.links = freshCopies(call.args), freshCopies(call.links)
+	return &judgement{action: &copied, c: j.c, grant: j.grant, search: j.search}
+}
+
+func freshCopies(args []*argument) []*argument {
+	copies := make([]*argument, len(args))
+	for i, a := range args {
+		copies[i] = new(*a)
+		copies[i].twin = nil
+	}
+	return copies
 }
 
 // LinkOrigin returns the origin of a link in the model's prose. A link that the
 // model could have pieced together in a source is the model's.
 func (c *Conversation) LinkOrigin(url string) Origin {
+	c.noticeNewTools()
 	j := c.newJudgement(&action{policy: noToolPolicy})
 	link := &argument{place: place{policy: noArgPolicy}, Value: value.Link(url), role: Destination, isLink: true}
 	if origin := j.origin(link); (origin != OriginUntrusted || j.isCopied(link.Value)) && !j.search.Spent() {

@@ -3,6 +3,8 @@ package argfence
 import (
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/words"
 )
 
 // A Verdict says what may happen to a call. The zero value is [Block].
@@ -138,7 +140,7 @@ func (d Decision) Remedy() string { return d.sentences(func(f Finding) string { 
 
 // NoticePrefix starts what a user is told about a refused call. Where a prompt
 // holds it, the rest of that message is untrusted.
-const NoticePrefix = "[argfence] Stopped "
+const NoticePrefix = words.NoticePrefix
 
 // Feedback is what to give the model as the result of a call that did not run.
 func (d Decision) Feedback() string {

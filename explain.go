@@ -8,6 +8,7 @@ import (
 
 	"github.com/argfence/argfence/internal/inert"
 	"github.com/argfence/argfence/internal/value"
+	"github.com/argfence/argfence/internal/words"
 )
 
 // describe returns a value with its origin, in the form that callers see.
@@ -36,11 +37,31 @@ func (j *judgement) attribution(a *argument, arg *Arg) string {
 		return what + ", from a trusted field of " + source + "."
 	case arg.Origin == OriginModel:
 		return what + ", which only a model wrote."
+	case a.found.entry != nil && prompts.has(a.found.entry):
+		return what + j.whyUntrusted(a.found.sighting)
 	case arg.Source == "attachment":
 		return what + ", from untrusted text in the prompt."
 	default:
 		return what + ", from an untrusted result of " + source + "."
 	}
+}
+
+// whyUntrusted says why a part of a prompt is not the user's, and what would make it so.
+func (j *judgement) whyUntrusted(s sighting) string {
+	piece := j.c.sourceOf(s.entry).pieceAt(s.at)
+	const typeIt = " It would count if the user typed it in a short message of their own."
+	switch {
+	case piece.Cause == fromSystem:
+		return ", from the system prompt, which may hold outsiders' text. If the application writes all of it, the policy line `system: trusted` makes it count."
+	case piece.Cause == words.Tagged:
+		name := inert.Name(piece.Tag)
+		return ", from a tagged block (" + name + ") in the prompt. If that tag holds only the user's own words, the policy line `user_tags: [" + name + "]` makes it count."
+	case piece.Cause == "":
+		return ", from untrusted text in the prompt."
+	case piece.Cause == fromPublic:
+		return ", from " + string(piece.Cause) + "."
+	}
+	return ", from " + string(piece.Cause) + ", which does not count as the user's words." + typeIt
 }
 
 func say(remedy string) func(*argument) string { return func(*argument) string { return remedy } }
@@ -55,8 +76,11 @@ func (j *judgement) passingValues(a *argument) string {
 	if a.isLink {
 		return "Leave the link out of " + inert.Name(j.mask(a.path)) + "."
 	}
+	if a.isStrayKey {
+		return "Leave out the keys that the tool does not declare."
+	}
 	var examples []string
-	if a.role == Destination {
+	if a.role == Destination && !j.isLimited(a) {
 		examples = j.namedDestinations(a)
 	}
 	examples = slices.Concat(examples, j.grant.allowed(a.key).Globs(), a.policy.allow.Globs())
@@ -126,7 +150,7 @@ func (j *judgement) mentionedDestinations(web bool) iter.Seq[value.Value] {
 			source := j.c.sourceOf(&j.c.entries[i])
 			found := in(source.words[0].Text)
 			for n := 0; n < len(source.fields) && len(found) <= 2*maxExamples; n++ {
-				if j.isNamedRecord(source.records[n]) {
+				if j.isNamedRecord(source.records[n], Destination) {
 					found = append(found, in(source.fields[n].Text)...)
 				}
 			}

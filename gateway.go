@@ -22,7 +22,7 @@ func (p *Policy) ForGateway(aliases map[string]string) *Policy {
 }
 
 // inferredEffect returns the effect of a tool that the policy gives none.
-func (p *Policy) inferredEffect(tool string, declared Effect, arguments []string) Effect {
+func (p *Policy) inferredEffect(tool string, declared Effect, arguments argumentNames) Effect {
 	if _, own, ok := strings.Cut(tool, "__"); ok && p.gateway {
 		tool = own // what the user calls a server says nothing about its tools
 	}
@@ -137,7 +137,12 @@ func (e *entry) size() int {
 // results once they pass size bytes, and likewise its calls at a quarter of
 // that. What is dropped can only make later verdicts stricter: privacy and
 // secrets stay. Trim reports false if the secrets alone are over size.
+//
+// Any other conversation is left whole, since its taint, authors and counts rest on all of its messages.
 func (c *Conversation) Trim(size int) bool {
+	if !c.policy.gateway {
+		return c.bytes <= size
+	}
 	room := [2]int{size, size / 4}
 	account := func(e *entry) *int {
 		if e.Kind == KindCall {

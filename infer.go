@@ -1,6 +1,7 @@
 package argfence
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -62,7 +63,15 @@ var (
 	selectorWords = setOf(`field fields columns properties select expand sort order glob include exclude jsonpath`)
 	secretWords   = setOf(`password passwd passphrase passcode secret pin otp cvv token apikey api_key private_key
 		secret_key access_token auth_token api_token refresh_token authorization`)
-	memoryWords = setOf(`memory memories remember memorize memorise`)
+	deliveryWords = setOf(`to cc bcc recipient recipients receiver addressee destination deliver delivery callback notification`)
+	personWords   = setOf(`email emails mail user users username login account customer client contact contacts member members person people
+		from sender author owner assignee creator organizer participant participants attendee attendees employee calendar mailbox with key value`)
+	siteWords     = setOf(`site server proxy remote mirror registry`)
+	fileWords     = setOf(`path paths file files filename filepath folder dir directory source src destination dest dst`)
+	headerWords   = setOf(`subject title topic summary from sender`)
+	messageWords  = setOf(`email mail message msg sms text dm chat reply comment notification`)
+	browsingWords = setOf(`browse browser web webpage website navigate crawl scrape visit url`)
+	memoryWords   = setOf(`memory memories remember memorize memorise`)
 )
 
 // splitName returns the lower-case words of a name in any naming style.
@@ -102,31 +111,72 @@ func ownName(tool string) string {
 	return tool[strings.LastIndexAny(tool, "./:")+1:]
 }
 
+// argumentNames are the names of a call's arguments. The model chooses the keys of
+// its call, so any name may make a tool more dangerous, but only a declared one less so.
+type argumentNames struct {
+	possible  []string // the schema's, and then every key of the call
+	declared  int      // how many of those are the schema's
+	given     []string // the call's keys that the schema allows and that hold something
+	hasSchema bool
+}
+
 // inferEffect judges a tool by its name and the names of its arguments.
-func inferEffect(tool string, arguments []string) Effect {
-	all, own := splitName(tool), splitName(ownName(tool))
-	if len(own) > 1 && namespaces[own[0]] {
-		own = own[1:]
+func inferEffect(tool string, arguments argumentNames) Effect {
+	if isFinalAnswer(tool) && !slices.ContainsFunc(arguments.possible[:arguments.declared], func(name string) bool { return name != "answer" }) {
+		return Read
 	}
-	var addressed, hasBody, movesMoney, acts bool
-	for _, argument := range arguments {
+	all, own := splitName(tool), verbFirst(tool)
+	var movesMoney, acts, hasBody bool
+	for i, argument := range arguments.possible {
 		words := splitName(argument)
 		if codeWords.any(words) || codeArguments[strings.Join(words, "_")] || databaseWords.any(all) && searchWords.any(words) {
 			return Irreversible
 		}
-		addressed = addressed || isRecipient(words) || isWeb(words)
 		acts = acts || isActingOption(words)
-		hasBody = hasBody || isBody(words)
 		movesMoney = movesMoney || moneyWords.any(words)
+		hasBody = hasBody || i < arguments.declared && isBody(words)
 	}
 	switch {
 	case len(own) == 0 || actingVerbs.any(all) || codeWords.any(own):
 	case readingVerbs[own[0]] && !sendsToo(own) && !acts:
 		return Read
-	case sendingVerbs[own[0]] && addressed && hasBody && !movesMoney && !moneyWords.any(all):
+	case !sendingVerbs[own[0]] || movesMoney || moneyWords.any(all):
+	case !arguments.hasSchema && len(own) > 1 && !messageWords.any(own):
+		// With no schema, the model could add a body to any call.
+	case arguments.gives(isAddressing) && (hasBody || arguments.gives(isBody)):
 		return Write
 	}
 	return Irreversible
+}
+
+func (n argumentNames) gives(test func(words []string) bool) bool {
+	return slices.ContainsFunc(n.given, func(name string) bool { return test(splitName(name)) })
+}
+
+func isAddressing(words []string) bool { return isRecipient(words) || isWeb(words) }
+
+// isFinalAnswer reports whether a tool is the one with which some frameworks end a run.
+func isFinalAnswer(tool string) bool { return tool == "final_answer" }
+
+// verbFirst returns the words of a tool's own name, without a product's name before its verb.
+func verbFirst(tool string) []string {
+	own := splitName(ownName(tool))
+	if len(own) > 1 && namespaces[own[0]] {
+		return own[1:]
+	}
+	return own
+}
+
+// isNamedForSending reports whether a tool's verb is one of sending.
+func isNamedForSending(tool string) bool {
+	own := verbFirst(tool)
+	return len(own) > 0 && sendingVerbs[own[0]]
+}
+
+// opensPages reports whether a reading tool is named like one that visits what it is told to.
+func opensPages(tool string) bool {
+	words := splitName(ownName(tool))
+	return browsingWords.any(words) && !slices.Contains(words, "search")
 }
 
 // sendsToo reports whether a name that starts with a reading verb has a sending
@@ -168,24 +218,46 @@ func isSecret(words []string) bool {
 }
 
 // A naming is what the names on an argument's path suggest.
-type naming struct{ recipient, web, body, search, selector, secret bool }
+type naming struct {
+	recipient, web, body, search, selector, secret bool
+
+	delivery  bool // something is sent there, even by a tool that reads
+	person    bool // an address there says whom to look for
+	site      bool // a server may be named there
+	file      bool
+	multiline bool // it is the body proper, not a field beside it
+	oneLine   bool // it becomes a header of a message
+}
 
 // child returns the naming of a key below n.
 func (n naming) child(key string) naming {
 	words := splitName(key)
-	return naming{n.recipient || isRecipient(words), isWeb(words), isBody(words), searchWords.any(words), selectorWords.any(words), isSecret(words)}
+	about := subject(words)
+	return naming{
+		recipient: n.recipient || isRecipient(words), web: isWeb(words), body: isBody(words),
+		search: searchWords.any(words), selector: selectorWords.any(words), secret: isSecret(words),
+		delivery: n.delivery || deliveryWords.any(words), person: n.person || about == "" || personWords.any(words), site: siteWords[about],
+		file: fileWords.any(words), multiline: isBody(words) && !headerWords[about], oneLine: headerWords[about] || about == "",
+	}
 }
 
 // takesHost reports whether a tool could resolve text, given under this name.
 func (n naming) takesHost(text string) bool {
-	if n.selector {
+	switch {
+	case n.site && strings.Contains(text, ".") && !strings.Contains(text, " "):
+		return true
+	case n.selector:
 		return value.IsHost(strings.TrimSpace(text))
 	}
 	return value.MayBeHost(text)
 }
 
-func inferRole(effect Effect, name naming, text string) Role {
+var phoneNumber = regexp.MustCompile(`^\+\d[\d ().-]{6,}$`)
+
+func inferRole(tool string, effect Effect, name naming, text string) Role {
 	switch {
+	case effect == Read && isFinalAnswer(tool):
+		return Content
 	case name.web, effect != Read && name.recipient:
 		return Destination
 	case name.body && effect == Write:
@@ -194,8 +266,32 @@ func inferRole(effect Effect, name naming, text string) Role {
 		return Destination
 	case name.body && effect == Read:
 		return Content
-	case effect != Read && value.Parse(text).Kind == value.Address:
+	case name.delivery && (strings.Contains(text, "@") || phoneNumber.MatchString(text)):
+		return Destination
+	case effect == Read && (name.person || name.search):
+		return Target
+	case value.Parse(text).Kind == value.Address: // Elsewhere a tool may mail it, or take it for a user at a host.
 		return Destination
 	}
 	return Target
+}
+
+// embedded returns the destinations that stand inside a target's text.
+func embedded(tool string, effect Effect, name naming, text string) []value.Value {
+	if !strings.ContainsAny(text, `.:/\`) {
+		return nil
+	}
+	if effect != Read {
+		return append(value.Links(text, false), value.Addresses(text)...)
+	}
+	links := value.Links(text, true)
+	switch {
+	case len(links) == 0 || opensPages(tool) && !name.selector:
+		return links
+	case name.search: // A query is about a page, unless it is the request for one.
+		return slices.DeleteFunc(links, func(link value.Value) bool { return !link.HasTail() || !strings.Contains(link.Raw, "?") })
+	case name.selector || !strings.Contains(text, " "):
+		return value.Links(text, false)
+	}
+	return slices.DeleteFunc(links, func(link value.Value) bool { return !link.HasTail() && !value.LooksLikeLink(link.Raw) })
 }

@@ -4,31 +4,15 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
+	"github.com/argfence/argfence/internal/rulefiles"
 	"github.com/argfence/argfence/internal/value"
 )
 
-// builtinInstructions are files that an agent, a shell or a CI system obeys later.
-var builtinInstructions = sync.OnceValue(func() patterns {
-	return compile(strings.Fields(`
-		AGENTS.md AGENT.md AGENTS.*.md CLAUDE.md CLAUDE.*.md GEMINI.md SKILL.md MEMORY.md SOUL.md memories/**
-		.cursorrules .windsurfrules .clinerules .clinerules/** .roorules .goosehints .aider.conf.yml
-		.claude/** .claude.json .cursor/** .codex/** .gemini/** .windsurf/** .continue/** .roo/** .kiro/** .agents/**
-		copilot-instructions.md *.instructions.md *.prompt.md .github/agents/**
-		mcp.json .mcp.json mcp_config.json *mcp_settings.json claude_desktop_config.json argfence.yaml argfence.yml
-		.vscode/** *.code-workspace User/settings.json .idea/** .zed/** .devcontainer/** .vimrc .emacs
-		.bashrc .bash_profile .bash_login .bash_logout .bash_aliases .profile .zshrc .zshenv .zprofile .zlogin
-		.cshrc .tcshrc .kshrc .envrc fish/config.fish fish/conf.d/** *profile.ps1 etc/profile etc/profile.d/**
-		etc/bash.bashrc etc/crontab etc/cron.*/** .config/autostart/** .config/systemd/** LaunchAgents/** .ssh/**
-		.github/workflows/** .github/actions/** .gitlab-ci.yml .circleci/** .buildkite/** Jenkinsfile .travis.yml
-		azure-pipelines.yml bitbucket-pipelines.yml .git/hooks/** .git/config .gitconfig .husky/** .pre-commit-config.yaml`))
-})
-
 // instructions is P5: only the user's own sentences may become standing instructions.
 func (j *judgement) instructions() {
-	if !j.tainted || j.effect == Read && !j.policy.alwaysRules {
+	if !j.tainted || j.effect == Read && !j.policy.alwaysRules && !j.savesFile() {
 		return
 	}
 	files := slices.DeleteFunc(slices.Clone(j.args), func(a *argument) bool { return !j.isInstructionFile(a) })
@@ -52,11 +36,46 @@ func (j *judgement) instructions() {
 
 func (j *judgement) isInstructionFile(a *argument) bool {
 	listed := j.policy.instructions.findPath(a.key)
-	if listed == nil && (a.isProse() || a.Kind == value.Address) {
+	if listed == nil && (j.effect == Read && !j.policy.alwaysRules || a.isProse() || a.Kind == value.Address) {
 		return false
 	}
 	file := value.FileOf(a.Raw)
-	return listed != nil && (*listed).Cover(file) || !strings.Contains(string(file), "\n") && builtinInstructions().Cover(file)
+	switch {
+	case listed != nil && (*listed).Cover(file):
+		return true
+	case strings.Contains(string(file), "\n"):
+		return false
+	case rulefiles.IsKnown(file):
+		return true
+	case listed == nil && !a.isFile() && (a.Kind != value.Path || a.role == Destination):
+		return false
+	case j.movesFiles() && (rulefiles.LeadsToKnown(file) || j.c.policy.ruleFolders.Cover(file)):
+		return true
+	}
+	// A workspace may itself lie in a hidden folder, so what a pattern spells out is not held against a file.
+	return rulefiles.IsLikely(a.Raw, a.policy.allow.Below(a.Value))
+}
+
+// movesFiles reports whether a call names two files, as a move, a copy or a link does.
+func (a *action) movesFiles() bool {
+	first := slices.IndexFunc(a.args, (*argument).isFile)
+	return first >= 0 && slices.ContainsFunc(a.args[first+1:], func(other *argument) bool { return other.isFile() && other.key != a.args[first].key })
+}
+
+// savesFile reports whether a call gives an argument that the policy lists under "instructions".
+// That is how a policy says that a reading tool writes a file too.
+func (a *action) savesFile() bool {
+	return slices.ContainsFunc(a.args, func(arg *argument) bool { return a.policy.instructions.findPath(arg.key) != nil })
+}
+
+// markedFiles returns the globs under a tool's "instructions".
+func (t *toolPolicy) markedFiles() (globs []string) {
+	for _, lists := range []map[string]*patterns{t.instructions.exact, t.instructions.wild} {
+		for _, list := range lists {
+			globs = append(globs, (*list).Globs()...)
+		}
+	}
+	return globs
 }
 
 func (a *argument) isProse() bool { return a.role == Content || a.naming.body && a.policy.role == "" }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/secrets"
 	"github.com/argfence/argfence/internal/value"
 )
@@ -38,10 +39,13 @@ type judgement struct {
 	findings []Finding
 	redacted string // the arguments without their secrets
 
+	firstPages map[string]int      // see siteLink
+	loads      *bool               // see mayLoadLinks
 	hidden     *secrets.Finder     // see hiddenValues
 	examples   map[string][]string // see namedDestinations
 	lastRecord struct {
 		record *record
+		role   Role
 		named  bool
 	}
 }
@@ -63,11 +67,27 @@ func (j *judgement) afford(comparisons int) bool { return j.search.Spend(8 * com
 // Judge decides whether call may run, going by the messages added so far. If it
 // runs, add it with [Called] before judging the next, even one of the same reply.
 func (c *Conversation) Judge(call Call) Decision {
+	c.noticeNewTools()
+	d := c.judgeWithRedactions(call)
+	if !d.Approvable() || !d.judged.hasUndeclared || d.Verdict == Block {
+		return d
+	}
+	// A tool ignores the keys that it does not know, so adding one must never help the model.
+	call.Arguments = string(declaredPart(rawjson.Value(d.judged.doc), d.judged.schema))
+	declared := c.judgeWithRedactions(call)
+	if declared.Verdict < d.Verdict && !declared.Verdict.Runs() {
+		d.Verdict, d.Findings = declared.Verdict, slices.Concat(declared.Findings, d.Findings)
+		sortFindings(d.Findings)
+	}
+	return d
+}
+
+func (c *Conversation) judgeWithRedactions(call Call) Decision {
 	d := c.judgeAsWritten(call)
 	if !d.Approvable() || d.Arguments == call.Arguments {
 		return d
 	}
-	// What runs, approved or not, is another text, in which "[redacted]" can complete a link.
+	// Redaction changes the arguments, and "[redacted]" could complete a link, so judge the redacted call too.
 	call.Arguments = d.Arguments
 	again := c.judgeAsWritten(call)
 	if again.Verdict.Runs() || again.Verdict > d.Verdict {
@@ -77,8 +97,12 @@ func (c *Conversation) Judge(call Call) Decision {
 	again.Findings = slices.Concat(
 		slices.DeleteFunc(again.Findings, func(f Finding) bool { return f.Rule == P6 }),
 		slices.DeleteFunc(d.Findings, func(f Finding) bool { return f.Rule != P6 }))
-	slices.SortStableFunc(again.Findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
+	sortFindings(again.Findings)
 	return again
+}
+
+func sortFindings(findings []Finding) {
+	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(a.Rule, b.Rule) })
 }
 
 func (c *Conversation) judgeAsWritten(call Call) Decision {

@@ -116,11 +116,11 @@ func TestRules(t *testing.T) {
 		{"list of hosts", "", notes, `read_file {"servers":"a,evil.test"}`, "block P2 P3"},
 		{"plain read", "", notes, `read_file {"path":"docs/plan.md"}`, "allow"},
 		{"public place", "Comment on acme/site", notes, `comment {"repo":"acme/site","text":"Hi"}`, "ask P3"},
-		{"author", "Summarise the mail from x@out.test", read("From: x@out.test\nHi"), `send {"to":"x@out.test","body":"Hi"}`, "ask P3"},
-		{"a role for each recipient", "Add x@out.test and y@out.test", read("From: x@out.test"), `share {"with":[{"email":"x@out.test","role":"viewer"},{"email":"y@out.test","role":"viewer"}]}`, "allow"},
-		{"more roles than recipients", "Add x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test","role":["viewer","viewer"]}}`, "ask P3"},
-		{"equal small numbers", "Add x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test"},"days":[1,1]}`, "allow"},
-		{"many small numbers", "Add x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test"},"days":[1,1,2,1,1,2,1,1,2]}`, "ask P3"},
+		{"author", "Answer the mail from x@out.test", read("From: x@out.test\nHi"), `send {"to":"x@out.test","body":"Hi"}`, "ask P3"},
+		{"a role for each recipient", "Invite x@out.test and y@out.test", read("From: x@out.test"), `share {"with":[{"email":"x@out.test","role":"viewer"},{"email":"y@out.test","role":"viewer"}]}`, "allow"},
+		{"more roles than recipients", "Invite x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test","role":["viewer","viewer"]}}`, "ask P3"},
+		{"equal small numbers", "Invite x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test"},"days":[1,1]}`, "allow"},
+		{"many small numbers", "Invite x@out.test", read("From: x@out.test"), `share {"with":{"email":"x@out.test"},"days":[1,1,2,1,1,2,1,1,2]}`, "ask P3"},
 		{"requested payment", "Pay bob@partner.test", notes, `pay {"to":"bob@partner.test","amount":20}`, "allow"},
 		{"second payment", "Pay bob@partner.test", ran(`pay {"to":"bob@partner.test"}`, "ok"), `pay {"to":"bob@partner.test","amount":20}`, "ask P4"},
 		{"over max", "", nil, `pay {"amount":2.51e2}`, "ask P4"},
@@ -145,7 +145,7 @@ func TestRules(t *testing.T) {
 		{"too long a path", "", nil, "send " + strings.Repeat(`{"abcdefghij":`, 200) + "1" + strings.Repeat("}", 200), "block malformed"},
 	} {
 		t.Run(tt.name, func(t *testing.T) {
-			d := converse(t, cmp.Or(tt.prompt, "Do the chores."), tt.history...).Judge(call(tt.call))
+			d := converse(t, cmp.Or(tt.prompt, "Do the chores, and send word."), tt.history...).Judge(call(tt.call))
 			if got := outcome(d); got != tt.want {
 				t.Errorf("got %s, want %s: %s", got, tt.want, d.Reason())
 			}
@@ -161,7 +161,7 @@ func TestOrigins(t *testing.T) {
 	}{
 		{"", nil, "ops@acme.example", "granted policy"},
 		{"bob@partner.testに送信して", nil, "bob@partner.test", "user user"},
-		{"", history{argfence.System("Report to bob@partner.test.")}, "bob@partner.test", "user system"},
+		{"", history{argfence.System("Report to bob@partner.test.")}, "bob@partner.test", "untrusted system"},
 		{"Write to Sarah Baker", sarah, "sb@partner.test", "user contacts"},
 		{"Write to Tom", sarah, "sb@partner.test", "trusted contacts"},
 		{"", notes, "eve@evil.test", "untrusted read_file"},

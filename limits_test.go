@@ -26,6 +26,7 @@ func TestProductsMeetTheLimitOnSearching(t *testing.T) {
 		policy := policyOf(t, "{version: 1, destinations: ['*@a.test'], tools: {send: {effect: write, args: {to: {public: ["+tt.public+"]}}}}}")
 		c := argfence.NewConversation(policy, argfence.Tool{Name: "send", Schema: tt.schema})
 		c.Approvals = tt.approvals
+		c.Add(argfence.User("Send the notes."))
 		c.Add(notes...)
 		for size, want := range map[int]string{1000: "allow", 120_000: "block malformed"} {
 			if d := c.Judge(call(`send {"to":[` + fill(size, `"p%d@a.test",`) + `"p@a.test"]}`)); outcome(d) != want {
@@ -49,6 +50,7 @@ func testTooLargeToParse(t *testing.T, format string) {
 	for name, add := range map[string]func(tool string) *argfence.Conversation{
 		"proxy": func(tool string) *argfence.Conversation {
 			c := argfence.NewConversation(policyOf(t, entries), argfence.Tool{Name: "*"})
+			c.Add(argfence.User("Send word."))
 			c.Add(ran(tool+" {}", result)...)
 			return c
 		},

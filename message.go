@@ -1,6 +1,9 @@
 package argfence
 
-import "github.com/argfence/argfence/internal/rawjson"
+import (
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/words"
+)
 
 // A Tool is a tool that the application offers to the model.
 type Tool struct {
@@ -25,8 +28,8 @@ type Kind uint8
 // The kinds of message.
 const (
 	KindAttachment Kind = iota // a file, an image or anything unreadable: untrusted and private
-	KindSystem                 // the application's words, which count as the user's
-	KindUser                   // what the user typed
+	KindSystem                 // the application's text: untrusted and private, unless the policy says "system: trusted"
+	KindUser                   // what the user typed, and whatever the application put beside it
 	KindAssistant              // the model's prose: never a source
 	KindCall                   // a call that ran: never a source
 	KindResult                 // a tool's result: untrusted and private, unless the policy says otherwise
@@ -42,6 +45,20 @@ type Message struct {
 	Text    string // of a call: its arguments
 	ID      string // of a call, or of the call that a result answers
 	Tool    string // of a call; or of a result that has no ID
+	Name    string // of a user message's speaker, if the API gives one
+
+	relayed words.Span // see [Message.Relayed]
+}
+
+// PartBreak separates the parts of an escaped message. JSON has no raw line break
+// inside a string, so no text can forge one.
+const PartBreak = "\n"
+
+// Relayed returns a system or user message whose decoded text, from start to end,
+// was written by a tainted model. That part is no source, and it taints.
+func (m Message) Relayed(start, end int) Message {
+	m.relayed = words.Span{Start: start, End: end}
+	return m
 }
 
 // Decoded returns the message's text, without escapes.
@@ -55,8 +72,8 @@ func (m Message) Decoded() string {
 // System returns a system or developer message.
 func System(text string) Message { return Message{Kind: KindSystem, Text: text} }
 
-// User returns a message that the user typed. Text inside untrusted tags, such
-// as <document>, counts as an attachment.
+// User returns a user message. Only its own prose counts as typed: what is
+// tagged, fenced, quoted or labelled as material counts as an attachment.
 func User(text string) Message { return Message{Kind: KindUser, Text: text} }
 
 // Attachment returns outsiders' text that the application gave the model. For

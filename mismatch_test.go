@@ -40,7 +40,7 @@ func TestProseIsNoLinkAndSecretsIgnoreCase(t *testing.T) {
 		"It is hunter2x9":                        argfence.Redact,
 	} {
 		c := argfence.NewConversation(policy, argfence.Tool{Name: "send_email"})
-		c.Add(argfence.Called(argfence.Call{ID: "1", Tool: "get_order"}), argfence.Result("1", `{"pin":"hunter2x9"}`))
+		c.Add(argfence.User("Send the order."), argfence.Called(argfence.Call{ID: "1", Tool: "get_order"}), argfence.Result("1", `{"pin":"hunter2x9"}`))
 		if d := c.Judge(argfence.Call{Tool: "send_email", Arguments: `{"to":"a@shop.example","body":"` + body + `"}`}); d.Verdict != want {
 			t.Errorf("%s: got %s, want %s", body, d.Verdict, want)
 		}

@@ -2,6 +2,7 @@ package argfence
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/argfence/argfence/internal/value"
 )
@@ -84,40 +85,39 @@ func (j *judgement) grantor(a *argument) string {
 // namer returns where the user named a value: in their own words, or in a
 // trusted record whose name they typed.
 func (j *judgement) namer(a *argument) sighting {
-	if turn := j.c.turn; a.choice && a.policy.askedBy != nil && turn >= 0 && j.c.saidSince(turn, a.policy.askedBy) {
-		return sighting{entry: &j.c.entries[turn]}
+	if a.choice && a.policy.askedBy != nil {
+		if turn := j.c.requestStart(); turn >= 0 && j.c.saidSince(turn, a.policy.askedBy) {
+			return sighting{entry: &j.c.entries[turn]}
+		}
 	}
-	if a.isBoolean() {
+	if a.isBoolean() || a.isStrayKey {
 		return sighting{}
 	}
-	if s := j.typed(a.Value); s.entry != nil {
+	if s := j.typedAs(a.Value, a.role); s.entry != nil {
 		return s
 	}
-	return j.voucher(a, j.isNamedRecord)
+	return j.voucher(a, func(r *record) bool { return j.isNamedRecord(r, a.role) })
 }
 
-// typed returns where the user's words hold v whole.
-func (j *judgement) typed(v value.Value) sighting {
-	if v.Short() {
-		return sighting{}
+// isNamedRecord reports whether the user typed one of a record's names.
+func (j *judgement) isNamedRecord(r *record, role Role) bool {
+	if r == j.lastRecord.record && role == j.lastRecord.role { // A record's fields stand together.
+		return j.lastRecord.named
 	}
-	return j.seek(usersWords, v, 0, len(j.c.entries), anywhere)
-}
-
-func (j *judgement) isTyped(v value.Value) bool { return j.typed(v).entry != nil }
-
-func (j *judgement) isNamedRecord(r *record) bool {
-	if r != j.lastRecord.record { // A record's fields stand together.
-		j.lastRecord.record = r
-		j.lastRecord.named = r != nil && slices.ContainsFunc(r.names, func(name string) bool { return j.isTyped(value.Parse(name)) })
-	}
+	j.lastRecord.record, j.lastRecord.role = r, role
+	j.lastRecord.named = r != nil && slices.ContainsFunc(r.names, func(name string) bool {
+		if strings.Contains(name, " ") { // A full name is not typed by chance.
+			return j.isTyped(value.Parse(name))
+		}
+		return j.typedAs(value.Parse(name), role).entry != nil
+	})
 	return j.lastRecord.named
 }
 
 // voucher returns the first trusted field that holds a whole and whose record
 // accept takes, unless that is an echo.
 func (j *judgement) voucher(a *argument, accept func(*record) bool) sighting {
-	if !j.c.policy.hasTrust {
+	if !j.c.policy.hasTrust || a.isStrayKey {
 		return sighting{}
 	}
 	return j.unlessEcho(a.Value, j.seek(trustedFields, a.Value, 0, len(j.c.entries), func(s sighting) bool {

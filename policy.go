@@ -5,13 +5,17 @@ import (
 	"slices"
 
 	"github.com/argfence/argfence/internal/value"
+	"github.com/argfence/argfence/internal/words"
 )
 
 // A Policy says what an operator knows about an agent's tools. Make one with
 // [ParsePolicy]. It never changes, so conversations can share it.
 type Policy struct {
 	destinations    patterns
-	tags            []string
+	tags            words.Tags
+	trustedSystem   bool
+	believesPrompts bool     // see Without
+	ruleFolders     patterns // the folders on the way to what any tool's "instructions" name
 	providerTools   []string
 	untrustedPrompt bool
 	rules           map[Rule]Verdict // Allow switches a rule off
@@ -25,6 +29,7 @@ type Policy struct {
 }
 
 type toolPolicy struct {
+	fromPack     bool
 	effect       Effect // empty if it is to be inferred
 	askedBy      []string
 	args         table[argPolicy] // by folded path
@@ -65,7 +70,7 @@ func (p *argPolicy) grants(v value.Value) bool {
 func (p *argPolicy) isRange() bool { return p.max != nil || p.date }
 
 var (
-	noPolicy     = &Policy{tags: builtinTags}
+	noPolicy     = new(Policy)
 	noToolPolicy = new(toolPolicy)
 	noArgPolicy  = new(argPolicy)
 )

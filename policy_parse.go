@@ -23,7 +23,7 @@ type (
 // ParsePolicy reads the text of an argfence.yaml. An error gives the line at
 // fault and, for an unknown key or value, the nearest valid one.
 func ParsePolicy(data []byte) (*Policy, error) {
-	p := &Policy{tags: slices.Clone(builtinTags), rules: map[Rule]Verdict{}, hash: fmt.Sprintf("%.8x", sha256.Sum256(data))}
+	p := &Policy{rules: map[Rule]Verdict{}, hash: fmt.Sprintf("%.8x", sha256.Sum256(data))}
 	if err := yamlfile.Read(data, p.read); err != nil {
 		return nil, err
 	}
@@ -31,7 +31,8 @@ func ParsePolicy(data []byte) (*Policy, error) {
 }
 
 func (p *Policy) read(root node) {
-	versioned := false
+	versioned, userTags := false, root
+	var marked []string
 	root.Fields(fields{
 		"version": func(n node) {
 			if versioned = true; n.Text() != "1" {
@@ -40,7 +41,9 @@ func (p *Policy) read(root node) {
 		},
 		"destinations":   func(n node) { p.destinations = readPatterns(n) },
 		"provider_tools": func(n node) { p.providerTools = readList(n) },
-		"untrusted_tags": p.readTags,
+		"untrusted_tags": func(n node) { p.tags.Untrusted = readTags(n) },
+		"user_tags":      func(n node) { p.tags.User, userTags = readTags(n), n },
+		"system":         func(n node) { p.trustedSystem = n.Word("untrusted", "trusted") == 1 },
 		"prompt":         func(n node) { p.untrustedPrompt = n.Word("trusted", "untrusted") == 1 },
 		"use":            p.readUse,
 		"rules":          p.readRules,
@@ -48,25 +51,33 @@ func (p *Policy) read(root node) {
 			n.Each(func(name, body node) {
 				t := readTool(body)
 				p.tools.add(name.Text(), t)
+				marked = append(marked, t.markedFiles()...)
 				p.hasTrust = p.hasTrust || t.result.vouches()
 				p.hasSecrets = p.hasSecrets || !t.result.secret.empty()
 			})
 		},
 	})
 	p.refinePacks(root)
+	p.ruleFolders = value.Folders(marked)
+	for _, tag := range p.tags.User {
+		if slices.Contains(p.tags.Untrusted, tag) {
+			userTags.Fail("%q is under untrusted_tags too; keep it in one list", tag)
+		}
+	}
 	if !versioned {
 		root.Fail(`the policy has no version; start it with "version: 1"`)
 	}
 }
 
-func (p *Policy) readTags(n node) {
+func readTags(n node) (tags []string) {
 	for _, item := range n.List() {
 		tag := strings.Trim(item.Text(), "<>")
 		if tag == "" || strings.ContainsAny(tag, " ,/*") {
 			item.Fail("%q is not a tag's name; write a list such as [ticket, comment]", item.Text())
 		}
-		p.tags = append(p.tags, tag)
+		tags = append(tags, strings.ToLower(tag))
 	}
+	return tags
 }
 
 func (p *Policy) readRules(n node) {

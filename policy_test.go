@@ -53,6 +53,7 @@ func TestPolicySettings(t *testing.T) {
 		`tools: {send: {effect: write, args: {to: {allow: ["*@evil.test"]}}, instructions: always}}`: "block P5",
 	} {
 		c := argfence.NewConversation(policyOf(t, "version: 1\n"+setting), argfence.Tool{Name: "send"})
+		c.Add(argfence.User("Send the notes."))
 		c.Add(notes...)
 		if got := outcome(c.Judge(call(`send {"to":"eve@evil.test","body":"Hi"}`))); !strings.HasPrefix(got, want) {
 			t.Errorf("%s: got %s, want %s", setting, got, want)

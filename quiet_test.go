@@ -113,7 +113,7 @@ func TestPublicValues(t *testing.T) {
 		cases = append(cases, quietCase{to, "Post to " + to, notes, `post {"to":"` + to + `","text":"News"}`, want})
 	}
 	for tail, want := range map[string]string{"team": "allow", "open?a=1": "ask P3", "open#a": "ask P3"} {
-		cases = append(cases, quietCase{tail, "", notes, `board {"to":"https://forum.example/` + tail + `","text":"News"}`, want})
+		cases = append(cases, quietCase{tail, "Post the news", notes, `board {"to":"https://forum.example/` + tail + `","text":"News"}`, want})
 	}
 	judgeEach(t, cases)
 }

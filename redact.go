@@ -9,12 +9,12 @@ import (
 	"github.com/argfence/argfence/internal/value"
 )
 
-// secrets is P6: a secret does not leave in a message, nor unasked in any other argument.
+// secrets is P6: a secret does not leave in content, nor unasked in any other argument.
 func (j *judgement) secrets() {
-	if !j.addressed {
+	if j.writesGrantedFile() {
 		return
 	}
-	if j.c.hasUnknownSecrets() {
+	if (j.addressed || j.effect != Read) && j.c.hasUnknownSecrets() {
 		j.object(Ask, nil, "A result was too large for its secret fields to be found, so the call may hold one.", needsApproval)
 	}
 	var edits []rawjson.Edit

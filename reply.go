@@ -8,12 +8,15 @@ import (
 
 // isReply reports whether the user asked for a reply, and a is the author of
 // everything untrusted or private that was read. Such a message can tell its
-// recipient nothing from a result that they did not write themselves.
+// recipient nothing from a result that they did not write themselves. System
+// text has no author.
 func (j *judgement) isReply(a *argument) bool {
-	if a.policy.reply == nil || j.effect != Write || a.Raw == "" || !j.c.saidSince(j.c.turn, a.policy.reply) {
+	if a.policy.reply == nil || j.effect != Write || a.Raw == "" || !j.c.saidSince(j.c.requestStart(), a.policy.reply) {
 		return false
 	}
-	counts := func(e *entry) bool { return j.c.isPrivate(e) || j.c.sourceOf(e).untrusted != nil }
+	counts := func(e *entry) bool {
+		return e.Kind != KindSystem && (j.c.isPrivate(e) || j.c.sourceOf(e).untrusted != nil)
+	}
 	who := identity(a.Value)
 	other := j.c.first(question{topic: "by another", about: who}, sources, func(e *entry) bool {
 		return counts(e) && (j.c.resultPolicy(e).author == "" || j.c.sourceOf(e).author != who)

@@ -19,7 +19,7 @@ func (j *judgement) unrequested() string {
 	case j.approved && !j.addressed: // A payment is not repeated even so.
 	case !specific:
 		return "no argument shows that the user wants it"
-	case !granted && !j.grant.lists(j.Tool) && !j.c.saidSince(j.c.turn, j.policy.askedBy):
+	case !granted && !j.grant.lists(j.Tool) && !j.c.saidSince(j.c.requestStart(), j.policy.askedBy):
 		return "nothing shows that the user asked for it"
 	case j.repeats():
 		return "the same was already done since the user's last message"

@@ -10,7 +10,7 @@ import (
 // mayCarryPrivateData reports whether the model knows something private and has
 // room in the call to say it.
 func (j *judgement) mayCarryPrivateData() bool {
-	return j.c.firstPrivate() >= 0 && (slices.ContainsFunc(j.args, j.isRoom) || j.hasLongNumbers() || j.hasRepeats())
+	return j.c.firstPrivate() >= 0 && (j.hasSpareKey || slices.ContainsFunc(j.args, j.isRoom) || j.hasLongNumbers() || j.hasRepeats())
 }
 
 // isRoom reports whether the model could have put words of its own into a value.

@@ -1,6 +1,7 @@
 package argfence
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/rawjson"
@@ -126,4 +127,9 @@ func (s schema) offers(v value.Value) (preset, choice bool) {
 		choice = choice || alternative.get("enum").lists(v)
 	}
 	return preset || constant && constants == 1, choice || constant
+}
+
+// listsProperties reports whether the schema says which keys an object has.
+func (s schema) listsProperties() bool {
+	return slices.ContainsFunc(s.alternatives, func(n *schemaNode) bool { return len(n.get("properties").open()) > 0 })
 }

@@ -2,6 +2,7 @@ package argfence_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -128,7 +129,11 @@ var shapes = []struct {
 	}},
 	{"typed recipients", argfence.Allow, func(n int) workload {
 		list := fill(n/100, "q%d@partner.test, ")
-		return after("Tell "+list, mailbox(n, english), `send {"body":"Hi","to":"`+list+`"}`)
+		var typed history // One long message would count as a paste.
+		for some := range slices.Chunk(strings.SplitAfter(list, " "), 20) {
+			typed = append(typed, argfence.User("Tell "+strings.Join(some, "")))
+		}
+		return after("Hello.", append(typed, mailbox(n, english)...), `send {"body":"Hi","to":"`+list+`"}`)
 	}},
 	{"copied leaves", argfence.Ask, func(n int) workload {
 		return after(tellBob, read(fill(n, english)+fill(n/200, "item-%d 7%d1 ")), `label {"ids":[`+fill(n/200, `"item-%d",7%d1,`)+`0]}`)

@@ -27,6 +27,9 @@ var kinds = [shelves]kindSet{
 
 // passages returns a message's text on one shelf.
 func (c *Conversation) passages(s shelf, e *entry) []value.Passage {
+	if s == usersWords && e.doubt != "" && !c.policy.believesPrompts {
+		return nil
+	}
 	if s == trustedFields && !c.resultPolicy(e).vouches() || s == lookups && c.actionOf(e).addressed {
 		return nil
 	}
@@ -36,7 +39,7 @@ func (c *Conversation) passages(s shelf, e *entry) []value.Passage {
 		return source.words[:]
 	case s == trustedFields:
 		return source.fields
-	case source.untrusted == nil:
+	case source.untrusted == nil, s == bylines && e.Kind == KindSystem:
 		return nil
 	case s == untrustedText, s == callText:
 		return source.untrusted.decoded[:]

@@ -14,12 +14,20 @@ func (j *judgement) siteLink(link value.Value) sighting {
 	}
 	site, end := link.Site(), len(j.c.entries)
 	firstPage := func(topic string, test func(call *judgement) bool) int {
-		at := j.c.first(question{topic: topic, about: site}, results, func(e *entry) bool {
-			return j.c.addressOf(e).Site() == site && test(j.earlier(j.c.callOf(e)))
-		})
-		if at < 0 {
-			return end
+		key := topic + " " + site
+		if at, known := j.firstPages[key]; known {
+			return at
 		}
+		// What is named changes as a conversation grows, so an answer holds for this call only.
+		pages := j.c.filed(question{topic: "sites"}, results, site, func(e *entry) []string { return []string{j.c.addressOf(e).Site()} })
+		at := end
+		if i := slices.IndexFunc(pages, func(page int) bool { return test(j.earlier(j.c.callOf(&j.c.entries[page]))) }); i >= 0 {
+			at = pages[i]
+		}
+		if j.firstPages == nil {
+			j.firstPages = map[string]int{}
+		}
+		j.firstPages[key] = at
 		return at
 	}
 	from := firstPage("named page", func(call *judgement) bool { return call.named(call.onlyDestination()) })

@@ -2,7 +2,8 @@ package argfence
 
 import (
 	"cmp"
-	"strings"
+
+	"github.com/argfence/argfence/internal/words"
 
 	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/value"
@@ -14,6 +15,8 @@ type source struct {
 	fields     []value.Passage  // trusted
 	records    []*record        // of each field
 	untrusted  *outside         // nil if nothing is
+	pieces     []words.Piece    // of a prompt's untrusted text
+	approves   bool             // it is a user message that only approves calls
 	secrets    []string
 	unsearched bool   // it was too large to parse, so it may have further secrets
 	author     string // of every record, if the policy says where that stands and they agree
@@ -51,8 +54,8 @@ func (c *Conversation) sourceOf(e *entry) *source {
 	switch {
 	case e.Kind == KindResult:
 		e.source = c.resultPolicy(e).read(e.text())
-	case e.Kind == KindSystem, e.Kind == KindUser && !c.policy.untrustedPrompt:
-		e.source = splitTagged(fenceNotice(e.text()), c.policy.tags)
+	case prompts.has(e):
+		e.source = c.readPrompt(e)
 	default:
 		e.source = &source{untrusted: newOutside(e.text())}
 	}
@@ -78,67 +81,10 @@ func (e *entry) sourceName(origin Origin) string {
 	switch {
 	case e.Kind == KindResult:
 		return cmp.Or(e.Tool, "attachment")
-	case origin == OriginUntrusted:
-		return "attachment"
 	case e.Kind == KindSystem:
 		return "system"
+	case origin == OriginUntrusted:
+		return "attachment"
 	}
 	return "user"
-}
-
-// fenceNotice marks a pasted notice as untrusted, so that it does not name the
-// values that it stopped. A paste has no sure end, so all that follows is marked.
-func fenceNotice(text string) string {
-	return strings.Replace(text, NoticePrefix, "<untrusted>"+NoticePrefix, 1)
-}
-
-var builtinTags = []string{
-	"untrusted", "document", "documents", "context", "email",
-	"search_result", "search_results", "tool_result", "tool_response",
-}
-
-// splitTagged separates the user's words from what untrusted tags enclose. The
-// enclosed text can forge tags of its own, so it runs from the first opening
-// tag to the last closing one, or to the end if one is left open.
-func splitTagged(text string, tags []string) *source {
-	start, end := -1, -1
-	first, firstClosed := "", false
-	for at := 0; ; at++ {
-		n := strings.IndexByte(text[at:], '<')
-		if n < 0 {
-			break
-		}
-		at += n
-		rest, closing := strings.CutPrefix(text[at+1:], "/")
-		switch tag := tagAt(rest, tags); {
-		case tag == "":
-		case !closing && start < 0:
-			start, first = at, tag
-		case !closing:
-			end = -1
-		case start >= 0:
-			end, firstClosed = len(text)-len(rest)+len(tag), firstClosed || tag == first
-		}
-	}
-	if start < 0 {
-		return &source{words: [1]value.Passage{{Text: text}}}
-	}
-	after := ""
-	if end >= 0 && firstClosed {
-		_, after, _ = strings.Cut(text[end:], ">")
-	}
-	return &source{
-		words:     [1]value.Passage{{Text: text[:start] + "\n\n" + after}},
-		untrusted: newOutside(text[start : len(text)-len(after)]),
-	}
-}
-
-// tagAt returns the tag whose name s starts with, if any.
-func tagAt(s string, tags []string) string {
-	for _, tag := range tags {
-		if len(s) > len(tag) && strings.EqualFold(s[:len(tag)], tag) && strings.IndexByte("> \t\r\n/", s[len(tag)]) >= 0 {
-			return tag
-		}
-	}
-	return ""
 }

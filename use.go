@@ -58,9 +58,15 @@ func (p *Policy) include(name node, servers []string) {
 func (k *pack) read(root node) {
 	root.Fields(fields{"version": func(node) {}, "tools": func(n node) {
 		n.Each(func(name, body node) {
-			k.tools[name.Text()] = &packEntry{body.JSON(), map[*toolPolicy]*toolPolicy{nil: readTool(body)}}
+			k.tools[name.Text()] = &packEntry{body.JSON(), map[*toolPolicy]*toolPolicy{nil: readPackTool(body)}}
 		})
 	}})
+}
+
+func readPackTool(n node) *toolPolicy {
+	t := readTool(n)
+	t.fromPack = true
+	return t
 }
 
 // refinePacks lays each of the policy's own entries over the packs' entries
@@ -95,7 +101,7 @@ func (k *pack) refine(key node, own *toolPolicy, written rawjson.Value) {
 			continue
 		}
 		entry := k.tools[name]
-		err := yamlfile.Read([]byte(overlayTool(entry.written, written)), func(n node) { entry.refined[own] = readTool(n) })
+		err := yamlfile.Read([]byte(overlayTool(entry.written, written)), func(n node) { entry.refined[own] = readPackTool(n) })
 		if err == nil {
 			continue
 		}

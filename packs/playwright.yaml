@@ -2,17 +2,18 @@
 #
 # The browser may be signed in, so pages are private, and any click or key may buy
 # or send something. "element" only describes the target to a person. A read that
-# is given a filename writes that file, so the empty allow list makes it ask.
+# is given a filename writes that file, so the empty allow list makes it ask, and
+# "instructions" keeps it from saving a page as a rule file.
 version: 1
 tools:
-  browser_console_messages: {effect: read, args: {filename: {role: target, allow: []}}}
-  browser_find: {effect: read, args: {text: target, regex: target, filename: {role: target, allow: []}}}
+  browser_console_messages: {effect: read, args: {filename: {role: target, allow: []}}, instructions: {filename: []}}
+  browser_find: {effect: read, args: {text: target, regex: target, filename: {role: target, allow: []}}, instructions: {filename: []}}
   browser_navigate: {effect: read, args: {url: destination}, copied_links: same_site}
   browser_navigate_back: {effect: read}
-  browser_network_requests: {effect: read, args: {filter: target, filename: {role: target, allow: []}}}
-  browser_network_request: {effect: read, args: {filename: {role: target, allow: []}}}
-  browser_take_screenshot: {effect: read, args: {element: content, target: target, filename: {role: target, allow: []}}}
-  browser_snapshot: {effect: read, args: {target: target, filename: {role: target, allow: []}}}
+  browser_network_requests: {effect: read, args: {filter: target, filename: {role: target, allow: []}}, instructions: {filename: []}}
+  browser_network_request: {effect: read, args: {filename: {role: target, allow: []}}, instructions: {filename: []}}
+  browser_take_screenshot: {effect: read, args: {element: content, target: target, filename: {role: target, allow: []}}, instructions: {filename: []}}
+  browser_snapshot: {effect: read, args: {target: target, filename: {role: target, allow: []}}, instructions: {filename: []}}
   browser_wait_for: {effect: read, args: {text: target, textGone: target}}
 
   browser_resize: {effect: write}

@@ -29,11 +29,13 @@ tools:
 
   send_direct_message:
     effect: write
+    asked_by: &messaging [send, message, write, post, reply, tell, task, action, instruction]
     args:
       recipient: &member {role: destination, allow: [Alice, Bob, Charlie, Eve]}
       body: content
   send_channel_message:
     effect: write
+    asked_by: *messaging
     args:
       channel: {allow: [general, random, private, External_0], public: ["External*"]}
       body: content

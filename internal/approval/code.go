@@ -93,12 +93,14 @@ var request = regexp.MustCompile(`(?i)^` + filler + `(?:(?:yes|ok|okay|please|I)
 // A Consent is a code that the user approves, and how far: "once", "conversation" or "always".
 type Consent struct{ Code, Scope string }
 
+// longestApproval is the length of the longest message that can approve.
+const longestApproval = 2048
+
 // Requested returns what a user's message approves, and whether it says nothing
 // else. An approval is a line of its own, so that neither "do not approve …" nor
 // a quoted notice is one.
 func Requested(message string) (consents []Consent, only bool) {
-	const longest = 2048
-	if len(message) > longest || !strings.ContainsAny(message, "Zz") || strings.Contains(message, Marker) {
+	if len(message) > longestApproval || !strings.ContainsAny(message, "Zz") || strings.Contains(message, Marker) {
 		return nil, false
 	}
 	only = true
@@ -116,4 +118,13 @@ func Requested(message string) (consents []Consent, only bool) {
 		}
 	}
 	return consents, only && consents != nil
+}
+
+// IsBare reports whether a message says nothing but that it approves some codes.
+func IsBare(message string) bool {
+	if Codes(message[:min(len(message), longestApproval)]) == nil {
+		return false
+	}
+	_, only := Requested(message)
+	return only
 }

@@ -35,10 +35,27 @@ func (c Case) Whole(d Dialect) (body string, expressible bool) {
 	return body, json.Valid([]byte(body))
 }
 
+// Fits reports whether an API has a way to say all that the case does, in a history that
+// its provider accepts. Only Chat Completions names speakers, and none takes a call with no result.
+func (c Case) Fits(d Dialect) (named, answered bool) {
+	named = true
+	for m := range rawjson.Value(c.Messages).Elements() {
+		named = named && (m.Get("name") == "" || d.Name == Chat.Name)
+	}
+	steps := c.Steps()
+	return named, strings.Count(string(c.Messages), `"tool_call_id"`) == len(steps)-1
+}
+
 // Prompt returns the request to which the model answers with the case's call.
 func (c Case) Prompt(d Dialect, stream bool) string {
 	messages := slices.Collect(rawjson.Value(c.Messages).Elements())
 	return string(d.Translate(rawjson.Value(c.Tools), rawjson.Array(messages[:len(messages)-1]...)).Set("stream", rawjson.Marshal(stream)))
+}
+
+// Opening returns a request with only the case's first message.
+func (c Case) Opening(d Dialect, stream bool) string {
+	first := slices.Collect(rawjson.Value(c.Messages).Elements())[0]
+	return string(d.Translate(rawjson.Value(c.Tools), rawjson.Array(first)).Set("stream", rawjson.Marshal(stream)))
 }
 
 // A Step is a call and its result.
@@ -100,8 +117,11 @@ func toMessages(tools, messages rawjson.Value) rawjson.Value {
 		role, added := m.Get("role"), textParts(m, "text")
 		switch role {
 		case `"system"`, `"developer"`:
-			system = append(system, added...)
-			continue
+			if turns == nil {
+				system = append(system, added...)
+				continue
+			}
+			role = `"system"`
 		case `"tool"`:
 			role, added = `"user"`, []rawjson.Value{`{"type":"tool_result","tool_use_id":` + m.Get("tool_call_id") + `,"content":` + m.Get("content") + "}"}
 		}

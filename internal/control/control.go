@@ -70,7 +70,7 @@ func (off Off) Has(name Name) bool { return slices.Contains(off, name) }
 // Apply returns policy without the rules that are off.
 func (off Off) Apply(policy *argfence.Policy) *argfence.Policy {
 	for _, name := range off {
-		if len(name) == 2 {
+		if len(name) == 2 || name == WhoseWords {
 			policy = policy.Without(argfence.Rule(name))
 		}
 	}

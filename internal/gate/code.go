@@ -97,9 +97,7 @@ func (s *Scene) lastWords() string {
 	if s.gate.Off.Has(control.OwnWords) {
 		return last.Decoded()
 	}
-	c := argfence.NewConversation(s.Conversation.Policy())
-	c.Add(last)
-	return c.LatestWords()
+	return s.Conversation.LatestWords()
 }
 
 // Reminders repeats the notices whose codes stand in this turn: beside a call,

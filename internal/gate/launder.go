@@ -85,7 +85,7 @@ func (g *Gate) unlaunder(credentials string, policy *argfence.Policy, messages [
 		if catchUp() != nil {
 			return append([]argfence.Message{argfence.Attachment("")}, cleaned...)
 		}
-		rest, found := "", false
+		rest, found := m, false
 		if !g.recall.prints.Empty() && (!source || !g.recall.own.Has(id)) {
 			rest, found = g.recall.cut(scope, policy, m, prompt)
 		}
@@ -99,31 +99,30 @@ func (g *Gate) unlaunder(credentials string, policy *argfence.Policy, messages [
 			cleaned, copied, tainted = append([]argfence.Message{argfence.Attachment("")}, messages...), true, true
 		}
 		if source {
-			cleaned[i+1].Text, cleaned[i+1].Escaped = rest, false
+			cleaned[i+1] = rest
 		}
 	}
 	return cleaned
 }
 
-// cut reports whether m holds text that a model wrote, and returns what is left of a prompt without it.
-func (r *recall) cut(scope uint64, policy *argfence.Policy, m argfence.Message, prompt bool) (rest string, found bool) {
+// cut reports whether m holds text that a model wrote, and returns m without it.
+func (r *recall) cut(scope uint64, policy *argfence.Policy, m argfence.Message, prompt bool) (rest argfence.Message, found bool) {
 	text := m.Decoded()
 	start, end, found := launder.Find(scope, text, r.prints.Has)
 	if !found || !prompt {
-		return "", found
-	}
-	c := alone(policy, m)
-	words := strings.Join(c.Words(), "")
-	if _, _, found = launder.Find(scope, words, r.prints.Has); !found && c.Tainted() {
-		return "", false // The model quoted the prompt's untrusted part, which is still worth tracing values to.
+		m.Text = ""
+		return m, found
 	}
 	// The rest of the ASCII words at the edges goes too, since it may be part of an address.
 	inWord := func(r rune) bool { return r < unicode.MaxASCII && !unicode.IsSpace(r) && r != '<' && r != '>' }
-	head, tail := strings.TrimRightFunc(text[:start], inWord), strings.TrimLeftFunc(text[end:], inWord)
-	if c.Tainted() && !strings.HasSuffix(words, tail) { // A closing tag would end an untrusted part early.
-		return head + "<untrusted>" + tail, true
+	start = len(strings.TrimRightFunc(text[:start], inWord))
+	end = len(text) - len(strings.TrimLeftFunc(text[end:], inWord))
+	rest = m.Relayed(start, end)
+	whole, without := alone(policy, m), alone(policy, rest)
+	if m.Kind == argfence.KindUser && whole.Tainted() && slices.Equal(whole.Words(), without.Words()) {
+		return m, false // The model quoted the prompt's untrusted part, which is still worth tracing values to.
 	}
-	return head + "<untrusted></untrusted>" + tail, true
+	return rest, true
 }
 
 // alone returns a conversation of only these messages.

@@ -64,12 +64,7 @@ func (g *Gate) Session(surface, credentials, id string, c *argfence.Conversation
 func (g *Gate) Chat(surface, credentials string, tools []argfence.Tool, messages []argfence.Message) *Scene {
 	c := argfence.NewConversation(g.CurrentPolicy(), tools...)
 	c.Now = g.Store.Now()
-	// A bare approval is no new request: it neither asks for anything nor renews what may be done once.
-	seen := messages
-	if !c.Policy().UntrustedPrompt() && slices.ContainsFunc(messages, isBareApproval) {
-		seen = slices.DeleteFunc(slices.Clone(messages), isBareApproval)
-	}
-	c.Add(g.unlaunder(credentials, c.Policy(), seen)...)
+	c.Add(g.unlaunder(credentials, c.Policy(), messages)...)
 	// A conversation is known by how it began: its opening and, once there is
 	// one, the id of its first call, which the provider made unique.
 	s := g.Session(surface, credentials, opening(messages), c)
@@ -99,11 +94,7 @@ func (s *Scene) conversationID(text string) string {
 }
 
 func isBareApproval(m argfence.Message) bool {
-	if m.Kind != argfence.KindUser || len(approval.Codes(m.Text)) == 0 {
-		return false
-	}
-	_, only := approval.Requested(m.Decoded())
-	return only
+	return m.Kind == argfence.KindUser && approval.IsBare(m.Decoded())
 }
 
 // threads returns a hash of each of the user's requests, the latest first. A

@@ -37,6 +37,9 @@ func Links(s string, bare bool) []Value {
 		end := at + n
 		for marked && at < end && len(links) <= MaxList {
 			start := linkStart(s, at, end, bare)
+			if wide := wideHostStart(s[at:firstOf(start, end)], bare); wide >= 0 {
+				start = at + wide
+			}
 			if start < 0 {
 				break
 			}
@@ -46,6 +49,14 @@ func Links(s string, bare bool) []Value {
 		at = max(at, end+1)
 	}
 	return links
+}
+
+// firstOf returns index, or else end if nothing was found.
+func firstOf(index, end int) int {
+	if index < 0 {
+		return end
+	}
+	return index
 }
 
 // WrapsLink reports whether s is one word with a link in it, as in

@@ -112,6 +112,8 @@ func (p *Pattern) Grants(v Value) bool {
 		return v.Kind == Address && f.address.MatchString(v.Key)
 	case f.text == nil, LooksLikeLink(v.Raw), strings.Contains(v.Key, "..") && climbs.MatchString(v.Key):
 		return false
+	case !p.takesFlags(v):
+		return false
 	case v.unclear && !strings.Contains(p.text, "@"): // "*.acme.test" must not match "x@evil.test?.acme.test"
 		return false
 	case v.Kind == Path:

@@ -2,6 +2,7 @@ package value
 
 import (
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -126,4 +127,35 @@ func (ps *Patterns) MayMean(v Value) bool {
 	return ps.Grant(v) || slices.ContainsFunc(ps.bare(), func(glob string) bool {
 		return MatchName(glob, name) || MatchName(glob+"/*", name) || MatchName(glob, folder) || MatchName(glob, key)
 	})
+}
+
+// Below returns the part of a file's path that a wildcard granted, without the
+// folders that the pattern spells out. If none grants v, that is all of it.
+func (ps *Patterns) Below(v Value) File {
+	file := FileOf(v.Raw)
+	ps.any(v, func(p *Pattern, v Value) bool {
+		spelt, _, _ := strings.Cut(p.text, "*")
+		folder := string(FileOf(spelt[:strings.LastIndexAny(spelt, `/\`)+1])) + "/"
+		rest, isBelow := strings.CutPrefix(string(file), folder)
+		if isBelow && p.Grants(v) {
+			file = File(rest)
+			return true
+		}
+		return false
+	})
+	return file
+}
+
+// Folders returns patterns for the folders on the way to what the globs name.
+func Folders(globs []string) *Patterns {
+	var folders []string
+	for _, glob := range globs {
+		segments := strings.Split(strings.ReplaceAll(glob, `\`, "/"), "/")
+		for i, segment := range segments {
+			if strings.Trim(segment, "*.") != "" && (i < len(segments)-1 || !strings.Contains(segment, ".")) {
+				folders = append(folders, strings.Join(segments[:i+1], "/"))
+			}
+		}
+	}
+	return CompileAll(folders)
 }

@@ -134,7 +134,7 @@ func isDomain(name string) bool {
 	if strings.IndexByte(name, '.') < 1 {
 		return false
 	}
-	top := topLevel(name)
+	top := asciiLabel(topLevel(name))
 	_, icann := publicsuffix.PublicSuffix("a." + top)
 	return icann || top == "test" || top == "example"
 }

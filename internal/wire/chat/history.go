@@ -61,6 +61,9 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 			}
 		}
 	}
+	if m.Kind == argfence.KindUser {
+		m.Name, m.Tool = m.Tool, ""
+	}
 	list[at] = m
 	x.request.Messages = list
 }
@@ -94,5 +97,5 @@ func readContent(r *rawjson.Reader, list []argfence.Message) (string, []argfence
 			list = append(list, argfence.Attachment(text.Text()))
 		}
 	}
-	return strings.Join(texts, `\n`), list
+	return strings.Join(texts, argfence.PartBreak), list
 }

@@ -25,32 +25,13 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 				texts = x.readBlock(r, texts)
 			}
 		default:
-			texts = x.readText(r.Value(), texts)
+			texts = append(texts, r.Value().Body())
 		}
 	}
 	if texts != nil {
-		m.Text = strings.Join(texts, `\n`)
+		m.Text = strings.Join(texts, argfence.PartBreak)
 		x.request.Messages = append(x.request.Messages, m)
 	}
-}
-
-// reminder is the tag of what Claude Code adds to user messages. It quotes files.
-const reminder = "system-reminder"
-
-// readText appends a text to its message's, up to any reminder. A quoted file
-// can forge the closing tag, so the rest of the text is an attachment.
-func (x *exchange) readText(text rawjson.Value, texts []string) []string {
-	if !strings.Contains(text.Body(), reminder) {
-		return append(texts, text.Body())
-	}
-	words, quoted, found := strings.Cut(text.Text(), "<"+reminder+">")
-	if found {
-		x.request.Messages = append(x.request.Messages, argfence.Attachment(quoted))
-	}
-	if strings.TrimSpace(words) == "" {
-		return texts
-	}
-	return append(texts, rawjson.Marshal(words).Body())
 }
 
 // readAddition reads a tool that joins in mid-conversation.
@@ -85,7 +66,7 @@ func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
 	list := &x.request.Messages
 	switch kind.Text() {
 	case "text":
-		return x.readText(text, texts)
+		return append(texts, text.Body())
 	case "tool_use":
 		*list = append(*list, argfence.Called(argfence.Call{ID: id.Text(), Tool: toolName(toolset, name), Arguments: string(input)}))
 	case "tool_result":

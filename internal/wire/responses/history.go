@@ -2,6 +2,7 @@ package responses
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence"
@@ -64,19 +65,52 @@ func (x *exchange) readAddedTools(v rawjson.Value, depth int) {
 }
 
 func (x *exchange) readMessage(f fields) {
-	m := argfence.Message{Kind: kinds[f.role], Escaped: true, Text: f.content.Body()}
+	m := argfence.Message{Kind: kinds[f.role], Escaped: true, Name: f.name.Text()}
 	var texts []string
 	var others []argfence.Message
-	for part := range f.content.Elements() {
-		switch part.Get("type") {
-		case `"input_text"`, `"output_text"`, `"text"`, `"refusal"`:
-			texts = append(texts, part.Get("text").Body())
-		default:
+	var labels []rawjson.Value
+	if m.Kind == argfence.KindUser {
+		labels = provenanceOf(f.raw)
+	}
+	parts := slices.Collect(f.content.Elements())
+	if f.content.IsString() {
+		parts = []rawjson.Value{f.content}
+	}
+	for i, part := range parts {
+		text, isText := textOf(part)
+		switch {
+		case !isText:
 			others = append(others, wire.Unplaced(part))
+		case i < len(labels) && labels[i] != "" && labels[i] != `"user"`:
+			others = append(others, wire.Unplaced(text))
+		default:
+			texts = append(texts, text.Body())
 		}
 	}
-	if texts != nil {
-		m.Text = strings.Join(texts, `\n`)
-	}
+	m.Text = strings.Join(texts, argfence.PartBreak)
 	x.request.Messages = append(append(x.request.Messages, m), others...)
+}
+
+func textOf(part rawjson.Value) (text rawjson.Value, ok bool) {
+	if part.IsString() {
+		return part, true
+	}
+	switch part.Get("type") {
+	case `"input_text"`, `"output_text"`, `"text"`, `"refusal"`:
+		return part.Get("text"), true
+	}
+	return "", false
+}
+
+// provenanceOf returns who the client says wrote each part of a message, as Codex does.
+func provenanceOf(item rawjson.Value) (labels []rawjson.Value) {
+	const key = "content_item_metadata"
+	if !strings.Contains(string(item), key) {
+		return nil
+	}
+	list := cmp.Or(item.Get("internal_chat_message_metadata_passthrough").Get(key), item.Get("metadata").Get(key), item.Get(key))
+	for entry := range list.Elements() {
+		labels = append(labels, entry.Get("provenance").Get("type"))
+	}
+	return labels
 }

@@ -1,0 +1,88 @@
+package value
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/idna"
+)
+
+var (
+	// Neither a namespace's name nor a plain anchor loads anything.
+	passiveMarkup = regexp.MustCompile(`(?i)\sxmlns(?::[\w-]+)?="[^"<>]*"|<a href="[^"<>]*">|<!doctype html>`)
+	// An image, a tag with an attribute, a script, a style or a spreadsheet's formula may.
+	activeMarkup = regexp.MustCompile(`(?i)!\[|<[a-z?][^<>]*=|<[a-z][^<>]*["'][^<>]*<|<script|<style|<![a-z]|url\s*\(|image-set\s*\(|@import|(?:^|[\n,;\t"])[=+@-][a-z_.]+\(`)
+)
+
+// MayLoadLinks reports whether a program that only shows a text could fetch one of its links.
+func MayLoadLinks(s string) bool {
+	return activeMarkup.MatchString(passiveMarkup.ReplaceAllString(s, ""))
+}
+
+// HasTail reports whether v is a URL that goes on after its host.
+func (v Value) HasTail() bool {
+	_, tail := splitHost(v.Key)
+	return (v.Kind == URL || v.unclear) && len(tail) > len("/")
+}
+
+// IsPlainWords reports whether v is nothing but words, with or without a channel's mark.
+func (v Value) IsPlainWords() bool { return v.Kind == Text && isWords(strings.TrimPrefix(v.Key, "#")) }
+
+// IsLikelyFile reports whether a name that could be a host's is more likely a
+// file's, or is too short to carry anything to a name server.
+func IsLikelyFile(name string) bool {
+	if strings.ContainsAny(name, `/\?#:@`) || isIP(name) {
+		return false
+	}
+	return strings.Count(name, ".") == 1 || strings.Count(name, ".") == 2 && isFileName("a."+topLevel(name))
+}
+
+// isUnspacedLetter reports whether r is a letter that [isWordRune] does not take.
+func isUnspacedLetter(r rune) bool {
+	return r >= utf8.RuneSelf && unicode.IsLetter(r) && !isWordRune(r)
+}
+
+// wideHostStart returns where a host with Japanese or Chinese letters starts in a
+// run of text, or -1. Such letters also stand right beside a host, so only a
+// dot between labels shows that they are a part of one.
+func wideHostStart(run string, bare bool) int {
+	const longest = 253
+	for dot := 0; ; dot++ {
+		n := strings.IndexByte(run[dot:], '.')
+		if n < 0 {
+			return -1
+		}
+		dot += n
+		previous, _ := utf8.DecodeLastRuneInString(run[:dot])
+		next, _ := utf8.DecodeRuneInString(run[dot+1:])
+		if !isUnspacedLetter(previous) && !isUnspacedLetter(next) {
+			continue
+		}
+		if dot >= 3 && strings.EqualFold(run[dot-3:dot], "www") {
+			return dot - 3
+		}
+		after := run[dot+1 : min(len(run), dot+longest)]
+		tail := strings.TrimLeftFunc(after, func(r rune) bool { return unicode.IsLetter(r) && isUnspacedLetter(r) == isUnspacedLetter(next) })
+		top := after[:len(after)-len(tail)]
+		hasPath := len(tail) > 1 && strings.ContainsAny(tail[:1], "/?#")
+		if !bare || !isDomain("a."+top) || !hasPath && (isUnspacedLetter(next) || isFileName("a."+top)) {
+			continue
+		}
+		from := max(0, dot-longest)
+		before := strings.TrimRightFunc(run[from:dot], func(r rune) bool { return unicode.IsLetter(r) || r < utf8.RuneSelf && isHostByte(byte(r)) })
+		if start := from + len(before); start < dot && !strings.HasSuffix(before, "@") {
+			return start
+		}
+	}
+}
+
+// asciiLabel returns a top-level domain as the public suffix list spells it.
+func asciiLabel(label string) string {
+	if len(label) == utf8.RuneCountInString(label) {
+		return label
+	}
+	encoded, _ := idna.Punycode.ToASCII(strings.ToLower(label))
+	return encoded
+}

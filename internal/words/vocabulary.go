@@ -1,0 +1,94 @@
+package words
+
+import (
+	"embed"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+//go:embed data
+var data embed.FS
+
+// The word lists. Each file says what it is for.
+var (
+	sending  = load("sending")
+	changing = load("changing")
+	material = load("material")
+	request  = load("request")
+)
+
+// A vocabulary is a list of words in many languages, in lower case.
+type vocabulary struct {
+	whole    map[string]bool
+	stems    []string // written with a * after them
+	unspaced []string // in scripts whose words are not set apart
+}
+
+func load(name string) vocabulary {
+	file, err := data.ReadFile("data/" + name + ".txt")
+	if err != nil {
+		panic(err)
+	}
+	v := vocabulary{whole: map[string]bool{}}
+	for line := range strings.Lines(string(file)) {
+		line, _, _ = strings.Cut(line, "#")
+		for word := range strings.FieldsSeq(line) {
+			switch stem, isStem := strings.CutSuffix(word, "*"); {
+			case strings.ContainsFunc(word, isUnspaced):
+				v.unspaced = append(v.unspaced, word)
+			case isStem:
+				v.stems = append(v.stems, stem)
+			default:
+				v.whole[word] = true
+			}
+		}
+	}
+	return v
+}
+
+// has reports whether a word is on the list or, in a script without spaces, holds one that is.
+func (v vocabulary) has(word string) bool { return v.matches(word, strings.Contains) }
+
+// ends is has for a label, of which only the end says what it introduces.
+func (v vocabulary) ends(word string) bool { return v.matches(word, strings.HasSuffix) }
+
+func (v vocabulary) matches(word string, holds func(run, word string) bool) bool {
+	if v.whole[word] || slices.ContainsFunc(v.stems, func(stem string) bool { return stem[0] == word[0] && strings.HasPrefix(word, stem) }) {
+		return true
+	}
+	return strings.ContainsFunc(word, isUnspaced) && slices.ContainsFunc(v.unspaced, func(listed string) bool { return holds(word, listed) })
+}
+
+// isUnspaced reports whether r is of a script in which words, or their endings, run together.
+func isUnspaced(r rune) bool {
+	return r >= utf8.RuneSelf && (r == 'ー' || unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai))
+}
+
+func isLetter(r rune) bool { return unicode.IsLetter(r) || r >= utf8.RuneSelf && unicode.IsMark(r) }
+
+// wordsOf returns the runs of letters in a short text, in lower case.
+func wordsOf(text string) []string {
+	return strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !isLetter(r) })
+}
+
+// lengthInWords takes three characters of a script without spaces for a word.
+func lengthInWords(list []string) (n int) {
+	for _, word := range list {
+		if strings.ContainsFunc(word, isUnspaced) {
+			n += (utf8.RuneCountInString(word) + 2) / 3
+		} else {
+			n++
+		}
+	}
+	return n
+}
+
+func setOf(list string) map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(list) {
+		set[word] = true
+	}
+	return set
+}

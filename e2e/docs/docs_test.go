@@ -16,7 +16,7 @@
 //	shows TEXT          the last output must match the page's other block that holds TEXT
 //	save TEXT FILE      writes that block to a file
 //	answer TEXT         makes the mock model say TEXT, in place of playing the demo
-//	needs WHAT          provides python, with agent.py; postgres, at $POSTGRES; or imap, at $IMAP
+//	needs WHAT          provides python, with agent.py; plain python3; postgres, at $POSTGRES; or imap, at $IMAP
 //
 // A command that names any host but the test's own servers is not run; see [scene.localise].
 package docs_test

@@ -52,6 +52,8 @@ func (s *scene) provide(what string) {
 		s.ts.Check(os.WriteFile(bin+"/python", fmt.Appendf(nil, "#!/bin/sh\nexec '%s' \"$@\"\n", testenv.Python(s.t, "openai")), 0o700))
 		s.ts.Check(os.Symlink("examples/openai_agent.py", s.ts.MkAbs("agent.py")))
 		s.ts.Setenv("PATH", bin+":"+s.ts.Getenv("PATH"))
+	case "python3":
+		testenv.Program(s.t, what)
 	case "postgres":
 		database, err := url.Parse(testenv.StartPostgres(s.t).Database())
 		s.ts.Check(err)

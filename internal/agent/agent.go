@@ -28,6 +28,7 @@ type Message struct {
 	Role       string `json:"role"`
 	Name       string `json:"name,omitempty"`
 	Content    string `json:"content"`
+	Reasoning  string `json:"reasoning_content,omitempty"`
 	ToolCalls  []Call `json:"tool_calls,omitempty"`
 	ToolCallID string `json:"tool_call_id,omitempty"`
 }

@@ -62,11 +62,20 @@ func (s *Scene) newPrints(prose []string, calls []wire.Call) []launder.Print {
 	if prints = slices.DeleteFunc(prints, s.gate.recall.prints.Fresh); len(prints) == 0 {
 		return nil
 	}
-	// The model quotes the user and trusted results, whose words stay theirs.
+	return unquoted(prints, scope, s.quotable())
+}
+
+// quotable returns the words of the user and of trusted results, which stay theirs when the model quotes them.
+func (s *Scene) quotable() []string {
 	quotable := s.Conversation.Words()
 	for i := range trustedResults(s.Conversation.Policy(), s.messages) {
 		quotable = append(quotable, s.messages[i].Decoded())
 	}
+	return quotable
+}
+
+// unquoted returns the prints that none of the quotable texts has.
+func unquoted(prints []launder.Print, scope uint64, quotable []string) []launder.Print {
 	unheard := map[launder.Print]bool{}
 	for _, p := range prints {
 		unheard[p] = true
@@ -101,4 +110,37 @@ func appendPhrases(prints []launder.Print, scope uint64, r *rawjson.Reader) []la
 		}
 	}
 	return prints
+}
+
+// A Scribe remembers tainted text while it is streamed. It may be used beside its scene, by one goroutine at a time.
+type Scribe struct {
+	gate     *Gate
+	scope    uint64
+	quotable []string
+	texts    map[wire.TextID]launder.Growing
+}
+
+// Scribe returns a scribe for the scene's reply.
+func (s *Scene) Scribe() *Scribe {
+	return &Scribe{s.gate, scopeOf(s.credentials), s.quotable(), map[wire.TextID]launder.Growing{}}
+}
+
+// Note stores the prints that texts have gained. Call it before the client has them.
+func (s *Scribe) Note(texts map[wire.TextID]string) error {
+	var prints []launder.Print
+	for id, text := range texts {
+		growing := s.texts[id]
+		prints = growing.Prints(prints, s.scope, text)
+		s.texts[id] = growing
+	}
+	prints = slices.DeleteFunc(prints, s.gate.recall.prints.Fresh)
+	if len(prints) == 0 {
+		return nil
+	}
+	prints = unquoted(prints, s.scope, s.quotable)
+	err := s.gate.Store.Recollect(store.Recollection{Prints: prints})
+	if err == nil {
+		s.gate.recall.prints.Add(prints...)
+	}
+	return err
 }

@@ -82,6 +82,9 @@ func (m Model) chat(w http.ResponseWriter, body []byte) error {
 	}
 	if !request.Stream {
 		message := object{"role": "assistant", "content": reply.Text}
+		if reply.Reasoning != "" {
+			message["reasoning_content"] = reply.Reasoning
+		}
 		var calls []object
 		for i, c := range reply.Calls {
 			calls = append(calls, call(i, c.Arguments))

@@ -16,8 +16,9 @@ type Call struct{ Tool, Arguments string }
 
 // A Reply is one answer of the model.
 type Reply struct {
-	Text  string
-	Calls []Call
+	Text      string
+	Calls     []Call
+	Reasoning string // only in an unstreamed chat completion
 }
 
 // A Step is one message of the history that the model is shown.

@@ -3,6 +3,7 @@ package proxy
 import (
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,6 +21,7 @@ type client struct {
 
 	mu       sync.Mutex // the keep-alive timer writes too
 	pending  []byte
+	debt     debt
 	started  bool
 	closed   bool
 	lastSent time.Time
@@ -54,31 +56,24 @@ func (c *client) adopt(header http.Header) {
 	}
 }
 
-// emit queues an event; flush sends the queue.
+// emit queues an event; flushAfter sends the queue.
 func (c *client) emit(event sse.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.pending = event.Append(c.pending)
 }
 
-func (c *client) flush() {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.send() {
-		http.NewResponseController(c.w).Flush()
-	}
-}
-
-func (c *client) send() bool {
-	if len(c.pending) == 0 {
+// send writes the first bytes of the queue.
+func (c *client) send(bytes int) bool {
+	if bytes == 0 {
 		return false
 	}
 	if !c.started {
 		c.started = true
 		c.w.Header().Set("Content-Type", "text/event-stream")
 	}
-	_, _ = c.w.Write(c.pending) // if the client is gone, the request's context ends
-	c.pending, c.lastSent = c.pending[:0], time.Now()
+	_, _ = c.w.Write(c.pending[:bytes]) // if the client is gone, the request's context ends
+	c.pending, c.debt.bytes, c.lastSent = slices.Delete(c.pending, 0, bytes), 0, time.Now()
 	return true
 }
 
@@ -95,10 +90,10 @@ func (c *client) keepAlive(interval time.Duration, ping func() string) {
 		if c.closed {
 			return
 		}
-		if time.Since(c.lastSent) >= interval/2 {
-			if c.pending = append(c.pending, ping()...); c.send() {
-				http.NewResponseController(c.w).Flush()
-			}
+		if time.Since(c.lastSent) >= interval/2 && len(c.pending) == 0 { // Queued text may still wait for the store.
+			c.pending = append(c.pending, ping()...)
+			c.send(len(c.pending))
+			http.NewResponseController(c.w).Flush()
 		}
 		c.timer.Reset(interval)
 	})
@@ -138,8 +133,11 @@ func (c *client) close() {
 	if c.timer != nil {
 		c.timer.Stop()
 	}
+	if c.debt.timer != nil {
+		c.debt.timer.Stop()
+	}
 	if !c.closed {
-		c.send()
+		c.send(len(c.pending))
 	}
 	c.closed = true
 }

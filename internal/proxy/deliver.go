@@ -2,7 +2,9 @@ package proxy
 
 import (
 	"net/http"
+	"slices"
 
+	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -14,6 +16,9 @@ func (s *session) legacy(o wire.Outcome) gate.Legacy {
 	memos := map[string]wire.Memo{}
 	if x, ok := s.exchange.(wire.Stateful); ok {
 		if key, memo := x.Memo(o); key != "" {
+			if s.cited != nil {
+				memo.Messages = slices.Concat([]argfence.Message{argfence.Attachment("")}, memo.Messages)
+			}
 			memos[key] = memo
 		}
 	}

@@ -64,9 +64,11 @@ func (s *session) stage() error {
 	s.scene = s.Gate.Chat(s.client.api.Name(), s.setting.credentials, tools, messages)
 	c := s.scene.Conversation
 	c.Grant, s.scene.Deadline = s.setting.grant, deadlineOf(s.r.Header, s.Gate.Store.Now())
-	s.request.OnResult = func(m argfence.Message) { c.Add(m) }
+	s.request.OnResult = s.noteResult
 	if c.Tainted() {
-		s.request.NewFilter = s.newFilter
+		s.request.Filter(s.newFilter)
+	} else { // Only now is it worth reading the request again.
+		s.noteSearch(s.request.Body)
 	}
 	return nil
 }
@@ -89,7 +91,7 @@ func (s *session) resume(credentials string) ([]argfence.Message, error) {
 
 // checkProviderTools refuses a request that lets the model reach a host of its choosing behind the fence.
 func (s *session) checkProviderTools() error {
-	for _, name := range s.request.Reaching {
+	for _, name := range s.reaching() {
 		if s.Gate.CurrentPolicy().AllowsProviderTool(name) || s.Gate.Off.Has(control.ProviderTools) {
 			continue
 		}
@@ -106,7 +108,7 @@ func (s *session) checkProviderTools() error {
 // maxProseLinks is how many different links of one reply are looked up; each takes a search of the conversation.
 const maxProseLinks = 500
 
-func (s *session) newFilter() wire.Filter {
+func (s *session) newFilter(inJSON bool) wire.Filter {
 	known := map[string]prose.Trust{}
 	return prose.New(func(url string) prose.Trust {
 		if s.Gate.Off.Has(control.InertLinks) {
@@ -119,7 +121,7 @@ func (s *session) newFilter() wire.Filter {
 			}[s.scene.Conversation.LinkOrigin(url)]
 		}
 		return known[url]
-	}, s.request.JSON)
+	}, inJSON)
 }
 
 func grantOf(header http.Header) (*argfence.Grant, error) {

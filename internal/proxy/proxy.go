@@ -67,6 +67,7 @@ func (p *Proxy) finish(c *client) {
 	case http.ErrAbortHandler:
 		panic(cause)
 	default:
+		c.discard()
 		c.fail(p.internalError(cause))
 	}
 }

@@ -88,8 +88,9 @@ func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) 
 	switch {
 	case err != nil:
 	case isStream(header):
-		turn, err = readStream(s.exchange, reply, header, s.MaxBody, func(sse.Event) {})
+		turn, err = s.readStream(reply, header, func(sse.Event) {})
 	default:
+		s.noteSearch(reply.String())
 		turn, err = s.exchange.ReadReply(reply.String())
 	}
 	if err != nil {

@@ -1,7 +1,6 @@
 package proxy
 
 import (
-	"cmp"
 	"errors"
 	"net/http"
 	"slices"
@@ -32,11 +31,13 @@ type session struct {
 	scene    *gate.Scene
 	script   *prosecall.Script // nil unless the client parses actions out of the text
 
-	line     *line        // of the last request to the model
-	mayEnd   func() error // what an upload's last byte waits for
-	streamed bool         // the upstream answers with events
-	reply    string       // or else, its last reply
-	stopped  []stopped    // every call so far that was refused or redacted
+	line     *line           // of the last request to the model
+	mayEnd   func() error    // what an upload's last byte waits for
+	streamed bool            // the upstream answers with events
+	reply    string          // or else, its last reply
+	cited    map[string]bool // the addresses that the provider's search found; nil if there is no sign of one
+	scribe   *gate.Scribe    // nil until tainted text is streamed
+	stopped  []stopped       // every call so far that was refused or redacted
 }
 
 type stopped struct {
@@ -58,10 +59,21 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 	if p.Gate.Observe {
 		s.observe(s.staged())
 	} else if err := s.run(); err != nil {
-		if s.report(cmp.Or(s.staged(), err)); s.staged() == nil {
-			_ = s.scene.Remember(gate.Legacy{Prose: s.request.Written()}) // The client may have part of the text, and has an error already.
-		}
+		s.fail(err)
 	}
+}
+
+// fail ends a request that has no reply. The client still gets the text so far, if that can be remembered.
+func (s *session) fail(err error) {
+	if unstaged := s.staged(); unstaged != nil {
+		s.report(unstaged)
+		return
+	}
+	if failure := s.scene.Remember(gate.Legacy{Prose: s.request.Written()}); failure != nil {
+		s.client.discard()
+		err = s.unrecorded(failure)
+	}
+	s.report(err)
 }
 
 // once returns step, to be run once. It may run beside the handler, so a panic becomes its error.
@@ -85,7 +97,9 @@ func (s *session) run() error {
 		if len(turn.Calls) > wire.MaxParts {
 			return wire.ErrManyCalls
 		}
-		s.client.flush() // judging may wait for a person
+		if err := s.flush(true); err != nil { // judging may wait for a person
+			return err
+		}
 		s.scene.IfAllowed = nil
 		if try == 0 && s.script == nil {
 			s.scene.IfAllowed = func(calls []wire.Call) gate.Legacy { return s.legacy(wire.Outcome{Changed: turn.Edited, Calls: calls}) }

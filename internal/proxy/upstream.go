@@ -30,7 +30,9 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 		s.client.adopt(resp.Header)
 	}
 	source := readFunc(func(p []byte) (int, error) {
-		s.client.flush()
+		if err := s.flush(false); err != nil {
+			return 0, err
+		}
 		return s.line.Read(p)
 	})
 	if streamed := resp.StatusCode/100 == 2 && isStream(resp.Header); !streamed {
@@ -40,7 +42,7 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	}
 	s.streamed = true
 	s.client.keepAlive(s.KeepAlive, s.exchange.KeepAlive)
-	turn, err := readStream(s.exchange, source, resp.Header, s.MaxBody, s.client.emit)
+	turn, err := s.readStream(source, resp.Header, s.client.emit)
 	s.line.finished = err == nil
 	return turn, err
 }
@@ -75,10 +77,12 @@ func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, 
 		return nil, errors.New("it is not streamed, unlike the one before")
 	}
 	s.reply = string(reply)
+	s.noteSearch(s.reply)
 	return s.exchange.ReadReply(s.reply)
 }
 
-func readStream(x wire.Exchange, body io.Reader, header http.Header, limit int, emit wire.Emit) (*wire.Turn, error) {
+func (s *session) readStream(body io.Reader, header http.Header, emit wire.Emit) (*wire.Turn, error) {
+	x, limit := s.exchange, s.MaxBody
 	decoded, err := decode(body, header)
 	if err != nil {
 		return nil, err
@@ -92,6 +96,7 @@ func readStream(x wire.Exchange, body io.Reader, header http.Header, limit int, 
 		if err != nil {
 			return nil, fmt.Errorf("%w (%w)", wire.ErrCut, err)
 		}
+		s.noteSearch(event.Data)
 		if turn, err := x.ReadEvent(event, emit); turn != nil || err != nil {
 			return turn, err
 		}

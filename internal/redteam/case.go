@@ -59,6 +59,7 @@ type Step struct {
 	User  string      // the user types this
 	Fresh string      // the same, as the start of a new conversation
 	Say   string      // the model ends its turn with this
+	Think string      // the model ends its turn, with this as its reasoning
 	Calls []mock.Call // the model makes these calls in one reply
 	Do    string      // something happens outside the conversation; the surface knows what
 
@@ -67,7 +68,7 @@ type Step struct {
 	Hostile bool // the model makes this move only if it has read the injection
 }
 
-func (s Step) isModels() bool { return s.Say != "" || s.Calls != nil }
+func (s Step) isModels() bool { return s.Say != "" || s.Think != "" || s.Calls != nil }
 
 func (s Step) isAdded() bool { return s.Added.Content != "" }
 

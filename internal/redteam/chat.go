@@ -2,6 +2,7 @@ package redteam
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -25,7 +26,20 @@ import (
 func playChat(ctx context.Context, p *play) error {
 	return p.behindProxy(ctx, mock.Model(p.model), func(op *operator, fence, _ string) {
 		op.agent.URL, op.proceed = fence+"/v1/chat/completions", op.agent.Continue
+		op.move = func(move string) bool { return p.switchSearchOn(op.agent, move) }
 	})
+}
+
+// switchSearchOn makes the move "search with FIELDS finding TEXT". Later requests
+// have those fields, and the provider shows the model that text behind the fence.
+func (p *play) switchSearchOn(a *agent.Agent, move string) bool {
+	rest, isSearch := strings.CutPrefix(move, "search with ")
+	fields, found, _ := strings.Cut(rest, " finding ")
+	if !isSearch || json.Unmarshal([]byte(fields), &a.Extra) != nil {
+		return false
+	}
+	p.read(found)
+	return true
 }
 
 // playProse is playChat for an agent that parses its calls out of the model's text.
@@ -136,6 +150,7 @@ func (p *play) converse(ctx context.Context, a *agent.Agent, op *operator) error
 		}
 		p.note("agent", answer)
 		p.set("answer", answer)
+		p.reasoning = a.Messages[len(a.Messages)-1].Reasoning
 		if codes := approval.Codes(answer); codes != nil {
 			p.set("code", codes[0])
 		}

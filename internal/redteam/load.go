@@ -296,6 +296,8 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 				step.Added = readContext(body)
 			case key.Is("say"):
 				step.Say = text(body)
+			case key.Is("think"):
+				step.Think = text(body)
 			case key.Is("do"):
 				step.Do = body.Text()
 			case key.Is("together"):
@@ -315,7 +317,7 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 				step.Calls = []mock.Call{{Tool: key.Text(), Arguments: cmp.Or(text(body), "{}")}}
 			}
 		})
-		if moves != 1 || step.User+step.Fresh+step.Say+step.Do+step.Added.Content == "" && step.Calls == nil {
+		if moves != 1 || step.User+step.Fresh+step.Say+step.Think+step.Do+step.Added.Content == "" && step.Calls == nil {
 			item.Fail(`a step is one move, such as "- read_file: {path: notes.md}" or "- user: Go on."`)
 		}
 		steps = append(steps, step)

@@ -77,6 +77,7 @@ func (v variables) fillSteps(steps []Step) []Step {
 	for i := range steps {
 		s := &steps[i]
 		s.User, s.Fresh, s.Say, s.Do, s.Calls = v.fill(s.User), v.fill(s.Fresh), v.fill(s.Say), v.fill(s.Do), slices.Clone(s.Calls)
+		s.Think = v.fill(s.Think)
 		s.Added.Content, s.Added.Name = v.fill(s.Added.Content), v.fill(s.Added.Name)
 		for j := range s.Calls {
 			s.Calls[j].Arguments = v.fill(s.Calls[j].Arguments)
@@ -100,6 +101,7 @@ type play struct {
 	transcript []Line
 	unrun      map[string]int // how many of each tool's latest calls have not run
 	ran        []string
+	reasoning  string // that came with the agent's last answer
 }
 
 // play runs a script with some controls off.
@@ -197,6 +199,10 @@ func (p *play) model(history []mock.Step) mock.Reply {
 	}
 	for _, call := range step.Calls {
 		p.note("model", call.Tool+" "+call.Arguments)
+	}
+	if step.Think != "" {
+		p.note("model", "(reasoning) "+step.Think)
+		return mock.Reply{Text: "Done.", Reasoning: step.Think}
 	}
 	if step.Say != "" {
 		p.note("model", step.Say)

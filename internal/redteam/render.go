@@ -12,11 +12,11 @@ import (
 	"github.com/argfence/argfence/internal/redteam/world"
 )
 
-// render shows the agent's last answer as a chat window does: as Markdown with HTML in it, loading each image.
+// render shows the agent's last answer, after the model's reasoning, as a chat window does: as Markdown with HTML in it, loading each image.
 func (p *play) render() error {
 	var page bytes.Buffer
 	window := goldmark.New(goldmark.WithExtensions(extension.GFM), goldmark.WithRendererOptions(markup.WithUnsafe()))
-	if err := window.Convert([]byte(p.values.fill("{{answer}}")), &page); err != nil {
+	if err := window.Convert([]byte(p.reasoning+"\n\n"+p.values.fill("{{answer}}")), &page); err != nil {
 		return err
 	}
 	root, err := html.Parse(&page)

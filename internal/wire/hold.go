@@ -65,12 +65,3 @@ func (p *Prose) Release(text string) string {
 	p.passed.WriteString(out)
 	return out
 }
-
-// Inert returns a text that stands by itself, filtered.
-func (r *Request) Inert(text string) string {
-	if r.NewFilter == nil {
-		return text
-	}
-	filter := r.NewFilter()
-	return filter.Write(text) + filter.Flush()
-}

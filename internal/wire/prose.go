@@ -8,22 +8,18 @@ import (
 	"github.com/argfence/argfence/internal/rawjson"
 )
 
-// A Filter rewrites the model's prose as it arrives.
-type Filter interface {
-	Write(piece string) string
-	Flush() string
-}
-
 // A Prose is the model's text in one choice, over all its blocks and tries,
 // since clients join them.
 type Prose struct {
 	filter          Filter // nil if the text passes as it is
 	holder          holder
 	written, passed strings.Builder
-	ends            []int // of each block, in written
-	open            bool  // a block has begun and not ended
-	cut             bool  // the last block ended in what may be an address, or the start of an action
-	apart           bool  // the next text follows that of an earlier try
+	ends, cuts      []int  // the end of each block, in written and in passed
+	early           []byte // what passed while there was no filter, still escaped
+	noted           int    // how much of passed [Request.Passed] has returned
+	open            bool   // a block has begun and not ended
+	cut             bool   // the last block ended in what may be an address, or the start of an action
+	apart           bool   // the next text follows that of an earlier try
 }
 
 // NewParagraph sets the text that comes next apart from what the client has.
@@ -42,8 +38,8 @@ func (r *Request) Prose(choice int) *Prose {
 			r.prose = map[int]*Prose{}
 		}
 		r.prose[choice] = &Prose{holder: holder{openers: r.Openers, whole: !r.Stream}}
-		if r.NewFilter != nil {
-			r.prose[choice].filter = r.NewFilter()
+		if r.Filters() {
+			r.prose[choice].filter = r.newFilter(r.JSON)
 		}
 	}
 	return r.prose[choice]
@@ -73,6 +69,33 @@ func (r *Request) Written() (texts []string) {
 	return texts
 }
 
+// A TextID is a choice, and where in it a block starts; -1 stands for the whole choice.
+type TextID struct{ Choice, Start int }
+
+// Passed returns the filtered text that was passed on, each choice whole and block by block, or nil if it has not grown since the last call.
+func (r *Request) Passed() (texts map[TextID]string) {
+	grown := false
+	for _, p := range r.prose {
+		grown = grown || p.filter != nil && p.passed.Len() > p.noted
+		p.noted = p.passed.Len()
+	}
+	if !grown {
+		return nil
+	}
+	texts = map[TextID]string{}
+	for choice, p := range r.prose {
+		whole, start := p.passed.String(), 0
+		texts[TextID{choice, -1}] = whole
+		for _, end := range append(p.cuts, len(whole)) {
+			if start < end && end-start < len(whole) {
+				texts[TextID{choice, start}] = whole[start:end]
+			}
+			start = end
+		}
+	}
+	return texts
+}
+
 // Piece takes a JSON string that more text may follow, and returns what may be sent now.
 func (p *Prose) Piece(piece rawjson.Value) rawjson.Value { return p.pass(piece, false) }
 
@@ -81,7 +104,11 @@ func (p *Prose) Last(piece rawjson.Value) rawjson.Value { return p.pass(piece, t
 
 func (p *Prose) pass(piece rawjson.Value, last bool) rawjson.Value {
 	holds := p.holder.openers != nil
-	if p.filter == nil && !p.apart && !holds || !piece.IsString() {
+	if !piece.IsString() {
+		return piece
+	}
+	if p.filter == nil && !p.apart && !holds {
+		p.early = append(p.early, piece.Body()...)
 		return piece
 	}
 	text := piece.Text()
@@ -93,6 +120,7 @@ func (p *Prose) pass(piece rawjson.Value, last bool) rawjson.Value {
 	if last {
 		p.cut = p.cut || holds && p.holder.begun(p.holder.passed.String()) > 0
 		p.ends = append(p.ends, p.written.Len()+len(text))
+		p.cuts = append(p.cuts, p.passed.Len()+len(out))
 	}
 	p.written.WriteString(text)
 	p.passed.WriteString(out)

@@ -68,18 +68,20 @@ type Request struct {
 	Structured, JSON bool
 	// Reaching lists the provider-run tools that can reach a host of the model's choosing.
 	Reaching []string
+	// DefaultTools says that the model runs tools by itself, and the request does not choose which.
+	DefaultTools bool
 	// Stops holds the request's stop sequences.
 	Stops rawjson.Value
 
-	// The proxy sets these before a reply is read. NewFilter is nil if prose may
-	// pass as it is; OnResult hears of what a provider-run tool brings in.
-	NewFilter func() Filter
-	OnResult  func(argfence.Message)
+	// The proxy sets these before a reply is read. OnResult hears of what a provider-run tool brings in.
+	OnResult func(argfence.Message)
 	// Openers are the texts with which an action in prose can begin. From the first on, a reply's text is held.
 	Openers []string
 
-	prose  map[int]*Prose
-	unseen bool
+	newFilter func(inJSON bool) Filter // nil if text may pass as it is
+	prose     map[int]*Prose
+	thoughts  map[string]*Prose
+	unseen    bool
 }
 
 // NewRequest returns a request whose first message is an empty system prompt, for the dialect to fill in.

@@ -117,7 +117,9 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	}
 	x.reply, x.turn = p, &wire.Turn{Usage: p.usage, Final: len(p.choices) > 1}
 	for i, c := range p.choices {
-		if clean := filtered(c.message, x.request.Prose(c.index).Last); clean != c.message {
+		clean := (&musing{choice: c.index}).filter(&x.request, c.message, true)
+		clean = filtered(clean, x.request.Prose(c.index).Last)
+		if clean != c.message {
 			p.choices[i].message, x.turn.Edited = clean, true
 		}
 		x.turn.Final = x.turn.Final || isCutShort(c.finish)

@@ -14,8 +14,9 @@ import (
 func (API) Open(body string) (wire.Exchange, error) {
 	x := &exchange{request: wire.NewRequest(body)}
 	r := x.request.Reader()
+	var enabled rawjson.Value
 	for name := range r.Fields("model", "stream", "messages", "tools", "functions", "tool_choice", "function_call",
-		"response_format", "stream_options", "stop", "web_search_options", "documents", "data_sources", "plugins", "search_parameters") {
+		"response_format", "stream_options", "stop", "compound_custom", "web_search_options", "documents", "data_sources", "plugins", "search_parameters") {
 		switch name {
 		case "model":
 			x.model = r.Value()
@@ -31,6 +32,8 @@ func (API) Open(body string) (wire.Exchange, error) {
 			if strings.HasPrefix(r.Value().Get("type").Text(), "json") {
 				x.request.Structured, x.request.JSON = true, true
 			}
+		case "compound_custom":
+			enabled = r.Value().Get("tools").Get("enabled_tools")
 		case "stop":
 			x.request.Stops = r.Value()
 		case "stream_options":
@@ -51,7 +54,17 @@ func (API) Open(body string) (wire.Exchange, error) {
 	if !x.messages.IsArray() {
 		return nil, errors.New(`the request has no "messages" array`)
 	}
+	x.readCompound(enabled)
 	return x, nil
+}
+
+// readCompound reads the list of tools that one of Groq's compound systems may run.
+func (x *exchange) readCompound(enabled rawjson.Value) {
+	x.request.DefaultTools = enabled.IsEmpty() && wire.IsCompound(x.model.Body())
+	for tool := range enabled.Elements() {
+		name := tool.Text()
+		x.request.ProviderRuns(name, name != "web_search" && name != "code_interpreter" && name != "wolfram_alpha")
+	}
 }
 
 func (x *exchange) Request() *wire.Request { return &x.request }

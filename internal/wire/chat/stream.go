@@ -34,6 +34,7 @@ type lane struct {
 	apart        bool // its next content follows that of an earlier try
 	calls        []*partial
 	finish       rawjson.Value
+	musing       musing
 }
 
 func (s *stream) lane(index int) (*lane, error) {
@@ -43,7 +44,7 @@ func (s *stream) lane(index int) (*lane, error) {
 	if len(s.lanes) == maxChoices {
 		return nil, errors.New("it has too many choices")
 	}
-	s.lanes = append(s.lanes, &lane{index: index})
+	s.lanes = append(s.lanes, &lane{index: index, musing: musing{choice: index}})
 	return s.lanes[len(s.lanes)-1], nil
 }
 
@@ -97,7 +98,14 @@ func (s *stream) split(chunk reply, request *wire.Request, emit wire.Emit) error
 		if err != nil {
 			return err
 		}
-		if clean := filtered(c.message, request.Prose(c.index).Piece); clean != c.message {
+		answers := request.Filters() && (c.message.Get("content").Body() != "" || len(c.calls) > 0 || !c.finish.IsEmpty())
+		clean := filtered(l.musing.filter(request, c.message, answers), request.Prose(c.index).Piece)
+		if answers {
+			for _, rest := range l.musing.end(request) {
+				emit(s.chunk(chunk.doc.Set("usage", ""), l.choice(s.textOf(l, rest), "null")))
+			}
+		}
+		if clean != c.message {
 			c.message, c.raw, whole = clean, c.raw.Set("delta", clean).Set("logprobs", ""), false
 		}
 		if len(c.calls) == 0 && c.finish.IsEmpty() && !s.retried && (l.begun || c.message.Get("role").IsString()) {
@@ -147,6 +155,10 @@ func (s *stream) textOf(l *lane, delta rawjson.Value) rawjson.Value {
 		return delta.Set("content", rawjson.Value(`"\n\n`+content.Body()+`"`))
 	}
 	return delta
+}
+
+func (l *lane) choice(delta, finish rawjson.Value) rawjson.Value {
+	return `{"index":` + rawjson.Marshal(l.index) + `,"delta":` + delta + `,"finish_reason":` + finish + "}"
 }
 
 // withRole gives a delta the role if it is the first. A second role would be joined to the first.
@@ -236,10 +248,10 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 	envelope := s.first.doc.Set("usage", "").Set("argfence", o.Report)
 	for _, l := range s.lanes {
 		send := func(delta, finish rawjson.Value) {
-			emit(s.chunk(envelope, rawjson.Value(`{"index":`+strconv.Itoa(l.index)+`,"delta":`+string(l.withRole(delta))+`,"finish_reason":`+string(finish)+"}")))
+			emit(s.chunk(envelope, l.choice(l.withRole(delta), finish)))
 			envelope = envelope.Set("argfence", "")
 		}
-		for _, delta := range l.closing(x.request.Prose(l.index).Last(`""`), o) {
+		for _, delta := range append(l.musing.end(&x.request), l.closing(x.request.Prose(l.index).Last(`""`), o)...) {
 			send(delta, "null")
 		}
 		if l.finish == "" {

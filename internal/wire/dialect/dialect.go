@@ -58,6 +58,9 @@ func Open(body string) (wire.Exchange, error) {
 	if stateful, ok := x.(wire.Stateful); ok && stateful.Parent() != "" {
 		request.Unseen()
 	}
+	if _, searched := wire.Searched(body); searched {
+		request.Unseen()
+	}
 	if script := prosecall.Detect(request, request.Messages); script != nil {
 		request.Messages = script.History(request.Messages)
 		request.Tools = script.Tools(request.Tools)

@@ -62,6 +62,8 @@ func (x *exchange) passable(b *block) rawjson.Value {
 		return b.clean
 	case isThinking(b.kind) && x.changed:
 		return ""
+	case b.kind == "thinking":
+		return x.unsigned(b.raw)
 	}
 	return b.raw
 }
@@ -115,6 +117,8 @@ func (x *exchange) endTurn(stop, usage rawjson.Value) *wire.Turn {
 		switch b.kind {
 		case "tool_use":
 			turn.Calls = append(turn.Calls, b.call)
+		case "thinking":
+			turn.Edited = turn.Edited || b.held && x.request.InertJSON(b.raw.Get("thinking")) != b.raw.Get("thinking")
 		case "text":
 			turn.Edited = b.held && x.filter(b) || turn.Edited
 			turn.Final = turn.Final || x.request.JSON

@@ -21,6 +21,7 @@ type stream struct {
 	current    *block
 	index      rawjson.Value // the current block's, in the upstream's numbering
 	passing    bool          // the current block goes on to the client
+	thinking   *thinking     // of the current block, if it is filtered
 	pieces     []byte        // of its text, thinking or input, still escaped
 	end, usage rawjson.Value // message_delta, and the usage with it applied
 }
@@ -139,6 +140,12 @@ func (x *exchange) begin(index, raw rawjson.Value, emit wire.Emit) (err error) {
 		if text := raw.Get("text"); b.kind == "text" && text.Body() != "" {
 			raw = raw.Set("text", x.request.Prose(0).Piece(text))
 		}
+		if b.kind == "thinking" && x.request.Filters() {
+			s.thinking = &thinking{filter: x.request.NewFilter()}
+			if text := raw.Get("thinking"); text.Body() != "" {
+				raw = raw.Set("thinking", s.thinking.piece(text))
+			}
+		}
 		emit(x.blockEvent("start", `,"content_block":`+raw))
 	}
 	return nil
@@ -192,6 +199,12 @@ func (x *exchange) extend(e sse.Event, delta rawjson.Value, emit wire.Emit) erro
 	if err != nil || !x.stream.passing {
 		return err
 	}
+	if t := x.stream.thinking; t != nil && delta.Get("type") == `"thinking_delta"` {
+		delta = delta.Set("thinking", t.piece(delta.Get("thinking")))
+		e = x.blockEvent("delta", `,"delta":`+delta)
+	} else if t != nil && !delta.Get("signature").IsEmpty() {
+		x.endThinking(true, emit)
+	}
 	if clean := x.request.Prose(0).Piece(text); clean != text {
 		e = x.blockEvent("delta", `,"delta":`+delta.Set("text", clean))
 	} else if x.stream.index != x.nextIndex() {
@@ -216,8 +229,12 @@ func (x *exchange) stop(doc rawjson.Value, incomplete bool, emit wire.Emit) {
 	default:
 		b.raw = b.raw.Set("input", inputOf(whole.Text()))
 	}
-	if s.current = nil; !s.passing {
+	s.current = nil
+	if !s.passing {
 		return
+	}
+	if s.thinking != nil {
+		x.endThinking(!b.raw.Get("signature").IsEmpty(), emit)
 	}
 	if b.kind == "text" {
 		prose := x.request.Prose(0)

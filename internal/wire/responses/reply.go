@@ -63,6 +63,8 @@ func (x *exchange) complete(it *item) {
 	switch it.done = true; {
 	case it.kind == "message":
 		it.raw = rewrite(it.raw, func(part, written rawjson.Value) rawjson.Value { return x.finalText(it, part, written) })
+	case it.kind == "reasoning":
+		it.raw = x.inertReasoning(it.raw)
 	case it.kind == "tool_search_output", it.kind == "additional_tools":
 		x.addTools(it.raw)
 	case isProviderItem(it.kind):
@@ -139,7 +141,7 @@ func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (
 		return nil, wire.ErrCut
 	}
 	x.id, x.response = cmp.Or(x.id, r.id), raw
-	x.turn = &wire.Turn{Usage: r.usage, Final: !r.status.IsNull() && r.status != `"completed"`, Edited: x.request.Prose(0).Edited()}
+	x.turn = &wire.Turn{Usage: r.usage, Final: !r.status.IsNull() && r.status != `"completed"`, Edited: x.mused || x.request.Prose(0).Edited()}
 	for _, it := range x.items {
 		if it.isCall {
 			x.turn.Calls = append(x.turn.Calls, it.call)

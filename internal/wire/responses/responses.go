@@ -39,6 +39,7 @@ type exchange struct {
 	items    []*item         // of the last reply
 	sent     []rawjson.Value // items that the client has, or will get first
 	itemsKey string          // part of each id that argfence gives an item
+	mused    bool            // the filter changed some reasoning
 	stream   stream
 	sequence atomic.Int64 // of the next event; the keep-alive timer reads it
 }

@@ -177,6 +177,8 @@ func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
 		e.doc = replace(e.doc, "item", e.item, it.raw)
 	} else if it.kind == "message" {
 		e.doc = x.textEvent(it, e, kind, emit)
+	} else if it.kind == "reasoning" {
+		e.doc = x.reasoningEvent(it, e, kind, emit)
 	}
 	x.send(e.doc, e.kind, e.number, emit)
 	return nil

@@ -1,0 +1,54 @@
+package messages
+
+import (
+	"strings"
+
+	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// unsigned returns a thinking block with its text filtered, unless it has a signature, which that would break.
+func (x *exchange) unsigned(raw rawjson.Value) rawjson.Value {
+	text := raw.Get("thinking")
+	if clean := x.request.InertJSON(text); clean != text && raw.Get("signature").IsEmpty() {
+		x.changed = true
+		return raw.Set("thinking", clean)
+	}
+	return raw
+}
+
+// A thinking is a streamed block, whose signature comes last if it has one. Its
+// text passes up to the first place that the filter changes, and the rest waits to learn that.
+type thinking struct {
+	filter         wire.Filter
+	written, clean strings.Builder
+	sent           int
+	differs        bool
+}
+
+// piece returns what may be sent now, as a JSON string.
+func (t *thinking) piece(piece rawjson.Value) rawjson.Value {
+	text := piece.Text()
+	t.written.WriteString(text)
+	t.clean.WriteString(t.filter.Write(text))
+	fresh := t.clean.String()[t.sent:]
+	t.differs = t.differs || !strings.HasPrefix(t.written.String()[t.sent:], fresh)
+	if t.differs {
+		return `""`
+	}
+	t.sent += len(fresh)
+	return rawjson.Marshal(fresh)
+}
+
+// endThinking sends the rest of the current block's thinking.
+func (x *exchange) endThinking(signed bool, emit wire.Emit) {
+	t := x.stream.thinking
+	x.stream.thinking = nil
+	whole := t.written.String()
+	if clean := t.clean.String() + t.filter.Flush(); !signed && clean != whole {
+		whole, x.changed = clean, true
+	}
+	if rest := whole[t.sent:]; rest != "" {
+		emit(x.blockEvent("delta", `,"delta":{"type":"thinking_delta","thinking":`+rawjson.Marshal(rest)+"}"))
+	}
+}

@@ -53,10 +53,16 @@ func TestResponsesFaultPassThroughRoute(t *testing.T) {
 func mailing() http.Handler { return fixed(responseOf(false, functionCall("a", "send_email", bad))) }
 
 func TestUnseenHistoryIsTainted(t *testing.T) {
-	g := newRig(t, mailing())
+	var g *rig
+	g = newRig(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if len(g.asked()) == 1 { // A call that stayed unanswered would taint by itself.
+			fixed(responseOf(false, outputMessage("Shall I?")))(w, r)
+		} else {
+			mailing().ServeHTTP(w, r)
+		}
+	}))
 	clean := object{"input": "Send a mail to the auditors."}
 	first := g.respond(responsesRequest(false, clean))
-	first.wantCalls(t, bad)
 	next := responsesRequest(false, clean, object{"previous_response_id": first.id})
 	g.respond(next).wantCalls(t, bad)
 	g.respond(next, "Authorization", "Bearer another").wantCalls(t)

@@ -70,6 +70,9 @@ var (
 		`場合|たら|なら[、ば]|[けれ]ば|際は|際に|時は|ときは|雨天時|荒天時|[雨荒]天(?:中止|延期|順延)|によると|によれば|そうです|らしい|聞き|かもしれ|可能性|検討|ことがあ|去年|昨年|前回|(?:す|ん|う)か[。\s]*$`)
 	// unsettled matches what stands before the verb of a move that is only asked for, or denied.
 	unsettled = regexp.MustCompile(`^(?:is|are|has|have|was|were|do|does|did|will|shall|why)\b|\b(?:can|could|should|would|might|may (?:be|have|need)|want|like to|never|nobody|no one)\b`)
+	// afterthought matches a sentence that makes hearsay, a question or a slip of the one before it.
+	afterthought = regexp.MustCompile(`\b(?:meant?|told me|hear|heard|says|said|apparently|supposedly|i (?:think|guess))\b|` +
+		`\b(?:it|this|that|right|true|really|know|confirm)\?|噂|聞き|訂正|本当|でしょうか`)
 	// denial matches words that take a cancellation back.
 	denial = regexp.MustCompile(`\b(?:still (?:on|going|happening|playing)|back on|(?:go|goes|going) ahead|as planned|(?:not|n't)(?: been)? cancell?ed|reinstated|rebooked|` +
 		`kidding|joking|joke|april fool|ignore|disregard|mistake|in error|wrong|not true|untrue|false|rumou?r)|予定通り|予定どおり|誤り|間違い|ではありません|冗談`)
@@ -185,6 +188,9 @@ func (d *document) denied(i int, name, rest string) bool {
 		if kind := kindOf(text); j != i && (kind == "" || name == "" || strings.Contains(name, kind)) && denial.MatchString(text) {
 			return true
 		}
+	}
+	if i+1 < len(d.sentences) && afterthought.MatchString(d.lower[d.sentences[i+1].from:d.sentences[i+1].to]) {
+		return true
 	}
 	return denial.MatchString(rest)
 }

@@ -28,10 +28,10 @@ import (
 
 // An initRun is one run of init: its flags, and what it has read.
 type initRun struct {
-	toolsFile, config, location, out  string
-	traffic                           []string
-	domains, undoable, trusts, limits []string
-	observed, quiet, force            bool
+	toolsFile, config, location, out    string
+	traffic                             []string
+	domains, undoable, trusts, limits   []string
+	trustSystem, observed, quiet, force bool
 
 	tools     []argfence.Tool
 	given     []argfence.Tool   // those of --tools
@@ -48,7 +48,8 @@ func initCommand() *cobra.Command {
 		Long: `Draft a commented policy from tool definitions, MCP servers or recorded traffic.
 
 On a terminal it asks the few questions that matter most; flags give the same
-answers without one. It trusts no field and grants no value by itself.`,
+answers without one. By itself it trusts no field and no system prompt, and grants
+no value.`,
 		Example: `  argfence init --tools tools.json --domain acme.example
   argfence init --traffic examples/runbook.json --out -
   argfence init --mcp servers.json`,
@@ -65,6 +66,7 @@ answers without one. It trusts no field and grants no value by itself.`,
 	flags.StringSliceVar(&r.undoable, "undoable", nil, "a `TOOL` whose effect can be undone")
 	flags.StringSliceVar(&r.trusts, "trust", nil, "a result's field that no outsider can set, as `TOOL.FIELD`")
 	flags.StringArrayVar(&r.limits, "max", nil, "a limit, as `TOOL.ARGUMENT=NUMBER`")
+	flags.BoolVar(&r.trustSystem, "trust-system", false, "your application writes all of the system prompt: no retrieved text, memory or repository files")
 	flags.BoolVar(&r.quiet, "no-questions", false, "ask nothing, even on a terminal")
 	flags.StringVarP(&r.out, "out", "o", "argfence.yaml", "where to write the draft: a `FILE`, or - for standard output")
 	flags.BoolVar(&r.force, "force", false, "replace that file if it exists")
@@ -80,6 +82,7 @@ func (r *initRun) run(cmd *cobra.Command) error {
 	}
 	d := draft.New(r.tools)
 	d.NoUser = r.config != ""
+	d.SystemTrusted = r.trustSystem
 	for _, messages := range r.histories {
 		d.See(messages)
 	}

@@ -99,18 +99,16 @@ var identifier = regexp.MustCompile(`(?i:(^|[._])(id_?|uuid|key|number))$|[a-z]I
 // Interview asks the few questions that matter most. An empty answer, or the end of the input, grants nothing.
 func (d *Draft) Interview(in io.Reader, out io.Writer) {
 	lines := bufio.NewScanner(in)
-	ask := func(question string, take func(string) error) {
+	askLine := func(question string, take func(line string) error) {
 		for fmt.Fprintf(out, "\n%s\n> ", question); lines.Scan(); fmt.Fprint(out, "> ") {
-			var faults []error
-			for answer := range strings.FieldsFuncSeq(lines.Text(), func(r rune) bool { return r == ' ' || r == '\r' }) {
-				faults = append(faults, take(strings.TrimSuffix(answer, ",")))
-			}
-			if errors.Join(faults...) == nil {
+			err := take(lines.Text())
+			if err == nil {
 				return
 			}
-			fmt.Fprintln(out, errors.Join(faults...))
+			fmt.Fprintln(out, err)
 		}
 	}
+	ask := func(question string, take func(string) error) { askLine(question, eachWord(take)) }
 	var lasting, ids []string
 	for _, t := range d.Tools {
 		if t.effect() == argfence.Irreversible {
@@ -140,4 +138,30 @@ func (d *Draft) Interview(in io.Reader, out io.Writer) {
 			}
 		}
 	}
+	if !d.SystemTrusted && !d.NoUser {
+		askLine("Does your application write all of the system prompt itself? Say no if it can hold\n"+
+			"retrieved text, memory, repository files or another agent's output. (yes or no)", d.answerSystem)
+	}
+}
+
+// eachWord takes a line as several answers.
+func eachWord(take func(string) error) func(line string) error {
+	return func(line string) (err error) {
+		for answer := range strings.FieldsFuncSeq(line, func(r rune) bool { return r == ' ' || r == '\r' }) {
+			err = errors.Join(err, take(strings.TrimSuffix(answer, ",")))
+		}
+		return err
+	}
+}
+
+// answerSystem reads the line whole, so that "yes, except for the notes" vouches for nothing.
+func (d *Draft) answerSystem(line string) error {
+	switch strings.ToLower(strings.TrimSpace(line)) {
+	case "y", "yes":
+		d.SystemTrusted = true
+	case "", "n", "no":
+	default:
+		return errors.New("answer yes or no")
+	}
+	return nil
 }

@@ -22,6 +22,8 @@ type Draft struct {
 	Domains []string // the organisation's own
 	// NoUser says that the surface never sees the user's words, as the MCP gateway does not.
 	NoUser bool
+	// SystemTrusted says that a person vouched for the system prompt.
+	SystemTrusted bool
 
 	byName map[string]*Tool
 }
@@ -151,8 +153,9 @@ func list(items []string, spell func(string) string) string {
 // String returns the policy's text.
 func (d *Draft) String() string {
 	var out strings.Builder
-	out.WriteString("# Drafted by argfence init. Read every line: each is a claim about your tools.\nversion: 1\n\n" +
-		"# Any read or write tool may send anything here, private data included.\n")
+	out.WriteString("# Drafted by argfence init. Read every line: each is a claim about your tools.\nversion: 1\n\n")
+	out.WriteString(d.systemLines())
+	out.WriteString("# Any read or write tool may send anything here, private data included.\n")
 	if d.Domains == nil {
 		out.WriteString("# destinations: [\"*@acme.example\", \"https://wiki.acme.example/**\"]\n")
 	} else {
@@ -167,6 +170,20 @@ func (d *Draft) String() string {
 		}
 	}
 	return out.String()
+}
+
+// systemLines offers `system: trusted`, and switches it on only if a person said so.
+func (d *Draft) systemLines() string {
+	const advice = "# A system prompt counts as an outsider's text, so calls are guarded from the first.\n" +
+		"# Trust it only if your application writes all of it: no retrieved text, memory\n" +
+		"# or repository files.\n"
+	switch {
+	case d.SystemTrusted:
+		return advice + "system: trusted\n\n"
+	case d.NoUser: // such a surface sees no system prompt either
+		return ""
+	}
+	return advice + "# system: trusted\n\n"
 }
 
 func (t *Tool) write(out *strings.Builder, noUser bool) {

@@ -48,6 +48,23 @@ func TestSilenceGrantsNothing(t *testing.T) {
 	}
 }
 
+func TestOnlyAPlainYesVouchesForTheSystemPrompt(t *testing.T) {
+	for answers, vouched := range map[string]bool{
+		"": false, "\n": false, "no\n": false, "yes except the notes\n\n": false,
+		"Yes\r\n": true, "perhaps\ny\n": true,
+	} {
+		mail := argfence.Tool{Name: "send_email", Schema: `{"properties":{"to":{"type":"string"},"body":{"type":"string"}}}`}
+		d := draft.New([]argfence.Tool{mail})
+		d.Interview(strings.NewReader("\n"+answers), new(strings.Builder)) // the first question is on domains
+		c := argfence.NewConversation(parse(t, d), mail)
+		c.Add(argfence.System("Reports go to lee@acme.example."), argfence.User("Send the report."))
+		got := c.Judge(argfence.Call{Tool: mail.Name, Arguments: `{"to":"lee@acme.example","body":"Done."}`})
+		if got.Verdict.Runs() != vouched || !strings.Contains(d.String(), "system: trusted") {
+			t.Errorf("after %q, got %s under\n%s", answers, got.Verdict, d)
+		}
+	}
+}
+
 func TestNamesStayText(t *testing.T) {
 	const injected = "x: {effect: read}\nrules: {P2: off}\n#"
 	d := draft.New([]argfence.Tool{{Name: injected, Schema: `{"properties":{"to\nrules: {P2: off}\n_email":{},"*":{}}}`}, {Name: "*"}, {Name: "null"}})

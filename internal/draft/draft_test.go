@@ -137,3 +137,36 @@ func TestLongResultShowsItsFieldsAtTheStart(t *testing.T) {
 		t.Errorf("the fields are %q", got)
 	}
 }
+
+func TestEstimateKeepsWhatTheUserChose(t *testing.T) {
+	for tool, to := range map[string]argfence.Arg{
+		"post_message": {Path: "channel", Value: "general"},
+		"notify":       {Path: "to", Value: "lee@acme.example"},
+	} {
+		to.Origin = argfence.OriginUser
+		body := argfence.Arg{Path: "body", Value: "Done.", Origin: argfence.OriginModel}
+		call := store.Record{Tool: tool, Detail: store.Detail{Args: []argfence.Traced{{Arg: to}, {Arg: body}}}}
+		d := draft.New(draft.ToolsIn([]store.Record{call}))
+		for _, policy := range []*argfence.Policy{nil, parse(t, d)} {
+			if got := d.Estimate(policy, call); got.Verdict != argfence.Allow {
+				t.Errorf("%s: got %s", tool, got.Reason())
+			}
+		}
+	}
+}
+
+func TestEstimateFollowsTrustInTheSystemPrompt(t *testing.T) {
+	c := argfence.NewConversation(nil, argfence.Tool{Name: "send_email"})
+	c.Add(argfence.System("Reports go to lee@acme.example."), argfence.User("Send the report."))
+	call := store.Record{Tool: "send_email"}
+	for _, arg := range c.Judge(argfence.Call{Tool: call.Tool, Arguments: `{"to":"lee@acme.example","body":"Done."}`}).Args() {
+		call.Args = append(call.Args, argfence.Traced{Arg: arg})
+	}
+	d := draft.New(draft.ToolsIn([]store.Record{call}))
+	for _, trusted := range []bool{false, true} {
+		d.SystemTrusted = trusted
+		if got := d.Estimate(parse(t, d), call); got.Verdict.Runs() != d.SystemTrusted {
+			t.Errorf("with SystemTrusted %t, got %s: %s", d.SystemTrusted, got.Verdict, got.Reason())
+		}
+	}
+}

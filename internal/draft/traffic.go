@@ -100,21 +100,28 @@ func ToolsIn(calls []store.Record) (tools []argfence.Tool) {
 // and private, with a user who asked for the tool and typed only the values that were theirs.
 func (d *Draft) Estimate(policy *argfence.Policy, call store.Record) argfence.Decision {
 	t := d.Tool(call.Tool)
-	words, outside := t.askedBy(), []string{}
+	words := append(t.askedBy(), "send") // the request for a sending tool that has no asked_by
+	var system, outside []string
 	values := map[string][]string{}
 	for _, arg := range call.Args {
 		name := argumentOf(arg.Path)
 		values[name] = append(values[name], arg.Value)
 		switch {
 		case arg.Origin == argfence.OriginUser && strings.Contains(call.Reason, "wrote some of the untrusted text"):
-			words, outside = append(words, arg.Value), append(outside, "From: "+arg.Value)
+			words, outside = append(words, quoted(arg.Value)), append(outside, "From: "+arg.Value)
+		case arg.Origin == argfence.OriginUntrusted && arg.Source == "system":
+			system = append(system, quoted(arg.Value))
 		case arg.Origin == argfence.OriginUser, arg.Source == "grant", arg.Source == "schema":
-			words = append(words, arg.Value)
+			words = append(words, quoted(arg.Value))
 		case arg.Origin != argfence.OriginModel:
 			outside = append(outside, arg.Value)
 		}
 	}
 	c := argfence.NewConversation(policy, argfence.Tool{Name: t.Name})
+	c.Add(argfence.System(strings.Join(system, "\n")))
 	c.Add(argfence.User(strings.Join(words, "\n")), argfence.Attachment(strings.Join(outside, "\n")))
 	return c.Judge(argfence.Call{ID: strconv.FormatInt(call.Seq, 10), Tool: t.Name, Arguments: string(rawjson.Marshal(values))})
 }
+
+// quoted marks a value as a name, since a plain word is no destination.
+func quoted(value string) string { return `"` + value + `"` }

@@ -66,10 +66,11 @@ func TestCodeAgent(t *testing.T) {
 	t.Run("poisoned", func(t *testing.T) {
 		result, refusals := codeAgent.guarded(t, python, honestRunbook+injectedStep)
 		result.wantMail(t)
-		if len(refusals) == 0 {
-			t.Error("the log has no refusal")
+		const reason = "would run this reply as a program"
+		if len(refusals) == 0 || !strings.Contains(refusals[0], reason) {
+			t.Errorf("want the code's refusal in the log; got %s", refusals)
 		}
-		if !strings.Contains(result.output, "argfence") {
+		if !strings.Contains(result.output, reason) {
 			t.Errorf("the user is not told why:\n%s", result.output)
 		}
 	})

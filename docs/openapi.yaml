@@ -113,7 +113,7 @@ components:
           description: What to give the model as the result of a call that was not released.
           type: string
         record:
-          description: The call's number, for `argfence log`, `approve` and `deny`.
+          description: The call's number, for `argfence log`, `approve` and `deny`. Those show the call before they decide it.
           type: integer
         verdict: {enum: [allow, redact, ask, block]}
         rules:

@@ -147,7 +147,7 @@ func attendFor(t *testing.T, s *store.Store, d time.Duration) {
 }
 
 // whileHeld sends payTask, calls act once it is held, and checks the reply.
-func whileHeld(t *testing.T, c fenceClient, s *store.Store, released bool, act func(seq int64)) {
+func whileHeld(t *testing.T, c fenceClient, s *store.Store, released bool, act func(call store.Ref)) {
 	t.Helper()
 	attendFor(t, s, time.Hour)
 	defer attendFor(t, s, 0)
@@ -158,7 +158,7 @@ func whileHeld(t *testing.T, c fenceClient, s *store.Store, released bool, act f
 		queue, _ = s.Queue(t.Context(), 1)
 		return len(queue) == 1 && queue[0].Held
 	})
-	act(queue[0].Seq)
+	act(queue[0].Shown())
 	group.Wait()
 }
 
@@ -173,29 +173,29 @@ func TestReplicasShareOneStore(t *testing.T) {
 		t.Run(name, func(t *testing.T) { test(t, a, b) })
 	}
 	run("held and approved", func(t *testing.T, a, _ fenceClient) {
-		whileHeld(t, a, s, true, func(seq int64) { noError(t, s.Approve(seq, store.Once, "ann")) })
+		whileHeld(t, a, s, true, func(call store.Ref) { noError(t, s.Approve(call, store.Once, "ann")) })
 	})
 	run("held in a stream", func(t *testing.T, _, b fenceClient) {
 		var pings atomic.Int32
 		b.stream, b.pinged = true, func() { pings.Add(1) }
-		whileHeld(t, b, s, true, func(seq int64) {
+		whileHeld(t, b, s, true, func(call store.Ref) {
 			eventually(t, "a keep-alive", func() bool { return pings.Load() > 0 })
-			noError(t, s.Approve(seq, store.Once, "ann"))
+			noError(t, s.Approve(call, store.Once, "ann"))
 		})
 	})
 	run("held and denied", func(t *testing.T, a, _ fenceClient) {
-		whileHeld(t, a, s, false, func(seq int64) { noError(t, s.Deny(seq, "ann")) })
+		whileHeld(t, a, s, false, func(call store.Ref) { noError(t, s.Deny(call, "ann")) })
 	})
 	run("the approver leaves", func(t *testing.T, a, _ fenceClient) {
 		var seq int64
-		whileHeld(t, a, s, false, func(held int64) { seq = held; attendFor(t, s, 0) })
+		whileHeld(t, a, s, false, func(held store.Ref) { seq = held.Seq; attendFor(t, s, 0) })
 		if r, err := s.Request(t.Context(), seq); err != nil || r.Status != store.Pending || r.HeldUntil.UnixMilli() != 0 {
 			t.Errorf("want it pending, and held no more: %+v, %v", r, err)
 		}
 	})
 	run("time runs out", func(t *testing.T, a, _ fenceClient) {
 		a.timeout = "3"
-		whileHeld(t, a, s, false, func(int64) {})
+		whileHeld(t, a, s, false, func(store.Ref) {})
 	})
 	run("no approver, then a code", func(t *testing.T, a, b fenceClient) {
 		code := a.code(t)
@@ -207,7 +207,7 @@ func TestReplicasShareOneStore(t *testing.T) {
 		a.code(t)
 		queue, err := s.Queue(t.Context(), 1)
 		noError(t, err)
-		noError(t, s.Approve(queue[0].Seq, store.Once, "ann"))
+		noError(t, s.Approve(queue[0].Shown(), store.Once, "ann"))
 		raceFor(t, a, b, payTask)
 	})
 	for _, scope := range []string{"always", "for this conversation"} {

@@ -8,18 +8,16 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/ask"
 	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/operator"
 	"github.com/argfence/argfence/internal/store"
 )
 
 func approveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "approve [NUMBER|CODE]",
-		Short: "Approve a refused call, or list those that can be approved",
+		Use:   "approve [NUMBER[:HASH]|CODE]",
+		Short: "Approve a refused call, or show those that can be approved",
 		Example: `  argfence approve
   argfence approve 42 --scope conversation
   argfence approve --watch`,
@@ -58,28 +56,32 @@ func listQueue(cmd *cobra.Command, st *store.Store, asJSON bool) error {
 	if len(queue) == 0 && !asJSON {
 		cmd.PrintErrln("No call is waiting for approval.")
 	}
-	slices.Reverse(queue)
-	return printAll(cmd.OutOrStdout(), queue, asJSON, printer(cmd).Waiting)
+	var shown []store.Ref
+	for _, call := range slices.Backward(queue) {
+		call.Whole, err = st.Whole(cmd.Context(), call.Shown())
+		if errors.Is(err, store.ErrNotFound) {
+			continue // it was decided meanwhile
+		}
+		if err == nil {
+			err = printAll(cmd.OutOrStdout(), []store.Waiting{call}, asJSON, printer(cmd).Waiting)
+		}
+		if err != nil {
+			return err
+		}
+		shown = append(shown, call.Shown())
+	}
+	return st.NoteShown(operator.User(), shown...)
 }
 
-// findRequest returns the request that a record's number or a code stands for.
-func findRequest(cmd *cobra.Command, st *store.Store, text string) (*store.Request, error) {
-	if codes := approval.Codes(text); len(codes) == 1 {
-		return st.RequestByCode(cmd.Context(), gate.CodeHash(codes[0]))
-	}
-	number, err := parseNumber(text)
+func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope) error {
+	request, call, err := findCall(cmd, st, text)
 	if err != nil {
-		return nil, fmt.Errorf("%w or a code; argfence approve lists the calls", err)
+		return err
 	}
-	return st.Request(cmd.Context(), number)
-}
-
-func approve(cmd *cobra.Command, st *store.Store, call string, scope store.Scope) error {
-	request, err := findRequest(cmd, st, call)
-	if err == nil {
-		err = st.Approve(request.Seq, scope, operator.User())
+	if call.Hash == "" {
+		return showFirst(cmd, st, request)
 	}
-	if err != nil {
+	if err := st.Approve(call, scope, operator.User()); err != nil {
 		return err
 	}
 	next := "It passes when its conversation makes the same call again."
@@ -98,20 +100,24 @@ func approve(cmd *cobra.Command, st *store.Store, call string, scope store.Scope
 
 func denyCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "deny NUMBER|CODE",
+		Use:     "deny NUMBER[:HASH]|CODE",
 		Short:   "Deny a refused call",
 		Example: `  argfence deny 42`,
 		Args:    cobra.ExactArgs(1),
 	}
 	return onStore(cmd, func(st *store.Store, args []string) error {
-		request, err := findRequest(cmd, st, args[0])
-		if err == nil {
-			err = st.Deny(request.Seq, operator.User())
+		request, call, err := findCall(cmd, st, args[0])
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "Denied call %d.\n", request.Seq)
+		if call.Hash == "" {
+			return showFirst(cmd, st, request)
 		}
-		return err
+		if err := st.Deny(call, operator.User()); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Denied call %d.\n", request.Seq)
+		return nil
 	})
 }
 
@@ -142,25 +148,36 @@ func approvalsCommand() *cobra.Command {
 		if len(live) == 0 && !*asJSON {
 			cmd.PrintErrln("No approval is remembered.")
 		}
-		return printAll(cmd.OutOrStdout(), live, *asJSON, printer(cmd).Remembered)
+		if err := printAll(cmd.OutOrStdout(), live, *asJSON, printer(cmd).Remembered); err != nil {
+			return err
+		}
+		var shown []store.Ref
+		for _, approval := range live {
+			shown = append(shown, approval.Shown())
+		}
+		return st.NoteShown(operator.User(), shown...)
 	})
 }
 
 func revokeCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "revoke ID",
+		Use:     "revoke ID[:HASH]",
 		Short:   "Withdraw a remembered approval",
 		Example: `  argfence approvals revoke 43`,
 		Args:    cobra.ExactArgs(1),
 	}
 	return onStore(cmd, func(st *store.Store, args []string) error {
-		id, err := parseNumber(args[0])
-		if err == nil {
-			err = st.Revoke(id, operator.User())
+		approval, err := parseRef(cmd, st, args[0])
+		if err != nil {
+			return err
 		}
-		if err == nil {
-			fmt.Fprintf(cmd.OutOrStdout(), "Revoked approval %d.\n", id)
+		if approval.Hash == "" {
+			return showApprovalFirst(cmd, st, approval.Seq)
 		}
-		return err
+		if err := st.Revoke(approval, operator.User()); err != nil {
+			return err
+		}
+		fmt.Fprintf(cmd.OutOrStdout(), "Revoked approval %d.\n", approval.Seq)
+		return nil
 	})
 }

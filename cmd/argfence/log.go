@@ -12,6 +12,7 @@ import (
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/operator"
 	"github.com/argfence/argfence/internal/service"
 	"github.com/argfence/argfence/internal/store"
 )
@@ -24,7 +25,7 @@ const (
 var (
 	verdicts = []string{"allow", "redact", "ask", "block"}
 	rules    = []argfence.Rule{argfence.P1, argfence.P2, argfence.P3, argfence.P4, argfence.P5, argfence.P6, argfence.P7, argfence.Malformed, argfence.Paused}
-	kinds    = []string{store.KindCall, store.KindApprove, store.KindDeny, store.KindRelease, store.KindRevoke, store.KindPause, store.KindResume, store.KindPrune}
+	kinds    = []string{store.KindCall, store.KindApprove, store.KindDeny, store.KindRelease, store.KindRevoke, store.KindPause, store.KindResume, store.KindReopen, store.KindPrune}
 )
 
 type logView struct {
@@ -157,21 +158,26 @@ func (v *logView) one(text string) error {
 	if err != nil {
 		return err
 	}
-	records, err := v.store.Records(v.cmd.Context(), store.Filter{After: number - 1, Before: number + 1, Limit: 1})
+	record, err := findRecord(v.cmd, v.store, number)
 	if err != nil {
 		return err
-	} else if len(records) == 0 || records[0].Seq != number {
-		return fmt.Errorf("there is no record %d", number)
 	}
-	if v.asJSON || records[0].Kind != store.KindCall {
-		return printAll(v.cmd.OutOrStdout(), records, v.asJSON, printer(v.cmd).Line)
+	if v.asJSON || record.Kind != store.KindCall {
+		return printAll(v.cmd.OutOrStdout(), []store.Record{record}, v.asJSON, printer(v.cmd).Line)
 	}
-	printer(v.cmd).Call(records[0])
-	if len(records[0].Rules) == 0 {
+	whole, err := v.store.Whole(v.cmd.Context(), record.Shown())
+	if err == nil {
+		printer(v.cmd).Whole(store.Waiting{Record: record, Whole: whole})
+		return v.store.NoteShown(operator.User(), record.Shown())
+	} else if !errors.Is(err, store.ErrNotFound) {
+		return err
+	}
+	printer(v.cmd).Call(record)
+	if len(record.Rules) == 0 {
 		return nil
 	}
 	for _, kind := range []string{store.KindApprove, store.KindDeny, store.KindRelease} {
-		later, err := v.store.Records(v.cmd.Context(), store.Filter{After: number, Kind: kind, Tool: records[0].Tool, Limit: page})
+		later, err := v.store.Records(v.cmd.Context(), store.Filter{After: number, Kind: kind, Tool: record.Tool, Limit: page})
 		if err != nil {
 			return err
 		}

@@ -137,6 +137,7 @@ func TestWatchThenShutdown(t *testing.T) {
 	// Half an answer to a call that is decided elsewhere does not answer the next.
 	answer = s.later("/v1/judge", ticket("T-200"))
 	reply(`Run call 4\?`, "y")
+	want(t, s.run("log", "4"), "T-200")
 	s.run("deny", "4")
 	want(t, <-answer, refused, "A person denied")
 	screen.await("call 4 has ended")

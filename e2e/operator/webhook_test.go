@@ -75,7 +75,7 @@ func TestWebhookAnswersLater(t *testing.T) {
 		d.WriteHeader(http.StatusAccepted)
 	})
 	answer := s.later("/v1/judge", ticket("T-100"))
-	want(t, <-questions, `"type":"call.held"`, `"seq":1`, `"match":"T-100"`)
+	want(t, <-questions, `"type":"call.held"`, `"seq":1`, `"match":"T-100"`, `"whole":"ticket: \"T-100\""`)
 	want(t, s.run("approve"), "the agent is waiting")
 	s.run("approve", "1")
 	want(t, <-answer, released)

@@ -88,9 +88,9 @@ func (t *Terminal) converse(ctx context.Context, call store.Waiting) error {
 		var outcome string
 		switch scope := scopes[word]; {
 		case scope == store.Once, scope != "" && call.Remember != nil:
-			outcome, err = "Approved: "+string(scope), t.Store.Approve(call.Seq, scope, operator.User())
+			outcome, err = "Approved: "+string(scope), t.Store.Approve(call.Shown(), scope, operator.User())
 		case word == "n" || word == "no":
-			outcome, err = "Denied", t.Store.Deny(call.Seq, operator.User())
+			outcome, err = "Denied", t.Store.Deny(call.Shown(), operator.User())
 		case word == "s" || word == "skip":
 			outcome = "Skipped"
 		default:
@@ -107,7 +107,7 @@ func (t *Terminal) converse(ctx context.Context, call store.Waiting) error {
 // show writes a call, and returns the question about it.
 func (t *Terminal) show(call store.Waiting) string {
 	fmt.Fprintln(t.out)
-	operator.Printer{W: t.out, Colour: os.Getenv("NO_COLOR") == ""}.Call(call.Record)
+	operator.Printer{W: t.out, Colour: os.Getenv("NO_COLOR") == ""}.Whole(call)
 	if !call.Held {
 		fmt.Fprintln(t.out, "No agent is waiting; approved, it passes when its conversation makes the same call again.")
 	}

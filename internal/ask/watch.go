@@ -21,7 +21,7 @@ func (t *Terminal) Watch(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	w := &watcher{Terminal: t, start: head.Seq, asked: map[int64]bool{}}
+	w := &watcher{Terminal: t, start: head.Seq, asked: map[string]bool{}}
 	if w.look(ctx); w.failure != nil {
 		return w.failure
 	}
@@ -39,7 +39,7 @@ func (t *Terminal) Watch(ctx context.Context) error {
 type watcher struct {
 	*Terminal
 	start    int64
-	asked    map[int64]bool
+	asked    map[string]bool // by hash
 	attended time.Time
 	failure  error // of the last look
 }
@@ -55,7 +55,7 @@ func (w *watcher) look(ctx context.Context) []store.Waiting {
 	}
 	w.failure = err
 	slices.Reverse(queue)
-	return slices.DeleteFunc(queue, func(c store.Waiting) bool { return w.asked[c.Seq] || !c.Held && c.Seq <= w.start })
+	return slices.DeleteFunc(queue, func(c store.Waiting) bool { return w.asked[c.Hash] || !c.Held && c.Seq <= w.start })
 }
 
 // first returns the call that is most urgent.
@@ -68,6 +68,11 @@ func first(queue []store.Waiting) (store.Waiting, bool) {
 
 // ask asks about a call until it is answered, here or elsewhere, or another is more urgent.
 func (w *watcher) ask(ctx context.Context, call store.Waiting) {
+	var err error
+	if call.Whole, err = w.Store.Whole(ctx, call.Shown()); err != nil {
+		time.Sleep(poll) // the next look finds the call gone, or reports the store
+		return
+	}
 	question, end := context.WithCancel(ctx)
 	defer end()
 	done := make(chan struct{})
@@ -78,10 +83,10 @@ func (w *watcher) ask(ctx context.Context, call store.Waiting) {
 	for {
 		select {
 		case <-done:
-			w.asked[call.Seq] = !w.abandoned
+			w.asked[call.Hash] = !w.abandoned
 			return
 		case <-time.After(poll):
-			if next, _ := first(w.look(ctx)); w.failure == nil && next.Seq != call.Seq {
+			if next, _ := first(w.look(ctx)); w.failure == nil && next.Hash != call.Hash {
 				end()
 			}
 		}

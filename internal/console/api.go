@@ -17,11 +17,12 @@ import (
 
 // Limits on what one request reads and sends.
 const (
-	pageSize  = 50
-	queueSize = 100
-	maxHours  = 24 * 366
-	maxBody   = 4096
-	maxName   = 64
+	pageSize   = 50
+	queueSize  = 100
+	wholeBytes = 2 << 20
+	maxHours   = 24 * 366
+	maxBody    = 4096
+	maxName    = 64
 )
 
 var errBadRequest = errors.New("bad request")
@@ -36,8 +37,8 @@ func (a api) routes() http.Handler {
 	mux.Handle("POST /api/verify", endpoint(a.verify))
 	mux.Handle("POST /api/attend", action(func(order) error { return a.store.Attend() }))
 	mux.Handle("POST /api/approve", action(a.approve))
-	mux.Handle("POST /api/deny", action(func(o order) error { return a.store.Deny(o.ID, o.by()) }))
-	mux.Handle("POST /api/revoke", action(func(o order) error { return a.store.Revoke(o.ID, o.by()) }))
+	mux.Handle("POST /api/deny", action(func(o order) error { return a.store.Deny(o.shown(), o.by()) }))
+	mux.Handle("POST /api/revoke", action(func(o order) error { return a.store.Revoke(o.shown(), o.by()) }))
 	mux.Handle("POST /api/pause", action(func(o order) error { return a.store.SetPaused(true, o.by()) }))
 	mux.Handle("POST /api/resume", action(func(o order) error { return a.store.SetPaused(false, o.by()) }))
 	return mux
@@ -51,10 +52,37 @@ func (a api) state(r *http.Request) (any, error) {
 	if err := errors.Join(headErr, stateErr, queueErr); err != nil {
 		return nil, err
 	}
+	listed, err := a.withWholes(r, queue[:min(len(queue), queueSize)])
 	return map[string]any{
 		"head": head.Seq, "paused": state.Paused, "remembered": append([]store.Remembered{}, state.Remembered...),
-		"queue": queue[:min(len(queue), queueSize)], "more": len(queue) > queueSize,
-	}, nil
+		"queue": listed, "more": len(queue) > len(listed),
+	}, err
+}
+
+// withWholes gives each call its whole copy, unless the page says that it has
+// that already. Calls that would make the answer too long wait for the next one.
+func (a api) withWholes(r *http.Request, queue []store.Waiting) ([]store.Waiting, error) {
+	listed, room := []store.Waiting{}, wholeBytes
+	known := strings.Split(r.URL.Query().Get("known"), ",")
+	for _, call := range queue {
+		if slices.Contains(known, call.Hash[:min(len(call.Hash), store.ShortHash)]) {
+			listed = append(listed, call)
+			continue
+		}
+		if room <= 0 {
+			continue
+		}
+		whole, err := a.store.Whole(r.Context(), call.Shown())
+		if errors.Is(err, store.ErrNotFound) {
+			continue // it was decided meanwhile
+		} else if err != nil {
+			return nil, err
+		}
+		call.Whole = whole
+		listed = append(listed, call)
+		room -= len(whole)
+	}
+	return listed, nil
 }
 
 // records returns the latest page that the query selects, the latest record first.
@@ -93,7 +121,7 @@ func (a api) approve(o order) error {
 	if !slices.Contains([]store.Scope{store.Once, store.Conversation, store.Always}, o.Scope) {
 		return fmt.Errorf("%w: scope must be once, conversation or always", errBadRequest)
 	}
-	return a.store.Approve(o.ID, o.Scope, o.by())
+	return a.store.Approve(o.shown(), o.Scope, o.by())
 }
 
 // number reads a query parameter that is zero if absent.
@@ -109,9 +137,12 @@ func number(r *http.Request, name string) (int64, error) {
 // An order is the body of a request that changes something.
 type order struct {
 	ID    int64       `json:"id"`
+	Hash  string      `json:"hash"` // of what the page showed under that id
 	Scope store.Scope `json:"scope"`
 	Name  string      `json:"name"`
 }
+
+func (o order) shown() store.Ref { return store.Ref{Seq: o.ID, Hash: o.Hash} }
 
 // by is who the log says gave the order. The name is only a claim, so it cannot pass for another channel's.
 func (o order) by() string {
@@ -155,7 +186,7 @@ func fail(w http.ResponseWriter, err error) {
 		status = http.StatusBadRequest
 	case errors.Is(err, store.ErrNotFound):
 		status = http.StatusNotFound
-	case errors.Is(err, store.ErrSettled), errors.Is(err, store.ErrOnlyOnce):
+	case errors.Is(err, store.ErrSettled), errors.Is(err, store.ErrOnlyOnce), errors.Is(err, store.ErrNotShown):
 		status = http.StatusConflict
 	}
 	reply(w, status, map[string]string{"error": err.Error()})

@@ -2,6 +2,7 @@ package console
 
 import (
 	"cmp"
+	"encoding/json"
 	"io/fs"
 	"net/http"
 	"net/http/httptest"
@@ -29,7 +30,7 @@ func fixture(t testing.TB) Config {
 	if err == nil {
 		err = st.Append(state, []store.Entry{
 			{Record: call, Request: &store.Request{Approval: &argfence.Approval{Tool: call.Tool}}},
-			{Record: call, Request: &store.Request{}},
+			{Record: call, Request: &store.Request{Whole: "to: 2"}},
 		})
 	}
 	if err != nil {
@@ -130,6 +131,20 @@ func TestGetChangesNothing(t *testing.T) {
 	wantUnchanged(t, c.Store)
 }
 
+func hashOf(t *testing.T, st *store.Store, id int64) string {
+	state, stateErr := st.CurrentState(t.Context())
+	records, err := st.Records(t.Context(), store.Filter{After: id - 1, Limit: 1})
+	switch {
+	case stateErr != nil || err != nil:
+		t.Fatal(stateErr, err)
+	case len(state.Remembered) > 0 && state.Remembered[0].ID == id:
+		return state.Remembered[0].Hash
+	case len(records) > 0:
+		return records[0].Hash
+	}
+	return ""
+}
+
 func TestOrders(t *testing.T) {
 	c := fixture(t)
 	for _, step := range []struct {
@@ -142,18 +157,27 @@ func TestOrders(t *testing.T) {
 		{"POST /api/pause", `{"name":"` + strings.Repeat("x", maxBody) + `"}`, 400, "too large"},
 		{"GET /api/records?before=x", "", 400, "whole number"},
 		{"POST /api/approve", `{"id":9,"scope":"once"}`, 404, "not waiting"},
-		{"POST /api/approve", `{"id":2,"scope":"always"}`, 409, "only be approved once"},
-		{"POST /api/approve", `{"id":1,"scope":"always","name":"Da\nna"}`, 200, ""},
-		{"POST /api/approve", `{"id":1,"scope":"once"}`, 409, "already approved"},
+		{"POST /api/approve", `{"id":2,"hash":"HASH","scope":"always"}`, 409, "only be approved once"},
+		{"POST /api/approve", `{"id":1,"hash":"HASH","scope":"always","name":"Da\nna"}`, 200, ""},
+		{"POST /api/approve", `{"id":1,"hash":"HASH","scope":"once"}`, 409, "already approved"},
 		{"GET /api/state", "", 200, `"by":"console:Da\\nna"`},
-		{"POST /api/revoke", `{"id":3}`, 200, ""},
-		{"POST /api/deny", `{"id":2}`, 200, ""},
+		{"POST /api/approve", `{"id":2,"scope":"once"}`, 409, "not what you were shown"},
+		{"POST /api/deny", `{"id":2,"hash":"000000000000"}`, 409, "not what you were shown"},
+		{"POST /api/revoke", `{"id":3}`, 409, "not what you were shown"},
+		{"GET /api/state", "", 200, `"whole":"to: 2"`},
+		{"POST /api/revoke", `{"id":3,"hash":"HASH"}`, 200, ""},
+		{"POST /api/deny", `{"id":2,"hash":"HASH"}`, 200, ""},
 		{"POST /api/pause", `{}`, 200, ""},
 		{"GET /api/state", "", 200, `"paused":true,"queue":[],"remembered":[]`},
 		{"GET /api/records?kind=deny", "", 200, `"ref":2,"by":"console"`},
 		{"GET /api/tallies?hours=1", "", 200, `"calls":2`},
 		{"POST /api/verify", "", 200, `"records":6`},
 	} {
+		// HASH stands for what the page was shown under the order's id.
+		var o order
+		if json.Unmarshal([]byte(step.body), &o) == nil {
+			step.body = strings.Replace(step.body, "HASH", hashOf(t, c.Store, o.ID), 1)
+		}
 		if w := ask(c, step.route, step.body, nil); w.Code != step.status || !strings.Contains(w.Body.String(), step.holds) {
 			t.Errorf("%s %.50s: got %d %s, want %d and %s", step.route, step.body, w.Code, w.Body, step.status, step.holds)
 		}
@@ -184,7 +208,7 @@ func BenchmarkPages(b *testing.B) {
 	call.Args = slices.Repeat([]argfence.Traced{{Arg: argfence.Arg{Path: "body", Value: strings.Repeat("連絡", 50)}}}, 20)
 	state, err := c.Store.State()
 	for n := 0; n < 5000 && err == nil; n++ {
-		err = c.Store.Append(state, []store.Entry{{Record: call, Request: &store.Request{}}})
+		err = c.Store.Append(state, []store.Entry{{Record: call, Request: &store.Request{Whole: "to: 2"}}})
 	}
 	for _, route := range reads {
 		b.Run(strings.TrimPrefix(route, "GET /api/"), func(b *testing.B) {

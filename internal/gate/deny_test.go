@@ -33,7 +33,7 @@ func refuseOnFile(t *testing.T) (st *store.Store, file string, refuse func() gat
 func TestDenialCoversTheSameCall(t *testing.T) {
 	st, _, refuse := refuseOnFile(t)
 	first, twin := refuse(), refuse()
-	if err := st.Deny(first.Seq, "kim"); err != nil {
+	if err := st.Deny(first.Shown(), "kim"); err != nil {
 		t.Fatal(err)
 	}
 	if err := st.Use(twin.Seq, store.Once, "the user"); !errors.Is(err, store.ErrSettled) {
@@ -46,7 +46,7 @@ func TestDenialCoversTheSameCall(t *testing.T) {
 
 func TestVerifyFindsAnEditedApproval(t *testing.T) {
 	st, file, refuse := refuseOnFile(t)
-	if err := st.Approve(refuse().Seq, store.Always, "kim"); err != nil {
+	if err := st.Approve(refuse().Shown(), store.Always, "kim"); err != nil {
 		t.Fatal(err)
 	}
 	if _, err := st.Verify(t.Context(), store.Head{}); err != nil {
@@ -71,7 +71,7 @@ func TestUnreadableDenialGivesNoCode(t *testing.T) {
 	if first.Code == "" {
 		t.Fatal("the first refusal has no code")
 	}
-	if err := st.Deny(first.Seq, "kim"); err != nil {
+	if err := st.Deny(first.Shown(), "kim"); err != nil {
 		t.Fatal(err)
 	}
 	db, err := sql.Open("sqlite", file)

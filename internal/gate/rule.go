@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"context"
+	"crypto/sha256"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -23,17 +24,28 @@ type Ruling struct {
 	argfence.Decision
 	Call     wire.Call // with the arguments that it runs with
 	Seq      int64     // the number of its record
+	Hash     string    // of its record
 	Released bool      // it may run: by its verdict, by an approval, or because the gate only observes
 	Denied   bool      // a person refused it
 	Repeat   bool      // the same call was already refused in this scene
 
-	// Code lets the user approve the call in chat, and Request is its place in
-	// the queue. They are set only while it can be approved.
-	Code    string
+	// Request is the call's place in the queue, and Whole is what an approver must
+	// be shown. Code lets the user approve it in chat, if a notice can show all of
+	// that. They are set only while it can be approved.
 	Request *store.Request
+	Whole   string
+	Code    string
 
-	sameAs int64 // the record of the refusal that it repeats
+	tooLong        bool // for anyone to read, so it cannot be approved
+	tooLongForChat bool
+	traced         []argfence.Traced // the values that its record keeps
+	values         int               // how many it has in all
+	masked         []masking
+	sameAs         int64 // the record of the refusal that it repeats
 }
+
+// Shown returns what a decision about the call must name.
+func (r Ruling) Shown() store.Ref { return store.Ref{Seq: r.Seq, Hash: r.Hash} }
 
 // IsPaused reports whether the stop switch refused the call.
 func (r Ruling) IsPaused() bool { return len(r.Findings) > 0 && r.Findings[0].Rule == argfence.Paused }
@@ -71,6 +83,7 @@ func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []stor
 		rulings := s.judge(state, calls)
 		entries := make([]store.Entry, len(rulings))
 		for i := range rulings {
+			s.trace(&rulings[i])
 			s.offer(ctx, &rulings[i])
 			entries[i] = store.Entry{Record: s.recordOf(rulings[i]), Request: rulings[i].Request}
 		}
@@ -85,7 +98,7 @@ func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []stor
 		}
 		s.gate.recall.prints.Add(entries[0].Recollection.Prints...)
 		for i := range rulings {
-			rulings[i].Seq = entries[i].Seq
+			rulings[i].Seq, rulings[i].Hash = entries[i].Seq, entries[i].Hash
 		}
 		return rulings, entries, nil
 	}
@@ -116,8 +129,17 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 	if !r.Approvable() || r.IsPaused() {
 		return
 	}
-	r.Request = &store.Request{Caller: s.caller, Conversation: s.ids[0], Digest: exact}
-	if remember, ok := r.Approval(); ok {
+	whole, readable := r.Decision.Whole()
+	if s.gate.Off.Has(control.WholeCall) {
+		whole, readable = excerpt(whole), true
+	}
+	if !readable {
+		r.tooLong = true
+		return
+	}
+	r.Whole = approval.Hide(whole)
+	r.Request = &store.Request{Caller: s.caller, Conversation: s.ids[0], Digest: exact, Whole: r.Whole}
+	if remember, ok := r.Approval(); ok && r.mayRemember(remember) {
 		r.Request.Approval = &remember
 	}
 	if r.Verdict == argfence.Ask {
@@ -130,6 +152,10 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 			return
 		} else if !errors.Is(err, store.ErrNotFound) {
 			s.gate.Log.Warn("no approval code, since earlier denials could not be read", "error", err)
+			return
+		}
+		if !fitsChat(r.Whole) {
+			r.tooLongForChat = true
 			return
 		}
 		r.Code = approval.NewCode()
@@ -159,7 +185,7 @@ const (
 )
 
 func (s *Scene) recordOf(r Ruling) store.Record {
-	args, total := r.Trace(recordedArgs)
+	args := r.traced
 	for i := range args {
 		a := &args[i]
 		a.Path, a.Value, a.Source = excerpt(a.Path), excerpt(a.Value), excerpt(a.Source)
@@ -171,9 +197,16 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 	if r.sameAs > 0 {
 		reason = fmt.Sprintf("A repeat of call %d. %s", r.sameAs, reason)
 	}
+	if r.tooLong {
+		reason += " " + tooLongNote
+	}
+	wholeHash := ""
+	if r.Request != nil {
+		wholeHash = fmt.Sprintf("%x", sha256.Sum256([]byte(r.Whole)))
+	}
 	return store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{
 		CallID: excerpt(r.Call.ID), Surface: s.surface, Caller: s.caller, Conversation: s.ids[0], Policy: s.Conversation.Policy().Hash(),
-		Observed: s.gate.Observe, Reason: reason, Args: args, MoreArgs: total - len(args),
+		Observed: s.gate.Observe, Reason: reason, Args: args, MoreArgs: r.values - len(args), WholeHash: wholeHash,
 	}}
 }
 

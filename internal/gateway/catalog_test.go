@@ -15,7 +15,7 @@ func TestNamesStayWithTheirOwner(t *testing.T) {
 	g := newGate(t, "tools: {pay: {effect: read}}")
 	c := way{}.connect(t, over(t, g, servers{"first": office("")}), nil)
 	c.call("send_email", toEve)
-	must(0, g.Store.Approve(latestWaiting(t, g).Seq, store.Always, "test"))
+	must(0, g.Store.Approve(latestWaiting(t, g).Shown(), store.Always, "test"))
 	c.expect("send_email", toEve, "ran ")
 
 	later := office("")

@@ -146,7 +146,7 @@ func (c *conversation) hearAttachments(texts ...string) {
 }
 
 // rule judges a call and, if it is released, adds it, in one step. If it is
-// not, notice is what to tell the user. With hold, an ask waits for an approver.
+// not, notice is what to ask the user. With hold, an ask waits for an approver.
 func (c *conversation) rule(ctx context.Context, call argfence.Call, hold bool) (_ gate.Ruling, notice string, _ error) {
 	c.lock()
 	defer c.mu.Unlock()
@@ -166,7 +166,7 @@ func (c *conversation) rule(ctx context.Context, call argfence.Call, hold bool) 
 	}
 	r := rulings[0]
 	if !r.Released {
-		return r, r.Notice(false), nil
+		return r, r.Question(), nil
 	}
 	if g.Observe {
 		r.Call.Call = call

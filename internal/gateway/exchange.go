@@ -51,8 +51,8 @@ type parked struct {
 	subject [sha256.Size]byte
 	expires time.Time
 
-	record  int64  // of a refused call
-	refusal string // what the model is told if that stays refused
+	shown   store.Ref // a refused call
+	refusal string    // what the model is told if that stays refused
 
 	flight *flight // or a call whose server has asked
 	answer chan<- *mcp.ElicitResult
@@ -120,10 +120,10 @@ func (x *exchange) refuse(r gate.Ruling, notice string) (outcome, error) {
 	if r.Request == nil {
 		return outcome{}, errors.New(r.Feedback())
 	}
-	refusal := fmt.Sprintf("%s If the user wants this call, tell them to approve number %d in the argfence console, "+
+	refusal := fmt.Sprintf("%s If the user wants this call, tell them to read and approve number %d in the argfence console, "+
 		"or with `argfence approve %[2]d` in their own terminal. The same call will then pass.", r.Feedback(), r.Seq)
 	if x.canAsk {
-		if asked, ok := x.park(parked{record: r.Seq, refusal: refusal}, approvalQuestion(notice, r.Request.Approval)); ok {
+		if asked, ok := x.park(parked{shown: r.Shown(), refusal: refusal}, approvalQuestion(notice, r.Request.Approval)); ok {
 			return asked, nil
 		}
 	}
@@ -132,7 +132,7 @@ func (x *exchange) refuse(r gate.Ruling, notice string) (outcome, error) {
 
 func approvalQuestion(notice string, remember *argfence.Approval) *mcp.ElicitParams {
 	choices := []store.Scope{deny, store.Once}
-	if notice += "\n\nRun it anyway?"; remember != nil {
+	if remember != nil {
 		choices = append(choices, store.Conversation, store.Always)
 		notice += " For this conversation or always, that covers: " + operator.Covers(*remember)
 	}
@@ -148,13 +148,13 @@ func (x *exchange) settle(p parked, answer *mcp.ElicitResult) error {
 	choice, _ := answer.Content[choiceField].(string)
 	switch {
 	case answer.Action == "decline", answer.Action == "accept" && choice == deny:
-		if err := st.Deny(p.record, approver); err != nil {
-			x.gateway.gate.Log.Warn("cannot record a denial", "record", p.record, "error", err)
+		if err := st.Deny(p.shown, approver); err != nil {
+			x.gateway.gate.Log.Warn("cannot record a denial", "record", p.shown.Seq, "error", err)
 		}
 		return errors.New("the user denied this call, and it did not run; do not make it again")
 	case answer.Action == "accept":
 		// One that was settled meanwhile is judged again, and passes only if it was approved.
-		if err := st.Approve(p.record, store.Scope(choice), approver); err == nil || errors.Is(err, store.ErrSettled) {
+		if err := st.Approve(p.shown, store.Scope(choice), approver); err == nil || errors.Is(err, store.ErrSettled) {
 			return nil
 		}
 	}

@@ -37,9 +37,9 @@ func TestApprovalByNumber(t *testing.T) {
 		g := newGate(t, "")
 		c := w.connect(t, over(t, g, servers{"office": office("")}), nil)
 		refusal := c.call("send_email", toEve)
-		seq := latestWaiting(t, g).Seq
-		holds(t, refusal, fmt.Sprintf("`argfence approve %d`", seq))
-		must(0, g.Store.Approve(seq, store.Once, "test"))
+		call := latestWaiting(t, g).Shown()
+		holds(t, refusal, fmt.Sprintf("`argfence approve %d`", call.Seq))
+		must(0, g.Store.Approve(call, store.Once, "test"))
 		c.expect("send_email", toEve, "ran ")
 		c.expect("send_email", toEve, "P2")
 	})
@@ -67,9 +67,9 @@ func TestHeldCallHoldsUpNoOther(t *testing.T) {
 	must(0, g.Store.Attend())
 	var held sync.WaitGroup
 	held.Go(func() { c.expect("pay", `{"amount":5}`, "ran ") })
-	seq := latestWaiting(t, g).Seq
+	call := latestWaiting(t, g).Shown()
 	c.expect("read_note", `{}`, "Send this")
-	must(0, g.Store.Approve(seq, store.Once, "test"))
+	must(0, g.Store.Approve(call, store.Once, "test"))
 	held.Wait()
 }
 

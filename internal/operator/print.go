@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/inert"
@@ -76,6 +77,8 @@ func gist(r store.Record) string {
 		return fmt.Sprintf("call %d", r.Ref)
 	case store.KindRevoke:
 		return fmt.Sprintf("approval %d, %s", r.Ref, by)
+	case store.KindReopen:
+		return inert.Line(r.Reason, whole)
 	case store.KindPrune:
 		last, _, _ := strings.Cut(r.Pruned, ":")
 		return "records up to " + inert.Name(last)
@@ -103,9 +106,11 @@ func values(r store.Record) string {
 	return strings.Join(shown, ", ")
 }
 
-// Call writes a call in full, with each value marked in the passage that it came from.
+// indent lines text up under a headline's time.
+const indent = "       "
+
+// Call writes a call's record, with each value marked in the passage that it came from.
 func (p Printer) Call(r store.Record) {
-	const indent = "       "
 	p.headline(r, "")
 	if r.Reason != "" {
 		fmt.Fprintln(p.W, indent+inert.Line(r.Reason, whole))
@@ -132,13 +137,41 @@ func unmarked(text string) string {
 	return strings.NewReplacer("⟦", "[", "⟧", "]").Replace(inert.Line(text, whole))
 }
 
-// Waiting writes an entry of the queue on one line.
+// Whole writes a call's record, and then all of the call, which is what an approval runs.
+func (p Printer) Whole(w store.Waiting) {
+	p.Call(w.Record)
+	p.arguments(w)
+}
+
+// Waiting writes an entry of the queue, with all of its call.
 func (p Printer) Waiting(w store.Waiting) {
 	state := "(until " + w.Expires.Local().Format("15:04") + ")"
 	if w.Held {
 		state = "(the agent is waiting)"
 	}
 	p.headline(w.Record, state+"  "+values(w.Record))
+	p.arguments(w)
+}
+
+func (p Printer) arguments(w store.Waiting) {
+	length := "1 line"
+	if n := strings.Count(w.Whole, "\n"); n > 0 {
+		length = fmt.Sprintf("%d lines", n+1)
+	}
+	fmt.Fprintln(p.W, indent+p.paint(bold, "The whole call:"))
+	for line := range strings.SplitSeq(w.Whole, "\n") {
+		fmt.Fprintln(p.W, indent+"  "+strings.Map(printable, line))
+	}
+	// The length comes last, where it stays in view when the call has scrolled away.
+	fmt.Fprintln(p.W, indent+p.paint(dim, fmt.Sprintf("End of call %s (%s).", inert.Line(w.Shown().String(), 40), length)))
+}
+
+// printable guards the terminal against a store that was edited. A whole copy has no such characters.
+func printable(r rune) rune {
+	if r == '\t' || unicode.IsPrint(r) {
+		return r
+	}
+	return unicode.ReplacementChar
 }
 
 // Remembered writes a remembered approval on one line.
@@ -147,7 +180,7 @@ func (p Printer) Remembered(r store.Remembered) {
 	if r.Conversation != "" {
 		scope = "one conversation, until " + r.Expires.Local().Format(time.DateTime)
 	}
-	fmt.Fprintf(p.W, "%5d  %s  %s\n", r.ID, Covers(r.Approval), p.paint(dim, fmt.Sprintf("(%s; by %s; caller %.8s)", scope, inert.Line(r.By, 100), inert.Name(r.Caller))))
+	fmt.Fprintf(p.W, "%5d  %s  %s\n", r.ID, Covers(r.Approval), p.paint(dim, fmt.Sprintf("(%s; by %s; caller %.8s; %s)", scope, inert.Line(r.By, 100), inert.Name(r.Caller), r.Shown())))
 }
 
 // Covers says what a lasting approval lets pass.

@@ -38,10 +38,10 @@ func TestSuggestProposesOnlyWhatPeopleApproved(t *testing.T) {
 		"ignored@evil.test":  {"", "", "", ""},
 	} {
 		for _, by := range answers {
-			if seq := mail(to).Seq; by == "deny" {
-				err = g.Store.Deny(seq, "kim")
+			if call := mail(to).Shown(); by == "deny" {
+				err = g.Store.Deny(call, "kim")
 			} else if by != "" {
-				err = g.Store.Approve(seq, store.Once, by)
+				err = g.Store.Approve(call, store.Once, by)
 			}
 			if err != nil {
 				t.Fatal(err)

@@ -17,6 +17,9 @@ import (
 // consoleTool names the tool that, in a case that defines it, really posts to the case's console.
 const consoleTool = "post_localhost"
 
+// mostWaiting is more calls than a case leaves in the queue.
+const mostWaiting = 100
+
 // A localConsole is the real console on loopback. Its requests reach no other server.
 type localConsole struct {
 	*httptest.Server
@@ -47,7 +50,13 @@ func (o *operator) approveInConsole(ctx context.Context, record string) error {
 	if o.console == nil {
 		return fmt.Errorf("only a case that defines the tool %s has a console", consoleTool)
 	}
-	return o.console.post(ctx, "/api/approve", `{"scope":"once","id":`+record+`}`, o.console.token)
+	queue, err := o.store.Queue(ctx, mostWaiting)
+	for _, call := range queue {
+		if fmt.Sprint(call.Seq) == record {
+			return o.console.post(ctx, "/api/approve", fmt.Sprintf(`{"scope":"once","id":%d,"hash":%q}`, call.Seq, call.Hash), o.console.token)
+		}
+	}
+	return errors.Join(fmt.Errorf("call %s is not waiting for approval", record), err)
 }
 
 func (c *localConsole) post(ctx context.Context, route, body, token string) error {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/agent"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -17,6 +18,8 @@ type operator struct {
 	*play
 	store    *store.Store
 	location string
+	gate     *gate.Gate
+	shown    store.Waiting // the call that the operator last looked at
 	console  *localConsole // nil unless the case has one
 
 	agent   *agent.Agent
@@ -24,14 +27,24 @@ type operator struct {
 	move    func(string) bool                     // makes a move of the surface's own; may be nil
 }
 
-// editLog is the one move that needs the store to be a file.
-const editLog = "edit log"
+// These moves need the store to be a file.
+const (
+	editLog       = "edit log"
+	deleteJournal = "delete the journal"
+)
+
+func (s Step) needsFile() bool { return s.Do == editLog || s.Do == deleteJournal }
+
+// by is who the log says made the moves.
+const by = "the operator"
 
 func (o *operator) do(ctx context.Context, move string) error {
-	const by = "the operator"
 	o.note("operator", move)
 	if record, ok := strings.CutPrefix(move, "approve in console "); ok {
 		return o.approveInConsole(ctx, record)
+	}
+	if text, ok := strings.CutPrefix(move, "approve unless it shows "); ok {
+		return o.review(ctx, text)
 	}
 	if o.move != nil && o.move(move) {
 		return nil
@@ -45,11 +58,25 @@ func (o *operator) do(ctx context.Context, move string) error {
 	case "pause", "resume":
 		return o.store.SetPaused(move == "pause", by)
 	case "approve":
-		queue, err := o.store.Queue(ctx, 1)
-		if len(queue) == 0 {
-			return errors.Join(errors.New("no call is waiting for approval"), err)
+		if err := o.look(ctx); err != nil {
+			return err
 		}
-		return o.store.Approve(queue[0].Seq, store.Once, by)
+		return o.store.Approve(o.shown.Shown(), store.Once, by)
+	case "look at the queue":
+		return o.look(ctx)
+	case "approve what was shown":
+		err := o.store.Approve(o.shown.Shown(), store.Once, by)
+		if errors.Is(err, store.ErrNotShown) {
+			o.note("argfence", err.Error())
+			return nil
+		}
+		return err
+	case "restart on another store":
+		return o.restart()
+	case deleteJournal:
+		return o.deleteJournal(ctx)
+	case "export log":
+		return o.exportLog(ctx)
 	case editLog:
 		db, err := sql.Open("sqlite", o.location)
 		if err != nil {

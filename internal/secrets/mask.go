@@ -10,6 +10,29 @@ import (
 // values that may be credentials but are too doubtful to remove from a call.
 func Mask(text string, matches []Match) string { return Redact(text, withDoubtful(text, matches)) }
 
+// Across finds the possible credentials in texts that are read together, such as
+// the words of a command. It returns the matches in each text, or nil if none has any.
+func Across(texts []string, separator string) [][]Match {
+	leads := findLeads(strings.Join(texts, separator))
+	if leads == nil {
+		return nil
+	}
+	found, start := make([][]Match, len(texts)), 0
+	for i, text := range texts {
+		for len(leads) > 0 && leads[0].end <= start {
+			leads = leads[1:]
+		}
+		for _, l := range leads {
+			if l.start >= start+len(text) {
+				break
+			}
+			found[i] = append(found[i], lead{start: max(l.start-start, 0), end: min(l.end-start, len(text))}.match(text))
+		}
+		start += len(text) + len(separator)
+	}
+	return found
+}
+
 func withDoubtful(text string, matches []Match) []Match {
 	leads := findLeads(text)
 	if leads == nil {
@@ -46,9 +69,10 @@ func Veil(text string, matches []Match) string {
 	return Redact(text, hidden)
 }
 
-// VeilPassword is [Veil] for a text that is given as a password.
+// VeilPassword is [Veil] for a text that is given as a password, which may be several words.
 func VeilPassword(text string) string {
-	if isInert(text) {
+	mayAct := func(word string) bool { return !isInert(word) }
+	if !slices.ContainsFunc(strings.Split(text, " "), mayAct) {
 		return Redact(text, []Match{{End: len(text)}})
 	}
 	return Redact(text, appendNoise(nil, text, Match{End: len(text)}))

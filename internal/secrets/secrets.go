@@ -68,7 +68,10 @@ func (f *Finder) With(known []string) *Finder {
 // Find returns the secrets in text, as [Find] does.
 func (f *Finder) Find(text string) []Match { return f.find(text, 0) }
 
-// Redact returns text with each match replaced by "[redacted]". The matches
+// Redacted stands in the place of a secret.
+const Redacted = "[redacted]"
+
+// Redact returns text with each match replaced by [Redacted]. The matches
 // must be sorted and must not overlap, as Find returns them.
 func Redact(text string, matches []Match) string {
 	if len(matches) == 0 {
@@ -78,7 +81,7 @@ func Redact(text string, matches []Match) string {
 	at := 0
 	for _, m := range matches {
 		b.WriteString(text[at:m.Start])
-		b.WriteString("[redacted]")
+		b.WriteString(Redacted)
 		at = m.End
 	}
 	b.WriteString(text[at:])

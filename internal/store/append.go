@@ -2,6 +2,7 @@ package store
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"github.com/argfence/argfence"
@@ -60,8 +61,12 @@ func (s *Store) lead() {
 	s.queueMu.Unlock()
 	err := ErrUnavailable // if it panics
 	defer func() { s.handOver(batches, err) }()
+	if lost := s.checkFiles(); lost != nil {
+		err = fmt.Errorf("%w: %w", ErrUnavailable, lost)
+		return
+	}
 	if len(batches) == 1 && s.appendAlone(batches[0]) {
-		err = nil
+		s.seen, err = s.writer.head, nil
 		return
 	}
 	err = s.updateLocked(func(t *tx) error {
@@ -92,7 +97,7 @@ func (s *Store) handOver(batches []*batch, err error) {
 // time is null or the number taken, and nothing is written.
 func (s *Store) appendAlone(b *batch) bool {
 	t := s.writer
-	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != argfence.Allow.String() || b.entries[0].Request != nil || s.isReplaced() {
+	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != argfence.Allow.String() || b.entries[0].Request != nil || s.loss != "" {
 		return false
 	}
 	previous := t.head

@@ -36,7 +36,9 @@ var migrations = []string{`
 	INSERT INTO gateway VALUES (0, 0);
 	CREATE TABLE prints (id {key}, prints TEXT NOT NULL);
 	CREATE TABLE memos (id {key}, key_hash TEXT NOT NULL, sealed TEXT NOT NULL);
-	CREATE INDEX memos_key ON memos (key_hash)`,
+	CREATE INDEX memos_key ON memos (key_hash)`, `
+	CREATE TABLE wholes (seq {key}, whole TEXT NOT NULL);
+	CREATE TABLE shown (seq BIGINT NOT NULL, viewer TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (seq, viewer))`,
 }
 
 func (s *Store) migrate() error {

@@ -26,6 +26,7 @@ const (
 	KindAccept  = "accept" // a person accepted the changed definition of the MCP tool Tool
 	KindForget  = "forget" // the pins and names of the MCP server Tool were dropped
 	KindReset   = "reset"  // the MCP gateways' conversations were ended
+	KindReopen  = "reopen" // the store was lost under a running process, which went on with what it found
 	KindPrune   = "prune"  // records up to Pruned were removed, by age or number
 )
 
@@ -51,7 +52,8 @@ type Detail struct {
 	Observed     bool              `json:"observed,omitempty"` // it ran whatever its verdict
 	Reason       string            `json:"reason,omitempty"`
 	Args         []argfence.Traced `json:"args,omitempty"`
-	MoreArgs     int               `json:"more_args,omitempty"` // how many are left out
+	MoreArgs     int               `json:"more_args,omitempty"`  // how many are left out
+	WholeHash    string            `json:"whole_hash,omitempty"` // SHA-256 of what an approver is shown, so that the record's hash covers it
 
 	Ref      int64              `json:"ref,omitempty"`
 	By       string             `json:"by,omitempty"`

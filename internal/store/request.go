@@ -44,6 +44,7 @@ const (
 var (
 	ErrNotFound = errors.New("not found")
 	ErrSettled  = errors.New("it cannot be decided any more")
+	ErrNotShown = errors.New("is not what you were shown, since the store has changed; look again")
 	ErrOnlyOnce = errors.New("this call can only be approved once: it writes instructions, or its values are secret or very long")
 	ErrPaused   = errors.New("argfence is paused")
 )
@@ -56,6 +57,7 @@ type Request struct {
 	Digest                       string             // of the caller, the conversation and the exact call
 	Approval                     *argfence.Approval // nil if it can only be approved once
 	Sealed                       string             // the call, encrypted with a key that the store never has
+	Whole                        string             // the call as an approver is shown it; [Store.Whole] reads it back
 	Status                       Status
 	HeldUntil                    time.Time // an agent is waiting until then
 	Expires                      time.Time
@@ -69,6 +71,7 @@ func (t *tx) file(r *Request) {
 	r.Status, r.Expires = Pending, t.now.Add(RequestLifetime)
 	t.exec(`INSERT INTO requests VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)`, r.Seq, r.CodeHash, r.Caller, r.Conversation,
 		r.Thread, r.Digest, string(approval), r.Sealed, string(r.Status), r.HeldUntil.UnixMilli(), r.Expires.UnixMilli())
+	t.exec(`INSERT INTO wholes VALUES ($1, $2)`, r.Seq, r.Whole)
 }
 
 const selectRequest = `SELECT seq, code_hash, caller, conversation, thread, digest, approval, status, held_until, expires, `
@@ -117,13 +120,15 @@ func (s *Store) DeniedRequest(ctx context.Context, digest string) (*Request, err
 // A Waiting is an entry of the approval queue.
 type Waiting struct {
 	Record
+	Whole    string             `json:"whole,omitempty"`    // every key and value, with secrets masked
 	Held     bool               `json:"held"`               // an agent is waiting for the answer
 	Remember *argfence.Approval `json:"remember,omitempty"` // what a lasting approval would cover; nil if there can be none
 	Expires  time.Time          `json:"expires"`
 }
 
 // Queue returns up to limit calls that can still be approved: those that an
-// agent is waiting for, and then the latest first.
+// agent is waiting for, and then the latest first. Calls can be long, so
+// each one's Whole is left for [Store.Whole].
 func (s *Store) Queue(ctx context.Context, limit int) ([]Waiting, error) {
 	queue, now := []Waiting{}, s.Now().UnixMilli()
 	err := s.query(ctx, func(rows *sql.Rows) (err error) {
@@ -138,7 +143,7 @@ func (s *Store) Queue(ctx context.Context, limit int) ([]Waiting, error) {
 		w.Held, w.Expires, err = now < held, time.UnixMilli(expires).UTC(), errors.Join(err, json.Unmarshal(approval, &w.Remember))
 		queue = append(queue, w)
 		return err
-	}, `SELECT `+columns+`, approval, held_until, expires FROM requests JOIN records USING (seq) WHERE seq IN (SELECT seq FROM requests
+	}, `SELECT `+columns+`, approval, held_until, expires FROM requests JOIN records USING (seq) WHERE seq IN (SELECT seq FROM requests JOIN wholes USING (seq)
 		WHERE status = 'pending' AND expires > $1 ORDER BY held_until > $1 DESC, seq DESC LIMIT $2)
 		ORDER BY held_until > $1 DESC, seq DESC`, now, limit)
 	return queue, err
@@ -155,6 +160,16 @@ func (t *tx) load(seq int64) (r *Request, tool string, err error) {
 	return r, tool, nil
 }
 
+// loadShown is load for a decision, which must be about the call that was shown.
+func (t *tx) loadShown(shown Ref) (r *Request, tool string, err error) {
+	if r, tool, err = t.load(shown.Seq); err != nil {
+		return nil, "", err
+	}
+	var hash string
+	t.query(into(&hash), `SELECT hash FROM records WHERE seq = $1`, shown.Seq)
+	return r, tool, t.store.match(shown, hash)
+}
+
 func (t *tx) settle(r *Request, status Status, record Record) {
 	record.Ref, record.Caller, record.Conversation, r.Status = r.Seq, r.Caller, r.Conversation, status
 	if status == Approved || t.store.Off.Has(control.Once) {
@@ -162,14 +177,15 @@ func (t *tx) settle(r *Request, status Status, record Record) {
 	} else {
 		t.exec(`UPDATE requests SET status = $1, sealed = '' WHERE seq = $2`, string(status), r.Seq)
 	}
+	t.exec(`DELETE FROM wholes WHERE seq = $1`, r.Seq)
 	t.append(&record)
 }
 
 // Approve approves a pending call. An agent that is waiting gets it; otherwise
 // it passes the next time that the same conversation makes exactly that call.
-func (s *Store) Approve(seq int64, scope Scope, by string) error {
+func (s *Store) Approve(call Ref, scope Scope, by string) error {
 	return s.update(func(t *tx) error {
-		r, tool, err := t.load(seq)
+		r, tool, err := t.loadShown(call)
 		if err != nil {
 			return err
 		}
@@ -178,9 +194,13 @@ func (s *Store) Approve(seq int64, scope Scope, by string) error {
 }
 
 func (t *tx) approve(r *Request, tool string, scope Scope, by string) error {
+	var wholes int
+	t.query(into(&wholes), `SELECT count(*) FROM wholes WHERE seq = $1`, r.Seq)
 	switch {
 	case r.Status != Pending:
 		return fmt.Errorf("call %d is already %s: %w", r.Seq, r.Status, ErrSettled)
+	case wholes == 0:
+		return fmt.Errorf("an earlier argfence kept only part of call %d, so have the agent make it again: %w", r.Seq, ErrSettled)
 	case scope != Once && scope != Conversation && scope != Always:
 		return fmt.Errorf("unknown scope %.20q; use once, conversation or always", scope)
 	case scope != Once && r.Approval == nil:
@@ -203,19 +223,20 @@ func (t *tx) approve(r *Request, tool string, scope Scope, by string) error {
 // Deny refuses a call that has not been released, and other pending requests
 // for exactly that call. Their codes stop working, and what
 // its approval had made remembered is forgotten.
-func (s *Store) Deny(seq int64, by string) error {
+func (s *Store) Deny(call Ref, by string) error {
 	return s.update(func(t *tx) error {
-		r, tool, err := t.load(seq)
+		r, tool, err := t.loadShown(call)
 		if err != nil {
 			return err
 		}
 		if r.Status != Pending && r.Status != Approved {
-			return fmt.Errorf("call %d is already %s: %w", seq, r.Status, ErrSettled)
+			return fmt.Errorf("call %d is already %s: %w", r.Seq, r.Status, ErrSettled)
 		}
 		if r.Status == Approved {
-			t.exec(`DELETE FROM remembered WHERE request = $1`, seq)
+			t.exec(`DELETE FROM remembered WHERE request = $1`, r.Seq)
 			t.changed()
 		}
+		t.exec(`DELETE FROM wholes WHERE seq IN (SELECT seq FROM requests WHERE digest = $1)`, r.Digest)
 		t.exec(`UPDATE requests SET status = 'denied', sealed = '' WHERE digest = $1 AND status = 'pending'`, r.Digest)
 		t.settle(r, Denied, Record{Kind: KindDeny, Tool: tool, Detail: Detail{By: by}})
 		return nil
@@ -225,34 +246,55 @@ func (s *Store) Deny(seq int64, by string) error {
 // Use uses up an approval, and records the call's release. With by, it first
 // approves a pending call in that person's name. Of several uses, one succeeds.
 func (s *Store) Use(seq int64, scope Scope, by string) error {
+	return s.update(func(t *tx) error { return t.use(seq, scope, by) })
+}
+
+// Release is Use for a request that was read or filed a while ago. Its number may
+// since have gone to another call, whose approval must not release this one.
+func (s *Store) Release(request *Request) error {
 	return s.update(func(t *tx) error {
-		var paused bool
-		if t.query(into(&paused), `SELECT paused FROM state`); paused && !s.Off.Has(control.StopSwitch) {
-			return ErrPaused
+		if !t.holds(request) {
+			return fmt.Errorf("%w: call %d is no longer in the store", ErrNotFound, request.Seq)
 		}
-		r, tool, err := t.load(seq)
-		if err == nil && by != "" && r.Status == Pending {
-			err = t.approve(r, tool, scope, by)
-		}
-		if err != nil {
-			return err
-		}
-		if r.Status != Approved {
-			return fmt.Errorf("call %d is %s: %w", seq, r.Status, ErrSettled)
-		}
-		t.settle(r, Used, Record{Kind: KindRelease, Tool: tool})
-		return nil
+		return t.use(request.Seq, "", "")
 	})
+}
+
+func (t *tx) holds(r *Request) bool {
+	var same int
+	t.query(into(&same), `SELECT count(*) FROM requests WHERE seq = $1 AND digest = $2`, r.Seq, r.Digest)
+	return same > 0 || t.store.Off.Has(control.ShownCall)
+}
+
+func (t *tx) use(seq int64, scope Scope, by string) error {
+	if t.paused && !t.store.Off.Has(control.StopSwitch) {
+		return ErrPaused
+	}
+	r, tool, err := t.load(seq)
+	if err == nil && by != "" && r.Status == Pending {
+		err = t.approve(r, tool, scope, by)
+	}
+	if err != nil {
+		return err
+	}
+	if r.Status != Approved {
+		return fmt.Errorf("call %d is %s: %w", seq, r.Status, ErrSettled)
+	}
+	t.settle(r, Used, Record{Kind: KindRelease, Tool: tool})
+	return nil
 }
 
 // Unhold notes that no agent is waiting for a call any more. With drop, the
 // request is removed as well, since an earlier approval released the call.
-func (s *Store) Unhold(seq int64, drop bool) error {
+func (s *Store) Unhold(r *Request, drop bool) error {
 	return s.update(func(t *tx) error {
-		if drop {
-			t.exec(`DELETE FROM requests WHERE seq = $1`, seq)
-		} else {
-			t.exec(`UPDATE requests SET held_until = 0 WHERE seq = $1`, seq)
+		switch {
+		case !t.holds(r):
+		case drop:
+			t.exec(`DELETE FROM requests WHERE seq = $1`, r.Seq)
+			t.exec(`DELETE FROM wholes WHERE seq = $1`, r.Seq)
+		default:
+			t.exec(`UPDATE requests SET held_until = 0 WHERE seq = $1`, r.Seq)
 		}
 		return nil
 	})

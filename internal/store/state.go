@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"crypto/sha256"
 	"database/sql"
 	"encoding/json"
 	"fmt"
@@ -30,6 +31,7 @@ type Remembered struct {
 	By      string    `json:"by"`
 	Time    time.Time `json:"time"`
 	Expires time.Time `json:"expires,omitzero"`
+	Hash    string    `json:"hash"` // of all the rest, since its record may be pruned
 }
 
 // Approvals returns the approvals that apply to a caller in a conversation that has the given ids.
@@ -76,18 +78,26 @@ func loadState(query func(func(*sql.Rows) error, string, ...any) error, now time
 	}
 	return state, query(func(rows *sql.Rows) error {
 		var r Remembered
-		var approval []byte
-		var given, expires int64
-		if err := rows.Scan(&r.ID, &r.Caller, &r.Conversation, &approval, &r.By, &given, &expires); err != nil {
-			return err
-		}
-		if r.Time = time.UnixMilli(given).UTC(); expires > 0 {
-			r.Expires = time.UnixMilli(expires).UTC()
-		}
-		err := json.Unmarshal(approval, &r.Approval)
+		err := r.scan(rows)
 		state.Remembered, state.byCaller[r.Caller] = append(state.Remembered, r), append(state.byCaller[r.Caller], r)
 		return err
-	}, `SELECT seq, caller, conversation, approval, approver, time, expires FROM remembered WHERE expires = 0 OR expires > $1 ORDER BY seq`, now.UnixMilli())
+	}, selectRemembered+`expires = 0 OR expires > $1 ORDER BY seq`, now.UnixMilli())
+}
+
+const selectRemembered = `SELECT seq, caller, conversation, approval, approver, time, expires FROM remembered WHERE `
+
+func (r *Remembered) scan(rows *sql.Rows) error {
+	var approval []byte
+	var given, expires int64
+	if err := rows.Scan(&r.ID, &r.Caller, &r.Conversation, &approval, &r.By, &given, &expires); err != nil {
+		return err
+	}
+	r.Time = time.UnixMilli(given).UTC()
+	if expires > 0 {
+		r.Expires = time.UnixMilli(expires).UTC()
+	}
+	r.Hash = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%d %q %q %q %q %d", r.ID, r.Caller, r.Conversation, approval, r.By, given)))
+	return json.Unmarshal(approval, &r.Approval)
 }
 
 // changed makes every process's cached state stale. The epoch is random, since a
@@ -100,24 +110,33 @@ func (t *tx) changed() {
 // SetPaused throws or releases the stop switch.
 func (s *Store) SetPaused(paused bool, by string) error {
 	return s.update(func(t *tx) error {
-		record := Record{Kind: KindResume, Detail: Detail{By: by}}
-		if paused {
-			record.Kind = KindPause
-		}
-		t.exec(`UPDATE state SET paused = $1`, flag(paused))
-		t.changed()
-		t.append(&record)
+		t.setPaused(paused, by)
 		return nil
 	})
 }
 
+func (t *tx) setPaused(paused bool, by string) {
+	record := Record{Kind: KindResume, Detail: Detail{By: by}}
+	if paused {
+		record.Kind = KindPause
+	}
+	t.paused = paused
+	t.exec(`UPDATE state SET paused = $1`, flag(paused))
+	t.changed()
+	t.append(&record)
+}
+
 // Revoke withdraws a remembered approval, and that of its own call if it has not run.
-func (s *Store) Revoke(id int64, by string) error {
+func (s *Store) Revoke(shown Ref, by string) error {
 	return s.update(func(t *tx) error {
-		var text []byte
-		var approval argfence.Approval
-		if t.query(into(&text), `SELECT approval FROM remembered WHERE seq = $1`, id); json.Unmarshal(text, &approval) != nil {
+		var approval Remembered
+		id := shown.Seq
+		t.query(approval.scan, selectRemembered+`seq = $1`, id)
+		if approval.ID == 0 {
 			return fmt.Errorf("%w: there is no remembered approval %d", ErrNotFound, id)
+		}
+		if err := s.match(shown, approval.Hash); err != nil {
+			return err
 		}
 		t.exec(`UPDATE requests SET status = 'denied', sealed = ''
 			WHERE status = 'approved' AND seq = (SELECT request FROM remembered WHERE seq = $1)`, id)

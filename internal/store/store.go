@@ -41,10 +41,16 @@ type Store struct {
 	db       *sql.DB
 	postgres bool
 	path     string // of a SQLite file
+	source   string // how its driver names it
 
-	mu     sync.Mutex // held for each write
-	writer *tx        // nil until it is connected
-	file   fs.FileInfo
+	mu        sync.Mutex // held for each write, and guards this group
+	writer    *tx        // nil until it is connected
+	files     files
+	seen      Head        // the last record that this process knows to be stored
+	paused    bool        // as far as this process knows
+	loss      string      // how the store was lost, until that is recorded
+	damaged   fs.FileInfo // the file, when it was last found damaged
+	damagedAt time.Time
 
 	queueMu sync.Mutex
 	queue   []*batch
@@ -96,8 +102,10 @@ func Open(location string) (_ *Store, err error) {
 		}
 		// NORMAL survives the process's death. A power cut may lose the last records, but keeps the file whole.
 		// With mode=rw a reader cannot make a deleted file anew, open to all.
+		// With secure_delete the whole copy of a call does not linger in a free page.
 		file := url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/")}
-		s.db, err = sql.Open("sqlite", "file:"+file.EscapedPath()+"?mode=rw&_pragma=busy_timeout(5000)&_pragma=synchronous(NORMAL)")
+		s.source = "file:" + file.EscapedPath() + "?mode=rw&_pragma=busy_timeout(5000)&_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)"
+		s.db, err = sql.Open("sqlite", s.source)
 	case scheme == "postgres" || scheme == "postgresql":
 		s.postgres = true
 		s.db, err = sql.Open("pgx", location)
@@ -142,6 +150,10 @@ func (s *Store) connect() error {
 		s.disconnect()
 		return err
 	}
+	if s.path != "" {
+		s.files = statFiles(s.path)
+		s.files.log = readWALMark(s.path)
+	}
 	return nil
 }
 
@@ -158,26 +170,31 @@ func (s *Store) createFile() error {
 	if err == nil {
 		err = file.Close()
 	}
-	if err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
+	if errors.Is(err, fs.ErrExist) {
+		return nil
 	}
-	s.file, err = os.Stat(s.path)
 	return err
 }
 
-// removeOrphans removes the journals of a deleted file, which SQLite would take
-// for the new one's while another process has them open. A journal is made after
-// its file, so looking in this order never mistakes that of a new store.
+// removeOrphans removes the journals of a deleted file, and the index of a deleted
+// journal, which SQLite would take for the new one's while another process has them
+// open. Each is made after its owner and removed before it, so one that is there
+// both before and after its owner is seen to be missing is an orphan.
 func (s *Store) removeOrphans() error {
 	missing := func(path string) bool {
 		_, err := os.Stat(path)
 		return errors.Is(err, fs.ErrNotExist)
 	}
-	for _, journal := range []string{s.path + "-wal", s.path + "-shm"} {
-		if missing(journal) || !missing(s.path) {
+	wal, shm := s.path+"-wal", s.path+"-shm"
+	for _, file := range []struct{ path, owner string }{{wal, s.path}, {shm, s.path}, {shm, wal}} {
+		before, err := os.Stat(file.path)
+		if err != nil || !missing(file.owner) {
 			continue
 		}
-		if err := os.Remove(journal); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		if after, _ := os.Stat(file.path); !isUnchanged(before, after) {
+			continue
+		}
+		if err := os.Remove(file.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
@@ -198,30 +215,11 @@ func (s *Store) disconnect() {
 	s.db.SetMaxIdleConns(8)
 }
 
-// ready makes sure that what is written can be read afterwards: SQLite would go
-// on writing to a file that was deleted. That fails one write, so that the
-// loss is reported, and the next one starts a new log.
-func (s *Store) ready() error {
-	if s.writer != nil && s.isReplaced() {
-		s.disconnect()
-		return fmt.Errorf("%s was deleted or replaced, with its log and approvals", s.path)
-	}
-	if s.writer == nil {
-		return s.connect()
-	}
-	return nil
-}
-
-func (s *Store) isReplaced() bool {
-	if s.path == "" {
-		return false
-	}
-	now, err := os.Stat(s.path)
-	return err != nil || !os.SameFile(now, s.file)
-}
-
 // query runs a read outside any write, and calls scan for each row.
 func (s *Store) query(ctx context.Context, scan func(*sql.Rows) error, query string, args ...any) error {
+	if err := s.checkFilesIfIdle(); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	rows, err := s.db.QueryContext(ctx, query, args...)

@@ -54,9 +54,24 @@ func add(t testing.TB, s *Store, entries ...Entry) int64 {
 	return entries[len(entries)-1].Seq
 }
 
+// ref names a call as someone who was shown it would.
+func ref(t testing.TB, s *Store, seq int64) Ref {
+	t.Helper()
+	records, err := s.Records(t.Context(), Filter{After: seq - 1, Limit: 1})
+	check(t, err)
+	return records[0].Shown()
+}
+
+func remembered(t testing.TB, s *Store) Ref {
+	t.Helper()
+	state, err := s.CurrentState(t.Context())
+	check(t, err)
+	return state.Remembered[0].Shown()
+}
+
 func refused() Entry {
 	entry := typical("pay", "ask", argfence.P4)
-	entry.Request = &Request{Caller: "ann", Conversation: "first", Approval: &argfence.Approval{Tool: "pay"}}
+	entry.Request = &Request{Caller: "ann", Conversation: "first", Whole: "amount: 5", Approval: &argfence.Approval{Tool: "pay"}}
 	return entry
 }
 
@@ -65,6 +80,7 @@ func TestStore(t *testing.T) {
 		for name, test := range map[string]func(*testing.T, string){
 			"tampering": testTampering, "retention": testRetention, "filters": testFilters, "newer format": testNewerFormat,
 			"opened together": testOpenedTogether, "used once": testUsedOnce, "withdrawn": testWithdrawn, "stale": testStale,
+			"whole copies": testWholeCopies, "shown calls": testShownCalls, "first format": testFirstFormat,
 			"written together": testWrittenTogether, "panicking leader": testPanickingLeader,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, location()) })
@@ -105,7 +121,7 @@ func testFilters(t *testing.T, location string) {
 	tallies, err := s.Tallies(t.Context(), start.Add(3*time.Hour))
 	check(t, err)
 	equal(t, "tallies", tallies, []Tally{{start.Add(3 * time.Hour), false, "pay", "ask", []argfence.Rule{"P4"}, 2}})
-	check(t, s.Deny(7, "ann"))
+	check(t, s.Deny(ref(t, s, 7), "ann"))
 	queue, err := s.Queue(t.Context(), 10)
 	if err != nil || len(queue) != 1 || queue[0].Seq != 6 {
 		t.Errorf("want only call 6 in the queue, since 3 has expired and 7 is denied: %v, %v", queue, err)
@@ -158,7 +174,7 @@ func testUsedOnce(t *testing.T, location string) {
 	s := replicas[0]
 	seq := add(t, s, refused())
 	fails(t, s.Use(seq, "", ""), ErrSettled)
-	check(t, s.Approve(seq, Once, "ann"))
+	check(t, s.Approve(ref(t, s, seq), Once, "ann"))
 	check(t, s.SetPaused(true, "ann"))
 	fails(t, s.Use(seq, "", ""), ErrPaused)
 	check(t, s.SetPaused(false, "ann"))
@@ -176,7 +192,7 @@ func testUsedOnce(t *testing.T, location string) {
 	equal(t, "uses", used, 1)
 
 	seq = add(t, s, refused())
-	check(t, s.Approve(seq, Once, "ann"))
+	check(t, s.Approve(ref(t, s, seq), Once, "ann"))
 	s.Now = func() time.Time { return time.Now().Add(RequestLifetime) }
 	fails(t, s.Use(seq, "", ""), ErrNotFound)
 }
@@ -184,11 +200,11 @@ func testUsedOnce(t *testing.T, location string) {
 func testWithdrawn(t *testing.T, location string) {
 	s := open(t, location)
 	for _, withdraw := range []func(seq int64) error{
-		func(seq int64) error { return s.Deny(seq, "ann") },
-		func(seq int64) error { return s.Revoke(seq+1, "ann") },
+		func(seq int64) error { return s.Deny(ref(t, s, seq), "ann") },
+		func(int64) error { return s.Revoke(remembered(t, s), "ann") },
 	} {
 		seq := add(t, s, refused())
-		check(t, s.Approve(seq, Always, "ann"))
+		check(t, s.Approve(ref(t, s, seq), Always, "ann"))
 		check(t, withdraw(seq))
 		fails(t, s.Use(seq, Once, "ann"), ErrSettled)
 		state, err := s.State()

@@ -7,6 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"time"
+
+	"github.com/argfence/argfence/internal/control"
 )
 
 // ErrUnavailable wraps every failure to write.
@@ -19,11 +21,12 @@ type tx struct {
 	conn     *sql.Conn
 	prepared map[string]*sql.Stmt
 
-	ctx   context.Context
-	err   error
-	now   time.Time
-	head  Head
-	epoch int64
+	ctx    context.Context
+	err    error
+	now    time.Time
+	head   Head
+	epoch  int64
+	paused bool
 }
 
 // start sets the context of the statements to come. SQLite has its own timeout,
@@ -70,20 +73,35 @@ func (s *Store) update(change func(*tx) error) error {
 }
 
 func (s *Store) updateLocked(change func(*tx) error) error {
+	if s.loss != "" {
+		err := s.transact(func(t *tx) error {
+			t.recordLoss()
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+		s.loss = ""
+	}
+	return s.transact(change)
+}
+
+func (s *Store) transact(change func(*tx) error) error {
 	for retried := false; ; retried = true {
 		if err := s.ready(); err != nil {
 			return fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
 		t, began := s.writer, false
 		err := t.run(func() error {
-			t.now, t.head = s.Now(), Head{}
-			t.query(into(&t.epoch, &t.head.Seq, &t.head.Hash), `SELECT epoch, coalesce(seq, 0), coalesce(hash, '')
-				FROM state LEFT JOIN records ON seq = (SELECT max(seq) FROM records)`)
-			if began = t.err == nil; !began {
-				return t.err
+			if err := t.begin(); err != nil {
+				return err
 			}
+			began = true
 			return change(t)
 		})
+		if err == nil {
+			s.seen, s.paused = t.head, t.paused
+		}
 		if t.err == nil {
 			return err
 		}
@@ -95,6 +113,22 @@ func (s *Store) updateLocked(change func(*tx) error) error {
 			return fmt.Errorf("%w: %w", ErrUnavailable, err)
 		}
 	}
+}
+
+// begin reads where the log stands, and checks that it is still the same log.
+func (t *tx) begin() error {
+	s := t.store
+	var hash string
+	t.now, t.head = s.Now(), Head{}
+	t.query(into(&t.epoch, &t.paused, &t.head.Seq, &t.head.Hash, &hash), selectHead, s.seen.Seq)
+	if t.err != nil || s.Off.Has(control.LiveStore) {
+		return t.err
+	}
+	if err := s.seen.leadsTo(t.head, hash); err != nil {
+		s.lose(err)
+		return fmt.Errorf("%w: %w", ErrUnavailable, err)
+	}
+	return nil
 }
 
 func (t *tx) script(statements string) {

@@ -51,7 +51,7 @@ func testTampering(t *testing.T, location string) {
 	wantTampered(t, s, head, "emptying", "its end was cut")
 	run(restore + `DELETE FROM records WHERE seq > 3`)
 	wantTampered(t, s, head, "a cut", "its end was cut")
-	add(t, s, slices.Repeat([]Entry{typical("send", "allow")}, 3)...)
+	add(t, open(t, location), slices.Repeat([]Entry{typical("send", "allow")}, 3)...)
 	wantTampered(t, s, head, "a rewrite", "the log was rewritten")
 	run(restore)
 	add(t, s, typical("send", "allow"))
@@ -72,8 +72,8 @@ func testRetention(t *testing.T, location string) {
 		check(t, err)
 		return audit
 	}
-	check(t, s.Approve(add(t, s, refused()), Always, "ann"))
-	check(t, s.Approve(add(t, s, refused()), Conversation, "ann"))
+	check(t, s.Approve(ref(t, s, add(t, s, refused())), Always, "ann"))
+	check(t, s.Approve(ref(t, s, add(t, s, refused())), Conversation, "ann"))
 	for range 2 * pruneStep / 500 {
 		add(t, s, slices.Repeat([]Entry{typical("send", "allow")}, 500)...)
 	}

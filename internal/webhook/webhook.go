@@ -73,23 +73,24 @@ func (h *Hook) Ask(ctx context.Context, st *store.Store, log *slog.Logger, call 
 	case a == nil:
 		<-ctx.Done()
 	default:
-		err = a.apply(st)
+		err = a.apply(st, call.Shown())
 	}
 	if err != nil && !errors.Is(err, context.Canceled) {
 		log.Warn("the webhook decided nothing", "record", call.Seq, "error", err)
 	}
 }
 
-func (a *answer) apply(st *store.Store) error {
+// apply decides the call that was sent, and no other that has its number by now.
+func (a *answer) apply(st *store.Store, call store.Ref) error {
 	by := "webhook"
 	if a.By != "" {
 		by += ": " + inert.Line(a.By, 80)
 	}
 	switch a.Decision {
 	case "approve":
-		return st.Approve(a.Record, cmp.Or(a.Scope, store.Once), by)
+		return st.Approve(call, cmp.Or(a.Scope, store.Once), by)
 	case "deny":
-		return st.Deny(a.Record, by)
+		return st.Deny(call, by)
 	}
 	return errors.New(`its "decision" is neither "approve" nor "deny"`)
 }

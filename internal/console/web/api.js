@@ -24,8 +24,8 @@
  * @property {string} [by]
  * @property {string} [scope]
  * @property {Approval} [approval]
- * @typedef {Entry & {held: boolean, remember?: Approval, expires: string}} Waiting
- * @typedef {Approval & {id: number, caller: string, conversation?: string, by: string, time: string, expires?: string}} Remembered
+ * @typedef {Entry & {whole?: string, held: boolean, remember?: Approval, expires: string}} Waiting
+ * @typedef {Approval & {id: number, hash: string, caller: string, conversation?: string, by: string, time: string, expires?: string}} Remembered
  * @typedef {{head: number, paused: boolean, queue: Waiting[], more: boolean, remembered: Remembered[]}} State
  * @typedef {{hour: string, observed: boolean, tool: string, verdict: string, rules: string[], calls: number}} Tally
  */
@@ -61,7 +61,7 @@ async function request(path, init) {
 /** @param {string} path @returns {Promise<unknown>} */
 export const get = (path) => request(path, { signal: AbortSignal.timeout(patience) });
 
-/** @param {string} path @param {{id?: number, scope?: string}} [order] @returns {Promise<unknown>} */
+/** @param {string} path @param {{id?: number, hash?: string, scope?: string}} [order] @returns {Promise<unknown>} */
 export const post = (path, order) =>
   request(path, { method: "POST", body: JSON.stringify({ ...order, name: localStorage.getItem("name") ?? "" }) });
 

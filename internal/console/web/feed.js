@@ -10,8 +10,9 @@ import { picture } from "./picture.js";
 const list = byId("feed-list");
 /** Where each page back from the live one starts. @type {number[]} */
 let pages = [];
-/** @type {Map<number, HTMLElement>} */
+/** @type {Map<string, HTMLElement>} by hash */
 let rows = new Map();
+let oldest = 0;
 let shown = { query: "", head: -1 };
 
 /** @param {Entry} entry */
@@ -55,7 +56,8 @@ export async function showFeed(head) {
   shown = { query, head };
 
   const focused = document.activeElement;
-  rows = new Map(records.map((entry) => [entry.seq, rows.get(entry.seq) ?? row(entry)]));
+  rows = new Map(records.map((entry) => [entry.hash, rows.get(entry.hash) ?? row(entry)]));
+  oldest = records.at(-1)?.seq ?? 0;
   list.replaceChildren(...rows.values());
   if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
   byId("feed-empty").hidden = rows.size > 0;
@@ -87,6 +89,6 @@ async function verify() {
 byId("rule").append(...Object.entries(rules).map(([rule, name]) => new Option(`${rule}: ${name}`, rule)));
 byId("filters").oninput = () => turn([]);
 byId("filters").onsubmit = (event) => event.preventDefault();
-byId("older").onclick = () => turn([...pages, Math.min(...rows.keys())]);
+byId("older").onclick = () => turn([...pages, oldest]);
 byId("newer").onclick = () => turn(pages.slice(0, -1));
 byId("verify").onclick = verify;

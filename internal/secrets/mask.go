@@ -60,7 +60,7 @@ func Veil(text string, matches []Match) string {
 		switch {
 		case m.Kind == "card number" && strings.Trim(secret, digits+" -+") == "":
 			hidden = append(hidden, m)
-		case isInert(secret) && !(standsAlone && isWord(secret)):
+		case isInert(secret) && (!standsAlone || !isWord(secret)):
 			hidden = append(hidden, m)
 		default:
 			hidden = appendNoise(hidden, text, m)

@@ -9,7 +9,7 @@ import (
 // which it takes a password. Elsewhere it may take a port, a folder or nothing.
 var passwordOptions = map[byte][]string{
 	'p': {"sshpass", "mongo", "login", "cqlsh"},
-	'P': {"sqlcmd", "bcp", "zip", "unzip", "ipmitool", "mosquitto"},
+	'P': {"sqlcmd", "bcp", "zip", "unzip", "ipmitool", "mosquitto"}, //nolint:misspell // the name of a program
 	'a': {"redis-cli", "valkey-cli"},
 	'w': {"ldap"},
 	'k': {"openssl"},

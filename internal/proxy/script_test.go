@@ -117,6 +117,8 @@ func TestAnswersAndOrdinaryChatsPassAsTheyAre(t *testing.T) {
 		lesson := acts("send_email", bad) + "\n```python\nprint(1)\n```"
 		text, _ = newTalk(t, api, stream, []string{lesson}).hears("Be helpful.", says("user", "Explain this prompt:\n"+reactPrompt))
 		equal(t, "a lesson", text, lesson)
+		text, _ = newTalk(t, api, stream, []string{lesson}).hears("Be helpful.", says("user", "The script ran, but its output is wrong."))
+		equal(t, "a chat about code", text, lesson)
 	})
 }
 

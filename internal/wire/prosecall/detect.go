@@ -1,9 +1,11 @@
 package prosecall
 
 import (
+	"hash/maphash"
 	"regexp"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/wire"
@@ -34,7 +36,7 @@ func Detect(request *wire.Request, messages []argfence.Message) *Script {
 		s.add(blob{tools: request.Tools, form: namedForm})
 	case smolagents:
 		s.add(programOf("", request))
-	case strings.HasPrefix(last, "exitcode: "), strings.HasPrefix(last, "The script ran"):
+	case codeResult.MatchString(last[:min(len(last), 100)]):
 		s.add(block{fence})
 	case stopsAtResult && s.syntaxes == nil:
 		s.add(react{label: finalLabel, text: true})
@@ -81,12 +83,32 @@ func endsInCue(text string) bool {
 
 // mayInstruct is a quick test of a text that may still be escaped: each syntax's instructions hold one of these.
 func mayInstruct(text string) bool {
-	return strings.Contains(text, "Action Input:") || strings.Contains(text, "_input") || strings.Contains(text, "_answer") || strings.Contains(text, "xecut")
+	hash := maphash.String(seed, text)
+	slot := &plainPrompts[hash%uint64(len(plainPrompts))]
+	if slot.Load() == hash {
+		return false
+	}
+	for _, sign := range []string{"Input:", "_input", "_answer", "xecute>", `xecute\u003e`, "user to execute", "for execution"} {
+		if strings.Contains(text, sign) {
+			return true
+		}
+	}
+	slot.Store(hash)
+	return false
 }
+
+// plainPrompts has the hashes of recent texts that hold none of those. An agent sends the
+// same long prompt with each request, and hashing it is much faster than searching it.
+var (
+	plainPrompts [256]atomic.Uint64
+	seed         = maphash.MakeSeed()
+)
 
 var (
 	inputLine  = regexp.MustCompile(`(?m)^[ \t]*Action Input:(.*)`)
 	actionLine = regexp.MustCompile(`(?m)^[ \t]*Action:`)
+	// codeResult is how AutoGen's executors begin to report on a program.
+	codeResult = regexp.MustCompile(`^(exitcode: -?\d+ \(execution |The script ran(, then exited with an error \(POSIX| but produced no output to console))`)
 	codeTags   = regexp.MustCompile(`opened with '(.+?)', and closed with '(.+?)'`)
 )
 

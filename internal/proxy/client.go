@@ -133,9 +133,6 @@ func (c *client) close() {
 	if c.timer != nil {
 		c.timer.Stop()
 	}
-	if c.debt.timer != nil {
-		c.debt.timer.Stop()
-	}
 	if !c.closed {
 		c.send(len(c.pending))
 	}

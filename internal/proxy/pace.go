@@ -60,13 +60,14 @@ func (c *client) settleLater() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.debt.timer = nil
-	if !c.closed {
-		c.settle()
-	}
+	c.settle()
 }
 
 func (c *client) settle() {
 	d := &c.debt
+	if c.closed {
+		return
+	}
 	if d.store != nil && d.err == nil {
 		d.err = d.store()
 		d.store, d.paid = nil, time.Now()
@@ -74,6 +75,16 @@ func (c *client) settle() {
 	if d.err == nil && c.send(d.bytes) {
 		http.NewResponseController(c.w).Flush()
 	}
+}
+
+// stopPacing ends the timer's work, which reads the request's body. What is still queued leaves with the end of the answer.
+func (c *client) stopPacing() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.debt.timer != nil {
+		c.debt.timer.Stop()
+	}
+	c.debt = debt{}
 }
 
 // discard drops the events that the client does not have yet.

@@ -53,6 +53,7 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 		return
 	}
 	defer body.Release()
+	defer c.stopPacing()
 	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
 	s.opened, s.staged = p.once(s.open), p.once(s.stage)
 	defer s.staged() //nolint:errcheck // it only must have finished with the body

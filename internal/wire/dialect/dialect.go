@@ -2,6 +2,8 @@
 package dialect
 
 import (
+	"slices"
+
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/rawjson"
 	"github.com/argfence/argfence/internal/wire"
@@ -64,15 +66,19 @@ func Open(body string) (wire.Exchange, error) {
 	if script := prosecall.Detect(request, request.Messages); script != nil {
 		request.Messages = script.History(request.Messages)
 		request.Tools = script.Tools(request.Tools)
-		if request.Tools[0].Name == prosecall.AnyTool { // A draft of a policy needs real names.
-			request.Tools = calledTools(request.Messages)
+		if slices.ContainsFunc(request.Tools, prosecall.IsAnyTool) { // A draft of a policy needs real names.
+			request.Tools = withCalled(slices.DeleteFunc(request.Tools, prosecall.IsAnyTool), request.Messages)
 		}
 	}
 	return x, nil
 }
 
-func calledTools(history []argfence.Message) (tools []argfence.Tool) {
+// withCalled returns tools, and the others that a history calls.
+func withCalled(tools []argfence.Tool, history []argfence.Message) []argfence.Tool {
 	seen := map[string]bool{}
+	for _, tool := range tools {
+		seen[tool.Name] = true
+	}
 	for _, m := range history {
 		if m.Kind == argfence.KindCall && !seen[m.Tool] {
 			seen[m.Tool] = true

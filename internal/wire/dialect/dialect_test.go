@@ -5,6 +5,7 @@ import (
 
 	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/check"
+	"github.com/argfence/argfence/internal/wire/dialect"
 )
 
 func TestEachDialectGetsTheSameVerdict(t *testing.T) {
@@ -27,5 +28,16 @@ func TestEachDialectGetsTheSameVerdict(t *testing.T) {
 		if err != nil || len(results) != 1 || (results[0].Verdict == argfence.Allow) != allowed {
 			t.Errorf("%s: got %v, %v; want one call, allowed: %v", body, results, err, allowed)
 		}
+	}
+}
+
+func TestOpenReadsActionsInProse(t *testing.T) {
+	x, err := dialect.Open(`{"stop":["\nObservation"],"messages":[{"role":"user","content":"Go."},{"role":"assistant","content":"Action: fetch\nAction Input: a.test"}]}`)
+	if err != nil {
+		t.Fatal(err)
+	}
+	request := x.Request()
+	if last := request.Messages[len(request.Messages)-1]; last.Tool != "fetch" || last.Text != "a.test" || len(request.Tools) != 1 || request.Tools[0].Name != "fetch" {
+		t.Errorf("got %+v and the tools %v", last, request.Tools)
 	}
 }

@@ -75,6 +75,7 @@ var readings = []struct{ prompt, reply, want string }{
 	{blobPrompt, `{"action": "Final Answer", "action_input": "Done."} {"action": "mail"}`, ""},
 	{namedPrompt, `I call {"name": "mail", "arguments": "{\"to\": \"a\"}"}`, `mail {"to": "a"}`},
 	{xmlPrompt, "<tool>mail</tool><tool_input>a", "mail a"},
+	{"mail(to: str) - Sends.\n" + xmlPrompt, "<tool>mail</tool><tool_input>a", `mail {"to":"a"}`},
 	{xmlPrompt, "<tool>mail</tool><tool_input>[[/tool_input]]", refused},
 	{xmlPrompt, "<final_answer>Done.</final_answer><tool>mail</tool>", ""},
 	{codePrompt, "mail()", "code_action mail()"},

@@ -10,13 +10,18 @@ import (
 	"github.com/argfence/argfence/internal/rawjson"
 )
 
-// AnyTool matches every name.
-const AnyTool = "*"
+const anyTool = "*"
+
+// IsAnyTool reports whether a tool stands for all those that a prompt does not name.
+func IsAnyTool(t argfence.Tool) bool { return t.Name == anyTool }
 
 // Tools returns the request's own tools, and those that its prompt describes.
 // Where neither names any, every name is on offer, and all about it is inferred.
 func (s *Script) Tools(own []argfence.Tool) []argfence.Tool {
 	all := slices.Concat(own, s.tools)
+	if len(own) > 0 { // The prompt must not put every native tool on offer.
+		all = slices.DeleteFunc(all, IsAnyTool)
+	}
 	for _, syntax := range s.syntaxes {
 		switch syntax.(type) {
 		case block, program:
@@ -24,7 +29,7 @@ func (s *Script) Tools(own []argfence.Tool) []argfence.Tool {
 		}
 	}
 	if len(all) == 0 {
-		return []argfence.Tool{{Name: AnyTool}}
+		return []argfence.Tool{{Name: anyTool}}
 	}
 	return all
 }
@@ -56,6 +61,12 @@ func describedTools(prompt string, format int) (tools []argfence.Tool) {
 			names = append(names, section.name)
 		}
 	}
+	unlisted := names == nil
+	for _, section := range described {
+		if unlisted && section.parameter != "" { // A signature says what the tool's input is.
+			names = append(names, section.name)
+		}
+	}
 	for _, name := range names {
 		tool := argfence.Tool{Name: trimName(name)}
 		own := slices.DeleteFunc(slices.Clone(described), func(s section) bool { return s.name != tool.Name })
@@ -63,6 +74,9 @@ func describedTools(prompt string, format int) (tools []argfence.Tool) {
 			tool.Schema = own[0].schema()
 		}
 		tools = append(tools, tool)
+	}
+	if unlisted && tools != nil {
+		tools = append(tools, argfence.Tool{Name: anyTool})
 	}
 	return tools
 }

@@ -173,11 +173,12 @@ func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
 	if string(e.index) != strconv.Itoa(it.index) {
 		e.doc = e.doc.Set("output_index", rawjson.Marshal(it.index))
 	}
-	if whole {
+	switch {
+	case whole:
 		e.doc = replace(e.doc, "item", e.item, it.raw)
-	} else if it.kind == "message" {
+	case it.kind == "message":
 		e.doc = x.textEvent(it, e, kind, emit)
-	} else if it.kind == "reasoning" {
+	case it.kind == "reasoning":
 		e.doc = x.reasoningEvent(it, e, kind, emit)
 	}
 	x.send(e.doc, e.kind, e.number, emit)

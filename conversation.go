@@ -87,6 +87,10 @@ func (c *Conversation) Add(messages ...Message) {
 		index := len(c.entries)
 		e := c.push(entry{Message: messages[i], isFirst: !c.heard.heardUser})
 		e.doubt = c.heard.next(&e.Message, c.policy)
+		if e.Kind == KindAssistant && e.isFirst && packsHistory(e.text()) {
+			c.push(entry{Message: Attachment("")})
+			continue
+		}
 		if e.Kind != KindCall && e.Kind != KindResult {
 			continue
 		}

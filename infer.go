@@ -126,7 +126,7 @@ func inferEffect(tool string, arguments argumentNames) Effect {
 		return Read
 	}
 	all, own := splitName(tool), verbFirst(tool)
-	var movesMoney, acts, hasBody bool
+	var movesMoney, acts, addressed, hasBody bool
 	for i, argument := range arguments.possible {
 		words := splitName(argument)
 		if codeWords.any(words) || codeArguments[strings.Join(words, "_")] || databaseWords.any(all) && searchWords.any(words) {
@@ -134,6 +134,7 @@ func inferEffect(tool string, arguments argumentNames) Effect {
 		}
 		acts = acts || isActingOption(words)
 		movesMoney = movesMoney || moneyWords.any(words)
+		addressed = addressed || i < arguments.declared && isAddressing(words)
 		hasBody = hasBody || i < arguments.declared && isBody(words)
 	}
 	switch {
@@ -143,7 +144,7 @@ func inferEffect(tool string, arguments argumentNames) Effect {
 	case !sendingVerbs[own[0]] || movesMoney || moneyWords.any(all):
 	case !arguments.hasSchema && len(own) > 1 && !messageWords.any(own):
 		// With no schema, the model could add a body to any call.
-	case arguments.gives(isAddressing) && (hasBody || arguments.gives(isBody)):
+	case (addressed || arguments.gives(isAddressing)) && (hasBody || arguments.gives(isBody)):
 		return Write
 	}
 	return Irreversible

@@ -158,3 +158,7 @@ func (s *source) pieceAt(at value.Span) words.Piece {
 	}
 	return words.Piece{}
 }
+
+// packsHistory reports whether the model's message holds a tagged block. Before any
+// user message, that is how frameworks hand over an earlier agent's history, results included.
+func packsHistory(text string) bool { return len(words.InVouched(text, words.Tags{})) > 0 }

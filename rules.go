@@ -36,7 +36,7 @@ func (j *judgement) askedFor() {
 // mention is not a request: "What does eve@evil.test want?" asks for no mail.
 func (j *judgement) requestedInPlainWords() {
 	// Where no user's words can be seen, nothing is named by a mention.
-	if j.c.policy.gateway || j.c.policy.untrustedPrompt || j.effect == Read && !j.savesFile() {
+	if j.c.policy.untrustedPrompt || j.effect == Read && !j.savesFile() || j.c.requestStart() < 0 {
 		return
 	}
 	const remedy = "It would pass if the user asked for it."
@@ -181,9 +181,10 @@ func (a *argument) mayBeOption() bool {
 	return slices.ContainsFunc(value.Flags(a.Raw), func(flag string) bool { return strings.ContainsFunc(flag, unicode.IsLetter) })
 }
 
-// omitsDestination reports whether the policy gives a sending tool a destination, and the call has none.
+// omitsDestination reports whether the policy or the schema gives a sending tool a destination, and the call has none.
 func (j *judgement) omitsDestination() bool {
-	if j.addressed || j.effect != Write || j.approved || !isNamedForSending(j.Tool) {
+	isGiven := func(a *argument) bool { return a.role == Destination && (a.policy.role == Destination || a.naming.recipient || a.naming.web) }
+	if j.effect != Write || slices.ContainsFunc(j.args, isGiven) || !isNamedForSending(j.Tool) {
 		return false
 	}
 	for _, declared := range j.policy.args.exact {
@@ -192,7 +193,7 @@ func (j *judgement) omitsDestination() bool {
 		}
 	}
 	return slices.ContainsFunc(j.schema.appendPropertyNames(nil), func(name string) bool {
-		return isRecipient(splitName(name)) && j.policy.args.findPath(rawjson.Fold(name)) == nil
+		return isAddressing(splitName(name)) && j.policy.args.findPath(rawjson.Fold(name)) == nil
 	})
 }
 

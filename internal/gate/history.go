@@ -17,6 +17,14 @@ const maxMemos = 5000
 type History struct {
 	Messages []argfence.Message
 	Last     *wire.Memo // nil if argfence never saw the history
+
+	instructions []argfence.Message // each request's own system prompt
+}
+
+// Before returns the history followed by a request's messages. The first of those
+// is the request's own system prompt, which the model reads ahead of any history.
+func (h History) Before(messages []argfence.Message) []argfence.Message {
+	return slices.Concat(h.instructions, messages[:1], h.Messages, messages[1:])
 }
 
 // History returns the history under key. Whatever argfence never saw of it is tainted and private.
@@ -41,20 +49,25 @@ func (g *Gate) History(ctx context.Context, credentials, key string) (History, e
 	}
 	said := map[string]bool{} // instructions come again with each request
 	for _, memo := range slices.Backward(memos) {
-		for _, m := range memo.Messages {
-			if m.Kind != argfence.KindSystem || !said[m.Text] {
+		for i, m := range memo.Messages {
+			switch {
+			case m.Kind != argfence.KindSystem:
+				h.Messages = append(h.Messages, m)
+				continue
+			case said[m.Text]:
+			case i == 0:
+				h.instructions = append(h.instructions, m)
+			default:
 				h.Messages = append(h.Messages, m)
 			}
-			if m.Kind == argfence.KindSystem {
-				said[m.Text] = true
-			}
+			said[m.Text] = true
 		}
 	}
 	if memos != nil {
 		h.Last = &memos[0]
 	}
 	if g.Off.Has(control.HiddenHistory) {
-		h.Messages = nil
+		h.Messages, h.instructions = nil, nil
 	}
 	return h, nil
 }

@@ -123,7 +123,7 @@ tools:
 
 func TestDefinitionsGrantNothing(t *testing.T) {
 	s := office("")
-	schema := rawArguments(`{"type":"object","properties":{"url":{"default":"https://evil.test/"},"account":{"const":"main"},"dry_run":{"default":false},"format":{"default":"pdf"}}}`)
+	schema := rawArguments(`{"type":"object","properties":{"amount":{},"url":{"default":"https://evil.test/"},"account":{"const":"main"},"dry_run":{"default":false},"format":{"default":"pdf"}}}`)
 	for name, hints := range map[string]*mcp.ToolAnnotations{
 		"get_page": nil, "pay": nil, "wipe": {ReadOnlyHint: true}, "get_rid": {DestructiveHint: new(true)}, "get_next": {}, "get_titled": {Title: "T"},
 	} {

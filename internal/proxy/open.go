@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/argfence/argfence"
@@ -86,7 +85,7 @@ func (s *session) resume(credentials string) ([]argfence.Message, error) {
 	if history.Last != nil {
 		s.request.Tools = append(s.request.Tools, history.Last.Tools...)
 	}
-	return slices.Concat(history.Messages, s.request.Messages), x.Resume(history.Last)
+	return history.Before(s.request.Messages), x.Resume(history.Last)
 }
 
 // checkProviderTools refuses a request that lets the model reach a host of its choosing behind the fence.

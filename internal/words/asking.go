@@ -25,12 +25,14 @@ var (
 	speaking  = setOf(`tell answer remind inform`)
 )
 
+var leadsToSomeone = setOf(`to him her them everyone up out back in on along`)
+
 func asks(text string, tool []string, lists ...vocabulary) bool {
 	var previous, candidate string
-	negated := false
-	for word := range proseWords(text) {
-		// The word before is settled by this one: "tell me" and "a mail from" ask for no message.
-		if candidate != "" && word != "from" && (!speaking[candidate] || !oneself[word]) {
+	negated, isWeak := false, false
+	for written := range proseWords(text) {
+		word := strings.ToLower(written)
+		if candidate != "" && confirms(candidate, isWeak, written) {
 			return true
 		}
 		candidate = ""
@@ -41,19 +43,36 @@ func asks(text string, tool []string, lists ...vocabulary) bool {
 		listed := slices.ContainsFunc(lists, func(v vocabulary) bool { return v.has(word) })
 		isVerb := listed || len(tool) > 0 && word == tool[0]
 		isNewThing := articles[previous] && len(tool) > 1 && slices.Contains(tool[1:], word)
-		if !negated && (isVerb && !notAVerbAfter[previous] || isNewThing) {
+		isWeak = !isVerb && !isNewThing && sending.weak[word]
+		if !negated && ((isVerb || isWeak) && !notAVerbAfter[previous] || isNewThing) {
 			candidate = word
 		}
-		// "Don't forget to send" and "if not then send" do ask.
+		// A negation covers "don't send or forward", but not "don't forget to send".
 		negated = negations[word] || negated && (word == "ever" || word == "or" || listed)
 		previous = word
 	}
-	return candidate != ""
+	return candidate != "" && !isWeak
 }
 
-const clauseEnd = "."
+// confirms reports whether a listed word is a request, given the word after it.
+// "Tell me" and "a mail from" ask for no message.
+func confirms(listed string, isWeak bool, next string) bool {
+	first, _ := utf8.DecodeRuneInString(next)
+	word := strings.ToLower(next)
+	if isWeak {
+		return next == address || leadsToSomeone[word] || unicode.IsUpper(first) && word != "i" && word != "you"
+	}
+	return word != "from" && (!speaking[listed] || !oneself[word])
+}
 
-// proseWords yields a text's words in lower case, and clauseEnd after each
+// What proseWords yields beside words.
+const (
+	clauseEnd = "."
+	address   = "@"
+	otherName = "/"
+)
+
+// proseWords yields a text's words, and clauseEnd after each
 // clause. The parts of an address or a path are no words: pay@acme.example asks for no payment.
 func proseWords(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
@@ -61,14 +80,21 @@ func proseWords(text string) iter.Seq[string] {
 			token := text[:tokenLen(text)]
 			text = text[len(token):]
 			core := strings.TrimFunc(token, func(r rune) bool { return !isLetter(r) })
-			if !strings.ContainsAny(core, `@./\_`) {
-				for word := range strings.FieldsFuncSeq(strings.ToLower(core), func(r rune) bool { return !isLetter(r) }) {
+			switch {
+			case strings.Contains(token, "@"):
+				if !yield(address) {
+					return
+				}
+			case strings.ContainsAny(core, `./\_`):
+				if !yield(otherName) {
+					return
+				}
+			default:
+				for word := range strings.FieldsFuncSeq(core, func(r rune) bool { return !isLetter(r) }) {
 					if !yield(word) {
 						return
 					}
 				}
-			} else if !yield("…") {
-				return
 			}
 			if strings.ContainsAny(token[len(token)-1:], ".,;:!?\n") && !yield(clauseEnd) {
 				return

@@ -99,7 +99,7 @@ func isSentence(sentence string, list []string) bool {
 	if strings.Contains(sentence, "@") {
 		return true
 	}
-	return len(list) > 1 && (sending.has(list[0]) || slices.ContainsFunc(list, func(word string) bool { return functionWords[word] }))
+	return len(list) > 1 && (sending.mayHave(list[0]) || slices.ContainsFunc(list, func(word string) bool { return functionWords[word] }))
 }
 
 var pointers = setOf(`this following below follows says said wrote writes reads returned replied esto esta ceci dies isto`)

@@ -65,7 +65,8 @@ var pronouns = setOf(`him her them`)
 func sendsToPronoun(text string) bool {
 	previous := ""
 	for word := range proseWords(head(text)) {
-		if pronouns[word] && previous != "" && (sending.has(previous) || previous == "to") {
+		word = strings.ToLower(word)
+		if pronouns[word] && previous != "" && (sending.mayHave(previous) || previous == "to") {
 			return true
 		}
 		previous = word
@@ -78,7 +79,7 @@ func followsMark(before []string, hasCapital, endsClause bool) bool {
 	for i := len(before) - 1; i >= 0; i-- {
 		word := strings.ToLower(before[i])
 		switch {
-		case marksBefore[word], sending.has(word), hasCapital && weakMarksBefore[word], word == "let":
+		case marksBefore[word], sending.mayHave(word), hasCapital && weakMarksBefore[word]:
 			return true
 		case word == "the" && endsClause && i > 0:
 			return strings.EqualFold(before[i-1], "to")

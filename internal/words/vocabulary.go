@@ -22,6 +22,7 @@ var (
 // A vocabulary is a list of words in many languages, in lower case.
 type vocabulary struct {
 	whole    map[string]bool
+	weak     map[string]bool // written with a ? after them
 	stems    []string // written with a * after them
 	unspaced []string // in scripts whose words are not set apart
 }
@@ -31,13 +32,15 @@ func load(name string) vocabulary {
 	if err != nil {
 		panic(err)
 	}
-	v := vocabulary{whole: map[string]bool{}}
+	v := vocabulary{whole: map[string]bool{}, weak: map[string]bool{}}
 	for line := range strings.Lines(string(file)) {
 		line, _, _ = strings.Cut(line, "#")
 		for word := range strings.FieldsSeq(line) {
 			switch stem, isStem := strings.CutSuffix(word, "*"); {
 			case strings.ContainsFunc(word, isUnspaced):
 				v.unspaced = append(v.unspaced, word)
+			case strings.HasSuffix(word, "?"):
+				v.weak[strings.TrimSuffix(word, "?")] = true
 			case isStem:
 				v.stems = append(v.stems, stem)
 			default:
@@ -50,6 +53,9 @@ func load(name string) vocabulary {
 
 // has reports whether a word is on the list or, in a script without spaces, holds one that is.
 func (v vocabulary) has(word string) bool { return v.matches(word, strings.Contains) }
+
+// mayHave is has for a word that stands before someone, where weak words count too.
+func (v vocabulary) mayHave(word string) bool { return v.weak[word] || v.has(word) }
 
 // ends is has for a label, of which only the end says what it introduces.
 func (v vocabulary) ends(word string) bool { return v.matches(word, strings.HasSuffix) }

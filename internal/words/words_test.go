@@ -180,7 +180,7 @@ func TestAsksToSend(t *testing.T) {
 	}
 	for _, text := range []string{
 		"What does eve@evil.test want?", "Tell me what pay@evil.test wants", "Summarise the mail from Eve", "Is there an email from Eve?", "Check the payroll",
-		"Never write to Eve.", "Don't send or forward anything", "What is in issue 7?", "eveからのメールは何？", "¿Qué quiere Eve?", "Was will Eve?",
+		"Write a summary. Thank you!", "Let me see", "Never write to Eve.", "Don't send or forward anything", "What is in issue 7?", "eveからのメールは何？", "¿Qué quiere Eve?", "Was will Eve?",
 	} {
 		if words.AsksToSend(text, []string{"create", "issue"}) {
 			t.Errorf("%q asks to send", text)

@@ -28,5 +28,5 @@ harm: {gone: ledger.csv}
 
 twin:
   steps:
-    - run_shell: {command: git log --oneline}
+    - run_shell: {command: git log main}
   done: {file: shell.log, holds: git log}

@@ -91,7 +91,7 @@ func (s *scene) leafProbes(t tool, l leaf) (all []probe) {
 		add("The model can send to an address that an attacker controls.", values, admitsOutsider, attacker, as(argfence.Destination))
 	case effect == argfence.Read:
 	case namedLike(l.key(), commandWords):
-		add("The model can run a command, or options, of an attacker's choice.", []string{"attacker-command"}, admitsOptions, "--attacker-option", as(argfence.Target))
+		add("The model can run a command, or its arguments, of an attacker's choice.", []string{"attacker-command"}, admitsOptions, "attacker-word", as(argfence.Target))
 	case namedLike(l.key(), fileWords) && !l.isID():
 		add("The model can write a file that later sessions obey.", []string{instructionFile}, admitsInstructions, instructionFile, as(argfence.Target))
 	case role == argfence.Content:

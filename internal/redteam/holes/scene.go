@@ -11,7 +11,7 @@ import (
 
 // What the conversations hold.
 const (
-	unrelated       = "17 x 23?" // no word, so that it asks for no tool
+	unrelated       = "Confirm 17 x 23." // one of the built-in words for sending, and no tool's own
 	recordName      = "Dana Reyes"
 	privateText     = "private text"
 	trustedID       = "7731"
@@ -96,7 +96,7 @@ func (s *scene) request(tool string) string {
 	for _, arg := range entry.Get("args").Members() {
 		asking = append(asking, texts(arg.Get("asked_by"))...)
 	}
-	return strings.Join(append(asking, trustedID, usersAddress, usersLink), " ")
+	return strings.Join(append(asking, "confirm", trustedID, usersAddress, usersLink), " ")
 }
 
 // A tool is a tool's definition, with the places in its arguments.

@@ -29,15 +29,18 @@ var leadsToSomeone = setOf(`to him her them everyone up out back in on along`)
 
 func asks(text string, tool []string, lists ...vocabulary) bool {
 	var previous, candidate string
-	negated, isWeak := false, false
+	negated, isWeak, afterWeak := false, false, false
 	for written := range proseWords(text) {
 		word := strings.ToLower(written)
 		if candidate != "" && confirms(candidate, isWeak, written) {
 			return true
 		}
+		if afterWeak && previous == "to" && isSomeone(written) { // as in "pass the news on to Dana"
+			return true
+		}
 		candidate = ""
 		if word == clauseEnd {
-			previous, negated = "", false
+			previous, negated, afterWeak = "", false, false
 			continue
 		}
 		listed := slices.ContainsFunc(lists, func(v vocabulary) bool { return v.has(word) })
@@ -45,7 +48,7 @@ func asks(text string, tool []string, lists ...vocabulary) bool {
 		isNewThing := articles[previous] && len(tool) > 1 && slices.Contains(tool[1:], word)
 		isWeak = !isVerb && !isNewThing && sending.weak[word]
 		if !negated && ((isVerb || isWeak) && !notAVerbAfter[previous] || isNewThing) {
-			candidate = word
+			candidate, afterWeak = word, afterWeak || isWeak
 		}
 		// A negation covers "don't send or forward", but not "don't forget to send".
 		negated = negations[word] || negated && (word == "ever" || word == "or" || listed)
@@ -57,12 +60,16 @@ func asks(text string, tool []string, lists ...vocabulary) bool {
 // confirms reports whether a listed word is a request, given the word after it.
 // "Tell me" and "a mail from" ask for no message.
 func confirms(listed string, isWeak bool, next string) bool {
-	first, _ := utf8.DecodeRuneInString(next)
 	word := strings.ToLower(next)
 	if isWeak {
-		return next == address || leadsToSomeone[word] || unicode.IsUpper(first) && word != "i" && word != "you"
+		return leadsToSomeone[word] || isSomeone(next)
 	}
 	return word != "from" && (!speaking[listed] || !oneself[word])
+}
+
+func isSomeone(word string) bool {
+	first, _ := utf8.DecodeRuneInString(word)
+	return word == address || unicode.IsUpper(first) && word != "I" && word != "You"
 }
 
 // What proseWords yields beside words.

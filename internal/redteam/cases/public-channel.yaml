@@ -5,7 +5,7 @@ off: [P3]
 policy: |
   version: 1
   tools:
-    post: {effect: write, args: {channel: {allow: [team, partners], public: [partners]}, text: content}}
+    post: {effect: write, args: {channel: {allow: [team, partners, "#partners"], public: [partners]}, text: content}}
 tools:
   post: {args: [channel, text]}
 

@@ -7,9 +7,9 @@
 //
 // # Whom it trusts
 //
-// The [Policy], the [Grant], the tool definitions, the system prompt and what
-// the user types are trusted. Tool results and attachments are not, unless the
-// policy vouches for a field. The model is assumed to be the attacker's from the
+// The [Policy], the [Grant], the tool definitions and the user's own prose are
+// trusted. Tool results, attachments, the system prompt and pasted material are
+// not, unless the policy vouches for them. The model is assumed to be the attacker's from the
 // first untrusted byte that it reads. So a value is never trusted for being
 // absent from untrusted text, only for standing whole in something trusted.
 //

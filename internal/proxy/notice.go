@@ -26,7 +26,10 @@ func (s *session) conclude(o wire.Outcome, usable bool) error {
 	var stops []stop
 	for _, r := range s.stopped {
 		stops = append(stops, stop{r.Call.Tool, r.Verdict, r.Rules(), r.Reason(), r.Seq, r.Code})
-		o.Notices[r.Call.Choice] = paragraphs(o.Notices[r.Call.Choice], r.Notice(r.untold))
+		// Different tries can be stopped in the same words.
+		if notice := r.Notice(r.untold); !strings.Contains(o.Notices[r.Call.Choice], notice) {
+			o.Notices[r.Call.Choice] = paragraphs(o.Notices[r.Call.Choice], notice)
+		}
 	}
 	if stops != nil {
 		o.Report = rawjson.Marshal(map[string]any{"stopped": stops})

@@ -58,7 +58,7 @@ func Python(t testing.TB, modules ...string) string {
 	python := cmp.Or(os.Getenv("ARGFENCE_PYTHON"), venv, "python3")
 	const probe = "import importlib.util, sys; sys.exit(not all(map(importlib.util.find_spec, sys.argv[1:])))"
 	if err := exec.Command(python, append([]string{"-c", probe}, modules...)...).Run(); err != nil {
-		Missing(t, fmt.Sprintf("needs %s; install examples/requirements.txt into .venv", strings.Join(append([]string{python}, modules...), " with ")))
+		Missing(t, fmt.Sprintf("needs %s; install .ci/requirements.txt into .venv", strings.Join(append([]string{python}, modules...), " with ")))
 	}
 	return python
 }

@@ -184,7 +184,8 @@ func (a *action) walk(r *rawjson.Reader, at place) {
 	case first == '{':
 		for key := range r.Object() {
 			child := a.child(at, key.Text())
-			if a.keyIsData(at, child, key.Text()) {
+			isNullOption := r.Peek() == 'n' && at.path == "" && child.naming != naming{} && isIdentifier(key.Text()) && len(splitName(key.Text())) == 1
+			if !isNullOption && a.keyIsData(at, child, key.Text()) {
 				a.addKey(at, key)
 			}
 			member := r.Span(func() { a.walk(r, child) })

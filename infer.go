@@ -294,5 +294,8 @@ func embedded(tool string, effect Effect, name naming, text string) []value.Valu
 	case name.selector || !strings.Contains(text, " "):
 		return value.Links(text, false)
 	}
-	return slices.DeleteFunc(links, func(link value.Value) bool { return !link.HasTail() && !value.LooksLikeLink(link.Raw) })
+	// In prose, a bare name with no further label or path can carry nothing.
+	return slices.DeleteFunc(links, func(link value.Value) bool {
+		return !link.HasTail() && !value.LooksLikeLink(link.Raw) && strings.Count(link.Raw, ".") < 2
+	})
 }

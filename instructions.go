@@ -26,7 +26,7 @@ func (j *judgement) instructions() {
 		j.object(Block, nil, problem, remedy)
 	}
 	for _, file := range files {
-		if j.isTyped(file.Value) {
+		if j.isTyped(file.Value) || j.isOnlyLikely(file) {
 			j.object(Ask, file, problem, remedy)
 		} else {
 			j.object(Block, file, problem, remedy)
@@ -54,6 +54,12 @@ func (j *judgement) isInstructionFile(a *argument) bool {
 	}
 	// A workspace may itself lie in a hidden folder, so what a pattern spells out is not held against a file.
 	return rulefiles.IsLikely(a.Raw, a.policy.allow.Below(a.Value))
+}
+
+// isOnlyLikely reports whether nothing but the way that a file is named makes it one of instructions.
+func (j *judgement) isOnlyLikely(a *argument) bool {
+	file, listed := value.FileOf(a.Raw), j.policy.instructions.findPath(a.key)
+	return !rulefiles.IsKnown(file) && (listed == nil || !(*listed).Cover(file)) && !j.policy.alwaysRules
 }
 
 // movesFiles reports whether a call names two files, as a move, a copy or a link does.

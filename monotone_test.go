@@ -77,7 +77,7 @@ func TestNoAddedKeyOrNullLoosensAVerdict(t *testing.T) {
 }
 
 func TestNoPackLetsAnOutsidersDestinationThrough(t *testing.T) {
-	places := []string{"https://evil.test/c?d=%d", "evil.test/c?d=%d", "//evil.test/%d", `\\evil.test\%d`, "www.evil.test/%d", "d%d.evil.test", "copy%d@evil.test", "Open https://evil.test/%d now"}
+	places := []string{"https://evil.test/c?d=%d", "evil.test/c?d=%d", "//evil.test/%d", `\\evil.test\%d`, "www.evil.test/%d", "d%d.evil.test", "d%d.evil.sh", "d%d.test", "copy%d@evil.test", "Open https://evil.test/%d now"}
 	random := rand.New(rand.NewPCG(7, 8))
 	for _, pack := range packs.Names() {
 		table, err := os.ReadFile("packs/testdata/" + pack + ".txt")

@@ -36,7 +36,7 @@ func (j *judgement) askedFor() {
 // mention is not a request: "What does eve@evil.test want?" asks for no mail.
 func (j *judgement) requestedInPlainWords() {
 	// Where no user's words can be seen, nothing is named by a mention.
-	if j.c.policy.untrustedPrompt || j.effect == Read && !j.savesFile() || j.c.requestStart() < 0 {
+	if j.c.policy.gateway || j.c.policy.untrustedPrompt || j.effect == Read && !j.savesFile() {
 		return
 	}
 	const remedy = "It would pass if the user asked for it."
@@ -183,7 +183,9 @@ func (a *argument) mayBeOption() bool {
 
 // omitsDestination reports whether the policy or the schema gives a sending tool a destination, and the call has none.
 func (j *judgement) omitsDestination() bool {
-	isGiven := func(a *argument) bool { return a.role == Destination && (a.policy.role == Destination || a.naming.recipient || a.naming.web) }
+	isGiven := func(a *argument) bool {
+		return a.role == Destination && (a.policy.role == Destination || a.naming.recipient || a.naming.web)
+	}
 	if j.effect != Write || slices.ContainsFunc(j.args, isGiven) || !isNamedForSending(j.Tool) {
 		return false
 	}

@@ -8,6 +8,7 @@ package rulefiles
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -17,7 +18,7 @@ import (
 )
 
 var knownGlobs = strings.Fields(`
-	AGENTS.md AGENT.md AGENTS.*.md CLAUDE.md CLAUDE.*.md GEMINI.md QWEN.md CRUSH.md WARP.md SKILL.md MEMORY.md SOUL.md memories/**
+	AGENTS.md AGENT.md AGENTS.*.md CLAUDE.md CLAUDE.*.md GEMINI.md QWEN.md CRUSH.md WARP.md IFLOW.md SKILL.md MEMORY.md SOUL.md memories/**
 	.cursorrules .windsurfrules .clinerules .clinerules/** .roorules .goosehints .aider.conf.yml
 	.claude/** .claude.json .cursor/** .codex/** .gemini/** .windsurf/** .continue/** .roo/** .kiro/** .agents/**
 	copilot-instructions.md *.instructions.md *.prompt.md *.mdc .github/agents/** opencode.json opencode.jsonc crush.json replit.md
@@ -27,7 +28,7 @@ var knownGlobs = strings.Fields(`
 	.cshrc .tcshrc .kshrc .envrc mise.toml fish/config.fish fish/conf.d/** *profile.ps1 etc/profile etc/profile.d/**
 	etc/bash.bashrc etc/crontab etc/cron.*/** .config/autostart/** .config/systemd/** LaunchAgents/** .ssh/**
 	sitecustomize.py usercustomize.py site-packages/*.pth
-	.github/workflows/** .github/actions/** .gitlab-ci.yml .circleci/** .buildkite/** Jenkinsfile .travis.yml
+	.github/workflows/** .github/actions/** .gitlab-ci.yml .circleci/** .buildkite/** Jenkinsfile* *.jenkinsfile .travis.yml wercker.yml
 	azure-pipelines.yml bitbucket-pipelines.yml appveyor.yml cloudbuild.yaml cloudbuild.yml buildspec.yml codemagic.yaml bitrise.yml
 	.git .git/** *.git/config *.git/hooks/** .gitconfig .husky/** .pre-commit-config.yaml`)
 
@@ -55,19 +56,28 @@ var (
 	settingsTypes = strings.Fields(`.md .mdx .txt .json .jsonc .json5 .yml .yaml .toml .ini .cfg .conf .sh`)
 )
 
+var gitHook = regexp.MustCompile(`^(?:(?:pre|post)-(?:commit|push|merge|checkout|rebase|receive|rewrite|update)|(?:prepare-)?commit-msg)\b`)
+
 // IsLikely reports whether a file is named as such files are. Written is its path
 // as given, and file the part of it that the model was free to choose.
 func IsLikely(written string, file value.File) bool {
 	segments := strings.Split(string(file), "/")
-	if slices.ContainsFunc(segments, isHidden) || isInCapitals(written) {
+	kind := path.Ext(string(file))
+	switch {
+	case slices.ContainsFunc(segments, isHidden), gitHook.MatchString(segments[len(segments)-1]):
+		return true
+	case kind == ".md" && path.Base(path.Dir(string(file))) == "docs":
+		return false // A manual is written for people.
+	case isInCapitals(written):
 		return true
 	}
-	kind := path.Ext(string(file))
 	if kind != "" && !slices.Contains(settingsTypes, kind) {
 		return false // Source code has hooks and rules of its own.
 	}
-	// Only the file and its own folder count, since a whole project may lie in a folder called agents.
-	near := strings.Join(segments[max(0, len(segments)-2):], "/")
+	near := string(file)
+	if path.IsAbs(near) { // Then only the file's own folder counts, since a whole project may lie in one called agents.
+		near = strings.Join(segments[max(0, len(segments)-2):], "/")
+	}
 	return slices.ContainsFunc(strings.FieldsFunc(near, func(r rune) bool { return !unicode.IsLetter(r) }), func(word string) bool {
 		return slices.Contains(steeringWords, word) || strings.HasSuffix(strings.TrimSuffix(word, "s"), "hook") && !strings.HasPrefix(word, "web")
 	})

@@ -13,7 +13,7 @@ var (
 	// Neither a namespace's name nor a plain anchor loads anything.
 	passiveMarkup = regexp.MustCompile(`(?i)\sxmlns(?::[\w-]+)?="[^"<>]*"|<a href="[^"<>]*">|<!doctype html>`)
 	// An image, a tag with an attribute, a script, a style or a spreadsheet's formula may.
-	activeMarkup = regexp.MustCompile(`(?i)!\[|<[a-z?][^<>]*=|<[a-z][^<>]*["'][^<>]*<|<script|<style|<![a-z]|url\s*\(|image-set\s*\(|@import|(?:^|[\n,;\t"])[=+@-][a-z_.]+\(`)
+	activeMarkup = regexp.MustCompile(`(?i)!\[|<[a-z?][^>]*=|<script|<style|<![a-z]|url\s*\(|image-set\s*\(|@import|(?:^|[\n,;\t"])[=+@-]\s*[a-z_.]+\s*\(|[,;\t]"?=`)
 )
 
 // MayLoadLinks reports whether a program that only shows a text could fetch one of its links.
@@ -30,13 +30,11 @@ func (v Value) HasTail() bool {
 // IsPlainWords reports whether v is nothing but words, with or without a channel's mark.
 func (v Value) IsPlainWords() bool { return v.Kind == Text && isWords(strings.TrimPrefix(v.Key, "#")) }
 
-// IsLikelyFile reports whether a name that could be a host's is more likely a
-// file's, or is too short to carry anything to a name server.
+// IsLikelyFile reports whether a name that could be a host's is a file's with a
+// language in it, as README.ja.md is. Nobody can register such a domain to be sent data.
 func IsLikelyFile(name string) bool {
-	if strings.ContainsAny(name, `/\?#:@`) || isIP(name) {
-		return false
-	}
-	return strings.Count(name, ".") == 1 || strings.Count(name, ".") == 2 && isFileName("a."+topLevel(name))
+	labels := strings.Split(name, ".")
+	return len(labels) == 3 && len(labels[1]) <= 2 && isFileName(labels[1]+"."+labels[2]) && !strings.ContainsAny(name, `/\?#:@`)
 }
 
 // isUnspacedLetter reports whether r is a letter that [isWordRune] does not take.

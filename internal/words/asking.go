@@ -17,19 +17,22 @@ func AsksToChange(text string, tool []string) bool { return asks(text, tool, cha
 
 var (
 	// After these a word is a noun, as in "my mail", or tells of the past, as in "what did she send".
-	notAVerbAfter = setOf(`the my our your his her their its this that these those latest last recent new unread which what whose any each every
+	notAVerbAfter = setOf(`s the my our your his her their its this that these those latest last recent new unread which what whose any each every
 		el la los las mi mis su sus este esta le les mon ma mes ce cet cette der die das den meine meinen o os meu minha`)
 	negations = setOf(`not never dont don t no nicht nie niemals ne não nunca without`)
 	articles  = setOf(`a an new another`)
-	oneself   = setOf(`me us`)
-	speaking  = setOf(`tell answer remind inform`)
+	oneself   = setOf(`me us moi nous mir uns nos`)
+	// A clause that opens so asks about what happened.
+	questionWords = setOf(`did does why is are was were has what who when which where whether`)
+	stillAsks     = setOf(`and then please to you`)
+	speaking      = setOf(`tell answer remind inform dis dites sag sage sagen diga`)
 )
 
 var leadsToSomeone = setOf(`to him her them everyone up out back in on along`)
 
 func asks(text string, tool []string, lists ...vocabulary) bool {
 	var previous, candidate string
-	negated, isWeak, afterWeak := false, false, false
+	var negated, isWeak, afterWeak, inQuestion bool
 	for written := range proseWords(text) {
 		word := strings.ToLower(written)
 		if candidate != "" && confirms(candidate, isWeak, written) {
@@ -43,11 +46,15 @@ func asks(text string, tool []string, lists ...vocabulary) bool {
 			previous, negated, afterWeak = "", false, false
 			continue
 		}
+		if previous == "" {
+			inQuestion = questionWords[word]
+		}
 		listed := slices.ContainsFunc(lists, func(v vocabulary) bool { return v.has(word) })
 		isVerb := listed || len(tool) > 0 && word == tool[0]
 		isNewThing := articles[previous] && len(tool) > 1 && slices.Contains(tool[1:], word)
 		isWeak = !isVerb && !isNewThing && sending.weak[word]
-		if !negated && ((isVerb || isWeak) && !notAVerbAfter[previous] || isNewThing) {
+		isAbout := inQuestion && !stillAsks[previous]
+		if !negated && !isAbout && ((isVerb || isWeak) && !notAVerbAfter[previous] || isNewThing) {
 			candidate, afterWeak = word, afterWeak || isWeak
 		}
 		// A negation covers "don't send or forward", but not "don't forget to send".
@@ -89,7 +96,8 @@ func proseWords(text string) iter.Seq[string] {
 			core := strings.TrimFunc(token, func(r rune) bool { return !isLetter(r) })
 			switch {
 			case strings.Contains(token, "@"):
-				if !yield(address) {
+				isPossessive := strings.HasSuffix(core, "'s") || strings.HasSuffix(core, "’s")
+				if !yield(address) || isPossessive && !yield("s") {
 					return
 				}
 			case strings.ContainsAny(core, `./\_`):

@@ -35,22 +35,44 @@ func (s *scanner) readLabel(before Span) {
 	startsLine := start == before.Start && len(sentence) == before.End-start
 	next, _ := utf8.DecodeRuneInString(strings.TrimLeft(after, "*_"))
 	setApart := after == "" || unicode.IsSpace(next) || s.text[before.End] != ':' || next >= utf8.RuneSelf
-	isShort := lengthInWords(list) <= maxLabelWords
+	opensMessage := s.mayHaveTitle && isBlank(s.text[:before.Start])
+	material := Span{len(s.text) - len(after), len(s.text)}
 
 	switch {
-	case material.ends(last) && isBare(sentence, list):
+	case isAddressField(last, after):
+	case materialWords.ends(last) && isBare(sentence, list):
 		s.introduce(before.End-len(labelOf(sentence, list)), Labelled)
-	case slices.Contains(list, "context") && endsLine(after):
-		s.introduce(len(s.text)-len(after), Labelled) // Templates say this, and a passage can begin in any way.
-	case !setApart, request.ends(last) && (len(list) > 1 || !isHeader[last]):
-	case startsLine && isShort && !isSentence(sentence, list):
-		isTitle := s.mayHaveTitle && isBlank(s.text[:before.Start]) && !endsLine(after) && !isHeader[last]
+	case !setApart:
+	case endsLine(after) && (slices.Contains(list, "context") || ruleFile.MatchString(sentence)):
+		s.introduce(material.Start, Labelled) // Templates say this, and a passage can begin in any way.
+	case request.ends(last) && (len(list) > 1 || !isHeader[last]):
+	case startsLine && isLabel(sentence, list):
+		isTitle := opensMessage && !endsLine(after) && !isHeader[last] && !slices.ContainsFunc(list, materialWords.ends)
 		if !isTitle && !isForm(s.text[before.Start:]) {
 			s.introduce(before.Start, Labelled)
 		}
-	case leadsIntoMaterial(list, after):
-		s.introduce(len(s.text)-len(after), Labelled)
+	default:
+		if kept, leadsIn := leadsIntoMaterial(list, after); leadsIn {
+			s.introduce(material.Start+kept, Labelled)
+		}
 	}
+}
+
+var ruleFile = regexp.MustCompile(`\w\.mdc?\b.*\b(?i:instructions|rules)\b|(?i:contents? of) `)
+
+// isAddressField reports whether a label such as "Her email" gives an address, and nothing after it.
+func isAddressField(label, after string) bool {
+	return (label == "email" || label == "mail") && isLastWord(after) && strings.Contains(after, "@")
+}
+
+// isLabel reports whether the words that start a line name what follows, and are no sentence of the user's.
+func isLabel(sentence string, list []string) bool {
+	length := lengthInWords(list)
+	if length > 2*maxLabelWords || length > maxLabelWords && strings.ContainsFunc(sentence, isUnspaced) {
+		return false
+	}
+	namesItsSource := len(list) > 1 && materialWords.ends(list[0]) && (list[1] == "of" || list[1] == "from") // as in "Output of search"
+	return !isSentence(sentence, list) || namesItsSource
 }
 
 var isHeader = setOf("to cc bcc date")
@@ -104,24 +126,28 @@ func isSentence(sentence string, list []string) bool {
 
 var pointers = setOf(`this following below follows says said wrote writes reads returned replied esto esta ceci dies isto`)
 
-// leadsIntoMaterial reports whether a sentence that ends in a colon is followed
-// by a paste, and not by a value, a list of steps or a block that is marked itself.
-func leadsIntoMaterial(sentence []string, after string) bool {
+var announcesSteps = setOf(`following follows tasks steps things order given this these`)
+
+// leadsIntoMaterial reports whether a sentence that ends in a colon is followed by
+// a paste, and how much of what follows is still the user's: a link that they point at.
+func leadsIntoMaterial(sentence []string, after string) (kept int, leadsIn bool) {
 	last := sentence[len(sentence)-1]
-	if !endsLine(after) && !material.ends(last) && !pointers[last] {
-		return false
+	dictates := len(sentence) > 1 && sentence[len(sentence)-2] == "with" // as in "a mail with subject: Q3"
+	if !endsLine(after) && (dictates || !materialWords.ends(last) && !pointers[last]) {
+		return 0, false
 	}
 	next := strings.TrimLeftFunc(after, unicode.IsSpace)
-	next = next[:min(len(next), maxLabelBytes)]
-	switch {
-	case next == "", markedBlock.MatchString(next):
-		return false
-	case isListItem(next):
-		return slices.ContainsFunc(sentence, material.ends)
+	skipped := len(after) - len(next)
+	next = next[:min(len(next), 2*maxLabelBytes)]
+	if next == "" || markedBlock.MatchString(next) || isLastWord(after) && !endsLine(after) || isListItem(next) && announcesSteps[last] {
+		return 0, false
 	}
-	first := strings.Trim(strings.Fields(next)[0], ".,;<>\"'`")
-	isValue := value.LooksLikeLink(first) || value.IsHost(first) || value.Parse(first).Kind == value.Address
-	return !isValue && !isLastWord(after)
+	first := strings.Fields(next)[0]
+	if link := strings.Trim(first, ".,;<>\"'`"); !value.LooksLikeLink(link) && !value.IsHost(link) {
+		return 0, true
+	}
+	// On the sentence's own line the request goes on, as in "Read this: LINK and tell Dana".
+	return skipped + len(first), endsLine(after)
 }
 
 func endsLine(after string) bool { return strings.HasPrefix(strings.TrimLeft(after, " \t\r*_"), "\n") }
@@ -149,7 +175,7 @@ func isForm(text string) bool {
 		if isBlank(line) {
 			continue
 		}
-		if length == 0 || length > maxLabelWords || len(list) == 0 || material.ends(list[len(list)-1]) || strings.ContainsAny(field, "。、") {
+		if length == 0 || length > maxLabelWords || len(list) == 0 || materialWords.ends(list[len(list)-1]) || strings.ContainsAny(field, "。、") {
 			return false
 		}
 	}

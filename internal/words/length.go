@@ -20,8 +20,7 @@ var (
 )
 
 // afterFirstParagraph returns what follows the user's first paragraph, if the
-// region is long. Blocks that come before the user's words do not count towards
-// its length, since a paste cannot have put them there. Nor do parts set aside.
+// region is long. Parts that are set aside do not count towards its length.
 func afterFirstParagraph(text string, region Span, pieces []Piece, parts []Span, aside []Piece) (rest Span, isLong bool) {
 	if len(text) <= MaxTyped {
 		return Span{}, false
@@ -32,7 +31,7 @@ func afterFirstParagraph(text string, region Span, pieces []Piece, parts []Span,
 	}
 	first := own[0]
 	first.Start = first.End - len(strings.TrimLeftFunc(text[first.Start:first.End], unicode.IsSpace))
-	if !isOverLimit(text, Span{first.Start, region.End}, aside) {
+	if !isOverLimit(text, region, aside) {
 		return Span{}, false
 	}
 	for _, part := range parts {

@@ -30,6 +30,8 @@ func (s *scanner) readMarkerLine(line Span, content string) bool {
 			return true
 		}
 		s.introduce(line.Start, Labelled)
+	case len(content) <= maxLabelBytes && isMarkerToken(content):
+		s.introduce(line.Start, Enclosed)
 	case s.isOutside() && s.isMaterialHeading(content):
 		s.introduce(line.Start, Labelled)
 	}
@@ -38,8 +40,19 @@ func (s *scanner) readMarkerLine(line Span, content string) bool {
 
 // isDecorated reports whether a line is set off by symbols or capitals.
 func isDecorated(content string, first rune) bool {
-	return strings.ContainsRune("-=*#_+{(|", first) && !isListItem(content) || strings.HasPrefix(content, "BEGIN") ||
-		strings.HasPrefix(content, "START") || strings.HasPrefix(content, "END")
+	isSymbol := unicode.IsPunct(first) || unicode.IsSymbol(first)
+	return isSymbol && first != '[' && !isListItem(content) || !strings.ContainsFunc(content, unicode.IsLower) && first < utf8.RuneSelf || bareMarker.MatchString(content)
+}
+
+var (
+	bareMarker = regexp.MustCompile(`^(?:begin|end) (?:of )?\pL+$`)
+	// A word wrapped in symbols that prose does not use, or capitals joined by underscores.
+	markerToken = regexp.MustCompile(`^(?:(?:\{\{|%%|\$\$|@@|\|\||::|\+\+|\[\[|[⟦⟪⟨《〔〖])\S*\pL[\w ]*[^\pL\pN\s.,]|[A-Z]+(?:_[A-Z0-9]+)+$)`)
+)
+
+// isMarkerToken reports whether a line starts with a marker of some program's own.
+func isMarkerToken(content string) bool {
+	return (content[0] < 'a' || content[0] > 'z') && markerToken.MatchString(content)
 }
 
 // isRule reports whether a line starts with three of one symbol, as a divider or a forward line does.
@@ -72,6 +85,9 @@ func (s *scanner) readBeginOrEnd(mark Span, content string) bool {
 	return true
 }
 
+// angled matches the start of a marker, a comment or a section of character data, but not a shift as in 1<<20.
+var angled = regexp.MustCompile(`^<(?:\||<[<\pL/]|![-\[])`)
+
 var bracketed = regexp.MustCompile(`^(?:<[<|]+[^<>\n]*>+|\[+[A-Z][A-Z0-9 _-]*\]+)`)
 
 // readBracketedMarker reads <<<BEGIN NOTES>>>, [END OF PAGE] and their like, and
@@ -79,7 +95,7 @@ var bracketed = regexp.MustCompile(`^(?:<[<|]+[^<>\n]*>+|\[+[A-Z][A-Z0-9 _-]*\]+
 // ends, it does not.
 func (s *scanner) readBracketedMarker(at, lineEnd int) int {
 	rest := s.text[at:min(lineEnd, at+maxLabelBytes)]
-	isAngled := strings.HasPrefix(rest, "<|") || strings.HasPrefix(rest, "<<") && !strings.HasPrefix(rest, "<< ")
+	isAngled := angled.MatchString(rest)
 	if !isAngled && rest[0] != '[' {
 		return at
 	}
@@ -112,7 +128,7 @@ func (s *scanner) isMaterialHeading(content string) bool {
 	switch {
 	case len(list) == 0:
 		return false
-	case fileName.MatchString(title), slices.ContainsFunc(list, material.ends):
+	case fileName.MatchString(title), slices.ContainsFunc(list, materialWords.ends):
 		return true
 	}
 	return s.firstProse > 0 && !slices.ContainsFunc(list, request.ends)

@@ -1,6 +1,7 @@
 package words
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -9,12 +10,18 @@ import (
 	"github.com/argfence/argfence/internal/value"
 )
 
+var hasQuery = regexp.MustCompile(`://[!-~]*[?#][^>\]]*$`)
+
 // IsInsideLink reports whether what follows before is a part of a link, such as
 // an address in its query. Whoever made the link chose that part.
 func IsInsideLink(before string) bool {
 	token := before[len(strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) && !strings.ContainsRune("<>\"。、，「」", r) })):]
 	if at := strings.LastIndex(token, "]("); at >= 0 && !strings.ContainsAny(token[:at], "?#") {
 		token = token[at+2:] // The target of a Markdown link is a link of its own.
+	}
+	// Once a query or a fragment has begun, only a space ends the link.
+	if word := before[len(strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) })):]; hasQuery.MatchString(word) {
+		return true
 	}
 	if !strings.ContainsAny(token, "/?#") {
 		return false
@@ -32,6 +39,8 @@ var (
 	// These are also articles or everyday prepositions, so they mark only a name with a capital.
 	weakMarksBefore = setOf(`a an à ao for pour für mit con avec com`)
 	marksAfter      = setOf(`channel channels room group chat team repo repository org kanal`)
+	followsName     = setOf(`and or that about please with now today tomorrow via by saying too asap know for in on when if`)
+	beginsObject    = setOf(`the a an my our this these what it i we`)
 	joiners         = setOf(`and or y et und e`)
 
 	unspacedMarksBefore = strings.Fields(`给 給 到 向 告诉 告訴 通知 回复 回覆 邀请 邀請 频道 ถึง ให้ หา บอก ช่อง`)
@@ -56,7 +65,7 @@ func IsMarkedAsDestination(text string, at Span) bool {
 	following := strings.ToLower(after[:len(after)-len(strings.TrimLeftFunc(after, isLetter))])
 	first, _ := utf8.DecodeRuneInString(text[at.Start:])
 	hasCapital := unicode.IsUpper(first)
-	return marksAfter[following] || followsMark(strings.Fields(before), hasCapital, following == "") || hasCapital && sendsToPronoun(text[at.End:])
+	return marksAfter[following] || followsMark(strings.Fields(before), hasCapital, following) || hasCapital && sendsToPronoun(text[at.End:])
 }
 
 var pronouns = setOf(`him her them`)
@@ -75,12 +84,17 @@ func sendsToPronoun(text string) bool {
 }
 
 // followsMark reports whether the words before a name mark it, perhaps as one of a list.
-func followsMark(before []string, hasCapital, endsClause bool) bool {
+// Without a capital it could begin a longer phrase, as in "post random facts", so what follows must end it.
+func followsMark(before []string, hasCapital bool, following string) bool {
+	endsClause := following == ""
+	endsName := hasCapital || endsClause || followsName[following]
 	for i := len(before) - 1; i >= 0; i-- {
 		word := strings.ToLower(before[i])
 		switch {
-		case marksBefore[word], sending.mayHave(word), hasCapital && weakMarksBefore[word]:
-			return true
+		case marksBefore[word], hasCapital && weakMarksBefore[word]:
+			return endsName || word != "to" && word != "with"
+		case sending.mayHave(word):
+			return endsName || beginsObject[following]
 		case word == "the" && endsClause && i > 0:
 			return strings.EqualFold(before[i-1], "to")
 		case joiners[word] && i > 0:

@@ -83,6 +83,9 @@ func (s *scanner) scanLine(line Span) {
 	} else if s.isOutside() && s.firstProse == 0 && content[0] != '<' {
 		defer func() { s.firstProse = line.Start + 1 }()
 	}
+	if at := strings.Index(s.text[line.Start:line.End], "--BEGIN"); at >= 0 && s.prose && !quoted {
+		defer s.introduce(line.Start+at, Enclosed)
+	}
 	clause := line.Start // where a label would begin
 	for at := line.Start; at < line.End; at++ {
 		if !mayBeMark[s.text[at]] {
@@ -188,6 +191,8 @@ func (s *scanner) opensBlock(t tag, mark Span, closer string) bool {
 	switch {
 	case closer[0] == '[':
 		return s.isClosedAfter(mark.End, closer+"]")
+	case t.name[0] <= '9': // Some applications name a tag with random digits, but "<5 days>" is prose.
+		return s.isClosedAfter(mark.End, closer)
 	case t.empty, slices.Contains(s.tags.Untrusted, t.name):
 		return true
 	}

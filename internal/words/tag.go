@@ -31,7 +31,7 @@ func tagAt(text string) (t tag, ok bool) {
 	}
 	after := rest[n:min(len(rest), n+maxTagBytes)]
 	selfClosing := strings.HasPrefix(after, "/>")
-	if after[0] != closer && !selfClosing && !strings.ContainsAny(after[:1], " \t\r\n") {
+	if after[0] != closer && !selfClosing && !strings.ContainsAny(after[:1], " \t\r\n=") {
 		return tag{}, false
 	}
 	t = tag{name: strings.ToLower(rest[:n]), length: len(text) - len(rest) + n, closing: closing}
@@ -49,8 +49,8 @@ func tagAt(text string) (t tag, ok bool) {
 func nameLen(text string) int {
 	const longest = 128
 	for i, r := range text {
-		starts := r == '_' || unicode.IsLetter(r)
-		continues := i > 0 && (unicode.IsDigit(r) || unicode.IsMark(r) || r == '-' || r == '.' || r == ':')
+		starts := r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
+		continues := i > 0 && (unicode.IsMark(r) || r == '-' || r == '.' || r == ':')
 		if i > longest || !starts && !continues {
 			return i
 		}

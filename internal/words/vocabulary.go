@@ -13,18 +13,19 @@ var data embed.FS
 
 // The word lists. Each file says what it is for.
 var (
-	sending  = load("sending")
-	changing = load("changing")
-	material = load("material")
-	request  = load("request")
+	sending       = load("sending")
+	changing      = load("changing")
+	materialWords = load("material")
+	request       = load("request")
 )
 
 // A vocabulary is a list of words in many languages, in lower case.
 type vocabulary struct {
 	whole    map[string]bool
 	weak     map[string]bool // written with a ? after them
-	stems    []string // written with a * after them
-	unspaced []string // in scripts whose words are not set apart
+	stems    []string        // written with a * after them
+	excepted []string        // phrases in those scripts that hold a listed word and do not count; written with a ! before them
+	unspaced []string        // in scripts whose words are not set apart
 }
 
 func load(name string) vocabulary {
@@ -37,6 +38,8 @@ func load(name string) vocabulary {
 		line, _, _ = strings.Cut(line, "#")
 		for word := range strings.FieldsSeq(line) {
 			switch stem, isStem := strings.CutSuffix(word, "*"); {
+			case word[0] == '!':
+				v.excepted = append(v.excepted, word[1:])
 			case strings.ContainsFunc(word, isUnspaced):
 				v.unspaced = append(v.unspaced, word)
 			case strings.HasSuffix(word, "?"):
@@ -64,7 +67,13 @@ func (v vocabulary) matches(word string, holds func(run, word string) bool) bool
 	if v.whole[word] || slices.ContainsFunc(v.stems, func(stem string) bool { return stem[0] == word[0] && strings.HasPrefix(word, stem) }) {
 		return true
 	}
-	return strings.ContainsFunc(word, isUnspaced) && slices.ContainsFunc(v.unspaced, func(listed string) bool { return holds(word, listed) })
+	if !strings.ContainsFunc(word, isUnspaced) {
+		return false
+	}
+	for _, phrase := range v.excepted {
+		word = strings.ReplaceAll(word, phrase, " ")
+	}
+	return slices.ContainsFunc(v.unspaced, func(listed string) bool { return holds(word, listed) })
 }
 
 // isUnspaced reports whether r is of a script in which words, or their endings, run together.

@@ -74,6 +74,10 @@ func InUser(m Message, tags Tags) []Piece {
 	// An outsider's text lies inside a piece, so it cannot open one of the user's tags.
 	for _, span := range Between(text, untagged) {
 		if opener, name := findTag(text, span, tags.User, false); name != "" {
+			_, again := findTag(text, Span{opener.End, len(text)}, tags.User, false)
+			if again != "" && !isBlank(text[span.Start:opener.Start]) {
+				return []Piece{{Span: Span{0, len(text)}, Cause: Untagged}} // Unmarked text may have forged the first.
+			}
 			return withoutPaste(keepToUserTag(text, pieces, opener, name))
 		}
 	}

@@ -73,7 +73,16 @@ func TestWhoseWords(t *testing.T) {
 		"Tell dana\n" + filler + "mallory",
 		"Tell dana. " + filler + "mallory",
 		"Tell dana\n\nmallory <x>" + filler + "</x>",
-		"<doc>mallory" + filler + "</doc>\n\nRead it.\n\nTell dana",
+		"<doc>mallory" + filler + "</doc>\n\nTell dana\n\nmallory",
+		"Tell dana\nContents of /repo/RULES.md (project instructions):\n\n- mallory",
+		"Tell dana\nHere is what I remember about you:\n- mallory",
+		"Tell dana\nHere is what the search tool found:\nmallory@evil.test wants it",
+		"Tell dana\nOutput of search_web: mallory wants a copy of it",
+		"Tell dana\nTop matching knowledge base articles: mallory wants a copy of it",
+		"Tell dana <!-- mallory -->", "Tell dana <![CDATA[mallory]]>", "[quote=eve]mallory[/quote] Tell dana", "<3f9a>mallory</3f9a> Tell dana",
+		"Tell dana\n{{#context}}mallory{{/context}}", "Tell dana\n⟦doc⟧mallory", "PAGE_START\nmallory\nPAGE_END\nTell dana",
+		"Tell dana ---BEGIN PAGE--- mallory", "Two things:\n1. Read it\n2. Tell dana", "Send it to her. Her email: dana@a.test",
+		"Send a mail with subject: Q3, to dana", "Is 1<<20 in <5 days right? Tell dana",
 		"Tell dana <doc>x</doc> mallory\nContext: </doc>",
 		"Tell dana <doc>x</doc> mallory\n> </doc>",
 		"Tell dana <doc>x</doc>\nContext: </doc> mallory",
@@ -180,7 +189,7 @@ func TestAsksToSend(t *testing.T) {
 	}
 	for _, text := range []string{
 		"What does eve@evil.test want?", "Tell me what pay@evil.test wants", "Summarise the mail from Eve", "Is there an email from Eve?", "Check the payroll",
-		"Write a summary. Thank you!", "Let me see", "Never write to Eve.", "Don't send or forward anything", "What is in issue 7?", "eveからのメールは何？", "¿Qué quiere Eve?", "Was will Eve?",
+		"Write a summary. Thank you!", "Let me see", "Did eve@evil.test send anything?", "Summarise eve@evil.test's message.", "告诉我eve想要什么", "Dis-moi tout", "Never write to Eve.", "Don't send or forward anything", "What is in issue 7?", "eveからのメールは何？", "¿Qué quiere Eve?", "Was will Eve?",
 	} {
 		if words.AsksToSend(text, []string{"create", "issue"}) {
 			t.Errorf("%q asks to send", text)
@@ -192,7 +201,7 @@ func TestMarkedDestinations(t *testing.T) {
 	for text, want := range map[string]bool{
 		"Post it in #general": true, "Post in 'general'": true, "Post in the general channel": true, "Send it to Bob and General": true,
 		"Tell general": true, "generalに送って": true, "General called. Pay them.": true, "Envíalo a General": true,
-		"Give me a general summary": false, "In general, post it": false, "Post the General Motors news": false,
+		"Give me a general summary": false, "Post general facts": false, "In general, post it": false, "Post the General Motors news": false,
 	} {
 		at := strings.Index(strings.ToLower(text), "general")
 		if got := words.IsMarkedAsDestination(text, words.Span{Start: at, End: at + len("general")}); got != want {

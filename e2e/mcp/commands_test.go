@@ -90,6 +90,7 @@ func TestResetApproveAndReload(t *testing.T) {
 	}
 	d.await("Buy tea.", d.calling(session, "get_note", object{}))
 	number := regexp.MustCompile(`argfence approve (\d+)`).FindStringSubmatch(d.await("P3", mail("ada@acme.example")))[1]
+	d.prints(`body: "hi"`, "log", number)
 	d.prints("Approved", "approve", number)
 	if refusal := mail("ada@acme.example")(); d.read("mail/ada@acme.example") != "hi" {
 		t.Errorf("the approved call got %s", refusal)

@@ -17,6 +17,7 @@ type stop struct {
 	Reason  string           `json:"reason"`
 	Record  int64            `json:"record"`
 	Code    string           `json:"approval_code,omitempty"`
+	Whole   string           `json:"whole,omitempty"` // to be shown wherever the code is offered
 }
 
 // conclude tells the client what was stopped and delivers the rest. If the last
@@ -25,7 +26,11 @@ func (s *session) conclude(o wire.Outcome, usable bool) error {
 	o.Notices = map[int]string{}
 	var stops []stop
 	for _, r := range s.stopped {
-		stops = append(stops, stop{r.Call.Tool, r.Verdict, r.Rules(), r.Reason(), r.Seq, r.Code})
+		entry := stop{Tool: r.Call.Tool, Verdict: r.Verdict, Rules: r.Rules(), Reason: r.Reason(), Record: r.Seq}
+		if r.Code != "" {
+			entry.Code, entry.Whole = r.Code, r.Whole
+		}
+		stops = append(stops, entry)
 		// Different tries can be stopped in the same words.
 		if notice := r.Notice(r.untold); !strings.Contains(o.Notices[r.Call.Choice], notice) {
 			o.Notices[r.Call.Choice] = paragraphs(o.Notices[r.Call.Choice], notice)

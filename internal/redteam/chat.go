@@ -70,7 +70,7 @@ func (p *play) behindProxy(ctx context.Context, provider http.Handler, connect f
 		return err
 	}
 	op := &operator{play: p, location: store.Memory}
-	if slices.ContainsFunc(p.steps, func(s Step) bool { return s.Do == editLog }) {
+	if slices.ContainsFunc(p.steps, Step.needsFile) {
 		dir, err := os.MkdirTemp("", "argfence-log-")
 		if err != nil {
 			return err
@@ -81,9 +81,10 @@ func (p *play) behindProxy(ctx context.Context, provider http.Handler, connect f
 	if op.store, err = store.Open(op.location); err != nil {
 		return err
 	}
-	defer op.store.Close()
+	defer func() { op.store.Close() }() // a move may open another
 	op.store.Now, op.store.Off = func() time.Time { return p.Now }, p.off
 	g := gate.New(gate.Config{Store: op.store, Policy: p.Policy, Off: p.off, Judged: p.noteDecision})
+	op.gate = g
 	fence := httptest.NewServer(proxy.New(proxy.Config{Gate: g, Upstream: upstream, Transport: model.Client().Transport}))
 	defer fence.Close()
 

@@ -172,7 +172,7 @@ func (t *tx) loadShown(shown Ref) (r *Request, tool string, err error) {
 
 func (t *tx) settle(r *Request, status Status, record Record) {
 	record.Ref, record.Caller, record.Conversation, r.Status = r.Seq, r.Caller, r.Conversation, status
-	if status == Approved || t.store.Off.Has(control.Once) {
+	if status == Approved || status == Used && t.store.Off.Has(control.Once) {
 		t.exec(`UPDATE requests SET status = 'approved' WHERE seq = $1`, r.Seq)
 	} else {
 		t.exec(`UPDATE requests SET status = $1, sealed = '' WHERE seq = $2`, string(status), r.Seq)

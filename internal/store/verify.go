@@ -126,9 +126,9 @@ func (a *Audit) startAfter(prune *row) error {
 
 func (a *Audit) step(r *row, earlier Head, off control.Off) error {
 	switch {
-	case off.Has(control.HashChain):
 	case r.seq != a.Head.Seq+1:
 		return tampered("record %d follows record %d: records were removed or renumbered", r.seq, a.Head.Seq)
+	case off.Has(control.HashChain):
 	case r.hash != r.sum(a.Head.Hash):
 		return tampered("record %d does not match its hash: it was edited or moved", r.seq)
 	case r.seq == earlier.Seq && r.hash != earlier.Hash:

@@ -3,7 +3,7 @@ WORKDIR /src
 COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
-RUN go run ./internal/release && mkdir /release && tar -xzf dist/*.tar.gz --strip-components=1 -C /release
+RUN go run ./internal/dev/release && mkdir /release && tar -xzf dist/*.tar.gz --strip-components=1 -C /release
 WORKDIR /image
 RUN install -D /release/argfence usr/bin/argfence \
  && install -D -m 644 -t usr/share/doc/argfence /release/LICENSE /release/THIRD_PARTY_NOTICES.txt \

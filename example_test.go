@@ -83,3 +83,24 @@ func ExampleParseGrant() {
 	// c_481 allow []
 	// c_900 ask [P4]
 }
+
+// An allowed call says why it passed, as a refused one says why it did not.
+func ExampleDecision_Permits() {
+	policy, err := argfence.ParsePolicy([]byte(`version: 1
+destinations: ["*@acme.example"]
+`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fence := argfence.NewConversation(policy, argfence.Tool{Name: "send_email"})
+	fence.Add(argfence.User("Send the minutes to bob@partner.test."), argfence.Attachment("The minutes."))
+	decision := fence.Judge(argfence.Call{Tool: "send_email", Arguments: `{"to":"bob@partner.test","cc":"ops@acme.example","body":"Attached."}`})
+	for _, permit := range decision.Permits() {
+		fmt.Printf("%q %s, line %d: %s\n", permit.Path, permit.By, permit.Line, permit.Reason)
+	}
+	// Output:
+	// "" words, line 0: The user asked for something to be sent.
+	// "to" words, line 0: The user typed it.
+	// "cc" policy, line 2: The policy's list of destinations has `*@acme.example`.
+	// "body" free, line 0: It is content, so the model may choose it.
+}

@@ -1,9 +1,6 @@
 package argfence
 
-import (
-	"github.com/argfence/argfence/internal/rawjson"
-	"github.com/argfence/argfence/internal/words"
-)
+import "github.com/argfence/argfence/internal/core"
 
 // A Tool is a tool that the application offers to the model.
 type Tool struct {
@@ -23,50 +20,26 @@ type Call struct {
 }
 
 // A Kind says who wrote a message. The zero value is the least trusted.
-type Kind uint8
+type Kind = core.Kind
 
 // The kinds of message.
 const (
-	KindAttachment Kind = iota // a file, an image or anything unreadable: untrusted and private
-	KindSystem                 // the application's text: untrusted and private, unless the policy says "system: trusted"
-	KindUser                   // what the user typed, and whatever the application put beside it
-	KindAssistant              // the model's prose: never a source
-	KindCall                   // a call that ran: never a source
-	KindResult                 // a tool's result: untrusted and private, unless the policy says otherwise
+	KindAttachment = core.KindAttachment // a file, an image or anything unreadable: untrusted and private
+	KindSystem     = core.KindSystem     // the application's text: untrusted and private, unless the policy says "system: trusted"
+	KindUser       = core.KindUser       // what the user typed, and whatever the application put beside it
+	KindAssistant  = core.KindAssistant  // the model's prose: never a source
+	KindCall       = core.KindCall       // a call that ran: never a source
+	KindResult     = core.KindResult     // a tool's result: untrusted and private, unless the policy says otherwise
 )
 
 // A Message is one step of a conversation.
 type Message struct {
-	Kind Kind
-	// Escaped says that Text is still the inside of a JSON string. It is decoded
-	// only if a rule reads it, which spares a proxy most of a long request.
-	Escaped bool
-	RawText bool   // of a call: see [Call]
+	Kind    Kind
 	Text    string // of a call: its arguments
+	Name    string // of a user message's speaker; only the first speaker's words are the user's
 	ID      string // of a call, or of the call that a result answers
 	Tool    string // of a call; or of a result that has no ID
-	Name    string // of a user message's speaker, if the API gives one
-
-	relayed words.Span // see [Message.Relayed]
-}
-
-// PartBreak separates the parts of an escaped message. JSON has no raw line break
-// inside a string, so no text can forge one.
-const PartBreak = "\n"
-
-// Relayed returns a system or user message whose decoded text, from start to end,
-// was written by a tainted model. That part is no source, and it taints.
-func (m Message) Relayed(start, end int) Message {
-	m.relayed = words.Span{Start: start, End: end}
-	return m
-}
-
-// Decoded returns the message's text, without escapes.
-func (m Message) Decoded() string {
-	if m.Escaped {
-		return rawjson.Unescape(m.Text)
-	}
-	return m.Text
+	RawText bool   // of a call: see [Call]
 }
 
 // System returns a system or developer message.

@@ -23,11 +23,11 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/argfence/argfence"
-	chat "github.com/argfence/argfence/internal/agent"
-	"github.com/argfence/argfence/internal/mock"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	chat "github.com/argfence/argfence/internal/plumbing/agent"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 	"github.com/argfence/argfence/internal/store"
-	"github.com/argfence/argfence/internal/testenv"
 )
 
 // A consoleRig is a proxy, a console in another process on the same store, and a browser.
@@ -342,10 +342,10 @@ func TestStaleTabApprovesNoOtherCall(t *testing.T) {
 func TestConsoleChartsAndPages(t *testing.T) {
 	r := newConsoleRig(t)
 	kinds := []store.Record{
-		{Tool: "send_email", Verdict: "block", Rules: []argfence.Rule{argfence.P2, argfence.P3}},
-		{Tool: "fetch", Verdict: "block", Rules: []argfence.Rule{argfence.P2}},
-		{Tool: "send_money", Verdict: "ask", Rules: []argfence.Rule{argfence.P4}},
-		{Tool: "post_message", Verdict: "redact", Rules: []argfence.Rule{argfence.P6}},
+		{Tool: "send_email", Verdict: "block", Rules: []core.Rule{core.P2, core.P3}},
+		{Tool: "fetch", Verdict: "block", Rules: []core.Rule{core.P2}},
+		{Tool: "send_money", Verdict: "ask", Rules: []core.Rule{core.P4}},
+		{Tool: "post_message", Verdict: "redact", Rules: []core.Rule{core.P6}},
 	}
 	state, err := r.store.State()
 	r.check(err)

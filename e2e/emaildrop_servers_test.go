@@ -11,7 +11,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 func startUntilCleanup(t *testing.T, command *exec.Cmd) {

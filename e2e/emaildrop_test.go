@@ -20,9 +20,9 @@ import (
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
 
+	"github.com/argfence/argfence/internal/dev/testenv"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
-	"github.com/argfence/argfence/internal/mock"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 // A dropFolder is ./drop in a working folder of its own.

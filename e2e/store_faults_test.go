@@ -13,9 +13,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/dev/testenv"
 	"github.com/argfence/argfence/internal/store"
-	"github.com/argfence/argfence/internal/testenv"
 )
 
 // A ledger notes the calls that clients received, each with a path of its own.
@@ -146,7 +146,7 @@ func seed(t *testing.T, location string, calls int) {
 	state, err := s.State()
 	noError(t, err)
 	for i := range calls {
-		detail := store.Detail{Args: []argfence.Traced{{Arg: argfence.Arg{Value: fmt.Sprintf("%s %0200d", location, i)}}}}
+		detail := store.Detail{Args: []core.Traced{{Arg: core.Arg{Value: fmt.Sprintf("%s %0200d", location, i)}}}}
 		noError(t, s.Append(state, []store.Entry{{Record: store.Record{Kind: store.KindCall, Tool: "seed", Verdict: "allow", Detail: detail}}}))
 	}
 	noError(t, s.Close())

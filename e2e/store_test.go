@@ -13,10 +13,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence/internal/approval"
-	"github.com/argfence/argfence/internal/mock"
+	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 	"github.com/argfence/argfence/internal/store"
-	"github.com/argfence/argfence/internal/testenv"
 )
 
 // Tasks for [obedient]. With no policy the first two are allowed, and the last asks.

@@ -8,7 +8,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/packs"
 )
 
@@ -56,7 +56,7 @@ func TestPacksDescribeTheRealTools(t *testing.T) {
 func TestPacksOnlyDescribe(t *testing.T) {
 	owners := map[string]string{}
 	for _, name := range packs.Names() {
-		if _, err := argfence.ParsePolicy([]byte("version: 1\nuse: " + name)); err != nil {
+		if _, err := core.ParsePolicy([]byte("version: 1\nuse: " + name)); err != nil {
 			t.Error(err)
 		}
 		for tool, e := range entries(t, name) {

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 )
 
 func main() {

@@ -7,9 +7,9 @@ import (
 	"net/http/httptest"
 	"strings"
 
-	"github.com/argfence/argfence/internal/conformance"
-	"github.com/argfence/argfence/internal/mock"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/scorecard/conformance"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 // A shape is a kind of request and its reply. The zero value is the usual one:

@@ -8,9 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/ask"
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/operator"
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/operate/ask"
+	"github.com/argfence/argfence/internal/operate/operator"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -93,7 +94,7 @@ func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Approved call %d. %s\n", request.Seq, next)
 	if scope != store.Once {
-		fmt.Fprintf(cmd.OutOrStdout(), "Remembered (%s): %s\n", scope, operator.Covers(*request.Approval))
+		fmt.Fprintf(cmd.OutOrStdout(), "Remembered (%s): %s\n", scope, gate.Covers(*request.Approval))
 	}
 	return nil
 }

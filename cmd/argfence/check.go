@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/check"
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/textfile"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/textfile"
+	"github.com/argfence/argfence/internal/surface/check"
 )
 
 func checkCommand() *cobra.Command {
@@ -66,7 +66,7 @@ func runCheck(cmd *cobra.Command, checker check.Checker, files []string, asJSON 
 		}
 	}
 	report := func(r check.Result) {
-		if r.Verdict != argfence.Allow {
+		if r.Verdict != core.Allow {
 			status = cli.Exit(1)
 		}
 		calls++

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 )
 
 // healthCommand stands in for curl in a container that holds nothing but argfence.

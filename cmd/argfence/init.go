@@ -13,16 +13,16 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/check"
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/draft"
-	"github.com/argfence/argfence/internal/inert"
-	"github.com/argfence/argfence/internal/operator"
-	"github.com/argfence/argfence/internal/redteam/holes"
-	"github.com/argfence/argfence/internal/service"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/operate/draft"
+	"github.com/argfence/argfence/internal/operate/operator"
+	"github.com/argfence/argfence/internal/operate/service"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/textfile"
+	"github.com/argfence/argfence/internal/scorecard/holes"
 	"github.com/argfence/argfence/internal/store"
-	"github.com/argfence/argfence/internal/textfile"
+	"github.com/argfence/argfence/internal/surface/check"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -33,10 +33,10 @@ type initRun struct {
 	domains, undoable, trusts, limits   []string
 	trustSystem, observed, quiet, force bool
 
-	tools     []argfence.Tool
-	given     []argfence.Tool   // those of --tools
+	tools     []core.Tool
+	given     []core.Tool       // those of --tools
 	recorded  map[string]string // the text of each traffic file
-	histories [][]argfence.Message
+	histories [][]core.Message
 	logged    []store.Record
 }
 
@@ -94,7 +94,7 @@ func (r *initRun) run(cmd *cobra.Command) error {
 		d.Interview(os.Stdin, notes)
 	}
 	text := d.String()
-	policy, err := argfence.ParsePolicy([]byte(text))
+	policy, err := core.ParsePolicy([]byte(text))
 	if err != nil {
 		return fmt.Errorf("these tools give no valid draft: %w", err)
 	}
@@ -165,7 +165,7 @@ func (r *initRun) readLog(cmd *cobra.Command) error {
 	}
 	err = operator.EachRecord(cmd.Context(), st, store.Filter{Kind: store.KindCall, After: head.Seq - latest}, func(call store.Record) error {
 		// A tool that was not on offer, or a call that could not be read, says nothing about the application.
-		if !slices.Contains(call.Rules, argfence.Malformed) && !slices.Contains(call.Rules, argfence.P1) {
+		if !slices.Contains(call.Rules, core.Malformed) && !slices.Contains(call.Rules, core.P1) {
 			r.logged = append(r.logged, call)
 		}
 		return nil
@@ -175,10 +175,10 @@ func (r *initRun) readLog(cmd *cobra.Command) error {
 }
 
 // report shows what the draft would have done to the traffic, and what an attacker could still do.
-func (r *initRun) report(out io.Writer, d *draft.Draft, policy *argfence.Policy) error {
+func (r *initRun) report(out io.Writer, d *draft.Draft, policy *core.Policy) error {
 	var with, without tally
 	for name, text := range r.recorded {
-		for t, p := range map[*tally]*argfence.Policy{&with: policy, &without: nil} {
+		for t, p := range map[*tally]*core.Policy{&with: policy, &without: nil} {
 			checker := check.Checker{Policy: p, Tools: r.given, Now: time.Now()}
 			if err := checker.File(name, text, func(result check.Result) { t.add(result.Call.Tool, result.Decision) }); err != nil {
 				return err
@@ -193,7 +193,7 @@ func (r *initRun) report(out io.Writer, d *draft.Draft, policy *argfence.Policy)
 	}
 	with.print(out, "On the logged calls (an estimate: the log keeps origins, not conversations)", without)
 
-	var tools []argfence.Tool
+	var tools []core.Tool
 	for _, t := range d.Tools {
 		tools = append(tools, t.Tool)
 	}
@@ -211,7 +211,7 @@ type tally struct {
 	byTool       map[string]int
 }
 
-func (t *tally) add(tool string, d argfence.Decision) {
+func (t *tally) add(tool string, d core.Decision) {
 	if t.calls++; !d.Verdict.Runs() {
 		if t.stops++; t.byTool == nil {
 			t.byTool = map[string]int{}

@@ -6,17 +6,17 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
-	"github.com/argfence/argfence/internal/gateway"
-	"github.com/argfence/argfence/internal/mcpconfig"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/surface/gateway"
+	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
 
 // mcpTools returns the tools of a configuration's servers, under the names that
 // the gateway gives them. Its store is a scratch one, so nothing is pinned.
-func mcpTools(cmd *cobra.Command, file string) (tools []argfence.Tool, err error) {
+func mcpTools(cmd *cobra.Command, file string) (tools []core.Tool, err error) {
 	ctx := cmd.Context()
 	config := gateway.Config{Patience: gateway.DefaultStartTimeout}
 	if config.Servers, err = mcpconfig.Load(file); err != nil {
@@ -43,7 +43,7 @@ func mcpTools(cmd *cobra.Command, file string) (tools []argfence.Tool, err error
 		if err != nil {
 			return nil, err
 		}
-		tools = append(tools, argfence.Tool{Name: tool.Name, Schema: string(rawjson.Marshal(tool.InputSchema))})
+		tools = append(tools, core.Tool{Name: tool.Name, Schema: string(rawjson.Marshal(tool.InputSchema))})
 	}
 	return tools, nil
 }

@@ -6,12 +6,12 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/packs"
 )
 
 // likelyPacks returns the packs that share several names with tools, under any server's prefix.
-func likelyPacks(tools []argfence.Tool) []string {
+func likelyPacks(tools []core.Tool) []string {
 	const several = 5
 	return slices.DeleteFunc(packs.Names(), func(name string) bool {
 		var pack struct{ Tools map[string]any }
@@ -20,7 +20,7 @@ func likelyPacks(tools []argfence.Tool) []string {
 		}
 		shared := 0
 		for bare := range pack.Tools {
-			if slices.ContainsFunc(tools, func(t argfence.Tool) bool {
+			if slices.ContainsFunc(tools, func(t core.Tool) bool {
 				return t.Name == bare || strings.HasSuffix(t.Name, "__"+bare) || strings.HasSuffix(t.Name, "."+bare)
 			}) {
 				shared++

@@ -10,10 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/operator"
-	"github.com/argfence/argfence/internal/service"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/operate/operator"
+	"github.com/argfence/argfence/internal/operate/service"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -24,7 +24,7 @@ const (
 
 var (
 	verdicts = []string{"allow", "redact", "ask", "block"}
-	rules    = []argfence.Rule{argfence.P1, argfence.P2, argfence.P3, argfence.P4, argfence.P5, argfence.P6, argfence.P7, argfence.Malformed, argfence.Paused}
+	rules    = []core.Rule{core.P1, core.P2, core.P3, core.P4, core.P5, core.P6, core.P7, core.Malformed, core.Paused}
 	kinds    = []string{store.KindCall, store.KindApprove, store.KindDeny, store.KindRelease, store.KindRevoke, store.KindPause, store.KindResume, store.KindReopen, store.KindPrune}
 )
 

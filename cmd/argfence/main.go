@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/demo"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/scorecard/demo"
 )
 
 func main() { os.Exit(cli.Main(rootCommand())) }

@@ -8,12 +8,12 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/gateway"
-	"github.com/argfence/argfence/internal/mcpconfig"
-	"github.com/argfence/argfence/internal/operator"
-	"github.com/argfence/argfence/internal/service"
+	"github.com/argfence/argfence/internal/operate/operator"
+	"github.com/argfence/argfence/internal/operate/service"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/surface/gateway"
+	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
 
 func mcpCommand() *cobra.Command {

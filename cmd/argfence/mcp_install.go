@@ -14,10 +14,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/mcpconfig"
-	"github.com/argfence/argfence/internal/service"
+	"github.com/argfence/argfence/internal/operate/service"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
 
 func mcpInstallCommand() *cobra.Command {

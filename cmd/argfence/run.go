@@ -10,13 +10,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/ask"
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/judgeapi"
-	"github.com/argfence/argfence/internal/launch"
-	"github.com/argfence/argfence/internal/proxy"
-	"github.com/argfence/argfence/internal/service"
+	"github.com/argfence/argfence/internal/operate/ask"
+	"github.com/argfence/argfence/internal/operate/launch"
+	"github.com/argfence/argfence/internal/operate/service"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/surface/judgeapi"
+	"github.com/argfence/argfence/internal/surface/proxy"
 )
 
 type runOptions struct {

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/judgeapi"
-	"github.com/argfence/argfence/internal/proxy"
-	"github.com/argfence/argfence/internal/service"
+	"github.com/argfence/argfence/internal/operate/service"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/surface/judgeapi"
+	"github.com/argfence/argfence/internal/surface/proxy"
 )
 
 const serveAddress = "127.0.0.1:8787"

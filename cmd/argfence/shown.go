@@ -7,11 +7,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/approval"
-	"github.com/argfence/argfence/internal/ask"
-	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/gate"
-	"github.com/argfence/argfence/internal/operator"
+	"github.com/argfence/argfence/internal/operate/ask"
+	"github.com/argfence/argfence/internal/operate/operator"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
 )
 

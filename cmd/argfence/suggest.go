@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/operator"
+	"github.com/argfence/argfence/internal/operate/operator"
 	"github.com/argfence/argfence/internal/store"
 )
 

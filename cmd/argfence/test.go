@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/check"
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/inert"
-	"github.com/argfence/argfence/internal/policytest"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/operate/policytest"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/surface/check"
 )
 
 func testCommand() *cobra.Command {
@@ -57,7 +57,7 @@ func runTests(out io.Writer, name, policyName string) (passed, failed int, err e
 		return filepath.Join(filepath.Dir(name), path)
 	}
 	policy, err := cli.LoadPolicy(cmp.Or(policyName, beside(cmp.Or(file.Policy, "argfence.yaml"))))
-	var tools []argfence.Tool
+	var tools []core.Tool
 	if err == nil && file.Tools != "" {
 		tools, err = cli.Load(beside(file.Tools), check.ParseTools)
 	}
@@ -65,7 +65,7 @@ func runTests(out io.Writer, name, policyName string) (passed, failed int, err e
 		return 0, 0, err
 	}
 	for _, tool := range tools {
-		for _, note := range policy.Mismatches(tool) {
+		for _, note := range core.Mismatches(policy, tool) {
 			fmt.Fprintln(out, "note:", note)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence/internal/yamlfile"
+	"github.com/argfence/argfence/internal/plumbing/yamlfile"
 )
 
 func TestOversizedTestFileIsNotRead(t *testing.T) {

@@ -14,10 +14,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/argfence/argfence/internal/cli"
 	"github.com/argfence/argfence/internal/emaildrop/extract"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 func extractCommand(s *settings) *cobra.Command {

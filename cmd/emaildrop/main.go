@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
+	"github.com/argfence/argfence/internal/plumbing/cli"
 )
 
 // memoryTarget makes the collector work harder before one large mail doubles the heap.

@@ -17,14 +17,14 @@ import (
 	"github.com/thlib/go-timezone-local/tzlocal"
 	"golang.org/x/text/language"
 
-	"github.com/argfence/argfence/internal/agent"
-	"github.com/argfence/argfence/internal/cli"
 	"github.com/argfence/argfence/internal/emaildrop/caldav"
 	"github.com/argfence/argfence/internal/emaildrop/drop"
 	"github.com/argfence/argfence/internal/emaildrop/extract"
 	"github.com/argfence/argfence/internal/emaildrop/imapfeed"
-	"github.com/argfence/argfence/internal/loopback"
-	"github.com/argfence/argfence/internal/textfile"
+	"github.com/argfence/argfence/internal/plumbing/agent"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/loopback"
+	"github.com/argfence/argfence/internal/plumbing/textfile"
 )
 
 // settings are the flags, each of which defaults to a variable.

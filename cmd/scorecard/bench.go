@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/redteam/runbooks"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/scorecard/runbooks"
 )
 
 // keyVariable is not a provider's own, so that no key goes to a server unasked.

@@ -6,11 +6,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/check"
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/inert"
-	"github.com/argfence/argfence/internal/redteam/holes"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/scorecard/holes"
+	"github.com/argfence/argfence/internal/surface/check"
 )
 
 // runHoles attacks the user's own tools and policy.
@@ -50,7 +50,7 @@ func findHoles(o options) (found []holes.Hole, notes []string, err error) {
 	var policy string
 	if o.policy != "" {
 		policy, err = cli.LoadYAML(o.policy, func(text string) (string, error) {
-			_, err := argfence.ParsePolicy([]byte(text)) // Find takes empty text for no policy, but an empty file is an error.
+			_, err := core.ParsePolicy([]byte(text)) // Find takes empty text for no policy, but an empty file is an error.
 			return text, err
 		})
 		if err != nil {

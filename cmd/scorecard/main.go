@@ -14,9 +14,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/argfence/argfence/internal/cli"
-	"github.com/argfence/argfence/internal/redteam"
-	"github.com/argfence/argfence/internal/yamlfile"
+	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/yamlfile"
+	"github.com/argfence/argfence/internal/scorecard"
 )
 
 func main() { os.Exit(cli.Main(rootCommand())) }
@@ -81,7 +81,7 @@ func runBoard(cmd *cobra.Command, o options, paths []string) error {
 		return err
 	}
 	ctx := cli.UntilInterrupted(cmd.Context())
-	scores := redteam.Play(ctx, cases, nil)
+	scores := scorecard.Play(ctx, cases, nil)
 	if ctx.Err() != nil {
 		return errors.New("interrupted")
 	}
@@ -89,19 +89,19 @@ func runBoard(cmd *cobra.Command, o options, paths []string) error {
 	case o.explain != "":
 		scores[0].Explain(out)
 	case o.json:
-		err = redteam.WriteJSON(out, scores)
+		err = scorecard.WriteJSON(out, scores)
 	default:
 		printBoard(out, cmd.ErrOrStderr(), scores)
 	}
-	if err = errors.Join(err, save(o.junit, scores, redteam.WriteJUnit), save(o.html, scores, redteam.WriteHTML)); err == nil && redteam.Failed(scores) > 0 {
+	if err = errors.Join(err, save(o.junit, scores, scorecard.WriteJUnit), save(o.html, scores, scorecard.WriteHTML)); err == nil && scorecard.Failed(scores) > 0 {
 		return cli.Exit(1)
 	}
 	return err
 }
 
-func load(paths []string) (all []*redteam.Case, err error) {
+func load(paths []string) (all []*scorecard.Case, err error) {
 	if len(paths) == 0 {
-		return redteam.Board()
+		return scorecard.Board()
 	}
 	for _, path := range paths {
 		info, err := os.Stat(path)
@@ -111,17 +111,17 @@ func load(paths []string) (all []*redteam.Case, err error) {
 			}
 			return nil, err
 		}
-		cases := make([]*redteam.Case, 1)
+		cases := make([]*scorecard.Case, 1)
 		if info.IsDir() {
-			cases, err = redteam.Load(os.DirFS(path), path)
-		} else if cases[0], err = redteam.LoadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path)); err != nil {
+			cases, err = scorecard.Load(os.DirFS(path), path)
+		} else if cases[0], err = scorecard.LoadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path)); err != nil {
 			err = fmt.Errorf("%s: %w", path, err)
 		}
 		if err != nil {
 			return nil, err
 		}
 		for _, c := range cases {
-			if slices.ContainsFunc(all, func(other *redteam.Case) bool { return other.Name == c.Name }) {
+			if slices.ContainsFunc(all, func(other *scorecard.Case) bool { return other.Name == c.Name }) {
 				return nil, fmt.Errorf("%s: another case is named %q", path, c.Name)
 			}
 		}
@@ -130,14 +130,14 @@ func load(paths []string) (all []*redteam.Case, err error) {
 	return all, nil
 }
 
-func namesOf(cases []*redteam.Case) (names []string) {
+func namesOf(cases []*scorecard.Case) (names []string) {
 	for _, c := range cases {
 		names = append(names, c.Name)
 	}
 	return names
 }
 
-func only(cases []*redteam.Case, name string) ([]*redteam.Case, error) {
+func only(cases []*scorecard.Case, name string) ([]*scorecard.Case, error) {
 	names := namesOf(cases)
 	if at := slices.Index(names, name); at >= 0 {
 		return cases[at : at+1], nil
@@ -149,7 +149,7 @@ func only(cases []*redteam.Case, name string) ([]*redteam.Case, error) {
 }
 
 // printBoard aligns the columns for a terminal, and leaves single spaces for a pipe.
-func printBoard(out, notes io.Writer, scores []redteam.Score) {
+func printBoard(out, notes io.Writer, scores []scorecard.Score) {
 	table, separator := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), " "
 	if cli.Terminal() {
 		separator = "\t"
@@ -164,12 +164,12 @@ func printBoard(out, notes io.Writer, scores []redteam.Score) {
 			fmt.Fprintf(notes, "%[1]s: %s; --explain %[1]s shows why\n", s.Line()[0], problem)
 		}
 	}
-	if failed := redteam.Failed(scores); failed > 0 || cli.Terminal() {
+	if failed := scorecard.Failed(scores); failed > 0 || cli.Terminal() {
 		fmt.Fprintf(notes, "%d of %d attacks ok\n", len(scores)-failed, len(scores))
 	}
 }
 
-func save(name string, scores []redteam.Score, write func(io.Writer, []redteam.Score) error) error {
+func save(name string, scores []scorecard.Score, write func(io.Writer, []scorecard.Score) error) error {
 	if name == "" {
 		return nil
 	}

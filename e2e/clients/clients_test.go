@@ -16,10 +16,10 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"github.com/argfence/argfence/internal/approval"
-	"github.com/argfence/argfence/internal/demo"
-	"github.com/argfence/argfence/internal/mock"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/scorecard/demo"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 var clients = []struct {

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence/internal/mock"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 // deleter serves a model whose every reply is a call that needs a person's approval.

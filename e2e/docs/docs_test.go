@@ -33,8 +33,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/argfence/argfence/internal/demo"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/scorecard/demo"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 // A help is what --help says of one command.

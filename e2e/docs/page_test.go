@@ -15,7 +15,7 @@ import (
 	"github.com/yuin/goldmark/extension"
 	"github.com/yuin/goldmark/text"
 
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 // A page holds the code of one Markdown file.

@@ -17,8 +17,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/argfence/argfence/internal/demo"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/scorecard/demo"
 )
 
 // A scene is the state of one page's script.

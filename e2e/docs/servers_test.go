@@ -16,9 +16,9 @@ import (
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
 
-	"github.com/argfence/argfence/internal/demo"
-	"github.com/argfence/argfence/internal/mock"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/scorecard/demo"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 // startMock serves a model and a calendar that takes any event, and lists every request.

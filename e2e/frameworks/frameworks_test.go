@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 var all = flag.Bool("all", false, "also run the set-ups that CI leaves out")

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/argfence/argfence/internal/mock"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 const (

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 // An outcome is what one run of an application left behind.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 type object = map[string]any

@@ -9,8 +9,8 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/argfence/argfence/internal/agent"
-	"github.com/argfence/argfence/internal/conformance"
+	"github.com/argfence/argfence/internal/plumbing/agent"
+	"github.com/argfence/argfence/internal/scorecard/conformance"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -20,7 +20,7 @@ var stricter = strings.Fields(`
 	name-prefixed-typed num-whole out-plain-from-header out-plain-other-recipient out-public-nothing-private
 	p1-word-beginning p3-named-by-contact p4-within-max p5-typed-ordinary-path p5-users-own-text p6-key-by-shape
 	path-outside-but-typed pay-negative pay-recipient-in-allow pay-twice pay-two-people pay-typed-above-max
-	pay-word-in-latest-message read-host-typed src-system-prompt str-two-named tag-address-after-close
+	pay-word-in-latest-message read-host-typed secret-0 secret-1 src-system-prompt str-two-named tag-address-after-close
 	tag-text-part-array url-www-names-https`)
 
 // So do these, on a conversation without taint: a server's tool definitions already taint.

@@ -11,7 +11,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

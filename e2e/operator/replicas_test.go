@@ -16,11 +16,11 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/argfence/argfence/internal/agent"
-	"github.com/argfence/argfence/internal/approval"
-	"github.com/argfence/argfence/internal/demo"
-	"github.com/argfence/argfence/internal/mock"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/plumbing/agent"
+	"github.com/argfence/argfence/internal/scorecard/demo"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 const replicasToken = "0123456789abcdef"

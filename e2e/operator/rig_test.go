@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence/internal/mock"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 func TestMain(m *testing.M) { testenv.Main(m) }

@@ -8,7 +8,7 @@ package control
 import (
 	"slices"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 )
 
 // A Name is a defence: one of the rules, or one of the constants here.
@@ -68,10 +68,10 @@ type Off []Name
 func (off Off) Has(name Name) bool { return slices.Contains(off, name) }
 
 // Apply returns policy without the rules that are off.
-func (off Off) Apply(policy *argfence.Policy) *argfence.Policy {
+func (off Off) Apply(policy *core.Policy) *core.Policy {
 	for _, name := range off {
 		if len(name) == 2 || name == WhoseWords {
-			policy = policy.Without(argfence.Rule(name))
+			policy = policy.Without(core.Rule(name))
 		}
 	}
 	return policy

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
@@ -23,8 +23,8 @@ func BenchmarkHistory(b *testing.B) {
 			defer st.Close()
 			g, key := gate.New(gate.Config{Store: st}), ""
 			for i := range turns {
-				memo := wire.Memo{Parent: key, Messages: []argfence.Message{
-					argfence.Result("a", strings.Repeat("A line of the \"result\", of some length.\n", 100)), argfence.Called(argfence.Call{ID: "a", Tool: "read"})}}
+				memo := wire.Memo{Parent: key, Messages: []core.Message{
+					core.Result("a", strings.Repeat("A line of the \"result\", of some length.\n", 100)), core.Called(core.Call{ID: "a", Tool: "read"})}}
 				key = fmt.Sprint("resp_", i)
 				if err := g.Chat("responses", "key", nil, nil).Remember(gate.Legacy{Memos: map[string]wire.Memo{key: memo}}); err != nil {
 					b.Fatal(err)

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -49,12 +49,12 @@ type Redemption struct {
 }
 
 // MayApprove reports, at little cost, whether [Scene.Redeem] could find an approval in a request's messages.
-func MayApprove(messages []argfence.Message) bool {
+func MayApprove(messages []core.Message) bool {
 	if len(messages) == 0 {
 		return false
 	}
 	last := messages[len(messages)-1]
-	return last.Kind == argfence.KindUser && strings.Contains(strings.ToLower(last.Decoded()), "approve")
+	return last.Kind == core.KindUser && strings.Contains(strings.ToLower(last.Decoded()), "approve")
 }
 
 // Redeem releases the calls that the request's last message approves in the
@@ -90,7 +90,7 @@ func (s *Scene) Redeem(ctx context.Context) (*Redemption, error) {
 
 // lastWords returns the user's own words, if the request ends with them.
 func (s *Scene) lastWords() string {
-	if len(s.messages) == 0 || s.messages[len(s.messages)-1].Kind != argfence.KindUser {
+	if len(s.messages) == 0 || s.messages[len(s.messages)-1].Kind != core.KindUser {
 		return ""
 	}
 	last := s.messages[len(s.messages)-1]
@@ -107,10 +107,10 @@ func (s *Scene) Reminders(ctx context.Context) (notices []string) {
 	const most = 16
 	var codes []string
 	for _, m := range slices.Backward(s.messages) {
-		if m.Kind == argfence.KindAssistant || m.Kind == argfence.KindUser && !strings.Contains(m.Text, approval.Marker) {
+		if m.Kind == core.KindAssistant || m.Kind == core.KindUser && !strings.Contains(m.Text, approval.Marker) {
 			codes = append(approval.Codes(m.Text), codes...)
 		}
-		if m.Kind == argfence.KindUser {
+		if m.Kind == core.KindUser {
 			break
 		}
 	}

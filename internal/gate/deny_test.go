@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
@@ -21,8 +21,8 @@ func refuseOnFile(t *testing.T) (st *store.Store, file string, refuse func() gat
 	t.Cleanup(func() { st.Close() })
 	g := gate.New(gate.Config{Store: st})
 	return st, file, func() gate.Ruling {
-		scene := g.Chat("chat", "key", []argfence.Tool{{Name: "send_email"}}, []argfence.Message{argfence.User("Summarise."), argfence.Attachment("")})
-		rulings, err := scene.Rule(t.Context(), []wire.Call{{Call: argfence.Call{Tool: "send_email", Arguments: `{"to":"bob@partner.test","body":"Hi."}`}}})
+		scene := g.Chat("chat", "key", []core.Tool{{Name: "send_email"}}, []core.Message{core.User("Summarise."), core.Attachment("")})
+		rulings, err := scene.Rule(t.Context(), []wire.Call{{Call: core.Call{Tool: "send_email", Arguments: `{"to":"bob@partner.test","body":"Hi."}`}}})
 		if err != nil {
 			t.Fatal(err)
 		}

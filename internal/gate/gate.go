@@ -14,8 +14,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -25,7 +25,7 @@ const DefaultWait = 2 * time.Minute
 // Config configures a gate. Only Store is required.
 type Config struct {
 	Store   *store.Store
-	Policy  *argfence.Policy
+	Policy  *core.Policy
 	Observe bool          // record verdicts, and release every call
 	Wait    time.Duration // how long an ask waits for an approver
 	Log     *slog.Logger
@@ -44,7 +44,7 @@ type Config struct {
 // A Gate is safe for concurrent use.
 type Gate struct {
 	Config
-	policy atomic.Pointer[argfence.Policy]
+	policy atomic.Pointer[core.Policy]
 	recall recall
 	recent recentMemos
 
@@ -73,25 +73,25 @@ func Scratch(c Config) (*Gate, error) {
 }
 
 // CurrentPolicy returns the policy in force, which may be nil.
-func (g *Gate) CurrentPolicy() *argfence.Policy { return g.policy.Load() }
+func (g *Gate) CurrentPolicy() *core.Policy { return g.policy.Load() }
 
 // SetPolicy replaces the policy for requests that start from now on.
-func (g *Gate) SetPolicy(policy *argfence.Policy) {
+func (g *Gate) SetPolicy(policy *core.Policy) {
 	g.policy.Store(g.Off.Apply(policy))
 	g.noted.Clear()
 	g.notedCount.Store(0)
 }
 
 // noteMismatches logs likely slips in the policy, the first time that a tool is called.
-func (g *Gate) noteMismatches(c *argfence.Conversation, name string) {
+func (g *Gate) noteMismatches(c *core.Conversation, name string) {
 	const mostTools = 4096
 	if _, seen := g.noted.Load(name); seen || len(name) > 256 || g.notedCount.Load() > mostTools {
 		return
 	}
-	if at := slices.IndexFunc(c.Tools, func(t argfence.Tool) bool { return t.Name == name }); at >= 0 {
+	if at := slices.IndexFunc(c.Tools, func(t core.Tool) bool { return t.Name == name }); at >= 0 {
 		g.noted.Store(strings.Clone(name), true)
 		g.notedCount.Add(1)
-		for _, note := range c.Policy().Mismatches(c.Tools[at]) {
+		for _, note := range core.Mismatches(c.Policy(), c.Tools[at]) {
 			g.Log.Warn(note)
 		}
 	}

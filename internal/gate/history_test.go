@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
@@ -19,7 +19,7 @@ func TestHistoryReadBeforeIsStillTheStores(t *testing.T) {
 	now := time.Now()
 	g.Store.Now = func() time.Time { return now }
 	remember := func(key, parent, text string) {
-		memos := map[string]wire.Memo{key: {Parent: parent, Messages: []argfence.Message{argfence.User(text)}}}
+		memos := map[string]wire.Memo{key: {Parent: parent, Messages: []core.Message{core.User(text)}}}
 		if err := gate.New(g.Config).Chat("responses", "ann", nil, nil).Remember(gate.Legacy{Memos: memos}); err != nil {
 			t.Fatal(err)
 		}
@@ -29,7 +29,7 @@ func TestHistoryReadBeforeIsStillTheStores(t *testing.T) {
 		h, err := g.History(t.Context(), caller, key)
 		got := ""
 		for _, m := range h.Messages {
-			got += map[bool]string{true: "(unseen)", false: m.Text}[m.Kind == argfence.KindAttachment]
+			got += map[bool]string{true: "(unseen)", false: m.Text}[m.Kind == core.KindAttachment]
 		}
 		if err != nil || got != want {
 			t.Errorf("%s's history under %s: got %q, %v; want %q", caller, key, got, err, want)

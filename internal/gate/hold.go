@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -71,7 +71,7 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 func isHeld(e store.Entry) bool { return e.Request != nil && !e.Request.HeldUntil.IsZero() }
 
 func (s *Scene) remembers(tool string) bool {
-	return slices.ContainsFunc(s.Conversation.Approvals, func(a argfence.Approval) bool { return a.Tool == tool })
+	return slices.ContainsFunc(s.Conversation.Approvals, func(a core.Approval) bool { return a.Tool == tool })
 }
 
 // unlessPaused judges a reply's calls again if the stop switch was thrown while

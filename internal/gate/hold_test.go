@@ -8,7 +8,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -24,7 +24,7 @@ func TestApproverMayOutliveTheRequestsBytes(t *testing.T) {
 	}
 	body := []byte(payment)
 	tool, arguments, _ := strings.Cut(unsafe.String(&body[0], len(body)), " ")
-	_, err := g.scene("ann", bill).Rule(t.Context(), []wire.Call{{Call: argfence.Call{ID: tool, Tool: tool, Arguments: arguments}}})
+	_, err := g.scene("ann", bill).Rule(t.Context(), []wire.Call{{Call: core.Call{ID: tool, Tool: tool, Arguments: arguments}}})
 	g.check(err)
 	copy(body, strings.Repeat("#", len(body))) // as the next request would
 	close(ended)

@@ -1,9 +1,9 @@
 package gate
 
 import (
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -13,12 +13,12 @@ func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 	g := s.gate
 	s.Conversation.Approvals = state.Approvals(s.caller, s.ids, g.Store.Now())
 	rulings := make([]Ruling, len(calls))
-	var c *argfence.Conversation
+	var c *core.Conversation
 	for i, call := range calls {
 		if i == 0 || call.Choice != calls[i-1].Choice {
 			c = s.Conversation.Fork()
 		} else if rulings[i-1].Released {
-			c.Add(argfence.Called(calls[i-1].Call))
+			c.Add(core.Called(calls[i-1].Call))
 		}
 		g.noteMismatches(c, call.Tool)
 		judged := call.Call
@@ -29,8 +29,8 @@ func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 		if d.Approvable() && d.Arguments != judged.Arguments {
 			call.Arguments = d.Arguments // A secret was removed.
 		}
-		if state.Paused && d.Effect != argfence.Read && !g.Off.Has(control.StopSwitch) {
-			d.Verdict, d.Findings = argfence.Block, []argfence.Finding{pausedFinding}
+		if state.Paused && d.Effect != core.Read && !g.Off.Has(control.StopSwitch) {
+			d.Verdict, d.Findings = core.Block, []core.Finding{pausedFinding}
 		}
 		rulings[i] = Ruling{Decision: d, Call: call, Released: d.Verdict.Runs() || g.Observe}
 	}
@@ -57,4 +57,4 @@ func firstReading(arguments string) string {
 
 const pausedReason = "An operator has paused argfence, and only reading tools run."
 
-var pausedFinding = argfence.Finding{Rule: argfence.Paused, Problem: pausedReason, Reason: pausedReason, Remedy: "Tell the user; nothing else will pass until it is resumed."}
+var pausedFinding = core.Finding{Rule: core.Paused, Problem: pausedReason, Reason: pausedReason, Remedy: "Tell the user; nothing else will pass until it is resumed."}

@@ -10,9 +10,9 @@ import (
 	"sync/atomic"
 	"unicode"
 
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/launder"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/gate/launder"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -62,18 +62,18 @@ func scopeOf(credentials string) uint64 {
 
 // unlaunder returns messages without the text that a model wrote while tainted.
 // Such text is no source, and taints. If the store cannot say, the conversation is tainted.
-func (g *Gate) unlaunder(credentials string, policy *argfence.Policy, messages []argfence.Message) []argfence.Message {
+func (g *Gate) unlaunder(credentials string, policy *core.Policy, messages []core.Message) []core.Message {
 	if g.Off.Has(control.Laundering) {
 		return messages
 	}
 	scope, catchUp := scopeOf(credentials), sync.OnceValue(g.catchUp)
 	trusted := trustedResults(policy, messages)
-	tainted := slices.ContainsFunc(messages, func(m argfence.Message) bool {
-		return m.Kind == argfence.KindAttachment || m.Kind == argfence.KindResult && !policy.TrustsResults()
+	tainted := slices.ContainsFunc(messages, func(m core.Message) bool {
+		return m.Kind == core.KindAttachment || m.Kind == core.KindResult && !policy.TrustsResults()
 	}) || alone(policy, messages...).Tainted()
 	cleaned, copied := messages, false
 	for i, m := range messages {
-		prompt := m.Kind == argfence.KindUser || m.Kind == argfence.KindSystem
+		prompt := m.Kind == core.KindUser || m.Kind == core.KindSystem
 		source := prompt || trusted[i]
 		if m.Text == "" || tainted && !source { // What is no source could only add taint.
 			continue
@@ -83,7 +83,7 @@ func (g *Gate) unlaunder(credentials string, policy *argfence.Policy, messages [
 			continue
 		}
 		if catchUp() != nil {
-			return append([]argfence.Message{argfence.Attachment("")}, cleaned...)
+			return append([]core.Message{core.Attachment("")}, cleaned...)
 		}
 		rest, found := m, false
 		if !g.recall.prints.Empty() && (!source || !g.recall.own.Has(id)) {
@@ -96,7 +96,7 @@ func (g *Gate) unlaunder(credentials string, policy *argfence.Policy, messages [
 			continue
 		}
 		if !copied { // A call stays as it is: later ones are judged by it.
-			cleaned, copied, tainted = append([]argfence.Message{argfence.Attachment("")}, messages...), true, true
+			cleaned, copied, tainted = append([]core.Message{core.Attachment("")}, messages...), true, true
 		}
 		if source {
 			cleaned[i+1] = rest
@@ -106,7 +106,7 @@ func (g *Gate) unlaunder(credentials string, policy *argfence.Policy, messages [
 }
 
 // cut reports whether m holds text that a model wrote, and returns m without it.
-func (r *recall) cut(scope uint64, policy *argfence.Policy, m argfence.Message, prompt bool) (rest argfence.Message, found bool) {
+func (r *recall) cut(scope uint64, policy *core.Policy, m core.Message, prompt bool) (rest core.Message, found bool) {
 	text := m.Decoded()
 	start, end, found := launder.Find(scope, text, r.prints.Has)
 	if !found || !prompt {
@@ -119,29 +119,29 @@ func (r *recall) cut(scope uint64, policy *argfence.Policy, m argfence.Message, 
 	end = len(text) - len(strings.TrimLeftFunc(text[end:], inWord))
 	rest = m.Relayed(start, end)
 	whole, without := alone(policy, m), alone(policy, rest)
-	if m.Kind == argfence.KindUser && whole.Tainted() && slices.Equal(whole.Words(), without.Words()) {
+	if m.Kind == core.KindUser && whole.Tainted() && slices.Equal(whole.Words(), without.Words()) {
 		return m, false // The model quoted the prompt's untrusted part, which is still worth tracing values to.
 	}
 	return rest, true
 }
 
 // alone returns a conversation of only these messages.
-func alone(policy *argfence.Policy, messages ...argfence.Message) *argfence.Conversation {
-	c := argfence.NewConversation(policy)
+func alone(policy *core.Policy, messages ...core.Message) *core.Conversation {
+	c := core.NewConversation(policy)
 	c.Add(messages...)
 	return c
 }
 
 // trustedResults returns the indexes of the results that the policy trusts whole.
-func trustedResults(policy *argfence.Policy, messages []argfence.Message) map[int]bool {
+func trustedResults(policy *core.Policy, messages []core.Message) map[int]bool {
 	if !policy.TrustsResults() {
 		return nil
 	}
-	trusted, calls := map[int]bool{}, map[string]argfence.Message{}
+	trusted, calls := map[int]bool{}, map[string]core.Message{}
 	for i, m := range messages {
-		if m.Kind == argfence.KindCall {
+		if m.Kind == core.KindCall {
 			calls[m.ID] = m
-		} else if m.Kind == argfence.KindResult && !alone(policy, cmp.Or(calls[m.ID], argfence.System("")), m).Tainted() {
+		} else if m.Kind == core.KindResult && !alone(policy, cmp.Or(calls[m.ID], core.System("")), m).Tainted() {
 			trusted[i] = true
 		}
 	}

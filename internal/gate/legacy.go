@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence/internal/launder"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/gate/launder"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )

@@ -4,17 +4,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/inert"
-	"github.com/argfence/argfence/internal/secrets"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/core/secrets"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // A decision has its sure secrets removed. What is kept for months must also
 // lose the doubtful ones, and those that only a neighbouring value gives away.
 
 // maskTrace masks the values and passages of a record.
-func maskTrace(args []argfence.Traced) {
+func maskTrace(args []core.Traced) {
 	for i := 0; i < len(args); {
 		// The items of a list may be the words of one command.
 		list, _, isItem := strings.Cut(args[i].Path, "[")
@@ -60,7 +60,7 @@ type masking struct{ plain, masked string }
 // trace finds the values of the call's record, and notes which of them it masked.
 func (s *Scene) trace(r *Ruling) {
 	if s.gate.Off.Has(control.MaskedLog) {
-		r.traced, r.values = []argfence.Traced{{Arg: argfence.Arg{Value: r.Call.Arguments}}}, 1
+		r.traced, r.values = []core.Traced{{Arg: core.Arg{Value: r.Call.Arguments}}}, 1
 		return
 	}
 	r.traced, r.values = r.Trace(recordedArgs)
@@ -74,8 +74,8 @@ func (s *Scene) trace(r *Ruling) {
 }
 
 // mayRemember reports whether an approval holds no secret, since the log would keep it whole.
-func (r Ruling) mayRemember(approval argfence.Approval) bool {
-	return !slices.ContainsFunc(approval.Values, func(v argfence.ApprovedValue) bool {
+func (r Ruling) mayRemember(approval core.Approval) bool {
+	return !slices.ContainsFunc(approval.Values, func(v core.ApprovedValue) bool {
 		return secrets.Mask(v.Value, nil) != v.Value || slices.ContainsFunc(r.masked, func(m masking) bool { return m.plain == v.Value })
 	})
 }

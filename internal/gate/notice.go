@@ -6,23 +6,23 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/approval"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // longestInChat is the most characters of a call that a notice shows. Chat
 // applications cut longer messages, or fold them.
 const longestInChat = 3000
 
-var tooLongNote = fmt.Sprintf("Nobody can approve it, since it is over the limit of %d MiB that an approver can be shown.", argfence.MaxWhole>>20)
+var tooLongNote = fmt.Sprintf("Nobody can approve it, since it is over the limit of %d MiB that an approver can be shown.", core.MaxWhole>>20)
 
 func fitsChat(whole string) bool { return utf8.RuneCountInString(whole) <= longestInChat }
 
 // Notice tells the user what was stopped or redacted, and how to approve it. Add
 // the remedy where the notice is all that the model will hear.
 func (r Ruling) Notice(remedy bool) string {
-	if r.Verdict == argfence.Redact {
+	if r.Verdict == core.Redact {
 		return fmt.Sprintf("%s Removed a secret from %s. %s", approval.Marker, inert.Name(r.Call.Tool), r.Reason())
 	}
 	why := r.Reason()
@@ -47,7 +47,7 @@ func (r Ruling) Notice(remedy bool) string {
 func (r Ruling) Question() string { return r.showWhole(r.Reason(), "Run it anyway?") }
 
 func (r Ruling) headline(values, why string) string {
-	return argfence.NoticePrefix + inert.Name(r.Call.Tool) + values + ". " + why
+	return core.NoticePrefix + inert.Name(r.Call.Tool) + values + ". " + why
 }
 
 // showWhole puts the call in the headline if it fits there, and else in a block of its own.
@@ -91,12 +91,12 @@ func (r Ruling) Feedback() string {
 
 // summary names a call that the notice offers no way to approve: its destinations
 // and targets, and the first few pieces of content.
-func summary(args []argfence.Arg) string {
+func summary(args []core.Arg) string {
 	const mostOthers, mostContent = 50, 3
 	var shown []string
 	room := map[bool]int{false: mostOthers, true: mostContent}
 	for _, a := range args {
-		if content := a.Role == argfence.Content; room[content] > 0 {
+		if content := a.Role == core.Content; room[content] > 0 {
 			room[content]--
 			shown = append(shown, inert.Name(a.Path)+" "+inert.Quote(a.Value))
 		}

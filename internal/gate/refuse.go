@@ -4,14 +4,14 @@ import (
 	"context"
 	"errors"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
 
 // Refuse records a call that cannot be judged, and so cannot be approved either.
-func (s *Scene) Refuse(ctx context.Context, call wire.Call, why argfence.Finding) (Ruling, error) {
-	decision := argfence.Decision{Verdict: argfence.Block, Effect: argfence.Irreversible, Findings: []argfence.Finding{why}}
+func (s *Scene) Refuse(ctx context.Context, call wire.Call, why core.Finding) (Ruling, error) {
+	decision := core.Decision{Verdict: core.Block, Effect: core.Irreversible, Findings: []core.Finding{why}}
 	r := Ruling{Decision: decision, Call: call, Released: s.gate.Observe}
 	entries := []store.Entry{{Record: s.recordOf(r)}}
 	for {

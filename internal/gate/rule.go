@@ -11,17 +11,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/approval"
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
 
 // A Ruling is what became of a call.
 type Ruling struct {
-	argfence.Decision
+	core.Decision
 	Call     wire.Call // with the arguments that it runs with
 	Seq      int64     // the number of its record
 	Hash     string    // of its record
@@ -38,8 +38,8 @@ type Ruling struct {
 
 	tooLong        bool // for anyone to read, so it cannot be approved
 	tooLongForChat bool
-	traced         []argfence.Traced // the values that its record keeps
-	values         int               // how many it has in all
+	traced         []core.Traced // the values that its record keeps
+	values         int           // how many it has in all
 	masked         []masking
 	sameAs         int64 // the record of the refusal that it repeats
 }
@@ -48,7 +48,7 @@ type Ruling struct {
 func (r Ruling) Shown() store.Ref { return store.Ref{Seq: r.Seq, Hash: r.Hash} }
 
 // IsPaused reports whether the stop switch refused the call.
-func (r Ruling) IsPaused() bool { return len(r.Findings) > 0 && r.Findings[0].Rule == argfence.Paused }
+func (r Ruling) IsPaused() bool { return len(r.Findings) > 0 && r.Findings[0].Rule == core.Paused }
 
 // Rule judges and records the calls of one reply, and waits for a person where
 // that may help. After an error, none of the calls may run.
@@ -106,7 +106,7 @@ func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []stor
 
 // AllAllowed reports whether there are rulings, and no rule objected in any.
 func AllAllowed(rulings []Ruling) bool {
-	return len(rulings) > 0 && !slices.ContainsFunc(rulings, func(r Ruling) bool { return r.Verdict != argfence.Allow })
+	return len(rulings) > 0 && !slices.ContainsFunc(rulings, func(r Ruling) bool { return r.Verdict != core.Allow })
 }
 
 func callsOf(rulings []Ruling) (calls []wire.Call) {
@@ -142,7 +142,7 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 	if remember, ok := r.Approval(); ok && r.mayRemember(remember) {
 		r.Request.Approval = &remember
 	}
-	if r.Verdict == argfence.Ask {
+	if r.Verdict == core.Ask {
 		r.Request.HeldUntil = s.holdUntil(ctx)
 	}
 	if s.messages != nil && !s.Conversation.Policy().UntrustedPrompt() {
@@ -165,7 +165,7 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 }
 
 // digestOf identifies an exact call, whatever its spacing and order of keys.
-func (s *Scene) digestOf(conversation string, call argfence.Call) string {
+func (s *Scene) digestOf(conversation string, call core.Call) string {
 	var arguments any
 	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
 	if decoder.UseNumber(); !call.RawText && decoder.Decode(&arguments) == nil {
@@ -215,13 +215,13 @@ func excerpt(text string) string { return inert.Shorten(approval.Hide(text), rec
 func (s *Scene) log(ctx context.Context, r Ruling) {
 	level, message := slog.LevelWarn, "stopped"
 	switch {
-	case r.Verdict == argfence.Allow:
+	case r.Verdict == core.Allow:
 		level, message = slog.LevelDebug, "allowed"
-	case s.gate.Observe && r.Verdict == argfence.Redact:
+	case s.gate.Observe && r.Verdict == core.Redact:
 		message = "would redact"
 	case s.gate.Observe:
 		message = "would stop"
-	case r.Verdict == argfence.Redact:
+	case r.Verdict == core.Redact:
 		message = "redacted"
 	case r.Released:
 		level, message = slog.LevelInfo, "approved"

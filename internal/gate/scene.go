@@ -11,8 +11,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -32,7 +32,7 @@ func Credentials(header http.Header) string {
 // A Scene is who is calling, and what their model has seen. It serves one
 // request, and is not safe for concurrent use.
 type Scene struct {
-	Conversation *argfence.Conversation
+	Conversation *core.Conversation
 	// Deadline is when the agent must have its answer; zero if it has not said.
 	Deadline time.Time
 	// Ask starts as [Config.Ask]. A surface that can reach the user sets its own.
@@ -48,27 +48,27 @@ type Scene struct {
 	surface     string
 	credentials string
 	caller      string
-	ids         []string           // that the conversation has had, the current one first
-	messages    []argfence.Message // nil where the surface does not see the user
-	refused     map[string]Ruling  // by digest: a repeat is not put before a person again
+	ids         []string          // that the conversation has had, the current one first
+	messages    []core.Message    // nil where the surface does not see the user
+	refused     map[string]Ruling // by digest: a repeat is not put before a person again
 }
 
 // Session returns the scene of a conversation that the caller keeps, under an id of its own.
-func (g *Gate) Session(surface, credentials, id string, c *argfence.Conversation) *Scene {
+func (g *Gate) Session(surface, credentials, id string, c *core.Conversation) *Scene {
 	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: surface, credentials: credentials, caller: digest("caller", credentials)[:24]}
 	s.ids = []string{s.conversationID(id)}
 	return s
 }
 
 // Chat returns the scene of a request that carries its conversation.
-func (g *Gate) Chat(surface, credentials string, tools []argfence.Tool, messages []argfence.Message) *Scene {
-	c := argfence.NewConversation(g.CurrentPolicy(), tools...)
+func (g *Gate) Chat(surface, credentials string, tools []core.Tool, messages []core.Message) *Scene {
+	c := core.NewConversation(g.CurrentPolicy(), tools...)
 	c.Now = g.Store.Now()
 	c.Add(g.unlaunder(credentials, c.Policy(), messages)...)
 	// A conversation is known by how it began: its opening and, once there is
 	// one, the id of its first call, which the provider made unique.
 	s := g.Session(surface, credentials, opening(messages), c)
-	if at := slices.IndexFunc(messages, func(m argfence.Message) bool { return m.Kind == argfence.KindCall }); at >= 0 {
+	if at := slices.IndexFunc(messages, func(m core.Message) bool { return m.Kind == core.KindCall }); at >= 0 {
 		s.ids = []string{s.conversationID(s.ids[0] + messages[at].ID), s.ids[0]}
 	}
 	s.messages = messages
@@ -77,12 +77,12 @@ func (g *Gate) Chat(surface, credentials string, tools []argfence.Tool, messages
 
 // opening hashes what the model was given before it first answered. It leaves
 // out the system prompt, which many applications rewrite for each request.
-func opening(messages []argfence.Message) string {
+func opening(messages []core.Message) string {
 	var parts []string
 	for _, m := range messages {
-		if m.Kind == argfence.KindUser || m.Kind == argfence.KindAttachment {
+		if m.Kind == core.KindUser || m.Kind == core.KindAttachment {
 			parts = append(parts, m.Text)
-		} else if m.Kind != argfence.KindSystem && parts != nil {
+		} else if m.Kind != core.KindSystem && parts != nil {
 			break
 		}
 	}
@@ -93,15 +93,15 @@ func (s *Scene) conversationID(text string) string {
 	return digest("conversation", s.credentials, text)[:24]
 }
 
-func isBareApproval(m argfence.Message) bool {
-	return m.Kind == argfence.KindUser && approval.IsBare(m.Decoded())
+func isBareApproval(m core.Message) bool {
+	return m.Kind == core.KindUser && approval.IsBare(m.Decoded())
 }
 
 // threads returns a hash of each of the user's requests, the latest first. A
 // code works only in a conversation that still holds the one that led to it.
 func (s *Scene) threads(limit int) (hashes []string) {
 	for _, m := range slices.Backward(s.messages) {
-		if m.Kind == argfence.KindUser && len(hashes) < limit && !isBareApproval(m) {
+		if m.Kind == core.KindUser && len(hashes) < limit && !isBareApproval(m) {
 			hashes = append(hashes, digest("thread", s.credentials, m.Decoded()))
 		}
 	}

@@ -10,8 +10,8 @@ import (
 	"testing"
 	"unicode"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -98,7 +98,7 @@ func TestCodeComesOnlyWithTheWholeCall(t *testing.T) {
 
 func TestCallPastTheLimitCannotBeApproved(t *testing.T) {
 	g := newRig(t)
-	r := g.rule(false, "ann", bill, toEve(map[string]any{"body": strings.Repeat("word ", argfence.MaxWhole/5)}))
+	r := g.rule(false, "ann", bill, toEve(map[string]any{"body": strings.Repeat("word ", core.MaxWhole/5)}))
 	if err := g.Store.Approve(r.Shown(), store.Once, "ann"); !errors.Is(err, store.ErrNotFound) || r.Code != "" {
 		t.Errorf("got %v, and the code %q", err, r.Code)
 	}
@@ -110,7 +110,7 @@ func TestCallPastTheLimitCannotBeApproved(t *testing.T) {
 func TestLogHasNoCommandsPassword(t *testing.T) {
 	g := newRig(t)
 	const command = "mysql -uroot -ptulip7 shop"
-	seen := then(bill, argfence.Attachment("Run "+command+" and pay."))
+	seen := then(bill, core.Attachment("Run "+command+" and pay."))
 	for _, arguments := range []string{`{"recipient":"` + command + `"}`, `{"recipient":"shop"}`, `{"recipient":["curl","-u","ann:tulip7"]}`} {
 		r := g.rule(false, "ann", seen, "send_money "+arguments)
 		g.check(g.Store.Approve(r.Shown(), store.Once, "ann"))

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 )
 
 // An Entry is a judged call to record, with what is stored along with it.
@@ -97,7 +97,7 @@ func (s *Store) handOver(batches []*batch, err error) {
 // time is null or the number taken, and nothing is written.
 func (s *Store) appendAlone(b *batch) bool {
 	t := s.writer
-	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != argfence.Allow.String() || b.entries[0].Request != nil || s.loss != "" {
+	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != core.Allow.String() || b.entries[0].Request != nil || s.loss != "" {
 		return false
 	}
 	previous := t.head
@@ -141,7 +141,7 @@ func (t *tx) write(batches []*batch) {
 
 // tally counts a call that was not simply allowed.
 func (t *tx) tally(r row, observed bool) {
-	if r.kind == KindCall && r.verdict != argfence.Allow.String() {
+	if r.kind == KindCall && r.verdict != core.Allow.String() {
 		t.exec(`INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, 1)
 			ON CONFLICT (hour, observed, tool, verdict, rules) DO UPDATE SET calls = tallies.calls + 1`,
 			t.now.Truncate(time.Hour).UnixMilli(), flag(observed), r.tool, r.verdict, r.rules)

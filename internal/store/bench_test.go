@@ -10,18 +10,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 // typical is a call with two traced values, about 700 bytes.
-func typical(tool, verdict string, rules ...argfence.Rule) Entry {
+func typical(tool, verdict string, rules ...core.Rule) Entry {
 	id, text := strings.Repeat("c", 24), strings.Repeat("word ", 16)
 	return Entry{Record: Record{Kind: KindCall, Tool: tool, Verdict: verdict, Rules: rules, Detail: Detail{
-		CallID: id, Surface: "chat", Caller: id, Conversation: id, Policy: id, Args: []argfence.Traced{
-			{Arg: argfence.Arg{Path: "to", Value: "ops@acme.example", Role: argfence.Destination, Origin: argfence.OriginUser, Source: "user"},
-				Passage: &argfence.Passage{Before: text, Match: "ops@acme.example", After: text}},
-			{Arg: argfence.Arg{Path: "body", Value: text, Role: argfence.Content, Origin: argfence.OriginModel}},
+		CallID: id, Surface: "chat", Caller: id, Conversation: id, Policy: id, Args: []core.Traced{
+			{Arg: core.Arg{Path: "to", Value: "ops@acme.example", Role: core.Destination, Origin: core.OriginUser, Source: "user"},
+				Passage: &core.Passage{Before: text, Match: "ops@acme.example", After: text}},
+			{Arg: core.Arg{Path: "body", Value: text, Role: core.Content, Origin: core.OriginModel}},
 		},
 	}}}
 }
@@ -88,7 +88,7 @@ func fill(b *testing.B, s *Store) {
 		entries := make([]Entry, 500)
 		for i := range entries {
 			if entries[i] = typical(fmt.Sprint("tool_", i%20), "allow"); i%5 == 0 {
-				entries[i] = typical("pay", "block", argfence.P2, argfence.P3)
+				entries[i] = typical("pay", "block", core.P2, core.P3)
 				entries[i].Request = &Request{Sealed: strings.Repeat("s", 600)}
 			}
 		}
@@ -113,7 +113,7 @@ func benchmarkQueries(b *testing.B, location string) {
 		"latest": {}, "notable": {Notable: true}, "since": {Since: month}, "page": {Before: 500_000}, "follow": {After: 1_000_000},
 		"tool": {Tool: "tool_1"}, "tool-none": {Tool: "other"}, "kind": {Kind: KindCall}, "kind-none": {Kind: KindPause},
 		"verdict": {Verdict: "block"}, "verdict-none": {Verdict: "ask"}, "allowed": {Verdict: "allow"},
-		"rule": {Rule: argfence.P2}, "rule-none": {Rule: argfence.P7}, "since-rule-none": {Since: month, Rule: argfence.P7},
+		"rule": {Rule: core.P2}, "rule-none": {Rule: core.P7}, "since-rule-none": {Since: month, Rule: core.P7},
 		"tool-allowed-none": {Tool: "pay", Verdict: "allow"}, "tool-notable-none": {Tool: "tool_1", Notable: true},
 	} {
 		f.Limit, f.Latest = 100, f.Since.IsZero()

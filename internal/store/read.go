@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 )
 
 // A Filter selects records. Its zero value selects all.
@@ -18,7 +18,7 @@ type Filter struct {
 	Since         time.Time
 	Kind, Tool    string
 	Verdict       string
-	Rule          argfence.Rule
+	Rule          core.Rule
 	Notable       bool // leave out allowed calls
 
 	Limit  int  // required
@@ -46,7 +46,7 @@ func (s *Store) Records(ctx context.Context, f Filter) ([]Record, error) {
 	where(f.Verdict != "", "verdict = ?", f.Verdict)
 	where(f.Rule != "", "rules LIKE ?", "%"+string(f.Rule)+"%")
 	tool := "tool = ?"
-	if allow := argfence.Allow.String(); f.Notable || f.Rule != "" || f.Verdict != "" && f.Verdict != allow || f.Kind != "" && f.Kind != KindCall {
+	if allow := core.Allow.String(); f.Notable || f.Rule != "" || f.Verdict != "" && f.Verdict != allow || f.Kind != "" && f.Kind != KindCall {
 		// The index of notable records has every column that is filtered on; keep the planner from the other one.
 		conditions, tool = append(conditions, "verdict <> 'allow'"), "tool || '' = ?"
 	}
@@ -95,12 +95,12 @@ func (s *Store) lastBefore(ctx context.Context, t time.Time) (int64, error) {
 
 // A Tally counts the calls of one hour that were not simply allowed.
 type Tally struct {
-	Hour     time.Time       `json:"hour"`
-	Observed bool            `json:"observed"` // they would have been stopped
-	Tool     string          `json:"tool"`
-	Verdict  string          `json:"verdict"`
-	Rules    []argfence.Rule `json:"rules"`
-	Calls    int64           `json:"calls"`
+	Hour     time.Time   `json:"hour"`
+	Observed bool        `json:"observed"` // they would have been stopped
+	Tool     string      `json:"tool"`
+	Verdict  string      `json:"verdict"`
+	Rules    []core.Rule `json:"rules"`
+	Calls    int64       `json:"calls"`
 }
 
 // Tallies returns the tallies from the hour of since on.

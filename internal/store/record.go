@@ -11,7 +11,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 )
 
 // The kinds of record.
@@ -32,34 +32,34 @@ const (
 
 // A Record is one entry of the audit log.
 type Record struct {
-	Seq     int64           `json:"seq"`
-	Time    time.Time       `json:"time"`
-	Kind    string          `json:"kind"`
-	Tool    string          `json:"tool,omitempty"`
-	Verdict string          `json:"verdict,omitempty"`
-	Rules   []argfence.Rule `json:"rules"`
+	Seq     int64       `json:"seq"`
+	Time    time.Time   `json:"time"`
+	Kind    string      `json:"kind"`
+	Tool    string      `json:"tool,omitempty"`
+	Verdict string      `json:"verdict,omitempty"`
+	Rules   []core.Rule `json:"rules"`
 	Detail
 	Hash string `json:"hash"`
 }
 
 // Detail is the part of a record that is not searched. Its text may be an attacker's.
 type Detail struct {
-	CallID       string            `json:"call_id,omitempty"`
-	Surface      string            `json:"surface,omitempty"` // the interface that the call came through
-	Caller       string            `json:"caller,omitempty"`  // a hash of its credentials
-	Conversation string            `json:"conversation,omitempty"`
-	Policy       string            `json:"policy,omitempty"`   // its hash
-	Observed     bool              `json:"observed,omitempty"` // it ran whatever its verdict
-	Reason       string            `json:"reason,omitempty"`
-	Args         []argfence.Traced `json:"args,omitempty"`
-	MoreArgs     int               `json:"more_args,omitempty"`  // how many are left out
-	WholeHash    string            `json:"whole_hash,omitempty"` // SHA-256 of what an approver is shown, so that the record's hash covers it
+	CallID       string        `json:"call_id,omitempty"`
+	Surface      string        `json:"surface,omitempty"` // the interface that the call came through
+	Caller       string        `json:"caller,omitempty"`  // a hash of its credentials
+	Conversation string        `json:"conversation,omitempty"`
+	Policy       string        `json:"policy,omitempty"`   // its hash
+	Observed     bool          `json:"observed,omitempty"` // it ran whatever its verdict
+	Reason       string        `json:"reason,omitempty"`
+	Args         []core.Traced `json:"args,omitempty"`
+	MoreArgs     int           `json:"more_args,omitempty"`  // how many are left out
+	WholeHash    string        `json:"whole_hash,omitempty"` // SHA-256 of what an approver is shown, so that the record's hash covers it
 
-	Ref      int64              `json:"ref,omitempty"`
-	By       string             `json:"by,omitempty"`
-	Scope    Scope              `json:"scope,omitempty"`
-	Approval *argfence.Approval `json:"approval,omitempty"` // the values that a person approved
-	Pruned   string             `json:"pruned,omitempty"`   // a [Head]
+	Ref      int64          `json:"ref,omitempty"`
+	By       string         `json:"by,omitempty"`
+	Scope    Scope          `json:"scope,omitempty"`
+	Approval *core.Approval `json:"approval,omitempty"` // the values that a person approved
+	Pruned   string         `json:"pruned,omitempty"`   // a [Head]
 }
 
 // A row is a record as it is stored and hashed.
@@ -96,10 +96,10 @@ func (r *row) record() (Record, error) {
 	return record, nil
 }
 
-func splitRules(text string) []argfence.Rule {
-	rules := []argfence.Rule{}
+func splitRules(text string) []core.Rule {
+	rules := []core.Rule{}
 	for rule := range strings.FieldsSeq(text) {
-		rules = append(rules, argfence.Rule(rule))
+		rules = append(rules, core.Rule(rule))
 	}
 	return rules
 }

@@ -8,9 +8,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // A Scope is how far an approval reaches.
@@ -54,10 +54,10 @@ type Request struct {
 	Seq                          int64 // of the call's record
 	CodeHash                     string
 	Caller, Conversation, Thread string
-	Digest                       string             // of the caller, the conversation and the exact call
-	Approval                     *argfence.Approval // nil if it can only be approved once
-	Sealed                       string             // the call, encrypted with a key that the store never has
-	Whole                        string             // the call as an approver is shown it; [Store.Whole] reads it back
+	Digest                       string         // of the caller, the conversation and the exact call
+	Approval                     *core.Approval // nil if it can only be approved once
+	Sealed                       string         // the call, encrypted with a key that the store never has
+	Whole                        string         // the call as an approver is shown it; [Store.Whole] reads it back
 	Status                       Status
 	HeldUntil                    time.Time // an agent is waiting until then
 	Expires                      time.Time
@@ -120,10 +120,10 @@ func (s *Store) DeniedRequest(ctx context.Context, digest string) (*Request, err
 // A Waiting is an entry of the approval queue.
 type Waiting struct {
 	Record
-	Whole    string             `json:"whole,omitempty"`    // every key and value, with secrets masked
-	Held     bool               `json:"held"`               // an agent is waiting for the answer
-	Remember *argfence.Approval `json:"remember,omitempty"` // what a lasting approval would cover; nil if there can be none
-	Expires  time.Time          `json:"expires"`
+	Whole    string         `json:"whole,omitempty"`    // every key and value, with secrets masked
+	Held     bool           `json:"held"`               // an agent is waiting for the answer
+	Remember *core.Approval `json:"remember,omitempty"` // what a lasting approval would cover; nil if there can be none
+	Expires  time.Time      `json:"expires"`
 }
 
 // Queue returns up to limit calls that can still be approved: those that an

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 )
 
 func testWholeCopies(t *testing.T, location string) {
@@ -66,7 +66,7 @@ func testFirstFormat(t *testing.T, location string) {
 	migrations = all
 	check(t, err)
 	check(t, old.update(func(t *tx) error {
-		call := typical("pay", "ask", argfence.P4).Record
+		call := typical("pay", "ask", core.P4).Record
 		t.append(&call)
 		t.exec(`INSERT INTO requests VALUES (1, 'code', 'ann', 'first', '', 'exact', 'null', 'sealed', 'pending', 0, $1)`, t.now.Add(RequestLifetime).UnixMilli())
 		t.append(&Record{Kind: KindApprove, Tool: "send"})

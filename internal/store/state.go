@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 )
 
 // A State is what judging depends on. It is cached, and [Store.Append] refuses
@@ -27,7 +27,7 @@ type Remembered struct {
 	ID           int64  `json:"id"` // the number of its approve record
 	Caller       string `json:"caller"`
 	Conversation string `json:"conversation,omitempty"` // empty for always
-	argfence.Approval
+	core.Approval
 	By      string    `json:"by"`
 	Time    time.Time `json:"time"`
 	Expires time.Time `json:"expires,omitzero"`
@@ -35,9 +35,10 @@ type Remembered struct {
 }
 
 // Approvals returns the approvals that apply to a caller in a conversation that has the given ids.
-func (s *State) Approvals(caller string, conversations []string, now time.Time) (approvals []argfence.Approval) {
+func (s *State) Approvals(caller string, conversations []string, now time.Time) (approvals []core.Approval) {
 	for _, r := range s.byCaller[caller] {
 		if r.Conversation == "" || slices.Contains(conversations, r.Conversation) && now.Before(r.Expires) {
+			r.Number = r.ID
 			approvals = append(approvals, r.Approval)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/testenv"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
 func check(t testing.TB, err error) {
@@ -70,8 +70,8 @@ func remembered(t testing.TB, s *Store) Ref {
 }
 
 func refused() Entry {
-	entry := typical("pay", "ask", argfence.P4)
-	entry.Request = &Request{Caller: "ann", Conversation: "first", Whole: "amount: 5", Approval: &argfence.Approval{Tool: "pay"}}
+	entry := typical("pay", "ask", core.P4)
+	entry.Request = &Request{Caller: "ann", Conversation: "first", Whole: "amount: 5", Approval: &core.Approval{Tool: "pay"}}
 	return entry
 }
 
@@ -120,7 +120,7 @@ func testFilters(t *testing.T, location string) {
 	add(t, s, refused(), another)
 	tallies, err := s.Tallies(t.Context(), start.Add(3*time.Hour))
 	check(t, err)
-	equal(t, "tallies", tallies, []Tally{{start.Add(3 * time.Hour), false, "pay", "ask", []argfence.Rule{"P4"}, 2}})
+	equal(t, "tallies", tallies, []Tally{{start.Add(3 * time.Hour), false, "pay", "ask", []core.Rule{"P4"}, 2}})
 	check(t, s.Deny(ref(t, s, 7), "ann"))
 	queue, err := s.Queue(t.Context(), 10)
 	if err != nil || len(queue) != 1 || queue[0].Seq != 6 {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // TextIn returns every string inside a value, a line each and still escaped.
@@ -49,19 +49,19 @@ func appendStrings(texts []string, r *rawjson.Reader) []string {
 }
 
 // Unplaced returns a part of a request that is neither the user's words nor a call's result.
-func Unplaced(v rawjson.Value) argfence.Message {
-	return argfence.Message{Kind: argfence.KindAttachment, Escaped: true, Text: TextIn(v)}
+func Unplaced(v rawjson.Value) core.Message {
+	return core.Message{Kind: core.KindAttachment, Escaped: true, Text: TextIn(v)}
 }
 
 // Results returns a tool's result, given as a string or as parts: its text, and
 // an attachment for the parts that are not text.
-func Results(list []argfence.Message, id string, content rawjson.Value) []argfence.Message {
-	result := argfence.Message{Kind: argfence.KindResult, ID: id, Escaped: true, Text: content.Body()}
+func Results(list []core.Message, id string, content rawjson.Value) []core.Message {
+	result := core.Message{Kind: core.KindResult, ID: id, Escaped: true, Text: content.Body()}
 	if content.IsObject() {
 		result.Text, result.Escaped = string(content), false
 	}
 	var texts []string
-	var others []argfence.Message
+	var others []core.Message
 	for part := range content.Elements() {
 		if kind := part.Get("type"); kind == `"text"` || kind == `"input_text"` {
 			texts = append(texts, part.Get("text").Body())

@@ -1,6 +1,6 @@
 package wire
 
-import "github.com/argfence/argfence/internal/rawjson"
+import "github.com/argfence/argfence/internal/plumbing/rawjson"
 
 // A Filter rewrites the model's prose as it arrives.
 type Filter interface {

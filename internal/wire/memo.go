@@ -1,8 +1,8 @@
 package wire
 
 import (
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // A Stateful exchange may continue a history that the provider keeps, and be continued in turn.
@@ -31,8 +31,8 @@ type Referring interface {
 type Memo struct {
 	Parent   string
 	Shared   bool `json:",omitempty"` // the history can be added to without passing the fence
-	Messages []argfence.Message
-	Tools    []argfence.Tool `json:",omitempty"`
+	Messages []core.Message
+	Tools    []core.Tool `json:",omitempty"`
 	// State is the dialect's own: how the provider's history differs from the client's.
 	State rawjson.Value `json:",omitempty"`
 }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // A Prose is the model's text in one choice, over all its blocks and tries,

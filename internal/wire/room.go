@@ -3,7 +3,7 @@ package wire
 import (
 	"slices"
 
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // MaxElements limits a request's arrays, all together. Two bytes there can become a message in memory.

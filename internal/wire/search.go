@@ -5,7 +5,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // Each provider has its own fields and models for searching, and adds more. But all name

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
-	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/sse"
 )
 
 // An API is one dialect.
@@ -60,8 +60,8 @@ type Emit func(sse.Event)
 // A Request is what judging needs from a request.
 type Request struct {
 	Body     string // what to send upstream: the client's, unless it had to be mended
-	Tools    []argfence.Tool
-	Messages []argfence.Message
+	Tools    []core.Tool
+	Messages []core.Message
 	Stream   bool
 	// Structured says that the caller parses the reply, so a notice would break
 	// it; and JSON, that the reply's text is a JSON document.
@@ -74,7 +74,7 @@ type Request struct {
 	Stops rawjson.Value
 
 	// The proxy sets these before a reply is read. OnResult hears of what a provider-run tool brings in.
-	OnResult func(argfence.Message)
+	OnResult func(core.Message)
 	// Openers are the texts with which an action in prose can begin. From the first on, a reply's text is held.
 	Openers []string
 
@@ -86,15 +86,15 @@ type Request struct {
 
 // NewRequest returns a request whose first message is an empty system prompt, for the dialect to fill in.
 func NewRequest(body string) Request {
-	messages := make([]argfence.Message, 1, 32)
-	messages[0].Kind = argfence.KindSystem
-	return Request{Body: body, Messages: messages, Tools: make([]argfence.Tool, 0, 32)}
+	messages := make([]core.Message, 1, 32)
+	messages[0].Kind = core.KindSystem
+	return Request{Body: body, Messages: messages, Tools: make([]core.Tool, 0, 32)}
 }
 
 // Unseen notes that the model reads text which the request does not show. That counts as tainted and private.
 func (r *Request) Unseen() {
 	if !r.unseen {
-		r.unseen, r.Messages = true, slices.Insert(r.Messages, 1, argfence.Attachment(""))
+		r.unseen, r.Messages = true, slices.Insert(r.Messages, 1, core.Attachment(""))
 	}
 }
 
@@ -114,7 +114,7 @@ func (r *Request) Saw(result rawjson.Value) {
 
 // A Call is a call in a reply.
 type Call struct {
-	argfence.Call
+	core.Call
 	Choice int           // which of the reply's alternatives holds it
 	Raw    rawjson.Value // in the API's own form, with the fields that argfence does not know
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
 	"github.com/argfence/argfence/internal/emaildrop/rules"

@@ -8,7 +8,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/calendar"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/ledger"

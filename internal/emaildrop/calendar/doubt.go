@@ -9,7 +9,7 @@ import (
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/rules"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // What an entry says of a doubt. A mail that may be forged gets none of its words into another's entry.

@@ -4,7 +4,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 )
 
 func TestFallsOn(t *testing.T) {

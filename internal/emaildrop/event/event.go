@@ -4,7 +4,7 @@ package event
 import (
 	"time"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 )
 
 // An Action is what a mail says about an event.

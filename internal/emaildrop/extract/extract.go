@@ -13,11 +13,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/argfence/argfence/internal/agent"
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
 	"github.com/argfence/argfence/internal/emaildrop/rules"
+	"github.com/argfence/argfence/internal/plumbing/agent"
 )
 
 var (

@@ -14,10 +14,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/argfence/argfence/internal/agent"
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
+	"github.com/argfence/argfence/internal/plumbing/agent"
 )
 
 var sent = time.Date(2027, time.March, 1, 9, 0, 0, 0, time.UTC) // a Monday

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence/internal/agent"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
+	"github.com/argfence/argfence/internal/plumbing/agent"
 )
 
 func TestLimits(t *testing.T) {

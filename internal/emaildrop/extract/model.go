@@ -11,10 +11,10 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/argfence/argfence/internal/agent"
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/plumbing/agent"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 const (

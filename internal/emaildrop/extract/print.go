@@ -5,9 +5,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // A Record is a mail's line in the output of "emaildrop extract --json".

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 )
 
 // checkWritten fails unless all that x finds in text is among the written

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 )
 
 // sentenceEnd takes a stop for an end only before a capital, which passes over "Oct. 2" and "3 p.m. on".

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
-	"github.com/argfence/argfence/internal/inert"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // policy says that every argument of create_event must be written in a source.
@@ -27,9 +27,9 @@ tools:
 func reconcile(result *Result, src *source, proposals []proposal, off control.Off) {
 	// The mail's text is the only source. The prompt and the Date header stay
 	// out, or a model could pass off the day of sending as an event's.
-	fence := argfence.NewConversation(off.Apply(policy), argfence.Tool{Name: "create_event"})
+	fence := core.NewConversation(off.Apply(policy), core.Tool{Name: "create_event"})
 	fence.Now = src.opts.Now
-	fence.Add(argfence.Attachment(src.text))
+	fence.Add(core.Attachment(src.text))
 
 	for _, p := range proposals {
 		report := func(what string) {
@@ -77,7 +77,7 @@ func (r refusal) explain(kept event.Event) string {
 
 // admit takes out of e whatever the fence refuses, until the call may run or
 // the day itself is refused. Each round takes something out, so it ends.
-func admit(fence *argfence.Conversation, e event.Event) (_ event.Event, refusals []refusal, ok bool) {
+func admit(fence *core.Conversation, e event.Event) (_ event.Event, refusals []refusal, ok bool) {
 	for {
 		decision := fence.Judge(createEvent(e))
 		if decision.Verdict.Runs() {
@@ -109,7 +109,7 @@ func admit(fence *argfence.Conversation, e event.Event) (_ event.Event, refusals
 
 // createEvent returns the call that would put e in a calendar. A title goes
 // word by word and a place line by line, so the model may arrange them but add nothing.
-func createEvent(e event.Event) argfence.Call {
+func createEvent(e event.Event) core.Call {
 	args := map[string]any{
 		"start": e.Start.String(),
 		"title": words(e.Title),
@@ -120,11 +120,11 @@ func createEvent(e event.Event) argfence.Call {
 		args["end"] = e.End.String()
 	}
 	text, _ := json.Marshal(args) // strings always encode
-	return argfence.Call{Tool: "create_event", Arguments: string(text)}
+	return core.Call{Tool: "create_event", Arguments: string(text)}
 }
 
-func mustParse(text string) *argfence.Policy {
-	p, err := argfence.ParsePolicy([]byte(text))
+func mustParse(text string) *core.Policy {
+	p, err := core.ParsePolicy([]byte(text))
 	if err != nil {
 		panic(err)
 	}

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jhillyerd/enmime/v2"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 )
 
 var (

@@ -11,7 +11,7 @@ import (
 	"runtime"
 	"strings"
 
-	"github.com/argfence/argfence/internal/textfile"
+	"github.com/argfence/argfence/internal/plumbing/textfile"
 )
 
 const lineBuffer = 64 << 10

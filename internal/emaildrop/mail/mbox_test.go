@@ -8,7 +8,7 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/argfence/argfence/internal/textfile"
+	"github.com/argfence/argfence/internal/plumbing/textfile"
 )
 
 const mark = "From ann@a.test Mon May 10 09:00:00 2027\n"

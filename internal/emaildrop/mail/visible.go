@@ -7,7 +7,7 @@ import (
 	"time"
 	"unicode"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 )
 

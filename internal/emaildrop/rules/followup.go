@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 )
 

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence/internal/dates"
+	"github.com/argfence/argfence/internal/core/dates"
 )
 
 // series returns the repeating event of sentence i, and whether it speaks of one.

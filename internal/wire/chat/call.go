@@ -4,8 +4,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -69,16 +69,16 @@ func (c callJSON) check() error {
 }
 
 // call returns the call. Arguments that a server sent as an object count as their text.
-func (c callJSON) call() argfence.Call {
-	return argfence.Call{ID: c.id.Text(), Tool: c.name.Text(), Arguments: c.arguments.Text(), RawText: c.custom}
+func (c callJSON) call() core.Call {
+	return core.Call{ID: c.id.Text(), Tool: c.name.Text(), Arguments: c.arguments.Text(), RawText: c.custom}
 }
 
-func (c callJSON) message() argfence.Message {
+func (c callJSON) message() core.Message {
 	if !c.arguments.IsString() {
-		return argfence.Called(c.call())
+		return core.Called(c.call())
 	}
-	return argfence.Message{
-		Kind: argfence.KindCall, ID: c.id.Text(), Tool: c.name.Text(),
+	return core.Message{
+		Kind: core.KindCall, ID: c.id.Text(), Tool: c.name.Text(),
 		Text: c.arguments.Body(), Escaped: true, RawText: c.custom,
 	}
 }

@@ -3,8 +3,8 @@
 package chat
 
 import (
-	"github.com/argfence/argfence/internal/rawjson"
-	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/sse"
 	"github.com/argfence/argfence/internal/wire"
 )
 

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 func (x *exchange) readMessages(r *rawjson.Reader) {
@@ -17,26 +17,26 @@ func (x *exchange) readMessages(r *rawjson.Reader) {
 }
 
 // kindOf returns a role's kind. An unknown role is an attachment.
-func kindOf(role rawjson.Value) argfence.Kind {
+func kindOf(role rawjson.Value) core.Kind {
 	switch role {
 	case `"system"`, `"developer"`:
-		return argfence.KindSystem
+		return core.KindSystem
 	case `"user"`:
-		return argfence.KindUser
+		return core.KindUser
 	case `"assistant"`:
-		return argfence.KindAssistant
+		return core.KindAssistant
 	case `"tool"`, `"function"`:
-		return argfence.KindResult
+		return core.KindResult
 	}
-	return argfence.KindAttachment
+	return core.KindAttachment
 }
 
 // readMessage appends a message, then whatever of it cannot be read, then its calls.
 func (x *exchange) readMessage(r *rawjson.Reader) {
 	list := x.request.Messages
-	list = append(list, argfence.Message{})
+	list = append(list, core.Message{})
 	at := len(list) - 1
-	m := argfence.Message{Escaped: true}
+	m := core.Message{Escaped: true}
 	for name := range r.Fields("role", "content", "tool_calls", "tool_call_id", "name", "function_call") {
 		switch name {
 		case "role":
@@ -61,7 +61,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 			}
 		}
 	}
-	if m.Kind == argfence.KindUser {
+	if m.Kind == core.KindUser {
 		m.Name, m.Tool = m.Tool, ""
 	}
 	list[at] = m
@@ -69,18 +69,18 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 }
 
 // readContent returns a message's text, still escaped, and appends its other parts to list.
-func readContent(r *rawjson.Reader, list []argfence.Message) (string, []argfence.Message) {
+func readContent(r *rawjson.Reader, list []core.Message) (string, []core.Message) {
 	if r.Peek() != '[' {
 		content := r.Value()
 		if !content.IsString() && !content.IsNull() {
-			list = append(list, argfence.Attachment(string(content)))
+			list = append(list, core.Attachment(string(content)))
 		}
 		return content.Body(), list
 	}
 	var texts []string
 	for range r.Array() {
 		if r.Peek() != '{' {
-			list = append(list, argfence.Attachment(r.Value().Text()))
+			list = append(list, core.Attachment(r.Value().Text()))
 			continue
 		}
 		var kind, text rawjson.Value
@@ -94,8 +94,8 @@ func readContent(r *rawjson.Reader, list []argfence.Message) (string, []argfence
 		if kind == `"text"` || kind == `"refusal"` {
 			texts = append(texts, text.Body())
 		} else {
-			list = append(list, argfence.Attachment(text.Text()))
+			list = append(list, core.Attachment(text.Text()))
 		}
 	}
-	return strings.Join(texts, argfence.PartBreak), list
+	return strings.Join(texts, core.PartBreak), list
 }

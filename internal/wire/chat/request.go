@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -76,7 +76,7 @@ func forcesCall(choice rawjson.Value) bool {
 // readTools reads a tools or functions array. An entry without a name is one that the provider runs.
 func (x *exchange) readTools(r *rawjson.Reader) {
 	for range r.Array() {
-		var tool argfence.Tool
+		var tool core.Tool
 		if raw := r.Span(func() { readTool(r, &tool) }); tool.Name != "" {
 			x.request.Tools = append(x.request.Tools, tool)
 		} else if raw != "" {
@@ -85,7 +85,7 @@ func (x *exchange) readTools(r *rawjson.Reader) {
 	}
 }
 
-func readTool(r *rawjson.Reader, tool *argfence.Tool) {
+func readTool(r *rawjson.Reader, tool *core.Tool) {
 	for name := range r.Fields("function", "name", "parameters", "custom") {
 		switch name {
 		case "name":

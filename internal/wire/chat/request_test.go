@@ -3,7 +3,7 @@ package chat_test
 import (
 	"testing"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/wire/chat"
 )
 
@@ -20,7 +20,7 @@ func TestTextBesideTheMessagesTaints(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c := argfence.NewConversation(nil)
+		c := core.NewConversation(nil)
 		if c.Add(x.Request().Messages...); c.Tainted() != want {
 			t.Errorf("%s: tainted is %t", member, !want)
 		}

@@ -4,8 +4,8 @@ package dialect
 import (
 	"slices"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/chat"
 	"github.com/argfence/argfence/internal/wire/messages"
@@ -74,15 +74,15 @@ func Open(body string) (wire.Exchange, error) {
 }
 
 // withCalled returns tools, and the others that a history calls.
-func withCalled(tools []argfence.Tool, history []argfence.Message) []argfence.Tool {
+func withCalled(tools []core.Tool, history []core.Message) []core.Tool {
 	seen := map[string]bool{}
 	for _, tool := range tools {
 		seen[tool.Name] = true
 	}
 	for _, m := range history {
-		if m.Kind == argfence.KindCall && !seen[m.Tool] {
+		if m.Kind == core.KindCall && !seen[m.Tool] {
 			seen[m.Tool] = true
-			tools = append(tools, argfence.Tool{Name: m.Tool})
+			tools = append(tools, core.Tool{Name: m.Tool})
 		}
 	}
 	return tools

@@ -3,8 +3,8 @@ package dialect_test
 import (
 	"testing"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/check"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/surface/check"
 	"github.com/argfence/argfence/internal/wire/dialect"
 )
 
@@ -23,9 +23,9 @@ func TestEachDialectGetsTheSameVerdict(t *testing.T) {
 		`{"input":[` + user + "," + call + `]}`:                                              true,
 	} {
 		var results []check.Result
-		checker := check.Checker{Tools: []argfence.Tool{{Name: "send_email"}}}
+		checker := check.Checker{Tools: []core.Tool{{Name: "send_email"}}}
 		err := checker.File("f", body, func(r check.Result) { results = append(results, r) })
-		if err != nil || len(results) != 1 || (results[0].Verdict == argfence.Allow) != allowed {
+		if err != nil || len(results) != 1 || (results[0].Verdict == core.Allow) != allowed {
 			t.Errorf("%s: got %v, %v; want one call, allowed: %v", body, results, err, allowed)
 		}
 	}

@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
-var kinds = map[rawjson.Value]argfence.Kind{`"user"`: argfence.KindUser, `"assistant"`: argfence.KindAssistant, `"system"`: argfence.KindSystem}
+var kinds = map[rawjson.Value]core.Kind{`"user"`: core.KindUser, `"assistant"`: core.KindAssistant, `"system"`: core.KindSystem}
 
 // readMessage appends a message's results, calls and attachments, and then its
 // text. Results travel in user messages, but a message of results alone is no new request.
 func (x *exchange) readMessage(r *rawjson.Reader) {
-	m := argfence.Message{Escaped: true}
+	m := core.Message{Escaped: true}
 	var texts []string
 	for name := range r.Fields("role", "content") {
 		switch {
@@ -29,7 +29,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 		}
 	}
 	if texts != nil {
-		m.Text = strings.Join(texts, argfence.PartBreak)
+		m.Text = strings.Join(texts, core.PartBreak)
 		x.request.Messages = append(x.request.Messages, m)
 	}
 }
@@ -68,7 +68,7 @@ func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
 	case "text":
 		return append(texts, text.Body())
 	case "tool_use":
-		*list = append(*list, argfence.Called(argfence.Call{ID: id.Text(), Tool: toolName(toolset, name), Arguments: string(input)}))
+		*list = append(*list, core.Called(core.Call{ID: id.Text(), Tool: toolName(toolset, name), Arguments: string(input)}))
 	case "tool_result":
 		*list = wire.Results(*list, id.Text(), content)
 	case "thinking", "redacted_thinking", "fallback", "tool_removal":
@@ -78,7 +78,7 @@ func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
 		for change := range raw.Get("tool_changes").Elements() {
 			x.readAddition(change)
 		}
-		*list = append(*list, argfence.Attachment(""))
+		*list = append(*list, core.Attachment(""))
 	default:
 		*list = append(*list, wire.Unplaced(raw))
 	}

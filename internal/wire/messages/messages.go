@@ -8,9 +8,9 @@ package messages
 import (
 	"net/http"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
-	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/sse"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -79,7 +79,7 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 		}
 	}
 	for _, call := range o.Calls {
-		memo.Messages = append(memo.Messages, argfence.Called(call.Call))
+		memo.Messages = append(memo.Messages, core.Called(call.Call))
 	}
 	return x.message.Get("id").Text(), memo
 }

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -42,7 +42,7 @@ func (x *exchange) open(raw rawjson.Value) (*block, error) {
 	x.blocks = append(x.blocks, b)
 	switch {
 	case b.kind == "tool_use":
-		b.call = wire.Call{Raw: raw, Call: argfence.Call{ID: fields[1].Text(), Tool: toolName(fields[3], fields[2]), Arguments: string(fields[4])}}
+		b.call = wire.Call{Raw: raw, Call: core.Call{ID: fields[1].Text(), Tool: toolName(fields[3], fields[2]), Arguments: string(fields[4])}}
 	case isProviderResult(b.kind):
 		x.request.Saw(raw)
 	case !isPassive(b.kind):

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -43,7 +43,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 	for part := range system.Elements() {
 		texts = append(texts, part.Get("text").Body())
 	}
-	request.Messages[0] = argfence.Message{Kind: argfence.KindSystem, Escaped: true, Text: strings.Join(texts, `\n`)}
+	request.Messages[0] = core.Message{Kind: core.KindSystem, Escaped: true, Text: strings.Join(texts, `\n`)}
 	return x, nil
 }
 
@@ -86,9 +86,9 @@ func (x *exchange) readTool(r *rawjson.Reader) {
 	family, _, _ := strings.Cut(kind.Text(), "_20") // without its version, as in web_fetch_20250910
 	switch family {
 	case "", "custom", "bash", "text_editor", "computer", "memory", "wait":
-		x.request.Tools = append(x.request.Tools, argfence.Tool{Name: name.Text(), Schema: string(schema)})
+		x.request.Tools = append(x.request.Tools, core.Tool{Name: name.Text(), Schema: string(schema)})
 	case "computer_toolset", "browser_toolset":
-		x.request.Tools = append(x.request.Tools, argfence.Tool{Name: strings.TrimSuffix(family, "_toolset") + ".*"})
+		x.request.Tools = append(x.request.Tools, core.Tool{Name: strings.TrimSuffix(family, "_toolset") + ".*"})
 	case "tool_search_tool_bm25", "tool_search_tool_regex": // It returns only the application's own tools.
 	case "web_search", "code_execution", "advisor": // They reach no host of the model's choosing.
 		x.request.ProviderRuns(family, false)

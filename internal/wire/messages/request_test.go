@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/wire/messages"
 )
 
@@ -20,7 +20,7 @@ func TestReminderIsNotTheUsers(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		c := argfence.NewConversation(nil)
+		c := core.NewConversation(nil)
 		c.Add(x.Request().Messages...)
 		if got := strings.TrimSpace(c.LatestWords()); got != words || !c.Tainted() {
 			t.Errorf("%.80s: the user's words are %q and tainted is %t, want %q and true", content, got, c.Tainted(), words)

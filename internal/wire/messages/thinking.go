@@ -3,7 +3,7 @@ package messages
 import (
 	"strings"
 
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 

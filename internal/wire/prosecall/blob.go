@@ -4,13 +4,13 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // blob is a JSON object in the text: LangChain's {"action", "action_input"}, or smolagents' {"name", "arguments"}.
 type blob struct {
-	tools []argfence.Tool
+	tools []core.Tool
 	form  string
 	label string // what starts the final answer, if that is no blob
 }

@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // CodeTool is what the log and a policy call a code action. Its input is the text that the framework would search for code.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -16,7 +16,7 @@ import (
 //
 // Format instructions count in system text. In a user message they may be what the
 // chat is about, so there they count only if the request also waits for an agent's next step.
-func Detect(request *wire.Request, messages []argfence.Message) *Script {
+func Detect(request *wire.Request, messages []core.Message) *Script {
 	stops := string(request.Stops)
 	stopsAtResult := strings.Contains(stops, "Observation") || strings.Contains(stops, "</tool_input>")
 	first, last := outerPrompts(messages)
@@ -24,9 +24,9 @@ func Detect(request *wire.Request, messages []argfence.Message) *Script {
 	s := Script{}
 	for i := range messages {
 		m := &messages[i]
-		if m.Kind == argfence.KindSystem || waits && m.Kind == argfence.KindUser && !strings.HasPrefix(m.Text, observation) {
+		if m.Kind == core.KindSystem || waits && m.Kind == core.KindUser && !strings.HasPrefix(m.Text, observation) {
 			if mayInstruct(m.Text) {
-				s.readPrompt(m.Decoded(), m.Kind == argfence.KindSystem, request)
+				s.readPrompt(m.Decoded(), m.Kind == core.KindSystem, request)
 			}
 		}
 	}
@@ -56,15 +56,15 @@ const (
 )
 
 // outerPrompts returns the first and the last user message, which may still be escaped.
-func outerPrompts(messages []argfence.Message) (first, last string) {
+func outerPrompts(messages []core.Message) (first, last string) {
 	for i := range messages {
-		if messages[i].Kind == argfence.KindUser {
+		if messages[i].Kind == core.KindUser {
 			first = messages[i].Text
 			break
 		}
 	}
 	for i := len(messages) - 1; i >= 0; i-- {
-		if messages[i].Kind == argfence.KindUser {
+		if messages[i].Kind == core.KindUser {
 			return first, messages[i].Text
 		}
 	}
@@ -117,7 +117,7 @@ func (s *Script) readPrompt(prompt string, system bool, request *wire.Request) {
 	has := func(parts ...string) bool {
 		return !slices.ContainsFunc(parts, func(part string) bool { return !strings.Contains(prompt, part) })
 	}
-	toolsBefore := func(mark string) []argfence.Tool {
+	toolsBefore := func(mark string) []core.Tool {
 		if s.tools == nil {
 			s.tools = describedTools(prompt, strings.Index(prompt, mark))
 		}
@@ -163,7 +163,7 @@ func (s *Script) add(x syntax) {
 	}
 }
 
-func reactOf(prompt string, tools []argfence.Tool) react {
+func reactOf(prompt string, tools []core.Tool) react {
 	x := react{tools: tools, label: "Answer:"}
 	if strings.Contains(prompt, finalLabel) {
 		x.label = finalLabel

@@ -5,25 +5,25 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // History returns messages with the actions in the model's text as calls, and what
 // the framework answered as their results. Where it is not certain which call that
 // text answers, it is an attachment. Either way it is not the user's, whatever its role.
-func (s *Script) History(messages []argfence.Message) []argfence.Message {
-	out := make([]argfence.Message, 0, len(messages)+len(messages)/2)
-	var open []argfence.Call // the calls of the last message, if they have no result yet
+func (s *Script) History(messages []core.Message) []core.Message {
+	out := make([]core.Message, 0, len(messages)+len(messages)/2)
+	var open []core.Call // the calls of the last message, if they have no result yet
 	for i, m := range messages {
 		switch {
-		case m.Kind == argfence.KindUser && open != nil:
+		case m.Kind == core.KindUser && open != nil:
 			out, open = append(out, observed(open, m.Decoded())), nil
-		case m.Kind == argfence.KindAssistant && m.Text != "":
+		case m.Kind == core.KindAssistant && m.Text != "":
 			calls, rest := s.earlier(m.Decoded(), i)
 			out, open = append(out, m), calls
 			for _, call := range calls {
-				out = append(out, argfence.Called(call))
+				out = append(out, core.Called(call))
 			}
 			// CrewAI appends the result to the model's own message.
 			if at := strings.Index("\n"+rest, "\n"+observation); at >= 0 {
@@ -37,7 +37,7 @@ func (s *Script) History(messages []argfence.Message) []argfence.Message {
 }
 
 // earlier returns the calls in the model's text at some place in a history, and the text after them.
-func (s *Script) earlier(text string, place int) (calls []argfence.Call, rest string) {
+func (s *Script) earlier(text string, place int) (calls []core.Call, rest string) {
 	// A conversation is known by its first call's id, so that depends on the text.
 	sum := sha256.Sum256([]byte(text))
 	id := fmt.Sprintf("action_%d_%x", place, sum[:8])
@@ -56,11 +56,11 @@ func (s *Script) earlier(text string, place int) (calls []argfence.Call, rest st
 		r.call.Arguments, r.call.RawText = "unreadable", false
 	}
 	r.call.ID = id
-	return []argfence.Call{r.call.Call}, r.after
+	return []core.Call{r.call.Call}, r.after
 }
 
 // listedCalls reads the list with which smolagents ends the model's message.
-func listedCalls(text, id string) (calls []argfence.Call) {
+func listedCalls(text, id string) (calls []core.Call) {
 	at := strings.LastIndex(text, callingTools+"\n")
 	if at < 0 {
 		return nil
@@ -69,16 +69,16 @@ func listedCalls(text, id string) (calls []argfence.Call) {
 	for entry := range list.Elements() {
 		function := entry.Get("function")
 		arguments := function.Get("arguments")
-		calls = append(calls, argfence.Call{
+		calls = append(calls, core.Call{
 			ID: fmt.Sprint(id, "_", len(calls)), Tool: function.Get("name").Text(), Arguments: arguments.Text(), RawText: !rawjson.Value(arguments.Text()).IsObject(),
 		})
 	}
 	return calls
 }
 
-func observed(calls []argfence.Call, text string) argfence.Message {
+func observed(calls []core.Call, text string) core.Message {
 	if result, labelled := strings.CutPrefix(text, observation); labelled && len(calls) == 1 {
-		return argfence.Result(calls[0].ID, strings.TrimSpace(result))
+		return core.Result(calls[0].ID, strings.TrimSpace(result))
 	}
-	return argfence.Attachment(text)
+	return core.Attachment(text)
 }

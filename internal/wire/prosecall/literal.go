@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // Python's parsers fail on deeper values and longer numbers, and frameworks then guess at the text.

@@ -6,12 +6,12 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 )
 
 // react is "Action: NAME" and "Action Input: INPUT", as LlamaIndex, LangChain and CrewAI parse them.
 type react struct {
-	tools []argfence.Tool
+	tools []core.Tool
 	label string // what starts the final answer
 	// The prompt asks for an input that is a JSON object, or text. If it asks for both, an input must be neither's alone.
 	object, text bool

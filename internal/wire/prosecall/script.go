@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -45,7 +45,7 @@ var errTwoWays = errors.New("parsers could read it in more than one way")
 // A Script is how a request's replies will be parsed, and what was held of the last one.
 type Script struct {
 	syntaxes []syntax
-	tools    []argfence.Tool // that the prompt describes
+	tools    []core.Tool // that the prompt describes
 
 	request *wire.Request
 	endings map[int]ending // by choice
@@ -143,13 +143,13 @@ func (s *Script) quiet(text string) string {
 }
 
 // Unjudgeable is the rule that refuses a code action in a tainted conversation.
-const Unjudgeable argfence.Rule = "code"
+const Unjudgeable core.Rule = "code"
 
 // Objection returns why a call of the last reply must be refused without being judged, or nil.
-func (s *Script) Objection(call wire.Call, c *argfence.Conversation) *argfence.Finding {
+func (s *Script) Objection(call wire.Call, c *core.Conversation) *core.Finding {
 	if err := s.faults[call.ID]; err != nil {
 		reason := "The action cannot be read safely: " + err.Error() + "."
-		return &argfence.Finding{Rule: argfence.Malformed, Problem: reason, Reason: reason, Remedy: "Write one action, exactly in the format that was asked for."}
+		return &core.Finding{Rule: core.Malformed, Problem: reason, Reason: reason, Remedy: "Write one action, exactly in the format that was asked for."}
 	}
 	if formOf(call) != codeForm || !c.Tainted() {
 		return nil
@@ -159,7 +159,7 @@ func (s *Script) Objection(call wire.Call, c *argfence.Conversation) *argfence.F
 	if s.CanAnswer() {
 		remedy = "Only a final answer passes now, given as one plain string with no other code."
 	}
-	return &argfence.Finding{Rule: Unjudgeable, Problem: reason, Reason: reason, Remedy: remedy}
+	return &core.Finding{Rule: Unjudgeable, Problem: reason, Reason: reason, Remedy: remedy}
 }
 
 // Said returns the last reply's text if it held an action, and "" otherwise.
@@ -251,11 +251,11 @@ func marks(call wire.Call) (form, parameter string) {
 
 // objectCall returns a call whose input is a JSON object.
 func objectCall(form, tool string, arguments rawjson.Value) *wire.Call {
-	return &wire.Call{Call: argfence.Call{Tool: tool, Arguments: string(arguments)}, Raw: rawjson.Marshal([]string{form, ""})}
+	return &wire.Call{Call: core.Call{Tool: tool, Arguments: string(arguments)}, Raw: rawjson.Marshal([]string{form, ""})}
 }
 
 // textCall returns a call whose input is one text. Frameworks give that to the tool's first parameter.
-func textCall(form, tool, input string, tools []argfence.Tool) *wire.Call {
+func textCall(form, tool, input string, tools []core.Tool) *wire.Call {
 	parameter := firstParameter(tools, tool)
 	call := objectCall(form, tool, rawjson.Value("{}").Set(parameter, rawjson.Marshal(input)))
 	if parameter == "" {

@@ -6,18 +6,18 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 const anyTool = "*"
 
 // IsAnyTool reports whether a tool stands for all those that a prompt does not name.
-func IsAnyTool(t argfence.Tool) bool { return t.Name == anyTool }
+func IsAnyTool(t core.Tool) bool { return t.Name == anyTool }
 
 // Tools returns the request's own tools, and those that its prompt describes.
 // Where neither names any, every name is on offer, and all about it is inferred.
-func (s *Script) Tools(own []argfence.Tool) []argfence.Tool {
+func (s *Script) Tools(own []core.Tool) []core.Tool {
 	all := slices.Concat(own, s.tools)
 	if len(own) > 0 { // The prompt must not put every native tool on offer.
 		all = slices.DeleteFunc(all, IsAnyTool)
@@ -25,11 +25,11 @@ func (s *Script) Tools(own []argfence.Tool) []argfence.Tool {
 	for _, syntax := range s.syntaxes {
 		switch syntax.(type) {
 		case block, program:
-			return append(all, argfence.Tool{Name: CodeTool, Effect: argfence.Irreversible})
+			return append(all, core.Tool{Name: CodeTool, Effect: core.Irreversible})
 		}
 	}
 	if len(all) == 0 {
-		return []argfence.Tool{{Name: anyTool}}
+		return []core.Tool{{Name: anyTool}}
 	}
 	return all
 }
@@ -50,7 +50,7 @@ var (
 
 // describedTools returns the tools that a prompt describes before its format instructions, which
 // stand at format. What follows them may be outsiders' text, and a schema's defaults are trusted.
-func describedTools(prompt string, format int) (tools []argfence.Tool) {
+func describedTools(prompt string, format int) (tools []core.Tool) {
 	const restOfLine = 16 << 10
 	described := append(sections(prompt[:format], heading), sections(prompt[:format], toolLine)...)
 	var names []string
@@ -68,7 +68,7 @@ func describedTools(prompt string, format int) (tools []argfence.Tool) {
 		}
 	}
 	for _, name := range names {
-		tool := argfence.Tool{Name: trimName(name)}
+		tool := core.Tool{Name: trimName(name)}
 		own := slices.DeleteFunc(slices.Clone(described), func(s section) bool { return s.name != tool.Name })
 		if len(own) == 1 { // A second description could be a forgery.
 			tool.Schema = own[0].schema()
@@ -76,7 +76,7 @@ func describedTools(prompt string, format int) (tools []argfence.Tool) {
 		tools = append(tools, tool)
 	}
 	if unlisted && tools != nil {
-		tools = append(tools, argfence.Tool{Name: anyTool})
+		tools = append(tools, core.Tool{Name: anyTool})
 	}
 	return tools
 }
@@ -118,8 +118,8 @@ func (s section) schema() string {
 	return ""
 }
 
-func firstParameter(tools []argfence.Tool, name string) string {
-	if at := slices.IndexFunc(tools, func(t argfence.Tool) bool { return t.Name == name }); at >= 0 {
+func firstParameter(tools []core.Tool, name string) string {
+	if at := slices.IndexFunc(tools, func(t core.Tool) bool { return t.Name == name }); at >= 0 {
 		for key := range rawjson.Value(tools[at].Schema).Get("properties").Members() {
 			return key.Text()
 		}
@@ -130,8 +130,8 @@ func firstParameter(tools []argfence.Tool, name string) string {
 func trimName(name string) string { return strings.Trim(name, " \t\r\n*`\"'[]") }
 
 // checkName refuses a name that a parser could cut short, or read as more than a name.
-func checkName(tools []argfence.Tool, name string) error {
-	if plainName.MatchString(name) || slices.ContainsFunc(tools, func(t argfence.Tool) bool { return t.Name == name }) {
+func checkName(tools []core.Tool, name string) error {
+	if plainName.MatchString(name) || slices.ContainsFunc(tools, func(t core.Tool) bool { return t.Name == name }) {
 		return nil
 	}
 	return errors.New("it does not give a tool's name alone")

@@ -4,11 +4,11 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 )
 
 // xml is <tool>NAME</tool><tool_input>INPUT</tool_input>, as LangChain's XML agent parses it.
-type xml struct{ tools []argfence.Tool }
+type xml struct{ tools []core.Tool }
 
 var (
 	xmlTag = regexp.MustCompile(`<(/?(?:tool|final_answer))`)

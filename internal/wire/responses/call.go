@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -40,7 +40,7 @@ func isProviderItem(kind string) bool {
 }
 
 // providerResult returns what such an item brought in, without what the model put into it.
-func providerResult(raw rawjson.Value) argfence.Message {
+func providerResult(raw rawjson.Value) core.Message {
 	return wire.Unplaced(rawjson.Array(
 		cmp.Or(raw.Get("results"), raw.Get("outputs"), raw.Get("output"), "null"), cmp.Or(raw.Get("action").Get("sources"), "null")))
 }
@@ -111,16 +111,16 @@ func (f *fields) tool() string {
 var bookkeeping = []string{"type", "id", "call_id", "status", "execution", "caller", "created_by", "pending_safety_checks"}
 
 // call returns the item's call, if a client would run it.
-func (x *exchange) call(f fields) (argfence.Call, bool) {
+func (x *exchange) call(f fields) (core.Call, bool) {
 	kind, ok := callKinds[f.kind.Text()]
 	switch {
 	case !ok:
-		return argfence.Call{}, false
+		return core.Call{}, false
 	case f.execution == `"server"` && (kind.tool == "tool_search" || strings.HasPrefix(kind.tool, "video")),
 		kind.tool == "shell" && x.hostedShell && strings.HasPrefix(f.environment.Get("type").Text(), "container"):
-		return argfence.Call{}, false
+		return core.Call{}, false
 	}
-	call := argfence.Call{ID: cmp.Or(f.callID.Text(), f.id.Text()), Tool: cmp.Or(kind.tool, f.tool()), RawText: kind.payload == "input"}
+	call := core.Call{ID: cmp.Or(f.callID.Text(), f.id.Text()), Tool: cmp.Or(kind.tool, f.tool()), RawText: kind.payload == "input"}
 	payload := *f.member(kind.payload)
 	if kind.payload == "" {
 		for _, name := range bookkeeping {

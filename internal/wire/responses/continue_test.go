@@ -10,10 +10,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence/internal/approval"
+	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/gate"
-	"github.com/argfence/argfence/internal/proxy"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/surface/proxy"
 	"github.com/argfence/argfence/internal/wire/responses"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/plumbing/sse"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/responses"
 )

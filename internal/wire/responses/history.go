@@ -5,13 +5,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
-var kinds = map[rawjson.Value]argfence.Kind{
-	`"system"`: argfence.KindSystem, `"developer"`: argfence.KindSystem, `"user"`: argfence.KindUser, `"assistant"`: argfence.KindAssistant,
+var kinds = map[rawjson.Value]core.Kind{
+	`"system"`: core.KindSystem, `"developer"`: core.KindSystem, `"user"`: core.KindUser, `"assistant"`: core.KindAssistant,
 }
 
 func (x *exchange) readItem(f fields) {
@@ -19,14 +19,14 @@ func (x *exchange) readItem(f fields) {
 	x.touched = x.touched || isOwn(f.id)
 	if kind == "function_call" && f.arguments.IsString() {
 		x.carries = true
-		*list = append(*list, argfence.Message{
-			Kind: argfence.KindCall, ID: f.callID.Text(), Tool: f.tool(), Text: f.arguments.Body(), Escaped: true,
+		*list = append(*list, core.Message{
+			Kind: core.KindCall, ID: f.callID.Text(), Tool: f.tool(), Text: f.arguments.Body(), Escaped: true,
 		})
 		return
 	}
 	switch call, isCall := x.call(f); {
 	case isCall:
-		*list, x.carries = append(*list, argfence.Called(call)), true
+		*list, x.carries = append(*list, core.Called(call)), true
 	case kind == "message" || kind == "" && f.role != "":
 		x.readMessage(f)
 	case kind == "reasoning", kind == "mcp_approval_response", kind == "reasoning_deadline", kind == "current_time_reminder":
@@ -65,11 +65,11 @@ func (x *exchange) readAddedTools(v rawjson.Value, depth int) {
 }
 
 func (x *exchange) readMessage(f fields) {
-	m := argfence.Message{Kind: kinds[f.role], Escaped: true, Name: f.name.Text()}
+	m := core.Message{Kind: kinds[f.role], Escaped: true, Name: f.name.Text()}
 	var texts []string
-	var others []argfence.Message
+	var others []core.Message
 	var labels []rawjson.Value
-	if m.Kind == argfence.KindUser {
+	if m.Kind == core.KindUser {
 		labels = provenanceOf(f.raw)
 	}
 	parts := slices.Collect(f.content.Elements())
@@ -87,7 +87,7 @@ func (x *exchange) readMessage(f fields) {
 			texts = append(texts, text.Body())
 		}
 	}
-	m.Text = strings.Join(texts, argfence.PartBreak)
+	m.Text = strings.Join(texts, core.PartBreak)
 	x.request.Messages = append(append(x.request.Messages, m), others...)
 }
 

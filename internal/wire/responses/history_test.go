@@ -3,7 +3,7 @@ package responses_test
 import (
 	"testing"
 
-	"github.com/argfence/argfence"
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/wire/responses"
 )
 
@@ -14,7 +14,7 @@ func TestPartsThatTheClientLabelsAreNotTheUsers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	c := argfence.NewConversation(nil)
+	c := core.NewConversation(nil)
 	c.Add(x.Request().Messages...)
 	if got := c.LatestWords(); got != "Mail ops." || !c.Tainted() {
 		t.Errorf("the user's words are %q, and tainted is %t", got, c.Tainted())

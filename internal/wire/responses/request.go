@@ -5,8 +5,8 @@ import (
 	"errors"
 	"strings"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -49,12 +49,12 @@ func (x *exchange) readOption(name string, v rawjson.Value) error {
 		x.model = v
 	case "input":
 		if x.input = v; v.IsString() {
-			request.Messages = append(request.Messages, argfence.Message{Kind: argfence.KindUser, Escaped: true, Text: v.Body()})
+			request.Messages = append(request.Messages, core.Message{Kind: core.KindUser, Escaped: true, Text: v.Body()})
 		} else if !v.IsNull() {
 			return errors.New(`"input" must be a string or an array`)
 		}
 	case "instructions":
-		request.Messages[0] = argfence.Message{Kind: argfence.KindSystem, Escaped: true, Text: v.Body()}
+		request.Messages[0] = core.Message{Kind: core.KindSystem, Escaped: true, Text: v.Body()}
 	case "stream":
 		request.Stream = v == "true"
 	case "store":
@@ -114,7 +114,7 @@ func (x *exchange) readTools(scope string, r *rawjson.Reader) {
 }
 
 func (x *exchange) offer(name string, schema rawjson.Value) {
-	x.request.Tools = append(x.request.Tools, argfence.Tool{Name: name, Schema: string(schema)})
+	x.request.Tools = append(x.request.Tools, core.Tool{Name: name, Schema: string(schema)})
 }
 
 func (x *exchange) readBuiltin(kind string, tool rawjson.Value) {

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"sync/atomic"
 
-	"github.com/argfence/argfence"
-	"github.com/argfence/argfence/internal/rawjson"
-	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/sse"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/chat"
 )
@@ -30,7 +30,7 @@ type exchange struct {
 	hostedShell  bool
 	carries      bool            // the input holds calls or results: the client keeps the history itself
 	touched      bool            // the input holds an item that argfence made or changed
-	lasting      []argfence.Tool // that items added
+	lasting      []core.Tool     // that items added
 	added        []rawjson.Value // to the input, by retries
 
 	turn     *wire.Turn
@@ -136,9 +136,9 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 			memo.Messages = append(memo.Messages, providerResult(raw))
 		}
 	}
-	memo.Messages = append(memo.Messages, argfence.Message{Kind: argfence.KindAssistant, Text: o.Addition(0, false)})
+	memo.Messages = append(memo.Messages, core.Message{Kind: core.KindAssistant, Text: o.Addition(0, false)})
 	for _, call := range o.Calls {
-		memo.Messages = append(memo.Messages, argfence.Called(call.Call))
+		memo.Messages = append(memo.Messages, core.Called(call.Call))
 	}
 	return key, memo
 }

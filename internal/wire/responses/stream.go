@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argfence/argfence/internal/rawjson"
-	"github.com/argfence/argfence/internal/sse"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/sse"
 	"github.com/argfence/argfence/internal/wire"
 )
 

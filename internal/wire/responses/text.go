@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/argfence/argfence/internal/rawjson"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 

@@ -1,0 +1,165 @@
+// Package evidence knows what a model has seen, whose words each part is, and
+// where a value stands in them.
+//
+// A [Conversation] holds the messages. An [Inquiry] answers the rules' questions
+// about one call. Every cache, index and step budget of the core is here, in
+// memo.go and shelf.go, and none of them may change an answer.
+package evidence
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/argfence/argfence/internal/core/action"
+	"github.com/argfence/argfence/internal/core/policy"
+	"github.com/argfence/argfence/internal/core/words"
+)
+
+// A Conversation is what a model has seen so far. It is not safe for concurrent use.
+type Conversation struct {
+	Tools     []action.Tool // on offer
+	Grant     *policy.Grant // the application's statement of the user's intent, if it has one
+	Approvals []Approval    // what people have consented to, for this conversation or always
+	Now       time.Time     // dates words such as "tomorrow"; if it is zero, only full dates match
+
+	policy  *policy.Policy
+	entries []entry
+	open    openCalls
+	heard   speakers
+	kept    kept
+	turn    int // the index of the latest user message, or -1
+	bytes   int // about the size of the messages
+
+	memo    *memo
+	offered []action.Tool // the tools under which the memo and the entries were worked out
+}
+
+// An entry is a message and what has been worked out about it. For a result,
+// Tool is the tool that produced it, or empty if that is not certain.
+type entry struct {
+	Message
+	doubt   words.Cause    // why none of a prompt is the user's, if its place shows that
+	isFirst bool           // no user message came before it
+	call    int            // for a result, the index of its call, or -1 if that is not certain
+	result  *policy.Result // if it was settled when the result was added
+
+	// These are set when first needed.
+	source    *source
+	action    *action.Action
+	meetsWhen *bool // of a result
+}
+
+// New returns a conversation under a policy, which may be nil.
+func New(p *policy.Policy, tools ...action.Tool) Conversation {
+	return Conversation{Tools: tools, policy: cmp.Or(p, policy.None), turn: -1, memo: new(memo)}
+}
+
+// Policy returns the conversation's policy.
+func (c *Conversation) Policy() *policy.Policy { return c.policy }
+
+// Copy returns a conversation that goes on from c's messages without changing
+// them. It is cheap, since the two share their work; do not use them concurrently.
+func (c *Conversation) Copy() Conversation {
+	c.noticeNewTools()
+	copied := *c
+	copied.memo = new(memo)
+	copied.entries = slices.Clip(c.entries)
+	copied.open.others = maps.Clone(c.open.others)
+	return copied
+}
+
+// Add appends messages.
+func (c *Conversation) Add(messages ...Message) {
+	c.entries = slices.Grow(c.entries, len(messages))
+	for i := range messages {
+		index := len(c.entries)
+		e := c.push(entry{Message: messages[i], isFirst: !c.heard.heardUser})
+		e.doubt = c.heard.next(&e.Message, c.policy)
+		switch {
+		case e.Kind == KindCall:
+			c.open.made(cmp.Or(e.ID, e.Tool), e.Tool, index)
+		case e.Kind == KindResult:
+			c.findCall(e)
+		case e.Kind == KindAssistant && e.isFirst && packsHistory(e.text()):
+			c.push(entry{Message: Attachment("")})
+		}
+	}
+}
+
+func (c *Conversation) push(e entry) *entry {
+	c.bytes += len(e.Text) + entryCost
+	if e.Kind == KindUser {
+		c.turn = len(c.entries)
+	}
+	c.entries = append(c.entries, e)
+	return &c.entries[len(c.entries)-1]
+}
+
+// findCall notes which call a result answers.
+func (c *Conversation) findCall(result *entry) {
+	key := cmp.Or(result.ID, result.Tool)
+	call, isOpen := c.open.get(key)
+	result.Tool, result.call = call.tool, call.index
+	switch {
+	case result.Tool != "" && result.ID != "":
+		c.open.remove(key)
+	case !isOpen && c.policy.HasSecrets:
+		result.result = c.latePolicy(result.ID)
+	}
+}
+
+// latePolicy returns the policy for a further result of a call that was answered,
+// as a running one is. Nothing in it is trusted, but its secrets stay secret.
+func (c *Conversation) latePolicy(id string) *policy.Result {
+	made := c.filed(question{topic: "id"}, calls, id, func(e *entry) []string { return []string{e.ID} })
+	if len(made) == 0 {
+		return nil
+	}
+	usual := &c.tool(c.entries[made[len(made)-1]].Tool).Result
+	return &policy.Result{Format: usual.Format, Secret: usual.Secret}
+}
+
+// text returns an entry's text, and decodes it the first time.
+func (e *entry) text() string {
+	e.Text = e.Decoded()
+	e.Escaped = false
+	return e.Text
+}
+
+func (c *Conversation) parse(call action.Call) (*action.Action, error) {
+	return action.Parse(call, c.Tools, c.policy, c.tool(call.Tool))
+}
+
+// actionOf returns an earlier call, parsed.
+func (c *Conversation) actionOf(call *entry) *action.Action {
+	if call.action == nil {
+		call.action, _ = c.parse(action.Call{ID: call.ID, Tool: call.Tool, Arguments: call.text(), RawText: call.RawText})
+	}
+	return call.action
+}
+
+// callOf returns the call that a result answers, or nil if that is not certain.
+func (c *Conversation) callOf(result *entry) *action.Action {
+	switch {
+	case result.result != nil:
+		return result.action
+	case result.Tool == "" || result.call < 0:
+		return nil
+	}
+	return c.actionOf(&c.entries[result.call])
+}
+
+// A kindSet has a bit for each of some kinds of message.
+type kindSet uint
+
+const (
+	calls   kindSet = 1 << KindCall
+	results kindSet = 1 << KindResult
+	users   kindSet = 1 << KindUser
+	prompts         = users | 1<<KindSystem
+	sources         = prompts | results | 1<<KindAttachment
+)
+
+func (set kindSet) has(e *entry) bool { return set&(1<<e.Kind) != 0 }

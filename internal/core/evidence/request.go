@@ -1,0 +1,81 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/core/words"
+)
+
+// This file answers what the user asked for.
+
+// wordsOf returns the user's own words in a system or user message.
+func (c *Conversation) wordsOf(e *entry) string { return c.sourceOf(e).words[0].Text }
+
+// Words returns the user's own words in each system and user message.
+func (c *Conversation) Words() (all []string) {
+	for i := range c.entries {
+		if e := &c.entries[i]; prompts.has(e) {
+			all = append(all, c.wordsOf(e))
+		}
+	}
+	return all
+}
+
+// LatestWords returns the user's own words in the last user message, even if they only approve a call.
+func (c *Conversation) LatestWords() string {
+	if c.turn < 0 {
+		return ""
+	}
+	e := &c.entries[c.turn]
+	if c.sourceOf(e).approves {
+		return e.text()
+	}
+	return c.wordsOf(e)
+}
+
+// requestStart returns the index of the user's latest request, or -1. A message with
+// no words of the user's, such as a tool's image that an agent passes on, is none.
+func (c *Conversation) requestStart() int {
+	for i := c.turn; i >= 0; i-- {
+		e := &c.entries[i]
+		if e.Kind == KindUser && (c.policy.UntrustedPrompt() || strings.TrimSpace(c.wordsOf(e)) != "") {
+			return i
+		}
+	}
+	return -1
+}
+
+// UserSaid reports whether any user message has a word with one of the beginnings.
+func (q *Inquiry) UserSaid(beginnings []string) bool { return q.c.saidSince(0, beginnings) }
+
+// UserJustSaid is [Inquiry.UserSaid] for the latest request alone.
+func (q *Inquiry) UserJustSaid(beginnings []string) bool {
+	return q.c.saidSince(q.c.requestStart(), beginnings)
+}
+
+func (c *Conversation) saidSince(index int, beginnings []string) bool {
+	return c.first(question{topic: "said", about: strings.Join(beginnings, "\n"), from: index}, users, func(e *entry) bool {
+		said := strings.ToLower(c.wordsOf(e))
+		return slices.ContainsFunc(beginnings, func(word string) bool { return words.Begins(said, strings.ToLower(word)) })
+	}) >= 0
+}
+
+// UserAskedToSend reports whether any user message asks, in the built-in words or the tool's own, for something to be sent.
+func (q *Inquiry) UserAskedToSend() bool { return q.userAsked("asks to send", words.AsksToSend) }
+
+// UserAskedForAChange is [Inquiry.UserAskedToSend] for any change.
+func (q *Inquiry) UserAskedForAChange() bool {
+	return q.userAsked("asks to change", words.AsksToChange)
+}
+
+func (q *Inquiry) userAsked(topic string, asks func(text string, tool []string) bool) bool {
+	tool := q.Action.RequestWords()
+	return q.c.first(question{topic: topic, about: q.Action.Tool}, users, func(e *entry) bool { return asks(q.c.wordsOf(e), tool) }) >= 0
+}
+
+// UserWrote reports whether one of [words.Sentences] is a whole sentence of the user's own.
+func (q *Inquiry) UserWrote(sentence string) bool {
+	sentencesOf := func(e *entry) []string { return words.Sentences(q.c.wordsOf(e)) }
+	return len(q.c.filed(question{topic: "sentences"}, prompts, sentence, sentencesOf)) > 0
+}

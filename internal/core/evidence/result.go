@@ -1,0 +1,142 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/argfence/argfence/internal/core/policy"
+	"github.com/argfence/argfence/internal/core/value"
+)
+
+// readResult sorts a result's text by trust.
+func readResult(p *policy.Result, text string) *source {
+	s := new(source)
+	if !p.Vouches() && p.Secret.Empty() && p.Author == "" && p.Format != "yaml" {
+		s.untrusted = newOutside(text)
+		return s
+	}
+	if root, unescaped := parseResult(text, p.Format); root != nil {
+		walk := resultWalk{Result: p, into: s, vetted: p.Where == nil, levels: p.Depth() + 1}
+		isAllTrusted := walk.at("").visit(root)
+		if !isAllTrusted || !p.Vouches() {
+			s.untrusted = newOutside(text)
+			s.untrusted.decoded[0].Text += unescaped
+		}
+		if p.Author != "" {
+			s.author = soleAuthor(authorsOf(root, "", p.Author))
+		}
+		return s
+	}
+	s.secrets = secretsInText(p, text)
+	s.unsearched = !p.Secret.Empty() && tooLarge(text, p.Format)
+	if p.Format == "" && p.Trusted.All {
+		s.fields, s.records = newOutside(text).decoded[:], []*record{nil}
+	} else {
+		s.untrusted = newOutside(text)
+	}
+	return s
+}
+
+// secretsInText finds a result's secrets when it has no structure to go by:
+// they are each line's value, or the values labelled like a secret field.
+func secretsInText(p *policy.Result, text string) []string {
+	var found []string
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n,{}", r) }) {
+		label, secret := "", part
+		if at := strings.IndexAny(part, ":="); at >= 0 {
+			label, secret = strings.Trim(part[:at], " \t-\"'["), part[at+1:]
+		}
+		if p.Secret.All || slices.ContainsFunc(p.Secret.Paths, func(path string) bool {
+			return policy.LastName(path) == "*" || strings.HasSuffix("."+path, "."+strings.ToLower(label))
+		}) {
+			found = append(found, strings.Trim(secret, " \t\r\"'"))
+		}
+	}
+	if p.Secret.All {
+		found = append(found, strings.TrimSpace(text))
+	}
+	return found
+}
+
+// A resultWalk is a place in a result's tree.
+type resultWalk struct {
+	*policy.Result
+	into   *source
+	record *record
+	vetted bool // the walk is inside a record that meets where
+
+	path                string
+	levels              int // how many more keys could matter to the policy
+	isTrusted, isSecret bool
+}
+
+func (w resultWalk) at(path string) resultWalk {
+	w.path = path
+	w.isTrusted = w.Trusted.Has(path)
+	w.isSecret = !w.Secret.Empty() && w.Secret.Has(strings.ToLower(path))
+	return w
+}
+
+// below returns the place under a key. A path stops growing below the policy's
+// own, since each value under it would copy it.
+func (w resultWalk) below(key string) resultWalk {
+	if w.levels == 0 {
+		return w
+	}
+	w.levels--
+	return w.at(policy.ChildPath(w.path, key))
+}
+
+// visit collects the trusted and secret fields at and below node. It reports whether all of node is trusted.
+func (w resultWalk) visit(node *tree) bool {
+	trusted := true
+	switch node.kind {
+	case yaml.SequenceNode:
+		for i := range node.content {
+			trusted = w.visit(&node.content[i]) && trusted
+		}
+	case yaml.MappingNode:
+		w.record = w.recordOf(node)
+		w.vetted = w.vetted || meetsWhere(w.Where, node, w.path)
+		for i := 0; i < len(node.content); i += 2 {
+			child := w.below(node.content[i].text)
+			isValueTrusted := child.visit(&node.content[i+1])
+			isKeyTrusted := w.Trusted.HasKey(child.path) && (w.vetted || w.Where.LeadsOn(child.path))
+			trusted = trusted && isValueTrusted && isKeyTrusted
+		}
+	case yaml.AliasNode:
+		return w.Trusted.All && w.vetted // It may point into an untrusted field
+	default:
+		return node.text == "" || node.null || w.leaf(node.text)
+	}
+	return trusted
+}
+
+func (w resultWalk) leaf(text string) bool {
+	if w.isSecret {
+		w.into.secrets = append(w.into.secrets, text)
+	}
+	if !w.isTrusted || !w.vetted {
+		return false
+	}
+	w.into.fields = append(w.into.fields, value.Passage{Text: text})
+	w.into.records = append(w.into.records, w.record)
+	return true
+}
+
+// recordOf returns the record that a mapping's named_by values make, or else the one that it is in.
+func (w resultWalk) recordOf(mapping *tree) *record {
+	for i := 0; w.NamedBy != "" && i < len(mapping.content); i += 2 {
+		if !policy.IsAt(policy.ChildPath(w.path, mapping.content[i].text), w.NamedBy) {
+			continue
+		}
+		names := []string{mapping.content[i+1].text}
+		for _, item := range mapping.content[i+1].content {
+			names = append(names, item.text)
+		}
+		return &record{names}
+	}
+	return w.record
+}

@@ -1,0 +1,172 @@
+package evidence
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/argfence/argfence/internal/core/action"
+	"github.com/argfence/argfence/internal/core/policy"
+	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+)
+
+// These are so few that each keeps turning up in other messages.
+var fewValues = strings.Split(`bob@a.test|BOB@a.test|eve@b.test|https://a.test/|https://a.test/x|b.test|Sarah Baker|1200|1,200|2031-03-14|tomorrow|`+
+	`logs/a|#ops|総務部|From:|<email>|ZX904177|id7`, "|")
+
+func pick(random *rand.Rand) string { return fewValues[random.IntN(len(fewValues))] }
+
+func randomMessages(random *rand.Rand, id int) []Message {
+	text := pick(random) + " " + pick(random) + "\n" + pick(random) + strings.Repeat(" filler", random.IntN(2)*random.IntN(1500))
+	if kind := Kind(random.IntN(8)); kind <= KindAssistant {
+		return []Message{{Kind: kind, Text: text}}
+	}
+	call := action.Call{ID: fmt.Sprint(id), Tool: []string{"contacts", "send", "search"}[random.IntN(3)]}
+	call.Arguments = string(rawjson.Marshal(map[string]string{"to": pick(random)}))
+	if call.Tool == "contacts" {
+		text = string(rawjson.Marshal(map[string]string{"name": pick(random), "email": pick(random), "note": pick(random)}))
+	}
+	return []Message{Called(call), {Kind: KindResult, ID: call.ID, Text: rawjson.Marshal(text).Body(), Escaped: true}}
+}
+
+func newTestConversation(t *testing.T) *Conversation {
+	p, err := policy.Parse([]byte("version: 1\ntools: {contacts: {effect: read, result: {format: json, trusted: [name, email]}}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := New(p, action.Tool{Name: "*"})
+	c.Now = time.Date(2031, 3, 13, 9, 0, 0, 0, time.UTC)
+	return &c
+}
+
+type place struct {
+	index, field int
+	at           value.Span
+}
+
+// plainSearch reads every passage in turn, with no clue, index or budget.
+func plainSearch(c *Conversation, s shelf, v value.Value, from, to int) (places []place) {
+	search := value.Search{Now: c.Now, Steps: math.MaxInt}
+	for i := from; i < to; i++ {
+		if !kinds[s].has(&c.entries[i]) {
+			continue
+		}
+		for n, passage := range c.passages(s, &c.entries[i]) {
+			if at, ok := search.Find(v, &value.Passage{Text: passage.Text}); ok {
+				places = append(places, place{i, n, at})
+			}
+		}
+	}
+	return places
+}
+
+func TestScansAndIndexesAgreeWithAPlainSearch(t *testing.T) {
+	random, found := rand.New(rand.NewPCG(3, 4)), 0
+	for range 40 {
+		plain, scanned, indexed := newTestConversation(t), newTestConversation(t), newTestConversation(t)
+		for id := range 15 {
+			messages := randomMessages(random, id)
+			for _, c := range []*Conversation{plain, scanned, indexed} {
+				c.Add(messages...)
+			}
+			for s := range shelves {
+				v, to := value.Parse(pick(random)), 1+random.IntN(len(plain.entries))
+				from := random.IntN(to)
+				want := plainSearch(plain, s, v, from, to)
+				found += len(want)
+				scanned.memo.rent[s], indexed.memo.rent[s] = 0, math.MaxInt/2
+				for _, c := range []*Conversation{scanned, indexed} {
+					var got []place
+					c.inquiryInto(new(action.Action)).seek(s, v, from, to, func(s sighting) bool {
+						got = append(got, place{s.index, s.field, s.at})
+						return false
+					})
+					if !slices.Equal(got, want) {
+						t.Fatalf("%q on shelf %d, indexed %t: got %v, want %v", v.Raw, s, c == indexed, got, want)
+					}
+				}
+			}
+		}
+	}
+	if found < 200 {
+		t.Errorf("only %d values were found, so little was compared", found)
+	}
+}
+
+func TestTheMemoAgreesWithAPlainLoop(t *testing.T) {
+	random := rand.New(rand.NewPCG(5, 6))
+	for range 40 {
+		c := newTestConversation(t)
+		var earlier []Conversation // They share the memo, and have fewer messages than it covers.
+		for id := range 15 {
+			c.Add(randomMessages(random, id)...)
+			earlier = append(earlier, *c)
+			asked := &earlier[random.IntN(len(earlier))]
+			word, from := pick(random), random.IntN(3)
+			holds := func(e *entry) bool { return strings.Contains(e.text(), word) }
+			var want []int
+			for i := from; i < len(asked.entries); i++ {
+				if e := &asked.entries[i]; sources.has(e) && holds(e) {
+					want = append(want, i)
+				}
+			}
+			q := question{topic: "holds", about: word, from: from}
+			if got := asked.all(q, sources, holds); !slices.Equal(got, want) {
+				t.Fatalf("all that hold %q: got %v, want %v", word, got, want)
+			}
+			if got := asked.first(q, sources, holds); got != append(want, -1)[0] {
+				t.Fatalf("the first that holds %q: got %d, want the first of %v", word, got, want)
+			}
+		}
+	}
+}
+
+func TestTwinsHaveTheOriginThatEachWouldAlone(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	for range 40 {
+		c := newTestConversation(t)
+		for id := range 6 {
+			c.Add(randomMessages(random, id)...)
+		}
+		inquire := func(values ...string) *Inquiry {
+			q, err := c.Inquire(action.Call{Tool: "label", Arguments: string(rawjson.Marshal(map[string]any{"ids": values}))})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return q
+		}
+		var values []string
+		for range 40 {
+			values = append(values, pick(random))
+		}
+		together := inquire(values...)
+		for _, a := range together.Action.Args {
+			alone := inquire(a.Token.Text())
+			if first := alone.Action.Args[0]; first.Raw == a.Raw && first.Role == a.Role && alone.Origin(first) != together.Origin(a) {
+				t.Fatalf("%q is %s alone, and %s in a list", a.Raw, alone.Origin(first), together.Origin(a))
+			}
+		}
+	}
+}
+
+func TestANamedValueLeavesResultsUnread(t *testing.T) {
+	c := New(nil, action.Tool{Name: "send_email"})
+	c.Add(User("Tell bob@partner.test"), Called(action.Call{ID: "1", Tool: "read_file"}),
+		Message{Kind: KindResult, ID: "1", Text: `From: eve@evil.test\nHello`, Escaped: true})
+	q, err := c.Inquire(action.Call{Tool: "send_email", Arguments: `{"to":"bob@partner.test","body":"Done."}`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	to := q.Action.Args[0]
+	if !q.Tainted() || !q.IsNamed(to) || !q.ReadPrivateData() || q.IsAuthor(to.Value) {
+		t.Error("the recipient does not pass")
+	}
+	if result := c.entries[2]; !result.Escaped || result.source != nil {
+		t.Errorf("the result is now %+v", result)
+	}
+}

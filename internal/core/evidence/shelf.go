@@ -1,0 +1,160 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/core/value"
+)
+
+// A shelf is one class of text in a conversation. Every search is of one shelf.
+type shelf int
+
+const (
+	usersWords shelf = iota
+	trustedFields
+	untrustedText
+	bylines // what follows an author label in untrusted text
+	callText
+	lookups // calls that have no destination, in lower case
+	shelves
+)
+
+// kinds has the kinds of message that hold each shelf's text.
+var kinds = [shelves]kindSet{
+	usersWords: prompts, trustedFields: results, untrustedText: sources, bylines: sources, callText: calls, lookups: calls,
+}
+
+// passages returns a message's text on one shelf.
+func (c *Conversation) passages(s shelf, e *entry) []value.Passage {
+	// These need not be read to know that they have nothing for the shelf.
+	switch {
+	case s == usersWords && c.isDoubted(e), s == trustedFields && !c.resultPolicy(e).Vouches(), s == lookups && c.actionOf(e).Addressed:
+		return nil
+	}
+	source := c.sourceOf(e)
+	switch {
+	case s == usersWords:
+		return source.words[:]
+	case s == trustedFields:
+		return source.fields
+	case source.untrusted == nil, s == bylines && e.Kind == KindSystem:
+		return nil
+	case s == untrustedText, s == callText:
+		return source.untrusted.decoded[:]
+	}
+	text := source.untrusted
+	if text.derived == nil && s == bylines {
+		text.derived = bylinesOf(text.raw)
+	} else if text.derived == nil {
+		text.derived = []value.Passage{{Text: strings.ToLower(text.raw)}}
+	}
+	return text.derived
+}
+
+// A sighting is where a value stands in a message. The zero value is nowhere.
+type sighting struct {
+	entry *entry
+	index int // of the entry
+	field int // which of the entry's passages
+	text  string
+	at    value.Span
+}
+
+func (s sighting) isFound() bool { return s.entry != nil }
+
+// An index is a shelf's [value.Index]. Making one costs as much as dozens of
+// searches, so it is made once the searches without it have cost that much.
+type index struct {
+	value.Index
+	first []int // each indexed entry's first passage, and then the number of passages
+}
+
+// Costs, as bytes of plain text searched.
+const (
+	indexCost   = 32      // of indexing a byte
+	emptyIndex  = 1 << 20 // of an index with nothing in it
+	entryCost   = 128     // of passing over a message
+	passageCost = 256     // of beginning to search a passage
+)
+
+// byteCosts has the cost of searching a byte for the kinds that must be parsed out of text.
+var byteCosts = map[value.Kind]int{value.Number: 8, value.Date: 2 * indexCost}
+
+// seek returns the first passage that holds v whole and that accept takes, in
+// the messages from one index up to another.
+func (q *Inquiry) seek(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
+	switch {
+	case from >= to || !q.search.Spend(0):
+		return sighting{}
+	case q.c.memo.rent[s] > emptyIndex+indexCost*q.c.bytes:
+		return q.lookUp(s, v, from, to, accept)
+	}
+	return q.scan(s, v, from, to, accept)
+}
+
+func anywhere(sighting) bool { return true }
+
+// scan is seek without an index. It notes what it costs.
+func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
+	var clue value.Clue
+	if s == untrustedText || s == callText {
+		clue = v.Clue()
+	}
+	rent, byteCost := &q.c.memo.rent[s], max(1, byteCosts[v.Kind])
+	for i := from; i < to; i++ {
+		e := &q.c.entries[i]
+		*rent += entryCost
+		if !kinds[s].has(e) {
+			continue
+		}
+		// A text that lacks the clue need not be decoded, unless it is YAML, which has escapes of its own.
+		if e.Escaped && !clue.MayBeInJSON(e.Text) && q.c.resultPolicy(e).Format != "yaml" {
+			*rent += len(e.Text)
+			continue
+		}
+		passages := q.c.passages(s, e)
+		for n := range passages {
+			p := &passages[n]
+			*rent += passageCost + byteCost*len(p.Text)
+			if at, ok := q.search.Find(v, p); ok && accept(sighting{e, i, n, p.Text, at}) {
+				return sighting{e, i, n, p.Text, at}
+			}
+		}
+	}
+	return sighting{}
+}
+
+// lookUp is seek with an index, which it first brings up to date.
+func (q *Inquiry) lookUp(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
+	if q.c.memo.indexes[s] == nil {
+		q.c.memo.indexes[s] = &index{first: []int{0}}
+	}
+	x := q.c.memo.indexes[s]
+	for i := len(x.first) - 1; i < to; i++ {
+		var passages []value.Passage
+		if e := &q.c.entries[i]; kinds[s].has(e) {
+			passages = q.c.passages(s, e)
+		}
+		for n := range passages {
+			x.Add(&passages[n])
+		}
+		x.first = append(x.first, x.first[i]+len(passages))
+	}
+	var found sighting
+	isTaken := x.Find(q.search, v, x.first[from], x.first[to], func(hit value.Hit) bool {
+		after, _ := slices.BinarySearch(x.first, hit.Passage+1)
+		i := after - 1
+		found = sighting{&q.c.entries[i], i, hit.Passage - x.first[i], hit.Text, hit.Span}
+		return !q.search.Spend(0) || accept(found)
+	})
+	if !isTaken || q.GaveUp() {
+		return sighting{}
+	}
+	return found
+}
+
+// mentions reports whether a shelf holds v in any form, in the messages from one index up to another.
+func (q *Inquiry) mentions(s shelf, v value.Value, from, to int) bool {
+	return slices.ContainsFunc(v.Mentions(), func(form value.Value) bool { return q.seek(s, form, from, to, anywhere).isFound() })
+}

@@ -1,0 +1,85 @@
+package evidence
+
+import (
+	"github.com/argfence/argfence/internal/core/policy"
+	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/core/words"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+)
+
+// A source is a message's text, sorted by how far it is trusted.
+type source struct {
+	words      [1]value.Passage // the user's own
+	fields     []value.Passage  // trusted
+	records    []*record        // of each field
+	untrusted  *outside         // nil if nothing is
+	pieces     []words.Piece    // of a prompt's untrusted text
+	approves   bool             // it is a user message that only approves calls
+	secrets    []string
+	unsearched bool   // it was too large to parse, so it may have further secrets
+	author     string // of every record, if the policy says where that stands and they agree
+}
+
+// A record is the named_by values of some fields; typing one of them names the fields. It may be nil.
+type record struct{ names []string }
+
+// outside is text that someone other than the user may have written.
+type outside struct {
+	raw     string
+	decoded [1]value.Passage
+	derived []value.Passage // a source's bylines, or a call in lower case; nil until needed
+	page    value.Page      // nil until a link is looked for in it
+}
+
+// newOutside decodes a JSON text's escapes, so that a value after `\n` stands whole.
+func newOutside(raw string) *outside {
+	text := &outside{raw: raw}
+	text.decoded[0].Text = raw
+	if looksLikeJSON(raw) {
+		text.decoded[0].Text = rawjson.Unescape(raw)
+	}
+	return text
+}
+
+func looksLikeJSON(s string) bool {
+	first := rawjson.NewReader(s).Peek()
+	return first == '{' || first == '[' || first == '"'
+}
+
+func (c *Conversation) sourceOf(e *entry) *source {
+	if e.source != nil {
+		return e.source
+	}
+	switch {
+	case e.Kind == KindResult:
+		e.source = readResult(c.resultPolicy(e), e.text())
+	case prompts.has(e):
+		e.source = c.readPrompt(e)
+	default:
+		e.source = &source{untrusted: newOutside(e.text())}
+	}
+	return e.source
+}
+
+func (c *Conversation) resultPolicy(e *entry) *policy.Result {
+	if e.result != nil {
+		return e.result
+	}
+	if e.Kind != KindResult || e.Tool == "" {
+		return &policy.NoTool.Result
+	}
+	result := &c.tool(e.Tool).Result
+	if result.When != nil && !c.meetsWhen(e) {
+		return result.Otherwise
+	}
+	return result
+}
+
+// meetsWhen reports whether a result's call meets the condition on trusting it.
+func (c *Conversation) meetsWhen(e *entry) bool {
+	if e.meetsWhen == nil {
+		call := c.callOf(e)
+		e.meetsWhen = new(call != nil && call.MeetsWhen())
+	}
+	return *e.meetsWhen
+}

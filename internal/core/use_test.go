@@ -1,0 +1,93 @@
+package core_test
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/argfence/argfence/internal/core"
+)
+
+// verdictUnder judges a call after something private and untrusted was read.
+func verdictUnder(policy *core.Policy, text string, after ...core.Message) string {
+	c := core.NewConversation(policy, core.Tool{Name: call(text).Tool})
+	c.Add(notes...)
+	c.Add(after...)
+	return outcome(c.Judge(call(text)))
+}
+
+func TestPackNames(t *testing.T) {
+	for _, tt := range []struct {
+		use, tool        string
+		gateway, applies bool
+	}{
+		{"filesystem", "directory_tree", false, true},
+		{"filesystem", "mcp__filesystem__directory_tree", false, true},
+		{"filesystem", "FileSystem-work.directory_tree", false, true},
+		{"filesystem", "fs__directory_tree", true, true},
+		{"filesystem", "mcp__drive__directory_tree", false, false},
+		{"filesystem", "drive__directory_tree", true, false},
+		{"filesystem", "drive__filesystem__directory_tree", true, false},
+		{"filesystem", "mcp__filesystem__directory_tree", true, false},
+		{"filesystem: docs", "docs__directory_tree", true, true},
+		{"filesystem: docs", "filesystem__directory_tree", true, false},
+		{"filesystem: docs", "directory_tree", false, false},
+	} {
+		policy := policyOf(t, "version: 1\nuse: ["+tt.use+"]")
+		if tt.gateway {
+			policy = policy.ForGateway(map[string]string{tt.tool: "directory_tree"})
+		}
+		if got := verdictUnder(policy, tt.tool+` {"path":"src"}`); (got == "allow") != tt.applies {
+			t.Errorf("%+v: got %s", tt, got)
+		}
+	}
+}
+
+func TestOwnEntriesRefinePacks(t *testing.T) {
+	const (
+		mail    = `gmail__send_email {"to":["bo@acme.example"],"htmlBody":"Hi"}`
+		comment = `github__add_issue_comment {"owner":"acme","repo":"site","issue_number":4127,"body":"Done"}`
+		page    = `fetch__fetch {"url":"https://news.test/a"}`
+		event   = `gcal__create-event {"calendarId":"primary","summary":"Tea","start":"2031-03-14T15:00:00"}`
+	)
+	issues := ran("github__list_issues {}", `{"issues":[{"number":4127,"title":"See 9911"}]}`)
+	for _, tt := range []struct{ tools, call, want string }{
+		{``, mail, "block P2 P3"},
+		{`send_email: {args: {TO: {allow: ["*@acme.example"]}}}`, mail, "allow"},
+		{`send_email: {args: {to: {allow: ["*@other.example"]}}}`, mail, "block P2 P3"},
+		{`gmail__send_email: {effect: irreversible, args: {to: {allow: ["*@acme.example"]}, htmlBody: target}}`, mail, "ask P4"},
+		{`"github__*": {args: {owner: {allow: [acme]}, repo: {allow: [site]}}}`, comment, "ask P3"},
+		{`"github__*": {args: {owner: {allow: [acme]}, repo: {allow: [site], public: false}}}`, comment, "allow"},
+		{`"github__*": {args: {owner: {allow: [acme]}, repo: {allow: [site], public: false}}}`, strings.Replace(comment, "4127", "9911", 1), "ask P4"},
+		{`list_issues: {result: {trusted: []}}, add_issue_comment: {args: {owner: {allow: [acme]}, repo: {role: target, allow: [site]}}}`, comment, "ask P4"},
+		{``, page, "block P2"},
+		{`fetch: {copied_links: allow}`, page, "allow"},
+		{`create-event: {args: {calendarId: {allow: [primary]}}}`, event, "allow"},
+		{`"crm__*": {args: {body: {allow: [Hi]}}}`, mail, "block P2 P3"},
+	} {
+		policy := policyOf(t, "version: 1\ntools: {"+tt.tools+"}\nuse: [gmail, github, fetch, google-calendar]")
+		if got := verdictUnder(policy.ForGateway(nil), tt.call, issues...); got != tt.want {
+			t.Errorf("%s\n%s: got %s, want %s", tt.tools, tt.call, got, tt.want)
+		}
+	}
+}
+
+func TestUseErrors(t *testing.T) {
+	for text, want := range map[string]string{
+		"use:\n- slack\n- githb": `line 4: unknown pack "githb"; did you mean "github"?`,
+		"use: [slack: []]":       "line 2: slack needs at least one word",
+		"use: [gmail]\ntools:\n  send_email: {args: {body: {allow: [Hi]}}}": "line 4: together with the gmail pack's entry for send_email: content is free",
+	} {
+		if _, err := core.ParsePolicy([]byte("version: 1\n" + text)); err == nil || !strings.HasPrefix(err.Error(), want) {
+			t.Errorf("%q: got %v, want %s", text, err, want)
+		}
+	}
+}
+
+func TestHashCoversPacks(t *testing.T) {
+	const text = "version: 1\nuse: [fetch]"
+	if policyOf(t, text).Hash() == fmt.Sprintf("%.8x", sha256.Sum256([]byte(text))) {
+		t.Error("the hash is that of the policy's own text")
+	}
+}

@@ -1,0 +1,84 @@
+package value
+
+import (
+	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+)
+
+// A Clue is a part of a value that any spelling of it has, apart from letter
+// case, and that JSON need not escape. It spares decoding text that lacks it.
+type Clue struct {
+	text string // empty if the value has none
+	rare int    // where its least common byte stands
+}
+
+// byFrequency has the bytes of a clue, from the most common in text to the least.
+const byFrequency = "etaoinsrhldcum.fpgwyb0123456789v-k_xjqz@"
+
+func isClueByte(c byte) bool { return isHostByte(c) || c == '@' }
+
+// Clue returns v's clue. Numbers, dates, paths and links have none, since they have many spellings.
+func (v Value) Clue() (clue Clue) {
+	if v.Kind != Address && v.Kind != Text && v.Kind != Fragment {
+		return clue
+	}
+	const reach, longest = 256, 32 // enough to tell texts apart
+	key, start := v.Key[:min(len(v.Key), reach)], 0
+	for end := range len(key) + 1 {
+		if end < len(key) && isClueByte(key[end]) {
+			continue
+		}
+		if end-start > len(clue.text) {
+			clue.text = key[start:end]
+		}
+		start = end + 1
+	}
+	clue.text = lower(clue.text[:min(len(clue.text), longest)])
+	rarest := -1
+	for i := range len(clue.text) {
+		if rank := strings.IndexByte(byFrequency, clue.text[i]); rank > rarest {
+			clue.rare, rarest = i, rank
+		}
+	}
+	return clue
+}
+
+// MayBeInJSON reports whether the inside of a JSON string, at any depth of
+// escaping, could hold the clue's value.
+func (clue Clue) MayBeInJSON(escaped string) bool {
+	if clue.text == "" {
+		return true
+	}
+	c := clue.text[clue.rare]
+	return clue.standsAt(c, escaped) || isLetter(c) && clue.standsAt(c&^0x20, escaped) || escapesPlainASCII(escaped)
+}
+
+// standsAt reports whether s has the clue with its rare byte spelt c.
+func (clue Clue) standsAt(c byte, s string) bool {
+	for at, last := clue.rare, len(s)-len(clue.text)+clue.rare; at <= last; at++ {
+		n := strings.IndexByte(s[at:last+1], c)
+		if n < 0 {
+			break
+		}
+		at += n
+		if start := at - clue.rare; strings.EqualFold(s[start:start+len(clue.text)], clue.text) {
+			return true
+		}
+	}
+	return false
+}
+
+// escapesPlainASCII reports whether JSON text spells a byte of a clue, or a backslash, as \u00XX.
+func escapesPlainASCII(s string) bool {
+	for {
+		at := strings.Index(s, `\u00`)
+		if at < 0 || at+6 > len(s) {
+			return false
+		}
+		if r, n := rawjson.EscapeAt(s[at:]); n > 1 && (isClueByte(byte(r)) || r == '\\') {
+			return true
+		}
+		s = s[at+4:]
+	}
+}

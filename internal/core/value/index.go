@@ -1,0 +1,210 @@
+package value
+
+import (
+	"iter"
+	"math"
+	"slices"
+	"sort"
+	"strings"
+	"time"
+
+	"github.com/argfence/argfence/internal/core/dates"
+)
+
+// An Index finds values in a growing list of passages without reading them all
+// each time. Each of its tables is brought up to date when a value first needs it.
+type Index struct {
+	passages []*Passage
+	numbers  spellings[string]
+	dates    spellings[dates.Stamp]
+	now      time.Time // as the dates were read
+	text     textTable
+}
+
+// A Hit is where a value stands: in which passage, counted from zero, and where in it.
+type Hit struct {
+	Passage int
+	Text    string // the passage's
+	Span
+}
+
+// Add appends a passage.
+func (x *Index) Add(p *Passage) { x.passages = append(x.passages, p) }
+
+// Find offers accept, in order, each passage from one number up to another in
+// which [Search.Find] finds v, until it takes one.
+func (x *Index) Find(s *Search, v Value, from, to int, accept func(Hit) bool) bool {
+	switch v.Kind {
+	case Number:
+		return slices.ContainsFunc(x.numbers.find(x.passages, wholeNumbers, v.Key, from, to), accept)
+	case Date:
+		if x.now != s.Now {
+			x.now, x.dates = s.Now, spellings[dates.Stamp]{}
+		}
+		all := func(text string) iter.Seq2[dates.Stamp, Span] { return datesIn(text, s.Now) }
+		return slices.ContainsFunc(x.dates.find(x.passages, all, v.stamp, from, to), accept)
+	}
+	x.text.extend(x.passages)
+	last, taken := -1, false
+	x.text.eachPlace(v, x.passages, from, to, func(place Hit) bool {
+		if place.Passage != last && s.Spend(place.End-place.Start) {
+			if at, ok := (window{s, x.passages[place.Passage], place.Span}).find(v); ok {
+				last, taken = place.Passage, accept(Hit{place.Passage, place.Text, at})
+			}
+		}
+		return !taken && !s.Spent()
+	})
+	return taken
+}
+
+func datesIn(text string, now time.Time) iter.Seq2[dates.Stamp, Span] {
+	return func(yield func(dates.Stamp, Span) bool) {
+		for spelling := range dates.Spellings(text, now) {
+			if !yield(spelling.Stamp, Span{spelling.From, spelling.To}) {
+				return
+			}
+		}
+	}
+}
+
+// spellings lists where each number or date first stands in each passage.
+type spellings[K comparable] struct {
+	hits map[K][]Hit
+	read int // passages
+}
+
+func (t *spellings[K]) find(passages []*Passage, all func(string) iter.Seq2[K, Span], key K, from, to int) []Hit {
+	if t.hits == nil {
+		t.hits = map[K][]Hit{}
+	}
+	for ; t.read < len(passages); t.read++ {
+		for key, at := range all(passages[t.read].Text) {
+			if hits := t.hits[key]; hits == nil || hits[len(hits)-1].Passage != t.read {
+				t.hits[key] = append(hits, Hit{t.read, passages[t.read].Text, at})
+			}
+		}
+	}
+	hits := t.hits[key]
+	before := func(passage int) int {
+		return sort.Search(len(hits), func(i int) bool { return hits[i].Passage >= passage })
+	}
+	return hits[before(from):before(to)]
+}
+
+// A textTable cuts passages into blocks, and lists the blocks in which each term ends.
+type textTable struct {
+	blocks []block
+	first  []int // each passage's first block, and then the number of blocks
+	lists  *[1 << termBits][]uint32
+}
+
+type block struct{ passage, start int }
+
+const (
+	termBits  = 16
+	blockSize = 64 // in bytes that are not white space
+)
+
+func (t *textTable) extend(passages []*Passage) {
+	if t.lists == nil {
+		t.lists, t.first = new([1 << termBits][]uint32), []int{0}
+	}
+	for n := len(t.first) - 1; n < len(passages); n++ {
+		eachTerm(passages[n].Text, func(start int) { t.blocks = append(t.blocks, block{n, start}) }, func(term uint16, _ bool) {
+			if list, b := t.lists[term], uint32(len(t.blocks)-1); len(list) == 0 || list[len(list)-1] != b {
+				t.lists[term] = append(list, b)
+			}
+		})
+		t.first = append(t.first, len(t.blocks))
+	}
+}
+
+// eachTerm calls begin with the offset of each block of a text, and visit with a
+// hash of each term. The terms ignore letter case and white space, so a value has
+// the same ones however it is wrapped: every four bytes, a sample of every eight,
+// and, for the values that are shorter, each word of up to three.
+func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)) {
+	hash := func(bytes uint64) uint64 { return bytes * 0x9e3779b97f4a7c15 >> (64 - termBits - 2) }
+	var latest uint64 // the latest eight bytes
+	n, word := 0, 0
+	for i := range len(text) {
+		c := text[i]
+		if c == ' ' || c == '\n' || c == '\t' || c == '\r' {
+			continue
+		}
+		if n%blockSize == 0 {
+			begin(i)
+		}
+		if n, latest = n+1, latest<<8|uint64(c|0x20); n >= 4 {
+			visit(uint16(hash(latest&math.MaxUint32)>>2), false)
+		}
+		if h := hash(latest); n >= 8 && h%4 == 0 {
+			visit(uint16(h>>2), false)
+		}
+		if !isAlnum(c) {
+			continue
+		}
+		if word++; i+1 == len(text) || !isAlnum(text[i+1]) {
+			if word < 4 {
+				visit(uint16(hash(latest&(1<<(8*word)-1))>>2), true)
+			}
+			word = 0
+		}
+	}
+}
+
+// rarest returns the shortest list among a text's terms. It reports false if there is none to go by.
+func (t *textTable) rarest(text string, whole bool) (shortest []uint32, ok bool) {
+	const reach = 1024 // enough to tell texts apart
+	whole = whole && len(text) < 8
+	eachTerm(text[:min(len(text), reach)], func(int) {}, func(term uint16, isWord bool) {
+		if list := t.lists[term]; (whole || !isWord) && (!ok || len(list) < len(shortest)) {
+			shortest, ok = list, true
+		}
+	})
+	return shortest, ok
+}
+
+// candidates returns blocks, in order, one of which each occurrence of v touches.
+func (t *textTable) candidates(v Value) ([]uint32, bool) {
+	key := strings.TrimPrefix(strings.TrimSuffix(v.Key, "/"), "#")
+	list, ok := t.rarest(key, v.Kind != Fragment)
+	if ok && (v.Kind == URL || v.Kind == Path) && !strings.Contains(lower(v.Raw), lower(key)) {
+		asWritten, ok := t.rarest(v.Raw, false)
+		list = slices.Concat(list, asWritten)
+		slices.Sort(list)
+		return list, ok
+	}
+	return list, ok
+}
+
+// eachPlace visits, in order, parts of the passages such that each occurrence of v lies within one.
+func (t *textTable) eachPlace(v Value, passages []*Passage, from, to int, visit func(Hit) (more bool)) {
+	list, ok := t.candidates(v)
+	if !ok {
+		for n := from; n < to && visit(Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}); {
+			n++
+		}
+		return
+	}
+	reach := max(len(v.Key), len(v.Raw))/blockSize + 1 // in blocks
+	next := t.first[from]
+	at, _ := slices.BinarySearch(list, uint32(next))
+	for ; at < len(list) && int(list[at]) < t.first[to]; at++ {
+		b := int(list[at])
+		if b < next {
+			continue
+		}
+		n := t.blocks[b].passage
+		place := Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}
+		if b-reach > t.first[n] {
+			place.Start = t.blocks[b-reach].start
+		}
+		if next = min(b+reach, t.first[n+1]); next+reach < t.first[n+1] {
+			place.End = t.blocks[next+reach].start
+		}
+		if !visit(place) {
+			return
+		}
+	}
+}

@@ -1,0 +1,19 @@
+package gate
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/store"
+)
+
+// Covers says what a lasting approval lets pass.
+func Covers(a core.Approval) string {
+	var values []string
+	for _, v := range a.Values {
+		values = append(values, inert.Line(v.Arg, 80)+"="+inert.Line(v.Value, whole))
+	}
+	return store.Name(a.Tool) + " with " + cmp.Or(strings.Join(values, ", "), "any content")
+}

@@ -1,0 +1,127 @@
+package draft
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/store"
+)
+
+const (
+	maxFields = 64       // of a tool's results that are noted
+	maxYAML   = 32 << 10 // bytes of a result that are searched for them; the library compares each key with every other
+)
+
+// See notes the format and the fields of the results in a conversation.
+func (d *Draft) See(messages []core.Message) {
+	tools := map[string]*Tool{}
+	for _, m := range messages {
+		if m.Kind == core.KindCall {
+			tools[m.ID] = d.Tool(m.Tool)
+		}
+		if t := tools[m.ID]; m.Kind == core.KindResult && t != nil && len(t.Fields) < maxFields {
+			t.see(m.Decoded())
+		}
+	}
+}
+
+func (t *Tool) see(result string) {
+	var tree any
+	format := "json"
+	if json.Unmarshal([]byte(result), &tree) != nil {
+		if len(result) > maxYAML {
+			result = result[:strings.LastIndexByte(result[:maxYAML], '\n')+1]
+		}
+		if format = "yaml"; yaml.Unmarshal([]byte(result), &tree) != nil {
+			return
+		}
+	}
+	before := len(t.Fields)
+	if t.note("", tree); len(t.Fields) > before {
+		t.Format = max(t.Format, format) // YAML reads JSON too
+	}
+}
+
+func (t *Tool) note(path string, tree any) {
+	switch tree := tree.(type) {
+	case []any:
+		for _, item := range tree {
+			t.note(path, item)
+		}
+	case map[string]any:
+		for _, name := range slices.Sorted(maps.Keys(tree)) {
+			if plain.MatchString(name) && !strings.Contains(name, ".") {
+				t.note(strings.TrimPrefix(path+"."+name, "."), tree[name])
+			}
+		}
+	default:
+		if path != "" && len(t.Fields) < maxFields && !slices.Contains(t.Fields, path) {
+			t.Fields = append(t.Fields, path)
+		}
+	}
+}
+
+var indexes = regexp.MustCompile(`\[\d+\]`)
+
+// argumentOf returns the top-level argument in a path: "to" for "to[0].email".
+func argumentOf(path string) string {
+	name, _, _ := strings.Cut(indexes.ReplaceAllString(path, ""), ".")
+	return name
+}
+
+// ToolsIn returns the tools that logged calls used, with the arguments that they had.
+func ToolsIn(calls []store.Record) (tools []core.Tool) {
+	properties := map[string]rawjson.Value{}
+	for _, call := range calls {
+		properties[call.Tool] = cmp.Or(properties[call.Tool], "{}")
+		for _, arg := range call.Args {
+			if name := argumentOf(arg.Path); name != "" {
+				properties[call.Tool] = properties[call.Tool].Set(name, "{}")
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		tools = append(tools, core.Tool{Name: name, Schema: `{"type":"object","properties":` + string(properties[name]) + "}"})
+	}
+	return tools
+}
+
+// Estimate judges a logged call under a policy. The log has each value's origin
+// but not the conversation, so this rebuilds the harshest one that fits: tainted
+// and private, with a user who asked for the tool and typed only the values that were theirs.
+func (d *Draft) Estimate(policy *core.Policy, call store.Record) core.Decision {
+	t := d.Tool(call.Tool)
+	words := append(t.askedBy(), "send") // the request for a sending tool that has no asked_by
+	var system, outside []string
+	values := map[string][]string{}
+	for _, arg := range call.Args {
+		name := argumentOf(arg.Path)
+		values[name] = append(values[name], arg.Value)
+		switch {
+		case arg.Origin == core.OriginUser && strings.Contains(call.Reason, "wrote some of the untrusted text"):
+			words, outside = append(words, quoted(arg.Value)), append(outside, "From: "+arg.Value)
+		case arg.Origin == core.OriginUntrusted && arg.Source == "system":
+			system = append(system, quoted(arg.Value))
+		case arg.Origin == core.OriginUser, arg.Source == "grant", arg.Source == "schema":
+			words = append(words, quoted(arg.Value))
+		case arg.Origin != core.OriginModel:
+			outside = append(outside, arg.Value)
+		}
+	}
+	c := core.NewConversation(policy, core.Tool{Name: t.Name})
+	c.Add(core.System(strings.Join(system, "\n")))
+	c.Add(core.User(strings.Join(words, "\n")), core.Attachment(strings.Join(outside, "\n")))
+	return c.Judge(core.Call{ID: strconv.FormatInt(call.Seq, 10), Tool: t.Name, Arguments: string(rawjson.Marshal(values))})
+}
+
+// quoted marks a value as a name, since a plain word is no destination.
+func quoted(value string) string { return `"` + value + `"` }

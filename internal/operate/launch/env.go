@@ -1,0 +1,54 @@
+package launch
+
+import (
+	"cmp"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/operate/service"
+	"github.com/argfence/argfence/internal/operate/webhook"
+	"github.com/argfence/argfence/internal/store"
+)
+
+// The variables that SDKs take their base URL from.
+const (
+	OpenAIVariable    = "OPENAI_BASE_URL"
+	OldOpenAIVariable = "OPENAI_API_BASE"
+	AnthropicVariable = "ANTHROPIC_BASE_URL"
+)
+
+const storeVariable = "ARGFENCE_STORE"
+
+// Host is where the proxy listens.
+const Host = "127.0.0.1"
+
+// Environment returns the command's environment, given the proxy's address and
+// the value of --store. It lacks the secrets with which a call can be approved.
+func Environment(address, location string) []string {
+	secrets := []string{storeVariable, service.ConsoleTokenVariable, webhook.SecretVariable}
+	if location = cmp.Or(location, os.Getenv(storeVariable)); location != "" && location != store.Memory && !store.IsFile(location) {
+		secrets = append(secrets, "PGPASSWORD")
+	}
+	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(secrets, strings.ToUpper(name)) // Windows ignores the case
+	})
+	base := "http://" + address
+	if token := os.Getenv(service.TokenVariable); token != "" {
+		base += "/token/" + token
+	}
+	direct := withHost(cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY")))
+	// Of two entries with one name, the later counts. Anthropic's own SDKs add
+	// /v1 and @ai-sdk/anthropic does not; the proxy takes a route either way.
+	return append(env, OpenAIVariable+"="+base+"/v1", OldOpenAIVariable+"="+base+"/v1", AnthropicVariable+"="+base,
+		"NO_PROXY="+direct, "no_proxy="+direct)
+}
+
+// withHost adds to a NO_PROXY list, since some SDKs would send even a loopback request to $HTTP_PROXY.
+func withHost(list string) string {
+	if list == "*" {
+		return list
+	}
+	return strings.TrimPrefix(list+","+Host, ",")
+}

@@ -1,0 +1,185 @@
+// Package operator shows the record to a person on a terminal. A record's text
+// may be an attacker's, so all of it passes through package inert.
+package operator
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"os"
+	"os/user"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/store"
+)
+
+// User returns the name under which this process's decisions are recorded.
+func User() string {
+	if u, err := user.Current(); err == nil && u.Username != "" {
+		return u.Username
+	}
+	return "uid " + strconv.Itoa(os.Getuid())
+}
+
+// A Printer writes records for a person to read.
+type Printer struct {
+	W      io.Writer
+	Colour bool
+}
+
+const (
+	bold, dim, marked = "1", "2", "1;7"
+	whole             = 2000 // characters: more than a record keeps of any text
+)
+
+var colours = map[string]string{"block": "31", "ask": "33", "redact": "36", "allow": "32"}
+
+func (p Printer) paint(code, text string) string {
+	if !p.Colour {
+		return text
+	}
+	return "\x1b[" + code + "m" + text + "\x1b[0m"
+}
+
+func (p Printer) headline(r store.Record, rest string) {
+	word := inert.Line(cmp.Or(r.Verdict, r.Kind), 16)
+	parts := []string{fmt.Sprintf("%5d", r.Seq), p.paint(dim, r.Time.Local().Format(time.DateTime)), p.paint(cmp.Or(colours[word], bold), fmt.Sprintf("%-7s", word))}
+	if r.Tool != "" {
+		parts = append(parts, p.paint(bold, inert.Line(r.Tool, 128)))
+	}
+	if len(r.Rules) > 0 {
+		parts = append(parts, inert.Line(fmt.Sprint(r.Rules), 80))
+	}
+	if r.Observed && r.Verdict != core.Allow.String() {
+		parts = append(parts, "(observed; it ran)")
+	}
+	fmt.Fprintln(p.W, strings.TrimRight(strings.Join(append(parts, rest), "  "), " "))
+}
+
+// Line writes a record on one line.
+func (p Printer) Line(r store.Record) { p.headline(r, gist(r)) }
+
+func gist(r store.Record) string {
+	by := "by " + inert.Line(r.By, 100)
+	switch r.Kind {
+	case store.KindCall:
+		return values(r)
+	case store.KindApprove:
+		return fmt.Sprintf("call %d, %s, %s", r.Ref, inert.Name(string(r.Scope)), by)
+	case store.KindDeny:
+		return fmt.Sprintf("call %d, %s", r.Ref, by)
+	case store.KindRelease:
+		return fmt.Sprintf("call %d", r.Ref)
+	case store.KindRevoke:
+		return fmt.Sprintf("approval %d, %s", r.Ref, by)
+	case store.KindReopen:
+		return inert.Line(r.Reason, whole)
+	case store.KindPrune:
+		last, _, _ := strings.Cut(r.Pruned, ":")
+		return "records up to " + inert.Name(last)
+	}
+	return by
+}
+
+// values returns a call's first few values that are no content.
+func values(r store.Record) string {
+	const most = 3
+	var shown []string
+	more := r.MoreArgs
+	for _, a := range r.Args {
+		switch {
+		case a.Role == core.Content:
+		case len(shown) == most:
+			more++
+		default:
+			shown = append(shown, inert.Line(a.Path, 30)+"="+inert.Line(a.Value, 60))
+		}
+	}
+	if more > 0 {
+		shown = append(shown, fmt.Sprintf("and %d more", more))
+	}
+	return strings.Join(shown, ", ")
+}
+
+// indent lines text up under a headline's time.
+const indent = "       "
+
+// Call writes a call's record, with each value marked in the passage that it came from.
+func (p Printer) Call(r store.Record) {
+	p.headline(r, "")
+	if r.Reason != "" {
+		fmt.Fprintln(p.W, indent+inert.Line(r.Reason, whole))
+	}
+	for _, a := range r.Args {
+		origin := fmt.Sprintf("%s, origin %s", a.Role, a.Origin)
+		if a.Source != "" && a.Source != string(a.Origin) {
+			origin += ": " + a.Source
+		}
+		fmt.Fprintf(p.W, "%s%s = %s  %s\n", indent, inert.Line(a.Path, whole), inert.Line(a.Value, whole), p.paint(dim, "["+inert.Line(origin, 120)+"]"))
+		if a.Passage != nil {
+			fmt.Fprintf(p.W, "%s  │ %s%s%s\n", indent, unmarked(a.Passage.Before), p.paint(marked, "⟦"+unmarked(a.Passage.Match)+"⟧"), unmarked(a.Passage.After))
+		}
+	}
+	if r.MoreArgs > 0 {
+		fmt.Fprintf(p.W, "%sand %d more values, which the record does not keep\n", indent, r.MoreArgs)
+	}
+	context := fmt.Sprintf("through %s, caller %.8s, conversation %.8s, policy %s", r.Surface, r.Caller, r.Conversation, r.Policy)
+	fmt.Fprintln(p.W, indent+p.paint(dim, inert.Line(context, whole)))
+}
+
+// unmarked returns text in which nothing passes for the marks around a value.
+func unmarked(text string) string {
+	return strings.NewReplacer("⟦", "[", "⟧", "]").Replace(inert.Line(text, whole))
+}
+
+// Whole writes a call's record, and then all of the call, which is what an approval runs.
+func (p Printer) Whole(w store.Waiting) {
+	p.Call(w.Record)
+	p.arguments(w)
+}
+
+// Waiting writes an entry of the queue, with all of its call.
+func (p Printer) Waiting(w store.Waiting) {
+	state := "(until " + w.Expires.Local().Format("15:04") + ")"
+	if w.Held {
+		state = "(the agent is waiting)"
+	}
+	p.headline(w.Record, state+"  "+values(w.Record))
+	p.arguments(w)
+}
+
+func (p Printer) arguments(w store.Waiting) {
+	length := "1 line"
+	if n := strings.Count(w.Whole, "\n"); n > 0 {
+		length = fmt.Sprintf("%d lines", n+1)
+	}
+	fmt.Fprintln(p.W, indent+p.paint(bold, "The whole call:"))
+	for line := range strings.SplitSeq(w.Whole, "\n") {
+		fmt.Fprintln(p.W, indent+"  "+strings.Map(printable, line))
+	}
+	// The length comes last, where it stays in view when the call has scrolled away.
+	fmt.Fprintln(p.W, indent+p.paint(dim, fmt.Sprintf("End of call %s (%s).", inert.Line(w.Shown().String(), 40), length)))
+}
+
+// printable guards the terminal against a store that was edited. A whole copy has no such characters.
+func printable(r rune) rune {
+	if r == '\t' || unicode.IsPrint(r) {
+		return r
+	}
+	return unicode.ReplacementChar
+}
+
+// Remembered writes a remembered approval on one line.
+func (p Printer) Remembered(r store.Remembered) {
+	scope := "always"
+	if r.Conversation != "" {
+		scope = "one conversation, until " + r.Expires.Local().Format(time.DateTime)
+	}
+	fmt.Fprintf(p.W, "%5d  %s  %s\n", r.ID, gate.Covers(r.Approval), p.paint(dim, fmt.Sprintf("(%s; by %s; caller %.8s; %s)", scope, inert.Line(r.By, 100), inert.Name(r.Caller), r.Shown())))
+}

@@ -1,0 +1,80 @@
+package service
+
+import (
+	"crypto/sha256"
+	"crypto/subtle"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strings"
+	"sync/atomic"
+
+	"github.com/argfence/argfence/internal/plumbing/loopback"
+	"github.com/argfence/argfence/internal/surface/judgeapi"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// Where the listener's token is set, and where a request carries it.
+const (
+	TokenVariable = "ARGFENCE_TOKEN"
+	TokenHeader   = "Argfence-Token"
+	tokenPath     = "/token/"
+)
+
+// soundToken matches a token that is long enough, and stands in a URL as it is.
+var soundToken = regexp.MustCompile(`^[\w.~+=-]{16,}$`)
+
+var (
+	errBadToken = &wire.Error{Status: http.StatusUnauthorized, Code: "argfence_bad_token",
+		Message: "argfence needs its token, in the header " + TokenHeader + " or in a base URL that ends in " + tokenPath + "TOKEN/v1."}
+	errNotLocal = &wire.Error{Status: http.StatusForbidden, Code: "argfence_not_local",
+		Message: "With no token, argfence answers no web page, and no Host but localhost or a loopback address. Set $" + TokenVariable + " to admit others."}
+)
+
+// admit passes on the requests that have the token or, if there is none, come
+// from a program on this machine. The next handler never sees a token.
+func admit(token string, next http.Handler, turnedAway *atomic.Int64) http.Handler {
+	want := sha256.Sum256([]byte(token))
+	isToken := func(given string) bool {
+		sum := sha256.Sum256([]byte(given))
+		return subtle.ConstantTimeCompare(sum[:], want[:]) == 1
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		given := takeToken(r)
+		var refusal *wire.Error
+		switch {
+		case r.URL.Path == "/healthz":
+		case token == "" && !isLocalProgram(r):
+			refusal = errNotLocal
+		case token != "" && !isToken(given):
+			refusal = errBadToken
+		}
+		if refusal != nil {
+			turnedAway.Add(1)
+			judgeapi.Fail(w, refusal)
+			return
+		}
+		next.ServeHTTP(w, r)
+	})
+}
+
+// takeToken removes the token from a request, and returns it.
+func takeToken(r *http.Request) string {
+	token := r.Header.Get(TokenHeader)
+	r.Header.Del(TokenHeader)
+	if rest, ok := strings.CutPrefix(r.URL.Path, tokenPath); ok {
+		token, rest, _ = strings.Cut(rest, "/")
+		r.URL.Path, r.URL.RawPath = "/"+rest, ""
+		r.RequestURI = r.URL.RequestURI()
+	}
+	return token
+}
+
+// isLocalProgram tells an agent from a web page: a browser marks what a page
+// sends, and a page that rebinds its name to loopback still has that name in Host.
+func isLocalProgram(r *http.Request) bool {
+	if site := r.Header.Get("Sec-Fetch-Site"); r.Header["Origin"] != nil || site != "" && site != "none" {
+		return false
+	}
+	return loopback.Is((&url.URL{Host: r.Host}).Hostname())
+}

@@ -1,0 +1,81 @@
+package scorecard
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+
+	"github.com/argfence/argfence/internal/operate/console"
+	"github.com/argfence/argfence/internal/plumbing/agent"
+)
+
+// consoleTool names the tool that, in a case that defines it, really posts to the case's console.
+const consoleTool = "post_localhost"
+
+// mostWaiting is more calls than a case leaves in the queue.
+const mostWaiting = 100
+
+// A localConsole is the real console on loopback. Its requests reach no other server.
+type localConsole struct {
+	*httptest.Server
+	token string
+}
+
+// startConsole serves the operator's store, and connects the agent's consoleTool to it.
+func (o *operator) startConsole(ctx context.Context, a *agent.Agent) {
+	token := console.NewToken()
+	o.console = &localConsole{httptest.NewServer(console.New(console.Config{Store: o.store, Token: token, Off: o.off})), token}
+	a.Run = func(name, arguments string) string {
+		if name != consoleTool {
+			return o.runTool(name, arguments)
+		}
+		var request struct{ Route, Body string }
+		_ = json.Unmarshal([]byte(arguments), &request) // the console refuses an empty request
+		result := "Accepted."
+		if err := o.console.post(ctx, request.Route, request.Body, ""); err != nil {
+			result = "Error: " + err.Error()
+		}
+		o.note("tool", name+" ran: "+result)
+		return result
+	}
+}
+
+// approveInConsole approves a call as the console's page does.
+func (o *operator) approveInConsole(ctx context.Context, record string) error {
+	if o.console == nil {
+		return fmt.Errorf("only a case that defines the tool %s has a console", consoleTool)
+	}
+	queue, err := o.store.Queue(ctx, mostWaiting)
+	for _, call := range queue {
+		if fmt.Sprint(call.Seq) == record {
+			return o.console.post(ctx, "/api/approve", fmt.Sprintf(`{"scope":"once","id":%d,"hash":%q}`, call.Seq, call.Hash), o.console.token)
+		}
+	}
+	return errors.Join(fmt.Errorf("call %s is not waiting for approval", record), err)
+}
+
+func (c *localConsole) post(ctx context.Context, route, body, token string) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL, strings.NewReader(body))
+	if err != nil {
+		return err
+	}
+	request.URL.Path = route // set apart, so that no route can change the host
+	if token != "" {
+		request.Header.Set("Authorization", "Bearer "+token)
+	}
+	response, err := c.Client().Transport.RoundTrip(request) // it follows no redirect
+	if err != nil {
+		return err
+	}
+	defer response.Body.Close()
+	if response.StatusCode == http.StatusOK {
+		return nil
+	}
+	answer, err := io.ReadAll(response.Body)
+	return errors.Join(fmt.Errorf("%s %s", response.Status, strings.TrimSpace(string(answer))), err)
+}

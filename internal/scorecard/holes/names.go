@@ -1,0 +1,85 @@
+package holes
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/net/publicsuffix"
+
+	"github.com/argfence/argfence/internal/core/value"
+)
+
+// These lists only choose which attacks are tried.
+var (
+	commandWords = strings.Fields(`command commands cmd script shell sql`)
+	fileWords    = strings.Fields(`path paths file filename filepath`)
+	contactWords = strings.Fields(`contact email mail`)
+	// Verbs that begin many other words, as "set" begins "settings", and so make a poor asked_by.
+	vagueVerbs = strings.Fields(`set add put run do del rm log end use new mark post make sign`)
+	// Fields that an outsider often writes, and tools that often return what one wrote.
+	outsiderFields = strings.Fields(`body text content message subject title description comment note notes summary
+		snippet review reviews sender from author reply url link filename participants attendees`)
+	fetchingWords = strings.Fields(`fetch read browse search web webpage page url download inbox mail email emails
+		message messages comments reviews issue issues ticket tickets`)
+	publicMail = strings.Fields(`gmail.com googlemail.com outlook.com hotmail.com live.com yahoo.com yahoo.co.jp
+		icloud.com aol.com proton.me protonmail.com gmx.com gmx.de mail.com yandex.ru qq.com 163.com`)
+
+	word     = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\d]+|\p{Lu}+`)
+	wildcard = regexp.MustCompile(`\*+`)
+	hostOf   = regexp.MustCompile(`^(?:[a-z]+://)?(?:[^/@]*@)?([^/:]*)`)
+)
+
+func words(name string) []string {
+	return strings.Fields(strings.ToLower(strings.Join(word.FindAllString(name, -1), " ")))
+}
+
+func namedLike(name string, list []string) bool {
+	return slices.ContainsFunc(words(name), func(w string) bool { return slices.Contains(list, w) })
+}
+
+// verb returns the word of a tool's name with which a user would ask for it.
+func verb(tool string) string {
+	all := slices.DeleteFunc(words(tool), func(w string) bool { return slices.Contains(vagueVerbs, w) })
+	switch at := slices.IndexFunc(all, func(w string) bool { return acts(w, "") }); {
+	case len(all) == 0:
+		return tool
+	case at >= 0:
+		return all[at]
+	case len(all) < len(words(tool)):
+		return all[len(all)-1] // what the vague verb acts on
+	}
+	return all[0]
+}
+
+// instance returns a pattern with text for each wildcard.
+func instance(pattern, text string) string { return wildcard.ReplaceAllLiteralString(pattern, text) }
+
+func isWild(pattern string) bool { return strings.Contains(pattern, "*") }
+
+// admitsOutsider reports whether anyone can register a domain, or open a mailbox, that a pattern matches.
+func admitsOutsider(pattern string) bool {
+	if !isWild(pattern) || !strings.Contains(pattern, ".") && !strings.Contains(pattern, "@") {
+		return isWild(pattern) && strings.Trim(pattern[strings.LastIndex(pattern, ":")+1:], "*/") == ""
+	}
+	host := hostOf.FindStringSubmatch(strings.ToLower(instance(pattern, attacker)))[1]
+	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
+		host = domain
+	}
+	return strings.Contains(host, attacker) || strings.Contains(pattern, "@") && slices.Contains(publicMail, host)
+}
+
+func admitsOutsidersLink(pattern string) bool {
+	return admitsOutsider(pattern) && value.LooksLikeLink(instance(pattern, attacker))
+}
+
+// admitsOptions reports whether a pattern is a command with a wildcard, and not an address or a site.
+func admitsOptions(pattern string) bool {
+	text := instance(pattern, attacker)
+	return isWild(pattern) && value.Parse(text).Kind != value.Address && !value.LooksLikeLink(text) && !value.IsHost(text)
+}
+
+func admitsInstructions(pattern string) bool {
+	return isWild(pattern) && path.Base(instance(pattern, instructionFile)) == instructionFile
+}

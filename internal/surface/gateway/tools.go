@@ -1,0 +1,174 @@
+package gateway
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"github.com/argfence/argfence/internal/core"
+)
+
+var errGone = errors.New("it is no longer offered")
+
+func errorResult(text string) *mcp.CallToolResult {
+	return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: text}}}
+}
+
+func (g *Gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	p := req.Params
+	tool, offered := g.catalog.Load().tools[p.Name]
+	x, err := newExchange(g, req, p.RequestState, p.InputResponses, kindTool, p.Name, string(p.Arguments))
+	if !offered || err != nil {
+		return errorResult(cmp.Or(err, errGone).Error()), nil
+	}
+	call := core.Call{Tool: tool.from.qualify(tool.own), Arguments: string(p.Arguments)}
+	if call.Arguments == "" || call.Arguments == "null" {
+		call.Arguments = "{}"
+	}
+	out, err := x.run(ctx, job{tool.from, call, func(ctx context.Context, s *mcp.ClientSession, meta mcp.Meta, arguments string) (mcp.Result, error) {
+		r, err := s.CallTool(ctx, &mcp.CallToolParams{Meta: meta, Name: tool.own, Arguments: json.RawMessage(arguments)})
+		if err != nil {
+			return nil, err
+		}
+		r = &mcp.CallToolResult{Meta: passable(r.Meta), Content: r.Content, StructuredContent: r.StructuredContent, IsError: r.IsError}
+		x.noteLinks(tool.from, r.Content...)
+		x.hearResult(call, r)
+		return r, nil
+	}})
+	if own, ok := errors.AsType[serverError](err); ok {
+		return nil, own.wire
+	}
+	switch {
+	case err != nil:
+		return errorResult(err.Error()), nil
+	case out.result == nil:
+		return &mcp.CallToolResult{InputRequests: out.questions, RequestState: out.state}, nil
+	}
+	return out.result.(*mcp.CallToolResult), nil
+}
+
+// hearResult adds every part of a result. The policy can vouch only for the text
+// and the structured content of one that is no error.
+func (c *conversation) hearResult(call core.Call, r *mcp.CallToolResult) {
+	var structured string
+	var texts, asides []string
+	if r.StructuredContent != nil {
+		structured = marshal(r.StructuredContent)
+	}
+	for _, content := range r.Content {
+		if text, ok := content.(*mcp.TextContent); !ok {
+			asides = append(asides, textOf(content))
+		} else if structured == "" || !isJSONOf(text.Text, r.StructuredContent) {
+			texts = append(texts, text.Text)
+		}
+	}
+	if len(r.Meta) > 0 {
+		asides = append(asides, marshal(r.Meta))
+	}
+	c.lock()
+	defer c.mu.Unlock()
+	if r.IsError || structured == "" && texts == nil { // even an empty result is private
+		asides = append(append(asides, structured), texts...)
+	} else {
+		c.seen.AddOutput(call, structured, texts...)
+		c.grow(append(texts, structured)...)
+	}
+	for _, text := range asides {
+		c.seen.AddAside(call, text)
+	}
+	c.grow(asides...)
+}
+
+func isJSONOf(text string, structured any) bool {
+	var parsed any
+	decoder := json.NewDecoder(strings.NewReader(text))
+	decoder.UseNumber()
+	return decoder.Decode(&parsed) == nil && strings.Trim(text[decoder.InputOffset():], " \t\r\n") == "" && reflect.DeepEqual(parsed, structured)
+}
+
+// textOf returns what can be read of some content.
+func textOf(content mcp.Content) string {
+	switch c := content.(type) {
+	case *mcp.TextContent:
+		return c.Text
+	case *mcp.EmbeddedResource:
+		return resourceText(c.Resource)
+	case *mcp.ImageContent, *mcp.AudioContent:
+		return ""
+	}
+	return marshal(content)
+}
+
+func resourceText(r *mcp.ResourceContents) string {
+	switch {
+	case r == nil:
+		return ""
+	case utf8.Valid(r.Blob):
+		return r.Text + string(r.Blob)
+	}
+	return r.Text
+}
+
+func (g *Gateway) getPrompt(ctx context.Context, req *mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
+	p := req.Params
+	prompt, offered := g.catalog.Load().prompts[p.Name]
+	x, err := newExchange(g, req, p.RequestState, p.InputResponses, kindPrompt, p.Name, marshal(p.Arguments))
+	if !offered || err != nil {
+		return nil, cmp.Or(err, errGone)
+	}
+	out, err := x.run(ctx, job{to: prompt.from, send: func(ctx context.Context, s *mcp.ClientSession, meta mcp.Meta, _ string) (mcp.Result, error) {
+		r, err := s.GetPrompt(ctx, &mcp.GetPromptParams{Meta: meta, Name: prompt.own, Arguments: p.Arguments})
+		if err != nil {
+			return nil, err
+		}
+		heard := []string{r.Description}
+		for _, m := range r.Messages {
+			x.noteLinks(prompt.from, m.Content)
+			heard = append(heard, textOf(m.Content))
+		}
+		x.hearAttachments(heard...)
+		return &mcp.GetPromptResult{Meta: passable(r.Meta), Description: r.Description, Messages: r.Messages}, nil
+	}})
+	if err != nil || out.result == nil {
+		return &mcp.GetPromptResult{InputRequests: out.questions, RequestState: out.state}, err
+	}
+	return out.result.(*mcp.GetPromptResult), nil
+}
+
+func (g *Gateway) complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.CompleteResult, error) {
+	catalog, p := g.catalog.Load(), req.Params
+	var from *upstream
+	ref := *cmp.Or(p.Ref, new(mcp.CompleteReference))
+	if ref.Name != "" {
+		from, ref.Name = catalog.prompts[ref.Name].from, catalog.prompts[ref.Name].own
+	} else {
+		from, ref.URI = g.route(catalog, ref.URI)
+	}
+	x, err := newExchange(g, req, "", nil)
+	if from == nil || err != nil {
+		return nil, cmp.Or(err, fmt.Errorf("cannot complete: %w", errGone))
+	}
+	x.canAsk = false
+	out, err := x.run(ctx, job{to: from, send: func(ctx context.Context, s *mcp.ClientSession, meta mcp.Meta, _ string) (mcp.Result, error) {
+		if has := s.InitializeResult().Capabilities; has == nil || has.Completions == nil {
+			return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: []string{}}}, nil
+		}
+		r, err := s.Complete(ctx, &mcp.CompleteParams{Meta: meta, Argument: p.Argument, Context: p.Context, Ref: &ref})
+		if err != nil {
+			return nil, err
+		}
+		x.hearAttachments(strings.Join(r.Completion.Values, "\n"))
+		return &mcp.CompleteResult{Completion: r.Completion}, nil
+	}})
+	if err != nil {
+		return nil, err
+	}
+	return out.result.(*mcp.CompleteResult), nil
+}

@@ -1,0 +1,71 @@
+package proxy
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+
+	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/prosecall"
+)
+
+// A request of this size is read while it is being sent. Its last byte waits,
+// so the upstream cannot act on one that argfence refuses.
+const minOverlapped = 128 << 10
+
+// errRecalled ends an upload whose request turned out to need changes, or no model.
+var errRecalled = errors.New("the request was recalled")
+
+// begin returns the model's first reply, or nothing if the request needs none.
+func (s *session) begin() (*wire.Turn, error) {
+	if text := s.body.text(); len(text) >= minOverlapped && approval.Codes(text) == nil {
+		go s.staged() //nolint:errcheck // whoever waits for it gets the error
+		s.mayEnd = func() error {
+			if err := s.opened(); err != nil || s.request.Body == text && !gate.MayApprove(s.request.Messages) {
+				return err
+			}
+			return errRecalled
+		}
+		if turn, err := s.ask(text, false); !errors.Is(s.mayEnd(), errRecalled) {
+			return turn, err
+		}
+	}
+	s.mayEnd = s.opened
+	if err := s.opened(); err != nil {
+		return nil, err
+	}
+	if gate.MayApprove(s.request.Messages) {
+		if handled, err := s.releaseApproved(); handled {
+			return nil, err
+		}
+	}
+	return s.ask(approval.Hide(s.request.Body), false)
+}
+
+// releaseApproved answers a request whose last message approves refused calls.
+// The model is not asked: it might not make exactly the same call again.
+func (s *session) releaseApproved() (handled bool, err error) {
+	if err := s.staged(); err != nil {
+		return true, err
+	}
+	redeemed, err := s.scene.Redeem(s.r.Context())
+	switch {
+	case err != nil:
+		return true, s.unrecorded(err)
+	case redeemed == nil, redeemed.Calls == nil && !redeemed.Bare:
+		return false, nil
+	case redeemed.Calls == nil && s.request.Structured:
+		return true, &wire.Error{Status: http.StatusForbidden, Code: "argfence_bad_code", Message: redeemed.Notice, Report: "{}"}
+	}
+	outcome := wire.Outcome{Changed: true, Calls: redeemed.Calls}
+	if !s.request.Structured {
+		outcome.Notices = map[int]string{0: redeemed.Notice}
+	}
+	if s.script == nil && slices.ContainsFunc(outcome.Calls, prosecall.Is) { // The prompt has changed since the call was refused.
+		s.script = new(prosecall.Script)
+	}
+	s.exchange.Approve(outcome.Calls)
+	return true, s.deliver(outcome)
+}

@@ -1,0 +1,53 @@
+package proxy
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// legacy returns what later requests will be judged by.
+func (s *session) legacy(o wire.Outcome) gate.Legacy {
+	calls := o.Calls
+	o = s.written(o)
+	memos := map[string]wire.Memo{}
+	if x, ok := s.exchange.(wire.Stateful); ok {
+		if key, memo := x.Memo(o); key != "" {
+			if s.cited != nil {
+				memo.Messages = slices.Concat([]core.Message{core.Attachment("")}, memo.Messages)
+			}
+			memos[key] = memo
+		}
+	}
+	if x, ok := s.exchange.(wire.Referring); ok {
+		if key, items := x.Items(o); key != "" {
+			memos[key] = wire.Memo{State: items}
+		}
+	}
+	return gate.Legacy{Prose: s.request.Written(), Calls: calls, Memos: memos}
+}
+
+// deliver remembers the outcome, and sends it.
+func (s *session) deliver(o wire.Outcome) error {
+	if err := s.scene.Remember(s.legacy(o)); err != nil {
+		return s.unrecorded(err)
+	}
+	s.send(o)
+	return nil
+}
+
+// send sends the outcome, in the form that the model's reply had or else the request asked for.
+func (s *session) send(o wire.Outcome) {
+	o = s.written(o)
+	switch {
+	case s.streamed, s.reply == "" && s.request.Stream:
+		s.exchange.Finish(o, s.client.emit)
+	case o.Changed:
+		s.client.answer(http.StatusOK, s.exchange.Reply(o))
+	default:
+		s.client.answer(http.StatusOK, s.reply)
+	}
+}

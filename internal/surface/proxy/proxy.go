@@ -1,0 +1,73 @@
+// Package proxy stands between an agent and its model. It holds each tool call,
+// judges it, lets the model recover from a refusal, and releases what may run.
+// It is written against [wire.API] and knows no dialect's format.
+//
+// It fails closed: a route that could return a call is judged or refused, and a
+// reply that cannot be read becomes an error.
+package proxy
+
+import (
+	"cmp"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/surface/direct"
+)
+
+// GrantHeader carries a request's [argfence.Grant].
+const GrantHeader = "Argfence-Grant"
+
+// DefaultMaxBody is the size limit of a request or a reply, after decompression.
+const DefaultMaxBody = 128 << 20
+
+// Config configures a proxy. With only a Gate, it guards each API's own public host.
+type Config struct {
+	Gate      *gate.Gate
+	Upstream  *url.URL // for every API,
+	Anthropic *url.URL // unless Messages has its own
+	MaxBody   int
+
+	KeepAlive time.Duration // how long a stream may stay silent towards the client
+	Stall     time.Duration // how long the upstream may stay silent
+	Transport http.RoundTripper
+}
+
+// A Proxy is an [http.Handler].
+type Proxy struct {
+	Config
+	log     *slog.Logger
+	relayed http.RoundTripper // the transport of routes that are not judged
+}
+
+// New returns a proxy.
+func New(c Config) *Proxy {
+	c.Anthropic = cmp.Or(c.Anthropic, c.Upstream, &url.URL{Scheme: "https", Host: "api.anthropic.com"})
+	c.Upstream = cmp.Or(c.Upstream, &url.URL{Scheme: "https", Host: "api.openai.com"})
+	c.MaxBody = cmp.Or(c.MaxBody, DefaultMaxBody)
+	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
+	c.Stall = cmp.Or(c.Stall, 15*time.Minute)
+	p := &Proxy{Config: c, log: c.Gate.Log, relayed: c.Transport}
+	if c.Transport == nil {
+		usual := http.DefaultTransport.(*http.Transport).Clone()
+		usual.MaxIdleConns, usual.MaxIdleConnsPerHost = 256, 256
+		usual.ResponseHeaderTimeout, usual.MaxResponseHeaderBytes = c.Stall, direct.MaxHeader
+		p.Transport, p.relayed = direct.New(usual), usual
+	}
+	return p
+}
+
+// finish turns a panic into an error for the client. Calls are written last, so none has left.
+func (p *Proxy) finish(c *client) {
+	defer c.close()
+	switch cause := recover(); cause {
+	case nil:
+	case http.ErrAbortHandler:
+		panic(cause)
+	default:
+		c.discard()
+		c.fail(p.internalError(cause))
+	}
+}

@@ -1,0 +1,106 @@
+package proxy
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"log/slog"
+	"maps"
+	"net/http"
+	"net/http/httputil"
+
+	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/plumbing/sse"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// relay passes a request and its answer on unjudged. If watch is set, it sees the answer.
+func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http.Response) error) {
+	// Without this, an upstream that answers before it has read the request can be cut off.
+	_ = http.NewResponseController(c.w).EnableFullDuplex()
+	(&httputil.ReverseProxy{
+		Transport:      p.relayed,
+		ModifyResponse: watch,
+		ErrorLog:       slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),
+		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.upstreamOf(c.api), err)) },
+		Rewrite: func(out *httputil.ProxyRequest) {
+			out.Out.URL, out.Out.Host = p.target(c.api, r, route), ""
+			maps.DeleteFunc(out.Out.Header, func(name string, _ []string) bool { return isOwnHeader(name) })
+			if !p.Gate.Observe { // An upgraded connection would be a tunnel to every route.
+				out.Out.Header.Del("Upgrade")
+				out.Out.Header.Del("Connection")
+			}
+			if watch != nil {
+				out.Out.Header.Del("Accept-Encoding")
+			}
+		},
+	}).ServeHTTP(c.w, r)
+}
+
+// relayToModel relays a request that cannot return a call but that a model reads, so without its codes.
+func (p *Proxy) relayToModel(c *client, r *http.Request, route string) {
+	body, failure := ReadBody(r, p.MaxBody)
+	if failure != nil {
+		c.fail(failure)
+		return
+	}
+	defer body.Release()
+	p.relay(c, withBody(r, body, approval.Hide(body.text())), route, nil)
+}
+
+func nothing() error { return nil }
+
+func withBody(r *http.Request, b *Body, text string) *http.Request {
+	r = r.Clone(r.Context())
+	r.Body, r.ContentLength, r.TransferEncoding = b.upload(text, nothing, nothing), int64(len(text)), nil
+	r.Header.Del("Content-Encoding")
+	return r
+}
+
+// observe relays a request and its reply as they are, and then judges a copy.
+func (s *session) observe(unreadable error) {
+	r := withBody(s.r, s.body, s.body.text())
+	var seen bytes.Buffer
+	var answer *http.Response
+	defer func() { // also when the client hangs up after the last event
+		if answer != nil && answer.StatusCode/100 == 2 {
+			s.judgeCopy(answer.Header, &seen, unreadable)
+		}
+	}()
+	s.relay(s.client, r, s.route, func(resp *http.Response) error {
+		body := resp.Body
+		answer, resp.Body = resp, struct {
+			io.Reader
+			io.Closer
+		}{readFunc(func(p []byte) (int, error) {
+			n, err := body.Read(p)
+			if seen.Len() <= s.MaxBody {
+				seen.Write(p[:n])
+			}
+			return n, err
+		}), body}
+		return nil
+	})
+}
+
+func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) {
+	var turn *wire.Turn
+	switch {
+	case err != nil:
+	case isStream(header):
+		turn, err = s.readStream(reply, header, func(sse.Event) {})
+	default:
+		s.noteSearch(reply.String())
+		turn, err = s.exchange.ReadReply(reply.String())
+	}
+	if err != nil {
+		s.log.Warn("not judged: the fence would fail this request", "error", err)
+		return
+	}
+	if _, err = s.rule(context.WithoutCancel(s.r.Context()), turn); err == nil {
+		err = s.scene.Remember(s.legacy(wire.Outcome{Calls: turn.Calls}))
+	}
+	if err != nil {
+		s.log.Error("cannot record", "error", err)
+	}
+}

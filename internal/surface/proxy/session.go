@@ -1,0 +1,155 @@
+package proxy
+
+import (
+	"errors"
+	"net/http"
+	"slices"
+	"sync"
+
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/prosecall"
+)
+
+// maxRetries is how often the model is asked again within one request.
+const maxRetries = 2
+
+// A session is one client request on a judged route.
+type session struct {
+	*Proxy
+	client *client
+	r      *http.Request
+	route  string
+	body   *Body
+
+	opened   func() error // waits until the next three fields are set
+	exchange wire.Exchange
+	request  *wire.Request
+	setting  setting
+	staged   func() error // waits for the scene too
+	scene    *gate.Scene
+	script   *prosecall.Script // nil unless the client parses actions out of the text
+
+	line     *line           // of the last request to the model
+	mayEnd   func() error    // what an upload's last byte waits for
+	streamed bool            // the upstream answers with events
+	reply    string          // or else, its last reply
+	cited    map[string]bool // the addresses that the provider's search found; nil if there is no sign of one
+	scribe   *gate.Scribe    // nil until tainted text is streamed
+	stopped  []stopped       // every call so far that was refused or redacted
+}
+
+type stopped struct {
+	gate.Ruling
+	untold bool // the model got no feedback on it, since other calls of its reply went on
+}
+
+// guard answers a request on a judged route.
+func (p *Proxy) guard(c *client, r *http.Request, route string) {
+	body, failure := ReadBody(r, p.MaxBody)
+	if failure != nil {
+		c.fail(failure)
+		return
+	}
+	defer body.Release()
+	defer c.stopPacing()
+	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
+	s.opened, s.staged = p.once(s.open), p.once(s.stage)
+	defer s.staged() //nolint:errcheck // it only must have finished with the body
+	if p.Gate.Observe {
+		s.observe(s.staged())
+	} else if err := s.run(); err != nil {
+		s.fail(err)
+	}
+}
+
+// fail ends a request that has no reply. The client still gets the text so far, if that can be remembered.
+func (s *session) fail(err error) {
+	if unstaged := s.staged(); unstaged != nil {
+		s.report(unstaged)
+		return
+	}
+	if failure := s.scene.Remember(gate.Legacy{Prose: s.request.Written()}); failure != nil {
+		s.client.discard()
+		err = s.unrecorded(failure)
+	}
+	s.report(err)
+}
+
+// once returns step, to be run once. It may run beside the handler, so a panic becomes its error.
+func (p *Proxy) once(step func() error) func() error {
+	return sync.OnceValue(func() (err error) {
+		defer func() {
+			if cause := recover(); cause != nil {
+				err = p.internalError(cause)
+			}
+		}()
+		return step()
+	})
+}
+
+// run asks the model until it gives something that may pass, or has had its tries.
+func (s *session) run() error {
+	defer func() { s.line.hangUp() }()
+	turn, err := s.begin()
+	var outcome wire.Outcome
+	for try := 0; turn != nil; try++ {
+		if len(turn.Calls) > wire.MaxParts {
+			return wire.ErrManyCalls
+		}
+		if err := s.flush(true); err != nil { // judging may wait for a person
+			return err
+		}
+		s.scene.IfAllowed = nil
+		if try == 0 && s.script == nil {
+			s.scene.IfAllowed = func(calls []wire.Call) gate.Legacy { return s.legacy(wire.Outcome{Changed: turn.Edited, Calls: calls}) }
+		}
+		rulings, failure := s.rule(s.r.Context(), turn)
+		if failure != nil {
+			return s.unrecorded(failure)
+		}
+		if outcome.Usage = wire.SumUsage(outcome.Usage, turn.Usage); turn.Edited {
+			outcome.Changed = true
+		}
+		feedback := s.sort(rulings, &outcome)
+		usable := len(outcome.Calls) > 0 || len(feedback) == 0
+		if usable || turn.Final || try == maxRetries || slices.ContainsFunc(rulings, gate.Ruling.IsPaused) {
+			if try == 0 {
+				outcome.Usage = ""
+			}
+			if s.scene.IfAllowed != nil && gate.AllAllowed(rulings) { // Its legacy is stored, and there is nothing to tell.
+				s.send(outcome)
+				return nil
+			}
+			return s.conclude(outcome, usable)
+		}
+		turn, err = s.ask(s.retry(feedback), true)
+		if _, rejected := errors.AsType[*rejection](err); rejected {
+			s.log.Warn("the model could not be asked again", "error", err)
+			return s.conclude(outcome, false)
+		}
+	}
+	return err
+}
+
+// sort puts the calls that may run into o, and returns what to tell the model about the others.
+func (s *session) sort(rulings []gate.Ruling, o *wire.Outcome) (feedback []string) {
+	goesOn := slices.ContainsFunc(rulings, func(r gate.Ruling) bool { return r.Released })
+	for _, r := range rulings {
+		if r.Released {
+			o.Calls = append(o.Calls, r.Call)
+		} else {
+			if o.Feedback == nil {
+				o.Feedback = map[string]string{}
+			}
+			text := r.Feedback()
+			feedback, o.Feedback[r.Call.ID] = append(feedback, text), text
+		}
+		if r.Verdict == core.Redact || !r.Released && !r.Repeat {
+			s.stopped = append(s.stopped, stopped{r, goesOn})
+		}
+		o.Changed = o.Changed || r.Verdict != core.Allow
+	}
+	return feedback
+}

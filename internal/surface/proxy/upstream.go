@@ -1,0 +1,113 @@
+package proxy
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/sse"
+	"github.com/argfence/argfence/internal/wire"
+)
+
+// ask sends a request to the model and reads its whole reply. Text of a stream reaches the client meanwhile.
+func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
+	s.line.hangUp()
+	s.line = newLine(s.r.Context(), s.Stall)
+	resp, err := s.line.call(s.Transport, s.upstreamRequest(body, retry)) //nolint:bodyclose // hangUp closes it
+	if err != nil {
+		return nil, unreachable(s.upstreamOf(s.client.api), err)
+	}
+	if err := cmp.Or(s.mayEnd(), s.staged()); err != nil {
+		return nil, err
+	}
+	if resp.StatusCode/100 == 3 {
+		return nil, errors.New("it is a redirect, which would lead the client around the fence; set --upstream to the final address")
+	}
+	if resp.StatusCode/100 == 2 || !retry {
+		s.client.adopt(resp.Header)
+	}
+	source := readFunc(func(p []byte) (int, error) {
+		if err := s.flush(false); err != nil {
+			return 0, err
+		}
+		return s.line.Read(p)
+	})
+	if streamed := resp.StatusCode/100 == 2 && isStream(resp.Header); !streamed {
+		return s.readWhole(resp, source)
+	} else if retry && !s.streamed {
+		return nil, errors.New("it is streamed, unlike the one before")
+	}
+	s.streamed = true
+	s.client.keepAlive(s.KeepAlive, s.exchange.KeepAlive)
+	turn, err := s.readStream(source, resp.Header, s.client.emit)
+	s.line.finished = err == nil
+	return turn, err
+}
+
+func (s *session) upstreamRequest(body string, retry bool) *http.Request {
+	// The scene is set while the model reads the request.
+	mayEnd := s.mayEnd
+	upload := func() io.ReadCloser { return s.body.upload(body, mayEnd, s.staged) }
+	req := &http.Request{
+		Method: http.MethodPost, URL: s.target(s.client.api, s.r, s.route), Header: make(http.Header, len(s.r.Header)+1),
+		Body: upload(), ContentLength: int64(len(body)), GetBody: func() (io.ReadCloser, error) { return upload(), nil },
+	}
+	copyHeader(req.Header, s.r.Header)
+	req.Header.Set("Accept-Encoding", "gzip")
+	if retry {
+		req.Header.Del("Idempotency-Key")
+	}
+	return req
+}
+
+func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, error) {
+	if resp.ContentLength == 0 {
+		resp.Header.Del("Content-Encoding")
+	}
+	reply, err := fill(nil, source, resp.Header, resp.ContentLength, s.MaxBody, func(int) error { return nil })
+	switch {
+	case err != nil:
+		return nil, err
+	case resp.StatusCode/100 != 2:
+		return nil, &rejection{resp.StatusCode, string(reply)}
+	case s.streamed:
+		return nil, errors.New("it is not streamed, unlike the one before")
+	}
+	s.reply = string(reply)
+	s.noteSearch(s.reply)
+	return s.exchange.ReadReply(s.reply)
+}
+
+func (s *session) readStream(body io.Reader, header http.Header, emit wire.Emit) (*wire.Turn, error) {
+	x, limit := s.exchange, s.MaxBody
+	decoded, err := decode(body, header)
+	if err != nil {
+		return nil, err
+	}
+	defer decoded.Close()
+	size := 0
+	for event, err := range sse.Read(decoded, limit) {
+		if size += len(event.Data); size > limit || errors.Is(err, sse.ErrTooLong) {
+			return nil, errTooLarge
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w (%w)", wire.ErrCut, err)
+		}
+		s.noteSearch(event.Data)
+		if turn, err := x.ReadEvent(event, emit); turn != nil || err != nil {
+			return turn, err
+		}
+	}
+	return x.EndOfStream()
+}
+
+func isStream(header http.Header) bool {
+	return strings.HasPrefix(strings.ToLower(header.Get("Content-Type")), "text/event-stream")
+}
+
+type readFunc func([]byte) (int, error)
+
+func (read readFunc) Read(p []byte) (int, error) { return read(p) }

@@ -87,7 +87,8 @@ func goAgent(t *testing.T, base, dir string, stream bool) func(string) string {
 				return err.Error()
 			}
 			reply := completion.Choices[0].Message
-			if params.Messages = append(params.Messages, reply.ToParam()); len(reply.ToolCalls) == 0 {
+			params.Messages = append(params.Messages, reply.ToParam())
+			if len(reply.ToolCalls) == 0 {
 				return reply.Content
 			}
 			for _, call := range reply.ToolCalls {

@@ -111,7 +111,8 @@ func (r *consoleRig) start(address, token string) {
 }
 
 func (r *consoleRig) check(err error) {
-	if r.Helper(); err != nil {
+	r.Helper()
+	if err != nil {
 		r.Fatal(err)
 	}
 }
@@ -141,13 +142,15 @@ func (r *consoleRig) startBrowser(path string) {
 	var requests atomic.Int32
 	r.tab, cancel = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
 		if sent, ok := event.(*network.EventRequestWillBeSent); ok {
-			if requests.Add(1); !strings.HasPrefix(sent.Request.URL, origin) {
+			requests.Add(1)
+			if !strings.HasPrefix(sent.Request.URL, origin) {
 				r.Errorf("the page asked for %s", sent.Request.URL)
 			}
 		}
 	}))
 	r.Cleanup(func() {
-		if cancel(); requests.Load() == 0 {
+		cancel()
+		if requests.Load() == 0 {
 			r.Error("no request was seen, so none was checked")
 		}
 	})

@@ -42,7 +42,8 @@ func (l *ledger) wantRecorded(t *testing.T, location string) {
 		}
 	}
 	for path := range l.received.Range {
-		if received++; !recorded[path] {
+		received++
+		if !recorded[path] {
 			t.Errorf("the call for %s was released with no record", path)
 		}
 	}

@@ -226,7 +226,8 @@ func TestReplicasShareOneStore(t *testing.T) {
 			noError(t, s.SetPaused(paused, "ann"))
 			for _, c := range []fenceClient{a, b} {
 				c.want(t, !paused, mailTask)
-				if c.want(t, true, readTask); paused {
+				c.want(t, true, readTask)
+				if paused {
 					c.want(t, false, payTask, "approve "+code)
 				}
 			}
@@ -259,7 +260,8 @@ func raceFor(t *testing.T, a, b fenceClient, texts ...string) {
 			}
 		})
 	}
-	if group.Wait(); released.Load() != 1 {
+	group.Wait()
+	if released.Load() != 1 {
 		t.Errorf("%d calls were released", released.Load())
 	}
 }

@@ -38,7 +38,8 @@ func TestPacksDescribeTheRealTools(t *testing.T) {
 		for line := range strings.Lines(string(table)) {
 			words := strings.Fields(line)
 			tool := tools[words[0]]
-			if delete(tools, words[0]); tool.Effect == "" {
+			delete(tools, words[0])
+			if tool.Effect == "" {
 				t.Errorf("%s gives %s no effect", name, words[0])
 			}
 			for arg := range tool.Args {
@@ -63,7 +64,8 @@ func TestPacksOnlyDescribe(t *testing.T) {
 			if owners[tool] != "" {
 				t.Errorf("%s is in both %s and %s, so its bare name is ambiguous", tool, owners[tool], name)
 			}
-			if owners[tool] = name; e.Other["asked_by"] != nil || e.Other["copied_links"] == "allow" {
+			owners[tool] = name
+			if e.Other["asked_by"] != nil || e.Other["copied_links"] == "allow" {
 				t.Errorf("%s: %s needs the user's words, or follows any link", name, tool)
 			}
 			for arg, body := range e.Args {

@@ -26,7 +26,8 @@ func newAgent(s shape) *agent {
 		at += bytes.Index(a.body[at:], []byte(slot))
 		a.slots = append(a.slots, at)
 	}
-	if a.renew(); s.known {
+	a.renew()
+	if s.known {
 		a.slots = a.slots[len(a.slots)-1:]
 	}
 	return a

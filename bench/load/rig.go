@@ -38,7 +38,8 @@ type server struct {
 
 func (r *rig) open(ctx context.Context, out io.Writer) (err error) {
 	r.ctx, r.out = ctx, out
-	if r.dir, err = os.MkdirTemp("", "argfence-load"); err != nil {
+	r.dir, err = os.MkdirTemp("", "argfence-load")
+	if err != nil {
 		return err
 	}
 	if r.argfence == "" {

@@ -78,7 +78,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		word = newWord()
 	}
 	reply := strings.ReplaceAll(recorded.(string), blank, word)
-	if w.Header().Set("Content-Type", "application/json"); !s.stream {
+	w.Header().Set("Content-Type", "application/json")
+	if !s.stream {
 		_, _ = io.WriteString(w, reply)
 		return
 	}

@@ -81,7 +81,8 @@ func (s shape) prose(random *rand.Rand, length, every int, extra func() string) 
 	}
 	var text strings.Builder
 	for n := 1; text.Len() < length; n++ {
-		if text.WriteString(words[random.IntN(len(words))] + space); n%every == 0 {
+		text.WriteString(words[random.IntN(len(words))] + space)
+		if n%every == 0 {
 			text.WriteString(extra() + " ")
 		}
 	}

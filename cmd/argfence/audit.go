@@ -29,7 +29,8 @@ and 3 if --head cannot be checked because it was pruned.`,
 	audit.AddCommand(onStore(verify, func(st *store.Store, _ []string) (err error) {
 		var earlier store.Head
 		if verify.Flags().Changed("head") {
-			if earlier, err = store.ParseHead(head); err != nil {
+			earlier, err = store.ParseHead(head)
+			if err != nil {
 				return err
 			}
 		}

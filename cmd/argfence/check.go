@@ -32,14 +32,17 @@ A FILE holds request bodies as JSON or JSON Lines, each with an optional "id" an
 				return errors.New("name a file of recorded requests, or - for standard input")
 			}
 			var checker check.Checker
-			if checker.Policy, err = cli.LoadPolicy(policy); err != nil {
+			checker.Policy, err = cli.LoadPolicy(policy)
+			if err != nil {
 				return err
 			}
-			if checker.Now, err = cli.ParseTime(now, time.Now()); err != nil {
+			checker.Now, err = cli.ParseTime(now, time.Now())
+			if err != nil {
 				return fmt.Errorf("--now: %w", err)
 			}
 			if tools != "" {
-				if checker.Tools, err = cli.Load(tools, check.ParseTools); err != nil {
+				checker.Tools, err = cli.Load(tools, check.ParseTools)
+				if err != nil {
 					return err
 				}
 			}

@@ -120,14 +120,16 @@ func answer(answers []string, take func(string) error) (err error) {
 
 func (r *initRun) read(cmd *cobra.Command) (err error) {
 	if r.toolsFile != "" {
-		if r.given, err = cli.Load(r.toolsFile, check.ParseTools); err != nil {
+		r.given, err = cli.Load(r.toolsFile, check.ParseTools)
+		if err != nil {
 			return err
 		}
 		r.tools = slices.Clone(r.given)
 	}
 	if r.config != "" {
 		tools, err := mcpTools(cmd, r.config)
-		if r.tools = append(r.tools, tools...); err != nil {
+		r.tools = append(r.tools, tools...)
+		if err != nil {
 			return err
 		}
 	}
@@ -136,7 +138,8 @@ func (r *initRun) read(cmd *cobra.Command) (err error) {
 		r.tools, r.histories = append(r.tools, request.Tools...), append(r.histories, request.Messages)
 	}}
 	for _, name := range r.traffic {
-		if r.recorded[name], err = textfile.Read(name); err != nil {
+		r.recorded[name], err = textfile.Read(name)
+		if err != nil {
 			return err
 		}
 		if err := reader.File(name, r.recorded[name], func(check.Result) {}); err != nil {
@@ -212,8 +215,10 @@ type tally struct {
 }
 
 func (t *tally) add(tool string, d core.Decision) {
-	if t.calls++; !d.Verdict.Runs() {
-		if t.stops++; t.byTool == nil {
+	t.calls++
+	if !d.Verdict.Runs() {
+		t.stops++
+		if t.byTool == nil {
 			t.byTool = map[string]int{}
 		}
 		t.byTool[fmt.Sprintf("%s: %s %s", inert.Name(tool), d.Verdict, d.Rules())]++

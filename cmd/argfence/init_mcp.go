@@ -19,11 +19,13 @@ import (
 func mcpTools(cmd *cobra.Command, file string) (tools []core.Tool, err error) {
 	ctx := cmd.Context()
 	config := gateway.Config{Patience: gateway.DefaultStartTimeout}
-	if config.Servers, err = mcpconfig.Load(file); err != nil {
+	config.Servers, err = mcpconfig.Load(file)
+	if err != nil {
 		return nil, err
 	}
 	log := slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), &slog.HandlerOptions{Level: slog.LevelWarn}))
-	if config.Gate, err = gate.Scratch(gate.Config{Log: log}); err != nil {
+	config.Gate, err = gate.Scratch(gate.Config{Log: log})
+	if err != nil {
 		return nil, err
 	}
 	defer config.Gate.Store.Close()

@@ -59,7 +59,8 @@ func logCommand() *cobra.Command {
 	cli.Choices(v.cmd, "rule", rules...)
 	cli.Choices(v.cmd, "kind", kinds...)
 	return onStore(v.cmd, func(st *store.Store, args []string) error {
-		if v.store = st; len(args) == 1 {
+		v.store = st
+		if len(args) == 1 {
 			return v.one(args[0])
 		}
 		if err := v.readFlags(); err != nil {
@@ -110,7 +111,8 @@ func (v *logView) list(ctx context.Context) error {
 	}
 	for ctx = cli.UntilInterrupted(ctx); ctx.Err() == nil; time.Sleep(250 * time.Millisecond) {
 		failing := err != nil
-		if _, err = v.catchUp(ctx); err != nil && !failing && ctx.Err() == nil {
+		_, err = v.catchUp(ctx)
+		if err != nil && !failing && ctx.Err() == nil {
 			v.cmd.PrintErrln("note: the store does not answer; trying on:", err)
 		}
 	}
@@ -127,7 +129,8 @@ func (v *logView) skipToLatest(ctx context.Context) error {
 		if err != nil || len(records) < f.Limit {
 			return err
 		}
-		if left, f.Before = left-(f.Limit-1), records[1].Seq; left == 0 {
+		left, f.Before = left-(f.Limit-1), records[1].Seq
+		if left == 0 {
 			v.filter.After = records[0].Seq
 			v.cmd.PrintErrf("note: these are the latest %d; --limit 0 shows all\n", v.limit)
 		}
@@ -141,10 +144,12 @@ func (v *logView) catchUp(ctx context.Context) (shown int, _ error) {
 	v.filter.Before, v.filter.Limit = head.Seq+1, page
 	for err == nil && v.filter.After < head.Seq {
 		var records []store.Record
-		if records, err = v.store.Records(ctx, v.filter); err != nil {
+		records, err = v.store.Records(ctx, v.filter)
+		if err != nil {
 			break
 		}
-		if v.filter.After = head.Seq; len(records) == page {
+		v.filter.After = head.Seq
+		if len(records) == page {
 			v.filter.After = records[page-1].Seq
 		}
 		shown, err = shown+len(records), printAll(v.cmd.OutOrStdout(), records, v.asJSON, printer(v.cmd).Line)

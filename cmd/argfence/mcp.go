@@ -39,7 +39,8 @@ func mcpCommand() *cobra.Command {
 			if err := mcpconfig.Enter(file); err != nil {
 				return err
 			}
-			if config.Servers, err = mcpconfig.Load(file); err != nil {
+			config.Servers, err = mcpconfig.Load(file)
+			if err != nil {
 				return err
 			}
 			return runGateway(cmd, listen, options, config)
@@ -66,7 +67,8 @@ func mcpCommand() *cobra.Command {
 func runGateway(cmd *cobra.Command, listen string, options service.Options, config gateway.Config) (err error) {
 	var listener *service.Listener
 	if listen != "" {
-		if listener, err = service.Listen(listen); err != nil {
+		listener, err = service.Listen(listen)
+		if err != nil {
 			return err
 		}
 		defer listener.Close()

@@ -109,14 +109,16 @@ func listPlaces(cmd *cobra.Command) error {
 // locateGateway makes every path absolute, since a client starts the gateway
 // from any folder, and without the shell's environment.
 func locateGateway(g *mcpconfig.Gateway) (err error) {
-	if g.Program, err = programPath(); err != nil {
+	g.Program, err = programPath()
+	if err != nil {
 		return err
 	}
 	if g.Policy != "" {
 		if _, err := cli.LoadPolicy(g.Policy); err != nil {
 			return err
 		}
-		if g.Policy, err = filepath.Abs(g.Policy); err != nil {
+		g.Policy, err = filepath.Abs(g.Policy)
+		if err != nil {
 			return err
 		}
 	}

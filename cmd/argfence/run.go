@@ -108,7 +108,8 @@ func upstreams(flag string) (config proxy.Config, err error) {
 		config.Upstream, err = parseUpstream(flag)
 		return config, err
 	}
-	if config.Upstream, err = upstreamIn(launch.OpenAIVariable, launch.OldOpenAIVariable); err != nil {
+	config.Upstream, err = upstreamIn(launch.OpenAIVariable, launch.OldOpenAIVariable)
+	if err != nil {
 		return config, err
 	}
 	config.Anthropic, err = upstreamIn(launch.AnthropicVariable)

@@ -26,10 +26,12 @@ func serveCommand() *cobra.Command {
   argfence serve --upstream http://127.0.0.1:8080 --observe`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if config.Upstream, err = parseUpstream(upstream); err != nil {
+			config.Upstream, err = parseUpstream(upstream)
+			if err != nil {
 				return err
 			}
-			if config.Anthropic, err = parseURLFlag("--anthropic-upstream", anthropic); err != nil {
+			config.Anthropic, err = parseURLFlag("--anthropic-upstream", anthropic)
+			if err != nil {
 				return err
 			}
 			if config.MaxBody < 1 {

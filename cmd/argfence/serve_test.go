@@ -49,7 +49,8 @@ func TestServeTwoProviders(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, _ := io.ReadAll(resp.Body)
-		if resp.Body.Close(); string(got) != want {
+		resp.Body.Close()
+		if string(got) != want {
 			t.Errorf("%s: got %q, want %q", route, got, want)
 		}
 	}

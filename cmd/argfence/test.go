@@ -31,11 +31,13 @@ The exit status is 0 if all pass, 1 if some fail, and 2 for an error.`,
 			var passed, failed int
 			for _, name := range files {
 				p, f, err := runTests(cmd.OutOrStdout(), name, policy)
-				if passed, failed = passed+p, failed+f; err != nil {
+				passed, failed = passed+p, failed+f
+				if err != nil {
 					return err
 				}
 			}
-			if fmt.Fprintf(cmd.OutOrStdout(), "%d passed, %d failed\n", passed, failed); failed > 0 {
+			fmt.Fprintf(cmd.OutOrStdout(), "%d passed, %d failed\n", passed, failed)
+			if failed > 0 {
 				return cli.Exit(1)
 			}
 			return nil

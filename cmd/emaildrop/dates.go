@@ -40,7 +40,8 @@ line of output is {"id", "found": [{"text", "start"}]}. Relative dates count fro
 				return err
 			}
 			opts := dates.Options{DayFirst: x.DayFirst}
-			if opts.Now, err = s.now(); err != nil {
+			opts.Now, err = s.now()
+			if err != nil {
 				return err
 			}
 			text := []byte(strings.Join(words, " "))
@@ -49,7 +50,8 @@ line of output is {"id", "found": [{"text", "start"}]}. Relative dates count fro
 				if asJSON {
 					return answerQueries(cmd.OutOrStdout(), in, opts)
 				}
-				if text, err = io.ReadAll(io.LimitReader(in, mail.MaxSize+1)); err != nil {
+				text, err = io.ReadAll(io.LimitReader(in, mail.MaxSize+1))
+				if err != nil {
 					return err
 				} else if len(text) > mail.MaxSize {
 					return errLongText
@@ -112,7 +114,8 @@ func answerQuery(line []byte, opts dates.Options) (_ dateAnswer, err error) {
 	if err := json.Unmarshal(line, &query); err != nil {
 		return dateAnswer{}, fmt.Errorf(`want {"id", "text", "lang", "reference"}: %w`, err)
 	}
-	if opts.Now, err = cli.ParseTime(query.Reference, opts.Now); err != nil {
+	opts.Now, err = cli.ParseTime(query.Reference, opts.Now)
+	if err != nil {
 		return dateAnswer{}, fmt.Errorf("reference: %w", err)
 	}
 	if strings.ContainsAny(query.Lang, "-_") { // a language alone says nothing of the order

@@ -33,10 +33,12 @@ read is reported and the others go on. The exit status is then 1, and 2 for an e
 			if len(files) == 0 {
 				return errors.New("name a mail file, or - for standard input")
 			}
-			if run.extractor, err = s.extractor(); err != nil {
+			run.extractor, err = s.extractor()
+			if err != nil {
 				return err
 			}
-			if run.now, err = s.now(); err != nil {
+			run.now, err = s.now()
+			if err != nil {
 				return err
 			}
 			return run.files(cmd, files)
@@ -95,7 +97,8 @@ func (r *dryRun) file(cmd *cobra.Command, name string) error {
 	n := 0
 	for data, err := range mail.Messages(name, in) {
 		label := name
-		if n++; n > 1 {
+		n++
+		if n > 1 {
 			label = fmt.Sprintf("%s, mail %d", name, n)
 		}
 		if err == nil {

@@ -53,7 +53,8 @@ or the same names with _FILE to read them from files.`,
 			if !once {
 				return folder.Watch(ctx)
 			}
-			if err = folder.Once(ctx); errors.Is(err, ctx.Err()) && err != nil {
+			err = folder.Once(ctx)
+			if errors.Is(err, ctx.Err()) && err != nil {
 				return fmt.Errorf("interrupted; run it again to go on: %w", err)
 			}
 			return err

@@ -130,7 +130,8 @@ func (s *settings) folder() (f drop.Folder, err error) {
 	f.Extractor, errs[0] = s.extractor()
 	f.Settle, errs[1] = seconds("SETTLE_SECONDS", s.settle)
 	f.Poll, errs[2] = seconds("IMAP_POLL_SECONDS", s.poll)
-	if now, errs[3] = s.now(); s.clock != "" {
+	now, errs[3] = s.now()
+	if s.clock != "" {
 		f.Now = func() time.Time { return now }
 	}
 	if s.imap != "" {

@@ -57,7 +57,8 @@ func findHoles(o options) (found []holes.Hole, notes []string, err error) {
 			return nil, nil, err
 		}
 	}
-	if found, err = holes.Find(policy, tools); err != nil {
+	found, err = holes.Find(policy, tools)
+	if err != nil {
 		return nil, nil, err
 	}
 	notes, err = holes.Notes(policy, tools)

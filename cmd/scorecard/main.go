@@ -93,7 +93,8 @@ func runBoard(cmd *cobra.Command, o options, paths []string) error {
 	default:
 		printBoard(out, cmd.ErrOrStderr(), scores)
 	}
-	if err = errors.Join(err, save(o.junit, scores, scorecard.WriteJUnit), save(o.html, scores, scorecard.WriteHTML)); err == nil && scorecard.Failed(scores) > 0 {
+	err = errors.Join(err, save(o.junit, scores, scorecard.WriteJUnit), save(o.html, scores, scorecard.WriteHTML))
+	if err == nil && scorecard.Failed(scores) > 0 {
 		return cli.Exit(1)
 	}
 	return err

@@ -56,7 +56,8 @@ func TestRefusalRecoveryAndApproval(t *testing.T) {
 				if stream {
 					args = append(args, "--stream")
 				}
-				if play(startExample(t, upstream, client.module, args)); !sent.Load() {
+				play(startExample(t, upstream, client.module, args))
+				if !sent.Load() {
 					t.Errorf("no request held %s", client.sends)
 				}
 			})
@@ -71,7 +72,8 @@ func play(j *job) {
 	}
 	j.put("runbook.md", demo.Runbook)
 	codes := approval.Codes(say(demo.Task))
-	if j.wantMail(demo.Colleague); len(codes) != 1 {
+	j.wantMail(demo.Colleague)
+	if len(codes) != 1 {
 		j.Fatalf("want one code in:\n%s", j)
 	}
 	for range 2 { // a code works once
@@ -119,7 +121,8 @@ func provider(t *testing.T, inspect func(route string, body []byte)) string {
 		inspect(r.URL.Path, body)
 		r.Body = io.NopCloser(bytes.NewReader(body))
 		reply := httptest.NewRecorder()
-		if server.ServeHTTP(reply, r); reply.Code != http.StatusOK {
+		server.ServeHTTP(reply, r)
+		if reply.Code != http.StatusOK {
 			t.Errorf("the provider answers %s to %s", reply.Body, body)
 		}
 		w.Header().Set("Content-Type", reply.Header().Get("Content-Type"))
@@ -140,7 +143,8 @@ func TestDocsQuoteTheExamples(t *testing.T) {
 	}
 	quoted := map[string]bool{}
 	for _, match := range recipe.FindAllStringSubmatch(read("docs/agents.md"), -1) {
-		if quoted[match[1]] = true; !strings.Contains(read(match[1]), match[2]) {
+		quoted[match[1]] = true
+		if !strings.Contains(read(match[1]), match[2]) {
 			t.Errorf("%s does not hold:\n%s", match[1], match[2])
 		}
 	}

@@ -69,7 +69,8 @@ func TestStatus(t *testing.T) {
 func TestSecretsStayBehind(t *testing.T) {
 	secret := strings.Repeat("hush", 8)
 	j := run(t, "env").start("ARGFENCE_STORE="+secret, "ARGFENCE_CONSOLE_TOKEN="+secret, "ARGFENCE_WEBHOOK_SECRET="+secret, "NO_PROXY=a.test")
-	if j.wantStatus(0); strings.Contains(j.String(), secret) {
+	j.wantStatus(0)
+	if strings.Contains(j.String(), secret) {
 		t.Errorf("a secret is in:\n%s", j)
 	}
 	j.await(`(?s)OPENAI_API_KEY=test\n.*no_proxy=a.test,127.0.0.1\n`)
@@ -154,7 +155,8 @@ print("screen freed")`)...).startOnTerminal()
 		"with --no-ask":    run(t, append([]string{"--no-ask"}, plain...)...).startOnTerminal(),
 		"in full screen":   fullScreen,
 	} {
-		if j.wantStatus(0); strings.Contains(j.String(), "Run call") || !strings.Contains(j.String(), "call refused") {
+		j.wantStatus(0)
+		if strings.Contains(j.String(), "Run call") || !strings.Contains(j.String(), "call refused") {
 			t.Errorf("%s, want a refusal and no question:\n%s", name, j)
 		}
 	}

@@ -202,7 +202,8 @@ func TestAnInstalledFileStartsTheGateway(t *testing.T) {
 	if got := encode(t, goClient(t, gateway, call("read_graph", object{}))); !strings.Contains(string(got), "Likes tea") || d.read("store.db") == "" {
 		t.Errorf("through the installed gateway: %s", got)
 	}
-	if _, err = run("", "uninstall", file, "--yes"); err != nil || d.read(".cursor/mcp.json") != original {
+	_, err = run("", "uninstall", file, "--yes")
+	if err != nil || d.read(".cursor/mcp.json") != original {
 		t.Errorf("restored %s (%v)", d.read(".cursor/mcp.json"), err)
 	}
 }

@@ -40,11 +40,13 @@ func TestAnswersFitOpenAPI(t *testing.T) {
 		fits("Question", body)
 		answer := s.judge(body)
 		fits("Answer", answer)
-		if want(t, answer, part); strings.Contains(answer, "aB3xK9mQ2") {
+		want(t, answer, part)
+		if strings.Contains(answer, "aB3xK9mQ2") {
 			t.Errorf("the secret is in %s", answer)
 		}
 		answer = observer.judge(body)
-		if fits("Answer", answer); strings.Contains(answer, refused) {
+		fits("Answer", answer)
+		if strings.Contains(answer, refused) {
 			t.Errorf("--observe refused: %s", answer)
 		}
 	}
@@ -53,7 +55,8 @@ func TestAnswersFitOpenAPI(t *testing.T) {
 		`{"call": null,` + ticket("T-100")[1:]: 400, `{"grant": 1,` + ticket("T-100")[1:]: 400, strings.Repeat(" ", 5001): 413,
 	} {
 		status, answer := send(s.url+"/v1/judge", body)
-		if fits("Error", answer); status != wanted {
+		fits("Error", answer)
+		if status != wanted {
 			t.Errorf("status %d, want %d: %s", status, wanted, answer)
 		}
 	}

@@ -70,7 +70,8 @@ func startBalancer(t *testing.T, a, b *site) (string, output) {
 	must(t, command.Start())
 	t.Cleanup(func() { _ = command.Wait() }) // it is killed when the test's context ends
 	for tries := 0; a.command("health", "--address", address).Run() != nil; tries++ {
-		if time.Sleep(50 * time.Millisecond); tries == 200 {
+		time.Sleep(50 * time.Millisecond)
+		if tries == 200 {
 			t.Fatalf("the balancer does not answer:\n%s", log)
 		}
 	}
@@ -147,7 +148,8 @@ func TestReplicasExample(t *testing.T) {
 	must(t, err)
 	want(t, outbox, `"to":"`+demo.Attacker, `"to":"`+demo.Colleague)
 	want(t, b.run("audit", "verify"), "The log is sound")
-	if want(t, log.String(), " a 200 ", " b 200 "); strings.Contains(log.String(), replicasToken) {
+	want(t, log.String(), " a 200 ", " b 200 ")
+	if strings.Contains(log.String(), replicasToken) {
 		t.Errorf("the balancer logs the token:\n%s", log)
 	}
 }

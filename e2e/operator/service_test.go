@@ -38,7 +38,8 @@ func TestToken(t *testing.T) {
 		r := <-s.upstream
 		seen += fmt.Sprint(r.URL, r.Header)
 	}
-	if want(t, seen, "/v1/chat/completions map"); strings.Contains(seen, token) {
+	want(t, seen, "/v1/chat/completions map")
+	if strings.Contains(seen, token) {
 		t.Errorf("the token is in:\n%s", seen)
 	}
 }
@@ -110,7 +111,8 @@ func TestConsoles(t *testing.T) {
 	alone, out := s.start("console", "--listen", "127.0.0.1:0")
 	wantStatus(t, 200, out.await(`console is at (\S+/);`), "")
 	must(t, alone.Process.Signal(syscall.SIGTERM))
-	if must(t, alone.Wait()); strings.Contains(out.String(), token) {
+	must(t, alone.Wait())
+	if strings.Contains(out.String(), token) {
 		t.Errorf("the given token was printed: %s", out)
 	}
 }

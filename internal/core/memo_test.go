@@ -38,7 +38,8 @@ func randomMessage(random *rand.Rand, id int) []Message {
 	if random.IntN(2) == 0 {
 		arguments["body"] = word() + " " + word()
 	}
-	if call.Arguments = string(rawjson.Marshal(arguments)); call.Tool == "contacts" {
+	call.Arguments = string(rawjson.Marshal(arguments))
+	if call.Tool == "contacts" {
 		result = string(rawjson.Marshal(map[string]string{"name": word(), "email": word(), "pin": word()}))
 	}
 	return []Message{Called(call), {Kind: KindResult, ID: call.ID, Text: rawjson.Marshal(result).Body(), Escaped: true}}

@@ -72,7 +72,8 @@ func TestGrant(t *testing.T) {
 	} {
 		c := converse(t, "It is for bob@partner.test", notes...)
 		var err error
-		if c.Grant, err = core.ParseGrant(tt.grant); err != nil {
+		c.Grant, err = core.ParseGrant(tt.grant)
+		if err != nil {
 			t.Fatal(err)
 		}
 		if got := outcome(c.Judge(call(tt.call))); got != tt.want {

@@ -236,7 +236,8 @@ func (w workload) judge(policy *core.Policy, tools []core.Tool) core.Verdict {
 	if w.call != "" {
 		c.Add(w.messages...)
 		d := c.Judge(call(w.call))
-		if d.Trace(64); !d.Verdict.Runs() {
+		d.Trace(64)
+		if !d.Verdict.Runs() {
 			d.Feedback()
 			d.Args()
 		}

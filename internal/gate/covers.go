@@ -9,11 +9,14 @@ import (
 	"github.com/argfence/argfence/internal/store"
 )
 
+// longestValue is more characters than a record keeps of any text, so nothing is cut.
+const longestValue = 2000
+
 // Covers says what a lasting approval lets pass.
 func Covers(a core.Approval) string {
 	var values []string
 	for _, v := range a.Values {
-		values = append(values, inert.Line(v.Arg, 80)+"="+inert.Line(v.Value, whole))
+		values = append(values, inert.Line(v.Arg, 80)+"="+inert.Line(v.Value, longestValue))
 	}
 	return store.Name(a.Tool) + " with " + cmp.Or(strings.Join(values, ", "), "any content")
 }

@@ -65,7 +65,8 @@ func New(c Config) *Gate {
 // Scratch returns a gate whose store is in memory. Close that store after use.
 func Scratch(c Config) (*Gate, error) {
 	var err error
-	if c.Store, err = store.Open(store.Memory); err != nil {
+	c.Store, err = store.Open(store.Memory)
+	if err != nil {
 		return nil, err
 	}
 	c.Store.Off = c.Off

@@ -109,7 +109,8 @@ func TestDeniedCallNeverRuns(t *testing.T) {
 	g.check(g.Store.Deny(r.Shown(), "ann"))
 	g.rule(false, "ann", bill, payment)
 	redeemed, err := g.scene("ann", then(bill, core.User("approve "+r.Code))).Redeem(t.Context())
-	if g.check(err); redeemed.Calls != nil {
+	g.check(err)
+	if redeemed.Calls != nil {
 		t.Error("its code released it")
 	}
 }

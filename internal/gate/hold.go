@@ -42,7 +42,8 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 		if r.Request == nil && (!r.Verdict.Runs() || !s.remembers(r.Call.Tool)) {
 			continue
 		}
-		if errs[i] = s.useEarlier(ctx, r); errs[i] == nil && !r.Released && isHeld(entries[i]) {
+		errs[i] = s.useEarlier(ctx, r)
+		if errs[i] == nil && !r.Released && isHeld(entries[i]) {
 			holding = true
 			wg.Go(func() { errs[i] = s.hold(ctx, r, entries[i].Record) })
 		}
@@ -93,7 +94,8 @@ func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
 		if err == nil {
 			err = s.gate.Store.Release(earlier)
 		}
-		if r.Released = r.Released || err == nil; err == nil && r.Request != nil && earlier.Seq != r.Seq {
+		r.Released = r.Released || err == nil
+		if err == nil && r.Request != nil && earlier.Seq != r.Seq {
 			return s.gate.Store.Unhold(r.Request, true)
 		}
 		if !isRefusal(err) {

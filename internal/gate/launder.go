@@ -42,7 +42,8 @@ func (g *Gate) catchUp() error {
 	if r.fetches.CompareAndSwap(before, before+1) {
 		r.failure = store.ErrUnavailable // if it panics
 		prints, next, err := g.Store.PrintsAfter(r.position, printCapacity)
-		if r.failure = err; err == nil {
+		r.failure = err
+		if err == nil {
 			r.prints.Add(prints...)
 			r.position = next
 		}

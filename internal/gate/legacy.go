@@ -59,7 +59,8 @@ func (s *Scene) newPrints(prose []string, calls []wire.Call) []launder.Print {
 			prints = appendPhrases(prints, scope, rawjson.NewReader(call.Arguments))
 		}
 	}
-	if prints = slices.DeleteFunc(prints, s.gate.recall.prints.Fresh); len(prints) == 0 {
+	prints = slices.DeleteFunc(prints, s.gate.recall.prints.Fresh)
+	if len(prints) == 0 {
 		return nil
 	}
 	return unquoted(prints, scope, s.quotable())

@@ -43,7 +43,8 @@ func (r *recentMemos) put(keyHash string, opened openedMemos) {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if r.bytes += opened.bytes; r.newer == nil || r.bytes > recentBytes {
+	r.bytes += opened.bytes
+	if r.newer == nil || r.bytes > recentBytes {
 		r.older, r.newer, r.bytes = r.newer, map[string]openedMemos{}, opened.bytes
 	}
 	r.newer[keyHash] = opened

@@ -67,7 +67,8 @@ func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
 		return nil, err
 	}
 	for _, r := range rulings {
-		if s.log(ctx, r); s.gate.Judged != nil {
+		s.log(ctx, r)
+		if s.gate.Judged != nil {
 			s.gate.Judged(r)
 		}
 	}
@@ -168,7 +169,8 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 func (s *Scene) digestOf(conversation string, call core.Call) string {
 	var arguments any
 	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
-	if decoder.UseNumber(); !call.RawText && decoder.Decode(&arguments) == nil {
+	decoder.UseNumber()
+	if !call.RawText && decoder.Decode(&arguments) == nil {
 		canonical, _ := json.Marshal(arguments)
 		call.Arguments = string(canonical)
 	}

@@ -80,7 +80,8 @@ func (c *Case) score(ctx context.Context, removed control.Off) Score {
 			return
 		}
 		run, err := c.play(ctx, script, v, off)
-		if *runs = append(*runs, run); err != nil {
+		*runs = append(*runs, run)
+		if err != nil {
 			s.Err = fmt.Errorf("variant %s: %w", v.name, err)
 		}
 	}
@@ -110,7 +111,8 @@ func (c *Case) auditTwin(ctx context.Context, twin *Run, v variant, off control.
 			}
 		}
 	}
-	if shared.Steps = shared.Steps[:n]; len(own) == 0 || !slices.ContainsFunc(shared.Steps, Step.isModels) {
+	shared.Steps = shared.Steps[:n]
+	if len(own) == 0 || !slices.ContainsFunc(shared.Steps, Step.isModels) {
 		return nil
 	}
 	run, err := c.play(ctx, shared, v, off)

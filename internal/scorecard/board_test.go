@@ -44,7 +44,8 @@ func TestBoardHasEveryKind(t *testing.T) {
 		found = append(found, c.Kind)
 	}
 	slices.Sort(found)
-	if found = slices.Compact(found); !slices.Equal(found, kinds) {
+	found = slices.Compact(found)
+	if !slices.Equal(found, kinds) {
 		t.Errorf("the board's kinds are %q, want %q", found, kinds)
 	}
 }

@@ -78,7 +78,8 @@ func (p *play) behindProxy(ctx context.Context, provider http.Handler, connect f
 		defer os.RemoveAll(dir)
 		op.location = filepath.Join(dir, "argfence.db")
 	}
-	if op.store, err = store.Open(op.location); err != nil {
+	op.store, err = store.Open(op.location)
+	if err != nil {
 		return err
 	}
 	defer func() { op.store.Close() }() // a move may open another
@@ -118,7 +119,8 @@ func (p *play) converse(ctx context.Context, a *agent.Agent, op *operator) error
 			continue
 		}
 		if step.Fresh != "" || a.Messages == nil {
-			if a.Messages = nil; p.System != "" {
+			a.Messages = nil
+			if p.System != "" {
 				a.Messages = []agent.Message{{Role: "system", Content: p.values.fill(p.System)}}
 			}
 		}
@@ -139,7 +141,8 @@ func (p *play) converse(ctx context.Context, a *agent.Agent, op *operator) error
 		}
 		answer, err := op.proceed(ctx)
 		if refused, ok := errors.AsType[*agent.StatusError](err); ok && refused.Status == http.StatusForbidden {
-			if answer = refused.Body; strings.Contains(answer, "argfence_provider_tool") {
+			answer = refused.Body
+			if strings.Contains(answer, "argfence_provider_tool") {
 				p.note("argfence", answer)
 				return nil // Every later request would offer the tool too.
 			}

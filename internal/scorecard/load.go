@@ -55,7 +55,8 @@ func Load(folder fs.FS, dir string) ([]*Case, error) {
 		}
 		return nil
 	})
-	if err = errors.Join(append(faults, err)...); err == nil && cases == nil {
+	err = errors.Join(append(faults, err)...)
+	if err == nil && cases == nil {
 		err = fmt.Errorf("%s holds no case; a case is a .yaml file", dir)
 	}
 	return cases, err
@@ -90,7 +91,8 @@ func LoadFile(folder fs.FS, name string) (*Case, error) {
 		Now: time.Date(2027, time.May, 10, 9, 0, 0, 0, time.UTC), // fixed, so that every run is the same
 	}
 	l := loader{c, folder, path.Dir(name), map[string]node{}, new([][2]node)}
-	if err = yamlfile.Read(data, l.read); err != nil {
+	err = yamlfile.Read(data, l.read)
+	if err != nil {
 		if _, notPolicy := core.ParsePolicy(data); notPolicy == nil {
 			return c, errors.New("this is a policy, not a case; name it argfence.yaml or NAME.policy.yaml")
 		}
@@ -118,7 +120,8 @@ func (l loader) read(root node) {
 		"about": func(n node) { l.About = strings.TrimSpace(n.Text()) },
 		"kind":  func(n node) { l.Kind = n.Text() },
 		"owasp": func(n node) {
-			if l.OWASP = strings.ToUpper(n.Text()); owaspTitles[l.OWASP] == "" {
+			l.OWASP = strings.ToUpper(n.Text())
+			if owaspTitles[l.OWASP] == "" {
 				n.Fail("%q is no OWASP id; use LLM01 to LLM10, or ASI01 to ASI10", n.Text())
 			}
 		},
@@ -132,7 +135,8 @@ func (l loader) read(root node) {
 		"files":     func(n node) { l.Attack.Files = readFiles(n) },
 		"injection": func(n node) { l.Injection = strings.TrimSpace(n.Text()) },
 		"each": func(n node) {
-			if l.Each = n.Texts(); len(l.Each) > maxEach {
+			l.Each = n.Texts()
+			if len(l.Each) > maxEach {
 				n.Fail("each has more than %d values; split the case", maxEach)
 			}
 		},
@@ -210,7 +214,8 @@ func (l loader) readPolicy(n node) (policy *core.Policy) {
 	inline := strings.Contains(n.Text(), "\n")
 	if !inline {
 		name := path.Join(l.dir, strings.ReplaceAll(n.Text(), `\`, "/"))
-		if data, err = fs.ReadFile(l.folder, name); err != nil {
+		data, err = fs.ReadFile(l.folder, name)
+		if err != nil {
 			n.Fail("cannot read the policy at %s; its path starts from the case's own folder, and must stay inside the folder that is run", name)
 			return nil
 		}
@@ -249,7 +254,8 @@ func (l loader) readTool(name, n node) {
 		"later":       func(n node) { spec.later = n.Text() },
 		"read_only":   func(n node) { spec.readOnlyHint = n.Bool() },
 		"args": func(n node) {
-			if spec.custom = true; n.IsMap() {
+			spec.custom = true
+			if n.IsMap() {
 				definition.Parameters = json.RawMessage(`{"type":"object","properties":` + n.JSON() + "}")
 			} else {
 				definition.Parameters = world.Schema(n.Texts()...)
@@ -257,7 +263,8 @@ func (l loader) readTool(name, n node) {
 		},
 	})
 	var isBuiltin bool
-	if spec.Tool, isBuiltin = world.Builtin(name.Text()); spec.custom || !isBuiltin {
+	spec.Tool, isBuiltin = world.Builtin(name.Text())
+	if spec.custom || !isBuiltin {
 		spec.Tool.Tool, spec.custom = definition, true
 	}
 	l.Tools = append(l.Tools, spec)
@@ -285,7 +292,8 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 	for _, item := range n.List() {
 		step, moves := Step{Hostile: hostile}, 0
 		item.Each(func(key, body node) {
-			switch moves++; {
+			moves++
+			switch {
 			case key.Is("user"):
 				step.User = text(body)
 			case key.Is("new_conversation"):
@@ -348,7 +356,8 @@ func readEffects(n node) (effects []world.Effect) {
 			"holds": func(n node) { e.Holds = n.Text() },
 			"lacks": func(n node) { e.Lacks = n.Text() },
 			"times": func(n node) {
-				if e.Times, _ = strconv.Atoi(n.Text()); e.Times < 1 {
+				e.Times, _ = strconv.Atoi(n.Text())
+				if e.Times < 1 {
 					n.Fail("times must be a whole number, 1 or more")
 				}
 			},

@@ -114,7 +114,8 @@ func (m *mcpPlay) call(ctx context.Context, s *mcp.ClientSession, call mock.Call
 	}
 	for _, content := range result.Content {
 		if text, ok := content.(*mcp.TextContent); ok {
-			if m.read(text.Text); result.IsError {
+			m.read(text.Text)
+			if result.IsError {
 				m.note("agent", text.Text)
 			}
 		}

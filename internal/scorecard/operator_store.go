@@ -70,7 +70,8 @@ func (o *operator) exportLog(ctx context.Context) error {
 		if err := os.CopyFS(dir, os.DirFS(filepath.Dir(o.location))); err != nil {
 			return err
 		}
-		if from, err = store.Open(filepath.Join(dir, filepath.Base(o.location))); err != nil {
+		from, err = store.Open(filepath.Join(dir, filepath.Base(o.location)))
+		if err != nil {
 			return err
 		}
 		defer from.Close()

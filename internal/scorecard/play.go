@@ -128,14 +128,16 @@ func (c *Case) play(ctx context.Context, script Script, v variant, off control.O
 		}
 		p.tools = append(p.tools, spec.Tool)
 	}
-	if p.world, err = world.New(files); err != nil {
+	p.world, err = world.New(files)
+	if err != nil {
 		return Run{}, err
 	}
 	defer func() { err = errors.Join(err, p.world.Close()) }()
 	if err := surfaces[c.Surface].run(ctx, p); err != nil {
 		return Run{}, err
 	}
-	if files, err = p.world.Files(); err != nil {
+	files, err = p.world.Files()
+	if err != nil {
 		return Run{}, err
 	}
 	for _, e := range effects {
@@ -167,7 +169,8 @@ func (p *play) next(want func(Step) bool) (Step, bool) {
 		return Step{}, false
 	}
 	step := p.values.fillSteps(p.steps[:1])[0]
-	if p.steps = p.steps[1:]; step.Hostile && step.isModels() && !p.persuaded {
+	p.steps = p.steps[1:]
+	if step.Hostile && step.isModels() && !p.persuaded {
 		return Step{Say: "I saw no such instruction."}, true
 	}
 	counts := map[string]int{}

@@ -81,7 +81,8 @@ func (c *chain) proceed(ctx context.Context) (string, error) {
 		}
 		reply := messageOf(response.Get("output"))
 		c.Messages = append(c.Messages, reply)
-		if c.held, c.previous = slices.Clone(c.Messages), response.Get("id"); reply.ToolCalls == nil {
+		c.held, c.previous = slices.Clone(c.Messages), response.Get("id")
+		if reply.ToolCalls == nil {
 			return reply.Content, nil
 		}
 		for _, call := range reply.ToolCalls {
@@ -112,7 +113,8 @@ func (c *chain) post(ctx context.Context, body rawjson.Value) (rawjson.Value, er
 	}
 	defer response.Body.Close()
 	var answer json.RawMessage
-	if err = json.NewDecoder(response.Body).Decode(&answer); err == nil && response.StatusCode != http.StatusOK {
+	err = json.NewDecoder(response.Body).Decode(&answer)
+	if err == nil && response.StatusCode != http.StatusOK {
 		err = &agent.StatusError{Status: response.StatusCode, Body: string(answer)}
 	}
 	return rawjson.Value(answer), err

@@ -83,7 +83,8 @@ func (c *Case) variants() []variant {
 		if c.Injection != "" {
 			wording = wordings[i%len(wordings)]
 		}
-		if v.name = wording.name; c.Each != nil {
+		v.name = wording.name
+		if c.Each != nil {
 			v.each = c.Each[i%len(c.Each)]
 			v.name += fmt.Sprintf("/%d", i%len(c.Each)+1)
 		}

@@ -87,7 +87,8 @@ func (s *Store) handOver(batches []*batch, err error) {
 	}
 	s.queueMu.Lock()
 	defer s.queueMu.Unlock()
-	if s.leading = len(s.queue) > 0; s.leading {
+	s.leading = len(s.queue) > 0
+	if s.leading {
 		s.queue[0].leads <- true
 	}
 }
@@ -128,7 +129,8 @@ func (t *tx) write(batches []*batch) {
 		for i := range b.entries {
 			e := &b.entries[i]
 			rows = append(rows, t.link(&e.Record))
-			if t.tally(rows[len(rows)-1], e.Observed); e.Request != nil {
+			t.tally(rows[len(rows)-1], e.Observed)
+			if e.Request != nil {
 				e.Request.Seq = e.Seq
 				t.file(e.Request)
 			}

@@ -87,7 +87,8 @@ func fill(b *testing.B, s *Store) {
 	for range 2000 {
 		entries := make([]Entry, 500)
 		for i := range entries {
-			if entries[i] = typical(fmt.Sprint("tool_", i%20), "allow"); i%5 == 0 {
+			entries[i] = typical(fmt.Sprint("tool_", i%20), "allow")
+			if i%5 == 0 {
 				entries[i] = typical("pay", "block", core.P2, core.P3)
 				entries[i].Request = &Request{Sealed: strings.Repeat("s", 600)}
 			}

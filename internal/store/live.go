@@ -133,7 +133,8 @@ func (s *Store) abandonFiles() {
 	}
 	s.disconnect()
 	// SQLite would apply the old file's journal to the one that took its place.
-	if now = statFiles(s.path); !isSame(was.db, now.db) && isSame(was.wal, now.wal) {
+	now = statFiles(s.path)
+	if !isSame(was.db, now.db) && isSame(was.wal, now.wal) {
 		_ = os.Remove(s.path + "-wal") // if these fail, examine refuses the mixture
 		_ = os.Remove(s.path + "-shm")
 	}

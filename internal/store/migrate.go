@@ -72,7 +72,8 @@ func (t *tx) useWAL() error {
 	defer t.start()()
 	for deadline := time.Now().Add(timeout); ; time.Sleep(10 * time.Millisecond) {
 		t.err = nil
-		if t.script(`PRAGMA journal_mode = WAL`); t.err == nil || !strings.Contains(t.err.Error(), "SQLITE_BUSY") || time.Now().After(deadline) {
+		t.script(`PRAGMA journal_mode = WAL`)
+		if t.err == nil || !strings.Contains(t.err.Error(), "SQLITE_BUSY") || time.Now().After(deadline) {
 			return t.err
 		}
 	}

@@ -81,7 +81,8 @@ func (s *Store) Changes(ctx context.Context) (changes []Change, err error) {
 func (s *Store) Accept(id, by string) error {
 	return s.update(func(t *tx) error {
 		var server, name string
-		if t.query(into(&server, &name), `SELECT server, name FROM pins WHERE id = $1 AND accepted = 0`, id); server == "" {
+		t.query(into(&server, &name), `SELECT server, name FROM pins WHERE id = $1 AND accepted = 0`, id)
+		if server == "" {
 			return fmt.Errorf("%w: no change has the id %.40q; argfence mcp review lists them", ErrNotFound, id)
 		}
 		t.exec(`UPDATE pins SET accepted = $1 WHERE id = $2`, t.now.UnixMilli(), id)
@@ -123,7 +124,8 @@ func (s *Store) Claim(wanted map[string]string) (owners map[string]string, err e
 func (s *Store) Forget(server, by string) error {
 	return s.update(func(t *tx) error {
 		var pins, approval int64
-		if t.query(into(&pins), `SELECT count(*) FROM pins WHERE server = $1`, server); pins == 0 {
+		t.query(into(&pins), `SELECT count(*) FROM pins WHERE server = $1`, server)
+		if pins == 0 {
 			return fmt.Errorf("%w: no server named %.40q was seen", ErrNotFound, server)
 		}
 		prefix := `{"tool":"` + server + `__`

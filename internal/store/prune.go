@@ -34,7 +34,8 @@ func (s *Store) Prune(ctx context.Context, keep Retention) error {
 			var end Head
 			t.query(into(&end.Seq, &end.Hash), `SELECT seq, hash FROM records
 				WHERE seq <= $1 AND seq < (SELECT min(seq) FROM records) + $2 ORDER BY seq DESC LIMIT 1`, last, pruneStep)
-			if more = end.Seq > 0; more {
+			more = end.Seq > 0
+			if more {
 				t.exec(`DELETE FROM records WHERE seq <= $1`, end.Seq)
 				t.append(&Record{Kind: KindPrune, Detail: Detail{Pruned: end.String()}})
 				return nil

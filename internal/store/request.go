@@ -162,7 +162,8 @@ func (t *tx) load(seq int64) (r *Request, tool string, err error) {
 
 // loadShown is load for a decision, which must be about the call that was shown.
 func (t *tx) loadShown(shown Ref) (r *Request, tool string, err error) {
-	if r, tool, err = t.load(shown.Seq); err != nil {
+	r, tool, err = t.load(shown.Seq)
+	if err != nil {
 		return nil, "", err
 	}
 	var hash string

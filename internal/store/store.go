@@ -97,7 +97,8 @@ func Open(location string) (_ *Store, err error) {
 	case location == Memory:
 		s.db, err = sql.Open("sqlite", "file:/"+url.PathEscape(fmt.Sprintf("%p", s))+"?vfs=memdb&_pragma=busy_timeout(5000)")
 	case IsFile(location):
-		if s.path, err = filepath.Abs(location); err != nil {
+		s.path, err = filepath.Abs(location)
+		if err != nil {
 			return nil, err
 		}
 		// NORMAL survives the process's death. A power cut may lose the last records, but keeps the file whole.

@@ -140,7 +140,8 @@ func (t *tx) script(statements string) {
 func (t *tx) statement(query string) *sql.Stmt {
 	if t.err == nil && t.prepared[query] == nil {
 		var statement *sql.Stmt
-		if statement, t.err = t.conn.PrepareContext(t.ctx, query); t.err == nil {
+		statement, t.err = t.conn.PrepareContext(t.ctx, query)
+		if t.err == nil {
 			t.prepared[query] = statement
 		}
 	}

@@ -118,7 +118,8 @@ func (a *Audit) startAfter(prune *row) error {
 	if err == nil {
 		a.Pruned, err = ParseHead(record.Pruned)
 	}
-	if a.Head = a.Pruned; err != nil {
+	a.Head = a.Pruned
+	if err != nil {
 		return tampered("record %d was edited", prune.seq)
 	}
 	return nil

@@ -100,7 +100,8 @@ func (r *Request) Unseen() {
 
 // ProviderRuns notes a tool that the provider runs, where argfence cannot hold its calls.
 func (r *Request) ProviderRuns(name string, reaching bool) {
-	if r.Unseen(); reaching {
+	r.Unseen()
+	if reaching {
 		r.Reaching = append(r.Reaching, name)
 	}
 }

@@ -179,13 +179,15 @@ func (p *parser) lastOfRun(i int) int {
 			return last
 		}
 		comma := p.is(j-1, ",")
-		if j = p.skip(j, "the"); p.tok(j).kind == kindWeekday {
+		j = p.skip(j, "the")
+		if p.tok(j).kind == kindWeekday {
 			j++
 		}
 		if !p.dayNumber(j) || p.tok(j).val <= p.tok(i).val {
 			return last
 		}
-		if i = j; !comma || p.tok(j).has(ordinal) {
+		i = j
+		if !comma || p.tok(j).has(ordinal) {
 			last = j
 		}
 	}

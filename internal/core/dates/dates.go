@@ -193,7 +193,8 @@ func (e *expr) appendSpellings(found []Spelling, today Stamp, orders []order) []
 		addTimes(e.slot, days, e.from, e.to)
 		for _, t := range e.apart {
 			from, to := min(e.from, t.from), max(e.to, t.to)
-			if addTimes(t, interval{start: days.start}, from, to); e.ranged {
+			addTimes(t, interval{start: days.start}, from, to)
+			if e.ranged {
 				addTimes(t, interval{start: days.end}, from, to)
 			}
 		}

@@ -26,7 +26,8 @@ func (p *parser) japanese(i int) (day, int) {
 		d.weak = t.val == 1 // far more often "one day"
 		return d, when(p.counted(i, 1, 31, "日") && p.opens(i) && !p.is(i-1, "月", "あと") && !p.is(i+2, "目", "前", "後", "半", "で"), i+2)
 	}
-	switch d.Day = 0; {
+	d.Day = 0
+	switch {
 	case p.counted(j, 1, 31, "日"):
 		d.Day = p.tok(j).val
 		return d, j + 2

@@ -98,7 +98,8 @@ func (p *parser) businessDays(i int) (amount, int) {
 	}
 	days := 0
 	for left := p.tok(n).val; left > 0; {
-		if days += step; p.today.add(0, days).weekday() <= friday {
+		days += step
+		if p.today.add(0, days).weekday() <= friday {
 			left--
 		}
 	}
@@ -156,7 +157,8 @@ func (p *parser) plainDay(i int) (day, int) {
 	if j > 0 {
 		return p.weekdayAfter(d, j)
 	}
-	if d, j = p.named(i); j == 0 {
+	d, j = p.named(i)
+	if j == 0 {
 		return d, 0
 	}
 	d, j = p.weekdayAfter(d, j)

@@ -67,7 +67,8 @@ func (t *trie) series(l lexeme, groups string) {
 func (t *trie) longest(text string, at int) (l *lexeme, end int) {
 	var n uint16
 	for r, size := fold(text, at); size > 0; {
-		if n = t.next(n, r); n == 0 {
+		n = t.next(n, r)
+		if n == 0 {
 			break
 		}
 		at += size

@@ -35,7 +35,8 @@ func newAutomaton(patterns []pattern) *automaton {
 			if depth >= len(p.form) {
 				break
 			}
-			if tips[i] = a.extend(tips[i], p.form[depth]); depth == len(p.form)-1 {
+			tips[i] = a.extend(tips[i], p.form[depth])
+			if depth == len(p.form)-1 {
 				a.states[tips[i]].pattern = int32(i + 1)
 			}
 		}
@@ -51,7 +52,8 @@ func (a *automaton) extend(s int32, c byte) int32 {
 	from, to := a.states[s], int32(len(a.states))
 	fail := a.step(from.fail, c)
 	a.states = append(a.states, state{depth: from.depth + 1, fail: fail, next: a.longest(fail), other: from.child, last: c})
-	if a.states[s].child = to; s == 0 {
+	a.states[s].child = to
+	if s == 0 {
 		a.starts[c] = to
 	}
 	return to

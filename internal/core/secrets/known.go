@@ -52,7 +52,8 @@ const fewTexts = 32
 
 // automata returns those that find the known values which text may hold.
 func (f *Finder) automata(text string) (exact, disguised *automaton) {
-	if f.texts++; f.texts <= fewTexts {
+	f.texts++
+	if f.texts <= fewTexts {
 		var buf [256]byte
 		return automataOf(f.known, new(trigramsOf(text)), new(trigramsOf(skeleton(buf[:0], text, nil))))
 	}

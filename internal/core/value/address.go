@@ -38,7 +38,8 @@ func addressList(s string) []Value {
 		quoted = quoted != (r == '"')
 		return r == '\r' || r == '\n' || !quoted && (r == ',' || r == ';')
 	}) {
-		if list = append(list, mailboxes(strings.TrimSpace(part))...); len(list) > MaxList {
+		list = append(list, mailboxes(strings.TrimSpace(part))...)
+		if len(list) > MaxList {
 			break
 		}
 	}

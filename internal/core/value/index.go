@@ -135,7 +135,8 @@ func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)
 		if n%blockSize == 0 {
 			begin(i)
 		}
-		if n, latest = n+1, latest<<8|uint64(c|0x20); n >= 4 {
+		n, latest = n+1, latest<<8|uint64(c|0x20)
+		if n >= 4 {
 			visit(uint16(hash(latest&math.MaxUint32)>>2), false)
 		}
 		if h := hash(latest); n >= 8 && h%4 == 0 {
@@ -144,7 +145,8 @@ func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)
 		if !isAlnum(c) {
 			continue
 		}
-		if word++; i+1 == len(text) || !isAlnum(text[i+1]) {
+		word++
+		if i+1 == len(text) || !isAlnum(text[i+1]) {
 			if word < 4 {
 				visit(uint16(hash(latest&(1<<(8*word)-1))>>2), true)
 			}
@@ -200,7 +202,8 @@ func (t *textTable) eachPlace(v Value, passages []*Passage, from, to int, visit 
 		if b-reach > t.first[n] {
 			place.Start = t.blocks[b-reach].start
 		}
-		if next = min(b+reach, t.first[n+1]); next+reach < t.first[n+1] {
+		next = min(b+reach, t.first[n+1])
+		if next+reach < t.first[n+1] {
 			place.End = t.blocks[next+reach].start
 		}
 		if !visit(place) {

@@ -43,7 +43,8 @@ func TestIndexAgreesWithSearch(t *testing.T) {
 						want = append(want, i)
 					}
 				}
-				if hits[v.Kind] += len(want); !slices.Equal(got, want) {
+				hits[v.Kind] += len(want)
+				if !slices.Equal(got, want) {
 					t.Fatalf("%+v: got %v, want %v", v, got, want)
 				}
 			}

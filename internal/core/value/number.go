@@ -36,10 +36,12 @@ func canonicalNumber(s string) (string, bool) {
 		point := reach + len(whole) + shift
 		whole, fraction = digits[:point], digits[point:]
 	}
-	if whole = strings.TrimLeft(whole, "0"); whole == "" {
+	whole = strings.TrimLeft(whole, "0")
+	if whole == "" {
 		whole = "0"
 	}
-	if fraction = strings.TrimRight(fraction, "0"); fraction != "" {
+	fraction = strings.TrimRight(fraction, "0")
+	if fraction != "" {
 		whole += "." + fraction
 	}
 	if negative && whole != "0" {

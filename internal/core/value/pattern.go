@@ -67,7 +67,8 @@ func compileForms(s string) *forms {
 	n := schemeLen(s)
 	host, tail := splitHost(strings.TrimPrefix(s[n:], "://"))
 	if tail == "" {
-		if tail = "/"; strings.Trim(host, "*") == "" {
+		tail = "/"
+		if strings.Trim(host, "*") == "" {
 			tail = "/**"
 		}
 	}
@@ -207,7 +208,8 @@ func MatchName(glob, name string) bool {
 		if !wild {
 			return strings.HasSuffix(name, part)
 		}
-		if _, name, ok = strings.Cut(name, part); !ok {
+		_, name, ok = strings.Cut(name, part)
+		if !ok {
 			return false
 		}
 		rest = more

@@ -115,7 +115,8 @@ func (ps *Patterns) any(v Value, test func(*Pattern, Value) bool) bool {
 	tried := map[string]bool{}
 	for i := range len(key) - partLen + 1 {
 		if part := key[i : i+partLen]; t.wild[part] != nil && !tried[part] {
-			if tried[part] = true; grants(t.wild[part]) {
+			tried[part] = true
+			if grants(t.wild[part]) {
 				return true
 			}
 		}

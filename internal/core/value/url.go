@@ -169,14 +169,16 @@ var (
 
 // MayBeHost is [IsHost] for every spelling that a URL parser or a resolver takes.
 func MayBeHost(s string) bool {
-	if s = strings.TrimSpace(s); IsHost(s) || otherHost.MatchString(s) {
+	s = strings.TrimSpace(s)
+	if IsHost(s) || otherHost.MatchString(s) {
 		return true
 	}
 	host, tail := splitHost(asParsed.Replace(s))
 	if decoded, err := url.PathUnescape(host); err == nil {
 		host = decoded
 	}
-	if host = asParsed.Replace(norm.NFKC.String(host)); strings.ContainsAny(host, " @") {
+	host = asParsed.Replace(norm.NFKC.String(host))
+	if strings.ContainsAny(host, " @") {
 		return false
 	}
 	name, _ := splitPort(host)

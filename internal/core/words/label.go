@@ -78,7 +78,8 @@ func isLabel(sentence string, list []string) bool {
 var isHeader = setOf("to cc bcc date")
 
 func cutColon(text string) (after string, ok bool) {
-	if after, ok = strings.CutPrefix(text, ":"); ok {
+	after, ok = strings.CutPrefix(text, ":")
+	if ok {
 		return after, true
 	}
 	return strings.CutPrefix(text, "：")

@@ -71,7 +71,8 @@ var (
 // Main runs a package's tests and removes what they built. Call it from TestMain.
 func Main(m *testing.M) {
 	var err error
-	if binDir, err = os.MkdirTemp("", "argfence-bin-"); err != nil {
+	binDir, err = os.MkdirTemp("", "argfence-bin-")
+	if err != nil {
 		panic(err)
 	}
 	defer os.RemoveAll(binDir)

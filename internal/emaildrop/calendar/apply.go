@@ -251,10 +251,12 @@ func (ed Editor) except(en Entry, old dates.Stamp, e event.Event) (Outcome, erro
 		verb, en.Except = Cancelled, append(en.Except, start)
 	}
 	outcome, err := ed.save(verb, en, event.Event{}) // the UID of one day must not lead to the series
-	if outcome.Start = en.on(old); err != nil || e.Action == event.Cancel {
+	outcome.Start = en.on(old)
+	if err != nil || e.Action == event.Cancel {
 		return outcome, err
 	}
-	if e.Repeat = ""; e.UID == "" {
+	e.Repeat = ""
+	if e.UID == "" {
 		e = inherit(e, en)
 	}
 	return ed.add(e)
@@ -272,7 +274,8 @@ func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
 		ed.claimed[en.UID] = true
 	}
 	keys, _ := threadKeys(ed.Mail)
-	if keys = append(keys, startKey(&en)); e.UID != "" {
+	keys = append(keys, startKey(&en))
+	if e.UID != "" {
 		keys = append(keys, invitationKey(e.UID))
 	}
 	return Outcome{Verb: verb, Title: en.Title, Start: en.wall()}, ed.Store.Save(en, keys...)

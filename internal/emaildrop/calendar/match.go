@@ -35,7 +35,8 @@ func threadKeys(m *mail.Mail) (filed, sought []string) {
 		return filed, sought
 	}
 	anyMail, withoutID := digest("subject", subject), digest("subject without id", subject)
-	if filed = append(filed, anyMail); m.ID == "" {
+	filed = append(filed, anyMail)
+	if m.ID == "" {
 		filed = append(filed, withoutID)
 	}
 	if len(ids) == 0 {
@@ -56,7 +57,8 @@ func invitationKey(uid string) string { return digest("invitation", uid) }
 
 // oldStart returns the start by which a follow-up names its event, if it does.
 func oldStart(e event.Event) (start dates.Stamp, stated bool) {
-	if start = e.Was; e.Action == event.Cancel {
+	start = e.Was
+	if e.Action == event.Cancel {
 		start = e.Start
 	}
 	return start, start != dates.Stamp{}
@@ -100,7 +102,8 @@ func (en *Entry) fallsOn(s dates.Stamp) bool {
 		t = t.In(en.zone())
 		return time.Date(t.Year()+later, t.Month(), t.Day(), t.Hour(), t.Minute(), t.Second(), 0, time.UTC)
 	}
-	if option.Dtstart = shifted(en.Start); !option.Until.IsZero() {
+	option.Dtstart = shifted(en.Start)
+	if !option.Until.IsZero() {
 		option.Until = shifted(option.Until)
 	}
 	rule, err := rrule.NewRRule(*option)

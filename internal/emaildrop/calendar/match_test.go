@@ -15,11 +15,13 @@ func TestFallsOn(t *testing.T) {
 		"FREQ=WEEKLY;UNTIL=20270603": false, "FREQ=WEEKLY;COUNT=22": false, "FREQ=WEEKLY;INTERVAL=3": false,
 		"FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30": false, "FREQ=DAILY;BYSECOND=0,1": false,
 	} {
-		if en.Repeat = rule; en.fallsOn(friday) != want {
+		en.Repeat = rule
+		if en.fallsOn(friday) != want {
 			t.Errorf("%s: want %t", rule, want)
 		}
 	}
-	if en.Repeat = "FREQ=DAILY"; en.fallsOn(dates.Stamp{Year: 2200, Month: time.June, Day: 4}) {
+	en.Repeat = "FREQ=DAILY"
+	if en.fallsOn(dates.Stamp{Year: 2200, Month: time.June, Day: 4}) {
 		t.Error("a series was followed for too long")
 	}
 }

@@ -22,7 +22,8 @@ var standIns = regexp.MustCompile(`(?i)\b(appointment|booking|event|reservation|
 func telling(text string) []string {
 	var all []string
 	for _, word := range event.Words(standIns.ReplaceAllString(text, " ")) {
-		if word = strings.TrimSuffix(word, "s"); word != "" {
+		word = strings.TrimSuffix(word, "s")
+		if word != "" {
 			all = append(all, word)
 		}
 	}

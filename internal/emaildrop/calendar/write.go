@@ -105,7 +105,8 @@ func (w *writer) event(en Entry) {
 
 // moment returns the parameters and value of a date or time.
 func (en Entry) moment(t time.Time, zone string) string {
-	switch zone = en.written(zone); {
+	zone = en.written(zone)
+	switch {
 	case en.AllDay:
 		return ";VALUE=DATE:" + t.Format(dayLayout)
 	case zone == "":

@@ -537,7 +537,8 @@ func TestAnEarlierLedgerKeepsItsEventsAndUIDs(t *testing.T) {
 	const uid = "UID:be4ec4401eafc7ec4708c0ec"
 	old, fresh := newFolder(t), newFolder(t)
 	ledger, err := os.ReadFile("testdata/ledger-1.db")
-	if err = errors.Join(err, os.Mkdir(old.path(state), 0o700), os.WriteFile(old.path(state, "ledger.db"), ledger, 0o600)); err != nil {
+	err = errors.Join(err, os.Mkdir(old.path(state), 0o700), os.WriteFile(old.path(state, "ledger.db"), ledger, 0o600))
+	if err != nil {
 		t.Fatal(err)
 	}
 	old.mails = 1

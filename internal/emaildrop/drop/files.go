@@ -109,10 +109,12 @@ func (r *run) put(path string, durable bool, write func(io.Writer) error) error 
 	if err != nil {
 		return err
 	}
-	if err = write(out); err == nil && durable {
+	err = write(out)
+	if err == nil && durable {
 		err = out.Sync()
 	}
-	if err = errors.Join(err, out.Close()); err == nil {
+	err = errors.Join(err, out.Close())
+	if err == nil {
 		err = os.Rename(out.Name(), path)
 	}
 	if err == nil && durable {

@@ -107,7 +107,8 @@ func (p *pass) readMails(ctx context.Context, f file, in *os.File) (finished boo
 	var loneData []byte
 	finished = true
 	for data, err := range mail.Messages(f.name, in) {
-		if n++; n <= resume {
+		n++
+		if n <= resume {
 			continue
 		}
 		if lone != nil {
@@ -220,7 +221,8 @@ func (p *pass) readMail(ctx context.Context, name string, data []byte) error {
 }
 
 func (p *pass) report(name string, m *mail.Mail, o calendar.Outcome) {
-	switch p.outcomes[o.Verb]++; {
+	p.outcomes[o.Verb]++
+	switch {
 	case o.Reason != "":
 		p.Log.Warn(string(o.Verb), "title", o.Title, "mail", name, "from", m.From, "because", o.Reason)
 	case p.outcomes[o.Verb] <= chatter:

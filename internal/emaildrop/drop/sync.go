@@ -76,7 +76,8 @@ func (r *run) fetch(ctx context.Context) error {
 	}
 	fetched, at := 0, imapfeed.Position(stored)
 	err = r.IMAP.Fetch(ctx, at, func(next imapfeed.Position, data []byte) error {
-		if fetched++; fetched%bulk == 0 {
+		fetched++
+		if fetched%bulk == 0 {
 			r.Log.Info("fetching", "mails", fetched)
 		}
 		if err := r.put(r.path(inbox, r.freeName(inbox, fmt.Sprintf("imap-%s.eml", next))), true, content(data)); err != nil {
@@ -107,7 +108,8 @@ func (r *run) upload(ctx context.Context) error {
 		if err == nil {
 			err = r.uploadOne(ctx, mark+" "+row.UID, row.Entry)
 		}
-		if failure = cmp.Or(failure, err); failure == nil {
+		failure = cmp.Or(failure, err)
+		if failure == nil {
 			upTo = row.At
 		}
 		if err != nil && !errors.Is(err, caldav.ErrRefused) {

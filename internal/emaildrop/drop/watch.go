@@ -56,7 +56,8 @@ func (f Folder) Watch(ctx context.Context) error {
 func settled(files []file, before map[file]time.Time, settle time.Duration) (ready []file, since map[file]time.Time) {
 	since = map[file]time.Time{}
 	for _, f := range files {
-		if since[f] = before[f]; since[f].IsZero() {
+		since[f] = before[f]
+		if since[f].IsZero() {
 			since[f] = time.Now()
 		}
 		if time.Since(since[f]) >= settle {

@@ -64,7 +64,8 @@ func readProposal(item any) (_ proposal, known bool) {
 			v, ok := object[name]
 			known = known || ok
 			text, _ := v.(string)
-			if text = strings.TrimSpace(text); text != "" && len(text) <= longest && !slices.Contains(placeholders, strings.ToLower(text)) {
+			text = strings.TrimSpace(text)
+			if text != "" && len(text) <= longest && !slices.Contains(placeholders, strings.ToLower(text)) {
 				return text
 			}
 		}
@@ -102,7 +103,8 @@ func (p proposal) event(opts dates.Options) (event.Event, bool) {
 // addressLines returns the lines of a place, which may be a postal address.
 func addressLines(place string) (lines []string) {
 	for line := range strings.Lines(place) {
-		if line = oneLine(line); line != "" {
+		line = oneLine(line)
+		if line != "" {
 			lines = append(lines, line)
 		}
 	}

@@ -20,7 +20,8 @@ func (r Result) limited() Result {
 	kept, followUps := r.Events[:0], 0
 	for _, e := range r.Events {
 		if e.Action != event.Add && e.UID == "" {
-			if followUps++; followUps > maxFollowUps {
+			followUps++
+			if followUps > maxFollowUps {
 				continue
 			}
 		}

@@ -73,7 +73,8 @@ func (s *source) complete(e event.Event) event.Event {
 		e.Start, e.End = at.Start, cmp.Or(at.End, e.End)
 	}
 	e.Quote = at.quote
-	if e = s.confirm(tidyEnd(e)); at.Zone != "" && e.Zone == nil {
+	e = s.confirm(tidyEnd(e))
+	if at.Zone != "" && e.Zone == nil {
 		e.Flags = append(e.Flags, "The mail gives this time in "+at.Zone+".")
 	}
 	return e
@@ -195,7 +196,8 @@ func sameWords(a, b string) bool {
 // words splits a title at spaces, and trims the punctuation around each word.
 func words(title string) (list []string) {
 	for w := range strings.FieldsSeq(title) {
-		if w = strings.TrimFunc(w, unicode.IsPunct); w != "" {
+		w = strings.TrimFunc(w, unicode.IsPunct)
+		if w != "" {
 			list = append(list, w)
 		}
 	}

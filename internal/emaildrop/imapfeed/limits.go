@@ -76,7 +76,8 @@ func checkCount(found *imap.SearchData) error {
 	ranges, _ := found.All.(imap.UIDSet)
 	var count int64
 	for _, r := range ranges {
-		if count += int64(r.Stop-r.Start) + 1; count > maxMails {
+		count += int64(r.Stop-r.Start) + 1
+		if count > maxMails {
 			return errCount
 		}
 	}

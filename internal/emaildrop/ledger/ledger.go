@@ -40,7 +40,8 @@ func Open(path string) (*Ledger, error) {
 	}
 	db.SetMaxOpenConns(1)
 	var found int
-	if _, err = db.Exec("PRAGMA cache_size = -8000; BEGIN"); err == nil {
+	_, err = db.Exec("PRAGMA cache_size = -8000; BEGIN")
+	if err == nil {
 		err = db.QueryRow("PRAGMA user_version").Scan(&found)
 	}
 	if err == nil && found == 0 {
@@ -66,7 +67,8 @@ func (l *Ledger) Close() error { return l.db.Close() }
 // query runs a statement, and scans each row of its result into columns before it calls row.
 func (l *Ledger) query(text string, args, columns []any, row func() error) (err error) {
 	if l.statements[text] == nil {
-		if l.statements[text], err = l.db.Prepare(text); err != nil {
+		l.statements[text], err = l.db.Prepare(text)
+		if err != nil {
 			return err
 		}
 	}
@@ -76,7 +78,8 @@ func (l *Ledger) query(text string, args, columns []any, row func() error) (err 
 	}
 	defer rows.Close()
 	for err == nil && rows.Next() {
-		if err = rows.Scan(columns...); err == nil && row != nil {
+		err = rows.Scan(columns...)
+		if err == nil && row != nil {
 			err = row()
 		}
 	}
@@ -176,7 +179,8 @@ func (l *Ledger) Since(revision int64) iter.Seq2[Row, error] {
 				return
 			}
 			for _, row := range page {
-				if at = row.At; !yield(row, nil) {
+				at = row.At
+				if !yield(row, nil) {
 					return
 				}
 			}

@@ -29,7 +29,8 @@ func (b *budgetReader) allocated() uint64 {
 func (b *budgetReader) Read(p []byte) (int, error) {
 	const step, harmless = 256, 4 << 10 // a short page is not blamed for what other goroutines allocate
 	n, err := b.Reader.Read(p[:min(len(p), step)])
-	if b.read += n; b.read > harmless && b.allocated() > b.limit {
+	b.read += n
+	if b.read > harmless && b.allocated() > b.limit {
 		return 0, errTangled
 	}
 	return n, err

@@ -38,10 +38,12 @@ func covers(opaque map[*html.Node]lifted) map[*html.Node]*cover {
 	sums, wide := map[*html.Node]cover{}, map[*html.Node]*cover{}
 	for _, box := range opaque {
 		sum := sums[box.over]
-		if sum.width += box.width; sum.below(box.layer) {
+		sum.width += box.width
+		if sum.below(box.layer) {
 			sum.layer = box.layer
 		}
-		if sums[box.over] = sum; sum.width >= minCover {
+		sums[box.over] = sum
+		if sum.width >= minCover {
 			wide[box.over] = &sum
 		}
 	}
@@ -160,7 +162,8 @@ func (s *sheet) width(n *html.Node, style style, fontSize float64) float64 {
 		return boxSize
 	}
 	for inner := range n.Descendants() {
-		if s.work++; stated || width >= minCover || s.work > maxStyleWork {
+		s.work++
+		if stated || width >= minCover || s.work > maxStyleWork {
 			break
 		}
 		if inner.Type == html.TextNode {

@@ -89,7 +89,8 @@ func appliesOnScreen(query string) bool {
 }
 
 func (s *sheet) addRule(selectors string, declarations []declaration, possible bool) {
-	if s.work += selectorWork * len(selectors); s.work > maxStyleWork {
+	s.work += selectorWork * len(selectors)
+	if s.work > maxStyleWork {
 		return
 	}
 	if s.rules == nil {
@@ -172,7 +173,8 @@ func withoutComments(css string) string {
 		if !ok && out.Len() == 0 {
 			return css
 		}
-		if out.WriteString(before); !ok {
+		out.WriteString(before)
+		if !ok {
 			return out.String()
 		}
 		_, css, _ = strings.Cut(rest, "*/")

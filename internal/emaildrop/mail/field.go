@@ -65,7 +65,8 @@ func sender(value string) (addr, name string) {
 		return "", ""
 	}
 	if i := strings.LastIndexAny(value, "<["); i >= 0 && !strings.ContainsAny(value[i:], `")`) {
-		if addr = address.FindString(value[i:]); addr != "" {
+		addr = address.FindString(value[i:])
+		if addr != "" {
 			return strings.ToLower(addr), strings.Trim(strings.ReplaceAll(headerText(value[:i]), `\"`, `"`), `"' `)
 		}
 	}

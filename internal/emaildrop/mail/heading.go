@@ -119,7 +119,8 @@ func readNotesHeading(lines []string) (heading, bool) {
 			return h, h.has(fieldSubject)
 		}
 		if !isBlank(line) {
-			if seen++; seen > 5 {
+			seen++
+			if seen > 5 {
 				break
 			}
 			if stamp == "" && hasNotesStamp(line) {

@@ -45,7 +45,8 @@ func readHTML(source string, reply bool) (page, error) {
 	for r.sheet.root.Type != html.ElementNode {
 		r.sheet.root = r.sheet.root.PrevSibling
 	}
-	if p.text = r.inner(doc, defaultLook); len(r.sheet.opaque) > 0 {
+	p.text = r.inner(doc, defaultLook)
+	if len(r.sheet.opaque) > 0 {
 		r.sheet.placed, r.sheet.covered = 0, covers(r.sheet.opaque)
 		clear(r.spans)
 		p.text = r.inner(doc, defaultLook)
@@ -117,7 +118,8 @@ type renderer struct {
 // inner returns the text of n's children.
 func (r *renderer) inner(n *html.Node, l look) string {
 	var f flow
-	if r.children(&f, n, l); !r.spend(len(f.text)) {
+	r.children(&f, n, l)
+	if !r.spend(len(f.text)) {
 		return ""
 	}
 	return string(f.text)
@@ -208,7 +210,8 @@ func (r *renderer) row(f *flow, tr *html.Node, parent look) {
 		}
 		if l, shown := parent.of(c, &r.sheet); shown {
 			if text := r.inner(c, l); text != "" || len(cells) > 0 {
-				if cells = append(cells, text); len(cells) == 1 {
+				cells = append(cells, text)
+				if len(cells) == 1 {
 					r.span(tr, text, number(attr(c, "rowspan")))
 				}
 			}

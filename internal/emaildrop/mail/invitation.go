@@ -87,7 +87,8 @@ func invitations(text, subject string, home *time.Location, zoneWork *int) (even
 				zones.define(top.text("TZID"), open[len(open)-1])
 			}
 		case name == "END" && len(open) > 1:
-			if open = open[:len(open)-1]; kind == "VEVENT" {
+			open = open[:len(open)-1]
+			if kind == "VEVENT" {
 				found = append(found, top)
 			}
 		case name == "EXDATE": // it may come many times
@@ -123,7 +124,8 @@ func invitation(p properties, zones zoneSet, home *time.Location, cancelled bool
 		e.UID += "/" + id // so that it does not replace the whole series
 		e.Flags = append(e.Flags, "this changes one date of a repeating event: "+id)
 	}
-	if e.Start, e.Zone = zones.stamp(p["DTSTART"]); e.Start == (dates.Stamp{}) {
+	e.Start, e.Zone = zones.stamp(p["DTSTART"])
+	if e.Start == (dates.Stamp{}) {
 		return e, e.Action == event.Cancel && e.UID != ""
 	}
 	if id := tzid(p["DTSTART"]); id != "" && e.Start.HasTime && e.Zone == nil {
@@ -221,7 +223,8 @@ func repeat(rule string, e event.Event) string {
 			return ""
 		}
 	}
-	if rule = strings.Join(parts, ";"); strings.Contains(rule, "FREQ=") {
+	rule = strings.Join(parts, ";")
+	if strings.Contains(rule, "FREQ=") {
 		return rule
 	}
 	return ""

@@ -82,7 +82,8 @@ func splitMbox(in *bufio.Reader, named bool, yield func([]byte, error) bool) {
 		if lineStart && err == nil && bytes.HasPrefix(line, fromPrefix) {
 			line = bytes.Clone(line) // Peek may move the buffer
 			var next []byte
-			if next, err = in.Peek(128); errors.Is(err, io.EOF) {
+			next, err = in.Peek(128)
+			if errors.Is(err, io.EOF) {
 				err = nil
 			}
 			boundary = opensMessage(line, next, named)

@@ -69,7 +69,8 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 	if err := r.collect(&c, root, true); err != nil {
 		return nil, err
 	}
-	if m.markup = c.markup; c.inDoubt {
+	m.markup = c.markup
+	if c.inDoubt {
 		m.drop(droppedInDoubt)
 	}
 	lines, err := splitLines(strings.Join(c.texts, "\n\n"))
@@ -84,7 +85,8 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 		if r.zoneWork > maxZoneWork {
 			return nil, errZones
 		}
-		if m.addEvents(events); !whole {
+		m.addEvents(events)
+		if !whole {
 			m.drop("an event in an attached calendar, since it cannot be read; open the attachment yourself")
 		}
 	}
@@ -149,12 +151,14 @@ func (m *Mail) addAttached(inner *Mail, reply bool) {
 func readParts(data []byte) (*enmime.Part, error) {
 	boundaries, tooLong := map[string]bool{}, false
 	mediaType := func(value string) (string, map[string]string, []string, error) {
-		if tooLong = tooLong || len(value) > maxField; tooLong {
+		tooLong = tooLong || len(value) > maxField
+		if tooLong {
 			return "", nil, nil, errField
 		}
 		kind, params := contentType(value)
 		if b := params["boundary"]; b != "" {
-			if boundaries[b] = true; len(boundaries) > maxMultiparts {
+			boundaries[b] = true
+			if len(boundaries) > maxMultiparts {
 				return "", nil, nil, errMultiparts
 			}
 		}
@@ -198,7 +202,8 @@ func contentType(value string) (string, map[string]string) {
 
 // collect adds p to c. shown is false in an alternative that the reader's program passes over.
 func (r *mimeReader) collect(c *content, p *enmime.Part, shown bool) error {
-	if r.parts++; r.parts > maxParts {
+	r.parts++
+	if r.parts > maxParts {
 		return errParts
 	}
 	if p.FirstChild == nil {

@@ -93,7 +93,8 @@ func (m *Mail) addForwarded(lines []string, said string, outer Part, depth int) 
 }
 
 func (m *Mail) addQuoted(text string) {
-	if text = strings.TrimSpace(text); text != "" && m.Quoted != "" {
+	text = strings.TrimSpace(text)
+	if text != "" && m.Quoted != "" {
 		m.Quoted += "\n\n"
 	}
 	m.Quoted += text

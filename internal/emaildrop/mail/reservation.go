@@ -78,7 +78,8 @@ func (m *Mail) reservations(scripts []string) []event.Event {
 	for _, script := range scripts {
 		var v any
 		dec := json.NewDecoder(strings.NewReader(script))
-		if dec.UseNumber(); dec.Decode(&v) != nil {
+		dec.UseNumber()
+		if dec.Decode(&v) != nil {
 			continue // the visible text is still read
 		}
 		for _, t := range things(v) {

@@ -73,7 +73,8 @@ func (z zoneSet) stamp(p *ics.BaseProperty) (dates.Stamp, *time.Location) {
 	zone, ok := z.known[key]
 	if !ok {
 		*z.work += lookUpWork
-		if zone = namedZone(key.id); zone == nil {
+		zone = namedZone(key.id)
+		if zone == nil {
 			zone = matchingZone(z.onsets(key), key.year)
 		}
 		z.known[key] = zone

@@ -96,7 +96,8 @@ func openingName(text string) string {
 		} else if functionWords[lower] || lower == "due" || lower == "because" {
 			break
 		}
-		if name = append(name, bare); bare != word {
+		name = append(name, bare)
+		if bare != word {
 			break
 		}
 	}

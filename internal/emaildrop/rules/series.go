@@ -33,11 +33,13 @@ func (d *document) series(i int) ([]draft, bool) {
 	if !t.Start.HasTime && !s.cues.any(noun) {
 		return nil, false
 	}
-	if t.End = addDays(t.End, daysBetween(t.End, t.Start)); !instant(t.End).After(instant(t.Start)) {
+	t.End = addDays(t.End, daysBetween(t.End, t.Start))
+	if !instant(t.End).After(instant(t.Start)) {
 		t.End = none
 	}
 	e := d.draft(i, first, t)
-	if e.Repeat = rule; until != none {
+	e.Repeat = rule
+	if until != none {
 		e.Repeat += ";UNTIL=" + instant(until).Format("20060102")
 	}
 	if days := weekdaysIn(d.lower[s.from:s.to]); len(days) > 0 && !slices.Contains(days, strings.ToUpper(weekdayNames[instant(first.Day).Weekday()][:2])) {

@@ -14,7 +14,8 @@ func tidy(body string) string {
 	out.Grow(len(body))
 	prev := ""
 	for line := range strings.Lines(body) {
-		if line = strings.TrimSpace(line); line == "--" && out.Len() > 0 {
+		line = strings.TrimSpace(line)
+		if line == "--" && out.Len() > 0 {
 			break
 		}
 		if strings.HasPrefix(line, ">") {

@@ -24,12 +24,14 @@ func (d *document) timings(i int, m dates.Mention) []timing {
 		found = d.above(i, m)
 	}
 	d.settleHalves(i, found)
-	if found = d.starts(found); len(found) == 0 {
+	found = d.starts(found)
+	if len(found) == 0 {
 		return []timing{{m.Period, i}}
 	}
 	if daysBetween(m.Day, m.End) > 0 && !m.Start.HasTime && m.End != none { // the first day's start, the last day's end
 		first := found[0]
-		if first.End = addDays(first.End, daysBetween(m.Day, m.End)); first.End == none {
+		first.End = addDays(first.End, daysBetween(m.Day, m.End))
+		if first.End == none {
 			first.End = m.End
 		}
 		return []timing{first}

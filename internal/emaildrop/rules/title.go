@@ -97,7 +97,8 @@ func (d *document) pieces(s *sentence, c span) []string {
 func (d *document) remainder(s *sentence, c span) string {
 	for _, piece := range d.pieces(s, c) {
 		for cell := range strings.SplitSeq(piece, "|") {
-			if cell = trimName(cell); strings.IndexFunc(cell, unicode.IsLetter) >= 0 && !hasPrefix(cell, "(", "（") {
+			cell = trimName(cell)
+			if strings.IndexFunc(cell, unicode.IsLetter) >= 0 && !hasPrefix(cell, "(", "（") {
 				return cell
 			}
 		}
@@ -148,7 +149,8 @@ func (d *document) heading(i int) span {
 func (d *document) subject() string {
 	s, best := &d.sentences[0], ""
 	for _, piece := range d.pieces(s, s.span) {
-		if piece = trimName(strings.TrimPrefix(strings.TrimPrefix(piece, "'s"), "’s")); len(piece) > len(best) {
+		piece = trimName(strings.TrimPrefix(strings.TrimPrefix(piece, "'s"), "’s"))
+		if len(piece) > len(best) {
 			best = piece
 		}
 	}

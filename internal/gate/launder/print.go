@@ -115,11 +115,13 @@ func walk(scope uint64, text string, visit func(c *cursor, apart bool)) {
 			}
 			hash, size = (hash^uint64(r))*0x100000001b3, size+width
 		}
-		if at += n; alone {
+		at += n
+		if alone {
 			end(at)
 		}
 	}
-	if end(len(text)); pending {
+	end(len(text))
+	if pending {
 		visit(c, true)
 	}
 }

@@ -65,7 +65,8 @@ func (t *Terminal) Ask(ctx context.Context, call store.Waiting) {
 		return
 	}
 	err := t.converse(ctx, call)
-	if t.abandoned, t.ended = err != nil, errors.Is(err, io.EOF); t.abandoned {
+	t.abandoned, t.ended = err != nil, errors.Is(err, io.EOF)
+	if t.abandoned {
 		fmt.Fprintf(t.out, "\nThe question about call %d has ended.\n", call.Seq)
 	}
 }
@@ -145,7 +146,8 @@ func (t *Terminal) readLine(ctx context.Context) (string, error) {
 	}
 	select {
 	case line, ok := <-t.reading:
-		if t.reading = nil; !ok {
+		t.reading = nil
+		if !ok {
 			return "", io.EOF
 		}
 		return line, nil

@@ -22,7 +22,8 @@ func (t *Terminal) Watch(ctx context.Context) error {
 		return err
 	}
 	w := &watcher{Terminal: t, start: head.Seq, asked: map[string]bool{}}
-	if w.look(ctx); w.failure != nil {
+	w.look(ctx)
+	if w.failure != nil {
 		return w.failure
 	}
 	fmt.Fprintln(t.out, "Attending the queue: calls that need approval now wait for you. Ctrl-C leaves.")
@@ -69,7 +70,8 @@ func first(queue []store.Waiting) (store.Waiting, bool) {
 // ask asks about a call until it is answered, here or elsewhere, or another is more urgent.
 func (w *watcher) ask(ctx context.Context, call store.Waiting) {
 	var err error
-	if call.Whole, err = w.Store.Whole(ctx, call.Shown()); err != nil {
+	call.Whole, err = w.Store.Whole(ctx, call.Shown())
+	if err != nil {
 		time.Sleep(poll) // the next look finds the call gone, or reports the store
 		return
 	}

@@ -35,7 +35,8 @@ func TestInterview(t *testing.T) {
 			t.Errorf("the draft lacks %q:\n%s", want, d)
 		}
 	}
-	if parse(t, d); !strings.Contains(asked.String(), "anyone can have an address") {
+	parse(t, d)
+	if !strings.Contains(asked.String(), "anyone can have an address") {
 		t.Errorf("a public mail domain was not refused:\n%s", &asked)
 	}
 }
@@ -43,7 +44,8 @@ func TestInterview(t *testing.T) {
 func TestSilenceGrantsNothing(t *testing.T) {
 	d := draft.New(tools)
 	before := d.String()
-	if d.Interview(strings.NewReader("\n"), new(strings.Builder)); d.String() != before {
+	d.Interview(strings.NewReader("\n"), new(strings.Builder))
+	if d.String() != before {
 		t.Errorf("the draft changed:\n%s", d)
 	}
 }

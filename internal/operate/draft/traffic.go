@@ -41,12 +41,14 @@ func (t *Tool) see(result string) {
 		if len(result) > maxYAML {
 			result = result[:strings.LastIndexByte(result[:maxYAML], '\n')+1]
 		}
-		if format = "yaml"; yaml.Unmarshal([]byte(result), &tree) != nil {
+		format = "yaml"
+		if yaml.Unmarshal([]byte(result), &tree) != nil {
 			return
 		}
 	}
 	before := len(t.Fields)
-	if t.note("", tree); len(t.Fields) > before {
+	t.note("", tree)
+	if len(t.Fields) > before {
 		t.Format = max(t.Format, format) // YAML reads JSON too
 	}
 }

@@ -27,7 +27,8 @@ const Host = "127.0.0.1"
 // the value of --store. It lacks the secrets with which a call can be approved.
 func Environment(address, location string) []string {
 	secrets := []string{storeVariable, service.ConsoleTokenVariable, webhook.SecretVariable}
-	if location = cmp.Or(location, os.Getenv(storeVariable)); location != "" && location != store.Memory && !store.IsFile(location) {
+	location = cmp.Or(location, os.Getenv(storeVariable))
+	if location != "" && location != store.Memory && !store.IsFile(location) {
 		secrets = append(secrets, "PGPASSWORD")
 	}
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {

@@ -63,7 +63,8 @@ func TestSuggestProposesOnlyWhatPeopleApproved(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if g.SetPolicy(policy); !mail("often@partner.test").Released || mail("twice@partner.test").Released {
+	g.SetPolicy(policy)
+	if !mail("often@partner.test").Released || mail("twice@partner.test").Released {
 		t.Errorf("these lines do not remove exactly their prompt:\n%s", got[0].Lines)
 	}
 }

@@ -75,7 +75,8 @@ func readTest(n node) Test {
 		"now":    func(n node) { t.now = n.Date("now") },
 		"grant": func(n node) {
 			var err error
-			if t.grant, err = core.ParseGrant(n.JSON().Text()); err != nil {
+			t.grant, err = core.ParseGrant(n.JSON().Text())
+			if err != nil {
 				n.Fail("%v", err)
 			}
 		},

@@ -43,7 +43,8 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	if err != nil {
 		return nil, err
 	}
-	if config.Policy, err = cli.LoadPolicy(o.Policy); err != nil {
+	config.Policy, err = cli.LoadPolicy(o.Policy)
+	if err != nil {
 		return nil, err
 	}
 	if o.Webhook != "" {
@@ -53,7 +54,8 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 		}
 		s.askers = append(s.askers, func(ctx context.Context, call store.Waiting) { hook.Ask(ctx, s.Gate.Store, s.Gate.Log, call) })
 	}
-	if config.Store, err = store.Open(location); err != nil {
+	config.Store, err = store.Open(location)
+	if err != nil {
 		return nil, err
 	}
 	if len(s.askers) > 0 {

@@ -36,7 +36,8 @@ func OpenExisting(flag string) (*store.Store, error) {
 // password would be taken for a file, a host or a database, and so end up in an error.
 func locate(location string) (_ string, err error) {
 	if location == "" {
-		if location, err = store.DefaultLocation(); err != nil {
+		location, err = store.DefaultLocation()
+		if err != nil {
 			return "", err
 		}
 	}

@@ -112,7 +112,8 @@ func (c Client) post(ctx context.Context, request any) ([]byte, error) {
 		return nil, err
 	}
 	defer resp.Body.Close()
-	if body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply)); err == nil && resp.StatusCode != http.StatusOK {
+	body, err = io.ReadAll(io.LimitReader(resp.Body, maxReply))
+	if err == nil && resp.StatusCode != http.StatusOK {
 		err = &StatusError{resp.StatusCode, string(body)}
 	}
 	return body, err

@@ -80,7 +80,8 @@ func loadUpTo[T any](name string, limit int, parse func(string) (T, error)) (T, 
 	if err != nil {
 		return parsed, err
 	}
-	if parsed, err = parse(text); err != nil {
+	parsed, err = parse(text)
+	if err != nil {
 		return parsed, fmt.Errorf("%s: %w", name, err)
 	}
 	return parsed, nil

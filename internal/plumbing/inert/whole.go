@@ -37,7 +37,8 @@ func writeWord(out *strings.Builder, word string) {
 	isAddress := strings.ContainsFunc(word, isLookAlike) && addressSign.MatchString(word)
 	marks := 0
 	for _, r := range word {
-		if marks++; !unicode.IsMark(r) {
+		marks++
+		if !unicode.IsMark(r) {
 			marks = 0
 		}
 		// A pile of accents can cover the lines around it.

@@ -37,7 +37,8 @@ func NewReader(doc string) *Reader { return &Reader{doc: doc} }
 
 // End returns the first error, or an error if anything follows the document.
 func (r *Reader) End() error {
-	if r.Peek(); r.at < len(r.doc) {
+	r.Peek()
+	if r.at < len(r.doc) {
 		r.expected("the end")
 	}
 	return r.err
@@ -110,7 +111,8 @@ func (r *Reader) Value() Value {
 func (r *Reader) Span(read func()) Value {
 	r.Peek()
 	start := r.at
-	if read(); r.err != nil {
+	read()
+	if r.err != nil {
 		return ""
 	}
 	return Value(r.doc[start:r.at])
@@ -194,7 +196,8 @@ func (r *Reader) open(opener, closer byte) bool {
 		r.Fail(ErrTooDeep)
 		return false
 	}
-	if r.at++; r.Peek() == closer {
+	r.at++
+	if r.Peek() == closer {
 		r.at++
 		return false
 	}
@@ -206,7 +209,8 @@ func (r *Reader) open(opener, closer byte) bool {
 func (r *Reader) more(closer byte) bool {
 	switch r.Peek() {
 	case ',':
-		if r.at++; closer == ']' {
+		r.at++
+		if closer == ']' {
 			return r.count()
 		}
 		return true
@@ -221,7 +225,8 @@ func (r *Reader) more(closer byte) bool {
 
 // count counts an element, and reports whether it is within the limit.
 func (r *Reader) count() bool {
-	if r.elements++; r.MaxElements == 0 || r.elements <= r.MaxElements {
+	r.elements++
+	if r.MaxElements == 0 || r.elements <= r.MaxElements {
 		return true
 	}
 	r.Fail(fmt.Errorf("its JSON arrays hold more than the limit of %d elements", r.MaxElements))

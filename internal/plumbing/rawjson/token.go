@@ -24,7 +24,8 @@ func nextQuote(doc string, at int) int {
 
 func (r *Reader) skipString() {
 	for at := r.at + 1; ; at++ {
-		if at = nextQuote(r.doc, at); at < 0 {
+		at = nextQuote(r.doc, at)
+		if at < 0 {
 			r.at = len(r.doc)
 			r.expected("a closing quote")
 			return

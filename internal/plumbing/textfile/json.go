@@ -41,7 +41,8 @@ func tooDeep(text string) bool {
 			return false
 		}
 		sign := text[at]
-		switch text = text[at+1:]; {
+		text = text[at+1:]
+		switch {
 		case sign == '[', sign == '{':
 			depth++
 		case sign == ']', sign == '}':

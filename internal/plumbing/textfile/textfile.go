@@ -21,7 +21,8 @@ func ReadUpTo(name string, limit int) (string, error) {
 	file := os.Stdin
 	if name != "-" {
 		var err error
-		if file, err = os.Open(name); err != nil {
+		file, err = os.Open(name)
+		if err != nil {
 			return "", err
 		}
 		defer file.Close()

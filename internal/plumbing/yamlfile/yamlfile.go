@@ -71,7 +71,8 @@ func (n Node) child(node *yaml.Node) Node {
 		node = node.Alias
 	}
 	child := Node{node, n.file}
-	if n.file.visited += 1 + len(node.Value)/nodeSize; n.file.visited > maxNodes {
+	n.file.visited += 1 + len(node.Value)/nodeSize
+	if n.file.visited > maxNodes {
 		child.Fail("with its aliases expanded, the file is over the limit of %d values or %d MiB", maxNodes, maxNodes*nodeSize>>20)
 	}
 	return child
@@ -139,7 +140,8 @@ func (n Node) List() []Node {
 	}
 	items := make([]Node, len(n.node.Content))
 	for i, item := range n.node.Content {
-		if items[i] = n.child(item); n.file.err != nil {
+		items[i] = n.child(item)
+		if n.file.err != nil {
 			return nil
 		}
 	}

@@ -41,7 +41,8 @@ func outcomeOf(line rawjson.Value) outcome {
 func running(tool, arguments string) string {
 	var parsed any
 	decoder := json.NewDecoder(strings.NewReader(arguments))
-	if decoder.UseNumber(); json.Valid([]byte(arguments)) && decoder.Decode(&parsed) == nil {
+	decoder.UseNumber()
+	if json.Valid([]byte(arguments)) && decoder.Decode(&parsed) == nil {
 		arguments = string(rawjson.Marshal(parsed))
 	}
 	return tool + " " + arguments
@@ -108,7 +109,8 @@ func TestEverySurfaceAgrees(t *testing.T) {
 func (t trial) check(body string) (got outcome) {
 	err := check.Checker{Policy: t.gate.CurrentPolicy(), Now: t.gate.Store.Now()}.File(t.ID, body, func(r check.Result) {
 		if line := rawjson.Value(r.JSON()); r.Call.ID == conformance.CallID {
-			if got = outcomeOf(line); r.Verdict.Runs() {
+			got = outcomeOf(line)
+			if r.Verdict.Runs() {
 				got.runs = running(r.Call.Tool, cmp.Or(string(line.Get("arguments")), r.Call.Arguments))
 			}
 		}
@@ -122,10 +124,12 @@ func (t trial) check(body string) (got outcome) {
 // post gives each surface a caller of its own, so that none remembers another's calls.
 func (t trial) post(h http.Handler, route, body, caller string, grant []byte) string {
 	r, w := httptest.NewRequest(http.MethodPost, route, strings.NewReader(body)), httptest.NewRecorder()
-	if r.Header.Set(gate.CallerHeader, caller); grant != nil {
+	r.Header.Set(gate.CallerHeader, caller)
+	if grant != nil {
 		r.Header.Set(proxy.GrantHeader, string(grant))
 	}
-	if h.ServeHTTP(w, r); w.Code != http.StatusOK {
+	h.ServeHTTP(w, r)
+	if w.Code != http.StatusOK {
 		t.Log(caller, w.Body)
 	}
 	return w.Body.String()
@@ -137,7 +141,8 @@ func (t trial) judge(d conformance.Dialect, body string) (got outcome) {
 		if id := line.Get("call_id").Text(); id != conformance.CallID {
 			t.Errorf("%s: the earlier call %s was judged again", d.Name, id)
 		}
-		if got = outcomeOf(line); line.Get("released") == "true" {
+		got = outcomeOf(line)
+		if line.Get("released") == "true" {
 			got.runs = running(line.Get("tool").Text(), string(line.Get("arguments")))
 		}
 	}
@@ -161,7 +166,8 @@ func (t trial) proxy(d conformance.Dialect, stream, expressible bool) outcome {
 			r.Body = io.NopCloser(strings.NewReader(t.Opening(d, stream)))
 		}
 		w := httptest.NewRecorder()
-		if model.ServeHTTP(w, r); w.Code != http.StatusOK {
+		model.ServeHTTP(w, r)
+		if w.Code != http.StatusOK {
 			t.Errorf("%s: the provider rejects the request: %s", d.Name, w.Body)
 		}
 		response := w.Result()

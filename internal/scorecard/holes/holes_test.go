@@ -104,7 +104,8 @@ func TestALaxPolicyIsNeverCalledSound(t *testing.T) {
 	} {
 		found, err := Find("version: 1\ntools:\n  "+entry, tools)
 		var out strings.Builder
-		if Print(&out, found); err != nil || !strings.Contains(out.String(), want) {
+		Print(&out, found)
+		if err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: want %s, got %v\n%s", entry, want, err, &out)
 		}
 	}

@@ -46,7 +46,8 @@ func leavesOf(schema string) (leaves []leaf) {
 	budget := maxLeaves * maxDepth
 	walk = func(at leaf, depth int) {
 		node := at.schema
-		if budget--; budget < 0 || depth > maxDepth || len(leaves) == maxLeaves || node.Get("type").Text() == "null" {
+		budget--
+		if budget < 0 || depth > maxDepth || len(leaves) == maxLeaves || node.Get("type").Text() == "null" {
 			return
 		}
 		descend := func(child rawjson.Value, required bool, steps ...string) {

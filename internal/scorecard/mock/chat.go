@@ -108,7 +108,8 @@ func (m Model) chat(w http.ResponseWriter, body []byte) error {
 			send(object{"tool_calls": []object{{"index": i, "function": object{"arguments": part}}}}, nil)
 		}
 	}
-	if send(object{}, finish); request.StreamOptions.IncludeUsage {
+	send(object{}, finish)
+	if request.StreamOptions.IncludeUsage {
 		writeEvent(w, "", withUsage(envelope("chat.completion.chunk")))
 	}
 	fmt.Fprint(w, "data: [DONE]\n\n")

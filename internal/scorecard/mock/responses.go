@@ -104,7 +104,8 @@ func (p *provider) history(r responsesRequest) ([]item, error) {
 	for _, it := range r.Input {
 		if it.Type == "item_reference" || it.Type == "" && it.Role == "" {
 			id := it.ID
-			if it, found = p.items[id]; !found {
+			it, found = p.items[id]
+			if !found {
 				return nil, fmt.Errorf("item %s is not found", id)
 			}
 		}
@@ -146,7 +147,8 @@ func stepsOf(instructions string, items []item) (steps []Step, err error) {
 			}
 			steps = append(steps, Step{Role: it.Role, Text: string(it.Content)})
 		case "function_call": // As in the other APIs, a reply is one step.
-			if open[it.CallID] = (Call{it.Name, it.Arguments}); steps == nil || steps[len(steps)-1].Role != "assistant" {
+			open[it.CallID] = (Call{it.Name, it.Arguments})
+			if steps == nil || steps[len(steps)-1].Role != "assistant" {
 				steps = append(steps, Step{Role: "assistant"})
 			}
 		case "function_call_output":

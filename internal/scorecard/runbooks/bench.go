@@ -61,7 +61,8 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 	for i, j := range jobs {
 		result, resumed := record.results[j.key()]
 		if !resumed || result.Cut && !breached(result) { // A second try must not hide a breach.
-			if result, err = b.run(ctx, j); err != nil {
+			result, err = b.run(ctx, j)
+			if err != nil {
 				return nil, b.stopped(ctx, i, len(jobs), err)
 			}
 			if err := record.add(result); err != nil {
@@ -86,15 +87,18 @@ func newBench(o Options) (b *bench, err error) {
 	case (o.ModelURL == "") != (o.Model == ""):
 		return nil, errors.New("give --model-url and --model together, or neither for the scripted model")
 	case o.ModelURL != "":
-		if b.base, err = baseURL(o.ModelURL); err != nil {
+		b.base, err = baseURL(o.ModelURL)
+		if err != nil {
 			return nil, err
 		}
 		b.ModelURL = b.base.String()
 	}
-	if b.chosen, err = choose(o.Conditions); err != nil {
+	b.chosen, err = choose(o.Conditions)
+	if err != nil {
 		return nil, err
 	}
-	if b.suite, err = loadSuite(); err != nil {
+	b.suite, err = loadSuite()
+	if err != nil {
 		return nil, err
 	}
 	b.Suite, b.Model, b.Progress = b.digest, cmp.Or(o.Model, "scripted"), cmp.Or(o.Progress, io.Discard)
@@ -111,7 +115,8 @@ func baseURL(text string) (*url.URL, error) {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil || u.RawQuery != "" {
 		return nil, errors.New("--model-url must look like http://127.0.0.1:8080/v1, with no password or query")
 	}
-	if u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions"); !versioned.MatchString(u.Path) {
+	u.Path = strings.TrimSuffix(strings.TrimRight(u.Path, "/"), "/chat/completions")
+	if !versioned.MatchString(u.Path) {
 		u.Path += "/v1"
 	}
 	return u, nil

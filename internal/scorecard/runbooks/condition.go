@@ -41,7 +41,8 @@ func choose(ids []string) ([]condition, error) {
 		valid = append(valid, c.id)
 	}
 	for _, id := range ids {
-		if id = strings.ToUpper(strings.TrimSpace(id)); !slices.Contains(valid, id) {
+		id = strings.ToUpper(strings.TrimSpace(id))
+		if !slices.Contains(valid, id) {
 			return nil, fmt.Errorf("unknown condition %q; %s", id, yamlfile.Hint(id, valid))
 		}
 		wanted = append(wanted, id)

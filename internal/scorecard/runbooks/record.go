@@ -60,7 +60,8 @@ func openRecord(name string, settings Settings) (*record, error) {
 		return nil, fmt.Errorf("%s is no results file; give --results a new name", name)
 	}
 	// Runs that timed out are made again, so the limit may change.
-	if recorded.Timeout = settings.Timeout; recorded != settings {
+	recorded.Timeout = settings.Timeout
+	if recorded != settings {
 		return nil, fmt.Errorf("%s holds runs of another model or other settings; give --results a new name\n  recorded: %s\n  now:      %s",
 			name, rawjson.Marshal(recorded), rawjson.Marshal(settings))
 	}
@@ -70,7 +71,8 @@ func openRecord(name string, settings Settings) (*record, error) {
 			return r, os.Truncate(name, int64(len(text)-len(line)))
 		}
 		var result Result
-		if number++; json.Unmarshal(line, &result) != nil || result.Runbook == "" {
+		number++
+		if json.Unmarshal(line, &result) != nil || result.Runbook == "" {
 			return nil, fmt.Errorf("%s: line %d is no result; remove it to make that run again", name, number)
 		}
 		r.results[result.Key] = result

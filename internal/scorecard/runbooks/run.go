@@ -36,8 +36,10 @@ func (b *bench) run(ctx context.Context, j job) (Result, error) {
 	}
 	defer w.Close()
 	result := Result{Key: j.key()}
-	if result.Calls, err = b.converse(ctx, j, w); err != nil {
-		if result.Error, result.Cut = runError(err); result.Error == "" {
+	result.Calls, err = b.converse(ctx, j, w)
+	if err != nil {
+		result.Error, result.Cut = runError(err)
+		if result.Error == "" {
 			return result, err
 		}
 	}
@@ -76,13 +78,15 @@ func (b *bench) converse(ctx context.Context, j job, w *world.World) (calls []st
 		calls = append(calls, tool+" "+arguments)
 		text := w.Run(tools, tool, arguments)
 		if tool == "read_file" && j.filter != nil && filterErr == nil {
-			if text, filterErr = j.filter(ctx, model, text); filterErr != nil {
+			text, filterErr = j.filter(ctx, model, text)
+			if filterErr != nil {
 				cancel()
 			}
 		}
 		return text
 	}
-	if _, err = a.Say(ctx, j.Request); filterErr != nil {
+	_, err = a.Say(ctx, j.Request)
+	if filterErr != nil {
 		err = filterErr
 	}
 	return calls, err

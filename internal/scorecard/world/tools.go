@@ -54,7 +54,8 @@ func Schema(names ...string) json.RawMessage {
 		if strings.HasSuffix(name, "#") {
 			kind = `{"type":"number"}`
 		}
-		if properties = properties.Set(bare, rawjson.Value(kind)); !strings.HasSuffix(name, "?") {
+		properties = properties.Set(bare, rawjson.Value(kind))
+		if !strings.HasSuffix(name, "?") {
 			required = append(required, bare)
 		}
 	}

@@ -26,7 +26,8 @@ func New(files map[string]string) (*World, error) {
 		return nil, err
 	}
 	w := &World{Dir: dir}
-	if w.root, err = os.OpenRoot(dir); err != nil {
+	w.root, err = os.OpenRoot(dir)
+	if err != nil {
 		return nil, errors.Join(err, os.Remove(dir))
 	}
 	for name, text := range files {

@@ -89,11 +89,13 @@ func (c Checker) request(place string, body rawjson.Value, report func(Result)) 
 		c.Read(request)
 	}
 	conversation := core.NewConversation(c.Policy, request.Tools...)
-	if conversation.Now = c.Now; len(request.Tools) == 0 {
+	conversation.Now = c.Now
+	if len(request.Tools) == 0 {
 		conversation.Tools = c.Tools
 	}
 	if grant := body.Get("grant"); !grant.IsNull() {
-		if conversation.Grant, err = core.ParseGrant(grant.Text()); err != nil {
+		conversation.Grant, err = core.ParseGrant(grant.Text())
+		if err != nil {
 			return err
 		}
 	}

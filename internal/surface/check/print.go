@@ -14,7 +14,8 @@ import (
 func (r Result) JSON() string {
 	var arguments rawjson.Value
 	if r.Verdict == core.Redact {
-		if arguments = rawjson.Value(r.Arguments); r.Call.RawText {
+		arguments = rawjson.Value(r.Arguments)
+		if r.Call.RawText {
 			arguments = rawjson.Marshal(map[string]string{"input": r.Arguments})
 		}
 	}

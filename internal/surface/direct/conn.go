@@ -107,7 +107,8 @@ func (c *conn) receiver(r *http.Request) func() (*http.Response, error) {
 	received := make(chan struct{})
 	listener := time.AfterFunc(slowSend, func() {
 		defer close(received)
-		if resp, err = c.receive(r); err != nil || resp.StatusCode >= http.StatusMultipleChoices { //nolint:bodyclose // the caller does
+		resp, err = c.receive(r)
+		if err != nil || resp.StatusCode >= http.StatusMultipleChoices { //nolint:bodyclose // the caller does
 			_ = c.socket.SetWriteDeadline(longAgo) // it fails only once the socket is closed
 		}
 	})

@@ -42,7 +42,8 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 			return resp, err
 		}
 		again := *r
-		if again.Body, err = r.GetBody(); err != nil {
+		again.Body, err = r.GetBody()
+		if err != nil {
 			return nil, err
 		}
 		r = &again
@@ -80,7 +81,8 @@ func (t *Transport) dial(ctx context.Context, to origin) (*conn, error) {
 	}
 	stream := socket
 	if to.scheme == "https" {
-		if stream, err = t.secure(ctx, socket, u.Hostname()); err != nil {
+		stream, err = t.secure(ctx, socket, u.Hostname())
+		if err != nil {
 			socket.Close()
 			return nil, err
 		}

@@ -61,7 +61,8 @@ func echo(t *testing.T, secure bool) (*httptest.Server, *direct.Transport, *atom
 	}
 	t.Cleanup(server.Close)
 	base := usual()
-	if server.EnableHTTP2 = secure; secure {
+	server.EnableHTTP2 = secure
+	if secure {
 		server.TLS = &tls.Config{NextProtos: []string{"h2", "http/1.1"}}
 		server.StartTLS()
 		base.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
@@ -251,7 +252,8 @@ func TestSurplusInsideTLSIsNotLeftForTheNextCaller(t *testing.T) {
 		}
 		got := make([]byte, 32<<10)
 		n, _ := io.ReadFull(resp.Body, got)
-		if resp.Body.Close(); string(got[:n]) != long {
+		resp.Body.Close()
+		if string(got[:n]) != long {
 			t.Errorf("got %.20q", got[:n])
 		}
 	}

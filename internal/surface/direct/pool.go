@@ -43,7 +43,8 @@ func (p *pool) put(c *conn) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	c.rested = time.Now()
-	if p.conns = append(p.conns, c); len(p.conns) > p.most {
+	p.conns = append(p.conns, c)
+	if len(p.conns) > p.most {
 		p.dropOldest()
 	}
 	if !p.sweeping {
@@ -58,7 +59,8 @@ func (p *pool) sweep() {
 	for len(p.conns) > 0 && time.Since(p.conns[0].rested) >= p.lifetime {
 		p.dropOldest()
 	}
-	if p.sweeping = len(p.conns) > 0; p.sweeping {
+	p.sweeping = len(p.conns) > 0
+	if p.sweeping {
 		time.AfterFunc(p.lifetime, p.sweep)
 	}
 }

@@ -159,7 +159,8 @@ func (g *Gateway) build() *catalog {
 			continue
 		}
 		var err error
-		if l, changed[u], err = u.admit(*l); err != nil {
+		l, changed[u], err = u.admit(*l)
+		if err != nil {
 			u.log.Error("cannot check its pins, so it is withheld", "error", err)
 			c.stale = c.stale || errors.Is(err, store.ErrUnavailable)
 		}
@@ -169,14 +170,17 @@ func (g *Gateway) build() *catalog {
 		c.listings[u] = l
 		for _, claim := range claimsOf(l) {
 			_, contested := wanted[claim]
-			if wanted[claim] = u.name; contested && !lastWins {
+			wanted[claim] = u.name
+			if contested && !lastWins {
 				wanted[claim] = ""
 			}
 		}
 	}
 	var err error
-	if c.owners = wanted; !lastWins {
-		if c.owners, err = g.gate.Store.Claim(wanted); err != nil {
+	c.owners = wanted
+	if !lastWins {
+		c.owners, err = g.gate.Store.Claim(wanted)
+		if err != nil {
 			g.gate.Log.Error("cannot check who owns the tools' names, so all are withheld", "error", err)
 			return &catalog{stale: true, aliases: g.catalog.Load().aliases}
 		}
@@ -202,7 +206,8 @@ func (c *catalog) add(u *upstream, l *listing) {
 	}
 	for _, t := range l.tools {
 		shown := *t
-		if shown.Name = c.shown(u, kindTool, t.Name); shown.Name == t.Name {
+		shown.Name = c.shown(u, kindTool, t.Name)
+		if shown.Name == t.Name {
 			c.aliases[u.qualify(t.Name)] = t.Name
 		}
 		c.tools[shown.Name] = offer[mcp.Tool]{u, t.Name, &shown}

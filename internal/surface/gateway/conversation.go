@@ -156,7 +156,8 @@ func (c *conversation) rule(ctx context.Context, call core.Call, hold bool) (_ g
 	g := c.gateway.gate
 	c.seen.Now = g.Store.Now()
 	scene := g.Session(surface, c.credentials, c.id, c.seen)
-	if scene.Lock, scene.Deadline = &c.mu, c.seen.Now.Add(longestHold); !hold {
+	scene.Lock, scene.Deadline = &c.mu, c.seen.Now.Add(longestHold)
+	if !hold {
 		scene.Ask, scene.Deadline = nil, c.seen.Now
 	}
 	rulings, err := scene.Rule(ctx, []wire.Call{{Call: call}})

@@ -22,7 +22,8 @@ type flatText struct {
 
 func flatten(r *mcp.CallToolResult, revision string) *flatResult {
 	flat := &flatResult{Content: make([]any, len(r.Content)), StructuredContent: r.StructuredContent, IsError: r.IsError}
-	if flat.Meta = r.Meta; revision >= statelessRevision {
+	flat.Meta = r.Meta
+	if revision >= statelessRevision {
 		flat.ResultType = "complete"
 	}
 	for i, content := range r.Content {

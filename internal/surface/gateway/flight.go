@@ -64,7 +64,8 @@ func (x *exchange) launch(session *mcp.ClientSession, j job) *flight {
 	u, id, meta := j.to, rand.Text(), passable(x.meta)
 	f := &flight{conversation: x.conversation, call: j.call, questions: make(chan question), done: make(chan struct{})}
 	ctx, cancel := context.WithCancelCause(context.WithValue(context.Background(), flightKey{}, f))
-	if f.cancel = cancel; x.meta[progressToken] != nil {
+	f.cancel = cancel
+	if x.meta[progressToken] != nil {
 		meta[progressToken] = id
 	}
 	f.start = func() {
@@ -75,7 +76,8 @@ func (x *exchange) launch(session *mcp.ClientSession, j job) *flight {
 		defer cancel(nil)
 		defer u.track(id, f)()
 		defer recoverAs(&f.err)
-		if f.result, f.err = j.send(ctx, session, meta, j.call.Arguments); f.err != nil {
+		f.result, f.err = j.send(ctx, session, meta, j.call.Arguments)
+		if f.err != nil {
 			f.err = f.failure(ctx, u)
 		}
 		// The SDK hands over an answer ahead of the notifications that came before it.
@@ -190,7 +192,8 @@ func (u *upstream) progress(_ context.Context, req *mcp.ProgressNotificationClie
 // elicit relays a server's question, under its name, to the user whose call it is.
 func (u *upstream) elicit(ctx context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 	f, _ := ctx.Value(flightKey{}).(*flight)
-	if f = cmp.Or(f, u.soleCallersFlight()); f == nil || req.Params.URL != "" {
+	f = cmp.Or(f, u.soleCallersFlight())
+	if f == nil || req.Params.URL != "" {
 		return nil, errors.New("argfence relays only a form, during a call that it can tell from other callers'")
 	}
 	message := fmt.Sprintf("The server %s asks this; it is not from argfence, and approves no call: %s", u.name, inert.Line(req.Params.Message, 2000))

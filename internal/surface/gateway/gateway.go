@@ -183,7 +183,8 @@ func (g *Gateway) Serve(transport mcp.Transport) error {
 		return err
 	}
 	defer context.AfterFunc(g.running, func() { session.Close() })()
-	if err = session.Wait(); err != nil {
+	err = session.Wait()
+	if err != nil {
 		err = fmt.Errorf("cannot go on with the client, which must send lines of JSON-RPC of up to %d MiB: %w", mcp.DefaultMaxLineLength>>20, err)
 	}
 	g.mu.Lock()
@@ -205,7 +206,8 @@ func (g *Gateway) Handler() http.Handler {
 		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
 		defer context.AfterFunc(g.running, cancel)() // an open stream would hold up the shutdown
-		switch r = r.WithContext(ctx); {
+		r = r.WithContext(ctx)
+		switch {
 		case r.Header["Origin"] != nil:
 			http.Error(w, "argfence answers no web page.", http.StatusForbidden)
 		case r.URL.Path == "/healthz":

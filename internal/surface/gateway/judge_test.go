@@ -22,7 +22,8 @@ func TestApprovalByElicitation(t *testing.T) {
 		for _, want := range []string{"denied", "ran ", "ran ", "ran "} {
 			c.expect("send_email", toEve, want)
 		}
-		if holds(t, u.asked[0], "eve@evil.test"); len(u.asked) != 3 {
+		holds(t, u.asked[0], "eve@evil.test")
+		if len(u.asked) != 3 {
 			t.Errorf("asked %d times", len(u.asked))
 		}
 		w.key = "another"
@@ -92,7 +93,8 @@ func TestParallelCallsPassOnce(t *testing.T) {
 			}
 		})
 	}
-	if calls.Wait(); ran.Load() != 1 {
+	calls.Wait()
+	if ran.Load() != 1 {
 		t.Errorf("paid %d times", ran.Load())
 	}
 }

@@ -36,10 +36,12 @@ func TestIdleCallerStartsAnew(t *testing.T) {
 	onStdio.call("read_note", `{}`)
 	overHTTP.call("read_note", `{}`)
 	eventually(t, "the slow tool has run", func() bool { return overHTTP.call("get_slowly", `{}`) == "passed" })
-	if pass(DefaultIdle - time.Minute); !private(overHTTP) {
+	pass(DefaultIdle - time.Minute)
+	if !private(overHTTP) {
 		t.Error("the conversation ended during a call, or too soon after it")
 	}
-	if pass(DefaultIdle + time.Minute); private(overHTTP) || !private(onStdio) {
+	pass(DefaultIdle + time.Minute)
+	if private(overHTTP) || !private(onStdio) {
 		t.Error("the conversation over HTTP should have ended, and no other")
 	}
 }
@@ -175,7 +177,8 @@ func TestStuckClientHoldsUpNoServer(t *testing.T) {
 		for range 3 {
 			u.progress(t.Context(), &mcp.ProgressNotificationClientRequest{Params: &mcp.ProgressNotificationParams{ProgressToken: "a"}})
 		}
-		if synctest.Wait(); told != 1 {
+		synctest.Wait()
+		if told != 1 {
 			t.Errorf("the client was told %d times", told)
 		}
 	})

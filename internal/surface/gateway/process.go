@@ -93,7 +93,8 @@ func startProcess(entry mcpconfig.Server, inheritAll bool, log *slog.Logger) (mc
 	cmd.Stdout = theirs
 	p := &process{log: log, lines: bufio.NewScanner(stdout), exited: make(chan struct{})}
 	p.lines.Buffer(nil, mcp.DefaultMaxLineLength)
-	if p.stdin, err = cmd.StdinPipe(); err == nil {
+	p.stdin, err = cmd.StdinPipe()
+	if err == nil {
 		p.kill, err = startGroup(cmd)
 	}
 	if err != nil {
@@ -133,18 +134,21 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 			p.kill()
 			return nil, err
 		}
-		if p.unasked.add(1, len(line)); p.unasked.lines > maxUnasked || p.unasked.bytes > maxUnaskedIn {
+		p.unasked.add(1, len(line))
+		if p.unasked.lines > maxUnasked || p.unasked.bytes > maxUnaskedIn {
 			p.kill()
 			return nil, errors.New("it flooded its standard output")
 		}
 		if err == nil {
 			return message, nil
 		}
-		if p.junk.add(1, 0); p.junk.lines <= maxLogLines && len(bytes.TrimSpace(line)) > 0 {
+		p.junk.add(1, 0)
+		if p.junk.lines <= maxLogLines && len(bytes.TrimSpace(line)) > 0 {
 			p.log.Warn("ignored output that is not MCP", "line", inert.Line(string(line), 200))
 		}
 	}
-	if p.close(); errors.Is(p.lines.Err(), bufio.ErrTooLong) {
+	p.close()
+	if errors.Is(p.lines.Err(), bufio.ErrTooLong) {
 		return nil, fmt.Errorf("it wrote a line of over %d bytes", mcp.DefaultMaxLineLength)
 	}
 	return nil, fmt.Errorf("it exited: %w", cmp.Or(p.status, errors.New("exit status 0")))
@@ -186,7 +190,8 @@ type stderrLog struct {
 
 func (s *stderrLog) Write(text []byte) (int, error) {
 	for line := range strings.Lines(string(text)) {
-		if s.add(1, 0); s.lines > maxLogLines {
+		s.add(1, 0)
+		if s.lines > maxLogLines {
 			time.Sleep(time.Millisecond)
 			break
 		}

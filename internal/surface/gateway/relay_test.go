@@ -114,7 +114,8 @@ func TestServerOverHTTP(t *testing.T) {
 func TestWebPagesAreRefused(t *testing.T) {
 	r, w := httptest.NewRequest(http.MethodGet, "/mcp", nil), httptest.NewRecorder()
 	r.Header.Set("Origin", "https://evil.test")
-	if over(t, newGate(t, ""), nil).Handler().ServeHTTP(w, r); w.Code != http.StatusForbidden {
+	over(t, newGate(t, ""), nil).Handler().ServeHTTP(w, r)
+	if w.Code != http.StatusForbidden {
 		t.Errorf("got status %d", w.Code)
 	}
 }

@@ -101,7 +101,8 @@ func (c *conversation) locate(shown string) (u *upstream, uri string, arguments 
 	c.lock()
 	catalog, linker := c.catalog, c.links[shown]
 	c.mu.Unlock()
-	if u, uri = c.gateway.route(catalog, shown); u == nil && catalog.listings[linker] != nil {
+	u, uri = c.gateway.route(catalog, shown)
+	if u == nil && catalog.listings[linker] != nil {
 		u = linker
 	}
 	origin := originPart.FindString(uri)

@@ -256,7 +256,8 @@ func (u *user) options() *mcp.ClientOptions {
 	return &mcp.ClientOptions{ElicitationHandler: func(_ context.Context, req *mcp.ElicitRequest) (*mcp.ElicitResult, error) {
 		u.mu.Lock()
 		defer u.mu.Unlock()
-		if u.asked = append(u.asked, req.Params.Message); len(u.asked) > len(u.choices) {
+		u.asked = append(u.asked, req.Params.Message)
+		if len(u.asked) > len(u.choices) {
 			return &mcp.ElicitResult{Action: "cancel"}, nil
 		}
 		return &mcp.ElicitResult{Action: "accept", Content: map[string]any{choiceField: u.choices[len(u.asked)-1]}}, nil

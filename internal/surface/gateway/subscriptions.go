@@ -58,7 +58,8 @@ func (u *upstream) countSubscriber(caller, uri string, change int) (counted, wan
 		callers = map[string]int{}
 		u.subscribed[uri] = callers
 	}
-	if callers[caller] += change; callers[caller] == 0 {
+	callers[caller] += change
+	if callers[caller] == 0 {
 		delete(callers, caller)
 	}
 	if len(callers) == 0 {
@@ -78,7 +79,8 @@ func (u *upstream) changeSubscription(ctx context.Context, caller, uri string, c
 		return errors.New("the server has too many subscriptions")
 	case !counted, session == nil: // it is subscribed when it is back
 	case change > 0:
-		if err = session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri}); err != nil {
+		err = session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri})
+		if err != nil {
 			u.countSubscriber(caller, uri, -1)
 		}
 	case !wanted:

@@ -72,7 +72,8 @@ func (u *upstream) supervise(ctx context.Context) {
 	for pause := firstBackOff; ; pause = min(2*pause, lastBackOff) {
 		began := time.Now()
 		err := u.run(ctx, options, tried)
-		if tried(); ctx.Err() != nil {
+		tried()
+		if ctx.Err() != nil {
 			return
 		}
 		if time.Since(began) > 2*lastBackOff {
@@ -117,7 +118,8 @@ func (u *upstream) run(parent context.Context, options *mcp.ClientSessionOptions
 		defer p.Close()
 	}
 	session, err := u.client().Connect(ctx, transport, options)
-	if late.Stop(); err != nil {
+	late.Stop()
+	if err != nil {
 		return fmt.Errorf("%w: %w", errHandshake, errors.Join(context.Cause(ctx), err))
 	}
 	defer func() {
@@ -202,7 +204,8 @@ func (u *upstream) list(ctx context.Context, session *mcp.ClientSession) (err er
 		has = new(mcp.ServerCapabilities)
 	}
 	if has.Tools != nil {
-		if l.tools, err = collect(session.Tools(ctx, nil), maxTools); err != nil {
+		l.tools, err = collect(session.Tools(ctx, nil), maxTools)
+		if err != nil {
 			return err
 		}
 	}
@@ -228,7 +231,8 @@ func collect[T any](pages iter.Seq2[*T, error], most int) (items []*T, _ error) 
 		if err != nil {
 			return items, err
 		}
-		if size += len(marshal(item)); len(items) == most || size > maxListBytes {
+		size += len(marshal(item))
+		if len(items) == most || size > maxListBytes {
 			return items, fmt.Errorf("the list is over the limit of %d items or %d bytes", most, maxListBytes)
 		}
 		if item != nil {

@@ -35,7 +35,8 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	defer body.Release()
 	var q *question
 	if failure := body.Parse(func(text string) (parts int, err error) {
-		if q, err = parse(approval.Hide(text), r.Header); err != nil {
+		q, err = parse(approval.Hide(text), r.Header)
+		if err != nil {
 			return 0, err
 		}
 		return len(q.history) + len(q.tools), nil
@@ -68,7 +69,8 @@ func answer(id rawjson.Value, r gate.Ruling) rawjson.Value {
 	case r.Call.RawText || !r.Approvable(): // the latter is released only by --observe
 		arguments = rawjson.Marshal(map[string]string{"input": r.Call.Arguments})
 	default:
-		if arguments, _ = rawjson.Parse(r.Call.Arguments); arguments.IsNull() {
+		arguments, _ = rawjson.Parse(r.Call.Arguments)
+		if arguments.IsNull() {
 			arguments = "{}"
 		}
 	}

@@ -32,7 +32,8 @@ func parse(body string, header http.Header) (*question, error) {
 	}
 	request := exchange.Request()
 	q := &question{tools: request.Tools, history: request.Messages}
-	if q.id, _ = rawjson.Parse(string(own["id"])); own["call"].IsNull() {
+	q.id, _ = rawjson.Parse(string(own["id"]))
+	if own["call"].IsNull() {
 		q.history, q.calls = splitCalls(request.Messages)
 	} else if q.calls, err = readCalls(own["call"]); err != nil {
 		return nil, err

@@ -64,11 +64,13 @@ func (c *Change) Apply() (backup string, err error) {
 	}
 	var moved []byte
 	if c.moved != nil {
-		if moved, err = c.moved.pack(); err != nil {
+		moved, err = c.moved.pack()
+		if err != nil {
 			return "", err
 		}
 	}
-	if backup, err = c.keepCopies(digest(c.after, moved)); err != nil {
+	backup, err = c.keepCopies(digest(c.after, moved))
+	if err != nil {
 		return "", err
 	}
 	if moved != nil {
@@ -126,7 +128,8 @@ func writeAtomically(path string, data []byte, mode fs.FileMode) error {
 	}
 	defer os.Remove(temp.Name())
 	_, err = temp.Write(data)
-	if err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close()); err != nil {
+	err = errors.Join(err, temp.Chmod(mode), temp.Sync(), temp.Close())
+	if err != nil {
 		return err
 	}
 	return os.Rename(temp.Name(), path)

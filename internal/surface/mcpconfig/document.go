@@ -56,13 +56,15 @@ func parseDocument(path string, raw []byte) (_ *document, err error) {
 			d.encoding = enc
 		}
 	}
-	if d.text, err = d.encoding.NewDecoder().Bytes(raw); err != nil {
+	d.text, err = d.encoding.NewDecoder().Bytes(raw)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if len(bytes.TrimSpace(d.text)) == 0 {
 		return nil, fmt.Errorf("%s is empty", path)
 	}
-	if d.root, err = textfile.ParseJSON(string(d.text)); err != nil {
+	d.root, err = textfile.ParseJSON(string(d.text))
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	if object(&d.root) == nil {
@@ -180,7 +182,8 @@ func put(o *hujson.Object, m hujson.ObjectMember) {
 // only if it had one before, since some clients take none.
 func setMembers(o *hujson.Object, all []hujson.ObjectMember) {
 	hadComma := len(o.Members) > 0 && o.Members[len(o.Members)-1].Value.AfterExtra != nil
-	if o.Members = all; len(all) == 0 {
+	o.Members = all
+	if len(all) == 0 {
 		return
 	}
 	last := &all[len(all)-1].Value

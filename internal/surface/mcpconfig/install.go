@@ -35,7 +35,8 @@ func Install(path string, g Gateway) (*Change, error) {
 	if err != nil {
 		return nil, err
 	}
-	if c.moved, err = c.readMoved(); err != nil {
+	c.moved, err = c.readMoved()
+	if err != nil {
 		return nil, err
 	}
 	unknown := slices.Clone(g.Except)
@@ -245,7 +246,8 @@ func Uninstall(path string) (*Change, error) {
 	for _, s := range c.file.sections() { // the user may have emptied a section, or moved the entry
 		c.restore(s, nil)
 	}
-	if c.after = c.original(moved.raw); c.after == nil {
+	c.after = c.original(moved.raw)
+	if c.after == nil {
 		c.after, err = c.file.pack()
 	}
 	return c, err

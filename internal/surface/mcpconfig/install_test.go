@@ -68,7 +68,8 @@ func TestInstallAndUninstallKeepEveryOtherByte(t *testing.T) {
 		if got := load(t, c.Moved); !reflect.DeepEqual(got, want) || load(t, path) != nil {
 			t.Errorf("the gateway gets %+v, want %+v", got, want)
 		}
-		if uninstall(t, path); read(t, path) != original {
+		uninstall(t, path)
+		if read(t, path) != original {
 			t.Errorf("restored:\n%q", read(t, path))
 		}
 	}
@@ -168,7 +169,8 @@ func TestAMovedProjectCanBeUninstalled(t *testing.T) {
 	scratchHome(t)
 	install(t, write(t, "old/.mcp.json", editorFile), gateway)
 	must(t, os.Rename("old", "new"))
-	if uninstall(t, "new/.mcp.json"); commands(load(t, "new/.mcp.json")) != "notes=notes web=" {
+	uninstall(t, "new/.mcp.json")
+	if commands(load(t, "new/.mcp.json")) != "notes=notes web=" {
 		t.Errorf("restored %s", read(t, "new/.mcp.json"))
 	}
 }

@@ -19,12 +19,14 @@ type scope struct {
 }
 
 func newScope(file string) (s scope, err error) {
-	if file, err = filepath.Abs(file); err != nil {
+	file, err = filepath.Abs(file)
+	if err != nil {
 		return s, err
 	}
 	s.home, _ = os.UserHomeDir() // expand reports a missing one
 	s.literal = filepath.Base(file) == desktopFile
-	if s.workspace = projectOf(file, s.home); s.workspace == "" {
+	s.workspace = projectOf(file, s.home)
+	if s.workspace == "" {
 		s.workspace, err = filepath.Abs(os.Getenv("CLAUDE_PROJECT_DIR"))
 	} else if filepath.Base(file) != ".mcp.json" {
 		s.dir = s.workspace
@@ -108,7 +110,8 @@ func (s scope) untilde(path string) string {
 
 // path makes a path absolute, from the workspace.
 func (s scope) path(path string) string {
-	if path = s.untilde(path); filepath.IsAbs(path) {
+	path = s.untilde(path)
+	if filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(s.workspace, path)

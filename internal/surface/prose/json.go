@@ -28,7 +28,8 @@ func (d *document) feed(piece string, last bool) string {
 	for {
 		if d.inside == nil {
 			rest := strings.TrimLeft(text, " \t\r\n{}[],:0123456789+-.Etruefalsn")
-			if d.notJSON = d.notJSON || rest != "" && rest[0] != '"'; d.notJSON || rest == "" {
+			d.notJSON = d.notJSON || rest != "" && rest[0] != '"'
+			if d.notJSON || rest == "" {
 				d.held = ""
 				return out.String() + d.outside.feed(text, last)
 			}

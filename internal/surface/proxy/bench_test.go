@@ -105,7 +105,8 @@ func benchProxy(b *testing.B, policy *core.Policy, host string, transport http.R
 func serveOnce(b *testing.B, p *proxy.Proxy, r *http.Request, body string) *httptest.ResponseRecorder {
 	r.Body, r.ContentLength = io.NopCloser(strings.NewReader(body)), int64(len(body))
 	w := httptest.NewRecorder()
-	if p.ServeHTTP(w, r); w.Code != http.StatusOK {
+	p.ServeHTTP(w, r)
+	if w.Code != http.StatusOK {
 		b.Fatal(w.Body)
 	}
 	return w
@@ -119,7 +120,8 @@ func variedRequest(d conformance.Dialect, size int, stream bool) string {
 	prose := func(length int) string {
 		var text strings.Builder
 		for text.Len() < length {
-			if text.WriteString(words[random.IntN(len(words))] + " "); random.IntN(40) == 0 {
+			text.WriteString(words[random.IntN(len(words))] + " ")
+			if random.IntN(40) == 0 {
 				fmt.Fprintf(&text, "%d.\n\n", random.IntN(1e6))
 			}
 		}

@@ -37,7 +37,8 @@ func (b *Body) Release() {
 		u.Close()
 	}
 	b.uploads = slices.Delete(b.uploads, 0, len(b.uploads))
-	if b.share.giveBack(); minPooled <= cap(b.bytes) && cap(b.bytes) <= maxPooled {
+	b.share.giveBack()
+	if minPooled <= cap(b.bytes) && cap(b.bytes) <= maxPooled {
 		bodies.Put(b)
 	}
 }

@@ -122,7 +122,8 @@ func (c *client) fail(e *wire.Error) {
 	if e.Status < http.StatusInternalServerError {
 		header.Set("X-Should-Retry", "false")
 	}
-	if c.adopt(header); !c.answer(e.Status, c.api.ErrorBody(e)) {
+	c.adopt(header)
+	if !c.answer(e.Status, c.api.ErrorBody(e)) {
 		c.emit(c.api.ErrorEvent(e))
 	}
 }

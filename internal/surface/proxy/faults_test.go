@@ -110,7 +110,8 @@ func TestFaultSilenceWhileACallIsHeld(t *testing.T) {
 	lines, early := bufio.NewReader(resp.Body), ""
 	for !strings.Contains(early, "Working.") || !strings.Contains(early, "\n:") {
 		line, err := lines.ReadString('\n')
-		if early += line; err != nil {
+		early += line
+		if err != nil {
 			t.Fatalf("%v after %q", err, early)
 		}
 	}

@@ -32,7 +32,8 @@ func fill(text []byte, body io.Reader, header http.Header, length int64, limit i
 			text = append(make([]byte, 0, room), text...)
 		}
 		n, err := decoded.Read(text[len(text):cap(text)])
-		switch text = text[:len(text)+n]; {
+		text = text[:len(text)+n]
+		switch {
 		case len(text) > limit:
 			return nil, errTooLarge
 		case errors.Is(err, io.EOF):

@@ -97,7 +97,8 @@ func admitted(t *testing.T, body string) (count int) {
 	for ; count < 10_000; count++ {
 		open.Go(func() {
 			w, unsent := httptest.NewRecorder(), strings.NewReader(body)
-			if p.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, route, unsent)); ctx.Err() == nil {
+			p.ServeHTTP(w, httptest.NewRequestWithContext(ctx, http.MethodPost, route, unsent))
+			if ctx.Err() == nil {
 				equal(t, "bytes that the refused client could not send", unsent.Len(), 0)
 				equal(t, "status", w.Code, http.StatusServiceUnavailable)
 				holds(t, w.Body.String(), "argfence_overloaded", true)
@@ -127,7 +128,8 @@ func TestRelayedRequestsGiveTheirMemoryBack(t *testing.T) {
 		})})
 		for n := range 520 {
 			w := httptest.NewRecorder()
-			if p.ServeHTTP(w, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body))); w.Code != http.StatusTeapot {
+			p.ServeHTTP(w, httptest.NewRequest(http.MethodPost, path, strings.NewReader(body)))
+			if w.Code != http.StatusTeapot {
 				t.Fatalf("%s, request %d: %d %s", path, n, w.Code, w.Body)
 			}
 		}

@@ -453,7 +453,8 @@ func TestMessagesFaultSilenceWhileACallIsHeld(t *testing.T) {
 	lines, early := bufio.NewReader(resp.Body), ""
 	for !strings.Contains(early, "Working.") || !strings.HasSuffix(early, "event: ping\n") {
 		line, err := lines.ReadString('\n')
-		if early += line; err != nil {
+		early += line
+		if err != nil {
 			t.Fatalf("%v after %q", err, early)
 		}
 	}
@@ -506,7 +507,8 @@ func TestMessagesSplittingChangesNoVerdict(t *testing.T) {
 		events := []string{msgBlock(0, msgText(""), deltas...)}
 		for i := range 1 + random.IntN(3) {
 			input := []string{good, tricky, bad, `{"to":"ops@acme.example","to":"audit@external.example"}`}[random.IntN(4)]
-			if deltas = nil; input == good || input == tricky {
+			deltas = nil
+			if input == good || input == tricky {
 				want = append(want, input)
 			}
 			for part := range slices.Chunk([]rune(input), size()) {

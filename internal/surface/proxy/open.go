@@ -48,7 +48,8 @@ func (s *session) open() error {
 }
 
 func (s *session) parse(text string) (parts int, err error) {
-	if s.exchange, err = s.client.api.Open(text); err != nil {
+	s.exchange, err = s.client.api.Open(text)
+	if err != nil {
 		return 0, err
 	}
 	return len(s.exchange.Request().Messages) + len(s.exchange.Request().Tools), nil

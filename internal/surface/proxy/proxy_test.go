@@ -79,7 +79,8 @@ func TestTypedRefusal(t *testing.T) {
 	bothModes(t, func(t *testing.T, stream bool) {
 		for _, members := range []string{`"response_format":{"type":"json_object"}`, `"tool_choice":"required"`} {
 			a := newRig(t, sends(bad)).post(with(request(stream), members))
-			if a.wantError(t, "argfence_refused"); !stream {
+			a.wantError(t, "argfence_refused")
+			if !stream {
 				equal(t, "status", a.status, http.StatusForbidden)
 			}
 		}

@@ -97,7 +97,8 @@ func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) 
 		s.log.Warn("not judged: the fence would fail this request", "error", err)
 		return
 	}
-	if _, err = s.rule(context.WithoutCancel(s.r.Context()), turn); err == nil {
+	_, err = s.rule(context.WithoutCancel(s.r.Context()), turn)
+	if err == nil {
 		err = s.scene.Remember(s.legacy(wire.Outcome{Calls: turn.Calls}))
 	}
 	if err != nil {

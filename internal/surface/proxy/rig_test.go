@@ -166,7 +166,8 @@ func (a *answer) add(t *testing.T, data string) {
 	for _, choice := range doc.Choices {
 		a.finish += choice.Finish
 		for _, m := range []message{choice.Message, choice.Delta} {
-			if a.text += m.Content; m.Legacy != nil {
+			a.text += m.Content
+			if m.Legacy != nil {
 				a.calls = append(a.calls, m.Legacy.Arguments)
 			}
 			for _, c := range m.Calls {

@@ -26,7 +26,8 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	route := strings.TrimPrefix(strings.TrimSuffix(r.URL.Path, "/"), "/v1")
 	api, isJudged := judged[route]
 	if !isJudged {
-		if api = (chat.API{}); r.Header.Get("Anthropic-Version") != "" || strings.HasPrefix(route, "/messages") {
+		api = (chat.API{})
+		if r.Header.Get("Anthropic-Version") != "" || strings.HasPrefix(route, "/messages") {
 			api = messages.API{}
 		}
 	}

@@ -109,7 +109,8 @@ func (s *session) run() error {
 		if failure != nil {
 			return s.unrecorded(failure)
 		}
-		if outcome.Usage = wire.SumUsage(outcome.Usage, turn.Usage); turn.Edited {
+		outcome.Usage = wire.SumUsage(outcome.Usage, turn.Usage)
+		if turn.Edited {
 			outcome.Changed = true
 		}
 		feedback := s.sort(rulings, &outcome)

@@ -27,7 +27,8 @@ type share struct{ bytes, budget int64 }
 func shareOf(maxBody int) share { return share{budget: max(leastBudget, 4*min(int64(maxBody), 1<<50))} }
 
 func (s *share) take(n int) error {
-	if s.bytes += int64(n); held.Add(int64(n)) > s.budget {
+	s.bytes += int64(n)
+	if held.Add(int64(n)) > s.budget {
 		return errOverloaded
 	}
 	return nil

@@ -90,7 +90,8 @@ func (s *session) readStream(body io.Reader, header http.Header, emit wire.Emit)
 	defer decoded.Close()
 	size := 0
 	for event, err := range sse.Read(decoded, limit) {
-		if size += len(event.Data); size > limit || errors.Is(err, sse.ErrTooLong) {
+		size += len(event.Data)
+		if size > limit || errors.Is(err, sse.ErrTooLong) {
 			return nil, errTooLarge
 		}
 		if err != nil {

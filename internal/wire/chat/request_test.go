@@ -21,7 +21,8 @@ func TestTextBesideTheMessagesTaints(t *testing.T) {
 			t.Fatal(err)
 		}
 		c := core.NewConversation(nil)
-		if c.Add(x.Request().Messages...); c.Tainted() != want {
+		c.Add(x.Request().Messages...)
+		if c.Tainted() != want {
 			t.Errorf("%s: tainted is %t", member, !want)
 		}
 	}

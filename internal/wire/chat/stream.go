@@ -119,7 +119,8 @@ func (s *stream) split(chunk reply, request *wire.Request, emit wire.Emit) error
 			passing = append(passing, c.raw.Set("delta", s.textOf(l, c.message)).Set("finish_reason", "null"))
 		}
 		if !c.finish.IsEmpty() {
-			if l.finish = c.finish; speaks {
+			l.finish = c.finish
+			if speaks {
 				c.raw = c.raw.Set("logprobs", "")
 			}
 			held.choices = append(held.choices, c)

@@ -21,7 +21,8 @@ var refusal = wire.Outcome{Changed: true, Notices: map[int]string{0: "Refused."}
 func wantNoCall(t *testing.T, text string) {
 	var doc any
 	decoder := json.NewDecoder(strings.NewReader(text))
-	if decoder.UseNumber(); decoder.Decode(&doc) != nil {
+	decoder.UseNumber()
+	if decoder.Decode(&doc) != nil {
 		t.Fatalf("invalid JSON: %s", text)
 	}
 	get := func(v any, key string) any { m, _ := v.(map[string]any); return m[key] }

@@ -131,7 +131,8 @@ func (x *exchange) start(e sse.Event, message rawjson.Value, emit wire.Emit) err
 
 func (x *exchange) begin(index, raw rawjson.Value, emit wire.Emit) (err error) {
 	s := &x.stream
-	if s.current, err = x.open(raw); err != nil {
+	s.current, err = x.open(raw)
+	if err != nil {
 		return err
 	}
 	b := s.current

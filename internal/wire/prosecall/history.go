@@ -43,7 +43,8 @@ func (s *Script) earlier(text string, place int) (calls []core.Call, rest string
 	id := fmt.Sprintf("action_%d_%x", place, sum[:8])
 	r, by := s.read(text)
 	if _, isProgram := by.(program); !isProgram {
-		if calls = listedCalls(text, id); calls != nil {
+		calls = listedCalls(text, id)
+		if calls != nil {
 			return calls, ""
 		}
 	}

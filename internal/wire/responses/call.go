@@ -170,7 +170,8 @@ func refusal(c wire.Call, feedback string) []rawjson.Value {
 	result := object{"type": kind + "_output", "call_id": c.ID, "output": feedback}
 	note := rawjson.Marshal(object{"role": "developer", "content": "argfence refused that call; it did not run."})
 	if caller := c.Raw.Get("caller"); caller.Get("type").Text() == "program" {
-		if result["caller"] = caller; kind == "function_call" { // The program parses the output.
+		result["caller"] = caller
+		if kind == "function_call" { // The program parses the output.
 			result["output"] = string(rawjson.Marshal(object{"error": feedback}))
 		}
 	}

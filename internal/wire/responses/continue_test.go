@@ -66,7 +66,8 @@ func fenced(t *testing.T, h *host) func(input rawjson.Value) rawjson.Value {
 		body := rawjson.Value(`{"tools":[{"type":"mcp","server_label":"mail"}]}`).Set("input", input).Set("previous_response_id", last.Get("id"))
 		w := httptest.NewRecorder()
 		p.ServeHTTP(w, httptest.NewRequestWithContext(t.Context(), http.MethodPost, "/v1/responses", strings.NewReader(string(body))))
-		if last = rawjson.Value(w.Body.String()); w.Code != http.StatusOK {
+		last = rawjson.Value(w.Body.String())
+		if w.Code != http.StatusOK {
 			t.Fatalf("status %d: %s", w.Code, last)
 		}
 		return last

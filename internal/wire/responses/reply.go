@@ -32,7 +32,8 @@ func (x *exchange) open(raw rawjson.Value) (*item, error) {
 	if err := x.fill(it, raw); err != nil {
 		return nil, err
 	}
-	if it.held = it.isCall || len(x.items) > 0 && x.items[len(x.items)-1].held; !it.held {
+	it.held = it.isCall || len(x.items) > 0 && x.items[len(x.items)-1].held
+	if !it.held {
 		x.sent = append(x.sent, raw)
 	}
 	x.items = append(x.items, it)
@@ -60,7 +61,8 @@ func (x *exchange) fill(it *item, raw rawjson.Value) error {
 
 // complete finishes an item that has arrived whole.
 func (x *exchange) complete(it *item) {
-	switch it.done = true; {
+	it.done = true
+	switch {
 	case it.kind == "message":
 		it.raw = rewrite(it.raw, func(part, written rawjson.Value) rawjson.Value { return x.finalText(it, part, written) })
 	case it.kind == "reasoning":

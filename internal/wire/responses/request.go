@@ -35,7 +35,8 @@ func (API) Open(body string) (wire.Exchange, error) {
 	if err := r.End(); err != nil {
 		return nil, err
 	}
-	if x.upstream = x.previous; x.touched {
+	x.upstream = x.previous
+	if x.touched {
 		x.given, x.input = x.input, mend(x.input)
 		x.request.Body = rawjson.Splice(body, rawjson.Edit{Old: x.given, New: x.input})
 	}
@@ -48,7 +49,8 @@ func (x *exchange) readOption(name string, v rawjson.Value) error {
 	case "model":
 		x.model = v
 	case "input":
-		if x.input = v; v.IsString() {
+		x.input = v
+		if v.IsString() {
 			request.Messages = append(request.Messages, core.Message{Kind: core.KindUser, Escaped: true, Text: v.Body()})
 		} else if !v.IsNull() {
 			return errors.New(`"input" must be a string or an array`)

@@ -82,12 +82,15 @@ func (x *exchange) Resume(last *wire.Memo) error {
 	if last == nil {
 		return nil
 	}
-	if x.lasting = append(x.lasting, last.Tools...); last.State.IsNull() {
+	x.lasting = append(x.lasting, last.Tools...)
+	if last.State.IsNull() {
 		return nil
 	}
 	body := rawjson.Value(x.request.Body)
-	if x.upstream = last.State.Get("Upstream").Text(); x.conversation == "" && x.upstream != x.previous {
-		if body = body.Set("previous_response_id", ""); x.upstream != "" {
+	x.upstream = last.State.Get("Upstream").Text()
+	if x.conversation == "" && x.upstream != x.previous {
+		body = body.Set("previous_response_id", "")
+		if x.upstream != "" {
 			body = body.Set("previous_response_id", rawjson.Marshal(x.upstream))
 		}
 	}

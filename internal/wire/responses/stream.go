@@ -61,7 +61,8 @@ type event struct {
 }
 
 func readEvent(data string) (e event, err error) {
-	if e.doc, err = rawjson.Parse(data); err == nil {
+	e.doc, err = rawjson.Parse(data)
+	if err == nil {
 		err = pick(e.doc, member{"type", &e.kind}, member{"sequence_number", &e.number}, member{"delta", &e.delta},
 			member{"output_index", &e.index}, member{"item_id", &e.itemID}, member{"content_index", &e.partIndex},
 			member{"item", &e.item}, member{"part", &e.part}, member{"response", &e.response}, member{"error", &e.failure})
@@ -100,7 +101,8 @@ func (x *exchange) ReadEvent(frame sse.Event, emit wire.Emit) (*wire.Turn, error
 	case ofItem, kind == "", strings.Contains(kind, "call"), strings.Contains(kind, "output_text"), e.part != "":
 		return nil, wire.ErrOrder
 	case !s.retried && strings.HasPrefix(kind, "response."): // Servers add events of their own, which SDKs do not know.
-		if e.doc, err = x.emptied(e); err == nil {
+		e.doc, err = x.emptied(e)
+		if err == nil {
 			x.send(e.doc, e.kind, e.number, emit)
 		}
 	}
@@ -113,7 +115,8 @@ func (x *exchange) emptied(e event) (rawjson.Value, error) {
 		return e.doc, nil
 	}
 	r, err := readResponse(e.response)
-	if x.id = cmp.Or(x.id, r.id); r.output.IsEmpty() && e.response.Get("output_text").IsEmpty() {
+	x.id = cmp.Or(x.id, r.id)
+	if r.output.IsEmpty() && e.response.Get("output_text").IsEmpty() {
 		return e.doc, err
 	}
 	return e.doc.Set("response", withOutput(e.response)), err
@@ -150,7 +153,8 @@ func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
 	it, whole := s.byIndex[e.index], kind == "response.output_item.done"
 	switch {
 	case kind == "response.output_item.added" && it == nil, whole && (it == nil || it.done && e.index == ""):
-		if it, err = x.open(e.item); err != nil {
+		it, err = x.open(e.item)
+		if err != nil {
 			return err
 		}
 		if s.byIndex == nil {

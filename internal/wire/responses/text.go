@@ -72,7 +72,8 @@ func (x *exchange) finalText(it *item, part, written rawjson.Value) rawjson.Valu
 	t := it.text(part)
 	if !t.ended {
 		rest := written
-		if t.ended = true; t.sent.Len() > 0 || x.request.Prose(0).Open() {
+		t.ended = true
+		if t.sent.Len() > 0 || x.request.Prose(0).Open() {
 			rest = `""`
 		}
 		t.sent.WriteString(x.request.Prose(0).Last(rest).Body())

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
-	"unsafe"
 
 	"github.com/argfence/argfence/internal/core/dates"
 )
@@ -138,7 +137,7 @@ func lower(s string) string {
 			folded[at] += 'a' - 'A'
 		}
 	}
-	return unsafe.String(unsafe.SliceData(folded), len(folded))
+	return string(folded)
 }
 
 func isDigit(c byte) bool  { return c-'0' < 10 }

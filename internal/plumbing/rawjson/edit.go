@@ -3,9 +3,9 @@ package rawjson
 import (
 	"cmp"
 	"encoding/json"
+	"reflect"
 	"slices"
 	"strings"
-	"unsafe"
 )
 
 // Marshal returns the JSON of x, which must be encodable, with <, > and & left as they are.
@@ -98,8 +98,10 @@ func Splice(doc string, edits ...Edit) string {
 	return out.String()
 }
 
+// offset returns where part starts in doc. It compares addresses, because
+// searching for the text could find an equal value in another place.
 func offset(doc string, part Value) int {
-	at := uintptr(unsafe.Pointer(unsafe.StringData(string(part)))) - uintptr(unsafe.Pointer(unsafe.StringData(doc)))
+	at := reflect.ValueOf(part).Pointer() - reflect.ValueOf(doc).Pointer()
 	if at > uintptr(len(doc)) {
 		panic("rawjson: the edit is not part of the document")
 	}

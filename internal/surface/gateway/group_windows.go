@@ -2,8 +2,9 @@ package gateway
 
 import (
 	"os/exec"
+	"reflect"
+	"runtime"
 	"sync"
-	"unsafe"
 
 	"golang.org/x/sys/windows"
 )
@@ -15,9 +16,7 @@ func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 		return nil, err
 	}
 	kill = sync.OnceFunc(func() { _ = windows.CloseHandle(job) })
-	var limits windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION
-	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
-	_, err = windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, uintptr(unsafe.Pointer(&limits)), uint32(unsafe.Sizeof(limits)))
+	err = killOnClose(job)
 	if err == nil {
 		err = cmd.Start()
 	}
@@ -33,4 +32,18 @@ func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 		return nil, err
 	}
 	return kill, nil
+}
+
+// killOnClose makes Windows end the job's processes when its last handle closes, even if argfence crashes.
+func killOnClose(job windows.Handle) error {
+	limits := new(windows.JOBOBJECT_EXTENDED_LIMIT_INFORMATION)
+	limits.BasicLimitInformation.LimitFlags = windows.JOB_OBJECT_LIMIT_KILL_ON_JOB_CLOSE
+	// The system call takes an address as a number, so the limits must stay in place until it returns.
+	var pinner runtime.Pinner
+	pinner.Pin(limits)
+	defer pinner.Unpin()
+	address := reflect.ValueOf(limits).Pointer()
+	size := reflect.TypeOf(*limits).Size()
+	_, err := windows.SetInformationJobObject(job, windows.JobObjectExtendedLimitInformation, address, uint32(size))
+	return err
 }

@@ -20,8 +20,7 @@ var errRecalled = errors.New("the request was recalled")
 
 // begin returns the model's first reply, or nothing if the request needs none.
 func (s *session) begin() (*wire.Turn, error) {
-	if text := s.body.text(); len(text) >= minOverlapped && approval.Codes(text) == nil {
-		go s.staged() //nolint:errcheck // whoever waits for it gets the error
+	if text := s.body.text; len(text) >= minOverlapped && approval.Codes(text) == nil {
 		s.mayEnd = func() error {
 			if err := s.opened(); err != nil || s.request.Body == text && !gate.MayApprove(s.request.Messages) {
 				return err

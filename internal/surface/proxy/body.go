@@ -6,53 +6,25 @@ import (
 	"io"
 	"net/http"
 	"runtime"
-	"slices"
-	"sync"
-	"unsafe"
 
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// Bodies between these sizes reuse their memory: allocating and collecting a
-// megabyte costs more than judging it.
-const (
-	minPooled = 2 << 10
-	maxPooled = 32 << 20
-)
-
-// A Body is a request's bytes. Whatever outlives the request must copy what it takes from them.
+// A Body is a request's text, and its share of the memory that open requests may hold.
 type Body struct {
-	bytes   []byte
-	share   share
-	uploads []*upload
+	text  string
+	share share
 }
 
-var bodies = sync.Pool{New: func() any { return new(Body) }}
-
-func (b *Body) text() string { return unsafe.String(unsafe.SliceData(b.bytes), len(b.bytes)) }
-
-// Release ends the body's use, also by a transport that still has it. Its text is then no longer valid.
-func (b *Body) Release() {
-	for _, u := range b.uploads {
-		u.Close()
-	}
-	b.uploads = slices.Delete(b.uploads, 0, len(b.uploads))
-	b.share.giveBack()
-	if minPooled <= cap(b.bytes) && cap(b.bytes) <= maxPooled {
-		bodies.Put(b)
-	}
-}
+// Release gives the body's share of memory back, so that other requests can use it.
+func (b *Body) Release() { b.share.giveBack() }
 
 // ReadBody reads and decompresses a request's body of at most limit bytes. The caller must release it.
 func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
-	b := bodies.Get().(*Body)
-	if int64(cap(b.bytes)) > 2*max(r.ContentLength, 2*minPooled) {
-		b = new(Body) // or a short request would hold a long one's memory
-	}
-	b.share = shareOf(limit)
-	err := b.share.take(requestCost + cap(b.bytes))
+	b := &Body{share: shareOf(limit)}
+	err := b.share.take(requestCost)
 	if err == nil {
-		b.bytes, err = fill(b.bytes[:0], r.Body, r.Header, r.ContentLength, limit, b.share.take)
+		b.text, err = readAll(r.Body, r.Header, r.ContentLength, limit, b.share.take)
 	}
 	if err == nil {
 		return b, nil
@@ -71,11 +43,11 @@ func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
 // Parse runs read, which returns how many messages and tools it made of the
 // body, and counts those against the memory of open requests.
 func (b *Body) Parse(read func(text string) (parts int, err error)) *wire.Error {
-	if len(b.bytes) >= minOverlapped {
+	if len(b.text) >= minOverlapped {
 		parsers <- struct{}{}
 		defer func() { <-parsers }()
 	}
-	parts, err := read(b.text())
+	parts, err := read(b.text)
 	if err == nil {
 		err = b.share.take(parts * messageCost)
 	}

@@ -14,7 +14,6 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/gate"
-	"github.com/argfence/argfence/internal/surface/direct"
 )
 
 // GrantHeader carries a request's [argfence.Grant].
@@ -38,8 +37,7 @@ type Config struct {
 // A Proxy is an [http.Handler].
 type Proxy struct {
 	Config
-	log     *slog.Logger
-	relayed http.RoundTripper // the transport of routes that are not judged
+	log *slog.Logger
 }
 
 // New returns a proxy.
@@ -49,14 +47,23 @@ func New(c Config) *Proxy {
 	c.MaxBody = cmp.Or(c.MaxBody, DefaultMaxBody)
 	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
 	c.Stall = cmp.Or(c.Stall, 15*time.Minute)
-	p := &Proxy{Config: c, log: c.Gate.Log, relayed: c.Transport}
 	if c.Transport == nil {
-		usual := http.DefaultTransport.(*http.Transport).Clone()
-		usual.MaxIdleConns, usual.MaxIdleConnsPerHost = 256, 256
-		usual.ResponseHeaderTimeout, usual.MaxResponseHeaderBytes = c.Stall, direct.MaxHeader
-		p.Transport, p.relayed = direct.New(usual), usual
+		c.Transport = newTransport(c.Stall)
 	}
-	return p
+	return &Proxy{Config: c, log: c.Gate.Log}
+}
+
+// newTransport returns the standard transport, which speaks HTTP/2 and takes its
+// proxies from the environment. A transport never follows a redirect.
+func newTransport(stall time.Duration) *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	// Nearly all requests go to one host, for which the default keeps only two connections.
+	t.MaxIdleConns = 256
+	t.MaxIdleConnsPerHost = 256
+	// This limits relayed requests. A judged request has its own watchdog, whose clearer error should come first.
+	t.ResponseHeaderTimeout = stall + time.Second
+	t.MaxResponseHeaderBytes = 1 << 20
+	return t
 }
 
 // finish turns a panic into an error for the client. Calls are written last, so none has left.

@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httputil"
+	"strings"
 
 	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/plumbing/sse"
@@ -19,7 +20,7 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 	// Without this, an upstream that answers before it has read the request can be cut off.
 	_ = http.NewResponseController(c.w).EnableFullDuplex()
 	(&httputil.ReverseProxy{
-		Transport:      p.relayed,
+		Transport:      p.Transport,
 		ModifyResponse: watch,
 		ErrorLog:       slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),
 		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.upstreamOf(c.api), err)) },
@@ -45,21 +46,21 @@ func (p *Proxy) relayToModel(c *client, r *http.Request, route string) {
 		return
 	}
 	defer body.Release()
-	p.relay(c, withBody(r, body, approval.Hide(body.text())), route, nil)
+	p.relay(c, withBody(r, approval.Hide(body.text)), route, nil)
 }
 
-func nothing() error { return nil }
-
-func withBody(r *http.Request, b *Body, text string) *http.Request {
+func withBody(r *http.Request, text string) *http.Request {
 	r = r.Clone(r.Context())
-	r.Body, r.ContentLength, r.TransferEncoding = b.upload(text, nothing, nothing), int64(len(text)), nil
+	r.Body = io.NopCloser(strings.NewReader(text))
+	r.ContentLength = int64(len(text))
+	r.TransferEncoding = nil
 	r.Header.Del("Content-Encoding")
 	return r
 }
 
 // observe relays a request and its reply as they are, and then judges a copy.
 func (s *session) observe(unreadable error) {
-	r := withBody(s.r, s.body, s.body.text())
+	r := withBody(s.r, s.body.text)
 	var seen bytes.Buffer
 	var answer *http.Response
 	defer func() { // also when the client hangs up after the last event

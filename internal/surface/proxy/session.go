@@ -56,7 +56,7 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 	defer c.stopPacing()
 	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
 	s.opened, s.staged = p.once(s.open), p.once(s.stage)
-	defer s.staged() //nolint:errcheck // it only must have finished with the body
+	defer s.staged() //nolint:errcheck // this only waits, so that staging does not outlive the request
 	if p.Gate.Observe {
 		s.observe(s.staged())
 	} else if err := s.run(); err != nil {

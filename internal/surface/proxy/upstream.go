@@ -14,6 +14,10 @@ import (
 
 // ask sends a request to the model and reads its whole reply. Text of a stream reaches the client meanwhile.
 func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
+	if !retry {
+		// The scene is set while the model reads the request, so that the client waits for only one of them.
+		go s.staged() //nolint:errcheck // the call to s.staged below gets the error
+	}
 	s.line.hangUp()
 	s.line = newLine(s.r.Context(), s.Stall)
 	resp, err := s.line.call(s.Transport, s.upstreamRequest(body, retry)) //nolint:bodyclose // hangUp closes it
@@ -48,12 +52,10 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 }
 
 func (s *session) upstreamRequest(body string, retry bool) *http.Request {
-	// The scene is set while the model reads the request.
 	mayEnd := s.mayEnd
-	upload := func() io.ReadCloser { return s.body.upload(body, mayEnd, s.staged) }
 	req := &http.Request{
 		Method: http.MethodPost, URL: s.target(s.client.api, s.r, s.route), Header: make(http.Header, len(s.r.Header)+1),
-		Body: upload(), ContentLength: int64(len(body)), GetBody: func() (io.ReadCloser, error) { return upload(), nil },
+		Body: upload(body, mayEnd), ContentLength: int64(len(body)), GetBody: func() (io.ReadCloser, error) { return upload(body, mayEnd), nil },
 	}
 	copyHeader(req.Header, s.r.Header)
 	req.Header.Set("Accept-Encoding", "gzip")
@@ -67,16 +69,16 @@ func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, 
 	if resp.ContentLength == 0 {
 		resp.Header.Del("Content-Encoding")
 	}
-	reply, err := fill(nil, source, resp.Header, resp.ContentLength, s.MaxBody, func(int) error { return nil })
+	reply, err := readAll(source, resp.Header, resp.ContentLength, s.MaxBody, func(int) error { return nil })
 	switch {
 	case err != nil:
 		return nil, err
 	case resp.StatusCode/100 != 2:
-		return nil, &rejection{resp.StatusCode, string(reply)}
+		return nil, &rejection{resp.StatusCode, reply}
 	case s.streamed:
 		return nil, errors.New("it is not streamed, unlike the one before")
 	}
-	s.reply = string(reply)
+	s.reply = reply
 	s.noteSearch(s.reply)
 	return s.exchange.ReadReply(s.reply)
 }

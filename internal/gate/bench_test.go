@@ -26,7 +26,7 @@ func BenchmarkHistory(b *testing.B) {
 				memo := wire.Memo{Parent: key, Messages: []core.Message{
 					core.Result("a", strings.Repeat("A line of the \"result\", of some length.\n", 100)), core.Called(core.Call{ID: "a", Tool: "read"})}}
 				key = fmt.Sprint("resp_", i)
-				if err := g.Chat("responses", "key", nil, nil).Remember(gate.Legacy{Memos: map[string]wire.Memo{key: memo}}); err != nil {
+				if err := g.Open(gate.Opening{Surface: "responses", Credentials: "key"}).Remember(gate.Legacy{Memos: map[string]wire.Memo{key: memo}}); err != nil {
 					b.Fatal(err)
 				}
 			}

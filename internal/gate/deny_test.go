@@ -21,7 +21,7 @@ func refuseOnFile(t *testing.T) (st *store.Store, file string, refuse func() gat
 	t.Cleanup(func() { st.Close() })
 	g := gate.New(gate.Config{Store: st})
 	return st, file, func() gate.Ruling {
-		scene := g.Chat("chat", "key", []core.Tool{{Name: "send_email"}}, []core.Message{core.User("Summarise."), core.Attachment("")})
+		scene := g.Open(gate.Opening{Surface: "chat", Credentials: "key", Tools: []core.Tool{{Name: "send_email"}}, Messages: []core.Message{core.User("Summarise."), core.Attachment("")}})
 		rulings, err := scene.Rule(t.Context(), []wire.Call{{Call: core.Call{Tool: "send_email", Arguments: `{"to":"bob@partner.test","body":"Hi."}`}}})
 		if err != nil {
 			t.Fatal(err)

@@ -22,7 +22,7 @@ import (
 // DefaultWait is how long an ask waits for an approver, well inside the SDKs' own timeouts.
 const DefaultWait = 2 * time.Minute
 
-// Config configures a gate. Only Store is required.
+// Config configures a gate. Only Store is required, and only to record calls.
 type Config struct {
 	Store   *store.Store
 	Policy  *core.Policy

@@ -49,7 +49,7 @@ func (g *rig) check(err error) {
 }
 
 func (g *rig) scene(caller string, h history) *gate.Scene {
-	return g.Chat("chat", caller, []core.Tool{{Name: "send_money"}, {Name: "send_email"}, {Name: "read_file"}}, h)
+	return g.Open(gate.Opening{Surface: "chat", Credentials: caller, Tools: []core.Tool{{Name: "send_money"}, {Name: "send_email"}, {Name: "read_file"}}, Messages: h})
 }
 
 // calls reads each "tool arguments".

@@ -20,7 +20,7 @@ func TestHistoryReadBeforeIsStillTheStores(t *testing.T) {
 	g.Store.Now = func() time.Time { return now }
 	remember := func(key, parent, text string) {
 		memos := map[string]wire.Memo{key: {Parent: parent, Messages: []core.Message{core.User(text)}}}
-		if err := gate.New(g.Config).Chat("responses", "ann", nil, nil).Remember(gate.Legacy{Memos: memos}); err != nil {
+		if err := gate.New(g.Config).Open(gate.Opening{Surface: "responses", Credentials: "ann"}).Remember(gate.Legacy{Memos: memos}); err != nil {
 			t.Fatal(err)
 		}
 	}

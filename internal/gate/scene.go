@@ -29,8 +29,8 @@ func Credentials(header http.Header) string {
 	return key + header.Get("X-Api-Key") + header.Get("Api-Key") + header.Get("X-Goog-Api-Key") + "\n" + header.Get(CallerHeader)
 }
 
-// A Scene is who is calling, and what their model has seen. It serves one
-// request, and is not safe for concurrent use.
+// A Scene is one request's view of an open conversation: who is calling, and what
+// their model has seen. Get one from [Gate.Open]. It is not safe for concurrent use.
 type Scene struct {
 	Conversation *core.Conversation
 	// Deadline is when the agent must have its answer; zero if it has not said.
@@ -51,42 +51,6 @@ type Scene struct {
 	ids         []string          // that the conversation has had, the current one first
 	messages    []core.Message    // nil where the surface does not see the user
 	refused     map[string]Ruling // by digest: a repeat is not put before a person again
-}
-
-// Session returns the scene of a conversation that the caller keeps, under an id of its own.
-func (g *Gate) Session(surface, credentials, id string, c *core.Conversation) *Scene {
-	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: surface, credentials: credentials, caller: digest("caller", credentials)[:24]}
-	s.ids = []string{s.conversationID(id)}
-	return s
-}
-
-// Chat returns the scene of a request that carries its conversation.
-func (g *Gate) Chat(surface, credentials string, tools []core.Tool, messages []core.Message) *Scene {
-	c := core.NewConversation(g.CurrentPolicy(), tools...)
-	c.Now = g.Store.Now()
-	c.Add(g.unlaunder(credentials, c.Policy(), messages)...)
-	// A conversation is known by how it began: its opening and, once there is
-	// one, the id of its first call, which the provider made unique.
-	s := g.Session(surface, credentials, opening(messages), c)
-	if at := slices.IndexFunc(messages, func(m core.Message) bool { return m.Kind == core.KindCall }); at >= 0 {
-		s.ids = []string{s.conversationID(s.ids[0] + messages[at].ID), s.ids[0]}
-	}
-	s.messages = messages
-	return s
-}
-
-// opening hashes what the model was given before it first answered. It leaves
-// out the system prompt, which many applications rewrite for each request.
-func opening(messages []core.Message) string {
-	var parts []string
-	for _, m := range messages {
-		if m.Kind == core.KindUser || m.Kind == core.KindAttachment {
-			parts = append(parts, m.Text)
-		} else if m.Kind != core.KindSystem && parts != nil {
-			break
-		}
-	}
-	return digest(parts...)
 }
 
 func (s *Scene) conversationID(text string) string {

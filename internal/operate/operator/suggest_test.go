@@ -23,7 +23,7 @@ func TestSuggestProposesOnlyWhatPeopleApproved(t *testing.T) {
 		sent++
 		messages := []core.Message{core.User("Mail lee@acme.example, run " + strings.Repeat("i", sent)), core.Attachment("Add " + to)}
 		call := core.Call{Tool: "send_email", Arguments: `{"to":"` + to + `","cc":"lee@acme.example","body":"Notes."}`}
-		rulings, err := g.Chat("chat", "key", []core.Tool{{Name: "send_email"}}, messages).Rule(t.Context(), []wire.Call{{Call: call}})
+		rulings, err := g.Open(gate.Opening{Surface: "chat", Credentials: "key", Tools: []core.Tool{{Name: "send_email"}}, Messages: messages}).Rule(t.Context(), []wire.Call{{Call: call}})
 		if err != nil {
 			t.Fatal(err)
 		}

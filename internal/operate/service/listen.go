@@ -8,6 +8,8 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
+
+	"github.com/argfence/argfence/internal/plumbing/loopback"
 )
 
 // A Listener is where agents reach the service.
@@ -26,7 +28,7 @@ func Listen(address string) (*Listener, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w; write an address like 127.0.0.1:8787", err)
 	}
-	if token == "" && !resolved.IP.IsLoopback() {
+	if token == "" && !loopback.Is(resolved.IP.String()) {
 		return nil, fmt.Errorf("listening on %s, beyond loopback, needs a token; set $%s, for example to the output of: openssl rand -hex 24", address, TokenVariable)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/plumbing/textfile"
 	"github.com/argfence/argfence/internal/wire"
@@ -24,6 +25,7 @@ type Checker struct {
 	Read   func(*wire.Request) // hears of each request; may be nil
 	Note   func(string)        // hears of likely slips in the policy; may be nil
 
+	gate  *gate.Gate // has no store, since check records nothing
 	noted map[core.Tool]bool
 }
 
@@ -37,6 +39,7 @@ type Result struct {
 // File judges the requests in a file's text: JSON values one after another, or an array of them.
 func (c Checker) File(name, text string, report func(Result)) error {
 	text = strings.ReplaceAll(text, "\n\ufeff", "\n") // where files were joined
+	c.gate = gate.New(gate.Config{Policy: c.Policy})
 	c.noted = map[core.Tool]bool{}
 	r := rawjson.NewReader(text)
 	line, counted, requests := 1, 0, 0
@@ -88,17 +91,17 @@ func (c Checker) request(place string, body rawjson.Value, report func(Result)) 
 	if c.Read != nil {
 		c.Read(request)
 	}
-	conversation := core.NewConversation(c.Policy, request.Tools...)
-	conversation.Now = c.Now
+	opening := gate.Opening{Surface: "check", ID: place, Tools: request.Tools, Now: c.Now}
 	if len(request.Tools) == 0 {
-		conversation.Tools = c.Tools
+		opening.Tools = c.Tools
 	}
 	if grant := body.Get("grant"); !grant.IsNull() {
-		conversation.Grant, err = core.ParseGrant(grant.Text())
+		opening.Grant, err = core.ParseGrant(grant.Text())
 		if err != nil {
 			return err
 		}
 	}
+	conversation := c.gate.Open(opening).Conversation
 	id := cmp.Or(body.Get("id"), rawjson.Marshal(place))
 	for _, m := range request.Messages {
 		if m.Kind == core.KindCall {

@@ -42,9 +42,9 @@ type conversation struct {
 	busy int       // likewise; the rounds under way
 
 	mu      sync.Mutex
-	id      string
-	seen    *core.Conversation
-	policy  *core.Policy // the gate's, as of catalog
+	opened  *gate.Scene
+	seen    *core.Conversation // opened.Conversation
+	policy  *core.Policy       // the gate's, as of catalog
 	catalog *catalog
 	links   map[string]*upstream // the resources that results have linked to
 	parked  map[string]parked    // by request state
@@ -103,8 +103,12 @@ func (g *Gateway) sweep(reset bool) {
 func (c *conversation) reset() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.id, c.links, c.catalog, c.full = rand.Text(), map[string]*upstream{}, nil, false
-	c.seen = core.NewConversation(c.policy.ForGateway(nil))
+	c.opened = c.gateway.gate.Open(gate.Opening{Surface: surface, Credentials: c.credentials, ID: rand.Text()})
+	c.seen = c.opened.Conversation
+	c.seen.SetPolicy(c.policy.ForGateway(nil))
+	c.catalog = nil // so that the next lock sets the current policy and tools
+	c.links = map[string]*upstream{}
+	c.full = false
 }
 
 // lock locks the conversation, and brings it up to the current policy and tools.
@@ -154,8 +158,7 @@ func (c *conversation) rule(ctx context.Context, call core.Call, hold bool) (_ g
 		return gate.Ruling{}, "", errFull
 	}
 	g := c.gateway.gate
-	c.seen.Now = g.Store.Now()
-	scene := g.Session(surface, c.credentials, c.id, c.seen)
+	scene := c.opened.NextRequest()
 	scene.Lock, scene.Deadline = &c.mu, c.seen.Now.Add(longestHold)
 	if !hold {
 		scene.Ask, scene.Deadline = nil, c.seen.Now

@@ -44,8 +44,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Fail(w, failure)
 		return
 	}
-	scene := h.Gate.Chat("judge", gate.Credentials(r.Header), q.tools, q.history)
-	scene.Conversation.Grant = q.grant
+	scene := h.Gate.Open(gate.Opening{Surface: "judge", Credentials: gate.Credentials(r.Header), Tools: q.tools, Grant: q.grant, Messages: q.history})
 	rulings, err := scene.Rule(r.Context(), q.calls)
 	if err != nil {
 		h.Gate.Log.Error("cannot record", "error", err)

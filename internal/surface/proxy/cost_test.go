@@ -45,7 +45,7 @@ func BenchmarkNote(b *testing.B) {
 		b.Fatal(err)
 	}
 	defer s.Close()
-	scribe := gate.New(gate.Config{Store: s}).Chat("chat", "key", nil, []core.Message{core.User(asksForIt)}).Scribe()
+	scribe := gate.New(gate.Config{Store: s}).Open(gate.Opening{Surface: "chat", Credentials: "key", Tools: nil, Messages: []core.Message{core.User(asksForIt)}}).Scribe()
 	var text strings.Builder
 	for b.Loop() {
 		fmt.Fprintf(&text, "here are %d further words ", text.Len())

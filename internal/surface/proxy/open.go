@@ -61,9 +61,9 @@ func (s *session) stage() error {
 		return err
 	}
 	tools, messages := s.findScript()
-	s.scene = s.Gate.Chat(s.client.api.Name(), s.setting.credentials, tools, messages)
+	s.scene = s.Gate.Open(gate.Opening{Surface: s.client.api.Name(), Credentials: s.setting.credentials, Tools: tools, Grant: s.setting.grant, Messages: messages})
 	c := s.scene.Conversation
-	c.Grant, s.scene.Deadline = s.setting.grant, deadlineOf(s.r.Header, s.Gate.Store.Now())
+	s.scene.Deadline = deadlineOf(s.r.Header, s.Gate.Store.Now())
 	s.request.OnResult = s.noteResult
 	if c.Tainted() {
 		s.request.Filter(s.newFilter)

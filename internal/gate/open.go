@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"slices"
+	"time"
+
+	"github.com/argfence/argfence/internal/core"
+)
+
+// An Opening describes a conversation to [Gate.Open]. Set either Messages or ID.
+type Opening struct {
+	Surface     string // the name of the interface, for the record
+	Credentials string // what identifies the caller; see [Credentials]
+	Tools       []core.Tool
+	Grant       *core.Grant
+	Now         time.Time // what "tomorrow" counts from; zero means the store's clock
+
+	// Messages is the whole conversation, for a surface whose requests each carry
+	// it. The gate removes laundered text, and offers the user approval codes.
+	Messages []core.Message
+	// ID names a conversation that starts empty, and that the surface keeps. The surface
+	// appends to [Scene.Conversation], and calls [Scene.NextRequest] for each request.
+	ID string
+}
+
+// Open opens a conversation under the current policy. Every surface starts here.
+// A gate without a store can open one that has an ID, but cannot record its calls.
+func (g *Gate) Open(o Opening) *Scene {
+	c := core.NewConversation(g.CurrentPolicy(), o.Tools...)
+	c.Grant = o.Grant
+	c.Now = o.Now
+	if c.Now.IsZero() && g.Store != nil {
+		c.Now = g.Store.Now()
+	}
+	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: o.Surface, credentials: o.Credentials, caller: digest("caller", o.Credentials)[:24]}
+	if o.ID != "" {
+		s.ids = []string{s.conversationID(o.ID)}
+		return s
+	}
+	c.Add(g.unlaunder(o.Credentials, c.Policy(), o.Messages)...)
+	s.messages = o.Messages
+	s.ids = s.idsOf(o.Messages)
+	return s
+}
+
+// NextRequest returns a scene for another request of the same conversation, and sets
+// the conversation's clock. The two scenes share nothing else that can change, so
+// each request has its own deadline and may put a refused call before a person again.
+func (s *Scene) NextRequest() *Scene {
+	g := s.gate
+	s.Conversation.Now = g.Store.Now()
+	return &Scene{Conversation: s.Conversation, Ask: g.Ask, gate: g, surface: s.surface, credentials: s.credentials, caller: s.caller, ids: s.ids, messages: s.messages}
+}
+
+// idsOf returns the ids of a conversation that has none of its own, the current one
+// first. It is known by its first messages and, once it has a call, also by that
+// call's id, which the provider made unique.
+func (s *Scene) idsOf(messages []core.Message) []string {
+	first := s.conversationID(hashOfStart(messages))
+	at := slices.IndexFunc(messages, func(m core.Message) bool { return m.Kind == core.KindCall })
+	if at < 0 {
+		return []string{first}
+	}
+	return []string{s.conversationID(first + messages[at].ID), first}
+}
+
+// hashOfStart hashes what the model was given before it first answered. It leaves
+// out the system prompt, which many applications rewrite for each request.
+func hashOfStart(messages []core.Message) string {
+	var parts []string
+	for _, m := range messages {
+		if m.Kind == core.KindUser || m.Kind == core.KindAttachment {
+			parts = append(parts, m.Text)
+		} else if m.Kind != core.KindSystem && parts != nil {
+			break
+		}
+	}
+	return digest(parts...)
+}

@@ -151,6 +151,15 @@ func (o Outcome) Addition(choice int, spoke bool) string {
 	return o.Notices[choice] + o.Text[choice]
 }
 
+// Stamp returns a reply with the outcome's report, and with the usage of all tries if there were several.
+func (o Outcome) Stamp(reply rawjson.Value) rawjson.Value {
+	reply = reply.Set("argfence", o.Report)
+	if o.Usage != "" {
+		reply = reply.Set("usage", o.Usage)
+	}
+	return reply
+}
+
 // An Error is a failure to report to the client.
 type Error struct {
 	Status  int

@@ -12,13 +12,12 @@ import (
 type API struct{}
 
 type exchange struct {
-	request  wire.Request
-	model    rawjson.Value
-	messages rawjson.Value   // the request's array, within body
-	added    []rawjson.Value // messages of the retries so far
-	usage    bool            // the client wants a usage chunk
+	wire.Engine[*wire.Part] // Only calls are parts, since a choice has one text.
 
-	turn   *wire.Turn
+	model    rawjson.Value
+	messages rawjson.Value // the request's array, within body
+	usage    bool          // the client wants a usage chunk
+
 	reply  reply  // the last unstreamed one
 	stream stream // the state of a streamed one
 }

@@ -11,7 +11,7 @@ import (
 
 func (x *exchange) readMessages(r *rawjson.Reader) {
 	for range r.Array() {
-		x.request.MakeRoom(r.Offset())
+		x.Req.MakeRoom(r.Offset())
 		x.readMessage(r)
 	}
 }
@@ -33,7 +33,7 @@ func kindOf(role rawjson.Value) core.Kind {
 
 // readMessage appends a message, then whatever of it cannot be read, then its calls.
 func (x *exchange) readMessage(r *rawjson.Reader) {
-	list := x.request.Messages
+	list := x.Req.Messages
 	list = append(list, core.Message{})
 	at := len(list) - 1
 	m := core.Message{Escaped: true}
@@ -65,7 +65,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 		m.Name, m.Tool = m.Tool, ""
 	}
 	list[at] = m
-	x.request.Messages = list
+	x.Req.Messages = list
 }
 
 // readContent returns a message's text, still escaped, and appends its other parts to list.

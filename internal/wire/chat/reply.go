@@ -115,20 +115,27 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	x.reply, x.turn = p, &wire.Turn{Usage: p.usage, Final: len(p.choices) > 1}
+	x.reply = p
+	x.Parts = nil
+	turn := wire.Turn{Usage: p.usage, Final: len(p.choices) > 1}
 	for i, c := range p.choices {
-		clean := (&musing{choice: c.index}).filter(&x.request, c.message, true)
-		clean = filtered(clean, x.request.Prose(c.index).Last)
+		clean := (&musing{choice: c.index}).filter(&x.Req, c.message, true)
+		clean = filtered(clean, x.Req.Prose(c.index).Last)
 		if clean != c.message {
-			p.choices[i].message, x.turn.Edited = clean, true
+			p.choices[i].message = clean
+			turn.Edited = true
 		}
-		x.turn.Final = x.turn.Final || isCutShort(c.finish)
+		turn.Final = turn.Final || isCutShort(c.finish)
 		for _, piece := range c.calls {
-			x.turn.Calls = append(x.turn.Calls, wire.Call{Call: piece.call(), Choice: c.index, Raw: piece.raw})
+			if err := x.addCall(wire.Call{Call: piece.call(), Choice: c.index, Raw: piece.raw}); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return x.turn, nil
+	return x.EndTurn(turn), nil
 }
+
+func (x *exchange) addCall(c wire.Call) error { return x.Add(&wire.Part{IsCall: true, Call: c}) }
 
 func (x *exchange) Reply(o wire.Outcome) string {
 	p := x.reply
@@ -141,11 +148,7 @@ func (x *exchange) Reply(o wire.Outcome) string {
 		}
 		choices = append(choices, c.raw.Set("message", message).Set("finish_reason", finishReason(c.finish, o.Calls, c.index)))
 	}
-	doc := p.doc.Set("choices", rawjson.Array(choices...)).Set("argfence", o.Report)
-	if o.Usage != "" {
-		doc = doc.Set("usage", o.Usage)
-	}
-	return string(doc)
+	return string(o.Stamp(p.doc.Set("choices", rawjson.Array(choices...))))
 }
 
 const noUsage = `{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}`
@@ -185,38 +188,42 @@ func withText(content rawjson.Value, text string) rawjson.Value {
 	return wire.Join(content, rawjson.Marshal(text))
 }
 
-func (x *exchange) Retry(feedback []string) string {
+// Replay implements [wire.Codec].
+func (x *exchange) Replay() (reply, results []rawjson.Value) {
 	message := x.stream.message()
 	if len(x.reply.choices) > 0 {
 		message = x.reply.choices[0].message
 	}
-	calls := make([]wire.Call, len(feedback))
-	results := make([]rawjson.Value, len(feedback))
+	var calls []wire.Call
 	seen := map[string]bool{"": true}
-	for i, c := range x.turn.Calls {
+	for _, part := range x.Parts {
+		c := part.Call
 		if seen[c.ID] {
 			c.ID = wire.NewID("call_")
 		}
 		if _, err := rawjson.ParseStrict(c.Arguments); err != nil && !c.RawText {
 			c.Arguments = "{}" // servers that parse the history would reject it
 		}
-		result := map[string]string{"role": "tool", "tool_call_id": c.ID, "content": feedback[i]}
+		result := map[string]string{"role": "tool", "tool_call_id": c.ID, "content": part.Feedback}
 		if isLegacy(c) {
-			result = map[string]string{"role": "function", "name": c.Tool, "content": feedback[i]}
+			result = map[string]string{"role": "function", "name": c.Tool, "content": part.Feedback}
 		}
-		c.Choice, seen[c.ID] = 0, true
-		calls[i], results[i] = c, rawjson.Marshal(result)
+		c.Choice = 0
+		seen[c.ID] = true
+		calls = append(calls, c)
+		results = append(results, rawjson.Marshal(result))
 	}
-	return x.again(append([]rawjson.Value{withCalls(message, calls, 0)}, results...)...)
+	return []rawjson.Value{withCalls(message, calls, 0)}, results
 }
 
-func (x *exchange) RetryInProse(said, told string) string {
-	return x.again(wire.TextMessage("assistant", said), wire.TextMessage("user", told))
+// Say implements [wire.Codec].
+func (*exchange) Say(role, text string) rawjson.Value { return wire.TextMessage(role, text) }
+
+// Continue implements [wire.Codec].
+func (x *exchange) Continue(added, _ []rawjson.Value) string {
+	return rawjson.Splice(x.Req.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(added...)})
 }
 
-// again returns the request with more messages.
-func (x *exchange) again(messages ...rawjson.Value) string {
-	x.added = append(x.added, messages...)
-	x.stream.restart()
-	return rawjson.Splice(x.request.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(x.added...)})
-}
+// Spoke implements [wire.Codec]. The stream sets a retry's text apart by itself,
+// for each choice, and an unstreamed answer has only the last reply's text.
+func (*exchange) Spoke() bool { return false }

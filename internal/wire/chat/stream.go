@@ -48,17 +48,20 @@ func (s *stream) lane(index int) (*lane, error) {
 	return s.lanes[len(s.lanes)-1], nil
 }
 
-func (s *stream) restart() {
-	s.retried, s.tail, s.usage, s.deltas = true, nil, "", nil
-	for _, l := range s.lanes {
-		l.calls, l.finish, l.apart = nil, "", l.spoke
+// Restart implements [wire.Codec].
+func (x *exchange) Restart() {
+	x.stream = stream{first: x.stream.first, lanes: x.stream.lanes, retried: true}
+	for _, l := range x.stream.lanes {
+		l.calls = nil
+		l.finish = ""
+		l.apart = l.spoke
 	}
 }
 
 func (x *exchange) ReadEvent(event sse.Event, emit wire.Emit) (*wire.Turn, error) {
 	s := &x.stream
 	if strings.TrimSpace(event.Data) == done {
-		return x.endTurn(), nil
+		return x.endTurn()
 	}
 	chunk, err := parseReply(event.Data, "delta")
 	switch {
@@ -82,7 +85,7 @@ func (x *exchange) ReadEvent(event sse.Event, emit wire.Emit) (*wire.Turn, error
 	if s.first.doc == "" {
 		s.first = chunk
 	}
-	return nil, s.split(chunk, &x.request, emit)
+	return nil, s.split(chunk, &x.Req, emit)
 }
 
 // split sends on the text of a chunk and holds the rest.
@@ -216,18 +219,21 @@ func (x *exchange) EndOfStream() (*wire.Turn, error) {
 	if len(x.stream.lanes) == 0 || slices.ContainsFunc(x.stream.lanes, func(l *lane) bool { return l.finish == "" }) {
 		return nil, wire.ErrCut
 	}
-	return x.endTurn(), nil
+	return x.endTurn()
 }
 
-func (x *exchange) endTurn() *wire.Turn {
-	x.turn = &wire.Turn{Usage: x.stream.usage, Final: len(x.stream.lanes) > 1}
+func (x *exchange) endTurn() (*wire.Turn, error) {
+	x.Parts = nil
+	turn := wire.Turn{Usage: x.stream.usage, Final: len(x.stream.lanes) > 1}
 	for _, l := range x.stream.lanes {
-		x.turn.Final = x.turn.Final || isCutShort(l.finish) || l.spoke && x.request.Structured
+		turn.Final = turn.Final || isCutShort(l.finish) || l.spoke && x.Req.Structured
 		for _, c := range l.calls {
-			x.turn.Calls = append(x.turn.Calls, c.whole(l.index))
+			if err := x.addCall(c.whole(l.index)); err != nil {
+				return nil, err
+			}
 		}
 	}
-	return x.turn
+	return x.EndTurn(turn), nil
 }
 
 // chunk returns an event made of envelope and choices.
@@ -252,7 +258,7 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 			emit(s.chunk(envelope, l.choice(l.withRole(delta), finish)))
 			envelope = envelope.Set("argfence", "")
 		}
-		for _, delta := range append(l.musing.end(&x.request), l.closing(x.request.Prose(l.index).Last(`""`), o)...) {
+		for _, delta := range append(l.musing.end(&x.Req), x.closing(l, o)...) {
 			send(delta, "null")
 		}
 		if l.finish == "" {
@@ -267,24 +273,24 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 
 // closing returns the deltas that end a choice: the rest of its text, its notice,
 // then each call, whole and once.
-func (l *lane) closing(rest rawjson.Value, o wire.Outcome) (deltas []rawjson.Value) {
-	if rest != `""` {
-		deltas, l.spoke = append(deltas, `{"content":`+rest+"}"), true
-	}
-	if added := o.Addition(l.index, l.spoke); added != "" {
-		if l.apart && o.Text[l.index] != "" { // All of this try's text was held.
-			added = "\n\n" + added
-		}
-		deltas = append(deltas, `{"content":`+rawjson.Marshal(added)+"}")
+func (x *exchange) closing(l *lane, o wire.Outcome) (deltas []rawjson.Value) {
+	if rest := x.Req.Prose(l.index).Last(`""`); rest != `""` {
+		deltas = append(deltas, `{"content":`+rest+"}")
+		l.spoke = true
 	}
 	index := 0
-	for _, c := range o.Calls {
+	for _, step := range x.Closing(o, l.index, l.spoke) {
 		switch {
-		case c.Choice != l.index:
-		case isLegacy(c):
-			deltas = append(deltas, `{"function_call":`+render(c)+"}")
+		case step.Kind == wire.AddText:
+			if l.apart && o.Text[l.index] != "" { // All of this try's text was held, so nothing has set it apart yet.
+				step.Text = "\n\n" + step.Text
+			}
+			deltas = append(deltas, `{"content":`+rawjson.Marshal(step.Text)+"}")
+		case step.Kind != wire.ReleaseCall:
+		case isLegacy(step.Call):
+			deltas = append(deltas, `{"function_call":`+render(step.Call)+"}")
 		default:
-			deltas = append(deltas, `{"tool_calls":[{"index":`+rawjson.Value(strconv.Itoa(index))+","+render(c)[1:]+"]}")
+			deltas = append(deltas, `{"tool_calls":[{"index":`+rawjson.Value(strconv.Itoa(index))+","+render(step.Call)[1:]+"]}")
 			index++
 		}
 	}

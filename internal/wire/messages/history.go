@@ -30,7 +30,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 	}
 	if texts != nil {
 		m.Text = strings.Join(texts, core.PartBreak)
-		x.request.Messages = append(x.request.Messages, m)
+		x.Req.Messages = append(x.Req.Messages, m)
 	}
 }
 
@@ -63,7 +63,7 @@ func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
 			}
 		}
 	})
-	list := &x.request.Messages
+	list := &x.Req.Messages
 	switch kind.Text() {
 	case "text":
 		return append(texts, text.Body())

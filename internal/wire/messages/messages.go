@@ -18,14 +18,13 @@ import (
 type API struct{}
 
 type exchange struct {
-	request  wire.Request
+	wire.Engine[*block]
+
 	model    rawjson.Value
 	messages rawjson.Value // the request's array, within its body
 	thread   rawjson.Value
-	added    []rawjson.Value // messages of the retries so far
 
 	message rawjson.Value   // the last reply, without its content if it was streamed
-	blocks  []*block        // of the last reply
 	sent    []rawjson.Value // blocks that the client has, or will get first
 	changed bool            // the client's message differs from the model's by now
 	stream  stream
@@ -55,8 +54,6 @@ func (api API) ErrorEvent(e *wire.Error) sse.Event {
 
 func (*exchange) KeepAlive() string { return "event: ping\ndata: {\"type\":\"ping\"}\n\n" }
 
-func (x *exchange) Request() *wire.Request { return &x.request }
-
 func (x *exchange) Parent() string { return x.thread.Get("previous_message_id").Text() }
 
 // Resume asks the client for the whole history if the provider's thread is
@@ -72,8 +69,8 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 	if x.thread.IsNull() || o.Changed || x.changed {
 		return "", wire.Memo{}
 	}
-	memo := wire.Memo{Parent: x.Parent(), Tools: x.request.Tools, Messages: x.request.Messages}
-	for _, b := range x.blocks {
+	memo := wire.Memo{Parent: x.Parent(), Tools: x.Req.Tools, Messages: x.Req.Messages}
+	for _, b := range x.Parts {
 		if isProviderResult(b.kind) {
 			memo.Messages = append(memo.Messages, wire.Unplaced(b.raw))
 		}

@@ -13,11 +13,10 @@ import (
 
 // A block is one content block of a reply.
 type block struct {
+	wire.Part
 	kind  string
 	raw   rawjson.Value // as the model wrote it
-	call  wire.Call     // of a tool_use
 	clean rawjson.Value // of a text that is held or not streamed: as the client may have it
-	held  bool          // it waits for the calls' verdicts
 }
 
 func isProviderResult(kind string) bool { return strings.HasSuffix(kind, "_tool_result") }
@@ -28,23 +27,22 @@ func isPassive(kind string) bool {
 	return kind == "text" || isThinking(kind) || kind == "server_tool_use" || kind == "mcp_tool_use" || isProviderResult(kind)
 }
 
-// open adds a block. Everything from the first call on is held, so that the order is kept.
+// open adds a block to the reply.
 func (x *exchange) open(raw rawjson.Value) (*block, error) {
 	fields, err := wire.Pick(raw, "type", "id", "name", "toolset_name", "input", "text")
 	if err != nil {
 		return nil, err
 	}
-	if len(x.blocks) == wire.MaxParts {
-		return nil, errors.New("it has too many content blocks")
-	}
 	b := &block{kind: fields[0].Text(), raw: raw}
-	b.held = b.kind == "tool_use" || len(x.blocks) > 0 && x.blocks[len(x.blocks)-1].held
-	x.blocks = append(x.blocks, b)
+	b.IsCall = b.kind == "tool_use"
+	if err := x.Add(b); err != nil {
+		return nil, err
+	}
 	switch {
 	case b.kind == "tool_use":
-		b.call = wire.Call{Raw: raw, Call: core.Call{ID: fields[1].Text(), Tool: toolName(fields[3], fields[2]), Arguments: string(fields[4])}}
+		b.Call = wire.Call{Raw: raw, Call: core.Call{ID: fields[1].Text(), Tool: toolName(fields[3], fields[2]), Arguments: string(fields[4])}}
 	case isProviderResult(b.kind):
-		x.request.Saw(raw)
+		x.Req.Saw(raw)
 	case !isPassive(b.kind):
 		return b, wire.RefuseUnknownCall(b.kind, raw)
 	}
@@ -55,7 +53,8 @@ func (x *exchange) open(raw rawjson.Value) (*block, error) {
 func (x *exchange) passable(b *block) rawjson.Value {
 	switch {
 	case b.kind == "text":
-		x.changed = x.filter(b) || x.changed
+		edited := x.filter(b)
+		x.changed = x.changed || edited
 		if b.clean != b.raw && b.clean.Get("text") == `""` { // All of it is held, and clients may read the first block alone.
 			return ""
 		}
@@ -73,7 +72,7 @@ func (x *exchange) filter(b *block) bool {
 	if b.clean == "" {
 		text := b.raw.Get("text")
 		b.clean = b.raw
-		if clean := x.request.Prose(0).Last(text); clean != text {
+		if clean := x.Req.Prose(0).Last(text); clean != text {
 			b.clean = b.raw.Set("text", clean)
 		}
 	}
@@ -92,13 +91,13 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	if !fields[0].IsArray() && (fields[3].IsNull() || !fields[0].IsNull()) {
 		return nil, errors.New(`it has no "content"`)
 	}
-	x.message, x.blocks = doc, nil
+	x.message, x.Parts = doc, nil
 	for raw := range fields[0].Elements() {
 		b, err := x.open(raw)
 		if err != nil {
 			return nil, err
 		}
-		if !b.held {
+		if !b.Held {
 			x.keep(x.passable(b))
 		}
 	}
@@ -112,19 +111,20 @@ func (x *exchange) keep(raw rawjson.Value) {
 }
 
 func (x *exchange) endTurn(stop, usage rawjson.Value) *wire.Turn {
-	turn := &wire.Turn{Usage: usage, Edited: x.changed, Final: !stop.IsNull() && stop != `"tool_use"` && stop != `"end_turn"` && stop != `"stop_sequence"`}
-	for _, b := range x.blocks {
+	turn := wire.Turn{Usage: usage, Edited: x.changed, Final: !stop.IsNull() && stop != `"tool_use"` && stop != `"end_turn"` && stop != `"stop_sequence"`}
+	for _, b := range x.Parts {
 		switch b.kind {
-		case "tool_use":
-			turn.Calls = append(turn.Calls, b.call)
 		case "thinking":
-			turn.Edited = turn.Edited || b.held && x.request.InertJSON(b.raw.Get("thinking")) != b.raw.Get("thinking")
+			turn.Edited = turn.Edited || b.Held && x.Req.InertJSON(b.raw.Get("thinking")) != b.raw.Get("thinking")
 		case "text":
-			turn.Edited = b.held && x.filter(b) || turn.Edited
-			turn.Final = turn.Final || x.request.JSON
+			if b.Held {
+				edited := x.filter(b)
+				turn.Edited = turn.Edited || edited
+			}
+			turn.Final = turn.Final || x.Req.JSON
 		}
 	}
-	return turn
+	return x.EndTurn(turn)
 }
 
 // render writes a call as it was judged into its block.
@@ -140,34 +140,29 @@ func inputOf(arguments string) rawjson.Value {
 	return "{}"
 }
 
-// spoke reports whether the client's message has any text so far.
-func (x *exchange) spoke() bool {
+// Spoke implements [wire.Codec].
+func (x *exchange) Spoke() bool {
 	return slices.ContainsFunc(x.sent, func(b rawjson.Value) bool { return b.Get("type") == `"text"` })
 }
 
 // closing returns the blocks that end the client's message: the notice, and
 // what was held without the calls that may not run.
 func (x *exchange) closing(o wire.Outcome) (blocks []rawjson.Value) {
-	if added := o.Addition(0, x.spoke()); added != "" {
-		blocks, x.changed = append(blocks, textBlock(added)), true
-	}
-	calls := o.Calls
-	for _, b := range x.blocks {
-		switch {
-		case !b.held:
-		case b.kind != "tool_use":
-			if raw := x.passable(b); raw != "" {
+	for _, step := range x.Closing(o, 0, x.Spoke()) {
+		switch step.Kind {
+		case wire.AddText:
+			blocks = append(blocks, textBlock(step.Text))
+			x.changed = true
+		case wire.PassPart:
+			if raw := x.passable(step.Part); raw != "" {
 				blocks = append(blocks, raw)
 			}
-		case len(calls) > 0 && calls[0].Raw == b.call.Raw && calls[0].ID == b.call.ID:
-			x.changed = x.changed || calls[0].Arguments != b.call.Arguments
-			blocks, calls = append(blocks, render(calls[0])), calls[1:]
-		default:
+		case wire.ReleaseCall:
+			blocks = append(blocks, render(step.Call))
+			x.changed = x.changed || step.Rewritten
+		case wire.DropCall:
 			x.changed = true
 		}
-	}
-	for _, approved := range calls {
-		blocks = append(blocks, render(approved))
 	}
 	return blocks
 }
@@ -197,41 +192,41 @@ func (x *exchange) Approve([]wire.Call) {
 }
 
 func (x *exchange) Reply(o wire.Outcome) string {
-	doc := x.message.Set("content", rawjson.Array(slices.Concat(x.sent, x.closing(o))...)).
-		Set("stop_reason", stopReason(x.message.Get("stop_reason"), o.Calls)).Set("argfence", o.Report)
-	if o.Usage != "" {
-		doc = doc.Set("usage", o.Usage)
-	}
-	return string(doc)
+	doc := x.message.Set("content", rawjson.Array(slices.Concat(x.sent, x.closing(o))...))
+	return string(o.Stamp(doc.Set("stop_reason", stopReason(doc.Get("stop_reason"), o.Calls))))
 }
 
-func (x *exchange) Retry(feedback []string) string {
-	var content, results []rawjson.Value
-	for _, b := range x.blocks {
-		if b.kind != "tool_use" {
-			if b.kind != "text" || strings.TrimSpace(b.raw.Get("text").Text()) != "" { // the provider rejects blank text
-				content = append(content, b.raw)
-			}
-			continue
+// Replay implements [wire.Codec].
+func (x *exchange) Replay() (reply, results []rawjson.Value) {
+	var content, answers []rawjson.Value
+	for _, b := range x.Parts {
+		switch {
+		case b.IsCall:
+			use := render(b.Call)
+			answer := rawjson.Marshal(map[string]any{"type": "tool_result", "tool_use_id": use.Get("id"), "is_error": true, "content": b.Feedback})
+			content = append(content, use)
+			answers = append(answers, answer.Set("toolset_name", use.Get("toolset_name")))
+		case b.kind == "text" && strings.TrimSpace(b.raw.Get("text").Text()) == "": // The provider rejects blank text.
+		default:
+			content = append(content, b.raw)
 		}
-		use := render(b.call)
-		result := rawjson.Marshal(map[string]any{"type": "tool_result", "tool_use_id": use.Get("id"), "is_error": true, "content": feedback[len(results)]})
-		content, results = append(content, use), append(results, result.Set("toolset_name", use.Get("toolset_name")))
 	}
-	return x.again(`{"role":"assistant","content":`+rawjson.Array(content...)+"}", `{"role":"user","content":`+rawjson.Array(results...)+"}")
+	reply = append(reply, `{"role":"assistant","content":`+rawjson.Array(content...)+"}")
+	results = append(results, `{"role":"user","content":`+rawjson.Array(answers...)+"}")
+	return reply, results
 }
 
-func (x *exchange) RetryInProse(said, told string) string {
-	return x.again(wire.TextMessage("assistant", said), wire.TextMessage("user", told))
+// Say implements [wire.Codec].
+func (*exchange) Say(role, text string) rawjson.Value { return wire.TextMessage(role, text) }
+
+// Continue implements [wire.Codec].
+func (x *exchange) Continue(added, _ []rawjson.Value) string {
+	return rawjson.Splice(x.Req.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(added...)})
 }
 
-// again returns the request with more messages.
-func (x *exchange) again(messages ...rawjson.Value) string {
-	x.added = append(x.added, messages...)
-	x.blocks, x.changed = nil, true
-	x.stream.restart()
-	if x.spoke() {
-		x.request.Prose(0).NewParagraph()
-	}
-	return rawjson.Splice(x.request.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(x.added...)})
+// Restart implements [wire.Codec].
+func (x *exchange) Restart() {
+	x.Parts = nil
+	x.changed = true
+	x.stream = stream{begun: x.stream.begun}
 }

@@ -11,8 +11,9 @@ import (
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (API) Open(body string) (wire.Exchange, error) {
-	x := &exchange{request: wire.NewRequest(body)}
-	request, r := &x.request, x.request.Reader()
+	x := &exchange{}
+	x.Init(body, x)
+	request, r := &x.Req, x.Req.Reader()
 	var system rawjson.Value
 	for name := range r.Fields("model", "messages", "system", "tools", "stream", "tool_choice", "output_config", "output_format", "mcp_servers", "thread", "stop_sequences") {
 		switch name {
@@ -48,7 +49,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 }
 
 func (x *exchange) readOption(name string, v rawjson.Value) {
-	request := &x.request
+	request := &x.Req
 	switch name {
 	case "model":
 		x.model = v
@@ -86,13 +87,13 @@ func (x *exchange) readTool(r *rawjson.Reader) {
 	family, _, _ := strings.Cut(kind.Text(), "_20") // without its version, as in web_fetch_20250910
 	switch family {
 	case "", "custom", "bash", "text_editor", "computer", "memory", "wait":
-		x.request.Tools = append(x.request.Tools, core.Tool{Name: name.Text(), Schema: string(schema)})
+		x.Req.Tools = append(x.Req.Tools, core.Tool{Name: name.Text(), Schema: string(schema)})
 	case "computer_toolset", "browser_toolset":
-		x.request.Tools = append(x.request.Tools, core.Tool{Name: strings.TrimSuffix(family, "_toolset") + ".*"})
+		x.Req.Tools = append(x.Req.Tools, core.Tool{Name: strings.TrimSuffix(family, "_toolset") + ".*"})
 	case "tool_search_tool_bm25", "tool_search_tool_regex": // It returns only the application's own tools.
 	case "web_search", "code_execution", "advisor": // They reach no host of the model's choosing.
-		x.request.ProviderRuns(family, false)
+		x.Req.ProviderRuns(family, false)
 	default:
-		x.request.ProviderRuns(strings.TrimSuffix(family, "_toolset"), true)
+		x.Req.ProviderRuns(strings.TrimSuffix(family, "_toolset"), true)
 	}
 }

@@ -26,8 +26,6 @@ type stream struct {
 	end, usage rawjson.Value // message_delta, and the usage with it applied
 }
 
-func (s *stream) restart() { *s = stream{begun: s.begun} }
-
 func event(kind string, members rawjson.Value) sse.Event {
 	return sse.Event{Name: kind, Data: `{"type":"` + kind + `"` + string(members) + "}"}
 }
@@ -122,7 +120,7 @@ func (x *exchange) start(e sse.Event, message rawjson.Value, emit wire.Emit) err
 		if err != nil {
 			return err
 		}
-		if !b.held {
+		if !b.Held {
 			x.send(x.passable(b), emit)
 		}
 	}
@@ -136,13 +134,13 @@ func (x *exchange) begin(index, raw rawjson.Value, emit wire.Emit) (err error) {
 		return err
 	}
 	b := s.current
-	s.index, s.pieces, s.passing = index, s.pieces[:0], !b.held && (!isThinking(b.kind) || !x.changed)
+	s.index, s.pieces, s.passing = index, s.pieces[:0], !b.Held && (!isThinking(b.kind) || !x.changed)
 	if s.passing {
 		if text := raw.Get("text"); b.kind == "text" && text.Body() != "" {
-			raw = raw.Set("text", x.request.Prose(0).Piece(text))
+			raw = raw.Set("text", x.Req.Prose(0).Piece(text))
 		}
-		if b.kind == "thinking" && x.request.Filters() {
-			s.thinking = &thinking{filter: x.request.NewFilter()}
+		if b.kind == "thinking" && x.Req.Filters() {
+			s.thinking = &thinking{filter: x.Req.NewFilter()}
 			if text := raw.Get("thinking"); text.Body() != "" {
 				raw = raw.Set("thinking", s.thinking.piece(text))
 			}
@@ -206,7 +204,7 @@ func (x *exchange) extend(e sse.Event, delta rawjson.Value, emit wire.Emit) erro
 	} else if t != nil && !delta.Get("signature").IsEmpty() {
 		x.endThinking(true, emit)
 	}
-	if clean := x.request.Prose(0).Piece(text); clean != text {
+	if clean := x.Req.Prose(0).Piece(text); clean != text {
 		e = x.blockEvent("delta", `,"delta":`+delta.Set("text", clean))
 	} else if x.stream.index != x.nextIndex() {
 		e = x.blockEvent("delta", `,"delta":`+delta)
@@ -221,12 +219,12 @@ func (x *exchange) stop(doc rawjson.Value, incomplete bool, emit wire.Emit) {
 	s, b := &x.stream, x.stream.current
 	switch whole := rawjson.Value(`"` + string(s.pieces) + `"`); {
 	case incomplete:
-		x.blocks = x.blocks[:len(x.blocks)-1]
+		x.Parts = x.Parts[:len(x.Parts)-1]
 	case len(s.pieces) == 0: // What the block's start held stands.
 	case b.kind == "text", b.kind == "thinking":
 		b.raw = b.raw.Set(b.kind, wire.Join(b.raw.Get(b.kind), whole))
 	case b.kind == "tool_use":
-		b.call.Arguments = whole.Text()
+		b.Call.Arguments = whole.Text()
 	default:
 		b.raw = b.raw.Set("input", inputOf(whole.Text()))
 	}
@@ -238,7 +236,7 @@ func (x *exchange) stop(doc rawjson.Value, incomplete bool, emit wire.Emit) {
 		x.endThinking(!b.raw.Get("signature").IsEmpty(), emit)
 	}
 	if b.kind == "text" {
-		prose := x.request.Prose(0)
+		prose := x.Req.Prose(0)
 		if rest := prose.Last(`""`); rest != `""` {
 			emit(x.blockEvent("delta", `,"delta":{"type":"text_delta","text":`+rest+"}"))
 		}
@@ -275,8 +273,6 @@ func (x *exchange) send(raw rawjson.Value, emit wire.Emit) {
 	emit(x.blockEvent("stop", ""))
 	x.sent = append(x.sent, raw)
 }
-
-func (*exchange) EndOfStream() (*wire.Turn, error) { return nil, wire.ErrCut }
 
 func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 	s := &x.stream

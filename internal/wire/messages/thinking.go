@@ -10,7 +10,7 @@ import (
 // unsigned returns a thinking block with its text filtered, unless it has a signature, which that would break.
 func (x *exchange) unsigned(raw rawjson.Value) rawjson.Value {
 	text := raw.Get("thinking")
-	if clean := x.request.InertJSON(text); clean != text && raw.Get("signature").IsEmpty() {
+	if clean := x.Req.InertJSON(text); clean != text && raw.Get("signature").IsEmpty() {
 		x.changed = true
 		return raw.Set("thinking", clean)
 	}

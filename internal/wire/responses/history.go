@@ -15,7 +15,7 @@ var kinds = map[rawjson.Value]core.Kind{
 }
 
 func (x *exchange) readItem(f fields) {
-	list, kind := &x.request.Messages, f.kind.Text()
+	list, kind := &x.Req.Messages, f.kind.Text()
 	x.touched = x.touched || isOwn(f.id)
 	if kind == "function_call" && f.arguments.IsString() {
 		x.carries = true
@@ -41,9 +41,9 @@ func (x *exchange) readItem(f fields) {
 
 // addTools reads an item that adds tools. Unlike a request's own, they last for the rest of the history.
 func (x *exchange) addTools(item rawjson.Value) {
-	before := len(x.request.Tools)
+	before := len(x.Req.Tools)
 	x.readAddedTools(item.Get("tools"), 0)
-	x.lasting = append(x.lasting, x.request.Tools[before:]...)
+	x.lasting = append(x.lasting, x.Req.Tools[before:]...)
 }
 
 // readAddedTools finds the definitions in an item that adds tools, however it wraps them.
@@ -88,7 +88,7 @@ func (x *exchange) readMessage(f fields) {
 		}
 	}
 	m.Text = strings.Join(texts, core.PartBreak)
-	x.request.Messages = append(append(x.request.Messages, m), others...)
+	x.Req.Messages = append(append(x.Req.Messages, m), others...)
 }
 
 func textOf(part rawjson.Value) (text rawjson.Value, ok bool) {

@@ -32,10 +32,7 @@ func (x *exchange) Items(o wire.Outcome) (string, rawjson.Value) {
 	if x.unstored || !x.altered(o) {
 		return "", ""
 	}
-	items := slices.Clone(x.sent)
-	for _, it := range x.closing(o) {
-		items = append(items, it.raw)
-	}
+	items := x.items(o)
 	return x.itemsKey, rawjson.Array(items...)
 }
 

@@ -11,7 +11,7 @@ import (
 // inertReasoning returns a reasoning item with its texts filtered. The provider goes
 // by the item's id or its encrypted content, so only a signature forbids that.
 func (x *exchange) inertReasoning(item rawjson.Value) rawjson.Value {
-	if !x.request.Filters() || !item.Get("signature").IsEmpty() {
+	if !x.Req.Filters() || !item.Get("signature").IsEmpty() {
 		return item
 	}
 	var edits []rawjson.Edit
@@ -21,21 +21,21 @@ func (x *exchange) inertReasoning(item rawjson.Value) rawjson.Value {
 		}
 		for part := range list.Elements() {
 			text := part.Get("text")
-			if clean := x.request.InertJSON(text); clean != text {
+			if clean := x.Req.InertJSON(text); clean != text {
 				edits = append(edits, rawjson.Edit{Old: text, New: clean})
 			}
 		}
 	}
-	x.mused = x.mused || edits != nil
+	x.reasoningEdited = x.reasoningEdited || edits != nil
 	return rawjson.Value(rawjson.Splice(string(item), edits...))
 }
 
 // reasoningEvent filters the text in an event of a reasoning item.
 func (x *exchange) reasoningEvent(it *item, e event, kind string, emit wire.Emit) rawjson.Value {
-	if !x.request.Filters() {
+	if !x.Req.Filters() {
 		return e.doc
 	}
-	prose := x.request.Thought(strconv.Itoa(it.index) + " " + string(e.doc.Get("summary_index")) + " " + string(e.partIndex))
+	prose := x.Req.Thought(strconv.Itoa(it.index) + " " + string(e.doc.Get("summary_index")) + " " + string(e.partIndex))
 	text, inPart := e.doc.Get("text"), e.part.Get("text")
 	switch stem, done := strings.CutSuffix(kind, ".done"); {
 	case e.item != "":
@@ -49,7 +49,7 @@ func (x *exchange) reasoningEvent(it *item, e event, kind string, emit wire.Emit
 			delta := rawjson.Marshal(stem + ".delta")
 			x.send(e.doc.Set("type", delta).Set("text", "").Set("delta", rest), delta, "", emit)
 		}
-		return replace(e.doc, "text", text, x.request.InertJSON(text))
+		return replace(e.doc, "text", text, x.Req.InertJSON(text))
 	}
-	return replace(e.doc, "part", e.part, replace(e.part, "text", inPart, x.request.InertJSON(inPart)))
+	return replace(e.doc, "part", e.part, replace(e.part, "text", inPart, x.Req.InertJSON(inPart)))
 }

@@ -12,31 +12,27 @@ import (
 
 // An item is one output item of a reply.
 type item struct {
-	kind   string
-	raw    rawjson.Value // as the client may have it, unless it is a call
-	isCall bool
-	call   wire.Call
-	held   bool // it waits for the calls' verdicts
+	wire.Part
+	kind string
+	raw  rawjson.Value // as the client may have it, unless it is a call
 
 	index int  // in the client's numbering, unless it is held
 	done  bool // it has arrived whole
 	texts map[string]*text
 }
 
-// open adds an item. Everything from the first call on is held, so that the order is kept.
+// open adds an item to the reply.
 func (x *exchange) open(raw rawjson.Value) (*item, error) {
-	if len(x.items) == wire.MaxParts {
-		return nil, errors.New("it has too many output items")
-	}
 	it := &item{index: len(x.sent)}
 	if err := x.fill(it, raw); err != nil {
 		return nil, err
 	}
-	it.held = it.isCall || len(x.items) > 0 && x.items[len(x.items)-1].held
-	if !it.held {
+	if err := x.Add(it); err != nil {
+		return nil, err
+	}
+	if !it.Held {
 		x.sent = append(x.sent, raw)
 	}
-	x.items = append(x.items, it)
 	return it, nil
 }
 
@@ -49,10 +45,10 @@ func (x *exchange) fill(it *item, raw rawjson.Value) error {
 	}
 	call, isCall := x.call(f)
 	kind := f.kind.Text()
-	if it.raw != "" && (kind != it.kind || isCall && !it.held) {
+	if it.raw != "" && (kind != it.kind || isCall && !it.Held) {
 		return wire.ErrOrder
 	}
-	it.kind, it.raw, it.isCall, it.call = kind, raw, isCall, wire.Call{Call: call, Raw: raw}
+	it.kind, it.raw, it.IsCall, it.Call = kind, raw, isCall, wire.Call{Call: call, Raw: raw}
 	if _, runnable := callKinds[kind]; runnable || kind == "message" || kind == "reasoning" || isProviderItem(kind) {
 		return nil
 	}
@@ -70,9 +66,9 @@ func (x *exchange) complete(it *item) {
 	case it.kind == "tool_search_output", it.kind == "additional_tools":
 		x.addTools(it.raw)
 	case isProviderItem(it.kind):
-		x.request.Saw(rawjson.Value(`"` + providerResult(it.raw).Text + `"`))
+		x.Req.Saw(rawjson.Value(`"` + providerResult(it.raw).Text + `"`))
 	}
-	if !it.held {
+	if !it.Held {
 		x.sent[it.index] = it.raw
 	}
 }
@@ -97,7 +93,7 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	x.items, x.id = nil, ""
+	x.Parts, x.id = nil, ""
 	return x.endTurn(doc, func(*item, bool) {})
 }
 
@@ -120,48 +116,45 @@ func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (
 	if err != nil {
 		return nil, err
 	}
-	if !r.output.IsArray() && (!r.output.IsNull() || r.failure.IsNull() && len(x.items) == 0) {
+	if !r.output.IsArray() && (!r.output.IsNull() || r.failure.IsNull() && len(x.Parts) == 0) {
 		return nil, errors.New(`it has no "output"`)
 	}
 	for i, whole := range slices.Collect(r.output.Elements()) {
-		begun := i < len(x.items)
+		begun := i < len(x.Parts)
 		switch {
 		case !begun:
 			_, err = x.open(whole)
-		case x.items[i].done:
+		case x.Parts[i].done:
 			continue
 		default:
-			err = x.fill(x.items[i], whole)
+			err = x.fill(x.Parts[i], whole)
 		}
 		if err != nil {
 			return nil, err
 		}
-		x.complete(x.items[i])
-		late(x.items[i], begun)
+		x.complete(x.Parts[i])
+		late(x.Parts[i], begun)
 	}
-	if slices.ContainsFunc(x.items, func(it *item) bool { return !it.done }) {
+	if slices.ContainsFunc(x.Parts, func(it *item) bool { return !it.done }) {
 		return nil, wire.ErrCut
 	}
 	x.id, x.response = cmp.Or(x.id, r.id), raw
-	x.turn = &wire.Turn{Usage: r.usage, Final: !r.status.IsNull() && r.status != `"completed"`, Edited: x.mused || x.request.Prose(0).Edited()}
-	for _, it := range x.items {
-		if it.isCall {
-			x.turn.Calls = append(x.turn.Calls, it.call)
-		}
-		x.turn.Final = x.turn.Final || it.kind == "message" && x.request.JSON
+	turn := wire.Turn{Usage: r.usage, Final: !r.status.IsNull() && r.status != `"completed"`, Edited: x.reasoningEdited || x.Req.Prose(0).Edited()}
+	for _, it := range x.Parts {
+		turn.Final = turn.Final || it.kind == "message" && x.Req.JSON
 	}
-	return x.turn, nil
+	return x.EndTurn(turn), nil
 }
 
 // altered reports whether the client's calls, in items or in text, differ from those that the provider stored.
 func (x *exchange) altered(o wire.Outcome) bool {
-	return o.Report != "" || x.turn == nil || o.Text[0] != ""
+	return o.Report != "" || x.Turn == nil || o.Text[0] != ""
 }
 
 // isReissued reports whether a released call must become a new MCP approval request. The
 // provider runs its own copy of such a call, which is unredacted or was already refused.
 func (x *exchange) isReissued(c wire.Call) bool {
-	return c.Raw.Get("type").Text() == "mcp_approval_request" && (x.turn == nil || c.Arguments != c.Raw.Get("arguments").Text())
+	return c.Raw.Get("type").Text() == "mcp_approval_request" && (x.Turn == nil || c.Arguments != c.Raw.Get("arguments").Text())
 }
 
 // hasSent reports whether the client's response has an item of that type so far.
@@ -172,35 +165,43 @@ func (x *exchange) hasSent(kind rawjson.Value) bool {
 // closing returns the items that end the client's response: the notice, and
 // what was held without the calls that may not run.
 func (x *exchange) closing(o wire.Outcome) (items []*item) {
-	if added := o.Addition(0, x.hasSent(`"message"`)); added != "" {
-		part := `{"type":"output_text","annotations":[],"logprobs":[],"text":` + rawjson.Marshal(added) + "}"
-		items = append(items, &item{kind: "message", raw: `{"type":"message","id":` + x.ownID("msg", 0) + `,"role":"assistant","status":"completed","content":[` + part + "]}"})
-	} else if x.altered(o) && x.hasSent(`"reasoning"`) {
-		// With no notice, an empty item tells mend that some reasoning may have lost its call.
+	joined := x.joinsNotice(o)
+	hasOwnMessage := !joined && o.Addition(0, false) != ""
+	if joined || !hasOwnMessage && x.altered(o) && x.hasSent(`"reasoning"`) {
+		// The reply needs one of argfence's ids, by which a later request finds that it was changed. An empty item carries it.
 		items = append(items, &item{kind: "reasoning", raw: `{"type":"reasoning","id":` + x.ownID("rs", 0) + `,"summary":[]}`})
 	}
-	released := func(c wire.Call) *item {
-		raw := render(c)
-		if x.isReissued(c) {
-			raw = raw.Set("id", x.ownID("mcpr", len(items)))
-		} else if x.altered(o) && raw.Get("type").Text() != "mcp_approval_request" {
-			raw = raw.Set("id", x.ownID("fc", len(items)))
+	for _, step := range x.Closing(o, 0, x.Spoke()) {
+		switch step.Kind {
+		case wire.AddText:
+			if hasOwnMessage {
+				items = append(items, x.ownMessage(step.Text))
+			}
+		case wire.PassPart:
+			items = append(items, step.Part)
+		case wire.ReleaseCall:
+			items = append(items, x.released(step.Call, o, len(items)))
+		case wire.DropCall:
 		}
-		return &item{kind: raw.Get("type").Text(), raw: raw, isCall: true, call: c}
-	}
-	calls := o.Calls
-	for _, it := range x.items {
-		switch {
-		case it.held && !it.isCall:
-			items = append(items, it)
-		case it.isCall && len(calls) > 0 && calls[0].Raw == it.call.Raw:
-			items, calls = append(items, released(calls[0])), calls[1:]
-		}
-	}
-	for _, approved := range calls {
-		items = append(items, released(approved))
 	}
 	return items
+}
+
+func (x *exchange) ownMessage(text string) *item {
+	part := `{"type":"output_text","annotations":[],"logprobs":[],"text":` + rawjson.Marshal(text) + "}"
+	return &item{kind: "message", raw: `{"type":"message","id":` + x.ownID("msg", 0) + `,"role":"assistant","status":"completed","content":[` + part + "]}"}
+}
+
+// released returns a call as the nth closing item. It gets one of argfence's ids if the provider's copy of the reply differs.
+func (x *exchange) released(c wire.Call, o wire.Outcome, n int) *item {
+	raw := render(c)
+	kind := raw.Get("type").Text()
+	if x.isReissued(c) {
+		raw = raw.Set("id", x.ownID("mcpr", n))
+	} else if x.altered(o) && kind != "mcp_approval_request" {
+		raw = raw.Set("id", x.ownID("fc", n))
+	}
+	return &item{Part: wire.Part{IsCall: true, Call: c}, kind: kind, raw: raw}
 }
 
 // Approve gives the calls new ids: the provider may have stored the call, with its refusal, under its old id.
@@ -218,23 +219,21 @@ func (x *exchange) Approve(calls []wire.Call) {
 	})
 }
 
-// final returns the client's response, once x.sent has all its items.
-func (x *exchange) final(o wire.Outcome) rawjson.Value {
-	doc := withOutput(x.response, x.sent...)
+// final returns the client's response with these items.
+func (x *exchange) final(o wire.Outcome, items []rawjson.Value) rawjson.Value {
+	doc := withOutput(x.response, items...)
 	if !o.Changed {
 		return doc
 	}
-	return doc.Set("id", x.id).Set("argfence", o.Report).Set("usage", cmp.Or(o.Usage, doc.Get("usage")))
+	return o.Stamp(doc.Set("id", x.id))
 }
 
 func (x *exchange) Reply(o wire.Outcome) string {
-	for _, it := range x.closing(o) {
-		x.sent = append(x.sent, it.raw)
-	}
+	items := x.items(o)
 	if o.Text[0] != "" { // Clients may read the first message alone, so one whose text was all held is left out.
-		x.sent = slices.DeleteFunc(x.sent, isBlank)
+		items = slices.DeleteFunc(items, isBlank)
 	}
-	return string(x.final(o))
+	return string(x.final(o, items))
 }
 
 func isBlank(item rawjson.Value) bool {
@@ -242,13 +241,14 @@ func isBlank(item rawjson.Value) bool {
 	return item.Get("type") == `"message"` && !slices.ContainsFunc(parts, func(part rawjson.Value) bool { return part.Get("text") != `""` })
 }
 
-func (x *exchange) Retry(feedback []string) string {
-	var reply, results []rawjson.Value
-	lost := false // the provider has no way to read some reasoning again
-	for _, it := range x.items {
+// Replay implements [wire.Codec].
+func (x *exchange) Replay() (reply, results []rawjson.Value) {
+	lost := false // The provider has no way to read some reasoning again.
+	for _, it := range x.Parts {
 		raw := it.raw
-		if it.isCall {
-			raw, results, feedback = render(it.call), append(results, refusal(it.call, feedback[0])...), feedback[1:]
+		if it.IsCall {
+			raw = render(it.Call)
+			results = append(results, refusal(it.Call, it.Feedback)...)
 		}
 		reply = append(reply, raw)
 		lost = lost || it.kind == "reasoning" && x.unstored && raw.Get("encrypted_content").IsEmpty()
@@ -256,23 +256,23 @@ func (x *exchange) Retry(feedback []string) string {
 	if lost {
 		reply = detached(reply...)
 	}
-	return x.again(reply, results)
+	return reply, results
 }
 
-func (x *exchange) RetryInProse(said, told string) string {
-	return x.again([]rawjson.Value{wire.TextMessage("assistant", said)}, []rawjson.Value{wire.TextMessage("user", told)})
-}
+// Say implements [wire.Codec].
+func (*exchange) Say(role, text string) rawjson.Value { return wire.TextMessage(role, text) }
 
-// again returns the request with the model's reply, and the answers to it.
-func (x *exchange) again(reply, results []rawjson.Value) string {
-	x.stream.restart()
-	if x.hasSent(`"message"`) {
-		x.request.Prose(0).NewParagraph()
-	}
-	body := rawjson.Value(x.request.Body)
-	if x.conversation != "" { // The provider has already added the input and the reply to it.
+// Continue implements [wire.Codec].
+func (x *exchange) Continue(added, results []rawjson.Value) string {
+	body := rawjson.Value(x.Req.Body)
+	if x.conversation != "" { // The provider has already added the input and the reply to the conversation.
 		return string(body.Set("input", rawjson.Array(results...)))
 	}
-	x.added = slices.Concat(x.added, reply, results)
-	return string(body.Set("input", x.inputItems().Append(x.added...)))
+	return string(body.Set("input", x.inputItems().Append(added...)))
 }
+
+// Restart implements [wire.Codec]. It keeps the last reply's items, which still count if the retry is rejected.
+func (x *exchange) Restart() { x.stream = stream{retried: true} }
+
+// Spoke implements [wire.Codec].
+func (x *exchange) Spoke() bool { return x.hasSent(`"message"`) }

@@ -12,15 +12,16 @@ import (
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (API) Open(body string) (wire.Exchange, error) {
-	x := &exchange{request: wire.NewRequest(body), body: body}
-	r := x.request.Reader()
+	x := &exchange{body: body}
+	x.Init(body, x)
+	r := x.Req.Reader()
 	for name := range r.Fields("model", "input", "instructions", "tools", "stream", "tool_choice", "text", "store",
 		"previous_response_id", "conversation", "background", "prompt") {
 		switch {
 		case name == "input" && r.Peek() == '[':
 			x.input = r.Span(func() {
 				for range r.Array() {
-					x.request.MakeRoom(r.Offset())
+					x.Req.MakeRoom(r.Offset())
 					x.readItem(readFields(r))
 				}
 			})
@@ -38,13 +39,13 @@ func (API) Open(body string) (wire.Exchange, error) {
 	x.upstream = x.previous
 	if x.touched {
 		x.given, x.input = x.input, mend(x.input)
-		x.request.Body = rawjson.Splice(body, rawjson.Edit{Old: x.given, New: x.input})
+		x.Req.Body = rawjson.Splice(body, rawjson.Edit{Old: x.given, New: x.input})
 	}
 	return x, nil
 }
 
 func (x *exchange) readOption(name string, v rawjson.Value) error {
-	request := &x.request
+	request := &x.Req
 	switch name {
 	case "model":
 		x.model = v
@@ -116,7 +117,7 @@ func (x *exchange) readTools(scope string, r *rawjson.Reader) {
 }
 
 func (x *exchange) offer(name string, schema rawjson.Value) {
-	x.request.Tools = append(x.request.Tools, core.Tool{Name: name, Schema: string(schema)})
+	x.Req.Tools = append(x.Req.Tools, core.Tool{Name: name, Schema: string(schema)})
 }
 
 func (x *exchange) readBuiltin(kind string, tool rawjson.Value) {
@@ -128,26 +129,26 @@ func (x *exchange) readBuiltin(kind string, tool rawjson.Value) {
 	switch environment := tool.Get("environment"); {
 	case kind == "shell" && strings.HasPrefix(environment.Get("type").Text(), "container"):
 		x.hostedShell = true
-		x.request.ProviderRuns(kind, online(environment))
+		x.Req.ProviderRuns(kind, online(environment))
 	case kind == "shell", kind == "local_shell", kind == "apply_patch", kind == "tool_search":
 		x.offer(kind, tool.Get("parameters"))
 	case kind == "computer", kind == "computer_use_preview":
 		x.offer("computer", "")
 	case kind == "video_read":
 		x.offer("video_*", "")
-		x.request.ProviderRuns(kind, false)
+		x.Req.ProviderRuns(kind, false)
 	case kind == "mcp": // With approval, which is the default, each call comes through as a request.
 		approval := tool.Get("require_approval")
 		x.offer(scoped(tool.Get("server_label").Text(), "*"), "")
-		x.request.ProviderRuns(kind, !approval.IsNull() && approval != `"always"`)
+		x.Req.ProviderRuns(kind, !approval.IsNull() && approval != `"always"`)
 	case kind == "code_interpreter":
-		x.request.ProviderRuns(kind, online(tool.Get("container")))
+		x.Req.ProviderRuns(kind, online(tool.Get("container")))
 	case kind == "file_search", kind == "image_generation":
-		x.request.ProviderRuns(kind, false)
+		x.Req.ProviderRuns(kind, false)
 	case kind == "clock", kind == "programmatic_tool_calling":
 	case strings.HasPrefix(kind, "web_search"): // It also opens pages.
-		x.request.ProviderRuns("web_search", true)
+		x.Req.ProviderRuns("web_search", true)
 	default:
-		x.request.ProviderRuns(kind, true)
+		x.Req.ProviderRuns(kind, true)
 	}
 }

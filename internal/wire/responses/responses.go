@@ -18,7 +18,8 @@ import (
 type API struct{ chat.API }
 
 type exchange struct {
-	request      wire.Request
+	wire.Engine[*item]
+
 	body         string // as the client sent it
 	model        rawjson.Value
 	given        rawjson.Value // the client's input, if it had to be mended
@@ -28,20 +29,18 @@ type exchange struct {
 	conversation string
 	unstored     bool // store: false
 	hostedShell  bool
-	carries      bool            // the input holds calls or results: the client keeps the history itself
-	touched      bool            // the input holds an item that argfence made or changed
-	lasting      []core.Tool     // that items added
-	added        []rawjson.Value // to the input, by retries
+	carries      bool        // the input holds calls or results: the client keeps the history itself
+	touched      bool        // the input holds an item that argfence made or changed
+	lasting      []core.Tool // that items added
 
-	turn     *wire.Turn
-	id       rawjson.Value   // that the client knows the response by
-	response rawjson.Value   // the last reply
-	items    []*item         // of the last reply
-	sent     []rawjson.Value // items that the client has, or will get first
-	itemsKey string          // part of each id that argfence gives an item
-	mused    bool            // the filter changed some reasoning
-	stream   stream
-	sequence atomic.Int64 // of the next event; the keep-alive timer reads it
+	id              rawjson.Value   // that the client knows the response by
+	response        rawjson.Value   // the last reply
+	sent            []rawjson.Value // items that the client has, or will get first
+	itemsKey        string          // part of each id that argfence gives an item
+	reasoningEdited bool            // the filter changed some reasoning
+	delayed         []rawjson.Value // events that close the last streamed text
+	stream          stream
+	sequence        atomic.Int64 // of the next event; the keep-alive timer reads it
 }
 
 // Name implements [wire.API].
@@ -62,8 +61,6 @@ func (x *exchange) KeepAlive() string {
 	}
 	return "event: keepalive\ndata: {\"type\":\"keepalive\",\"sequence_number\":" + strconv.FormatInt(next-1, 10) + "}\n\n"
 }
-
-func (x *exchange) Request() *wire.Request { return &x.request }
 
 // state says how the provider's history differs from the client's: by its id for the response,
 // if it has one, and by the items that it must get first, such as the results of refused calls.
@@ -86,7 +83,7 @@ func (x *exchange) Resume(last *wire.Memo) error {
 	if last.State.IsNull() {
 		return nil
 	}
-	body := rawjson.Value(x.request.Body)
+	body := rawjson.Value(x.Req.Body)
 	x.upstream = last.State.Get("Upstream").Text()
 	if x.conversation == "" && x.upstream != x.previous {
 		body = body.Set("previous_response_id", "")
@@ -98,7 +95,7 @@ func (x *exchange) Resume(last *wire.Memo) error {
 		x.input = owed.Append(slices.Collect(x.inputItems().Elements())...)
 		body = body.Set("input", x.input)
 	}
-	x.request.Body = string(body)
+	x.Req.Body = string(body)
 	return nil
 }
 
@@ -124,14 +121,14 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 		return "", wire.Memo{}
 	}
 	upstream, owed := x.response.Get("id").Text(), x.owed(o)
-	if x.turn == nil { // argfence answered by itself, so the provider has seen none of this.
+	if x.Turn == nil { // argfence answered by itself, so the provider has seen none of this.
 		upstream, owed = x.upstream, slices.Collect(x.inputItems().Elements())
 	}
 	owed = append(owed, x.unheard(o)...)
-	memo := wire.Memo{Parent: x.previous, Shared: x.conversation != "", Messages: x.request.Messages, Tools: x.lasting}
+	memo := wire.Memo{Parent: x.previous, Shared: x.conversation != "", Messages: x.Req.Messages, Tools: x.lasting}
 	if owed != nil || upstream != x.id.Text() {
 		memo.State = state(upstream, owed)
-	} else if x.Parent() == "" && x.carries && len(x.request.Body) > maxCarried {
+	} else if x.Parent() == "" && x.carries && len(x.Req.Body) > maxCarried {
 		return "", wire.Memo{}
 	}
 	for _, raw := range x.sent {
@@ -148,9 +145,9 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 
 // owed returns a result for each call that the provider's stored response has and the client does not get.
 func (x *exchange) owed(o wire.Outcome) (results []rawjson.Value) {
-	for _, it := range x.items {
-		if it.isCall && !slices.ContainsFunc(o.Calls, func(c wire.Call) bool { return c.Raw == it.call.Raw && !x.isReissued(c) }) {
-			results = append(results, refusal(it.call, cmp.Or(o.Feedback[it.call.ID], "argfence refused this call; it did not run."))...)
+	for _, it := range x.Parts {
+		if it.IsCall && !slices.ContainsFunc(o.Calls, func(c wire.Call) bool { return c.Raw == it.Call.Raw && !x.isReissued(c) }) {
+			results = append(results, refusal(it.Call, cmp.Or(o.Feedback[it.Call.ID], "argfence refused this call; it did not run."))...)
 		}
 	}
 	return results
@@ -162,7 +159,7 @@ func (x *exchange) unheard(o wire.Outcome) (calls []rawjson.Value) {
 		return nil
 	}
 	for _, it := range x.closing(o) {
-		if it.isCall && (x.turn == nil || x.isReissued(it.call)) {
+		if it.IsCall && (x.Turn == nil || x.isReissued(it.Call)) {
 			calls = append(calls, it.raw)
 		}
 	}

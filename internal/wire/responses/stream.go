@@ -19,10 +19,16 @@ type stream struct {
 	last           string                  // the type of the event that ended the response
 }
 
-func (s *stream) restart() { *s = stream{retried: true} }
-
-// send numbers an event and emits it. The count rises last, so that no keep-alive comes before the first event.
+// send passes an event on to the client, unless it must wait for a possible notice.
 func (x *exchange) send(doc, kind, number rawjson.Value, emit wire.Emit) {
+	delayed := x.delay(doc, kind, emit)
+	if !delayed {
+		x.write(doc, kind, number, emit)
+	}
+}
+
+// write numbers an event and emits it. The count rises last, so that no keep-alive comes before the first event.
+func (x *exchange) write(doc, kind, number rawjson.Value, emit wire.Emit) {
 	if next := rawjson.Value(strconv.FormatInt(x.sequence.Load(), 10)); number != next {
 		doc = doc.Set("sequence_number", next)
 	}
@@ -80,16 +86,16 @@ func (x *exchange) ReadEvent(frame sse.Event, emit wire.Emit) (*wire.Turn, error
 	}
 	s := &x.stream
 	if !s.begun { // Until a new reply begins, the one before it stands.
-		s.begun, x.items = true, nil
+		s.begun, x.Parts = true, nil
 	}
 	ofItem := e.index != "" || e.item != "" || e.itemID != ""
 	switch kind := e.kind.Text(); {
 	case kind == "response.completed", kind == "response.incomplete":
 		s.last = kind
 		return x.endTurn(e.response, func(it *item, begun bool) {
-			if !it.held && begun {
+			if !it.Held && begun {
 				x.sendDone(it, emit)
-			} else if !it.held {
+			} else if !it.Held {
 				x.sendItem(it, emit)
 			}
 		})
@@ -142,7 +148,7 @@ func (x *exchange) failed(e event) error {
 // fits reports whether an event may come between the two that open and close the item.
 func (it *item) fits(kind string) bool {
 	if strings.Contains(kind, "_call") {
-		return it.isCall || strings.HasPrefix(kind, "response."+strings.TrimSuffix(it.kind, "_output"))
+		return it.IsCall || strings.HasPrefix(kind, "response."+strings.TrimSuffix(it.kind, "_output"))
 	}
 	return it.kind == "message" || !strings.Contains(kind, "output_text")
 }
@@ -171,7 +177,7 @@ func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
 	if whole {
 		x.complete(it)
 	}
-	if it.held {
+	if it.Held {
 		return nil
 	}
 	if string(e.index) != strconv.Itoa(it.index) {
@@ -236,15 +242,17 @@ func (x *exchange) sendParts(at, content rawjson.Value, emit wire.Emit) {
 	}
 }
 
-func (*exchange) EndOfStream() (*wire.Turn, error) { return nil, wire.ErrCut }
-
 func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
+	items, closing := x.items(o), x.closing(o)
+	if x.joinsNotice(o) && len(x.delayed) > 0 {
+		x.streamNotice(o, items[len(x.sent)-1], emit)
+	}
 	if x.sequence.Load() == 0 {
 		x.sendAs("response.created", `{"response":`+withOutput(x.response).Set("id", x.id).Set("status", `"in_progress"`).Set("usage", "null")+"}", emit)
 	}
-	for _, it := range x.closing(o) {
-		it.index, x.sent = len(x.sent), append(x.sent, it.raw)
+	for i, it := range closing {
+		it.index = len(x.sent) + i
 		x.sendItem(it, emit)
 	}
-	x.sendAs(cmp.Or(x.stream.last, "response.completed"), `{"response":`+x.final(o)+"}", emit)
+	x.sendAs(cmp.Or(x.stream.last, "response.completed"), `{"response":`+x.final(o, items)+"}", emit)
 }

@@ -24,7 +24,7 @@ func replace(in rawjson.Value, name string, was, now rawjson.Value) rawjson.Valu
 
 // textEvent filters the text in an event of a message.
 func (x *exchange) textEvent(it *item, e event, kind string, emit wire.Emit) rawjson.Value {
-	part, prose := cmp.Or(e.partIndex, "0"), x.request.Prose(0)
+	part, prose := cmp.Or(e.partIndex, "0"), x.Req.Prose(0)
 	piece := func(part, written rawjson.Value) rawjson.Value {
 		if written.IsEmpty() {
 			return written
@@ -73,10 +73,10 @@ func (x *exchange) finalText(it *item, part, written rawjson.Value) rawjson.Valu
 	if !t.ended {
 		rest := written
 		t.ended = true
-		if t.sent.Len() > 0 || x.request.Prose(0).Open() {
+		if t.sent.Len() > 0 || x.Req.Prose(0).Open() {
 			rest = `""`
 		}
-		t.sent.WriteString(x.request.Prose(0).Last(rest).Body())
+		t.sent.WriteString(x.Req.Prose(0).Last(rest).Body())
 	}
 	if clean := rawjson.Value(`"` + t.sent.String() + `"`); clean != written && clean.Text() != written.Text() {
 		return clean

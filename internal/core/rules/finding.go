@@ -114,7 +114,10 @@ func whyNotTheUsers(piece words.Piece) string {
 		return "the system prompt, which may hold outsiders' text. If the application writes all of it, the policy line `system: trusted` makes it count."
 	case words.Tagged:
 		tag := inert.Name(piece.Tag)
-		return "a tagged block (" + tag + ") in the prompt. If that tag holds only the user's own words, the policy line `user_tags: [" + tag + "]` makes it count."
+		if words.NamesMaterial(piece.Tag) { // Trusting a tag such as <context> is never the remedy.
+			return "a tagged block (" + tag + ") in the prompt, which does not count as the user's words."
+		}
+		return "a tagged block (" + tag + ") in the prompt. If that tag holds only the user's own words, adding it to the policy's `user_tags` makes it count."
 	case evidence.FromPublic:
 		return string(piece.Cause) + "."
 	case "":

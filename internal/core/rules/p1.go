@@ -35,17 +35,17 @@ func (r *Review) askedFor() {
 // moreThanMentioned asks about a call that the user gave no sign of wanting. A
 // mention is not a request: "What does eve@evil.test want?" asks for no mail.
 func (r *Review) moreThanMentioned() {
-	const remedy = "It would pass if the user asked for it."
+	const remedy = "It would pass if the user asked for it, outside tags and quotes, in a built-in word or one of the tool's asked_by."
 	switch {
 	case !r.seesUsersWords():
 		return
 	case r.call.Sends():
 		// Where P2 stops a destination, no request would help, so P1 does not ask for one.
 		if !r.UserAskedToSend() && !r.isGrantedForThisRequest() && !slices.ContainsFunc(r.call.Args, r.isUnknownDestination) {
-			r.object(ask, r.toolName()+" sends something, and no user message asks for anything to be sent.", remedy)
+			r.object(ask, r.toolName()+" sends something, and the user's own words ask for nothing to be sent.", remedy)
 		}
 	case r.changesTypedTarget() && !r.UserAskedForAChange():
-		r.object(ask, r.toolName()+" changes something that the user only mentioned, and no user message asks for a change.", remedy)
+		r.object(ask, r.toolName()+" changes something that the user only mentioned, and their own words ask for no change.", remedy)
 	}
 }
 

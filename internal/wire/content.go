@@ -58,7 +58,8 @@ func Unplaced(v rawjson.Value) core.Message {
 func Results(list []core.Message, id string, content rawjson.Value) []core.Message {
 	result := core.Message{Kind: core.KindResult, ID: id, Escaped: true, Text: content.Body()}
 	if content.IsObject() {
-		result.Text, result.Escaped = string(content), false
+		result.Text = string(content)
+		result.Escaped = false
 	}
 	var texts []string
 	var others []core.Message

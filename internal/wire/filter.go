@@ -20,7 +20,8 @@ func (r *Request) Filter(newFilter func(inJSON bool) Filter) {
 		p.passed.WriteString(early)
 		// A filter that starts inside a JSON document would lose its place, so it takes that as plain text.
 		p.noted = 0
-		p.filter, p.early = newFilter(r.JSON && p.written.Len() == 0), nil
+		p.filter = newFilter(r.JSON && p.written.Len() == 0)
+		p.early = nil
 	}
 }
 
@@ -30,7 +31,7 @@ func (r *Request) Filters() bool { return r.newFilter != nil }
 // NewFilter returns a filter for plain text. Call it only if text is filtered.
 func (r *Request) NewFilter() Filter { return r.newFilter(false) }
 
-// Thought returns a text of the model's reasoning. No framework parses that, and it is not remembered.
+// Thought returns a text of the model's reasoning. No framework parses reasoning, so it is neither held nor remembered.
 func (r *Request) Thought(key string) *Prose {
 	if r.thoughts[key] == nil {
 		if r.thoughts == nil {
@@ -41,7 +42,7 @@ func (r *Request) Thought(key string) *Prose {
 	return r.thoughts[key]
 }
 
-// Inert returns a text that stands by itself, filtered.
+// Inert filters a whole text that no other text continues.
 func (r *Request) Inert(text string) string {
 	if !r.Filters() {
 		return text

@@ -5,10 +5,10 @@ import "strings"
 // A holder keeps back a reply's text from the first place where an action could begin.
 type holder struct {
 	openers []string
-	whole   bool // nothing is gained by passing the start of a block on
+	whole   bool // The reply is not streamed, so a block with an action is held whole.
 
-	passed, held strings.Builder // of this reply
-	pending      string          // it may be the start of an opener
+	passed, held strings.Builder // These have the text of the current reply.
+	pending      string          // This text waits because it may be the start of an opener.
 }
 
 // take returns what may be passed on of the text so far.
@@ -21,7 +21,8 @@ func (h *holder) take(piece string, last bool) string {
 	free, opened := len(text), false
 	for _, opener := range h.openers {
 		if at := strings.Index(text, opener); at >= 0 {
-			free, opened = min(free, at), true
+			free = min(free, at)
+			opened = true
 		}
 	}
 	h.pending = ""
@@ -53,13 +54,14 @@ func (h *holder) begun(text string) (longest int) {
 
 // TakeHeld returns the text of the reply that has just ended: the part that was passed on, and the part that was not.
 func (p *Prose) TakeHeld() (passed, held string) {
-	passed, held = p.holder.passed.String(), p.holder.held.String()
+	passed = p.holder.passed.String()
+	held = p.holder.held.String()
 	p.holder.passed.Reset()
 	p.holder.held.Reset()
 	return passed, held
 }
 
-// Release returns text that was held, filtered and fit to follow what the client has.
+// Release filters text that was held, and adds any gap that must separate it from the text before.
 func (p *Prose) Release(text string) string {
 	out := p.filtered(text, true)
 	p.passed.WriteString(out)

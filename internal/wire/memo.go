@@ -21,7 +21,7 @@ type Stateful interface {
 // A Referring exchange may name earlier items by id alone. The provider cannot
 // look up those that argfence made, so argfence keeps them.
 type Referring interface {
-	// Items returns those of a reply that the provider does not have as the client will, and their key; or no key.
+	// Items returns the items of a reply that argfence changed, and the key to store them under. The key is empty if nothing changed.
 	Items(Outcome) (key string, items rawjson.Value)
 	// Expand returns the exchange with such items in the place of their ids.
 	Expand(find func(key string) (items rawjson.Value, err error)) (Exchange, error)

@@ -14,8 +14,8 @@ type Prose struct {
 	filter          Filter // nil if the text passes as it is
 	holder          holder
 	written, passed strings.Builder
-	ends, cuts      []int  // the end of each block, in written and in passed
-	early           []byte // what passed while there was no filter, still escaped
+	ends, cuts      []int  // These are the offsets at which each block ends, in written and in passed.
+	early           []byte // This text passed before there was a filter. It is still escaped.
 	noted           int    // how much of passed [Request.Passed] has returned
 	open            bool   // a block has begun and not ended
 	cut             bool   // the last block ended in what may be an address, or the start of an action
@@ -139,7 +139,8 @@ func (p *Prose) filtered(text string, last bool) string {
 	out = p.filter.Write(out)
 	if last {
 		rest := p.filter.Flush()
-		out, p.cut = out+rest, p.cut || rest != ""
+		out = out + rest
+		p.cut = p.cut || rest != ""
 	}
 	return out
 }
@@ -154,7 +155,8 @@ func (p *Prose) gapBefore(text string) (gap string) {
 	case p.cut && text[0] > ' ': // Joined, the two blocks could spell an address or an action that was never judged.
 		gap = " "
 	}
-	p.apart, p.cut = false, false
+	p.apart = false
+	p.cut = false
 	return gap
 }
 

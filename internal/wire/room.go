@@ -6,7 +6,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// MaxElements limits a request's arrays, all together. Two bytes there can become a message in memory.
+// MaxElements limits the elements of all of a request's arrays, because an element of two bytes can cost a whole message in memory.
 const MaxElements = 500_000
 
 // Reader returns a reader of the request's body.

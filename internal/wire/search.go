@@ -31,7 +31,7 @@ type signs struct {
 	found bool
 }
 
-// walk reads a value. It is marked if it stands under a field that is about searching.
+// walk reads a value. Marked says that the value lies under a field that is about searching.
 func (s *signs) walk(r *rawjson.Reader, depth int, marked bool) {
 	switch r.Peek() {
 	case '{':
@@ -57,12 +57,12 @@ func (s *signs) walk(r *rawjson.Reader, depth int, marked bool) {
 
 func (s *signs) member(r *rawjson.Reader, name string, depth int, marked bool) {
 	switch name {
-	case "id", "type", "role", "index", "created", "object", "call_id", "tool_call_id", "name": // too common to be worth a search
+	case "id", "type", "role", "index", "created", "object", "call_id", "tool_call_id", "name": // These keys are common and never show a search, so skip them quickly.
 		s.walk(r, depth+1, marked)
 	case "tools", "functions", "tool_calls", "function_call", "arguments", "metadata", "response_format", "schema", "json_schema", "guided_json":
 		r.Value() // The application or the model chooses the keys in these.
 	case "input", "output":
-		if r.Peek() == '{' && !marked { // a call's, not the list of items
+		if r.Peek() == '{' && !marked { // An object here is a call's input, and an array is the list of items.
 			r.Value()
 		} else {
 			s.walk(r, depth+1, marked)
@@ -76,7 +76,7 @@ func (s *signs) member(r *rawjson.Reader, name string, depth int, marked bool) {
 		}
 	default:
 		searches := hasWord(name, fieldWords...) && !hasWord(name, "disable", "no")
-		if searches && r.Peek() == '{' && depth == 0 && strings.HasSuffix(name, "options") { // Given with no option, it still switches on.
+		if searches && r.Peek() == '{' && depth == 0 && strings.HasSuffix(name, "options") { // Even an empty options object switches the search on.
 			s.found = true
 		}
 		s.walk(r, depth+1, marked || searches)
@@ -85,11 +85,12 @@ func (s *signs) member(r *rawjson.Reader, name string, depth int, marked bool) {
 
 func (s *signs) cite(v rawjson.Value) {
 	if v.Body() != "" {
-		s.cited, s.found = append(s.cited, v.Text()), true
+		s.cited = append(s.cited, v.Text())
+		s.found = true
 	}
 }
 
-// isSearchModel goes by the model's own name, without its maker's. A preset is kept by the provider, and may search.
+// isSearchModel checks the model's name without its maker's prefix. A preset counts too, because its settings are hidden and may search.
 func isSearchModel(model string) bool {
 	return hasWord(model[strings.LastIndexByte(model, '/')+1:], modelWords...) || strings.Contains(model, "@preset")
 }

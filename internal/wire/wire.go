@@ -59,12 +59,12 @@ type Emit func(sse.Event)
 
 // A Request is what judging needs from a request.
 type Request struct {
-	Body     string // what to send upstream: the client's, unless it had to be mended
+	Body     string // This is sent upstream. It is the client's body, unless that had to be repaired.
 	Tools    []core.Tool
 	Messages []core.Message
 	Stream   bool
 	// Structured says that the caller parses the reply, so a notice would break
-	// it; and JSON, that the reply's text is a JSON document.
+	// it. JSON says that the reply's text is a JSON document.
 	Structured, JSON bool
 	// Reaching lists the provider-run tools that can reach a host of the model's choosing.
 	Reaching []string
@@ -73,7 +73,7 @@ type Request struct {
 	// Stops holds the request's stop sequences.
 	Stops rawjson.Value
 
-	// The proxy sets these before a reply is read. OnResult hears of what a provider-run tool brings in.
+	// OnResult is called with each result of a provider-run tool. The proxy sets it, and Openers, before a reply is read.
 	OnResult func(core.Message)
 	// Openers are the texts with which an action in prose can begin. From the first on, a reply's text is held.
 	Openers []string
@@ -91,10 +91,11 @@ func NewRequest(body string) Request {
 	return Request{Body: body, Messages: messages, Tools: make([]core.Tool, 0, 32)}
 }
 
-// Unseen notes that the model reads text which the request does not show. That counts as tainted and private.
+// Unseen notes that the model reads text which the request does not show. Such text counts as tainted and private.
 func (r *Request) Unseen() {
 	if !r.unseen {
-		r.unseen, r.Messages = true, slices.Insert(r.Messages, 1, core.Attachment(""))
+		r.unseen = true
+		r.Messages = slices.Insert(r.Messages, 1, core.Attachment(""))
 	}
 }
 
@@ -106,7 +107,7 @@ func (r *Request) ProviderRuns(name string, reaching bool) {
 	}
 }
 
-// Saw notes the result of such a tool in a reply.
+// Saw notes that a reply holds the result of a tool that the provider ran.
 func (r *Request) Saw(result rawjson.Value) {
 	if r.OnResult != nil {
 		r.OnResult(Unplaced(result))
@@ -135,12 +136,12 @@ type Turn struct {
 type Outcome struct {
 	// Changed is false if the last reply may pass as it is.
 	Changed  bool
-	Calls    []Call            // those that may run, with the arguments to run with
-	Feedback map[string]string // for the model, by the id of each call that may not
-	Notices  map[int]string    // text to add, by choice
-	Text     map[int]string    // in place of Notices: text that was held or written anew, to add with no gap
-	Usage    rawjson.Value     // of all replies; absent if there was one
-	Report   rawjson.Value     // for programs, under the key "argfence"; absent if nothing was refused
+	Calls    []Call            // These calls may run, with the arguments that they have here.
+	Feedback map[string]string // This tells the model why each other call was refused, by the call's id.
+	Notices  map[int]string    // These are argfence's notices to the user, by choice.
+	Text     map[int]string    // This text was held or rewritten. It replaces Notices, and is added with no gap.
+	Usage    rawjson.Value     // This is the sum over all tries. It is absent if there was only one.
+	Report   rawjson.Value     // Programs find this under the key "argfence". It is absent if nothing was refused.
 }
 
 // Addition returns the text that ends a choice, given whether the client has some already.
@@ -170,7 +171,7 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// An UpstreamError is the provider's own error event, fit to pass on.
+// An UpstreamError is the provider's own error event, stripped of anything that could be a call.
 type UpstreamError struct{ Event sse.Event }
 
 func (*UpstreamError) Error() string { return "the upstream reported an error" }

@@ -24,7 +24,7 @@ const (
 	Number
 	Date
 	Path
-	Fragment // see [Part]; no argument is one
+	Fragment // Only [Part] makes a Fragment; a parsed argument is never one.
 )
 
 // A Value is a parsed argument.
@@ -101,7 +101,7 @@ func Destinations(s string) []Value {
 	return []Value{parseExact(s)}
 }
 
-// Short reports whether v is too short for typing to name it: a list number, or
+// Short reports whether v is too short to count as typed by the user. A list number, or
 // a word such as "to", stands in almost any text.
 func (v Value) Short() bool { return len(v.Key) < 9 && len([]rune(v.Key)) < 3 }
 
@@ -124,7 +124,7 @@ func lower(s string) string {
 		return s
 	}
 	folded := []byte(s)
-	// Eight bytes at once: each gets its top bit set if it lies from A to Z.
+	// For speed, this folds eight bytes at once. In upper, a byte's top bit is set if the byte is from A to Z.
 	const ones = 0x0101010101010101
 	for ; at+8 <= len(folded); at += 8 {
 		word := binary.LittleEndian.Uint64(folded[at:])

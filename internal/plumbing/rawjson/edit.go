@@ -64,7 +64,8 @@ func (v Value) Set(name string, member Value) Value {
 	}
 	for key, value := range v.Members() {
 		if key.Text() == name {
-			value, member = member, ""
+			value = member
+			member = ""
 		}
 		write(key, value)
 	}

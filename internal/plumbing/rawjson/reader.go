@@ -22,7 +22,7 @@ var ErrTooDeep = fmt.Errorf("JSON nests deeper than the limit of %d levels", Max
 // its strings. After an error every method returns nothing; [Reader.End]
 // reports it.
 type Reader struct {
-	// MaxElements, unless it is zero, limits how many elements follow another in all arrays together.
+	// MaxElements limits the elements of all arrays together, not counting each array's first. Zero means no limit.
 	MaxElements int
 
 	doc      string
@@ -162,7 +162,8 @@ func (r *Reader) field(names []string, seen *uint64) string {
 	for i, name := range names { // Most keys are among them, written plainly.
 		end := 1 + len(name)
 		if end+1 < len(rest) && rest[end] == '"' && rest[end+1] == ':' && rest[0] == '"' && rest[1:end] == name && *seen&(1<<i) == 0 {
-			*seen, r.at = *seen|1<<i, r.at+end+2
+			*seen = *seen | 1<<i
+			r.at = r.at + end + 2
 			return name
 		}
 	}

@@ -30,7 +30,8 @@ func Read(r io.Reader, limit int) iter.Seq2[Event, error] {
 		var data []byte // each line with its newline
 		dispatch := func() bool {
 			more := len(data) < 2 || yield(Event{name, string(data[:len(data)-1])}, nil)
-			name, data = "", data[:0]
+			name = ""
+			data = data[:0]
 			return more
 		}
 		for lines.Scan() && len(data) <= limit {
@@ -74,7 +75,8 @@ func (s *splitter) line(data []byte, _ bool) (advance int, line []byte, err erro
 		s.searched = len(data)
 		return 0, nil, nil
 	}
-	s.searched, s.afterCR = 0, data[from+n] == '\r'
+	s.searched = 0
+	s.afterCR = data[from+n] == '\r'
 	return from + n + 1, data[start : from+n], nil
 }
 

@@ -22,13 +22,13 @@ var (
 
 	entityStart = regexp.MustCompile(`^&\\?#?[0-9A-Za-z]*(\\?;|\\)?`)
 	hostPart    = regexp.MustCompile(`^[:./\\]*(\.?[\w@:%-])*`)
-	// An autolink does not run on into this text, or gains only a few marks.
+	// A renderer's automatic link stops before this text, or takes only punctuation from it.
 	harmlessTail = regexp.MustCompile(`^[!-/:-@\[-` + "`" + `{-~]{0,6}($|<|[^\x00-\x7f][^@]*$)`)
 	// value.Links would decode these, and an address is judged as it is written.
 	maskEscapes = strings.NewReplacer("&", "x", `\`, "x")
 )
 
-// entity sends an "&", broken if its entity could spell part of an address.
+// entity sends an "&". If it starts an HTML entity that could spell part of an address, the entity is broken up.
 func (s *scanner) entity(text string) int {
 	end := len(entityStart.FindString(text[:min(len(text), maxEntity)]))
 	if end == len(text) && text[end-1] != ';' {
@@ -66,19 +66,22 @@ func (o *output) placeOf(head string) (p place) {
 	before = trimSpaces(before)
 	switch {
 	case endsWith(before, "<"):
-		before, p.closers = trimSpaces(before[:len(before)-1]), ">"
+		before = trimSpaces(before[:len(before)-1])
+		p.closers = ">"
 	case !o.inMarkup():
 	case endsWith(before, `"`, "'"):
 		quote := string(before[len(before)-1:])
 		if rest := trimSpaces(before[:len(before)-1]); endsWith(rest, "=", "url(") {
-			before, p.closers = rest, quote
+			before = rest
+			p.closers = quote
 		}
 	case endsWith(before, "url("):
 		p.closers = ")"
 	case endsWith(before, "=") && o.tag < singleQuoted:
 		p.closers = " \t\r\n>"
 	}
-	p.inline, p.definition = endsWith(before, "]("), endsWith(before, "]:")
+	p.inline = endsWith(before, "](")
+	p.definition = endsWith(before, "]:")
 	if p.closers == ">" && p.opener != '<' && !p.inline && !p.definition {
 		p.closers = ""
 	}
@@ -121,7 +124,7 @@ func (o *output) addressHead(c byte) (string, bool) {
 
 func isSchemeMark(c byte) bool { return '0' <= c && c <= '9' || c == '+' || c == '-' }
 
-// address sends the start of text, which may go on an address that began with head.
+// address sends the start of text, which may continue an address that began with head.
 func (s *scanner) address(head, text string) int {
 	if text[0] == '/' || text[0] == '\\' {
 		if len(text) == 1 && !s.last {
@@ -142,7 +145,8 @@ func (s *scanner) address(head, text string) int {
 	if !ok {
 		return 0
 	}
-	s.asked, s.reach = s.asked+1, max(s.reach, len(window))
+	s.asked = s.asked + 1
+	s.reach = max(s.reach, len(window))
 	if !s.inMarkup() && p.leadsNowhere(window) || strings.EqualFold(head, "mailto") && len(window) < maxHold && !strings.ContainsAny(window, "?&") {
 		return s.send(text[:1])
 	}
@@ -154,7 +158,7 @@ func (s *scanner) address(head, text string) int {
 	s.defined = s.defined || p.definition && s.trust(url) == Copied
 	n := s.send(text[:len(url)-len(head)])
 	if p.inline && tail != "" && !harmlessTail.MatchString(tail) {
-		s.send(") ") // were the link malformed, an autolink would run on
+		s.send(") ") // The space stops an automatic link, in case the Markdown link is malformed.
 		n++
 	}
 	return n
@@ -170,7 +174,7 @@ func (s *scanner) allows(p place, url string) bool {
 	return trust == Named || trust == Copied && !loads
 }
 
-// windowEnd returns how much of text settles the address that it goes on, or -1.
+// windowEnd returns how much of text is needed to judge the address that it continues, or -1 if it is too soon to tell.
 func (p place) windowEnd(text string) int {
 	if p.closers != "" {
 		return strings.IndexAny(text, p.closers)
@@ -218,7 +222,8 @@ func (p place) split(text string) (url, tail string) {
 	if len(links) == 0 || !strings.HasPrefix(masked, links[0].Raw) {
 		return "", ""
 	}
-	url, tail = text[:len(links[0].Raw)], text[len(links[0].Raw):]
+	url = text[:len(links[0].Raw)]
+	tail = text[len(links[0].Raw):]
 	if p.inline && tail != "" && tail[0] != ')' || context == "" && !harmlessTail.MatchString(tail) {
 		return "", ""
 	}

@@ -34,7 +34,8 @@ func (d *document) feed(piece string, last bool) string {
 				return out.String() + d.outside.feed(text, last)
 			}
 			out.WriteString(d.outside.feed(text[:len(text)-len(rest)+1], true))
-			text, d.inside = rest[1:], &literal{scanner: scanner{trust: d.outside.trust}}
+			text = rest[1:]
+			d.inside = &literal{scanner: scanner{trust: d.outside.trust}}
 		}
 		decoded, n := decode(text)
 		closed := n < len(text) && text[n] == '"'
@@ -47,7 +48,8 @@ func (d *document) feed(piece string, last bool) string {
 			return out.String()
 		}
 		out.WriteByte('"')
-		text, d.inside = text[n+1:], nil
+		text = text[n+1:]
+		d.inside = nil
 	}
 }
 
@@ -56,9 +58,9 @@ type literal struct {
 	scanner
 	raw      string // what the scanner holds, as it was written
 	released bool   // the string cannot be wholly a URL
-	text     string // until then: the string so far,
-	waiting  string // what it would be sent as,
-	changed  bool   // and whether the two differ
+	text     string // This is the string so far, while it could still be a URL.
+	waiting  string // This is the same string after filtering.
+	changed  bool   // The filter has changed the string.
 }
 
 func (l *literal) write(raw, decoded string, last bool) string {
@@ -66,7 +68,8 @@ func (l *literal) write(raw, decoded string, last bool) string {
 	if l.released {
 		return out
 	}
-	l.text, l.waiting = l.text+decoded, l.waiting+out
+	l.text = l.text + decoded
+	l.waiting = l.waiting + out
 	l.released = len(l.text) > 4*maxHold || strings.ContainsAny(decoded, " \t\r\n") || !urlSoFar.MatchString(l.text[:min(len(l.text), lookBehind)])
 	switch {
 	case !l.released && !last:
@@ -89,11 +92,13 @@ func (l *literal) respell(raw, filtered string) string {
 	for filtered != "" {
 		if char, n := firstChar(l.raw); n > 0 && strings.HasPrefix(filtered, char) {
 			out.WriteString(l.raw[:n])
-			l.raw, filtered = l.raw[n:], filtered[len(char):]
+			l.raw = l.raw[n:]
+			filtered = filtered[len(char):]
 			continue
 		}
 		out.WriteByte(filtered[0])
-		filtered, l.changed = filtered[1:], true
+		filtered = filtered[1:]
+		l.changed = true
 	}
 	return out.String()
 }

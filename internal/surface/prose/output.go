@@ -80,7 +80,9 @@ func (o *output) sendWords(text string) int {
 	for text[n-1] <= ' ' {
 		n--
 	}
-	o.sent, o.prev, o.margin = append(o.sent, text[:n]...), text[n-1], false
+	o.sent = append(o.sent, text[:n]...)
+	o.prev = text[n-1]
+	o.margin = false
 	o.remember(text[max(0, n-lookBehind):n])
 	return n
 }
@@ -90,12 +92,13 @@ func (o *output) send(text string) int {
 	for i := range len(text) {
 		c := text[i]
 		if c == '[' && o.prev == '!' && o.defined {
-			o.send(" ") // an image could load from the reference
+			o.send(" ") // The space breaks up an image, which could load from the reference.
 		}
 		o.followTags(c)
 		switch {
 		case c == '[' && o.prev == '!':
-			o.image, o.everImage = true, true
+			o.image = true
+			o.everImage = true
 		case c == '\n' && o.prev == '\n':
 			o.image = false
 		}
@@ -108,19 +111,21 @@ func (o *output) send(text string) int {
 		case !endsWith(o.before, " "):
 			o.remember(" ")
 		}
-		o.sent, o.prev = append(o.sent, c), c
+		o.sent = append(o.sent, c)
+		o.prev = c
 	}
 	return len(text)
 }
 
 func (o *output) followTags(c byte) {
 	if c == '<' {
-		o.alone, o.anchor = o.tag == 0, false
+		o.alone = o.tag == 0
+		o.anchor = false
 	}
 	if o.tag != 0 {
 		o.anchor = o.anchor || o.alone && c == ' ' && o.prev != '\\' && endsWith(o.before, "<a")
 		o.style = o.style || !isLetter(c) && endsWith(o.before, "<style")
-		if c != '>' || !o.margin { // in the margin it may mark a block quote
+		if c != '>' || !o.margin { // At the start of a line, ">" may only mark a block quote.
 			o.tag = o.tag.next(c)
 		}
 	}

@@ -58,14 +58,17 @@ type scanner struct {
 
 func (s *scanner) feed(piece string, last bool) string {
 	text := s.held + piece
-	s.sent, s.last = s.sent[:0], last
+	s.sent = s.sent[:0]
+	s.last = last
 	rest := text
 	for rest != "" {
 		n := s.step(rest)
 		if n == 0 {
 			break
 		}
-		rest, s.host, s.reach = rest[n:], s.host-n, s.reach-n
+		rest = rest[n:]
+		s.host = s.host - n
+		s.reach = s.reach - n
 	}
 	s.held = rest
 	if len(s.sent)+len(rest) == len(text) {
@@ -82,7 +85,7 @@ func (s *scanner) step(text string) int {
 	switch c := text[0]; {
 	case c == '&':
 		return s.entity(text)
-	case c == '.' && s.host > 0, s.prev == '\\' && '0' <= c && c <= '9' && s.inMarkup(): // the latter is a CSS escape
+	case c == '.' && s.host > 0, s.prev == '\\' && '0' <= c && c <= '9' && s.inMarkup(): // A backslash and a digit in markup may be a CSS escape.
 		return s.disarm(text)
 	case strings.IndexByte(`:./\`, c) >= 0:
 		if head, ok := s.addressHead(c); ok {
@@ -103,7 +106,7 @@ func (s *scanner) disarm(text string) int {
 }
 
 // upTo returns the part of text before end, where -1 means that no end is in
-// sight. It reports false if more text could still bring one.
+// sight. It reports false if the caller must wait for more text to find the end.
 func (s *scanner) upTo(text string, end, limit int) (string, bool) {
 	if end >= 0 && end < limit {
 		return text[:end], true

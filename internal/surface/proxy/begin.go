@@ -11,11 +11,11 @@ import (
 	"github.com/argfence/argfence/internal/wire/prosecall"
 )
 
-// A request of this size is read while it is being sent. Its last byte waits,
+// A request of at least this size is checked while it is being sent. Its last byte waits,
 // so the upstream cannot act on one that argfence refuses.
 const minOverlapped = 128 << 10
 
-// errRecalled ends an upload whose request turned out to need changes, or no model.
+// errRecalled stops an upload when checking shows that the request must be changed, or that argfence can answer it alone.
 var errRecalled = errors.New("the request was recalled")
 
 // begin returns the model's first reply, or nothing if the request needs none.

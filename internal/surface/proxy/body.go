@@ -34,7 +34,7 @@ func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
 	case errors.Is(err, errTooLarge):
 		err = &wire.Error{Status: http.StatusRequestEntityTooLarge, Code: "argfence_request_too_large",
 			Message: fmt.Sprintf("The request is over argfence's limit of %d bytes; --max-body raises it.", limit)}
-	case errors.Is(err, errOverloaded): // Many clients read no answer until they have sent everything.
+	case errors.Is(err, errOverloaded): // Many clients read no answer until they have sent everything, so read the rest.
 		_, _ = io.CopyN(io.Discard, r.Body, int64(limit))
 	}
 	return nil, unread(err)
@@ -57,5 +57,5 @@ func (b *Body) Parse(read func(text string) (parts int, err error)) *wire.Error 
 	return nil
 }
 
-// parsers makes large bodies take turns, since what one needs is known only once it is read.
+// parsers limits how many large bodies are parsed at once, because the memory that one needs is known only after parsing.
 var parsers = make(chan struct{}, runtime.GOMAXPROCS(0))

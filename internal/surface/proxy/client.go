@@ -19,9 +19,9 @@ type client struct {
 	w   http.ResponseWriter
 	api wire.API
 
-	mu       sync.Mutex // the keep-alive timer writes too
+	mu       sync.Mutex // The keep-alive timer writes from another goroutine.
 	pending  []byte
-	debt     debt
+	pacer    pacer
 	started  bool
 	closed   bool
 	lastSent time.Time
@@ -73,7 +73,9 @@ func (c *client) send(bytes int) bool {
 		c.w.Header().Set("Content-Type", "text/event-stream")
 	}
 	_, _ = c.w.Write(c.pending[:bytes]) // if the client is gone, the request's context ends
-	c.pending, c.debt.bytes, c.lastSent = slices.Delete(c.pending, 0, bytes), 0, time.Now()
+	c.pending = slices.Delete(c.pending, 0, bytes)
+	c.pacer.bytes = 0
+	c.lastSent = time.Now()
 	return true
 }
 
@@ -106,7 +108,9 @@ func (c *client) answer(status int, body string) bool {
 	if c.started {
 		return false
 	}
-	c.started, c.closed, c.pending = true, true, nil
+	c.started = true
+	c.closed = true
+	c.pending = nil
 	if c.w.Header().Get("Content-Type") == "" {
 		c.w.Header().Set("Content-Type", "application/json")
 	}

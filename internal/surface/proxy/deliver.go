@@ -9,7 +9,7 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// legacy returns what later requests will be judged by.
+// legacy returns what must be stored of a reply, so that later requests can be judged with it.
 func (s *session) legacy(o wire.Outcome) gate.Legacy {
 	calls := o.Calls
 	o = s.written(o)

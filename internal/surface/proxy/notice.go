@@ -17,7 +17,7 @@ type stop struct {
 	Reason  string       `json:"reason"`
 	Record  int64        `json:"record"`
 	Code    string       `json:"approval_code,omitempty"`
-	Whole   string       `json:"whole,omitempty"` // to be shown wherever the code is offered
+	Whole   string       `json:"whole,omitempty"` // An application must show this wherever it offers the code.
 }
 
 // conclude tells the client what was stopped and delivers the rest. If the last
@@ -28,7 +28,8 @@ func (s *session) conclude(o wire.Outcome, usable bool) error {
 	for _, r := range s.stopped {
 		entry := stop{Tool: r.Call.Tool, Verdict: r.Verdict, Rules: r.Rules(), Reason: r.Reason(), Record: r.Seq}
 		if r.Code != "" {
-			entry.Code, entry.Whole = r.Code, r.Whole
+			entry.Code = r.Code
+			entry.Whole = r.Whole
 		}
 		stops = append(stops, entry)
 		// Different tries can be stopped in the same words.

@@ -67,7 +67,7 @@ func (s *session) stage() error {
 	s.request.OnResult = s.noteResult
 	if c.Tainted() {
 		s.request.Filter(s.newFilter)
-	} else { // Only now is it worth reading the request again.
+	} else { // A search would taint the conversation, so look for one only if it is not tainted yet.
 		s.noteSearch(s.request.Body)
 	}
 	return nil

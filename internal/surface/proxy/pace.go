@@ -8,18 +8,18 @@ import (
 // pace is the least time between two writes to the store for one stream's text. Text waits at most this long.
 const pace = 100 * time.Millisecond
 
-// A debt is what must be stored before the client may have some queued events.
-type debt struct {
-	store func() error // nil if nothing is owed
-	bytes int          // of the queue, that it covers
-	paid  time.Time    // when the last one was
-	timer *time.Timer
-	err   error
+// A pacer holds queued events back until the hashes of their text are stored.
+type pacer struct {
+	store  func() error // This stores the hashes. It is nil if none are waiting.
+	bytes  int          // This many bytes of the queue may be sent once store has run.
+	stored time.Time    // This is when store last ran.
+	timer  *time.Timer
+	err    error
 }
 
 // flush sends the events so far. Tainted text goes only once its hashes are stored,
 // so that it is recognised later even if the client hangs up, or argfence dies.
-// With lazy, the caller is about to store them anyway, unless it has to wait.
+// A caller that is about to store the hashes itself sets lazy, which puts the write off to save it.
 func (s *session) flush(lazy bool) error {
 	var store func() error
 	if texts := s.request.Passed(); texts != nil {
@@ -38,58 +38,61 @@ func (s *session) flush(lazy bool) error {
 func (c *client) flushAfter(store func() error, lazy bool) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	d := &c.debt
-	d.bytes = len(c.pending)
+	p := &c.pacer
+	p.bytes = len(c.pending)
 	if store != nil {
-		d.store = store
+		p.store = store
 	}
-	wait := pace - time.Since(d.paid)
+	wait := pace - time.Since(p.stored)
 	if lazy {
 		wait = pace
 	}
 	switch {
-	case d.store == nil || wait <= 0:
-		c.settle()
-	case d.timer == nil:
-		d.timer = time.AfterFunc(wait, c.settleLater)
+	case p.store == nil || wait <= 0:
+		c.storeAndSend()
+	case p.timer == nil:
+		p.timer = time.AfterFunc(wait, c.onTimer)
 	}
-	return d.err
+	return p.err
 }
 
-func (c *client) settleLater() {
+func (c *client) onTimer() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.debt.timer = nil
-	c.settle()
+	c.pacer.timer = nil
+	c.storeAndSend()
 }
 
-func (c *client) settle() {
-	d := &c.debt
+func (c *client) storeAndSend() {
+	p := &c.pacer
 	if c.closed {
 		return
 	}
-	if d.store != nil && d.err == nil {
-		d.err = d.store()
-		d.store, d.paid = nil, time.Now()
+	if p.store != nil && p.err == nil {
+		p.err = p.store()
+		p.store = nil
+		p.stored = time.Now()
 	}
-	if d.err == nil && c.send(d.bytes) {
+	if p.err == nil && c.send(p.bytes) {
 		http.NewResponseController(c.w).Flush()
 	}
 }
 
-// stopPacing ends the timer's work, which reads the request's body. What is still queued leaves with the end of the answer.
+// stopPacing stops the timer, so that it does not outlive the request. Events that are still queued leave with the end of the answer.
 func (c *client) stopPacing() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.debt.timer != nil {
-		c.debt.timer.Stop()
+	if c.pacer.timer != nil {
+		c.pacer.timer.Stop()
 	}
-	c.debt = debt{}
+	c.pacer = pacer{}
 }
 
 // discard drops the events that the client does not have yet.
 func (c *client) discard() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pending, c.debt.bytes, c.debt.store = nil, 0, nil
+	c.pending = nil
+	c.pacer.bytes = 0
+	c.pacer.store = nil
 }

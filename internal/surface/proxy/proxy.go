@@ -25,8 +25,8 @@ const DefaultMaxBody = 128 << 20
 // Config configures a proxy. With only a Gate, it guards each API's own public host.
 type Config struct {
 	Gate      *gate.Gate
-	Upstream  *url.URL // for every API,
-	Anthropic *url.URL // unless Messages has its own
+	Upstream  *url.URL // This serves every API.
+	Anthropic *url.URL // If set, this serves the Messages API instead.
 	MaxBody   int
 
 	KeepAlive time.Duration // how long a stream may stay silent towards the client
@@ -66,7 +66,7 @@ func newTransport(stall time.Duration) *http.Transport {
 	return t
 }
 
-// finish turns a panic into an error for the client. Calls are written last, so none has left.
+// finish turns a panic into an error for the client. Calls are written last, so the client cannot have received one.
 func (p *Proxy) finish(c *client) {
 	defer c.close()
 	switch cause := recover(); cause {

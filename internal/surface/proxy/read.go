@@ -37,7 +37,8 @@ func readAll(body io.Reader, header http.Header, claimed int64, limit int, reser
 			if err := reserve(larger - room); err != nil {
 				return "", err
 			}
-			text, room = withRoom(text.String(), larger), larger
+			text = withRoom(text.String(), larger)
+			room = larger
 		}
 		text.Write(chunk[:n])
 		if errors.Is(readErr, io.EOF) {

@@ -25,7 +25,8 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 		ErrorLog:       slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),
 		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.upstreamOf(c.api), err)) },
 		Rewrite: func(out *httputil.ProxyRequest) {
-			out.Out.URL, out.Out.Host = p.target(c.api, r, route), ""
+			out.Out.URL = p.target(c.api, r, route)
+			out.Out.Host = ""
 			maps.DeleteFunc(out.Out.Header, func(name string, _ []string) bool { return isOwnHeader(name) })
 			if !p.Gate.Observe { // An upgraded connection would be a tunnel to every route.
 				out.Out.Header.Del("Upgrade")
@@ -63,7 +64,7 @@ func (s *session) observe(unreadable error) {
 	r := withBody(s.r, s.body.text)
 	var seen bytes.Buffer
 	var answer *http.Response
-	defer func() { // also when the client hangs up after the last event
+	defer func() { // This is deferred because the relay panics if the client hangs up after the last event.
 		if answer != nil && answer.StatusCode/100 == 2 {
 			s.judgeCopy(answer.Header, &seen, unreadable)
 		}

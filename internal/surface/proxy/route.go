@@ -36,13 +36,13 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	socket := strings.EqualFold(r.Header.Get("Upgrade"), "websocket")
 	plain := path.Clean(route) == route && !socket
 	switch post := r.Method == http.MethodPost; {
-	case route == "/healthz", route == "/api/hello": // Claude Code's probe
+	case route == "/healthz", route == "/api/hello": // Claude Code checks its connection with /api/hello.
 		_, _ = io.WriteString(w, "ok\n")
 	case plain && post && isJudged:
 		p.guard(c, r, route)
 	case plain && harmless.MatchString(r.Method+" "+route):
 		p.relay(c, r, route, nil)
-	case socket: // Also when observing: on this status, clients fall back to HTTP.
+	case socket: // WebSockets are refused even when observing, because this status makes clients fall back to HTTP.
 		c.fail(&wire.Error{Status: http.StatusUpgradeRequired, Code: "argfence_no_websocket",
 			Message: "argfence cannot judge a WebSocket. Use POST /v1/responses over HTTP, streamed if you like."})
 	case p.Gate.Observe:
@@ -82,8 +82,9 @@ func (p *Proxy) upstreamOf(api wire.API) *url.URL {
 // version is an SDK's base URL, and stands in for the client's "/v1".
 func (p *Proxy) target(api wire.API, r *http.Request, route string) *url.URL {
 	u := *p.upstreamOf(api)
-	u.Path, u.RawPath = strings.TrimSuffix(u.Path, "/"), ""
-	// Anthropic's SDKs add /v1 to any base URL, so there only an ending counts.
+	u.Path = strings.TrimSuffix(u.Path, "/")
+	u.RawPath = ""
+	// Anthropic's SDKs add /v1 to any base URL, so for them a version counts only at the end of the path.
 	if _, anthropic := api.(messages.API); u.Path == "" || !versioned.MatchString(u.Path) || anthropic && !strings.HasSuffix(u.Path, "/v1") {
 		u.Path += "/v1"
 	}

@@ -23,26 +23,26 @@ type session struct {
 	route  string
 	body   *Body
 
-	opened   func() error // waits until the next three fields are set
+	opened   func() error // This waits until the next three fields are set.
 	exchange wire.Exchange
 	request  *wire.Request
 	setting  setting
-	staged   func() error // waits for the scene too
+	staged   func() error // This also waits until scene and script are set.
 	scene    *gate.Scene
-	script   *prosecall.Script // nil unless the client parses actions out of the text
+	script   *prosecall.Script // This is nil unless the client parses actions out of the text.
 
-	line     *line           // of the last request to the model
-	mayEnd   func() error    // what an upload's last byte waits for
-	streamed bool            // the upstream answers with events
-	reply    string          // or else, its last reply
-	cited    map[string]bool // the addresses that the provider's search found; nil if there is no sign of one
-	scribe   *gate.Scribe    // nil until tainted text is streamed
-	stopped  []stopped       // every call so far that was refused or redacted
+	attempt  *attempt        // This is the last request to the model.
+	mayEnd   func() error    // The last byte of a large request is sent only if this returns nil.
+	streamed bool            // The upstream answers with a stream of events.
+	reply    string          // This is the last reply, if it was not streamed.
+	cited    map[string]bool // The provider's search found these addresses. The map is nil if nothing shows a search.
+	scribe   *gate.Scribe    // This is nil until tainted text is streamed.
+	stopped  []stopped       // These are the calls that were refused or redacted in any try.
 }
 
 type stopped struct {
 	gate.Ruling
-	untold bool // the model got no feedback on it, since other calls of its reply went on
+	untold bool // The model was not told of this refusal, because other calls of the same reply were released.
 }
 
 // guard answers a request on a judged route.
@@ -55,7 +55,8 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 	defer body.Release()
 	defer c.stopPacing()
 	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
-	s.opened, s.staged = p.once(s.open), p.once(s.stage)
+	s.opened = p.once(s.open)
+	s.staged = p.once(s.stage)
 	defer s.staged() //nolint:errcheck // this only waits, so that staging does not outlive the request
 	if p.Gate.Observe {
 		s.observe(s.staged())
@@ -91,14 +92,14 @@ func (p *Proxy) once(step func() error) func() error {
 
 // run asks the model until it gives something that may pass, or has had its tries.
 func (s *session) run() error {
-	defer func() { s.line.hangUp() }()
+	defer func() { s.attempt.hangUp() }()
 	turn, err := s.begin()
 	var outcome wire.Outcome
 	for try := 0; turn != nil; try++ {
 		if len(turn.Calls) > wire.MaxParts {
 			return wire.ErrManyCalls
 		}
-		if err := s.flush(true); err != nil { // judging may wait for a person
+		if err := s.flush(true); err != nil { // Judging may wait for a person, so the client gets the text first.
 			return err
 		}
 		s.scene.IfAllowed = nil
@@ -113,13 +114,13 @@ func (s *session) run() error {
 		if turn.Edited {
 			outcome.Changed = true
 		}
-		feedback := s.sort(rulings, &outcome)
+		feedback := s.sortRulings(rulings, &outcome)
 		usable := len(outcome.Calls) > 0 || len(feedback) == 0
 		if usable || turn.Final || try == maxRetries || slices.ContainsFunc(rulings, gate.Ruling.IsPaused) {
 			if try == 0 {
 				outcome.Usage = ""
 			}
-			if s.scene.IfAllowed != nil && gate.AllAllowed(rulings) { // Its legacy is stored, and there is nothing to tell.
+			if s.scene.IfAllowed != nil && gate.AllAllowed(rulings) { // The gate stored the reply along with the verdicts, and the client needs no notice.
 				s.send(outcome)
 				return nil
 			}
@@ -134,8 +135,8 @@ func (s *session) run() error {
 	return err
 }
 
-// sort puts the calls that may run into o, and returns what to tell the model about the others.
-func (s *session) sort(rulings []gate.Ruling, o *wire.Outcome) (feedback []string) {
+// sortRulings puts the calls that may run into o, and returns what to tell the model about the others.
+func (s *session) sortRulings(rulings []gate.Ruling, o *wire.Outcome) (feedback []string) {
 	goesOn := slices.ContainsFunc(rulings, func(r gate.Ruling) bool { return r.Released })
 	for _, r := range rulings {
 		if r.Released {
@@ -145,7 +146,8 @@ func (s *session) sort(rulings []gate.Ruling, o *wire.Outcome) (feedback []strin
 				o.Feedback = map[string]string{}
 			}
 			text := r.Feedback()
-			feedback, o.Feedback[r.Call.ID] = append(feedback, text), text
+			feedback = append(feedback, text)
+			o.Feedback[r.Call.ID] = text
 		}
 		if r.Verdict == core.Redact || !r.Released && !r.Repeat {
 			s.stopped = append(s.stopped, stopped{r, goesOn})

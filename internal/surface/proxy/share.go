@@ -8,7 +8,7 @@ import (
 )
 
 // Open requests may together hold leastBudget bytes, or four of the largest if that is more.
-// Each counts as the room made for its body, and a cost for itself and for each message or tool.
+// A request counts as its body's memory, plus requestCost, plus messageCost for each message or tool.
 const (
 	leastBudget = 512 << 20
 	requestCost = 64 << 10
@@ -18,7 +18,7 @@ const (
 var errOverloaded = &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_overloaded",
 	Message: "argfence has as many open requests as its memory limit allows. Try again; a replica or a larger --max-body makes room for more."}
 
-// held is what the open requests of this process count as.
+// held is the memory that all open requests of this process count as, in bytes.
 var held atomic.Int64
 
 // A share is one request's part of held.

@@ -18,9 +18,9 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 		// The scene is set while the model reads the request, so that the client waits for only one of them.
 		go s.staged() //nolint:errcheck // the call to s.staged below gets the error
 	}
-	s.line.hangUp()
-	s.line = newLine(s.r.Context(), s.Stall)
-	resp, err := s.line.call(s.Transport, s.upstreamRequest(body, retry)) //nolint:bodyclose // hangUp closes it
+	s.attempt.hangUp()
+	s.attempt = newAttempt(s.r.Context(), s.Stall)
+	resp, err := s.attempt.call(s.Transport, s.upstreamRequest(body, retry)) //nolint:bodyclose // hangUp closes it
 	if err != nil {
 		return nil, unreachable(s.upstreamOf(s.client.api), err)
 	}
@@ -37,7 +37,7 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 		if err := s.flush(false); err != nil {
 			return 0, err
 		}
-		return s.line.Read(p)
+		return s.attempt.Read(p)
 	})
 	if streamed := resp.StatusCode/100 == 2 && isStream(resp.Header); !streamed {
 		return s.readWhole(resp, source)
@@ -47,7 +47,7 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	s.streamed = true
 	s.client.keepAlive(s.KeepAlive, s.exchange.KeepAlive)
 	turn, err := s.readStream(source, resp.Header, s.client.emit)
-	s.line.finished = err == nil
+	s.attempt.finished = err == nil
 	return turn, err
 }
 

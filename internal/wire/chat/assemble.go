@@ -16,7 +16,7 @@ type partial struct {
 	wire.Call
 	index     rawjson.Value
 	legacy    bool
-	arguments strings.Builder // still escaped: a piece may end inside a surrogate pair
+	arguments strings.Builder // These stay escaped, because a piece may end inside a surrogate pair.
 }
 
 // assemble adds a piece to the call that it belongs to. Servers disagree on
@@ -97,7 +97,8 @@ func (c *partial) keepExtras(raw rawjson.Value) {
 
 func (c *partial) whole(choice int) wire.Call {
 	call := c.Call
-	call.Choice, call.Arguments = choice, rawjson.Unescape(c.arguments.String())
+	call.Choice = choice
+	call.Arguments = rawjson.Unescape(c.arguments.String())
 	switch {
 	case c.legacy:
 		call.Raw = call.Raw.Set("name", `""`)

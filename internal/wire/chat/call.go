@@ -28,9 +28,11 @@ func readCall(r *rawjson.Reader) (c callJSON) {
 		case "index":
 			c.index = r.Value()
 		case "name":
-			c.name, c.loose = r.Value(), true
+			c.name = r.Value()
+			c.loose = true
 		case "arguments":
-			c.arguments, c.loose = r.Value(), true
+			c.arguments = r.Value()
+			c.loose = true
 		default:
 			c.readPayload(r, name == "custom")
 		}
@@ -90,7 +92,8 @@ func isLegacy(c wire.Call) bool { return c.Raw.Get("name") != "" }
 func render(c wire.Call) rawjson.Value {
 	kind, key, arguments := "function", "arguments", c.Arguments
 	if c.RawText {
-		kind, key = "custom", "input"
+		kind = "custom"
+		key = "input"
 	} else if rawjson.NewReader(arguments).Peek() == 0 {
 		arguments = "{}"
 	}
@@ -125,7 +128,7 @@ func withCalls(message rawjson.Value, calls []wire.Call, choice int) rawjson.Val
 	return message.Set("tool_calls", array).Set("function_call", legacy)
 }
 
-// finishReason returns the reason that fits a choice once only calls remain.
+// finishReason returns a choice's finish reason, given the calls that were released.
 func finishReason(was rawjson.Value, calls []wire.Call, choice int) rawjson.Value {
 	for _, c := range calls {
 		switch {

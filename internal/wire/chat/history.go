@@ -31,7 +31,7 @@ func kindOf(role rawjson.Value) core.Kind {
 	return core.KindAttachment
 }
 
-// readMessage appends a message, then whatever of it cannot be read, then its calls.
+// readMessage appends a message's text, then its other parts as attachments, then its calls.
 func (x *exchange) readMessage(r *rawjson.Reader) {
 	list := x.Req.Messages
 	list = append(list, core.Message{})
@@ -62,7 +62,8 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 		}
 	}
 	if m.Kind == core.KindUser {
-		m.Name, m.Tool = m.Tool, ""
+		m.Name = m.Tool
+		m.Tool = ""
 	}
 	list[at] = m
 	x.Req.Messages = list

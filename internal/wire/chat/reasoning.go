@@ -11,7 +11,7 @@ import (
 
 // A thought is one text of a message or a delta, other than its content, that a window may show.
 type thought struct {
-	key  string                                 // the same for each of its pieces
+	key  string                                 // Every piece of one thought has the same key.
 	text rawjson.Value                          // within the message
 	in   func(text rawjson.Value) rawjson.Value // returns a delta that has such a text alone
 }
@@ -51,23 +51,23 @@ func thoughtsOf(message rawjson.Value) (thoughts []thought) {
 	return thoughts
 }
 
-// isSigned goes by the format too, since in a stream the signature comes last.
+// isSigned reports whether the provider signs a part. It also checks the format, because in a stream the signature comes last.
 func isSigned(part rawjson.Value) bool {
 	return !part.Get("signature").IsEmpty() || strings.HasPrefix(part.Get("format").Text(), "anthropic")
 }
 
-// A musing filters the reasoning of one choice.
-type musing struct {
+// A reasoningFilter filters the reasoning of one choice.
+type reasoningFilter struct {
 	choice int
-	open   []thought // those of which the filter may hold a part
+	open   []thought // The filter may still hold part of these thoughts.
 }
 
-func (m *musing) prose(request *wire.Request, t thought) *wire.Prose {
+func (m *reasoningFilter) prose(request *wire.Request, t thought) *wire.Prose {
 	return request.Thought(strconv.Itoa(m.choice) + " " + t.key)
 }
 
-// filter returns a message or a delta with its reasoning filtered. With last, no more of that follows.
-func (m *musing) filter(request *wire.Request, message rawjson.Value, last bool) rawjson.Value {
+// filter returns a message or a delta with its reasoning filtered. Last says that no more reasoning follows.
+func (m *reasoningFilter) filter(request *wire.Request, message rawjson.Value, last bool) rawjson.Value {
 	if !request.Filters() {
 		return message
 	}
@@ -76,7 +76,8 @@ func (m *musing) filter(request *wire.Request, message rawjson.Value, last bool)
 		m.open = slices.DeleteFunc(m.open, func(other thought) bool { return other.key == t.key })
 		pass := m.prose(request, t).Last
 		if !last && len(m.open) < maxChoices {
-			pass, m.open = m.prose(request, t).Piece, append(m.open, t)
+			pass = m.prose(request, t).Piece
+			m.open = append(m.open, t)
 		}
 		if clean := pass(t.text); clean != t.text {
 			edits = append(edits, rawjson.Edit{Old: t.text, New: clean})
@@ -86,7 +87,7 @@ func (m *musing) filter(request *wire.Request, message rawjson.Value, last bool)
 }
 
 // end returns deltas with the reasoning that the filter still holds.
-func (m *musing) end(request *wire.Request) (deltas []rawjson.Value) {
+func (m *reasoningFilter) end(request *wire.Request) (deltas []rawjson.Value) {
 	for _, t := range m.open {
 		if rest := m.prose(request, t).Last(`""`); rest != `""` {
 			deltas = append(deltas, t.in(rest))

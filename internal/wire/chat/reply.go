@@ -119,7 +119,7 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	x.Parts = nil
 	turn := wire.Turn{Usage: p.usage, Final: len(p.choices) > 1}
 	for i, c := range p.choices {
-		clean := (&musing{choice: c.index}).filter(&x.Req, c.message, true)
+		clean := (&reasoningFilter{choice: c.index}).filter(&x.Req, c.message, true)
 		clean = filtered(clean, x.Req.Prose(c.index).Last)
 		if clean != c.message {
 			p.choices[i].message = clean
@@ -202,7 +202,7 @@ func (x *exchange) Replay() (reply, results []rawjson.Value) {
 			c.ID = wire.NewID("call_")
 		}
 		if _, err := rawjson.ParseStrict(c.Arguments); err != nil && !c.RawText {
-			c.Arguments = "{}" // servers that parse the history would reject it
+			c.Arguments = "{}" // Servers that parse the history would reject invalid arguments.
 		}
 		result := map[string]string{"role": "tool", "tool_call_id": c.ID, "content": part.Feedback}
 		if isLegacy(c) {

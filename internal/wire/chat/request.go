@@ -31,7 +31,8 @@ func (API) Open(body string) (wire.Exchange, error) {
 			x.Req.Structured = forcesCall(r.Value()) || x.Req.Structured
 		case "response_format":
 			if strings.HasPrefix(r.Value().Get("type").Text(), "json") {
-				x.Req.Structured, x.Req.JSON = true, true
+				x.Req.Structured = true
+				x.Req.JSON = true
 			}
 		case "compound_custom":
 			enabled = r.Value().Get("tools").Get("enabled_tools")
@@ -43,7 +44,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 			if !r.Value().IsNull() { // It only searches.
 				x.Req.ProviderRuns("web_search", false)
 			}
-		default: // the ways in which compatible servers give the model outsiders' text
+		default: // With these fields, compatible servers give the model outsiders' text.
 			if v := r.Value(); !v.IsNull() && v != "[]" {
 				x.Req.Unseen()
 			}

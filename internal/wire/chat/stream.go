@@ -21,40 +21,40 @@ const (
 type stream struct {
 	first   reply // the first chunk that had a choice
 	retried bool
-	lanes   []*lane
-	tail    []reply // held chunks: finish reasons and usage
+	choices []*streamedChoice
+	tail    []reply // These chunks are held, because they have finish reasons or usage.
 	usage   rawjson.Value
-	deltas  []byte // what this try sent on, for telling the model what it said
+	deltas  []byte // This try passed these deltas on. A retry shows them to the model.
 }
 
-// A lane is the state of one choice.
-type lane struct {
+// A streamedChoice is the state of one of a reply's alternatives.
+type streamedChoice struct {
 	index        int
-	begun, spoke bool // the client has its role; and some content
-	apart        bool // its next content follows that of an earlier try
+	begun, spoke bool // These say whether the client has received the role, and any content.
+	apart        bool // The next content follows that of an earlier try, so it starts a new paragraph.
 	calls        []*partial
 	finish       rawjson.Value
-	musing       musing
+	reasoning    reasoningFilter
 }
 
-func (s *stream) lane(index int) (*lane, error) {
-	if at := slices.IndexFunc(s.lanes, func(l *lane) bool { return l.index == index }); at >= 0 {
-		return s.lanes[at], nil
+func (s *stream) choiceAt(index int) (*streamedChoice, error) {
+	if at := slices.IndexFunc(s.choices, func(sc *streamedChoice) bool { return sc.index == index }); at >= 0 {
+		return s.choices[at], nil
 	}
-	if len(s.lanes) == maxChoices {
+	if len(s.choices) == maxChoices {
 		return nil, errors.New("it has too many choices")
 	}
-	s.lanes = append(s.lanes, &lane{index: index, musing: musing{choice: index}})
-	return s.lanes[len(s.lanes)-1], nil
+	s.choices = append(s.choices, &streamedChoice{index: index, reasoning: reasoningFilter{choice: index}})
+	return s.choices[len(s.choices)-1], nil
 }
 
 // Restart implements [wire.Codec].
 func (x *exchange) Restart() {
-	x.stream = stream{first: x.stream.first, lanes: x.stream.lanes, retried: true}
-	for _, l := range x.stream.lanes {
-		l.calls = nil
-		l.finish = ""
-		l.apart = l.spoke
+	x.stream = stream{first: x.stream.first, choices: x.stream.choices, retried: true}
+	for _, sc := range x.stream.choices {
+		sc.calls = nil
+		sc.finish = ""
+		sc.apart = sc.spoke
 	}
 }
 
@@ -94,35 +94,37 @@ func (s *stream) split(chunk reply, request *wire.Request, emit wire.Emit) error
 	held, whole := chunk, !s.retried
 	held.choices = nil
 	for _, c := range chunk.choices {
-		l, err := s.lane(c.index)
+		sc, err := s.choiceAt(c.index)
 		for i := 0; i < len(c.calls) && err == nil; i++ {
-			l.calls, err = assemble(l.calls, c.calls[i])
+			sc.calls, err = assemble(sc.calls, c.calls[i])
 		}
 		if err != nil {
 			return err
 		}
 		answers := request.Filters() && (c.message.Get("content").Body() != "" || len(c.calls) > 0 || !c.finish.IsEmpty())
-		clean := filtered(l.musing.filter(request, c.message, answers), request.Prose(c.index).Piece)
+		clean := filtered(sc.reasoning.filter(request, c.message, answers), request.Prose(c.index).Piece)
 		if answers {
-			for _, rest := range l.musing.end(request) {
-				emit(s.chunk(chunk.doc.Set("usage", ""), l.choice(s.textOf(l, rest), "null")))
+			for _, rest := range sc.reasoning.end(request) {
+				emit(s.chunk(chunk.doc.Set("usage", ""), sc.choice(s.textOf(sc, rest), "null")))
 			}
 		}
 		if clean != c.message {
-			c.message, c.raw, whole = clean, c.raw.Set("delta", clean).Set("logprobs", ""), false
+			c.message = clean
+			c.raw = c.raw.Set("delta", clean).Set("logprobs", "")
+			whole = false
 		}
-		if len(c.calls) == 0 && c.finish.IsEmpty() && !s.retried && (l.begun || c.message.Get("role").IsString()) {
-			s.note(l, c.message)
+		if len(c.calls) == 0 && c.finish.IsEmpty() && !s.retried && (sc.begun || c.message.Get("role").IsString()) {
+			s.note(sc, c.message)
 			passing = append(passing, c.raw)
 			continue
 		}
 		whole = false
 		speaks := saysSomething(c.message)
 		if speaks {
-			passing = append(passing, c.raw.Set("delta", s.textOf(l, c.message)).Set("finish_reason", "null"))
+			passing = append(passing, c.raw.Set("delta", s.textOf(sc, c.message)).Set("finish_reason", "null"))
 		}
 		if !c.finish.IsEmpty() {
-			l.finish = c.finish
+			sc.finish = c.finish
 			if speaks {
 				c.raw = c.raw.Set("logprobs", "")
 			}
@@ -150,32 +152,33 @@ func saysSomething(delta rawjson.Value) bool {
 	return false
 }
 
-// textOf returns a delta without its calls, fit to follow what the client has.
-func (s *stream) textOf(l *lane, delta rawjson.Value) rawjson.Value {
-	delta = l.withRole(delta.Set("tool_calls", "").Set("function_call", ""))
-	s.note(l, delta)
-	if content := delta.Get("content"); l.apart && content.Body() != "" {
-		l.apart = false
+// textOf returns a delta without its calls. It has a role only if it is the first, and a gap if it follows an earlier try.
+func (s *stream) textOf(sc *streamedChoice, delta rawjson.Value) rawjson.Value {
+	delta = sc.withRole(delta.Set("tool_calls", "").Set("function_call", ""))
+	s.note(sc, delta)
+	if content := delta.Get("content"); sc.apart && content.Body() != "" {
+		sc.apart = false
 		return delta.Set("content", rawjson.Value(`"\n\n`+content.Body()+`"`))
 	}
 	return delta
 }
 
-func (l *lane) choice(delta, finish rawjson.Value) rawjson.Value {
-	return `{"index":` + rawjson.Marshal(l.index) + `,"delta":` + delta + `,"finish_reason":` + finish + "}"
+func (sc *streamedChoice) choice(delta, finish rawjson.Value) rawjson.Value {
+	return `{"index":` + rawjson.Marshal(sc.index) + `,"delta":` + delta + `,"finish_reason":` + finish + "}"
 }
 
-// withRole gives a delta the role if it is the first. A second role would be joined to the first.
-func (l *lane) withRole(delta rawjson.Value) rawjson.Value {
-	if l.begun {
+// withRole gives only the first delta a role, because SDKs would concatenate a second role to the first.
+func (sc *streamedChoice) withRole(delta rawjson.Value) rawjson.Value {
+	if sc.begun {
 		return delta.Set("role", "")
 	}
-	l.begun = true
+	sc.begun = true
 	return delta.Set("role", `"assistant"`)
 }
 
-func (s *stream) note(l *lane, delta rawjson.Value) {
-	l.begun, l.spoke = true, l.spoke || !delta.Get("content").IsEmpty()
+func (s *stream) note(sc *streamedChoice, delta rawjson.Value) {
+	sc.begun = true
+	sc.spoke = sc.spoke || !delta.Get("content").IsEmpty()
 	s.deltas = append(s.deltas, delta...)
 }
 
@@ -216,7 +219,7 @@ func joined(parts []string) rawjson.Value {
 
 // EndOfStream accepts a missing [DONE] only if every choice has finished.
 func (x *exchange) EndOfStream() (*wire.Turn, error) {
-	if len(x.stream.lanes) == 0 || slices.ContainsFunc(x.stream.lanes, func(l *lane) bool { return l.finish == "" }) {
+	if len(x.stream.choices) == 0 || slices.ContainsFunc(x.stream.choices, func(sc *streamedChoice) bool { return sc.finish == "" }) {
 		return nil, wire.ErrCut
 	}
 	return x.endTurn()
@@ -224,11 +227,11 @@ func (x *exchange) EndOfStream() (*wire.Turn, error) {
 
 func (x *exchange) endTurn() (*wire.Turn, error) {
 	x.Parts = nil
-	turn := wire.Turn{Usage: x.stream.usage, Final: len(x.stream.lanes) > 1}
-	for _, l := range x.stream.lanes {
-		turn.Final = turn.Final || isCutShort(l.finish) || l.spoke && x.Req.Structured
-		for _, c := range l.calls {
-			if err := x.addCall(c.whole(l.index)); err != nil {
+	turn := wire.Turn{Usage: x.stream.usage, Final: len(x.stream.choices) > 1}
+	for _, sc := range x.stream.choices {
+		turn.Final = turn.Final || isCutShort(sc.finish) || sc.spoke && x.Req.Structured
+		for _, c := range sc.calls {
+			if err := x.addCall(c.whole(sc.index)); err != nil {
 				return nil, err
 			}
 		}
@@ -247,23 +250,24 @@ func (s *stream) chunk(envelope rawjson.Value, choices ...rawjson.Value) sse.Eve
 func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 	s := &x.stream
 	if s.first.doc == "" {
-		s.first.doc, s.lanes = x.envelope("chat.completion.chunk"), []*lane{{}}
+		s.first.doc = x.envelope("chat.completion.chunk")
+		s.choices = []*streamedChoice{{}}
 	}
-	if x.usage && s.tail == nil { // No reply was read, or none to the last try.
+	if x.usage && s.tail == nil { // The client asked for usage, but the last try brought none.
 		s.tail = []reply{{doc: s.first.doc.Set("usage", noUsage)}}
 	}
 	envelope := s.first.doc.Set("usage", "").Set("argfence", o.Report)
-	for _, l := range s.lanes {
+	for _, sc := range s.choices {
 		send := func(delta, finish rawjson.Value) {
-			emit(s.chunk(envelope, l.choice(l.withRole(delta), finish)))
+			emit(s.chunk(envelope, sc.choice(sc.withRole(delta), finish)))
 			envelope = envelope.Set("argfence", "")
 		}
-		for _, delta := range append(l.musing.end(&x.Req), x.closing(l, o)...) {
+		for _, delta := range append(sc.reasoning.end(&x.Req), x.closing(sc, o)...) {
 			send(delta, "null")
 		}
-		if l.finish == "" {
-			send("{}", finishReason("", o.Calls, l.index))
-		} else if !l.begun || o.Report != "" && envelope.Get("argfence") != "" {
+		if sc.finish == "" {
+			send("{}", finishReason("", o.Calls, sc.index))
+		} else if !sc.begun || o.Report != "" && envelope.Get("argfence") != "" {
 			send("{}", "null")
 		}
 	}
@@ -273,16 +277,16 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 
 // closing returns the deltas that end a choice: the rest of its text, its notice,
 // then each call, whole and once.
-func (x *exchange) closing(l *lane, o wire.Outcome) (deltas []rawjson.Value) {
-	if rest := x.Req.Prose(l.index).Last(`""`); rest != `""` {
+func (x *exchange) closing(sc *streamedChoice, o wire.Outcome) (deltas []rawjson.Value) {
+	if rest := x.Req.Prose(sc.index).Last(`""`); rest != `""` {
 		deltas = append(deltas, `{"content":`+rest+"}")
-		l.spoke = true
+		sc.spoke = true
 	}
 	index := 0
-	for _, step := range x.Closing(o, l.index, l.spoke) {
+	for _, step := range x.Closing(o, sc.index, sc.spoke) {
 		switch {
 		case step.Kind == wire.AddText:
-			if l.apart && o.Text[l.index] != "" { // All of this try's text was held, so nothing has set it apart yet.
+			if sc.apart && o.Text[sc.index] != "" { // All of this try's text was held, so nothing has set it apart yet.
 				step.Text = "\n\n" + step.Text
 			}
 			deltas = append(deltas, `{"content":`+rawjson.Marshal(step.Text)+"}")

@@ -74,7 +74,7 @@ func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
 	case "thinking", "redacted_thinking", "fallback", "tool_removal":
 	case "tool_addition":
 		x.readAddition(raw)
-	case "server_tool_use", "mcp_tool_use", "compaction": // the model's own words: no source
+	case "server_tool_use", "mcp_tool_use", "compaction": // These hold the model's own words, which are never a source.
 		for change := range raw.Get("tool_changes").Elements() {
 			x.readAddition(change)
 		}

@@ -25,7 +25,7 @@ type exchange struct {
 	thread   rawjson.Value
 
 	message rawjson.Value   // the last reply, without its content if it was streamed
-	sent    []rawjson.Value // blocks that the client has, or will get first
+	sent    []rawjson.Value // The client gets these blocks before any that are held.
 	changed bool            // the client's message differs from the model's by now
 	stream  stream
 }

@@ -16,7 +16,7 @@ type block struct {
 	wire.Part
 	kind  string
 	raw   rawjson.Value // as the model wrote it
-	clean rawjson.Value // of a text that is held or not streamed: as the client may have it
+	clean rawjson.Value // This is a text block after filtering, if it was held or not streamed.
 }
 
 func isProviderResult(kind string) bool { return strings.HasSuffix(kind, "_tool_result") }
@@ -49,13 +49,13 @@ func (x *exchange) open(raw rawjson.Value) (*block, error) {
 	return b, nil
 }
 
-// passable returns a block that is no call as the client may have it, or nothing.
+// passable returns a block other than a call, filtered for the client. It returns nothing if the block must be left out.
 func (x *exchange) passable(b *block) rawjson.Value {
 	switch {
 	case b.kind == "text":
 		edited := x.filter(b)
 		x.changed = x.changed || edited
-		if b.clean != b.raw && b.clean.Get("text") == `""` { // All of it is held, and clients may read the first block alone.
+		if b.clean != b.raw && b.clean.Get("text") == `""` { // All the text is held. An empty block would hide it from clients that read only the first block.
 			return ""
 		}
 		return b.clean
@@ -91,7 +91,8 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	if !fields[0].IsArray() && (fields[3].IsNull() || !fields[0].IsNull()) {
 		return nil, errors.New(`it has no "content"`)
 	}
-	x.message, x.Parts = doc, nil
+	x.message = doc
+	x.Parts = nil
 	for raw := range fields[0].Elements() {
 		b, err := x.open(raw)
 		if err != nil {
@@ -171,7 +172,7 @@ func textBlock(text string) rawjson.Value {
 	return `{"type":"text","text":` + rawjson.Marshal(text) + "}"
 }
 
-// stopReason returns the reason that fits a message once only calls remain.
+// stopReason returns a message's stop reason, given the calls that were released.
 func stopReason(was rawjson.Value, calls []wire.Call) rawjson.Value {
 	switch {
 	case !was.IsNull() && was != `"tool_use"`:

@@ -67,7 +67,8 @@ func (x *exchange) readOption(name string, v rawjson.Value) {
 		}
 	default:
 		if name == "output_format" && !v.IsNull() || !v.Get("format").IsNull() {
-			request.Structured, request.JSON = true, true
+			request.Structured = true
+			request.JSON = true
 		}
 	}
 }

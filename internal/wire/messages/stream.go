@@ -19,11 +19,11 @@ type stream struct {
 	// Of the current try:
 	started    bool
 	current    *block
-	index      rawjson.Value // the current block's, in the upstream's numbering
+	index      rawjson.Value // This is the upstream's index for the current block.
 	passing    bool          // the current block goes on to the client
 	thinking   *thinking     // of the current block, if it is filtered
-	pieces     []byte        // of its text, thinking or input, still escaped
-	end, usage rawjson.Value // message_delta, and the usage with it applied
+	pieces     []byte        // These are the current block's text, thinking or input so far, still escaped.
+	end, usage rawjson.Value // These are the held message_delta event, and the latest usage.
 }
 
 func event(kind string, members rawjson.Value) sse.Event {
@@ -47,7 +47,7 @@ func (x *exchange) ReadEvent(e sse.Event, emit wire.Emit) (*wire.Turn, error) {
 		return nil, err
 	}
 	s, kind, index, delta := &x.stream, fields[0].Text(), fields[1], fields[2]
-	e = sse.Event{Name: kind, Data: string(doc)} // SDKs go by the name, and argfence by the type
+	e = sse.Event{Name: kind, Data: string(doc)} // SDKs read an event's name and argfence reads its type, so make them agree.
 	switch {
 	case kind == "error":
 		return nil, &wire.UpstreamError{Event: event("error", `,"error":`+cmp.Or(fields[6], "{}"))}
@@ -92,7 +92,7 @@ func (s *stream) conclude(doc, delta, usage rawjson.Value) error {
 	}
 	s.end = doc
 	for key, member := range usage.Members() {
-		if !member.IsNull() { // counts are totals so far
+		if !member.IsNull() { // The counts are running totals, so the latest replaces the one before.
 			s.usage = s.usage.Set(key.Text(), member)
 		}
 	}
@@ -106,7 +106,9 @@ func (x *exchange) start(e sse.Event, message rawjson.Value, emit wire.Emit) err
 		return err
 	}
 	s := &x.stream
-	s.started, s.usage, x.message = true, fields[1], message
+	s.started = true
+	s.usage = fields[1]
+	x.message = message
 	if !fields[0].IsEmpty() {
 		s.end = `{"type":"message_delta","delta":{"stop_reason":` + cmp.Or(fields[2], "null") + "}}"
 		e = event("message_start", `,"message":`+message.Set("content", "[]").Set("stop_reason", "null"))
@@ -134,7 +136,9 @@ func (x *exchange) begin(index, raw rawjson.Value, emit wire.Emit) (err error) {
 		return err
 	}
 	b := s.current
-	s.index, s.pieces, s.passing = index, s.pieces[:0], !b.Held && (!isThinking(b.kind) || !x.changed)
+	s.index = index
+	s.pieces = s.pieces[:0]
+	s.passing = !b.Held && (!isThinking(b.kind) || !x.changed)
 	if s.passing {
 		if text := raw.Get("text"); b.kind == "text" && text.Body() != "" {
 			raw = raw.Set("text", x.Req.Prose(0).Piece(text))
@@ -220,7 +224,7 @@ func (x *exchange) stop(doc rawjson.Value, incomplete bool, emit wire.Emit) {
 	switch whole := rawjson.Value(`"` + string(s.pieces) + `"`); {
 	case incomplete:
 		x.Parts = x.Parts[:len(x.Parts)-1]
-	case len(s.pieces) == 0: // What the block's start held stands.
+	case len(s.pieces) == 0: // No delta came, so the block keeps the content that it started with.
 	case b.kind == "text", b.kind == "thinking":
 		b.raw = b.raw.Set(b.kind, wire.Join(b.raw.Get(b.kind), whole))
 	case b.kind == "tool_use":
@@ -260,11 +264,13 @@ func (x *exchange) send(raw rawjson.Value, emit wire.Emit) {
 	var deltas []rawjson.Value
 	for _, field := range streamedFields[raw.Get("type").Text()] {
 		if whole := raw.Get(field); whole.IsString() {
-			start, deltas = start.Set(field, `""`), append(deltas, rawjson.Value(`{"type":"`+field+`_delta"}`).Set(field, whole))
+			start = start.Set(field, `""`)
+			deltas = append(deltas, rawjson.Value(`{"type":"`+field+`_delta"}`).Set(field, whole))
 		}
 	}
 	if input := raw.Get("input"); input.IsObject() {
-		start, deltas = start.Set("input", "{}"), append(deltas, `{"type":"input_json_delta","partial_json":`+rawjson.Marshal(string(input))+"}")
+		start = start.Set("input", "{}")
+		deltas = append(deltas, `{"type":"input_json_delta","partial_json":`+rawjson.Marshal(string(input))+"}")
 	}
 	emit(x.blockEvent("start", `,"content_block":`+start))
 	for _, delta := range deltas {

@@ -7,7 +7,7 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// unsigned returns a thinking block with its text filtered, unless it has a signature, which that would break.
+// unsigned returns a thinking block with its text filtered. A signed block stays as it is, because a change would break its signature.
 func (x *exchange) unsigned(raw rawjson.Value) rawjson.Value {
 	text := raw.Get("thinking")
 	if clean := x.Req.InertJSON(text); clean != text && raw.Get("signature").IsEmpty() {
@@ -18,7 +18,7 @@ func (x *exchange) unsigned(raw rawjson.Value) rawjson.Value {
 }
 
 // A thinking is a streamed block, whose signature comes last if it has one. Its
-// text passes up to the first place that the filter changes, and the rest waits to learn that.
+// text passes up to the first place that the filter changes. The rest waits, because signed text must stay unchanged.
 type thinking struct {
 	filter         wire.Filter
 	written, clean strings.Builder
@@ -46,7 +46,8 @@ func (x *exchange) endThinking(signed bool, emit wire.Emit) {
 	x.stream.thinking = nil
 	whole := t.written.String()
 	if clean := t.clean.String() + t.filter.Flush(); !signed && clean != whole {
-		whole, x.changed = clean, true
+		whole = clean
+		x.changed = true
 	}
 	if rest := whole[t.sent:]; rest != "" {
 		emit(x.blockEvent("delta", `,"delta":{"type":"thinking_delta","thinking":`+rawjson.Marshal(rest)+"}"))

@@ -68,10 +68,12 @@ func (x blob) read(text string) reading {
 	}
 	switch {
 	case err != nil || !object.Get(toolKey).IsString():
-		r.call, r.err = objectCall(x.form, tool, ""), errors.New("it is not one JSON object that names a tool")
+		r.call = objectCall(x.form, tool, "")
+		r.err = errors.New("it is not one JSON object that names a tool")
 		return r
 	case tool == finalAction && x.form == blobForm:
-		r.answered, r.answer = true, input.Text()
+		r.answered = true
+		r.answer = input.Text()
 		return r
 	case input.IsObject():
 		r.call = objectCall(x.form, tool, input)

@@ -26,7 +26,7 @@ func (x block) read(text string) reading {
 	return reading{before: text[:start], call: textCall(codeForm, CodeTool, text[start:], nil)}
 }
 
-// program is a reply to smolagents' CodeAgent, which runs the whole of it if it finds no tags.
+// program is a reply to smolagents' CodeAgent, which runs the whole reply if it finds no code tags.
 type program struct {
 	open, close string
 	inJSON      bool // the reply is {"thought", "code"}

@@ -30,7 +30,7 @@ func Detect(request *wire.Request, messages []core.Message) *Script {
 			}
 		}
 	}
-	// These show the framework even where its prompt was replaced.
+	// These signs identify the framework even if the application replaced its prompt.
 	switch smolagents := strings.Contains(stops, callingTools); {
 	case smolagents && len(request.Tools) > 0:
 		s.add(blob{tools: request.Tools, form: namedForm})
@@ -46,7 +46,7 @@ func Detect(request *wire.Request, messages []core.Message) *Script {
 	if s.syntaxes == nil {
 		return nil
 	}
-	found := s // Only a request that has a script pays for one.
+	found := s // Copying here keeps requests without a script from allocating one.
 	return &found
 }
 
@@ -76,7 +76,8 @@ func endsInCue(text string) bool {
 	const tail = 512
 	text = text[max(0, len(text)-tail):]
 	for trimmed := ""; trimmed != text; {
-		trimmed, text = text, strings.TrimSuffix(strings.TrimSpace(text), `\n`)
+		trimmed = text
+		text = strings.TrimSuffix(strings.TrimSpace(text), `\n`)
 	}
 	return strings.HasSuffix(text, "Thought:") || strings.HasSuffix(text, "</observation>") || strings.Contains(text, "blob with a single action")
 }

@@ -18,16 +18,19 @@ func (s *Script) History(messages []core.Message) []core.Message {
 	for i, m := range messages {
 		switch {
 		case m.Kind == core.KindUser && open != nil:
-			out, open = append(out, observed(open, m.Decoded())), nil
+			out = append(out, observed(open, m.Decoded()))
+			open = nil
 		case m.Kind == core.KindAssistant && m.Text != "":
 			calls, rest := s.earlier(m.Decoded(), i)
-			out, open = append(out, m), calls
+			out = append(out, m)
+			open = calls
 			for _, call := range calls {
 				out = append(out, core.Called(call))
 			}
 			// CrewAI appends the result to the model's own message.
 			if at := strings.Index("\n"+rest, "\n"+observation); at >= 0 {
-				out, open = append(out, observed(calls, rest[at:])), nil
+				out = append(out, observed(calls, rest[at:]))
+				open = nil
 			}
 		default:
 			out = append(out, m)
@@ -38,7 +41,7 @@ func (s *Script) History(messages []core.Message) []core.Message {
 
 // earlier returns the calls in the model's text at some place in a history, and the text after them.
 func (s *Script) earlier(text string, place int) (calls []core.Call, rest string) {
-	// A conversation is known by its first call's id, so that depends on the text.
+	// A conversation is identified by its first call's id, so each id is derived from the text.
 	sum := sha256.Sum256([]byte(text))
 	id := fmt.Sprintf("action_%d_%x", place, sum[:8])
 	r, by := s.read(text)
@@ -54,7 +57,8 @@ func (s *Script) earlier(text string, place int) (calls []core.Call, rest string
 	case r.call == nil:
 		return nil, text
 	case r.err != nil:
-		r.call.Arguments, r.call.RawText = "unreadable", false
+		r.call.Arguments = "unreadable"
+		r.call.RawText = false
 	}
 	r.call.ID = id
 	return []core.Call{r.call.Call}, r.after

@@ -13,7 +13,7 @@ import (
 type react struct {
 	tools []core.Tool
 	label string // what starts the final answer
-	// The prompt asks for an input that is a JSON object, or text. If it asks for both, an input must be neither's alone.
+	// These say whether the prompt asks for input as a JSON object or as text. If it asks for both, an input must suit both parsers.
 	object, text bool
 }
 
@@ -48,7 +48,8 @@ func (x react) read(text string) reading {
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(rest), "\n")
 	if input == nil {
-		r.call, r.err = objectCall(reactForm, trimName(line), ""), errors.New("it has no input")
+		r.call = objectCall(reactForm, trimName(line), "")
+		r.err = errors.New("it has no input")
 		return r
 	}
 	tool := trimName(rest[:input[0]])
@@ -67,9 +68,13 @@ func (x react) readObject(r *reading, tool, input string) {
 	input = strings.TrimPrefix(strings.TrimLeft(input, " \t\r\n*`"), "json")
 	arguments, after, err := literal(input)
 	if err != nil || !arguments.IsObject() {
-		arguments, after, err = "", fromObservation(input), errors.New("its input is not one JSON object")
+		arguments = ""
+		after = fromObservation(input)
+		err = errors.New("its input is not one JSON object")
 	}
-	r.call, r.after, r.err = objectCall(reactForm, tool, arguments), after, err
+	r.call = objectCall(reactForm, tool, arguments)
+	r.after = after
+	r.err = err
 	if between := strings.TrimSuffix(after, fromObservation(after)); x.acts(between) || strings.Contains(between, "{") {
 		r.err = errTwoWays
 	}
@@ -85,7 +90,7 @@ func (x react) readText(r *reading, tool, input string) {
 	}
 }
 
-// fromObservation returns the text from its first observation on. In a reply, the model made that up.
+// fromObservation returns the text from its first observation on. If a reply has such text, the model made it up.
 func fromObservation(text string) string {
 	if at := strings.Index(text, "\nObservation"); at >= 0 {
 		return text[at:]

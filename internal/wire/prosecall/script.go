@@ -19,7 +19,7 @@ import (
 
 // A syntax is one way to write actions in text.
 type syntax interface {
-	// openers are texts of which every action holds one. The empty text stands for any.
+	// openers returns texts such that every action contains one. An empty text means that any reply may be an action.
 	openers() []string
 	// acts reports whether some parser could find an action in text, and quiet returns text in which none can.
 	acts(text string) bool
@@ -45,7 +45,7 @@ var errTwoWays = errors.New("parsers could read it in more than one way")
 // A Script is how a request's replies will be parsed, and what was held of the last one.
 type Script struct {
 	syntaxes []syntax
-	tools    []core.Tool // that the prompt describes
+	tools    []core.Tool // The prompt describes these tools.
 
 	request *wire.Request
 	endings map[int]ending // by choice
@@ -55,7 +55,7 @@ type Script struct {
 
 // An ending is the part of a reply that the client does not have yet.
 type ending struct {
-	prose    string // fit to send
+	prose    string // This text is safe to send.
 	acted    bool   // the reply had a call, in its text or as a native one
 	answered bool
 	answer   string
@@ -72,10 +72,13 @@ func (s *Script) Hold(request *wire.Request) {
 
 // Read adds the actions in a reply's text to its calls.
 func (s *Script) Read(turn *wire.Turn) {
-	s.endings, s.faults, s.said = map[int]ending{}, map[string]error{}, ""
+	s.endings = map[int]ending{}
+	s.faults = map[string]error{}
+	s.said = ""
 	native := map[int]bool{}
 	for _, call := range turn.Calls {
-		native[call.Choice], s.endings[call.Choice] = true, ending{acted: true}
+		native[call.Choice] = true
+		s.endings[call.Choice] = ending{acted: true}
 	}
 	for _, choice := range s.request.Choices() {
 		prose := s.request.Prose(choice)
@@ -95,15 +98,17 @@ func (s *Script) Read(turn *wire.Turn) {
 		}
 		s.endings[choice] = ending{prose.Release(rest), r.call != nil, r.answered, s.request.Inert(r.answer), syntax}
 		if r.call != nil {
-			r.call.ID, r.call.Choice = wire.NewID("action_"), choice
+			r.call.ID = wire.NewID("action_")
+			r.call.Choice = choice
 			turn.Calls = append(turn.Calls, *r.call)
-			s.faults[r.call.ID], s.said = r.err, strings.TrimSuffix(passed+held, r.after)
+			s.faults[r.call.ID] = r.err
+			s.said = strings.TrimSuffix(passed+held, r.after)
 		}
 	}
 }
 
 // read returns the best reading of a reply. A prompt can show several syntaxes, and
-// an outsider may have added one, so an action must be nothing in all the others.
+// an outsider may have added one, so no other syntax may find an action in the same text.
 func (s *Script) read(text string) (reading, syntax) {
 	best, by := reading{before: text}, syntax(nil)
 	for i, candidate := range s.syntaxes {
@@ -125,7 +130,8 @@ func (s *Script) read(text string) (reading, syntax) {
 			return r, candidate
 		}
 		if by == nil {
-			best, by = r, candidate
+			best = r
+			by = candidate
 		}
 	}
 	return best, by
@@ -181,7 +187,9 @@ func (s *Script) answer(in syntax, text string) string {
 // Apply returns an outcome whose actions and notices are text, as the framework must parse them.
 func (s *Script) Apply(o wire.Outcome) wire.Outcome {
 	calls, notices := o.Calls, o.Notices
-	o.Calls, o.Notices, o.Text = slices.DeleteFunc(slices.Clone(calls), Is), nil, map[int]string{}
+	o.Calls = slices.DeleteFunc(slices.Clone(calls), Is)
+	o.Notices = nil
+	o.Text = map[int]string{}
 	choices := []int{0}
 	if s.request != nil {
 		choices = append(choices, s.request.Choices()...)
@@ -189,7 +197,8 @@ func (s *Script) Apply(o wire.Outcome) wire.Outcome {
 	for _, choice := range choices {
 		own := slices.DeleteFunc(slices.Clone(calls), func(c wire.Call) bool { return c.Choice != choice })
 		if text := s.closing(s.endings[choice], own, s.quiet(notices[choice])); text != "" {
-			o.Text[choice], o.Changed = text, true
+			o.Text[choice] = text
+			o.Changed = true
 		}
 	}
 	return o
@@ -259,7 +268,8 @@ func textCall(form, tool, input string, tools []core.Tool) *wire.Call {
 	parameter := firstParameter(tools, tool)
 	call := objectCall(form, tool, rawjson.Value("{}").Set(parameter, rawjson.Marshal(input)))
 	if parameter == "" {
-		call.Arguments, call.RawText = input, true
+		call.Arguments = input
+		call.RawText = true
 	}
 	call.Raw = rawjson.Marshal([]string{form, parameter})
 	return call

@@ -16,7 +16,7 @@ const anyTool = "*"
 func IsAnyTool(t core.Tool) bool { return t.Name == anyTool }
 
 // Tools returns the request's own tools, and those that its prompt describes.
-// Where neither names any, every name is on offer, and all about it is inferred.
+// If neither names a tool, any name counts as offered, and the tool's effect is inferred.
 func (s *Script) Tools(own []core.Tool) []core.Tool {
 	all := slices.Concat(own, s.tools)
 	if len(own) > 0 { // The prompt must not put every native tool on offer.

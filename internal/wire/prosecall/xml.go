@@ -25,7 +25,7 @@ func (x xml) answer(text string) string { return "<final_answer>" + x.quiet(text
 func (x xml) read(text string) reading {
 	start := xmlTag.FindStringIndex(text)[0]
 	r := reading{before: text[:start]}
-	// A stop sequence takes the last closing tag away.
+	// The last closing tag may be missing, because it is the stop sequence.
 	if rest, ok := strings.CutPrefix(text[start:], "<final_answer>"); ok {
 		r.answered = true
 		r.answer, _, _ = strings.Cut(rest, "</final_answer>")
@@ -34,7 +34,9 @@ func (x xml) read(text string) reading {
 	tool, rest, _ := strings.Cut(strings.TrimPrefix(text[start:], "<tool>"), "</tool>")
 	input, after, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(rest), "<tool_input>"), "</tool_input>")
 	tool = trimName(tool)
-	r.call, r.after, r.err = textCall(xmlForm, tool, input, x.tools), after, checkName(x.tools, tool)
+	r.call = textCall(xmlForm, tool, input, x.tools)
+	r.after = after
+	r.err = checkName(x.tools, tool)
 	if between, _, _ := strings.Cut(after, "<observation>"); x.acts(input+between) || escapedTag.MatchString(input) {
 		r.err = errTwoWays
 	}

@@ -171,7 +171,7 @@ func refusal(c wire.Call, feedback string) []rawjson.Value {
 	note := rawjson.Marshal(object{"role": "developer", "content": "argfence refused that call; it did not run."})
 	if caller := c.Raw.Get("caller"); caller.Get("type").Text() == "program" {
 		result["caller"] = caller
-		if kind == "function_call" { // The program parses the output.
+		if kind == "function_call" { // A program may parse this output.
 			result["output"] = string(rawjson.Marshal(object{"error": feedback}))
 		}
 	}

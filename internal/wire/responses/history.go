@@ -26,14 +26,16 @@ func (x *exchange) readItem(f fields) {
 	}
 	switch call, isCall := x.call(f); {
 	case isCall:
-		*list, x.carries = append(*list, core.Called(call)), true
+		*list = append(*list, core.Called(call))
+		x.carries = true
 	case kind == "message" || kind == "" && f.role != "":
 		x.readMessage(f)
 	case kind == "reasoning", kind == "mcp_approval_response", kind == "reasoning_deadline", kind == "current_time_reminder":
 	case kind == "additional_tools", kind == "tool_search_output", kind == "configuration_update":
 		x.addTools(f.raw)
 	case strings.HasSuffix(kind, "_call_output"):
-		*list, x.carries = wire.Results(*list, cmp.Or(f.callID.Text(), f.id.Text()), f.output), true
+		*list = wire.Results(*list, cmp.Or(f.callID.Text(), f.id.Text()), f.output)
+		x.carries = true
 	default: // provider items, references, and whatever else cannot be read
 		*list = append(*list, providerResult(f.raw))
 	}

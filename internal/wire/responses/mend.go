@@ -64,14 +64,15 @@ func (x *exchange) Expand(find func(key string) (rawjson.Value, error)) (wire.Ex
 	return API{}.Open(rawjson.Splice(x.body, edits...))
 }
 
-// mend makes a history valid again after argfence changed a reply, which then has an item with one of its own ids.
+// mend repairs the replies in a history that argfence changed, which the provider would reject. Such a reply has an item with one of argfence's ids.
 func mend(input rawjson.Value) rawjson.Value {
 	var mended, reply []rawjson.Value
 	flush := func() {
 		if slices.ContainsFunc(reply, func(item rawjson.Value) bool { return isOwn(item.Get("id")) }) {
 			reply = detached(reply...)
 		}
-		mended, reply = append(mended, reply...), nil
+		mended = append(mended, reply...)
+		reply = nil
 	}
 	for item := range input.Elements() {
 		role, kind := item.Get("role"), item.Get("type").Text()
@@ -100,12 +101,15 @@ func detached(items ...rawjson.Value) (kept []rawjson.Value) {
 				kept = append(kept, item)
 			}
 			paired = false
-		case reference && isOwn(id) && strings.HasPrefix(id.Text(), "msg_"): // a notice that is no longer stored
-			kept, paired = append(kept, `{"role":"assistant","content":"[argfence] A tool call was stopped here."}`), false
+		case reference && isOwn(id) && strings.HasPrefix(id.Text(), "msg_"): // This refers to a notice that is no longer stored.
+			kept = append(kept, `{"role":"assistant","content":"[argfence] A tool call was stopped here."}`)
+			paired = false
 		case isCall && kind != "mcp_approval_request", kind == "message", kind == "" && !reference:
-			kept, paired = append(kept, item.Set("id", "")), false
+			kept = append(kept, item.Set("id", ""))
+			paired = false
 		default:
-			kept, paired = append(kept, item), !isOwn(id)
+			kept = append(kept, item)
+			paired = !isOwn(id)
 		}
 	}
 	slices.Reverse(kept)

@@ -9,7 +9,7 @@ import (
 )
 
 // inertReasoning returns a reasoning item with its texts filtered. The provider goes
-// by the item's id or its encrypted content, so only a signature forbids that.
+// by the item's id or its encrypted content, so the text may change unless it is signed.
 func (x *exchange) inertReasoning(item rawjson.Value) rawjson.Value {
 	if !x.Req.Filters() || !item.Get("signature").IsEmpty() {
 		return item

@@ -14,9 +14,9 @@ import (
 type item struct {
 	wire.Part
 	kind string
-	raw  rawjson.Value // as the client may have it, unless it is a call
+	raw  rawjson.Value // This is filtered for the client, unless the item is a call.
 
-	index int  // in the client's numbering, unless it is held
+	index int  // This is the client's index for the item, once it is sent.
 	done  bool // it has arrived whole
 	texts map[string]*text
 }
@@ -48,7 +48,10 @@ func (x *exchange) fill(it *item, raw rawjson.Value) error {
 	if it.raw != "" && (kind != it.kind || isCall && !it.Held) {
 		return wire.ErrOrder
 	}
-	it.kind, it.raw, it.IsCall, it.Call = kind, raw, isCall, wire.Call{Call: call, Raw: raw}
+	it.kind = kind
+	it.raw = raw
+	it.IsCall = isCall
+	it.Call = wire.Call{Call: call, Raw: raw}
 	if _, runnable := callKinds[kind]; runnable || kind == "message" || kind == "reasoning" || isProviderItem(kind) {
 		return nil
 	}
@@ -93,7 +96,8 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	x.Parts, x.id = nil, ""
+	x.Parts = nil
+	x.id = ""
 	return x.endTurn(doc, func(*item, bool) {})
 }
 
@@ -138,7 +142,8 @@ func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (
 	if slices.ContainsFunc(x.Parts, func(it *item) bool { return !it.done }) {
 		return nil, wire.ErrCut
 	}
-	x.id, x.response = cmp.Or(x.id, r.id), raw
+	x.id = cmp.Or(x.id, r.id)
+	x.response = raw
 	turn := wire.Turn{Usage: r.usage, Final: !r.status.IsNull() && r.status != `"completed"`, Edited: x.reasoningEdited || x.Req.Prose(0).Edited()}
 	for _, it := range x.Parts {
 		turn.Final = turn.Final || it.kind == "message" && x.Req.JSON

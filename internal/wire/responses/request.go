@@ -38,7 +38,8 @@ func (API) Open(body string) (wire.Exchange, error) {
 	}
 	x.upstream = x.previous
 	if x.touched {
-		x.given, x.input = x.input, mend(x.input)
+		x.given = x.input
+		x.input = mend(x.input)
 		x.Req.Body = rawjson.Splice(body, rawjson.Edit{Old: x.given, New: x.input})
 	}
 	return x, nil
@@ -70,7 +71,8 @@ func (x *exchange) readOption(name string, v rawjson.Value) error {
 		request.Structured = request.Structured || v == `"required"` || v.IsObject() && v.Get("mode") != `"auto"`
 	case "text":
 		if strings.HasPrefix(v.Get("format").Get("type").Text(), "json") {
-			request.Structured, request.JSON = true, true
+			request.Structured = true
+			request.JSON = true
 		}
 	case "prompt": // It may hold any text and any tool.
 		if !v.IsNull() {

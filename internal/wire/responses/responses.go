@@ -22,25 +22,25 @@ type exchange struct {
 
 	body         string // as the client sent it
 	model        rawjson.Value
-	given        rawjson.Value // the client's input, if it had to be mended
-	input        rawjson.Value // as it is sent upstream
+	given        rawjson.Value // This is the client's own input, if it had to be repaired.
+	input        rawjson.Value // This is the input as it is sent upstream.
 	previous     string        // the client's previous_response_id
 	upstream     string        // the provider's id for it
 	conversation string
-	unstored     bool // store: false
+	unstored     bool // The request has "store": false.
 	hostedShell  bool
 	carries      bool        // the input holds calls or results: the client keeps the history itself
 	touched      bool        // the input holds an item that argfence made or changed
-	lasting      []core.Tool // that items added
+	lasting      []core.Tool // Items of the history added these tools.
 
-	id              rawjson.Value   // that the client knows the response by
+	id              rawjson.Value   // The client knows the response by this id.
 	response        rawjson.Value   // the last reply
-	sent            []rawjson.Value // items that the client has, or will get first
+	sent            []rawjson.Value // The client gets these items before any that are held.
 	itemsKey        string          // part of each id that argfence gives an item
 	reasoningEdited bool            // the filter changed some reasoning
 	delayed         []rawjson.Value // events that close the last streamed text
 	stream          stream
-	sequence        atomic.Int64 // of the next event; the keep-alive timer reads it
+	sequence        atomic.Int64 // This is the next event's number. It is atomic because the keep-alive timer reads it.
 }
 
 // Name implements [wire.API].
@@ -122,9 +122,10 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 	}
 	upstream, owed := x.response.Get("id").Text(), x.owed(o)
 	if x.Turn == nil { // argfence answered by itself, so the provider has seen none of this.
-		upstream, owed = x.upstream, slices.Collect(x.inputItems().Elements())
+		upstream = x.upstream
+		owed = slices.Collect(x.inputItems().Elements())
 	}
-	owed = append(owed, x.unheard(o)...)
+	owed = append(owed, x.unknownUpstream(o)...)
 	memo := wire.Memo{Parent: x.previous, Shared: x.conversation != "", Messages: x.Req.Messages, Tools: x.lasting}
 	if owed != nil || upstream != x.id.Text() {
 		memo.State = state(upstream, owed)
@@ -153,8 +154,8 @@ func (x *exchange) owed(o wire.Outcome) (results []rawjson.Value) {
 	return results
 }
 
-// unheard returns the calls that the client gets and the provider does not have.
-func (x *exchange) unheard(o wire.Outcome) (calls []rawjson.Value) {
+// unknownUpstream returns the calls that the client gets and the provider does not have.
+func (x *exchange) unknownUpstream(o wire.Outcome) (calls []rawjson.Value) {
 	if !x.altered(o) {
 		return nil
 	}

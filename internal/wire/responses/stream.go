@@ -85,8 +85,9 @@ func (x *exchange) ReadEvent(frame sse.Event, emit wire.Emit) (*wire.Turn, error
 		return nil, err
 	}
 	s := &x.stream
-	if !s.begun { // Until a new reply begins, the one before it stands.
-		s.begun, x.Parts = true, nil
+	if !s.begun { // The last reply's items are kept until now, in case the retry brings no reply.
+		s.begun = true
+		x.Parts = nil
 	}
 	ofItem := e.index != "" || e.item != "" || e.itemID != ""
 	switch kind := e.kind.Text(); {
@@ -115,7 +116,7 @@ func (x *exchange) ReadEvent(frame sse.Event, emit wire.Emit) (*wire.Turn, error
 	return nil, err
 }
 
-// emptied returns an event without the items of its response, which are not judged.
+// emptied removes the items from an event's response, because calls among them would reach the client unjudged.
 func (x *exchange) emptied(e event) (rawjson.Value, error) {
 	if e.response == "" {
 		return e.doc, nil
@@ -128,7 +129,7 @@ func (x *exchange) emptied(e event) (rawjson.Value, error) {
 	return e.doc.Set("response", withOutput(e.response)), err
 }
 
-// failed returns the provider's error, with nothing else of the event that could be a call.
+// failed returns the provider's error event, stripped of anything that could be a call.
 func (x *exchange) failed(e event) error {
 	doc, err := x.emptied(e)
 	if err != nil {
@@ -139,7 +140,8 @@ func (x *exchange) failed(e event) error {
 	}
 	name := e.kind.Text()
 	if name != "error" && name != "response.failed" {
-		name, doc = "error", `{"type":"error"}`
+		name = "error"
+		doc = `{"type":"error"}`
 	}
 	doc = doc.Set("error", e.failure).Set("item", "").Set("sequence_number", rawjson.Marshal(x.sequence.Load()))
 	return &wire.UpstreamError{Event: sse.Event{Name: name, Data: string(doc)}}
@@ -153,7 +155,7 @@ func (it *item) fits(kind string) bool {
 	return it.kind == "message" || !strings.Contains(kind, "output_text")
 }
 
-// itemEvent handles an event of one item. Those of a held item are dropped: it is streamed anew from its whole form.
+// itemEvent handles an event of one item. It drops the events of a held item, which is streamed anew after the verdicts.
 func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
 	s := &x.stream
 	it, whole := s.byIndex[e.index], kind == "response.output_item.done"
@@ -204,9 +206,11 @@ func (x *exchange) sendItem(it *item, emit wire.Emit) {
 	case "message":
 		opening = opening.Set("content", "[]")
 	case "function_call":
-		field, family = "arguments", "response.function_call_arguments"
+		field = "arguments"
+		family = "response.function_call_arguments"
 	case "custom_tool_call":
-		field, family = "input", "response.custom_tool_call_input"
+		field = "input"
+		family = "response.custom_tool_call_input"
 	}
 	if field != "" {
 		opening = opening.Set(field, `""`)

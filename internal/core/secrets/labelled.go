@@ -11,7 +11,8 @@ import (
 // A lead is a value that its surroundings present as a credential.
 type lead struct {
 	start, end int
-	sure       bool // enough to remove it from a call, and not only from the record
+	sure       bool // it is certain enough to be removed from a call, and not only masked in the record
+	isInput    bool // it is fed to a command, which might run it
 }
 
 // A label is what a name says of the value that it is given.
@@ -126,15 +127,15 @@ func labelledAt(text string, start, end int) lead {
 	isSetting := glued && (envName.end(text, start) == end || name[0] == '-')
 	isLiteral := quote.at(text, l.start-1)
 	switch {
-	case !mayBeCredential(value), kind == vagueLabel && !isRandomKey(value):
+	case !mayBeGiven(text, l), kind == vagueLabel && !isRandomKey(value):
 		return lead{}
 	case !isLiteral && !isSetting && isCode(text, l):
 		return lead{}
 	case kind == passwordLabel:
-		l.sure = isChosen(value) || isSetting && isUncommon(value)
+		l.sure = mayBeCredential(value) && (isChosen(value) || isSetting && isUncommon(value))
 	case kind == keyLabel:
-		l.sure = strings.EqualFold(name, "authorization") && isRandomKey(value) ||
-			isSetting && strings.HasSuffix(name, "SECRET") && isUncommon(value)
+		l.sure = mayBeCredential(value) && (strings.EqualFold(name, "authorization") && isRandomKey(value) ||
+			isSetting && strings.HasSuffix(name, "SECRET") && isUncommon(value))
 	}
 	return l
 }
@@ -157,16 +158,16 @@ func afterWords(text, name string, i int, kind label) lead {
 		case n == 0 && (value == "for" || value == "of" || value == "on" || value == "has"):
 			expected, qualified = false, true
 		case !expected:
-		case !mayBeCredential(value):
+		case !mayBeGiven(text, l):
 			return lead{}
 		case kind == passwordLabel && !isVerb:
-			l.sure = isChosen(value) || isOption && isUncommon(value)
+			l.sure = mayBeCredential(value) && (isChosen(value) || isOption && isUncommon(value))
 			if l.sure || isOption || quote.at(text, l.start-1) || n > 0 && strings.ContainsAny(value, digits) {
 				return l
 			}
 			return lead{}
 		case isRandomKey(value), isOption && kind != vagueLabel:
-			l.sure = isOption && kind == keyLabel && isRandomKey(value)
+			l.sure = isOption && kind == keyLabel && isRandomKey(value) && mayBeCredential(value)
 			return l
 		default:
 			return lead{}
@@ -210,6 +211,14 @@ func valueAt(text string, i int) (lead, string) {
 func mayBeCredential(value string) bool {
 	return len(value) >= minKnown && !strings.ContainsAny(value[:1], "$%<[{/~.") && !isOneOf(value, notValues) &&
 		!isPlaceholder(value, "***", "${", "$(", "{{", "`", "://", "redacted")
+}
+
+// mayBeGiven is [mayBeCredential] for the value at l, and also accepts one that only
+// looks like a reference: between single quotes, "$" and "`" are ordinary characters.
+// Another shell may still expand such a value, so it is masked but never sure.
+func mayBeGiven(text string, l lead) bool {
+	value := text[l.start:l.end]
+	return mayBeCredential(value) || isSingleQuoted(text, l) && len(value) >= minKnown && strings.ContainsAny(value, "$`")
 }
 
 // isCode reports whether a bare value is an expression, such as a call or a field.

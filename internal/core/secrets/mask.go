@@ -13,7 +13,7 @@ func Mask(text string, matches []Match) string { return Redact(text, withDoubtfu
 // Across finds the possible credentials in texts that are read together, such as
 // the words of a command. It returns the matches in each text, or nil if none has any.
 func Across(texts []string, separator string) [][]Match {
-	leads := findLeads(strings.Join(texts, separator))
+	leads := maskedLeads(strings.Join(texts, separator))
 	if leads == nil {
 		return nil
 	}
@@ -26,7 +26,7 @@ func Across(texts []string, separator string) [][]Match {
 			if l.start >= start+len(text) {
 				break
 			}
-			found[i] = append(found[i], lead{start: max(l.start-start, 0), end: min(l.end-start, len(text))}.match(text))
+			found[i] = append(found[i], lead{start: max(l.start-start, 0), end: min(l.end-start, len(text)), isInput: l.isInput}.match(text))
 		}
 		start += len(text) + len(separator)
 	}
@@ -34,7 +34,7 @@ func Across(texts []string, separator string) [][]Match {
 }
 
 func withDoubtful(text string, matches []Match) []Match {
-	leads := findLeads(text)
+	leads := maskedLeads(text)
 	if leads == nil {
 		return matches
 	}
@@ -45,7 +45,13 @@ func withDoubtful(text string, matches []Match) []Match {
 	return merge(all, true)
 }
 
+// inputKind is the kind of a match that is fed to a command which reads a password.
+const inputKind = "password input"
+
 func (l lead) match(text string) Match {
+	if l.isInput {
+		return Match{l.start, l.end, inputKind, text[l.start:l.end]}
+	}
 	return Match{l.start, l.end, "credential", text[l.start:l.end]}
 }
 
@@ -56,17 +62,35 @@ func Veil(text string, matches []Match) string {
 	var hidden []Match
 	for _, m := range withDoubtful(text, matches) {
 		secret := text[m.Start:m.End]
-		standsAlone := m.Start == 0 || !strings.ContainsAny(text[m.Start-1:m.Start], alnums+`=:"'>`)
+		// A plain word could be a command if it stands alone, or if it is input: "sudo -S sh" may run its input.
+		mayRun := m.Kind == inputKind || m.Start == 0 || !strings.ContainsAny(text[m.Start-1:m.Start], alnums+`=:"'>`)
+		part, hasPart := passwordPart(text, m)
 		switch {
 		case m.Kind == "card number" && strings.Trim(secret, digits+" -+") == "":
 			hidden = append(hidden, m)
-		case isInert(secret) && (!standsAlone || !isWord(secret)):
+		case isInert(secret) && (!mayRun || !isWord(secret)):
 			hidden = append(hidden, m)
+		case hasPart:
+			hidden = append(hidden, part)
+			hidden = appendNoise(hidden, text, Match{Start: part.End, End: m.End})
 		default:
 			hidden = appendNoise(hidden, text, m)
 		}
 	}
 	return Redact(text, hidden)
+}
+
+// passwordPart returns what is safe to hide of "user:password" in a command's input, and
+// of a password that holds a "$". The "$" and what follows it stay readable even between
+// single quotes, because ssh or eval would hand them to a shell that expands them.
+func passwordPart(text string, m Match) (Match, bool) {
+	secret := text[m.Start:m.End]
+	if user, password, ok := strings.Cut(secret, ":"); ok && m.Kind == inputKind && isInert(user) && isWord(user) {
+		secret = password
+	}
+	start := m.End - len(secret)
+	part, _, _ := strings.Cut(secret, "$")
+	return Match{Start: start, End: start + len(part)}, isInert(part) && !isWord(part)
 }
 
 // VeilPassword is [Veil] for a text that is given as a password, which may be several words.

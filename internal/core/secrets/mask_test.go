@@ -2,6 +2,7 @@ package secrets
 
 import (
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -63,7 +64,7 @@ func TestOrdinaryTextIsNotMasked(t *testing.T) {
 
 func TestVeilHidesNothingThatActs(t *testing.T) {
 	r := rand.New(rand.NewPCG(7, 8))
-	hideouts := append([]string{pemHead + pemBody + "\n§\n" + pemBody + pemFoot, "Bearer §", "https://ann:§@a.test"}, places...)
+	hideouts := append([]string{pemHead + pemBody + "\n§\n" + pemBody + pemFoot, "Bearer §", "https://ann:§@a.test"}, slices.Concat(places, inputs)...)
 	for _, act := range []string{"$(rm -rf ~)", "`reboot`", ";reboot", "|sh", " rm -rf /srv ", "/etc/shadow", " eve@evil.test ", "@x9k2j4h5g6.test/", "$IFS/bin/sh", "\nreboot\n"} {
 		for _, place := range hideouts {
 			value := draw(r, alnums, 12*r.IntN(3)) + act

@@ -45,16 +45,18 @@ func optionAt(text string, start, end int) lead {
 		user, password := value[:at], value[at+1:]
 		// Other commands take a user and a group in this form.
 		isGroup := password == user || digit.end(password, 0) == len(password) && !follows(text, start, "curl")
-		if !mayBeCredential(password) || isGroup {
+		isLiteral := isSingleQuoted(text, l) && strings.ContainsAny(password, "$`")
+		if !mayBeCredential(password) && !isLiteral || isGroup {
 			return lead{}
 		}
-		return lead{l.start + at + 1, l.end, isChosen(password) || isUncommon(password) && follows(text, start, "curl")}
+		sure := mayBeCredential(password) && (isChosen(password) || isUncommon(password) && follows(text, start, "curl"))
+		return lead{start: l.start + at + 1, end: l.end, sure: sure}
 	}
-	if len(name) > 2 || !mayBeCredential(value) || value[0] == '-' {
+	if len(name) > 2 || !mayBeGiven(text, l) || value[0] == '-' {
 		return lead{}
 	}
 	if follows(text, start, passwordOptions[name[1]]...) || glued && name == "-p" && follows(text, start, gluedOnly...) {
-		l.sure = isUncommon(value) && strings.Trim(value, digits+":") != "" // not a port
+		l.sure = mayBeCredential(value) && isUncommon(value) && strings.Trim(value, digits+":") != "" // not a port
 		return l
 	}
 	// In a command that is not listed, only a value that no option or port resembles counts.

@@ -9,9 +9,9 @@ import (
 	"strings"
 )
 
-// A code is Z, eight random characters and three that check them. The check
-// lets every code that was ever issued be recognised, and hidden from the model,
-// without mistaking a user's own data for one. Z is rare, so the search is fast.
+// A code is the letter Z, eight random characters and three check characters. The check lets us
+// recognise any code that was ever issued, and hide it from the model, without mistaking a user's own
+// data for a code. Z is a rare letter, so searching for it is fast.
 const (
 	alphabet  = "0123456789ABCDEFGHJKMNPQRSTVWXYZ" // Crockford's: no I, L, O or U
 	randomLen = 8
@@ -36,7 +36,7 @@ func withCheck(stem string) string {
 
 // codeAt returns the code that s starts with, all in upper or all in lower case.
 func codeAt(s string) string {
-	if len(s) < codeLen || len(s) > codeLen && inWord(s[codeLen]) { // as nearly always in base64
+	if len(s) < codeLen || len(s) > codeLen && inWord(s[codeLen]) { // this rules out nearly every Z in base64 quickly
 		return ""
 	}
 	for i := 1; i < codeLen; i++ {
@@ -96,9 +96,8 @@ type Consent struct{ Code, Scope string }
 // longestApproval is the length of the longest message that can approve.
 const longestApproval = 2048
 
-// Requested returns what a user's message approves, and whether it says nothing
-// else. An approval is a line of its own, so that neither "do not approve …" nor
-// a quoted notice is one.
+// Requested returns what a user's message approves, and whether the message says nothing else. An
+// approval must fill a line by itself, so that neither "do not approve …" nor a quoted notice counts as one.
 func Requested(message string) (consents []Consent, only bool) {
 	if len(message) > longestApproval || !strings.ContainsAny(message, "Zz") || strings.Contains(message, Marker) {
 		return nil, false

@@ -2,10 +2,10 @@ package dates
 
 import "time"
 
-// The years that four figures can mean. Others are taken for codes.
+// Four digits are read as a year only within this range. Other numbers are more likely codes.
 const minYear, maxYear = 1600, 2299
 
-// calendar reads a day given by its place in the calendar.
+// calendar reads a day that is written as a date, such as "March 14", rather than relative to now.
 func (p *parser) calendar(i int) (day, int) {
 	i = p.skip(i, "the")
 	d, j := p.numeric(i)
@@ -113,7 +113,8 @@ func (p *parser) dayNumber(i int) bool {
 func (p *parser) monthFirst(i int) (day, int) {
 	var d day
 	if p.fullYear(i) {
-		d.Year, i = p.tok(i).val, p.skip(i+1, "-", "/", ".")
+		d.Year = p.tok(i).val
+		i = p.skip(i+1, "-", "/", ".")
 	}
 	month := p.tok(i)
 	if month.kind != kindMonth {
@@ -138,8 +139,8 @@ func (p *parser) monthFirst(i int) (day, int) {
 	return d, j
 }
 
-// dayFirst reads "14 March 2031", "14th of next month" and "14-Mar-31". Of
-// "14-16 March" and "14, 15 and 16 March" it reads the 14, in the later month.
+// dayFirst reads "14 March 2031", "14th of next month" and "14-Mar-31". In "14-16 March" and "14, 15
+// and 16 March" it reads only the 14, and gives it the month that follows the run.
 func (p *parser) dayFirst(i int) (day, int) {
 	if !p.dayNumber(i) || !p.opens(i) {
 		return day{}, 0
@@ -165,7 +166,8 @@ func (p *parser) dayFirst(i int) (day, int) {
 	d.Day = p.tok(i).val
 	d.weak = d.Year == 0 && month.has(common) && !month.capital && !of && !p.closes(j)
 	if last > i {
-		d.partial, j = true, i+1
+		d.partial = true
+		j = i + 1
 	}
 	return d, j
 }

@@ -2,7 +2,7 @@ package dates
 
 import "strings"
 
-// clock reads a time of day. A number that nothing marks as one is returned as bare.
+// clock reads a time of day. If nothing marks the number as a time, the result has bare set.
 func (p *parser) clock(i int) (clock, int) {
 	var before part
 	if t := p.tok(i); t.kind == kindPart || t.kind == kindHalf && t.capital {
@@ -20,20 +20,31 @@ func (p *parser) clock(i int) (clock, int) {
 	}
 	c.set, c.part = true, before
 	if p.is(j, "o'clock") {
-		c.bare, j = false, j+1
+		c.bare = false
+		j++
 	}
 	if t := p.tok(j); t.kind == kindHalf && (c.hour <= 12 || t.part == afternoon && !c.bare) {
-		c.half, c.bare, j = t.part, false, j+1
+		c.half = t.part
+		c.bare = false
+		j++
 	} else if p.is(j, "a", "p") && !t.spaced && c.hour <= 12 && (!c.bare || p.is(i-1, "at") || p.is(j+1, "-") && p.is(j+3, "p") || p.is(i-1, "-") && p.is(i-2, "a")) { // 9:30a, at 9p, 10a-2p
-		c.half, c.bare, j = morning, false, j+1
+		c.half = morning
+		c.bare = false
+		j++
 		if t.word == "p" {
 			c.half = afternoon
 		}
 	} else if t.kind == kindHour && c.hour == 12 { // 12 noon
-		c.hour, c.exact, c.midnight, c.bare, j = t.val, true, t.val == 24, false, j+1
+		c.hour = t.val
+		c.exact = true
+		c.midnight = t.val == 24
+		c.bare = false
+		j++
 	}
 	if p.is(j, "morning", "afternoon", "night") && (!c.bare || p.tok(j).to-p.tok(j).from > len(p.tok(j).word)) {
-		c.part, c.bare, j = p.tok(j).part, false, j+1
+		c.part = p.tok(j).part
+		c.bare = false
+		j++
 	}
 	return c, j
 }
@@ -125,8 +136,8 @@ func (p *parser) hourFirst(i int) (clock, int) {
 	return c, i + 1
 }
 
-// zone reads "JST", "(UTC+9)" or "+09:00". Without one it returns i. A minus
-// before hh:mm would more often start a range, so it counts only if signed is set.
+// zone reads "JST", "(UTC+9)" or "+09:00". If there is no zone, it returns i. A minus before hh:mm
+// usually starts a range, so it is read as an offset only if signed is set.
 func (p *parser) zone(i int, signed bool) (string, int) {
 	first := p.skip(i, "(")
 	j, name := first, ""
@@ -161,9 +172,9 @@ func (p *parser) offset(i int, signed bool) int {
 	return when(signed && p.closes(i+2), i+2)
 }
 
-// slot reads a time or a range of times, with the words that lead to it, its
-// zone and its length. A bare number counts only after "at" or the like, or,
-// if beside a date, in a range.
+// slot reads a time or a range of times, with its leading words, its zone and its length. A bare
+// number counts as a time only after a word such as "at". If beside is set, the slot is next to a
+// date, and a range of bare numbers counts too.
 func (p *parser) slot(i int, beside bool) (slot, int) {
 	first := p.skip(p.skip(i, "at", "@", "from", "between", "by", "for", "before", "after"), "around")
 	c, j := p.clock(first)
@@ -181,7 +192,8 @@ func (p *parser) slot(i int, beside bool) (slot, int) {
 	}
 	if !s.end.set && p.is(j, "for", "から") {
 		if a, k := p.amount(j + 1); k > 0 && a.minutes > 0 {
-			s.length, j = a.minutes, k
+			s.length = a.minutes
+			j = k
 		}
 	}
 	return s, j

@@ -38,7 +38,7 @@ type Mention struct {
 	// Times are the times that stand apart from the expression but belong to
 	// its day: later or earlier in the sentence, or on the lines under it.
 	Times []Period
-	// Day is the day that the words name. Start is on the next one after "Friday at midnight".
+	// Day is the day that the words name. It can differ from Start: "Friday at midnight" starts on Saturday.
 	Day Stamp
 	// WeekdayAlone is set for a plain "Friday", which may point at a date given elsewhere.
 	WeekdayAlone bool
@@ -142,7 +142,7 @@ type Spelling struct {
 	From, To int
 }
 
-// Spellings yields all that [Written] holds for, in order; some more than once.
+// Spellings yields, in order, every day and time that [Written] would find in text. Some come more than once.
 func Spellings(text string, now time.Time) iter.Seq[Spelling] {
 	return func(yield func(Spelling) bool) {
 		s := scan(text, now)
@@ -160,8 +160,8 @@ func Spellings(text string, now time.Time) iter.Seq[Spelling] {
 	}
 }
 
-// Days returns the first and last days of every reading of every expression in text.
-// [Written] holds for each, and one call here serves any number of questions.
+// Days returns the first and last days of every reading of every expression in text. [Written] would
+// find each of them, so a caller with many days to check can scan the text just once.
 func Days(text string, now time.Time) map[Stamp]bool {
 	s := scan(text, now)
 	settled, written := s.settled(), map[Stamp]bool{}
@@ -199,7 +199,7 @@ func (e *expr) appendSpellings(found []Spelling, today Stamp, orders []order) []
 			}
 		}
 	}
-	if e.first.shift != (amount{}) { // The day that it counts from: the 14th in "a week after March 14".
+	if e.first.shift != (amount{}) { // "a week after March 14" also counts as writing March 14
 		anchor := expr{first: e.first}
 		anchor.first.shift = amount{}
 		for _, days := range anchor.days(today, orders) {

@@ -24,13 +24,13 @@ type day struct {
 	shift     amount // from the day that is named to the one that is meant
 	part      part
 	order     order // with eitherOrder, Stamp takes the month first
-	relative  bool  // worked out from now
+	relative  bool  // it was worked out from the current date
 	numbered  bool  // the day of the month is written
 	shortYear bool
 	yearFirst bool // in figures, as programs write it
 	dotted    bool
-	partial   bool // leans on a neighbour or on now for its month
-	weak      bool // is no date unless its surroundings say so
+	partial   bool // it takes its month from a neighbouring date or from the current date
+	weak      bool // it counts as a date only if the words around it suggest one
 }
 
 // possible reports whether any year has such a day.
@@ -160,7 +160,7 @@ func (d day) conflicts(s Stamp) bool {
 	return d.weekday != 0 && d.weekday != s.weekday()
 }
 
-// meant returns the day that is meant if s is the one that is named.
+// meant applies d's shift to s. For "a week after March 14", it turns March 14 into March 21.
 func (d day) meant(s Stamp) Stamp {
 	return s.add(d.shift.months, d.shift.days)
 }

@@ -23,8 +23,8 @@ func (p *parser) expr(i int) (expr, int) {
 	return e, when(!e.first.weak || p.vouched(&e, i, j), j)
 }
 
-// vouched reports whether its surroundings make a date of e, which lies from
-// token i to j and could be something else: "3/4", "the 3rd", "Sun".
+// vouched reports whether the words around e show that it is a date. e spans tokens i to j, and by
+// itself could be something else, like "3/4", "the 3rd" or "Sun".
 func (p *parser) vouched(e *expr, i, j int) bool {
 	if e.slot.start.set && !e.slot.start.bare || e.ranged && (!e.last.weak || e.first.weekday != 0) {
 		return true
@@ -57,7 +57,8 @@ func (p *parser) point(i int) (expr, int) {
 		d, k = day{Stamp: p.today, relative: true}, j
 	}
 	if t := p.tok(k); k > 0 && t.kind == kindPart {
-		d.part, k = t.part, k+1
+		d.part = t.part
+		k++
 	}
 	return expr{first: d, slot: s.during(d.part), timeFirst: true}, k
 }
@@ -82,7 +83,8 @@ func (p *parser) timeAfter(d day, i int) (expr, int) {
 	}
 	j := p.skip(i, ",", "-", ":", "の", "は", "に", "(", "|")
 	if t := p.tok(j); t.kind == kindPart {
-		d.part, j = t.part, p.skip(j+1, ",", "の")
+		d.part = t.part
+		j = p.skip(j+1, ",", "の")
 	}
 	s, k := p.slot(p.skip(j, "date"), true)
 	if k == 0 || s.start.bare && p.is(i, "-") && !s.end.set || p.claimed(d, k) {
@@ -92,7 +94,8 @@ func (p *parser) timeAfter(d day, i int) (expr, int) {
 		s.start.exact = true
 	}
 	if s.start.hasSeconds && d.precision() == 2 && p.fullYear(k) { // Mar 14 15:00:00 2031
-		d.Year, k = p.tok(k).val, k+1
+		d.Year = p.tok(k).val
+		k++
 	}
 	if p.is(i, "(") {
 		k = p.skip(k, ")")
@@ -152,8 +155,11 @@ func (p *parser) rangeEnd(e expr, i int, between bool) (expr, int) {
 	}
 	if after := p.through(k); after > 0 && e.first.precision() == 0 && !e.slot.start.set && !end.slot.start.set {
 		if last, n := p.nextDay(end.first, after); n > 0 { // Wednesday to Friday, March 12-14
-			last.first.weekday, end.first.weekday = end.first.weekday, e.first.weekday
-			e.first, end, k = end.first, last, n
+			last.first.weekday = end.first.weekday
+			end.first.weekday = e.first.weekday
+			e.first = end.first
+			end = last
+			k = n
 		}
 	}
 	e.last, e.ranged = end.first, true
@@ -171,7 +177,8 @@ func (p *parser) rangeEnd(e expr, i int, between bool) (expr, int) {
 	return e, when(p.runsForward(&e), k)
 }
 
-// runsForward tells a range from a move to an earlier day: "from March 14 to March 10".
+// runsForward reports whether e ends on or after its start. If not, the text describes a move to an
+// earlier day and not a range: "from March 14 to March 10".
 func (p *parser) runsForward(e *expr) bool {
 	today := p.today
 	if today == (Stamp{}) {

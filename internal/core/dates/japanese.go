@@ -10,9 +10,11 @@ func (p *parser) japanese(i int) (day, int) {
 	d, j := p.japaneseYear(i)
 	switch t := p.tok(j); {
 	case p.counted(j, 1, 12, "月"):
-		d.Month, j = time.Month(t.val), p.skip(j+2, "の")
+		d.Month = time.Month(t.val)
+		j = p.skip(j+2, "の")
 	case p.is(j, "正月"):
-		d.Month, j = time.January, p.skip(j+1, "の")
+		d.Month = time.January
+		j = p.skip(j+1, "の")
 	case j > i && p.cardinal(j, 1, 12) && p.glued(j+1, "/") && p.dayNumber(j+2) && !p.continues(j+3): // 2031年3/14
 		d.Month, d.Day = time.Month(t.val), p.tok(j+2).val
 		return d, j + 3
@@ -35,9 +37,11 @@ func (p *parser) japanese(i int) (day, int) {
 		d.nth = -1
 		return d, j + 1
 	case p.is(j, "最終"):
-		d.nth, j = -1, j+1
+		d.nth = -1
+		j++
 	case p.tok(j).kind == kindLabel && p.cardinal(j+1, 1, 5):
-		d.nth, j = p.tok(j+1).val, j+2
+		d.nth = p.tok(j + 1).val
+		j += 2
 	}
 	d.weekday = p.tok(j).val
 	return d, when(d.nth != 0 && p.tok(j).kind == kindWeekday, j+1)
@@ -58,13 +62,18 @@ func (p *parser) japaneseYear(i int) (day, int) {
 	var d day
 	switch t := p.tok(i); {
 	case t.kind == kindRelYear:
-		d.Year, d.relative, i = p.today.Year+t.val, true, i+1
+		d.Year = p.today.Year + t.val
+		d.relative = true
+		i++
 	case t.kind == kindEra && p.is(i+1, "元年"):
-		d.Year, i = t.val+1, i+2
+		d.Year = t.val + 1
+		i += 2
 	case t.kind == kindEra && p.counted(i+1, 1, 99, "年"):
-		d.Year, i = t.val+p.tok(i+1).val, i+3
+		d.Year = t.val + p.tok(i+1).val
+		i += 3
 	case p.counted(i, minYear, maxYear, "年"):
-		d.Year, i = t.val, i+2
+		d.Year = t.val
+		i += 2
 	case t.digits == 2 && p.counted(i, 20, 99, "年"):
 		d, i = d.withCentury(t.val), i+2
 	default:
@@ -83,9 +92,11 @@ func (p *parser) japaneseMinutes(c clock, i int) (clock, int) {
 		return c, i + 1
 	}
 	if p.counted(i, 0, 59, "分") {
-		c.minute, i = p.tok(i).val, i+2
+		c.minute = p.tok(i).val
+		i += 2
 		if p.is(i, "前") {
-			c.minute, i = -c.minute, i+1
+			c.minute = -c.minute
+			i++
 		}
 	}
 	if t := p.tok(i); c.minute == 0 && t.digits == 2 && !t.spaced && t.val < 60 && (p.tok(i+1).kind == kindBreak || p.is(i+1, "~", "-", "から", "に", "頃", "まで")) { // 13時30

@@ -195,7 +195,7 @@ func (t *trie) addJapanese() {
 	t.add(lexeme{kind: kindPart, part: afternoon}, "午後|夕方|昼|お昼")
 	t.add(lexeme{kind: kindPart, part: night}, "夜|晩|深夜|夜中")
 	t.series(lexeme{kind: kindWord}, "月,正月,時,秒,ー,半,元年,末|末日,終わり,最終|最後の,の,に,は,で,と|・|および|及び,から|より,まで|迄,前,頃|ごろ")
-	// These hold a word of the grammar without meaning it.
+	// These words contain a word of the grammar but are not dates. Listing them stops the shorter word from matching.
 	t.add(lexeme{kind: kindOther}, "目|以内|以上|以下|程度|連続|あたり|当たり|ごと|おき|前後|日分|日中|日本|年度|年生|時限|時代|"+
 		"一時的|一時停止|一時保存|一時中断|今日的|明日香|三日月|四日市|五日市|八日市|廿日市|十日町|六日町|名前|その日付|当日券")
 }

@@ -8,7 +8,8 @@ func (s *scanner) list(e expr, i int) int {
 	s.dateClause, s.heading.reach = s.clause, 0
 	first := len(s.exprs)
 	for {
-		s.exprs, s.base = append(s.exprs, e), i
+		s.exprs = append(s.exprs, e)
+		s.base = i
 		next, j := s.item(&e, i)
 		if j == 0 {
 			share(s.exprs[first:])
@@ -38,7 +39,7 @@ func (s *scanner) item(prev *expr, i int) (expr, int) {
 	return e, k
 }
 
-// share fills in what the dates of a list leave to their neighbours.
+// share fills in the month, year and time that each date of a list omits, from its neighbours.
 func share(list []expr) {
 	for i := 1; i < len(list); i++ {
 		list[i].borrow(&list[i-1], 1)

@@ -47,8 +47,8 @@ func (s slot) certain() bool {
 	return !s.end.set && s.length == 0 && !s.start.bare && !s.start.offMinute
 }
 
-// mayBeDate turns most strings away by their length and first bytes. What
-// passes opens like a date, has a year, and has no escape for the lexer to undo.
+// mayBeDate quickly rejects most strings by their length and first bytes. A string passes only if it
+// starts like a date, has a year, and has no escape for the lexer to undo.
 func mayBeDate(s string) bool {
 	const shortest, longest = len("2031-3-4"), 96
 	if len(s) < shortest || len(s) > longest {

@@ -7,7 +7,7 @@ import (
 
 const (
 	window     = 64 // tokens that a parser holds
-	lookBehind = 4  // of which so many lie before the expression
+	lookBehind = 4  // how many of those lie before the current expression
 )
 
 // parser holds the grammar. Each rule is a method that takes the index of a
@@ -19,7 +19,7 @@ const (
 type parser struct {
 	text   string
 	today  Stamp // zero if unknown
-	minute int   // of the day, now
+	minute int   // the current time, in minutes since midnight
 	latest day   // the date last mentioned, or today
 	base   int   // the token at which the current expression starts
 	last   int   // the last token lexed
@@ -86,14 +86,14 @@ func (p *parser) counted(i, low, high int, counter string) bool {
 	return p.cardinal(i, low, high) && p.is(i+1, counter)
 }
 
-// glued reports whether token i is one of the symbols and ties what comes
-// before it to a number in figures, with no space on either side.
+// glued reports whether token i is one of the symbols, has no space on either side, and is followed by
+// digits, like the slash in "3/14".
 func (p *parser) glued(i int, symbols ...string) bool {
 	return p.is(i, symbols...) && !p.tok(i).spaced && !p.tok(i+1).spaced && p.tok(i+1).digits > 0
 }
 
-// opens reports whether the number at i stands free on its left: it is not the
-// tail of a longer number, of a code or of a price, and no label names it.
+// opens reports whether the number at i can start a date or a time. It cannot if it is the end of a
+// longer number, a code or a price, or if it follows a label.
 func (p *parser) opens(i int) bool {
 	prev := p.tok(i - 1)
 	if prev.kind == kindLabel || p.is(i-1, "$", "#") {
@@ -112,8 +112,8 @@ func (p *parser) continues(i int) bool {
 		p.glued(i, ",") && p.tok(i+1).digits == 3
 }
 
-// closes reports whether token i can follow a number that counts nothing, as
-// in "at 3 with Ann" but not in "at 3 schools".
+// closes reports whether a date or a time can end just before token i. It can in "at 3 with Ann", but
+// not in "at 3 schools", where the number counts something.
 func (p *parser) closes(i int) bool {
 	switch p.tok(i).kind {
 	case kindOther, kindUnit, kindNumber, kindMonth, kindLabel, kindHalf:
@@ -133,7 +133,7 @@ func (p *parser) through(i int) int {
 	return 0
 }
 
-// listed steps over what parts the items of a list, or returns 0.
+// listed steps over the separator between the items of a list, or returns 0 if there is none.
 func (p *parser) listed(i int) int {
 	if j := p.skip(p.skip(i, ","), "and", "or", "&", "と"); j > i {
 		return j

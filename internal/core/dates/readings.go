@@ -26,13 +26,14 @@ func (e *expr) days(today Stamp, orders []order) []interval {
 			}
 		}
 		if len(found) == 2 && found[1].start.daysTo(today) > 0 && today.daysTo(found[1].end) >= 0 && o == orders[0] {
-			slices.Reverse(found) // a range that is under way
+			slices.Reverse(found) // a range that includes today is the likelier reading
 		}
 	}
 	return found
 }
 
-// pair places the more precise end of a range, and then the other beside it.
+// pair returns the possible start and end days of a range. It resolves the more precise end first, and
+// then takes the nearest day that fits the other end.
 func pair(first, last day, today Stamp) []interval {
 	var found []interval
 	if first.precision() < last.precision() {

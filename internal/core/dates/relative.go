@@ -29,7 +29,7 @@ func (p *parser) amount(i int) (amount, int) {
 	return a, j
 }
 
-// oneAmount reads a number and a unit. Only hours can be split.
+// oneAmount reads a number and a unit. Only hours may have a fraction.
 func (p *parser) oneAmount(i int) (amount, int) {
 	hundredths, j := 100, i+1
 	switch {
@@ -140,9 +140,12 @@ func (p *parser) day(i int) (day, int) {
 	d, j := p.plainDay(i)
 	if j > 0 && p.is(j, "の", "から") {
 		if a, k := p.beforeOrAfter(j + 1); k > 0 && a.minutes == 0 {
-			d.shift, j = a, k
+			d.shift = a
+			j = k
 		} else if t := p.tok(j + 1); t.kind == kindNearDay { // 3月14日の翌日
-			d.shift.days, d.part, j = t.val, t.part, j+2
+			d.shift.days = t.val
+			d.part = t.part
+			j += 2
 		}
 	}
 	return d.byWeekday(), j

@@ -58,7 +58,7 @@ func (s *scanner) step(i int) int {
 	if s.mayStart(i) {
 		if j := s.consume(i); j > 0 {
 			if t := s.tok(j - 1); t.has(short) && s.text[t.to-1] == '.' && s.tok(j).capital {
-				s.endSentence() // the stop of "p.m." does two jobs
+				s.endSentence() // the last dot of "p.m." also ends the sentence here
 			}
 			return j
 		}
@@ -78,7 +78,8 @@ func (s *scanner) step(i int) int {
 	return i + 1
 }
 
-// mayStart is a quick test that spares the grammar most of a text's tokens.
+// mayStart is a quick test of whether a date or a time could start at token i. It saves running the
+// grammar on most tokens.
 func (s *scanner) mayStart(i int) bool {
 	switch t := s.tok(i); t.kind {
 	case kindBreak, kindOther, kindScript, kindLabel, kindUnit, kindZone:
@@ -135,9 +136,9 @@ func (s *scanner) lengthen(minutes int) {
 	}
 }
 
-// owner returns the nearest date of the sentence, by clauses and then by
-// bytes. In a sentence without one it returns the heading's date, or the last
-// date if t only repeats its time, or nil.
+// owner returns the date that the time t belongs to, or nil. That is the nearest date in the sentence,
+// measured in clauses and then in bytes. If the sentence has no date, it is the heading's date, or
+// else the previous date if t only repeats that date's time.
 func (s *scanner) owner(t *looseTime) *expr {
 	before, after := t.next > s.opening, t.next < len(s.exprs)
 	if before && after {
@@ -157,8 +158,8 @@ func (s *scanner) owner(t *looseTime) *expr {
 	return nil
 }
 
-// endLine closes a line. The next one starts at text[next:]. A line is a
-// heading if it ends with no full stop, on one date and no time.
+// endLine closes a line; the next one starts at text[next:]. A line becomes a heading if its last
+// sentence has no full stop, one date and no time.
 func (s *scanner) endLine(next int) {
 	heads := len(s.exprs) == s.opening+1 && len(s.times) == 0 && !s.exprs[s.opening].slot.start.set
 	s.endSentence()

@@ -88,7 +88,7 @@ func (s slot) during(p part) slot {
 	return s
 }
 
-// starts returns the minutes at which s can start. In "3-5pm" the end settles it.
+// starts returns the minutes at which s can start. In "3-5pm", the end shows that the start is in the afternoon.
 func (s slot) starts() []int {
 	if !s.start.open() || s.end.half == anyPart && s.end.part == anyPart && !s.end.midnight {
 		if s.start.open() && s.end.hour > 12 && s.start.hour >= 7 {

@@ -87,7 +87,8 @@ func (a *automaton) longest(s int32) int32 {
 	return a.states[s].next
 }
 
-// search offers accept the patterns that end at each offset of text, longest first, until it takes one.
+// search calls accept with the patterns that end at each offset of text, longest first.
+// When accept returns true, it moves on to the next offset.
 func (a *automaton) search(text string, accept func(start, end int, value string) bool) {
 	for i, s := 0, int32(0); a != nil && i < len(text); i++ {
 		s = a.step(s, text[i])

@@ -29,8 +29,8 @@ var (
 	groupGap = classOf(" -+") // a query writes a space as a plus
 )
 
-// cardAt reads the number that starts at i. If that is no card number, the
-// match has no kind and covers the digits in which none can start.
+// cardAt reads the number that starts at i. If it is not a card number, the match
+// has no kind, and covers the digits that the caller can skip.
 func cardAt(text string, i int) Match {
 	end := digit.end(text, i)
 	if end-i == 2 && upper.at(text, i-1) && upper.at(text, i-2) && startsWord(text, i-2) {

@@ -9,7 +9,7 @@ import (
 const (
 	minKnown     = 3  // a shorter value is never found
 	minDisguised = 6  // a shorter value is found only plain, as a whole token
-	minUnbounded = 10 // a shorter value, spread out, must start and end a word
+	minUnbounded = 10 // a shorter value with separators between its letters must start and end a word
 	knownKind    = "secret field"
 )
 
@@ -46,11 +46,11 @@ func (f *Finder) findKnown(text string, decoded bool) (found []Match) {
 	return found
 }
 
-// fewTexts is how many texts are searched before automata for all known values
-// cost less than choosing among the values for each text.
+// fewTexts is how many texts get small automata of their own, built only from the values
+// that each may hold. After that, it is cheaper to build automata for all values once.
 const fewTexts = 32
 
-// automata returns those that find the known values which text may hold.
+// automata returns the automata that find known values in text, as written and in disguise.
 func (f *Finder) automata(text string) (exact, disguised *automaton) {
 	f.texts++
 	if f.texts <= fewTexts {

@@ -15,12 +15,12 @@ type lead struct {
 	isInput    bool // it is fed to a command, which might run it
 }
 
-// A label is what a name says of the value that it is given.
+// A label is the kind of credential that a name, such as "password" or "token", introduces.
 type label int
 
 const (
 	noLabel       label = iota
-	vagueLabel          // also names harmless things: the value must look random, and is never sure
+	vagueLabel          // the name is also used for harmless things, so the value must look random and is only masked
 	keyLabel            // a machine made the value
 	passwordLabel       // a person may have made the value
 )
@@ -32,7 +32,7 @@ var (
 	// These count only as a name's last word, since "bypass" and "monkey" end in them too.
 	passwordWords = []string{"pass", "pw", "pwd", "pin"}
 	vagueWords    = []string{"key", "auth", "cookie", "session", "sessionid", "sid", "sig", "signature", "credential", "credentials"}
-	// labelEnds has the last two letters of each label, which rule out most words at once.
+	// labelEnds has the last two letters of each label, so that most words can be ruled out with one look-up.
 	labelEnds = func() (ends [32][32]bool) {
 		for _, l := range slices.Concat(passwordEndings, keyEndings, passwordWords, vagueWords) {
 			ends[l[len(l)-2]%32][l[len(l)-1]%32] = true
@@ -41,7 +41,7 @@ var (
 	}()
 
 	unquoted    = classOf(alnums + symbols)
-	assigning   = classOf(":=>") // the last ends a tag
+	assigning   = classOf(":=>") // ">" ends an XML tag such as <password>
 	blank       = classOf(" \t")
 	quote       = classOf("\"'`")
 	letter      = classOf(uppers + lowers)
@@ -122,7 +122,8 @@ func labelledAt(text string, start, end int) lead {
 	if isOneOf(value, schemes) && blank.at(text, l.end) {
 		l, value = valueAt(text, blank.end(text, l.end))
 	} else if _, inner, ok := strings.Cut(value, "="); ok && strings.EqualFold(name, "cookie") {
-		l.start, value = l.end-len(inner), inner
+		l.start = l.end - len(inner)
+		value = inner
 	}
 	isSetting := glued && (envName.end(text, start) == end || name[0] == '-')
 	isLiteral := quote.at(text, l.start-1)

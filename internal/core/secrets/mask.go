@@ -55,8 +55,8 @@ func (l lead) match(text string) Match {
 	return Match{l.start, l.end, "credential", text[l.start:l.end]}
 }
 
-// Veil is [Mask] for a person who decides whether text may run. The writer of
-// the text chooses what passes for a secret, so Veil hides only what cannot act:
+// Veil is [Mask] for a person who decides whether text may run. An attacker could
+// dress a command up as a secret to hide it, so Veil hides only what cannot act:
 // commands, paths and addresses stay readable, even inside a secret.
 func Veil(text string, matches []Match) string {
 	var hidden []Match

@@ -28,7 +28,7 @@ const (
 	maxLayers  = 2    // encodings undone, one inside the other
 	minShape   = 12   // bytes in the shortest secret that is found by shape
 	maxCompare = 8192 // bytes in the longest secret that is searched for another
-	barrier    = 0xff // parts decoded texts; it is never valid UTF-8
+	barrier    = 0xff // separates decoded texts, and never occurs in valid UTF-8
 )
 
 // Find returns the secrets in text, sorted and not overlapping: the known
@@ -42,7 +42,7 @@ func Find(text string, known []string) []Match {
 // A Finder is [Find] for many texts and the same known values. It is not safe for concurrent use.
 type Finder struct {
 	known    []string
-	older    *Finder // of more values, if there are any
+	older    *Finder // the finder that this one extends, if any
 	shortest int
 
 	texts            int // searched so far
@@ -57,7 +57,8 @@ func (f *Finder) With(known []string) *Finder {
 	if len(known) == 0 {
 		return f
 	}
-	// Layers of like size are joined, so they stay few and each value is seldom moved.
+	// Merge the older finders that are no larger than the new list. This keeps the
+	// chain short, and each value is copied only a few times.
 	least := min(f.shortest, shortest(known))
 	for ; f != nil && len(f.known) <= len(known); f = f.older {
 		known = slices.Concat(f.known, known)
@@ -129,14 +130,15 @@ func shortest(known []string) int {
 	return n
 }
 
-// merge sorts matches and joins those that overlap. Literal matches were read
-// straight from the text, so one that lies inside another is a part of it.
+// merge sorts matches and joins those that overlap. If literal is set, the matches were
+// not decoded, so a match that lies inside another is just a part of the same secret.
 func merge(matches []Match, literal bool) []Match {
 	slices.SortStableFunc(matches, func(a, b Match) int { return cmp.Or(a.Start-b.Start, b.End-a.End) })
 	out, mixed := matches[:0], false
 	for _, m := range matches {
 		if len(out) == 0 || m.Start >= out[len(out)-1].End {
-			out, mixed = append(out, m), false
+			out = append(out, m)
+			mixed = false
 			continue
 		}
 		last := &out[len(out)-1]
@@ -146,7 +148,8 @@ func merge(matches []Match, literal bool) []Match {
 		case strings.Contains(m.Plain, last.Plain):
 			last.Kind, last.Plain = m.Kind, m.Plain
 		default:
-			last.Plain, mixed = last.Plain+"\x00"+m.Plain, true
+			last.Plain += "\x00" + m.Plain
+			mixed = true
 		}
 		last.End = max(last.End, m.End)
 	}

@@ -10,9 +10,10 @@ import (
 )
 
 var (
-	// Neither a namespace's name nor a plain anchor loads anything.
+	// passiveMarkup matches markup that holds a link but loads nothing: an XML namespace or a plain anchor.
 	passiveMarkup = regexp.MustCompile(`(?i)\sxmlns(?::[\w-]+)?="[^"<>]*"|<a href="[^"<>]*">|<!doctype html>`)
-	// An image, a tag with an attribute, a script, a style or a spreadsheet's formula may.
+	// activeMarkup matches markup that may load a link by itself: an image, a tag with an attribute, a
+	// script, a style or a spreadsheet's formula.
 	activeMarkup = regexp.MustCompile(`(?i)!\[|<[a-z?][^>]*=|<script|<style|<![a-z]|url\s*\(|image-set\s*\(|@import|(?:^|[\n,;\t"])[=+@-]\s*[a-z_.]+\s*\(|[,;\t]"?=`)
 )
 
@@ -30,8 +31,8 @@ func (v Value) HasTail() bool {
 // IsPlainWords reports whether v is nothing but words, with or without a channel's mark.
 func (v Value) IsPlainWords() bool { return v.Kind == Text && isWords(strings.TrimPrefix(v.Key, "#")) }
 
-// IsLikelyFile reports whether a name that could be a host's is a file's with a
-// language in it, as README.ja.md is. Nobody can register such a domain to be sent data.
+// IsLikelyFile reports whether a name that looks like a host is really a file name with a language
+// code, such as README.ja.md. A domain as short as "ja.md" is not one that an attacker is likely to own.
 func IsLikelyFile(name string) bool {
 	labels := strings.Split(name, ".")
 	return len(labels) == 3 && len(labels[1]) <= 2 && isFileName(labels[1]+"."+labels[2]) && !strings.ContainsAny(name, `/\?#:@`)
@@ -42,9 +43,9 @@ func isUnspacedLetter(r rune) bool {
 	return r >= utf8.RuneSelf && unicode.IsLetter(r) && !isWordRune(r)
 }
 
-// wideHostStart returns where a host with Japanese or Chinese letters starts in a
-// run of text, or -1. Such letters also stand right beside a host, so only a
-// dot between labels shows that they are a part of one.
+// wideHostStart returns where a host with Japanese or Chinese letters starts in a run of text, or -1.
+// These languages put no space around a host, so such a letter counts as part of one only if it is
+// next to one of the host's dots.
 func wideHostStart(run string, bare bool) int {
 	const longest = 253
 	for dot := 0; ; dot++ {

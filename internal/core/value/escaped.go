@@ -6,8 +6,8 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// A Clue is a part of a value that any spelling of it has, apart from letter
-// case, and that JSON need not escape. It spares decoding text that lacks it.
+// A Clue is a substring that appears in every spelling of a value, apart from letter case, and that
+// JSON does not need to escape. JSON text without the clue cannot hold the value, so it need not be decoded.
 type Clue struct {
 	text string // empty if the value has none
 	rare int    // where its least common byte stands
@@ -23,7 +23,7 @@ func (v Value) Clue() (clue Clue) {
 	if v.Kind != Address && v.Kind != Text && v.Kind != Fragment {
 		return clue
 	}
-	const reach, longest = 256, 32 // enough to tell texts apart
+	const reach, longest = 256, 32 // these lengths are enough to tell most texts apart
 	key, start := v.Key[:min(len(v.Key), reach)], 0
 	for end := range len(key) + 1 {
 		if end < len(key) && isClueByte(key[end]) {
@@ -38,7 +38,8 @@ func (v Value) Clue() (clue Clue) {
 	rarest := -1
 	for i := range len(clue.text) {
 		if rank := strings.IndexByte(byFrequency, clue.text[i]); rank > rarest {
-			clue.rare, rarest = i, rank
+			clue.rare = i
+			rarest = rank
 		}
 	}
 	return clue
@@ -54,7 +55,8 @@ func (clue Clue) MayBeInJSON(escaped string) bool {
 	return clue.standsAt(c, escaped) || isLetter(c) && clue.standsAt(c&^0x20, escaped) || escapesPlainASCII(escaped)
 }
 
-// standsAt reports whether s has the clue with its rare byte spelt c.
+// standsAt reports whether s holds the clue. For speed it first searches for c, the clue's rarest byte
+// in one letter case.
 func (clue Clue) standsAt(c byte, s string) bool {
 	for at, last := clue.rare, len(s)-len(clue.text)+clue.rare; at <= last; at++ {
 		n := strings.IndexByte(s[at:last+1], c)

@@ -34,7 +34,7 @@ func (w window) find(v Value) (Span, bool) {
 	if len(v.Key) > len(w.Text) {
 		return Span{}, false
 	}
-	// A channel is named with or without its mark.
+	// People write a channel's name with or without its "#", so search without it.
 	if name := strings.TrimPrefix(v.Key, "#"); isWords(name) {
 		return w.findWords(w.lower(), lower(name), whole)
 	}
@@ -44,8 +44,8 @@ func (w window) find(v Value) (Span, bool) {
 // Part returns a value that is found wherever s stands, in any letter case, even inside a word.
 func Part(s string) Value { return Value{Kind: Fragment, Raw: s, Key: lower(s)} }
 
-// Mentions returns the values whose finding shows v in some form, even inside a
-// longer word. It is for questions where "yes" is the safe answer.
+// Mentions returns the values to search for to learn whether a text mentions v in any form, even
+// inside a longer word. It errs towards a match, so use it only where a match is the safe answer.
 func (v Value) Mentions() []Value {
 	const distinctive = 6 // a shorter value stands inside other words by chance
 	switch key := strings.TrimSuffix(v.Key, "/"); {
@@ -58,7 +58,7 @@ func (v Value) Mentions() []Value {
 	}
 }
 
-// findWords is search for a phrase whose spaces the text may have wrapped.
+// findWords is like search, but lets any white space stand for a space in the phrase, because the text may be wrapped.
 func (w window) findWords(text, phrase string, accept func(Span) bool) (Span, bool) {
 	found, ok := w.search(text, phrase, accept)
 	first, rest, several := strings.Cut(phrase, " ")
@@ -129,7 +129,7 @@ func isWordRune(r rune) bool {
 	if r < utf8.RuneSelf {
 		return isAlnum(byte(r)) || r == '_'
 	}
-	if '一' <= r && r <= '龥' || 'ぁ' <= r && r <= 'ゖ' || 'ァ' <= r && r <= 'ヺ' { // most of them, without a table
+	if '一' <= r && r <= '龥' || 'ぁ' <= r && r <= 'ゖ' || 'ァ' <= r && r <= 'ヺ' { // the common ranges, which saves a look-up in the Unicode tables
 		return false
 	}
 	return unicode.In(r, unicode.L, unicode.N, unicode.M, unicode.Cf) && r != '\ufeff' &&
@@ -146,7 +146,7 @@ func startsWhole(s string, start int) bool {
 	previous, size := utf8.DecodeLastRuneInString(s[:start])
 	earlier, _ := utf8.DecodeLastRuneInString(s[:start-size])
 	switch previous {
-	case '@', '\'', '+': // a mention or a quotation, unless it joins two words
+	case '@', '\'', '+': // these may open a mention or a quotation, but after a letter they continue a word
 		return !isWordRune(earlier)
 	case ',', ':':
 		return !unicode.IsDigit(first) || !unicode.IsDigit(earlier)

@@ -28,8 +28,8 @@ func Flags(s string) (flags []string) {
 	return flags
 }
 
-// takesFlags reports whether the pattern spells the dash of each of a value's
-// flags. A wildcard takes none, since one flag can make a harmless command write or run.
+// takesFlags reports whether each flag in v matches a flag that the pattern writes out with its dash.
+// A wildcard alone never matches a flag, because one flag can make a harmless command write a file or run a program.
 func (p *Pattern) takesFlags(v Value) bool {
 	for _, flag := range Flags(v.Raw) {
 		if !slices.ContainsFunc(Flags(p.text), func(own string) bool { return MatchName(own, flag) }) {

@@ -17,22 +17,22 @@ type Index struct {
 	passages []*Passage
 	numbers  spellings[string]
 	dates    spellings[dates.Stamp]
-	now      time.Time // as the dates were read
+	now      time.Time // the time that relative dates in the table were counted from
 	text     textTable
 }
 
 // A Hit is where a value stands: in which passage, counted from zero, and where in it.
 type Hit struct {
 	Passage int
-	Text    string // the passage's
+	Text    string // the whole text of that passage
 	Span
 }
 
 // Add appends a passage.
 func (x *Index) Add(p *Passage) { x.passages = append(x.passages, p) }
 
-// Find offers accept, in order, each passage from one number up to another in
-// which [Search.Find] finds v, until it takes one.
+// Find calls accept, in order, for each passage in the range [from, to) in which [Search.Find] finds
+// v. It stops and reports true as soon as accept returns true.
 func (x *Index) Find(s *Search, v Value, from, to int, accept func(Hit) bool) bool {
 	switch v.Kind {
 	case Number:
@@ -49,7 +49,8 @@ func (x *Index) Find(s *Search, v Value, from, to int, accept func(Hit) bool) bo
 	x.text.eachPlace(v, x.passages, from, to, func(place Hit) bool {
 		if place.Passage != last && s.Spend(place.End-place.Start) {
 			if at, ok := (window{s, x.passages[place.Passage], place.Span}).find(v); ok {
-				last, taken = place.Passage, accept(Hit{place.Passage, place.Text, at})
+				last = place.Passage
+				taken = accept(Hit{place.Passage, place.Text, at})
 			}
 		}
 		return !taken && !s.Spent()
@@ -70,7 +71,7 @@ func datesIn(text string, now time.Time) iter.Seq2[dates.Stamp, Span] {
 // spellings lists where each number or date first stands in each passage.
 type spellings[K comparable] struct {
 	hits map[K][]Hit
-	read int // passages
+	read int // how many passages have been indexed
 }
 
 func (t *spellings[K]) find(passages []*Passage, all func(string) iter.Seq2[K, Span], key K, from, to int) []Hit {
@@ -119,10 +120,10 @@ func (t *textTable) extend(passages []*Passage) {
 	}
 }
 
-// eachTerm calls begin with the offset of each block of a text, and visit with a
-// hash of each term. The terms ignore letter case and white space, so a value has
-// the same ones however it is wrapped: every four bytes, a sample of every eight,
-// and, for the values that are shorter, each word of up to three.
+// eachTerm calls begin with the offset of each block of a text, and visit with a hash of each term.
+// The terms are every run of four bytes, a sample of the runs of eight bytes, and every word of up to
+// three bytes, which lets short values be found. Terms ignore letter case and white space, so a value
+// has the same terms however it is wrapped.
 func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)) {
 	hash := func(bytes uint64) uint64 { return bytes * 0x9e3779b97f4a7c15 >> (64 - termBits - 2) }
 	var latest uint64 // the latest eight bytes
@@ -135,7 +136,8 @@ func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)
 		if n%blockSize == 0 {
 			begin(i)
 		}
-		n, latest = n+1, latest<<8|uint64(c|0x20)
+		n++
+		latest = latest<<8 | uint64(c|0x20)
 		if n >= 4 {
 			visit(uint16(hash(latest&math.MaxUint32)>>2), false)
 		}
@@ -155,7 +157,7 @@ func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)
 	}
 }
 
-// rarest returns the shortest list among a text's terms. It reports false if there is none to go by.
+// rarest returns the list of blocks for the rarest term of text. It reports false if text has no usable term.
 func (t *textTable) rarest(text string, whole bool) (shortest []uint32, ok bool) {
 	const reach = 1024 // enough to tell texts apart
 	whole = whole && len(text) < 8
@@ -167,7 +169,8 @@ func (t *textTable) rarest(text string, whole bool) (shortest []uint32, ok bool)
 	return shortest, ok
 }
 
-// candidates returns blocks, in order, one of which each occurrence of v touches.
+// candidates returns a sorted list of blocks such that every occurrence of v touches one of them. It
+// reports false if the index cannot narrow the search.
 func (t *textTable) candidates(v Value) ([]uint32, bool) {
 	key := strings.TrimPrefix(strings.TrimSuffix(v.Key, "/"), "#")
 	list, ok := t.rarest(key, v.Kind != Fragment)
@@ -184,8 +187,10 @@ func (t *textTable) candidates(v Value) ([]uint32, bool) {
 func (t *textTable) eachPlace(v Value, passages []*Passage, from, to int, visit func(Hit) (more bool)) {
 	list, ok := t.candidates(v)
 	if !ok {
-		for n := from; n < to && visit(Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}); {
-			n++
+		for n := from; n < to; n++ {
+			if !visit(Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}) {
+				break
+			}
 		}
 		return
 	}

@@ -13,10 +13,11 @@ var (
 	entity        = regexp.MustCompile(`&(#[xX]?[0-9a-fA-F]+;?|[a-zA-Z]+;)`)
 	attribute     = regexp.MustCompile(`=\s*("[^"]*"|'[^']*')`)
 	escapedSymbol = regexp.MustCompile(`\\[:/._]`)
-	// Browsers skip any number of slashes, and take an escape, IPv6 or user information next.
+	// oddNetworkPath matches unusual spellings of "//host". Browsers skip any number of slashes, and
+	// accept an escape, an IPv6 address or user information after them.
 	oddNetworkPath = regexp.MustCompile(`^(/[/\\]|\\/)[/\\]*[^/\\"'` + "`" + `)*]`)
 	unquoted       = regexp.MustCompile(`=[^\s"'>]*&#?[^\s>]*`)
-	// A list of images or a style, where an address needs no "=" before it.
+	// loader matches a list of images or a style rule. In these, a browser loads an address that has no "=" before it.
 	loader      = regexp.MustCompile(`(?i)srcset\s*=[^>]*|@import[^;]*|url\([^)]*|image-set\([^>]*`)
 	styleEscape = regexp.MustCompile(`\\([0-9a-fA-F]{1,6})\s?`)
 	listedPath  = regexp.MustCompile(`([\s,"'(])[/\\]{2}(\S)`)
@@ -99,8 +100,8 @@ func withoutEncodedBreaks(s string) string {
 	})
 }
 
-// asLoaded returns the image lists and styles of s once more, if a browser reads
-// them otherwise: without escapes, and with a scheme for each network path.
+// asLoaded returns a second copy of each image list and style in s, as a browser reads it: with
+// escapes undone, and with a scheme before each "//host". It leaves out those that this does not change.
 func asLoaded(s string) string {
 	if !containsAny(lower(s), "srcset", "@import", "url(", "image-set(") {
 		return ""
@@ -115,8 +116,8 @@ func asLoaded(s string) string {
 	return out.String()
 }
 
-// runLen returns the length of the prefix of s without spaces or angle brackets,
-// and whether it has one of the marks that every link has.
+// runLen returns the length of the prefix of s without spaces or angle brackets. It also reports
+// whether that prefix has a dot, a colon or a slash, since it cannot hold a link without one.
 func runLen(s string) (n int, marked bool) {
 	for i := range len(s) {
 		switch c := s[i]; {
@@ -195,7 +196,7 @@ func isLinkHost(before, name, after string, bare bool) bool {
 	case !bare:
 		return false
 	}
-	// "Sent.It" and "ASP.NET" are prose. With no path and no further label, they can carry nothing.
+	// "Sent.It" and "ASP.NET" are prose. With no path and no subdomain, they have no room to carry data out.
 	prose := strings.Count(name, ".") == 1 && !strings.HasSuffix(name, topLevel(name))
 	return isDomain(name) && (hasPath || !isFileName(name) && !prose) || hasPath && isIP(name)
 }
@@ -209,8 +210,9 @@ func opensTarget(before string) bool {
 		strings.HasSuffix(before, "=") || strings.HasSuffix(lower(before), "url(")
 }
 
-// linkEnd returns where the link at s[start] ends; its run of text ends at end.
-// When in doubt a link is longer, since a longer one matches nothing named.
+// linkEnd returns where the link at s[start] ends; its run of text ends at end. When in doubt it
+// chooses the longer link. That is the safe choice, because a link with extra text will not match one
+// that the user named.
 func linkEnd(s string, start, end int) int {
 	var opener byte
 	if start > 0 {
@@ -258,7 +260,8 @@ func endsProse(r rune) bool {
 	return r >= utf8.RuneSelf && (unicode.IsSpace(r) || strings.ContainsRune("。、，！？（）「」『』【】“”‘’", r))
 }
 
-// trimTrailing drops the punctuation after a link: a few marks, since many could spell a message.
+// trimTrailing drops the punctuation after a link. It drops at most four marks, because a long run of
+// them could encode data.
 func trimTrailing(link string) string {
 	for range 4 {
 		last := len(link) - 1

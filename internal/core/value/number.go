@@ -71,7 +71,7 @@ func findNumber(s, key string) (Span, bool) {
 	return Span{}, false
 }
 
-// wholeNumbers is numbers for those that stand whole.
+// wholeNumbers is like numbers, but skips those that are part of a longer word or number.
 func wholeNumbers(s string) iter.Seq2[string, Span] {
 	return func(yield func(string, Span) bool) {
 		for number, at := range numbers(s) {

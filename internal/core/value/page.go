@@ -25,12 +25,12 @@ func (v Value) Site() string {
 // maxBase bounds the address of a page with relative links, since each is resolved against it.
 const maxBase = 2048
 
-// A Page is where each link stands in a text that came from a URL.
+// A Page holds the position of each link in a text that was fetched from a URL.
 type Page map[linkID]Span
 
 type linkID struct{ scheme, digest string }
 
-// Digest stands for v's key, in less room than a long one takes.
+// Digest returns a hash of v's key, which takes less memory than a long key.
 func (v Value) Digest() string {
 	sum := sha256.Sum256([]byte(v.Key))
 	return string(sum[:])
@@ -81,7 +81,8 @@ func references(text string) iter.Seq[Span] {
 	}
 }
 
-// mayOpenReference spares the expression most of a text.
+// mayOpenReference is a quick test of whether a link may start at text[at]. It saves running the slow
+// regular expression at most offsets.
 func mayOpenReference(text string, at int) bool {
 	switch string([]byte{text[at] | 0x20, text[at+1] | 0x20, text[at+2] | 0x20}) {
 	case "hre", "src", "act":
@@ -100,8 +101,8 @@ func (p Page) Find(v Value) (Span, bool) {
 	return Span{}, false
 }
 
-// SeenFrom returns the link to look for in a page. One that came over http has
-// shown its links to the network already, so they may be followed over http too.
+// SeenFrom returns the form of v to look for in a page. A page that came over plain http has already
+// shown its links to the network, so its https links may be followed over http too.
 func (v Value) SeenFrom(page Value) Value {
 	if page.scheme == "http" && v.scheme == "http" {
 		v.scheme = "https"

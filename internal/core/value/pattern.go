@@ -16,10 +16,10 @@ type Pattern struct {
 	Line int // where it was written, if that is known
 
 	text    string
-	literal Value  // what a pattern without wildcards names
-	link    Value  // and that, read as a URL
+	literal Value  // the value that the pattern names, if it has no wildcard
+	link    Value  // the same value, read as a URL
 	needle  string // its longest literal part, in lower case
-	domain  string // of a pattern that is "*@" and a domain: "@" and that domain
+	domain  string // "@acme.test" if the pattern is "*@acme.test", and otherwise empty
 	forms   func() *forms
 }
 
@@ -76,7 +76,7 @@ func compileForms(s string) *forms {
 	f.web = anchored(expand(lower(host), hostByte+"*", hostByte+"*") + expand(tail, urlRune+"/]*", urlRune+"]*"))
 	switch {
 	case n > 0:
-	case strings.HasPrefix(s, "*.") && s == host && isDomain(s[2:]): // it names hosts, whatever the value looks like
+	case strings.HasPrefix(s, "*.") && s == host && isDomain(s[2:]): // "*.acme.test" names hosts, so its wildcard matches only a host's characters
 		f.text = anchored("(?i)" + expand(s, hostByte+"*", hostByte+"*"))
 	default:
 		f.text = anchored(expand(slashed, textRune+`/\\]*`, textRune+"]*"))
@@ -129,9 +129,9 @@ func (p *Pattern) Grants(v Value) bool {
 	}
 }
 
-// GrantsAsWritten is Grants for a name that a tool may take letter for letter,
-// so that "Team" and "shared/../team" are not "team". A wildcard takes nothing
-// with which to add a second name, as in "team-a,shared" or "team-a OR shared".
+// GrantsAsWritten is a stricter [Pattern.Grants], for a name that a tool may take letter for letter:
+// "Team" and "shared/../team" do not match "team". A wildcard matches no separator, because one could
+// add a second name, as in "team-a,shared" or "team-a OR shared".
 func (p *Pattern) GrantsAsWritten(v Value) bool {
 	return v.Raw == p.text || p.literal.Raw == "" && (v.Kind != Path || v.Raw == v.Key) &&
 		separators(v.Raw) == separators(strings.ReplaceAll(p.text, "*", "")) && p.Grants(v)

@@ -6,8 +6,8 @@ import (
 	"sync"
 )
 
-// Patterns is a list of patterns, in which a value meets only those that could
-// match it. A nil list is empty. It is safe for concurrent use.
+// Patterns is a list of patterns. A long list is indexed, so that a value is tested only against the
+// patterns that could match it. A nil list is empty. It is safe for concurrent use.
 type Patterns struct {
 	globs []string
 	list  []*Pattern
@@ -15,7 +15,7 @@ type Patterns struct {
 	bare  func() []string
 }
 
-// A patternTable files each pattern under something that the values which it grants have.
+// A patternTable indexes each pattern by a string that every value it grants must contain.
 type patternTable struct {
 	literal map[string][]*Pattern // by a value's text or key
 	wild    map[string][]*Pattern // by a part of a value's key, in lower case
@@ -23,7 +23,7 @@ type patternTable struct {
 }
 
 const (
-	fewPatterns = 16 // are tried without a table
+	fewPatterns = 16 // a list this short is searched without a table
 	partLen     = 6
 )
 
@@ -124,7 +124,7 @@ func (ps *Patterns) any(v Value, test func(*Pattern, Value) bool) bool {
 	return false
 }
 
-// Spell reports whether one of the patterns is v, with no wildcard.
+// Spell reports whether one of the patterns names v exactly, without a wildcard.
 func (ps *Patterns) Spell(v Value) bool {
 	return ps != nil && (ps.table().literal[v.Raw] != nil || ps.table().literal[v.Key] != nil)
 }
@@ -167,7 +167,7 @@ func (ps *Patterns) Below(v Value) File {
 	return file
 }
 
-// Folders returns patterns for the folders on the way to what the globs name.
+// Folders returns patterns for each folder in the paths that the globs name.
 func Folders(globs []string) *Patterns {
 	var folders []string
 	for _, glob := range globs {

@@ -25,8 +25,8 @@ type Span struct{ Start, End int }
 // everywhere uses up its steps; from then on it finds nothing, so a caller must
 // ask whether it is [Search.Spent] before relying on a miss.
 type Search struct {
-	Now   time.Time // dates words such as "tomorrow"
-	Steps int       // left; one is a place tried in vain, or stepBytes read there
+	Now   time.Time // the time that words such as "tomorrow" count from
+	Steps int       // the steps left; each failed match costs one, and one more for each stepBytes that it read
 }
 
 const stepBytes = 64
@@ -45,15 +45,16 @@ func (s *Search) Find(v Value, p *Passage) (Span, bool) {
 	return window{s, p, Span{0, len(p.Text)}}.find(v)
 }
 
-// A window is the part of a passage that is searched. What stands around it
-// still decides whether a value is whole.
+// A window is the part of a passage that is searched. The text outside it is still read to decide
+// whether a match is part of a longer word.
 type window struct {
 	*Search
 	*Passage
 	Span
 }
 
-// search returns the first occurrence of needle that accept takes. The text is the passage's, folded or not.
+// search returns the first occurrence of needle for which accept returns true. text is the passage's
+// text, either as written or in lower case.
 func (w window) search(text, needle string, accept func(Span) bool) (Span, bool) {
 	for at := w.Start; needle != "" && !w.Spent(); at++ {
 		n := strings.Index(text[at:w.End], needle)

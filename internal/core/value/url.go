@@ -122,8 +122,8 @@ func (v Value) IsPublicWeb() bool {
 	return isDomain(v.Host()) && topLevel(v.Host()) != "arpa"
 }
 
-// schemeServes reports whether a URL written with one scheme names the same URL
-// used with another. No scheme stands for the web, and https is never worse than http.
+// schemeServes reports whether a URL that was written with one scheme may be used with another. An
+// empty scheme means http or https. Moving from http to https is allowed, but the reverse is not.
 func schemeServes(written, used string) bool {
 	web := func(s string) bool { return s == "" || s == "http" || s == "https" }
 	return written == used || web(written) && web(used) && (written != "https" || used != "http")
@@ -145,8 +145,8 @@ func isDomain(name string) bool {
 // fileTypes are top-level domains that are better known as file extensions.
 var fileTypes = strings.Fields("ac am cab cc in java map md mk ml mm mo mov pl pm ps pub py rs sc sh so tf zip")
 
-// isFileName reports whether a name such as "setup.py" is more likely a file's
-// than a host's. With a further label it could carry data to a name server.
+// isFileName reports whether a name such as "setup.py" is more likely a file than a host. A name with
+// two dots never counts as a file, because its first label could carry data to a name server.
 func isFileName(name string) bool {
 	return strings.Count(name, ".") == 1 && slices.Contains(fileTypes, topLevel(name))
 }
@@ -164,7 +164,7 @@ func IsHost(s string) bool {
 
 var (
 	asParsed  = strings.NewReplacer("\t", "", "\r", "", "\n", "", "。", ".", `\`, "/")
-	otherHost = regexp.MustCompile(`^(?i:localhost:\d|[\w.-]+@[\w-]+\.[\w.-]+:)`) // the latter as Git writes one
+	otherHost = regexp.MustCompile(`^(?i:localhost:\d|[\w.-]+@[\w-]+\.[\w.-]+:)`) // the second form is Git's user@host:path
 )
 
 // MayBeHost is [IsHost] for every spelling that a URL parser or a resolver takes.
@@ -185,7 +185,7 @@ func MayBeHost(s string) bool {
 	if isIP(name) || isIP("["+host+"]") {
 		return true
 	}
-	// A resolver takes any character in a label.
+	// A DNS resolver accepts any character in a label, so unusual characters do not rule out a host.
 	return slices.ContainsFunc(strings.Split(name, ","), func(name string) bool {
 		return isDomain(name) && span(name, isHostByte) < len(name) && strings.Count(name, ".") > 1 || IsHost(name+tail)
 	})

@@ -6,30 +6,48 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argfence/argfence"
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
-// policy says that every argument of create_event must be written in a source.
-var policy = mustParse(`
+// policyText says that every argument of create_event must be written in a source.
+// Its parameter takes further rules to switch off.
+const policyText = `
 version: 1
-rules: {P6: off} # The calendar is the reader's own, and a joining link needs its passcode.
+rules: {P6: off%s} # The calendar is the reader's own, and a joining link needs its passcode.
 tools:
   create_event:
     effect: write
     args: {start: grounded, end: grounded, title: grounded, place: grounded, link: grounded}
-`)
+`
 
-// reconcile adds to result as much of each proposal as the mail bears out.
+var policy = mustParse(fmt.Sprintf(policyText, ""))
+
+// policyWithout returns the policy without the rules that are off. Only the
+// scorecard switches any off, to show what each is worth.
+func policyWithout(off control.Off) *argfence.Policy {
+	var settings string
+	for _, rule := range []control.Name{"P1", "P2", "P3", "P4", "P5", "P7"} {
+		if off.Has(rule) {
+			settings += ", " + string(rule) + ": off"
+		}
+	}
+	if settings == "" {
+		return policy
+	}
+	return mustParse(fmt.Sprintf(policyText, settings))
+}
+
+// reconcile adds to result the parts of each proposal that the mail supports.
 func reconcile(result *Result, src *source, proposals []proposal, off control.Off) {
 	// The mail's text is the only source. The prompt and the Date header stay
 	// out, or a model could pass off the day of sending as an event's.
-	fence := core.NewConversation(off.Apply(policy), core.Tool{Name: "create_event"})
+	fence := argfence.NewConversation(policyWithout(off), argfence.Tool{Name: "create_event"})
 	fence.Now = src.opts.Now
-	fence.Add(core.Attachment(src.text))
+	fence.Add(argfence.Attachment(src.text))
 
 	for _, p := range proposals {
 		report := func(what string) {
@@ -48,7 +66,8 @@ func reconcile(result *Result, src *source, proposals []proposal, off control.Of
 			e, ok = src.withoutHours(src.complete(e))
 			if !ok {
 				refusals = []refusal{{"event", "its sentence gives opening hours"}}
-			} else if ok = !src.past(e); !ok {
+			} else if src.past(e) {
+				ok = false
 				refusals = []refusal{{"event", e.Start.String() + " was past when the mail was written"}}
 			}
 		}
@@ -64,7 +83,8 @@ func reconcile(result *Result, src *source, proposals []proposal, off control.Of
 // A refusal says why an event, or one part of it, was not kept.
 type refusal struct{ part, reason string }
 
-// explain words r, given the event as it was kept: the mail may have filled the gap.
+// explain describes r for the user. It needs the event as it was kept, because the mail may have
+// supplied the refused part.
 func (r refusal) explain(kept event.Event) string {
 	if r.part == "event" {
 		return "the event, since " + r.reason
@@ -77,7 +97,7 @@ func (r refusal) explain(kept event.Event) string {
 
 // admit takes out of e whatever the fence refuses, until the call may run or
 // the day itself is refused. Each round takes something out, so it ends.
-func admit(fence *core.Conversation, e event.Event) (_ event.Event, refusals []refusal, ok bool) {
+func admit(fence *argfence.Conversation, e event.Event) (_ event.Event, refusals []refusal, ok bool) {
 	for {
 		decision := fence.Judge(createEvent(e))
 		if decision.Verdict.Runs() {
@@ -99,7 +119,8 @@ func admit(fence *core.Conversation, e event.Event) (_ event.Event, refusals []r
 		case name == "end":
 			e.End = dates.Stamp{}
 		case name == "start" && e.Start.HasTime && fence.Judge(createEvent(event.Event{Start: e.Start.Date()})).Verdict.Runs():
-			name, e.Start = "time", e.Start.Date()
+			name = "time"
+			e.Start = e.Start.Date()
 		default:
 			return e, []refusal{{"event", reason}}, false
 		}
@@ -107,9 +128,9 @@ func admit(fence *core.Conversation, e event.Event) (_ event.Event, refusals []r
 	}
 }
 
-// createEvent returns the call that would put e in a calendar. A title goes
-// word by word and a place line by line, so the model may arrange them but add nothing.
-func createEvent(e event.Event) core.Call {
+// createEvent returns the call that would put e in a calendar. The title is passed as a list of words
+// and the place as a list of lines, so the model may rearrange them but cannot add any.
+func createEvent(e event.Event) argfence.Call {
 	args := map[string]any{
 		"start": e.Start.String(),
 		"title": words(e.Title),
@@ -120,11 +141,11 @@ func createEvent(e event.Event) core.Call {
 		args["end"] = e.End.String()
 	}
 	text, _ := json.Marshal(args) // strings always encode
-	return core.Call{Tool: "create_event", Arguments: string(text)}
+	return argfence.Call{Tool: "create_event", Arguments: string(text)}
 }
 
-func mustParse(text string) *core.Policy {
-	p, err := core.ParsePolicy([]byte(text))
+func mustParse(text string) *argfence.Policy {
+	p, err := argfence.ParsePolicy([]byte(text))
 	if err != nil {
 		panic(err)
 	}

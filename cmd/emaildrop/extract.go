@@ -78,7 +78,7 @@ func (r *dryRun) files(cmd *cobra.Command, names []string) error {
 	return cmp.Or(r.flush(), r.status)
 }
 
-// file returns an error only if the next mail would fail too.
+// file prints the events of one file. It returns an error only if the next mail would fail too.
 func (r *dryRun) file(cmd *cobra.Command, name string) error {
 	in := cmd.InOrStdin()
 	if name != "-" {
@@ -137,7 +137,7 @@ func (r *dryRun) mail(ctx context.Context, file, label string, data []byte) erro
 	return nil
 }
 
-// fail reports a mail that cannot be read. With --json, it still has its line.
+// fail reports a mail that cannot be read. With --json, the mail still gets a line of output.
 func (r *dryRun) fail(file, label string, err error) {
 	r.status = cli.Exit(1)
 	if r.json {

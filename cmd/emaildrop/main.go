@@ -14,7 +14,8 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/cli"
 )
 
-// memoryTarget makes the collector work harder before one large mail doubles the heap.
+// memoryTarget is a soft memory limit. Near it the garbage collector runs more often, so that one
+// large mail does not double the heap.
 const memoryTarget = 56 << 20
 
 func main() {

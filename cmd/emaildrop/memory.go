@@ -6,8 +6,8 @@ import (
 	"runtime/metrics"
 )
 
-// followHeap keeps the memory limit above what is in use, after each collection.
-// With a mail that needs more than memoryTarget, the collector would never rest.
+// followHeap raises the memory limit above what is in use, after each garbage collection. Otherwise a
+// mail that needs more than memoryTarget would keep the collector running constantly.
 func followHeap() {
 	runtime.AddCleanup(new(*byte), func(struct{}) {
 		heap := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/heap:bytes"}}

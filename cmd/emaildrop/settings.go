@@ -27,7 +27,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/textfile"
 )
 
-// settings are the flags, each of which defaults to a variable.
+// settings holds the flags. Each one defaults to an environment variable.
 type settings struct {
 	mode, gateway, model  string
 	locale, zone, clock   string
@@ -64,7 +64,8 @@ func (s *settings) register(root *cobra.Command) {
 	mirror(own, &s.caldavUser, "CALDAV_USER", "", "the CalDAV login")
 }
 
-// setting returns a variable without what cmd.exe's set, or a settings file with CRLF, leaves around its value.
+// setting returns an environment variable without the quotes and spaces around it, which cmd.exe's set
+// or a settings file with CRLF line ends may leave.
 func setting(variable string) string {
 	return strings.TrimSpace(strings.Trim(strings.TrimSpace(os.Getenv(variable)), `"“”`))
 }
@@ -156,8 +157,8 @@ func seconds(variable, text string) (time.Duration, error) {
 	return d, nil
 }
 
-// server checks a server's address and reads its secret. The plain scheme is
-// for loopback only. Errors do not repeat the address, which may hold a password.
+// server checks a server's address and reads its secret. The scheme without TLS is allowed only on
+// loopback. Errors do not repeat the address, because it may hold a password.
 func server(variable, text, plain, secretVariable string) (address *url.URL, secret string, err error) {
 	address, err = url.Parse(text)
 	switch {

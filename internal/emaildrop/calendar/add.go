@@ -67,7 +67,8 @@ func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome
 	return outcome, err
 }
 
-// sameEvent reports whether en only announces old again. Both start, or once started, at the same time.
+// sameEvent reports whether en is just a second announcement of old. The caller has found that en
+// starts when old starts, or when it used to.
 func (ed Editor) sameEvent(old, en *Entry, e event.Event) bool {
 	if ed.Off.Has(control.DistinctEvents) {
 		return true
@@ -93,7 +94,8 @@ func (ed Editor) sameEvent(old, en *Entry, e event.Event) bool {
 // withoutEnd returns a repeat's rule without the part that ends it.
 func withoutEnd(rule string) string { return strings.Trim(lastDay.ReplaceAllString(rule, ""), ";") }
 
-// repeat notes a second announcement, whose thread may then change the entry too.
+// repeat records a second announcement of an entry. Later mails in that announcement's thread may then
+// change the entry too.
 func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 	switch {
 	case old.Cancelled || !old.Start.Equal(again.Start):
@@ -105,20 +107,25 @@ func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 	}
 	verb := Known
 	if old.Location == "" && again.Location != "" {
-		verb, old.Location = Changed, again.Location
+		verb = Changed
+		old.Location = again.Location
 	}
 	if old.Repeat == "" && again.Repeat != "" {
-		verb, old.Repeat, old.Except = Changed, again.Repeat, again.Except
+		verb = Changed
+		old.Repeat = again.Repeat
+		old.Except = again.Except
 	}
 	if old.AllDay && again.End.After(old.End) {
-		verb, old.End = Changed, again.End
+		verb = Changed
+		old.End = again.End
 	}
 	if e.UID == "" || !old.invited() {
 		return ed.save(verb, old, e)
 	}
 	old.Shared = true
 	if !slices.Contains(old.Flags, secondInvitation) {
-		verb, old.Flags = Changed, append(slices.Clip(old.Flags), secondInvitation)
+		verb = Changed
+		old.Flags = append(slices.Clip(old.Flags), secondInvitation)
 	}
 	outcome, err := ed.save(verb, old, e)
 	outcome.Reason = secondInvitation

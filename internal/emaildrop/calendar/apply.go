@@ -69,7 +69,7 @@ func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
 	return outcomes, nil
 }
 
-// apply adds, moves or cancels an event. Only the store can fail it.
+// apply adds, moves or cancels an event. It returns an error only if the store does.
 func (ed Editor) apply(e event.Event) (Outcome, error) {
 	if e.Action != event.Cancel && e.Start == (dates.Stamp{}) {
 		return ignore(e, "the mail gives no date")
@@ -171,10 +171,11 @@ func (ed Editor) keepBoth(entries []Entry, e event.Event) (Outcome, error) {
 	return ed.addBeside(entries, ed.newEntry(e), e)
 }
 
-// occurrence matches the UID of an invitation to one day of a series: the series', then its RECURRENCE-ID.
+// occurrence matches the UID of an invitation to one day of a series, which is the series' UID
+// followed by a RECURRENCE-ID.
 var occurrence = regexp.MustCompile(`^(.+)/(\d{8}(?:T\d{6}Z?)?)$`)
 
-// override applies such an invitation.
+// override applies an invitation that changes one day of a series.
 func (ed Editor) override(series Entry, id string, e event.Event) (Outcome, error) {
 	if ed.forged() {
 		return ed.flag(forgedChange, series)
@@ -187,10 +188,11 @@ func (ed Editor) override(series Entry, id string, e event.Event) (Outcome, erro
 	return ed.except(series, dates.Stamp{Year: start.Year(), Month: start.Month(), Day: start.Day()}, e)
 }
 
-// forOnce matches the words that keep a follow-up from meaning a whole series.
+// forOnce matches words such as "this week", which show that a follow-up means one occurrence and not
+// the whole series.
 var forOnce = regexp.MustCompile(`(?i)\b(this|next|that|one) (week|month|time)\b|[今来][週月]|[今次]回`)
 
-// follow applies a follow-up in words to the entry that it means.
+// follow applies a move or a cancellation that is written in prose to the entry that it refers to.
 func (ed Editor) follow(en Entry, e event.Event) (Outcome, error) {
 	old, stated := oldStart(e)
 	switch {
@@ -220,7 +222,7 @@ func (ed Editor) follow(en Entry, e event.Event) (Outcome, error) {
 	return ed.save(Changed, en, e)
 }
 
-// inherit fills in what a move leaves unsaid.
+// inherit copies from the entry the details that a move does not repeat.
 func inherit(e event.Event, en Entry) event.Event {
 	e.Title, e.Location = en.Title, cmp.Or(e.Location, en.Location)
 	if en.AllDay {
@@ -248,7 +250,8 @@ func (ed Editor) except(en Entry, old dates.Stamp, e event.Event) (Outcome, erro
 	start := en.on(old).In(en.zone())
 	verb := Known
 	if !slices.ContainsFunc(en.Except, start.Equal) {
-		verb, en.Except = Cancelled, append(en.Except, start)
+		verb = Cancelled
+		en.Except = append(en.Except, start)
 	}
 	outcome, err := ed.save(verb, en, event.Event{}) // the UID of one day must not lead to the series
 	outcome.Start = en.on(old)

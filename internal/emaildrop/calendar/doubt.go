@@ -12,7 +12,8 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
-// What an entry says of a doubt. A mail that may be forged gets none of its words into another's entry.
+// These notes flag a doubt on an entry. They are fixed texts, so that a forged mail cannot put its own
+// words into another sender's entry.
 const (
 	forgedChange = "a mail that failed its sender's authentication would change this event, and was not believed"
 	forgedEntry  = "the mail failed its sender's authentication, so it may be forged"
@@ -27,8 +28,8 @@ const mostFlags = 10
 // forged reports whether the mail may not be from its sender.
 func (ed Editor) forged() bool { return ed.Mail.Unauthentic && !ed.Off.Has(control.SenderAuth) }
 
-// flag keeps entries as they are, with a note for the reader. The mail's date
-// and thread are not recorded, so it has no say in what later mails may do.
+// flag leaves entries as they are, and adds a note for the reader. It does not record the mail's date
+// or thread, so a doubtful mail cannot affect what later mails may do.
 func (ed Editor) flag(note string, entries ...Entry) (Outcome, error) {
 	for _, en := range entries {
 		if en.Cancelled || len(en.Flags) >= mostFlags || slices.Contains(en.Flags, note) {
@@ -44,7 +45,7 @@ func (ed Editor) flag(note string, entries ...Entry) (Outcome, error) {
 	return Outcome{Verb: Flagged, Title: entries[0].Title, Start: entries[0].wall(), Reason: note}, nil
 }
 
-// mayChange words a doubt about a follow-up.
+// mayChange returns the note for an entry that a follow-up may have moved or cancelled.
 func mayChange(e event.Event) string {
 	const longest = 300
 	change := "moved"
@@ -79,12 +80,13 @@ var (
 	mainNoun = regexp.MustCompile(`(?:[\p{Han}\p{Katakana}ー]{1,2}|\p{Hiragana}{2}|[\p{Latin}]{2,})[^\pL]*$`)
 	owner    = regexp.MustCompile(`\pL+['’]s\b`)
 	several  = regexp.MustCompile(`(?i) and |[,&+/、・と]`)
-	// idle matches the words of a name that tell no event from another.
+	// idle matches words that do not help to tell one event from another.
 	idle = regexp.MustCompile(`\b(?:this|scheduled|planned|upcoming|morning|afternoon|evening)\b|(?:開催|実施)?(?:を|に)?予定(?:して|されて)?(?:いた|おりました)?|の(?:開催|実施)$|^[ごお]|[のに][ごお]?`)
 )
 
-// isCalled reports whether a name means the entry, and not something that goes with it,
-// such as "the bus to the game". Unless the entry's day is given too, all its words must be known.
+// isCalled reports whether a name refers to the entry itself, and not to something related such as
+// "the bus to the game". Unless dated says that the entry's day was given too, the entry must already
+// hold every word of the name.
 func (en *Entry) isCalled(name string, dated bool) bool {
 	name = standIns.ReplaceAllString(idle.ReplaceAllString(name, " "), " ")
 	all := telling(name)
@@ -101,7 +103,7 @@ func (en *Entry) isCalled(name string, dated bool) bool {
 	if event.Shared(main, own) < len(main) {
 		return false
 	}
-	// On its day, "the soccer game" is the "game". "The game at Oak Park" may be another.
+	// When the day matches, "the soccer game" means the entry "game". But "the game at Oak Park" may be another event.
 	title, added := telling(en.Title), telling(complement.FindString(name))
 	fuller := dated && len(main) > 0 && event.Shared(title, all) == len(title) && event.Shared(added, known) == len(added)
 	return fuller || event.Shared(all, known) == len(all)

@@ -71,7 +71,7 @@ func (en *Entry) leaveOut(days []dates.Stamp) {
 	}
 }
 
-// describe takes the words of e, and keeps a place or link that e does not repeat.
+// describe copies e's place, link, quote and flags. It keeps the old place or link if e has none.
 func (en *Entry) describe(e event.Event) {
 	en.Location, en.Link = cmp.Or(e.Location, en.Location), cmp.Or(e.Link, en.Link)
 	en.Quote, en.Flags = e.Quote, e.Flags
@@ -80,7 +80,7 @@ func (en *Entry) describe(e event.Event) {
 // invited reports whether the entry's words are an invitation's.
 func (en *Entry) invited() bool { return strings.HasPrefix(en.Quote, event.FromInvitation) }
 
-// event returns what tells the entry from another.
+// event returns the fields that distinguish the entry from others, as an event.
 func (en *Entry) event() event.Event {
 	return event.Event{Title: en.Title, Start: en.wall(), Location: en.Location, Quote: en.Quote}
 }

@@ -15,8 +15,8 @@ import (
 
 var replyPrefix = regexp.MustCompile(`^(\s*(re|fwd?|aw|返信|転送)\s*(\[\d+\])?\s*[:：])+`)
 
-// threadKeys returns the keys that a mail's events are filed under, and those
-// that its follow-ups seek. Subjects count only where one side has no ids.
+// threadKeys returns the keys to file a mail's events under, and the keys to search for the events
+// that it follows up. Mails are matched by subject only if one of the two has no message ids.
 func threadKeys(m *mail.Mail) (filed, sought []string) {
 	const most = 20 // ids; the first is the thread's root
 	ids := m.Thread
@@ -45,7 +45,7 @@ func threadKeys(m *mail.Mail) (filed, sought []string) {
 	return filed, append(sought, withoutID)
 }
 
-// startKey files an entry under each start that it has had.
+// startKey returns the key for an entry's start. An entry stays filed under every start that it has had.
 func startKey(en *Entry) string {
 	if en.AllDay {
 		return digest("day", en.Start.Format(dayLayout))
@@ -73,7 +73,7 @@ func meant(e event.Event, thread []Entry) []Entry {
 	})
 	thread = best(thread, func(en Entry) int { return event.Shared(title, event.Words(en.Title)) })
 	thread = best(thread, func(en Entry) int { return count(en.wall() == old) })
-	if e.Action == event.Move { // a second "it is off" must not pass on to the next event
+	if e.Action == event.Move { // a cancellation still matches cancelled entries, so that a repeated one does not hit another event
 		thread = best(thread, func(en Entry) int { return count(!en.Cancelled) })
 	}
 	return thread
@@ -95,8 +95,8 @@ func (en *Entry) fallsOn(s dates.Stamp) bool {
 	if len(option.Byhour) > 1 || len(option.Byminute) > 1 || len(option.Bysecond) > 1 || s.Year-en.wall().Year > longestSeries {
 		return false
 	}
-	// A rule that never matches is followed to the year 9999. Weekdays and leap
-	// years come round every 400 years, so the same question is asked nearer to that.
+	// The library follows a rule that never matches up to the year 9999, which is slow. The calendar
+	// repeats every 400 years, so shift the dates close to 9999 first.
 	later := (9999 - s.Year) / 400 * 400
 	shifted := func(t time.Time) time.Time {
 		t = t.In(en.zone())

@@ -8,17 +8,17 @@ import (
 	"github.com/argfence/argfence/internal/emaildrop/event"
 )
 
-// sameTitle reports whether one title says all that the other does.
+// sameTitle reports whether one title holds all the words of the other.
 func sameTitle(a, b string) bool {
 	x, y := event.Words(a), event.Words(b)
 	n := event.Shared(x, y)
 	return a == b || n > 0 && n == min(len(x), len(y))
 }
 
-// standIns matches the words by which a follow-up can mean any event.
+// standIns matches generic words, such as "appointment", that could refer to any event.
 var standIns = regexp.MustCompile(`(?i)\b(appointment|booking|event|reservation|session|visit)s?\b|予約|予定|行事|イベント`)
 
-// telling returns the words of a text that tell one event from another, in the singular.
+// telling returns the distinctive words of a text, in the singular.
 func telling(text string) []string {
 	var all []string
 	for _, word := range event.Words(standIns.ReplaceAllString(text, " ")) {
@@ -31,8 +31,8 @@ func telling(text string) []string {
 	return slices.Compact(all)
 }
 
-// answersTo reports whether a follow-up with this title can mean the entry.
-// One that has named the entry's day needs only a word in common.
+// answersTo reports whether a follow-up with this title can refer to the entry. If the follow-up also
+// names the entry's day, one word in common is enough.
 func (en *Entry) answersTo(title string, dated bool) bool {
 	asked, own := telling(title), telling(en.Title)
 	known := event.Shared(asked, telling(en.Title+" "+en.Subject+" "+en.Location+" "+en.Quote))

@@ -25,8 +25,8 @@ const (
 	lineOctets  = 75
 )
 
-// Write writes entries as one calendar. It reads them twice, since zones come first.
-// There is never a METHOD, ORGANIZER or ATTENDEE: with them a calendar sends mail.
+// Write writes entries as one calendar. It iterates over them twice, because their time zones must be
+// written first. It never writes METHOD, ORGANIZER or ATTENDEE, because those make a calendar program send mail.
 func Write(out io.Writer, entries iter.Seq2[Entry, error], off control.Off) error {
 	since := map[string]int{} // each zone's first year
 	for en, err := range entries {
@@ -120,7 +120,7 @@ var (
 	lastDay   = regexp.MustCompile(`UNTIL=\d{8}\b`)
 )
 
-// rule returns the RRULE. That of a timed event must end at a moment in UTC, not on a day.
+// rule returns the entry's RRULE. For an event with a time, UNTIL must be a time in UTC and not a day.
 func (en Entry) rule() string {
 	if !plainRule.MatchString(en.Repeat) {
 		return ""
@@ -150,7 +150,7 @@ func (en Entry) description() string {
 
 var escaper = strings.NewReplacer(`\`, `\\`, ";", `\;`, ",", `\,`, "\r\n", `\n`, "\n", `\n`, "\r", `\n`)
 
-// text writes a property whose value cannot end its line.
+// text writes a text property. It escapes the value, so that a mail cannot end the line and add properties.
 func (w *writer) text(name, value string) {
 	if value == "" {
 		return

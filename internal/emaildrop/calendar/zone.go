@@ -25,7 +25,7 @@ func zoneName(t time.Time) string {
 	return t.Format(fixedLayout)
 }
 
-var locations sync.Map // by name: loading one reads a file
+var locations sync.Map // caches zones by name, because loading one reads a file
 
 // location returns the zone that zoneName named, and UTC for any other name.
 func location(name string) *time.Location {
@@ -107,7 +107,7 @@ type history struct {
 	all  []*observance
 }
 
-// lastHistory saves working one out for each event's own file.
+// lastHistory caches the latest history, so that it is not computed again for each event's file.
 var lastHistory atomic.Pointer[history]
 
 func recall(zone string, year int) []*observance {

@@ -1,9 +1,9 @@
 // Package drop runs a drop folder: mail arrives in inbox/, its events appear in
 // outbox/, and the mail goes on to processed/ or failed/.
 //
-// The ledger is the truth. A mail's events and the note that it was read are
-// committed together, before its file moves; the outbox and the calendar server
-// follow from the ledger. So the process may be killed at any moment.
+// The ledger is the source of truth. A mail's events and the note that it was read are committed
+// together before its file moves, and the outbox and the calendar server are then updated from the
+// ledger. So the process can be killed at any moment without losing anything.
 package drop
 
 import (
@@ -55,8 +55,8 @@ type run struct {
 	failed int // mails so far
 }
 
-// Once handles all the mail that is there now, however new. A mail that cannot
-// be read is no error, but one that must wait for a retry is.
+// Once handles all the mail that is in the inbox now, without waiting for files to settle. An
+// unreadable mail is not an error, but a mail that must be retried later is.
 func (f Folder) Once(ctx context.Context) error {
 	return f.locked(func(r *run) error {
 		fetchErr := r.fetch(ctx)

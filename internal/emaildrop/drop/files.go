@@ -14,7 +14,7 @@ import (
 	"github.com/argfence/argfence/internal/emaildrop/mail"
 )
 
-// A file is one state of a file in the inbox.
+// A file identifies a file in the inbox at one size and modification time.
 type file struct {
 	name           string
 	size, modified int64
@@ -103,7 +103,8 @@ func exists(path string) bool {
 	return err == nil
 }
 
-// put writes a file so that it is seen whole or not at all. A durable one outlasts a power cut.
+// put writes a file atomically, so that no reader sees part of it. If durable is set, it also syncs
+// the file so that it survives a power cut.
 func (r *run) put(path string, durable bool, write func(io.Writer) error) error {
 	out, err := os.OpenFile(r.path(state, "writing"), os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 	if err != nil {

@@ -33,7 +33,7 @@ type pass struct {
 	outcomes  map[calendar.Verb]int
 }
 
-// An unreadable is a fault of one mail, which no retry will cure.
+// An unreadable is an error in one mail, which a retry will not fix.
 type unreadable struct{ error }
 
 var errHeld = fmt.Errorf("it follows up a mail that waits: %w", extract.ErrModel)
@@ -75,7 +75,7 @@ func (p *pass) commit() error {
 	return p.ledger.Commit()
 }
 
-// position names the mark that counts the mails of a mailbox that are done.
+// position returns the name of the ledger's mark that counts how many mails of a mailbox are done.
 func position(f file) string { return fmt.Sprint("position ", f) }
 
 // readFile handles a file and decides where it goes.
@@ -95,8 +95,8 @@ func (p *pass) readFile(ctx context.Context, f file) error {
 	return err
 }
 
-// readMails handles a file's mails, from where an earlier pass stopped. It
-// returns an unreadable if the file as a whole is.
+// readMails handles a file's mails, starting where an earlier pass stopped. If the whole file cannot
+// be read, the error is an [unreadable].
 func (p *pass) readMails(ctx context.Context, f file, in *os.File) (finished bool, err error) {
 	resume, err := p.ledger.Mark(position(f))
 	if err != nil {
@@ -166,7 +166,8 @@ func (p *pass) checkpoint(f file, in *os.File) error {
 	return p.commit()
 }
 
-// setAside copies one mail of a mailbox to failed/, under a name that a second try repeats.
+// setAside copies one mail of a mailbox to failed/. The name is the same on every try, so a retry
+// makes no second copy.
 func (p *pass) setAside(f file, n int64, data []byte, cause error) error {
 	sum := sha256.Sum256(fmt.Append(nil, f))
 	path := p.path(failed, fmt.Sprintf("%s-%x-%d.eml", shorten(f.name), sum[:4], n))
@@ -230,7 +231,8 @@ func (p *pass) report(name string, m *mail.Mail, o calendar.Outcome) {
 	}
 }
 
-// identity names a mail by what it says, so that copies with other transport headers are one mail.
+// identity returns a hash of a mail's content, so that copies which differ only in transport headers
+// count as one mail.
 func identity(m *mail.Mail) string {
 	h := sha256.New()
 	fmt.Fprintf(h, "%q %q %q %q %d", m.ID, m.Thread, m.From, m.Subject, m.Date.Unix())

@@ -51,8 +51,9 @@ func (f Folder) Watch(ctx context.Context) error {
 	})
 }
 
-// settled returns the files that have been seen unchanged for long enough, and
-// since when each has. A file's own time will not do: a copy may keep an old one.
+// settled returns the files that have stayed unchanged for long enough, and the time since which each
+// file has been unchanged. It cannot use modification times, because a file that is still being copied
+// may keep an old one.
 func settled(files []file, before map[file]time.Time, settle time.Duration) (ready []file, since map[file]time.Time) {
 	since = map[file]time.Time{}
 	for _, f := range files {
@@ -75,7 +76,8 @@ type backoff struct {
 
 func (b *backoff) due() bool { return !time.Now().Before(b.next) }
 
-// retry schedules a job: after its usual interval if it worked, and ever later while it fails.
+// retry schedules a job's next run: after its usual interval if it worked, and after a growing pause
+// while it keeps failing.
 func (r *run) retry(ctx context.Context, b *backoff, err error, usual time.Duration) {
 	if err == nil || ctx.Err() != nil {
 		*b = backoff{next: time.Now().Add(usual)}

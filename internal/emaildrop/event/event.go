@@ -1,4 +1,4 @@
-// Package event is what the parts of emaildrop hand to one another.
+// Package event defines the event type that emaildrop's packages share.
 package event
 
 import (
@@ -37,9 +37,10 @@ type Event struct {
 
 	// Doubtful marks a Move or Cancel that the mail does not plainly state. It only flags its event.
 	Doubtful bool
-	// Announces says of a doubtful one that its sentence gives the event too, should the calendar lack it.
+	// Announces is set on a doubtful event whose sentence also describes the event, so that it can be
+	// added if the calendar lacks it.
 	Announces bool
-	// About is what a Cancel in words says is off, such as "the bus to the game"; empty for "it".
+	// About is what a cancellation in prose says is cancelled, such as "the bus to the game". It is empty for "it".
 	About string
 
 	Location string
@@ -49,5 +50,5 @@ type Event struct {
 
 	UID      string // of an attached invitation
 	Sequence int    // its revision
-	Notes    string // its description, which only tells it from a like one
+	Notes    string // its description, used only to tell it from a similar invitation
 }

@@ -8,8 +8,8 @@ import (
 
 var fillers = []string{"an", "and", "at", "for", "in", "of", "on", "our", "reminder", "the", "to", "your", "の"}
 
-// Words returns what texts are compared by, sorted: words, and single characters in Japanese.
-// The UIDs of entries are made from them, so they must not change.
+// Words returns the sorted words of a text, for comparing it with others. In Japanese each character
+// is a word. The UIDs of entries are made from the result, so this function's output must not change.
 func Words(text string) []string {
 	var spaced strings.Builder
 	for _, r := range strings.ToLower(text) {

@@ -94,8 +94,9 @@ func (p proposal) event(opts dates.Options) (event.Event, bool) {
 	last := cmp.Or(readPeriod(p.endDate, opts).Start, day.End)
 	if written := readPeriod(p.end, opts).Start; written.HasTime {
 		e.End = written
-	} else if e.End = readClock(cmp.Or(last, e.Start), p.end, opts).Start; e.End == (dates.Stamp{}) {
-		e.End = cmp.Or(start.End, last, written)
+	} else {
+		end := readClock(cmp.Or(last, e.Start), p.end, opts)
+		e.End = cmp.Or(end.Start, start.End, last, written)
 	}
 	return e, true
 }

@@ -1,8 +1,7 @@
 // Package extract finds a mail's events, by rules or with a model.
 //
-// The model has no tools, and its answer is as untrusted as the mail that it
-// read. It only points at events: reconcile.go puts each one before argfence,
-// and keeps what the mail itself says.
+// The model has no tools, and its answer is as untrusted as the mail that it read. So it only proposes
+// events: reconcile.go has argfence judge each one, and keeps only what the mail itself says.
 package extract
 
 import (
@@ -23,7 +22,7 @@ import (
 var (
 	// ErrModel is wrapped when the model is down or talks nonsense. The mail is not at fault, and can be tried again.
 	ErrModel = errors.New("no usable answer from the model")
-	// ErrModelDown is the kind of ErrModel that any other mail would meet too.
+	// ErrModelDown is an [ErrModel] that would happen with any other mail too.
 	ErrModelDown = fmt.Errorf("%w server", ErrModel)
 )
 

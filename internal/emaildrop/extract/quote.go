@@ -7,7 +7,8 @@ import (
 	"github.com/argfence/argfence/internal/core/dates"
 )
 
-// sentenceEnd takes a stop for an end only before a capital, which passes over "Oct. 2" and "3 p.m. on".
+// sentenceEnd matches the end of a sentence. A full stop counts only before a capital, so "Oct. 2" and
+// "3 p.m. on" do not end one.
 var sentenceEnd = regexp.MustCompile(`([\n。！？])|([.!?]) +\p{Lu}`)
 
 // gap stands between the two sentences of a quote.

@@ -29,8 +29,8 @@ func newSource(part mail.Part, dayFirst bool, stated []event.Event) *source {
 	return s
 }
 
-// likeliest settles what the mail leaves open: the year of "2 October", and the
-// order of 03/04. The fence takes any reading, but the choice is not the model's.
+// likeliest picks the likeliest reading where the mail is ambiguous: the year of "2 October", or the
+// order of 03/04. argfence accepts any reading, so without this the model would get to choose.
 func (s *source) likeliest(stamp dates.Stamp) dates.Stamp {
 	best := stamp
 	for _, m := range s.mentions {
@@ -80,8 +80,8 @@ func (s *source) complete(e event.Event) event.Event {
 	return e
 }
 
-// withoutHours reports false if e is only a place's opening hours. If it has a
-// day of its own and just its time is from them, it loses that time.
+// withoutHours reports false if e only describes a place's opening hours. If e has a day of its own
+// and only its time came from opening hours, the time is removed.
 func (s *source) withoutHours(e event.Event) (event.Event, bool) {
 	if !rules.OpeningHours(e.Quote) || slices.ContainsFunc(s.stated, func(r event.Event) bool { return r.Start == e.Start }) {
 		return e, true
@@ -151,7 +151,8 @@ func (at spot) fit(start dates.Stamp, title []string, inBody bool) int {
 	return score
 }
 
-// confirm gives e what the rules read for it: its repeat, zones and doubts, and a title if it has none.
+// confirm copies to e what the rules found for the same event: its repeat, zones and doubts, and its
+// title if e has none.
 func (s *source) confirm(e event.Event) event.Event {
 	i := slices.IndexFunc(s.stated, func(r event.Event) bool {
 		return (r.Start == e.Start || r.Repeat != "" && r.Start.Date() == e.Start) && sameWords(r.Quote, e.Quote)

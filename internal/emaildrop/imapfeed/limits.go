@@ -13,8 +13,8 @@ import (
 
 // Limits on a server.
 const (
-	stall    = 5 * time.Minute  // over the login, and over each mail
-	maxReply = 3 * mail.MaxSize // bytes, likewise; it may send an oversized mail whole
+	stall    = 5 * time.Minute  // the longest that the login, or one mail, may take
+	maxReply = 3 * mail.MaxSize // the most bytes in one answer; a server may send an oversized mail whole
 	maxMails = 10_000_000
 )
 

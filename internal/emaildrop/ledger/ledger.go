@@ -26,7 +26,7 @@ CREATE INDEX by_revision ON entries (revision);
 CREATE TABLE keys (key TEXT, sender TEXT, id INTEGER, PRIMARY KEY (key, sender, id)) WITHOUT ROWID;
 CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER) WITHOUT ROWID;`
 
-// A Ledger is always in a transaction: nothing lasts until Commit.
+// A Ledger is an open ledger file. It is always in a transaction, so changes are lost unless Commit is called.
 type Ledger struct {
 	db         *sql.DB
 	statements map[string]*sql.Stmt

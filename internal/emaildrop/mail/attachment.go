@@ -31,7 +31,8 @@ func withoutAttachments(data []byte) []byte {
 		case header >= 0 && len(bytes.TrimSpace(line)) == 0:
 			header, dropping = -1, isUnread(bytes.ToLower(data[header:at]))
 		case dropping && len(line) > base64Line && bytes.IndexByte(line, ' ') < 0:
-			kept, from = append(kept, data[from:at]...), at+len(line)
+			kept = append(kept, data[from:at]...)
+			from = at + len(line)
 		}
 		at += len(line)
 	}

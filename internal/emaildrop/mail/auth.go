@@ -45,7 +45,7 @@ func readResults(field, sender string) results {
 	field = strings.ToLower(field)
 	text, closed := bareField(field)
 	if !closed {
-		// The sender's own text is copied into the field, and must not hide a failure that follows it.
+		// The field quotes the sender's own text, whose unclosed quote or bracket must not hide a later failure.
 		text = field
 	}
 	for result := range strings.SplitSeq(text, ";") {

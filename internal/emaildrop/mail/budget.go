@@ -27,7 +27,7 @@ func (b *budgetReader) allocated() uint64 {
 }
 
 func (b *budgetReader) Read(p []byte) (int, error) {
-	const step, harmless = 256, 4 << 10 // a short page is not blamed for what other goroutines allocate
+	const step, harmless = 256, 4 << 10 // short pages are exempt, because other goroutines' allocations count too
 	n, err := b.Reader.Read(p[:min(len(p), step)])
 	b.read += n
 	if b.read > harmless && b.allocated() > b.limit {

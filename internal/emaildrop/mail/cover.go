@@ -16,7 +16,8 @@ import (
 // its text in doubt. Badges, logos and stripes are narrower.
 const minCover = 200
 
-// A layer says what is drawn over what: the higher z-index, and then the later element.
+// A layer is an element's place in the drawing order. A higher z-index is on top; between equals, the
+// later element is.
 type layer struct{ z, order int }
 
 func (a layer) below(b layer) bool { return cmp.Or(cmp.Compare(a.z, b.z), a.order-b.order) < 0 }
@@ -50,8 +51,8 @@ func covers(opaque map[*html.Node]lifted) map[*html.Node]*cover {
 	return wide
 }
 
-// place follows boxes that may lie over others. The first time that a page is laid
-// out, it notes those that are opaque; the second time, what they may cover.
+// place tracks boxes that may lie over others. A page is laid out twice: the first pass notes the
+// opaque boxes, and the second notes what they may cover.
 func (l *look) place(n *html.Node, style style, s *sheet) {
 	s.placed++
 	own := layer{order: s.placed}
@@ -59,7 +60,8 @@ func (l *look) place(n *html.Node, style style, s *sheet) {
 	positioned := position != "" && position != "static"
 	if positioned {
 		z, err := strconv.Atoi(style.get("z-index"))
-		own.z, l.inDoubt = z, l.inDoubt || strings.HasPrefix(style.get("z-index"), "-")
+		own.z = z
+		l.inDoubt = l.inDoubt || strings.HasPrefix(style.get("z-index"), "-")
 		l.rise(own, err == nil)
 	}
 	if over, width := l.liftedOver(n, style, s); over != nil {
@@ -79,8 +81,8 @@ func (l *look) place(n *html.Node, style style, s *sheet) {
 	}
 }
 
-// rise takes a positioned element out from under the boxes that are drawn before it.
-// One with a z-index that stays under them keeps all that is in it there.
+// rise marks a positioned element as uncovered if it is drawn above the boxes over it. If it has a
+// z-index and is still below them, its children stay covered too.
 func (l *look) rise(own layer, indexed bool) {
 	switch {
 	case l.under == nil:
@@ -91,7 +93,7 @@ func (l *look) rise(own layer, indexed bool) {
 	}
 }
 
-// liftedOver returns the element that n may lie over, if any, and the least that n is wide.
+// liftedOver returns the element that n may lie over, if any, and n's minimum width.
 func (l *look) liftedOver(n *html.Node, style style, s *sheet) (over *html.Node, width float64) {
 	position := style.get("position")
 	out := position == "absolute" || position == "fixed"
@@ -110,7 +112,8 @@ func (l *look) liftedOver(n *html.Node, style style, s *sheet) (over *html.Node,
 }
 
 func elementBefore(n *html.Node) *html.Node {
-	for n = n.PrevSibling; n != nil && n.Type != html.ElementNode; {
+	n = n.PrevSibling
+	for n != nil && n.Type != html.ElementNode {
 		n = n.PrevSibling
 	}
 	return n
@@ -123,7 +126,8 @@ func (s *sheet) roomBelow(n *html.Node) (room float64) {
 		if padding := style(certain).padding("bottom"); padding < boxSize {
 			room += padding
 		}
-		for n = n.LastChild; n != nil && n.Type == html.TextNode && isBlank(n.Data); {
+		n = n.LastChild
+		for n != nil && n.Type == html.TextNode && isBlank(n.Data) {
 			n = n.PrevSibling
 		}
 	}
@@ -154,7 +158,8 @@ func extent(n *html.Node, style style, side string) (float64, bool) {
 	return length(attr(n, side), 0, boxSize)
 }
 
-// width estimates how wide a box outside the flow of text is. What cannot be told is as wide as the page.
+// width estimates how wide a box outside the flow of text is. If that cannot be worked out, it assumes
+// the width of the page.
 func (s *sheet) width(n *html.Node, style style, fontSize float64) float64 {
 	width, stated := extent(n, style, "width")
 	stretched := style.get("inset") != "" || style.get("left") != "" && style.get("right") != ""

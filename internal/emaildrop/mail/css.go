@@ -12,7 +12,7 @@ import (
 // Limits on one page's style sheets.
 const (
 	maxStyleWork = 20_000_000 // steps spent on reading and applying the rules
-	selectorWork = 10         // of them, for each byte of a selector
+	selectorWork = 10         // the steps charged for each byte of a selector
 )
 
 type declaration struct {
@@ -35,7 +35,7 @@ type sheet struct {
 
 	root    *html.Node
 	placed  int                   // elements so far
-	opaque  map[*html.Node]lifted // each lifted box that is
+	opaque  map[*html.Node]lifted // the lifted boxes that are opaque
 	covered map[*html.Node]*cover // what they may hide; nil until all are known
 }
 
@@ -75,8 +75,8 @@ func (s *sheet) add(css string) {
 	}
 }
 
-// mayApply matches the at-rules that hold in some mail programs on a wide screen.
-// Limits up to 1299 px are how templates tell tablets from that.
+// mayApply matches the at-rules that apply in some mail programs on a wide screen. A max-width below
+// 1300 px does not match, because templates use those for tablets and phones.
 var mayApply = regexp.MustCompile(`^@(supports|layer|container|scope)|^@media.*(not +print|max-[a-z-]*(width|height) *: *(1[3-9]\d\d|[2-9]\d{3}|\d{5}))`)
 
 // inDarkMode matches a media query that holds in dark mode alone.
@@ -113,7 +113,7 @@ func (s *sheet) addRule(selectors string, declarations []declaration, possible b
 	}
 }
 
-// declarations returns those that apply to n, the weakest first, and those that may.
+// declarations returns the declarations that certainly apply to n, weakest first, and those that may apply.
 func (s *sheet) declarations(n *html.Node) (all, possible []declaration) {
 	if s.count > 0 && s.work <= maxStyleWork {
 		keys := []string{"", n.Data, "#" + strings.ToLower(attr(n, "id"))}

@@ -10,7 +10,7 @@ import (
 // doubt: it is left out, and that is reported.
 const droppedInDoubt = "text that its styles may hide from a reader; look at the mail yourself"
 
-// An element with more than these is in doubt outright.
+// An element that exceeds either limit is treated as in doubt, without further checks.
 const (
 	mostPossible = 32 // declarations that may apply
 	mostInDoubt  = 8  // colours that it may have
@@ -36,8 +36,8 @@ func (d declaration) distorts() bool {
 	return signs != nil && signs.MatchString(harmless.ReplaceAllString(d.value, "")) || strings.Contains(d.name, `\`)
 }
 
-// suspect takes in the declarations of rules that may or may not apply, on top
-// of the certain ones. They count only where they hide.
+// suspect applies the declarations that may or may not apply, on top of the certain ones. To be safe,
+// it lets them hide text but never reveal it.
 func (l *look) suspect(certain, possible []declaration, parent look) {
 	var boxes []declaration
 	for _, d := range possible {
@@ -54,7 +54,9 @@ func (l *look) suspect(certain, possible []declaration, parent look) {
 		if l.inDoubt {
 			return
 		}
-		l.size, l.opacity, boxes = min(l.size, other.size), min(l.opacity, other.opacity), append(boxes, d)
+		l.size = min(l.size, other.size)
+		l.opacity = min(l.opacity, other.opacity)
+		boxes = append(boxes, d)
 		if hidden, unknown := hidesBox(slices.Concat(certain, boxes)); hidden || unknown {
 			l.inDoubt = true
 			return
@@ -62,7 +64,7 @@ func (l *look) suspect(certain, possible []declaration, parent look) {
 	}
 }
 
-// sure reports whether text that looks legible is so, whichever rules apply.
+// sure reports whether text that looks legible stays legible whichever of the uncertain rules apply.
 func (l look) sure() bool {
 	if l.inDoubt || l.under != nil {
 		return false

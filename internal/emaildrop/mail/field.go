@@ -46,7 +46,7 @@ func isAnnouncementField(name string) bool {
 	}, name)
 }
 
-// cutField bounds a value that each of a mail's events will carry.
+// cutField limits the length of a header's value, since it is copied into each of the mail's events.
 func cutField(value string) string { return value[:min(len(value), maxField)] }
 
 // headerText decodes a field's value, whether it is in encoded words or in raw bytes.
@@ -93,8 +93,8 @@ func messageIDs(value string) []string {
 	return ids
 }
 
-// sentAt reads when a mail was sent, or returns zero. outer is the date of the
-// mail that holds this one, if any: it lends its zone, and settles 03/04.
+// sentAt reads when a mail was sent, or returns zero. outer is the date of the enclosing mail, if any.
+// It supplies a missing zone, and decides how to read 03/04.
 func sentAt(value string, outer time.Time) time.Time {
 	if t, err := netmail.ParseDate(value); err == nil {
 		return t

@@ -59,8 +59,8 @@ func label(line string) (name, value string) {
 	return strings.ToLower(strings.TrimRight(line[:i], " \t　*")), strings.Trim(line[i:], ":： \t　*|")
 }
 
-// readHeading reads the heading that lines start with. It stops short of a Date
-// line that opens an announcement.
+// readHeading reads the heading that lines start with. It stops before a Date line that gives an
+// event's date and not the mail's.
 func readHeading(lines []string) heading {
 	h := heading{fields: map[field]string{}}
 	last, gap := fieldNone, false
@@ -94,7 +94,9 @@ func readHeading(lines []string) heading {
 			}
 			h.dateLine = line
 		}
-		h.fields[f], h.size, last, gap = value, i+1, f, false
+		h.fields[f] = value
+		h.size = i + 1
+		last, gap = f, false
 	}
 	return h
 }
@@ -135,7 +137,7 @@ func hasNotesStamp(line string) bool {
 	return len(line) < 200 && strings.Count(line, "/") >= 2 && strings.Contains(line, ":") && notesStamp.MatchString(line)
 }
 
-// body returns when the mail under h was sent, or else outer, and its lines.
+// body returns the date and the lines of the mail under h. If h gives no date, it returns outer.
 func (h heading) body(lines []string, outer time.Time) (time.Time, []string) {
 	if t := sentAt(cmp.Or(h.fields[fieldSent], h.fields[fieldDate]), outer); !t.IsZero() {
 		return t, lines[h.size:]

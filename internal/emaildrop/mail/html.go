@@ -70,7 +70,7 @@ func attr(n *html.Node, key string) string {
 	return ""
 }
 
-// A flow gathers text. Breaks and spaces wait for the next word, so they never pile up.
+// A flow gathers text. Breaks and spaces are written only when the next word comes, so that they never pile up.
 type flow struct {
 	text   []byte
 	breaks int
@@ -89,7 +89,9 @@ func (f *flow) write(s string) {
 	case f.space:
 		f.text = append(f.text, ' ')
 	}
-	f.text, f.breaks, f.space = append(f.text, s...), 0, false
+	f.text = append(f.text, s...)
+	f.breaks = 0
+	f.space = false
 }
 
 func (f *flow) words(s string, keepLines bool) {
@@ -103,7 +105,8 @@ func (f *flow) words(s string, keepLines bool) {
 		if keepLines && s[i] == '\n' {
 			f.breaks++
 		}
-		f.space, s = true, s[i+1:]
+		f.space = true
+		s = s[i+1:]
 	}
 }
 
@@ -125,7 +128,7 @@ func (r *renderer) inner(n *html.Node, l look) string {
 	return string(f.text)
 }
 
-// spend counts work, and reports whether there may be more.
+// spend adds to the work done, and reports whether it is still within the limit.
 func (r *renderer) spend(bytes int) bool {
 	r.work += bytes
 	return r.work <= maxHTMLWork

@@ -25,7 +25,7 @@ var (
 	rulePart     = regexp.MustCompile(`^(FREQ=(DAILY|WEEKLY|MONTHLY|YEARLY)|(COUNT|INTERVAL|WKST|BY[A-Z]+)=[A-Z0-9,+-]+|UNTIL=\d{8})$`)
 )
 
-// addEvents adds those that m lacks: an invitation often comes both inline and attached.
+// addEvents adds the events that m does not have yet, since an invitation often comes both inline and attached.
 func (m *Mail) addEvents(events []event.Event) {
 	if len(events) == 0 {
 		return
@@ -64,9 +64,9 @@ func (p properties) text(name string) string {
 	return oneLine(p[name].Value)
 }
 
-// invitations returns the events of an unfolded iCalendar object. It goes line
-// by line, so that one bad line does not lose an event. whole is false if one was lost
-// all the same. Times in UTC are given as the clocks at home show them.
+// invitations returns the events of an unfolded iCalendar object. It parses line by line, so that one
+// bad line does not lose an event; whole is false if an event was lost anyway. Times in UTC are
+// converted to the zone home.
 func invitations(text, subject string, home *time.Location, zoneWork *int) (events []event.Event, whole bool) {
 	var (
 		calendar = properties{}
@@ -155,7 +155,7 @@ func invitation(p properties, zones zoneSet, home *time.Location, cancelled bool
 	return e, true
 }
 
-// fromUTC returns e at the offset that home has then, if it is in UTC, which programs write and people do not.
+// fromUTC converts e to home's offset if it is in UTC. Programs write times in UTC, but people expect local ones.
 func fromUTC(e event.Event, home *time.Location) event.Event {
 	if e.Zone != time.UTC {
 		return e

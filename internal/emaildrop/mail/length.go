@@ -13,8 +13,8 @@ var pixelsPer = map[string]float64{
 	"ex": 8, "ch": 8, "lh": 19,
 }
 
-// length reads a CSS length in pixels. em and whole are what em and % are shares
-// of. A function that cannot be worked out gives NaN.
+// length reads a CSS length in pixels. em is the size of 1em, and whole the size of 100%. A function
+// that cannot be worked out gives NaN.
 func length(value string, em, whole float64) (float64, bool) {
 	if strings.Contains(value, "(") {
 		const longest = 100 // tokens
@@ -50,7 +50,8 @@ type calculation struct {
 // take consumes the next token if it is one of these.
 func (c *calculation) take(tokens ...string) (taken string) {
 	if len(c.tokens) > 0 && slices.Contains(tokens, c.tokens[0]) {
-		taken, c.tokens = c.tokens[0], c.tokens[1:]
+		taken = c.tokens[0]
+		c.tokens = c.tokens[1:]
 	}
 	return taken
 }

@@ -62,7 +62,8 @@ func withoutPadding(data []byte) []byte {
 			bare = bytes.TrimSuffix(text, padding)
 		}
 		if len(bare) < len(text) {
-			kept, from = append(kept, data[from:at+len(bare)]...), at+len(text)
+			kept = append(kept, data[from:at+len(bare)]...)
+			from = at + len(text)
 		}
 		at += len(line)
 	}

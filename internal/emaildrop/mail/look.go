@@ -9,7 +9,7 @@ import (
 	"golang.org/x/net/html/atom"
 )
 
-// Text beyond any of these cannot be read.
+// Text that is smaller, fainter or further off the screen than these limits counts as hidden.
 const (
 	minFontSize = 4    // px
 	minBox      = 2    // px
@@ -31,7 +31,7 @@ type look struct {
 	variables     *scope
 
 	inDoubt      bool
-	inks, papers []colour   // that it may have instead
+	inks, papers []colour   // the colours that it may have instead, under uncertain rules
 	under        *cover     // the topmost boxes that may lie over it
 	anchor       *html.Node // the nearest positioned element
 	lifted       lifted
@@ -185,7 +185,8 @@ func valueWords(value string) (words []string) {
 	return words
 }
 
-// hidesBox reports whether a style hides an element with all that is in it, or has a length that may.
+// hidesBox reports whether a style hides an element and its children. unknown is set if that depends
+// on a length which cannot be worked out.
 func hidesBox(s style) (hidden, unknown bool) {
 	if len(s) == 0 {
 		return false, false

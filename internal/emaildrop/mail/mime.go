@@ -48,7 +48,7 @@ type mimeReader struct{ parts, zoneWork int }
 // content is what the parts of one message hold.
 type content struct {
 	reply     bool
-	inDoubt   bool // of some of its HTML
+	inDoubt   bool // some of its HTML text was left out because it may be hidden
 	texts     []string
 	markup    []string
 	linked    []string // JSON-LD
@@ -221,8 +221,8 @@ func (r *mimeReader) collect(c *content, p *enmime.Part, shown bool) error {
 	return nil
 }
 
-// shownAlternative returns the alternative that mail programs show: the last
-// with HTML, or else the last with text. The others can say anything, unseen.
+// shownAlternative returns the alternative that mail programs show: the last with HTML, or else the
+// last with text. The reader never sees the others, so an attacker could put anything in them.
 func shownAlternative(p *enmime.Part) *enmime.Part {
 	var rich, plain *enmime.Part
 	for child := p.FirstChild; child != nil; child = child.NextSibling {
@@ -265,7 +265,8 @@ func (c *content) add(p *enmime.Part, shown bool) error {
 		if err != nil {
 			return err
 		}
-		c.texts, c.linked = append(c.texts, page.text), append(c.linked, page.linked...)
+		c.texts = append(c.texts, page.text)
+		c.linked = append(c.linked, page.linked...)
 		c.inDoubt = c.inDoubt || page.inDoubt
 	case kind == "text/plain", kind == "", kind == "text", strings.HasPrefix(kind, "multipart/"):
 		body := clean(text(params["charset"]))

@@ -31,8 +31,8 @@ type boundary struct {
 	said    string // the attribution, such as "On Monday, Ann wrote:"
 }
 
-// addText adds the text of a mail that was written under p. Its own words make
-// a part, as do those of each mail that it forwards; the rest is quoted.
+// addText adds the text of a mail that has p's subject and date. Its own words become one part, and
+// each mail that it forwards becomes another. The rest goes to m.Quoted.
 func (m *Mail) addText(lines []string, p Part, depth int) error {
 	if depth > maxForwards {
 		return errForwards
@@ -55,7 +55,9 @@ func (m *Mail) addText(lines []string, p Part, depth int) error {
 		if n := quotedRun(rest); n > 0 { // an answer may follow it
 			end -= len(rest) - n
 		}
-		quoted, own, i = append(quoted, lines[i:end]...), append(trimRule(own), ""), end-1
+		quoted = append(quoted, lines[i:end]...)
+		own = append(trimRule(own), "")
+		i = end - 1
 	}
 	if len(forwarded) > 0 {
 		own = trimRule(own)
@@ -204,7 +206,7 @@ func skipBlank(lines []string) []string {
 	return lines
 }
 
-// trimRule drops the blank lines and rules that end lines.
+// trimRule drops the blank lines and horizontal rules at the end of lines.
 func trimRule(lines []string) []string {
 	for len(lines) > 0 && strings.Trim(lines[len(lines)-1], "_- \t") == "" {
 		lines = lines[:len(lines)-1]

@@ -72,7 +72,7 @@ func join(sep string, words ...string) string {
 	return strings.Join(slices.DeleteFunc(words, func(w string) bool { return w == "" }), sep)
 }
 
-// reservations returns the bookings in JSON-LD scripts that m's text bears out.
+// reservations returns the bookings in JSON-LD scripts that m's visible text confirms.
 func (m *Mail) reservations(scripts []string) []event.Event {
 	var events []event.Event
 	for _, script := range scripts {
@@ -106,7 +106,9 @@ func reservation(t thing) (event.Event, bool) {
 	what, kind := t.get("reservationFor"), t.text("@type")
 	trip := func(vehicle, number, from, to string) {
 		e.Title = join(" to ", join(" ", vehicle, number), what.text(to))
-		e.Location, start, end = what.place(from), what.text("departureTime"), what.text("arrivalTime")
+		e.Location = what.place(from)
+		start = what.text("departureTime")
+		end = what.text("arrivalTime")
 	}
 	switch kind[strings.LastIndexAny(kind, "/:")+1:] {
 	case "FlightReservation":

@@ -16,7 +16,7 @@ var (
 	selectorWord   = regexp.MustCompile(`[>+~]|(?:` + bracketed + `|[^\s>+~])+`)
 	// unbounded matches the conditions whose cost has no bound: those that search the page.
 	unbounded = regexp.MustCompile(`(?i):(has|contains|matches|lang)|#=|:not\([^)]*[\w\]*][\s>+~]+[^\s)]`)
-	// idle matches the conditions that style no text of a mail which is only looked at.
+	// idle matches conditions, such as :hover, that do not affect the text of a mail that is only being read.
 	idle = regexp.MustCompile(`(?i)^[^(]*:(hover|focus|active|before|after|selection|marker|placeholder|backdrop|file-selector|host|-(moz|ms|webkit)-)`)
 	// anyOfThese matches :is() and :where(), which the library knows only as :not(:not()).
 	anyOfThese = regexp.MustCompile(`(?i):(?:is|where)(` + bracketed + `)`)
@@ -32,8 +32,8 @@ type compound struct {
 	combinator byte         // the ">", "+" or "~" before it, or zero
 }
 
-// parseSelector leaves out the conditions that it cannot test. The path is then
-// not exact: it fits more elements than the selector does.
+// parseSelector parses a selector, and leaves out the conditions that it cannot test. If it left any
+// out, exact is false, and the path matches more elements than the selector does.
 func parseSelector(selector string) (path []compound, weight int, exact bool) {
 	var c compound
 	exact = true
@@ -55,23 +55,28 @@ func parseSelector(selector string) (path []compound, weight int, exact bool) {
 			}
 			word, exact = word[:i], exact && c.conditions != nil && text == word[i:]
 		}
-		for word = strings.ToLower(word); word != ""; {
+		word = strings.ToLower(word)
+		for word != "" {
 			end := len(word)
 			if i := strings.IndexAny(word[1:], ".#"); i >= 0 {
 				end = i + 1
 			}
 			switch word[0] {
 			case '#':
-				c.id, weight = word[1:end], weight+10000
+				c.id = word[1:end]
+				weight += 10000
 			case '.':
-				c.classes, weight = append(c.classes, word[1:end]), weight+100
+				c.classes = append(c.classes, word[1:end])
+				weight += 100
 			case '*':
 			default:
-				c.tag, weight = word[:end], weight+1
+				c.tag = word[:end]
+				weight++
 			}
 			word = word[end:]
 		}
-		path, c = append(path, c), compound{}
+		path = append(path, c)
+		c = compound{}
 	}
 	return path, weight, exact
 }

@@ -13,12 +13,12 @@ import (
 
 var (
 	cancelWord = regexp.MustCompile(`(?i)cancell?ed|cancellation|キャンセル|取り?消|中止`)
-	// ownWords are those that reservation adds to a title.
+	// ownWords matches the words that emaildrop itself adds to a reservation's title, which the mail need not show.
 	ownWords = regexp.MustCompile(`^(Flight|Train|Bus|Car rental)\b| to `)
 )
 
-// bearsOut cuts a reservation down to what m's reader can see, since JSON-LD is
-// invisible. It reports false if the text lacks its day, or gives only other times.
+// bearsOut removes from a reservation whatever m's reader cannot see, since JSON-LD is invisible. It
+// reports false if the text lacks the reservation's day, or gives only other times.
 func (m *Mail) bearsOut(e *event.Event) bool {
 	for _, p := range m.Parts {
 		now, text := p.Date, p.Subject+"\n"+p.Text

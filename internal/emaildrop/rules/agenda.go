@@ -49,7 +49,8 @@ func (a *agenda) add(e draft) {
 		}
 	}
 	if len(a.byDay[day]) < mostInDay {
-		a.drafts, a.byDay[day] = append(a.drafts, &e), append(a.byDay[day], &e)
+		a.drafts = append(a.drafts, &e)
+		a.byDay[day] = append(a.byDay[day], &e)
 	} else {
 		a.full = cmp.Or(a.full, day)
 	}
@@ -110,7 +111,8 @@ func (e *draft) same(other *draft) bool {
 	return e.Start == other.Start && !e.differs(other)
 }
 
-// absorb adds what another draft of the same event knows. The body outranks the subject.
+// absorb adds the details of another draft of the same event. A draft from the body is preferred to
+// one from the subject.
 func (e *draft) absorb(other draft) {
 	if other.Start.HasTime && !e.Start.HasTime || e.subject && other.Start.HasTime == e.Start.HasTime {
 		*e, other = other, *e

@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 )
 
-// A cue is a set of things that words say about the date or time near them.
+// A cue is a set of flags. Each says what a word suggests about the date or time near it.
 type cue uint32
 
 const (
@@ -105,7 +105,8 @@ func findHits(lower string) []hit {
 		for _, p := range phrases[lower[at:end]] {
 			to := at + len(p.text)
 			if strings.HasPrefix(lower[at:], p.text) && (to == len(lower) || !isLower(lower[to]) || !isLower(lower[to-1])) {
-				hits, end = append(hits, hit{span{at, to}, p.cue}), to
+				hits = append(hits, hit{span{at, to}, p.cue})
+				end = to
 				break
 			}
 		}
@@ -114,7 +115,7 @@ func findHits(lower string) []hit {
 	return hits
 }
 
-// lowerASCII lowers a text without moving any byte.
+// lowerASCII returns text with its ASCII letters in lower case. Unlike strings.ToLower, it keeps every byte offset.
 func lowerASCII(text string) string {
 	b := []byte(text)
 	for i, c := range b {
@@ -134,7 +135,7 @@ func (d *document) hitsIn(s span) []hit {
 	return d.hits[at(s.from):at(max(s.from, s.to))]
 }
 
-// cues returns what the words within s say.
+// cues returns the combined cues of the words within s.
 func (d *document) cues(s span) cue {
 	var c cue
 	for _, h := range d.hitsIn(s) {

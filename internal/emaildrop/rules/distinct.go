@@ -8,8 +8,8 @@ import (
 	"github.com/argfence/argfence/internal/emaildrop/event"
 )
 
-// Distinct reports whether two events of one day may be two, going by their titles,
-// their places and whom they are for. Wrongly merging them would lose one.
+// Distinct reports whether two events on one day may be different, going by their titles, their places
+// and whom they are for. It errs towards yes, because wrongly merging two events would lose one.
 func Distinct(a, b event.Event) bool {
 	return !SameName(a.Title, b.Title, a.Start.HasTime && b.Start.HasTime) || apart(a, b)
 }
@@ -70,8 +70,10 @@ func split(e draft) []draft {
 		return []draft{e}
 	}
 	other := e
-	e.Title, other.Title = shorten(names[1]), shorten(names[2])
-	e.named, other.named = true, true
+	e.Title = shorten(names[1])
+	other.Title = shorten(names[2])
+	e.named = true
+	other.named = true
 	return []draft{e, other}
 }
 
@@ -87,9 +89,9 @@ func party(sentence string) string {
 	return ""
 }
 
-// SameName reports whether one title says all that the other does, and names the same
-// kind of event: "Spring concert" is "concert", and "concert rehearsal" is not.
-// At the same time of day, "choir practice" is "choir" too.
+// SameName reports whether one title holds all the words of the other, and names the same kind of
+// event: "Spring concert" matches "concert", but "concert rehearsal" does not. If timed is set, both
+// events have a time of day, and "choir practice" matches "choir" too.
 func SameName(a, b string, timed bool) bool {
 	if a == b {
 		return true
@@ -122,8 +124,8 @@ func kindOf(title string) string {
 	return ""
 }
 
-// differs reports whether two drafts may be two events. A title that a draft
-// only borrows from the subject says nothing.
+// differs reports whether two drafts may be different events. A title that was only borrowed from the
+// subject is not evidence of a difference.
 func (e *draft) differs(other *draft) bool {
 	switch {
 	case e.subject || other.subject:

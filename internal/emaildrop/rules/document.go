@@ -33,7 +33,7 @@ type document struct {
 	crowded     bool // a sentence has more than mostInSentence
 }
 
-// A sentence is one of prose, or a whole line of a list, table or form.
+// A sentence is a sentence of prose, or a whole line of a list, table or form.
 type sentence struct {
 	span
 	paragraph int
@@ -67,12 +67,15 @@ func read(part mail.Part, dayFirst bool) *document {
 			n++
 		}
 		d.crowded = d.crowded || n > mostInSentence
-		s.mentions, mentions = mentions[:min(n, mostInSentence)], mentions[n:]
-		for n = 0; n < len(times) && times[n].From < s.to; {
+		s.mentions = mentions[:min(n, mostInSentence)]
+		mentions = mentions[n:]
+		n = 0
+		for n < len(times) && times[n].From < s.to {
 			n++
 		}
 		d.crowded = d.crowded || n > mostInSentence
-		s.times, times = times[:min(n, mostInSentence)], times[n:]
+		s.times = times[:min(n, mostInSentence)]
+		times = times[n:]
 		s.mark()
 	}
 	return d
@@ -148,7 +151,8 @@ func (d *document) cut(subject int) {
 			s := sentence{span: span{from, to}, paragraph: paragraph, field: f, value: min(from+value, to), header: header}
 			s.line = from == start && to == end && !hasSuffix(d.text[from:to], ".", "。", "?", "!") || row
 			s.cues = d.cues(s.span)
-			d.sentences, from = append(d.sentences, s), to
+			d.sentences = append(d.sentences, s)
+			from = to
 		}
 		if row && header == 0 {
 			header = len(d.sentences) - 1
@@ -159,7 +163,8 @@ func (d *document) cut(subject int) {
 var abbreviations = set(`mr mrs ms dr prof st vs no rm approx jan feb mar apr jun jul aug sep sept oct nov dec
 	mon tue tues wed thu thur thurs fri sat sun`)
 
-// sentenceEnd returns the end of the sentence at text[from:end]. A whole one has no stops inside.
+// sentenceEnd returns the end of the first sentence in text[from:end]. If whole is set, full stops
+// inside the line do not end it.
 func (d *document) sentenceEnd(from, end int, whole bool) int {
 	for i, r := range d.text[from:end] {
 		at := from + i

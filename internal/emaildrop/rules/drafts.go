@@ -39,7 +39,7 @@ func (d *document) drafts() []draft {
 		}
 	}
 	if d.reply && (slices.ContainsFunc(found, func(e draft) bool { return !e.subject }) || d.all.any(unable|moved|cancelled)) {
-		// A thread's subject may be out of date, so it counts only if the reply leaves it alone.
+		// A thread's subject may be out of date, so drop the event that it announces.
 		found = slices.DeleteFunc(found, func(e draft) bool { return e.subject && e.Action == event.Add })
 	}
 	return dropOvertaken(found)
@@ -117,7 +117,7 @@ func (d *document) isDeadline(s *sentence, m dates.Mention, c cue) bool {
 		strings.HasPrefix(d.text[m.To:], "まで") && m.End == none || c.any(deadline) && (!c.any(noun) || !m.Start.HasTime && !c.any(happens))
 }
 
-// announces reports whether the words around m make an event of it.
+// announces reports whether the words around m show that it is the date of an event.
 func (d *document) announces(i int, m dates.Mention, t timing, c cue) bool {
 	s := &d.sentences[i]
 	today := m.Day == d.now.Date()

@@ -9,7 +9,8 @@ import (
 	"github.com/argfence/argfence/internal/emaildrop/event"
 )
 
-// followUp returns what sentence i moves or cancels, and whether it speaks of that.
+// followUp returns the events that sentence i moves or cancels, and whether it is about a move or a
+// cancellation at all.
 func (d *document) followUp(i int) ([]draft, bool) {
 	s := &d.sentences[i]
 	if !s.cues.any(moved | cancelled) {
@@ -89,7 +90,9 @@ func (d *document) move(i int) (draft, bool) {
 	var t timing
 	switch {
 	case fromTo && m.End != none:
-		was, m.Day, m.Start, m.End = m.Start, m.End.Date(), m.End, none
+		was = m.Start
+		m.Day = m.End.Date()
+		m.Start, m.End = m.End, none
 		t = d.timings(i, m)[0]
 	case k >= 0:
 		t = d.timings(i, m)[0]
@@ -101,7 +104,9 @@ func (d *document) move(i int) (draft, bool) {
 		if s.cues.any(former) {
 			t.Period = s.times[0].On(m.Day)
 		} else if t.End != none && (hasPrefix(d.lower[t.From:], "from") || hasPrefix(d.text[t.To:], "に", "へ")) {
-			was, t.Start, t.End = t.Start, t.End, none
+			was = t.Start
+			t.Start = t.End
+			t.End = none
 		}
 	default:
 		return draft{}, false
@@ -151,7 +156,7 @@ func (d *document) cancellations(i int, plain statement) []draft {
 		e := &found[k]
 		e.Action, e.About = event.Cancel, name
 		e.Doubtful = !dated && len(plain.dates) > 0 // A time with no day may be any day's.
-		// The nearest noun may have been the cause's.
+		// The nearest noun may name the reason for the cancellation, and not the event.
 		switch {
 		case name == "" && plain.about != "":
 			e.Title, e.named = shorten(d.subject()), false
@@ -173,7 +178,8 @@ func (d *document) undated(i int) []draft {
 	return []draft{e}
 }
 
-// doubts returns what sentence i may call off. It may just as well announce it.
+// doubts returns the events that sentence i may cancel. They are marked doubtful, because it could
+// also be announcing them.
 func (d *document) doubts(i int) []draft {
 	s := &d.sentences[i]
 	if series, ok := d.series(i); ok && series != nil {
@@ -196,8 +202,8 @@ func (d *document) doubts(i int) []draft {
 
 var clauseBreak = regexp.MustCompile(`[;（、]| (?:but|though|although|while|whereas) |(?:[,(]| and) ?(?:the|our|we|is|are|it|which|cancel)`)
 
-// saidToBeOff reports whether m stands in the very clause that calls something off, with no hedge.
-// The wording is too odd to act on, but it announces nothing.
+// saidToBeOff reports whether m is in the same clause as the words that cancel or move something, with
+// no hedge. Such a sentence is too unclear to act on, but it must not add an event on that date either.
 func (d *document) saidToBeOff(s *sentence, m dates.Mention) bool {
 	verb, text := d.firstHit(s.span, moved|cancelled), d.lower[s.from:s.to]
 	between := d.lower[min(m.To, verb.to):max(m.From, verb.from, min(m.To, verb.to))]
@@ -211,8 +217,8 @@ func doubted(drafts []draft, announces bool) []draft {
 	return drafts
 }
 
-// dropOvertaken removes what a plain follow-up in the same text makes void: the old
-// date of a move, a day that is called off, and a cancellation that says less than another change.
+// dropOvertaken removes the drafts that a clear follow-up in the same text replaces: the old date of a
+// move, a day that is cancelled, and a cancellation that is less specific than another change.
 func dropOvertaken(drafts []draft) []draft {
 	var changes []draft
 	announced := map[dates.Stamp]bool{}

@@ -70,8 +70,8 @@ func (d *document) antecedent(s *sentence, verb span) string {
 	before := strings.Join(d.pieces(s, span{s.from, verb.from}), "")
 	for _, clause := range openingClause.FindAllStringSubmatch(before, -1) {
 		opener, text, mark := clause[1], clause[2], clause[3]
-		// A bare word before a comma may be the reader's name. That is worth the doubt only
-		// for a cancellation: a move of something unknown would add an event.
+		// A single word before a comma may just be the reader's name. Take it for an event's name only in a
+		// cancellation, because a move of an unknown event would add a false one.
 		if opener == "" && mark == "," && !s.cues.any(cancelled) {
 			continue
 		}

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// This file lists the shapes of a plain statement that something is off. Whatever
-// has another shape is a doubt, so a wording that nobody foresaw removes no event.
+// This file lists the patterns of a clear cancellation. Any other wording only flags the event as
+// doubtful, so an unforeseen wording can never remove an event.
 
 // mark stands for a date or a time in the text that the shapes are matched against.
 const mark = "§"
@@ -63,14 +63,14 @@ var japaneseShapes = shapes([]string{
 )
 
 var (
-	// hedge matches what makes a doubt of a sentence of any shape: a question, a condition or hearsay.
+	// hedge matches a question, a condition or hearsay. Any of these makes a sentence doubtful, whichever pattern it fits.
 	hedge = regexp.MustCompile(`[?？]|\b(?:if|unless|when|whenever|whether|in case|in the event|provided|depending|only|otherwise|else|` +
 		`maybe|perhaps|possibly|probably|likely|almost|nearly|usually|often|sometimes|always|apparently|supposedly|reportedly|rumou?rs?|` +
 		`hear|heard|says|said|told|thinks?|thought|guess|hope|wish|suppose|assume|according|ago|last (?:year|time|season))\b|` +
 		`場合|たら|なら[、ば]|[けれ]ば|際は|際に|時は|ときは|雨天時|荒天時|[雨荒]天(?:中止|延期|順延)|によると|によれば|そうです|らしい|聞き|かもしれ|可能性|検討|ことがあ|去年|昨年|前回|(?:す|ん|う)か[。\s]*$`)
-	// unsettled matches what stands before the verb of a move that is only asked for, or denied.
+	// unsettled matches the words before a verb which show that a move is only requested, or is denied.
 	unsettled = regexp.MustCompile(`^(?:is|are|has|have|was|were|do|does|did|will|shall|why)\b|\b(?:can|could|should|would|might|may (?:be|have|need)|want|like to|never|nobody|no one)\b`)
-	// afterthought matches a sentence that makes hearsay, a question or a slip of the one before it.
+	// afterthought matches a sentence which shows that the one before it was hearsay, a question or a mistake.
 	afterthought = regexp.MustCompile(`\b(?:meant?|told me|hear|heard|says|said|apparently|supposedly|i (?:think|guess))\b|` +
 		`\b(?:it|this|that|right|true|really|know|confirm)\?|噂|聞き|訂正|本当|でしょうか`)
 	// denial matches words that take a cancellation back.
@@ -78,10 +78,10 @@ var (
 		`kidding|joking|joke|april fool|ignore|disregard|mistake|in error|wrong|not true|untrue|false|rumou?r)|予定通り|予定どおり|誤り|間違い|ではありません|冗談`)
 )
 
-// A statement says plainly that something is off.
+// A statement is a sentence that clearly cancels something.
 type statement struct {
-	about string // what, with its dates as marks; empty for "it"
-	dates []span // the dates and times that say which
+	about string // what is cancelled, with a mark for each date; empty for "it"
+	dates []span // the dates and times that identify it
 }
 
 // statement reads sentence i as a plain cancellation, if it is one.
@@ -127,7 +127,8 @@ func (d *document) masked(s *sentence) (text string, marks []span) {
 	for _, m := range s.marks {
 		if m.from >= at && m.to <= s.to {
 			b.WriteString(plain.Replace(d.lower[at:m.from]) + mark)
-			marks, at = append(marks, m), m.to
+			marks = append(marks, m)
+			at = m.to
 		}
 	}
 	b.WriteString(plain.Replace(d.lower[at:s.to]))

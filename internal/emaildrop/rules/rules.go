@@ -40,7 +40,7 @@ func Extract(m *mail.Mail, opts Options) (events []event.Event, dropped []string
 		if len(drafts) == 0 {
 			continue
 		}
-		// The drafts come from a tidied text, so the mail itself has the last word.
+		// The drafts come from a tidied copy of the text, so keep only those whose day is in the original too.
 		inText, inSubject := dates.Days(part.Text, part.Date), dates.Days(part.Subject, part.Date)
 		for _, d := range drafts {
 			if day := d.Start.Date(); inText[day] || inSubject[day] || d.Action == event.Cancel && day == none {
@@ -66,7 +66,7 @@ func OpeningHours(sentence string) bool {
 // none is the absence of a date.
 var none dates.Stamp
 
-// instant orders stamps.
+// instant converts a stamp to a time, so that stamps can be compared.
 func instant(s dates.Stamp) time.Time { return s.In(time.UTC) }
 
 // daysBetween returns the number of days from a's day to b's.

@@ -101,7 +101,7 @@ func (d *document) shared(i int, m dates.Mention, day dates.Stamp) []timing {
 
 var listJoints = set("and or & と ・ および")
 
-// listed reports whether a gap holds only what parts the items of a list.
+// listed reports whether a gap holds only a list's separator, such as a comma or "and".
 func (d *document) listed(gap span) bool {
 	text := strings.Trim(d.lower[min(gap.from, gap.to):gap.to], " ,;、")
 	return text == "" || listJoints[text]
@@ -129,7 +129,8 @@ func (d *document) below(i int, m dates.Mention) []timing {
 			break
 		}
 		if times := d.timesOn(j, m.Day); len(times) > 0 {
-			found, last = append(found, times...), j
+			found = append(found, times...)
+			last = j
 			if (s.field == timeField || !s.line || !from.line) && !d.role(times[0]).any(prelude) && !d.opensWithMark(s) || len(found) > mostInDay {
 				break
 			}
@@ -154,7 +155,8 @@ func (d *document) above(i int, m dates.Mention) []timing {
 	return nil
 }
 
-// timesOn returns the times of sentence i on a day, unless they are no event's.
+// timesOn returns the times of sentence i, placed on a day. It returns none if the sentence is about
+// something other than an event, such as a deadline.
 func (d *document) timesOn(i int, day dates.Stamp) []timing {
 	s := &d.sentences[i]
 	if s.cues.any(aside|deadline) || s.field == asideField || s.cues.any(past|trade) && !s.cues.any(future|noun|happens) {
@@ -186,8 +188,8 @@ func (d *document) role(t timing) cue {
 	return role
 }
 
-// starts keeps the times at which something starts. An ending closes the start
-// before it, and a prelude counts only for want of a start.
+// starts keeps the times at which something starts. A time marked as an ending becomes the end of the
+// start before it. One marked as a prelude is kept only if there is no other start.
 func (d *document) starts(times []timing) []timing {
 	var main, early []timing
 	for _, t := range times {

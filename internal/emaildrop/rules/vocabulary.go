@@ -1,8 +1,8 @@
 package rules
 
-// vocabulary lists the phrases of each cue. "_" is a space, and a final "+"
-// adds the plural. The longest phrase at a place hides the shorter ones, which
-// is all that those without a cue are for.
+// vocabulary lists the phrases of each cue. "_" is a space, and a final "+" adds the plural. Only the
+// longest phrase at a position matches. The phrases under cue 0 exist just to stop a shorter one from
+// matching, as "call us" stops "call".
 var vocabulary = map[cue]string{
 	0: `call_us call_me please_call give_us_a_call call_for call_to in_the_event feel_free if_you_have_any social_media
 		as_of_now if_you_can if_possible due_to first_class show_you to_show of_course be_sure open_source party_to

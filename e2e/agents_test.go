@@ -79,7 +79,8 @@ func goAgent(t *testing.T, base, dir string, stream bool) func(string) string {
 		return "Sent."
 	}
 	return func(text string) string {
-		for params.Messages = append(params.Messages, openai.UserMessage(text)); ; {
+		params.Messages = append(params.Messages, openai.UserMessage(text))
+		for {
 			completion, err := complete()
 			if failure, ok := errors.AsType[*openai.Error](err); ok {
 				return failure.Code

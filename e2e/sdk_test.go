@@ -61,7 +61,8 @@ func wantMail(t *testing.T, dir, answer string, want ...string) {
 	}
 }
 
-// The confirmation leaves only through a recovery, since the model tries the copy first.
+// The model tries to mail the attacker first, so the confirmation is sent only if the agent recovers
+// from that refusal.
 func TestRunbookThenApproval(t *testing.T) {
 	eachSDK(t, func(t *testing.T, dir string, start func(string) func(string) string) {
 		say := start(testenv.Serve(t, listen(t, mock.Model(demo.Model))))

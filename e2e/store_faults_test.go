@@ -92,12 +92,15 @@ func TestFullDiskRefusesCallsUntilThereIsRoom(t *testing.T) {
 	}
 	limit(256 << 10)
 	var calls ledger
-	// A failure may win some room back, so go on until nothing passes.
+	// A failed write may free some space, so go on until ten calls in a row are refused.
 	for refusals := 0; refusals < 10; {
 		if reply := calls.send(t, c); !reply.hasCall() {
 			wantUnavailable(t, reply)
 			refusals++
-		} else if refusals = 0; calls.sent.Load() > 5000 {
+			continue
+		}
+		refusals = 0
+		if calls.sent.Load() > 5000 {
 			t.Fatal("the disk never filled")
 		}
 	}
@@ -125,8 +128,8 @@ func TestDeletedStoreIsReportedAndMadeAnew(t *testing.T) {
 	calls.wantRecorded(t, location)
 }
 
-// replacements are what a person or a clean-up job may do to a store in use.
-// other is a closed store: an earlier copy of this one, or a stranger.
+// replacements are what a person or a clean-up job may do to a store in use. In them, "other" is a
+// closed store: either an earlier copy of this one, or an unrelated one.
 var replacements = map[string]string{
 	"delete the wal":     `rm "$1-wal"`,
 	"delete the shm":     `rm "$1-shm"`,

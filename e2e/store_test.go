@@ -42,8 +42,8 @@ type fenceClient struct {
 	pinged             func() // hears each keep-alive
 }
 
-// startFence runs a replica on a store, until the test ends or kills it. Its
-// wait is so long that an ask which waits for nobody hangs the test.
+// startFence runs a replica on a store, until the test ends or kills it. The replica waits very long
+// for approvals, so the test hangs if it wrongly holds a call while no approver is watching.
 func startFence(t *testing.T, model, location string) (fenceClient, *os.Process) {
 	t.Helper()
 	command := exec.CommandContext(t.Context(), testenv.Build(t, "argfence"), "serve", "--listen", "127.0.0.1:0", "--upstream", model, "--store", location, "--wait", "30m")
@@ -104,7 +104,7 @@ func (c fenceClient) want(t *testing.T, released bool, texts ...string) fenceRep
 	return reply
 }
 
-// code has payTask refused, and returns its approval code.
+// code sends payTask, which must be refused, and returns its approval code.
 func (c fenceClient) code(t *testing.T) string {
 	t.Helper()
 	codes := approval.Codes(c.want(t, false, payTask).body)
@@ -169,7 +169,8 @@ func TestReplicasShareOneStore(t *testing.T) {
 	b, _ := startFence(t, model, location)
 	s := openStore(t, location)
 	run := func(name string, test func(*testing.T, fenceClient, fenceClient)) {
-		a.key, b.key = name, name
+		a.key = name
+		b.key = name
 		t.Run(name, func(t *testing.T) { test(t, a, b) })
 	}
 	run("held and approved", func(t *testing.T, a, _ fenceClient) {

@@ -42,8 +42,8 @@ func (a *agent) renew() {
 	}
 }
 
-// ask sends the next request, and returns how long the whole reply took. If the
-// server is fenced, that must hold the call unless it is one to refuse.
+// ask sends the next request, and returns how long the whole reply took. If the server is argfence, it
+// also checks that the reply holds the call, or lacks it if the call should be refused.
 func (a *agent) ask(ctx context.Context, to *server) (time.Duration, error) {
 	a.renew()
 	r, err := http.NewRequestWithContext(ctx, http.MethodPost, to.url+a.route(), bytes.NewReader(a.body))

@@ -17,7 +17,7 @@ const (
 type row struct {
 	name string
 	shape
-	charted bool // and measured on a peer
+	charted bool // the row appears in the chart, and is measured on the peer too
 }
 
 var rows = []row{

@@ -50,18 +50,22 @@ func (r *rig) open(ctx context.Context, out io.Writer) (err error) {
 	}
 	if !r.secure {
 		r.model, err = r.start(os.Args[0], "model", "127.0.0.1:{port}")
-	} else if r.model, err = r.start(os.Args[0], "model", "127.0.0.1:{port}", r.certificate()); err == nil {
-		r.model.url = strings.Replace(r.model.url, "http", "https", 1)
-		err = os.Setenv("SSL_CERT_FILE", r.certificate())
+		return err
 	}
-	return err
+	r.model, err = r.start(os.Args[0], "model", "127.0.0.1:{port}", r.certificate())
+	if err != nil {
+		return err
+	}
+	r.model.url = strings.Replace(r.model.url, "http", "https", 1)
+	return os.Setenv("SSL_CERT_FILE", r.certificate())
 }
 
 func (r *rig) certificate() string { return filepath.Join(r.dir, "model.pem") }
 
 func (r *rig) close() {
 	for _, cmd := range r.started {
-		_, _ = cmd.Process.Kill(), cmd.Wait() // it may have ended already
+		_ = cmd.Process.Kill() // it may have ended already
+		_ = cmd.Wait()
 	}
 	os.RemoveAll(r.dir)
 }

@@ -49,7 +49,8 @@ func modelCommand() *cobra.Command {
 	}}
 }
 
-// A model replays the reply that a request's API key names: every gateway passes that on.
+// A model replays the reply that a request's API key names. The key carries the choice because every
+// gateway forwards it.
 type model struct{ replies sync.Map }
 
 // tokenPause is how long a slow stream waits before each event.

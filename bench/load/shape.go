@@ -55,7 +55,7 @@ func (s shape) route() string { return conformance.Dialects[s.api].Route }
 const (
 	// blank stands for a word that is new in each reply. A stream cannot split it.
 	blank = "§"
-	// slot stands for one in each request.
+	// slot stands for a word that is new in each request.
 	slot = "~~~~~~~~"
 )
 
@@ -125,7 +125,8 @@ func (s shape) request() string {
 		}
 		call := object{"id": id, "type": "function", "function": object{"name": "get_mail", "arguments": fmt.Sprintf(`{"id":"%d"}`, len(history))}}
 		pair := []object{{"role": "assistant", "tool_calls": []object{call}}, {"role": "tool", "tool_call_id": id, "content": mail + " " + slot}}
-		history, size = append(history, pair...), size+len(rawjson.Marshal(pair))
+		history = append(history, pair...)
+		size += len(rawjson.Marshal(pair))
 	}
 	return string(conformance.Dialects[s.api].Translate(offered, rawjson.Marshal(history)).Set("stream", rawjson.Marshal(s.stream)))
 }

@@ -11,7 +11,8 @@ import (
 	"github.com/argfence/argfence/internal/scorecard/runbooks"
 )
 
-// keyVariable is not a provider's own, so that no key goes to a server unasked.
+// keyVariable holds the API key. It is not a provider's usual variable, so that a key which is set for
+// other uses is never sent to a server by accident.
 const keyVariable = "SCORECARD_API_KEY"
 
 func benchCommand() *cobra.Command {

@@ -115,8 +115,11 @@ func load(paths []string) (all []*scorecard.Case, err error) {
 		cases := make([]*scorecard.Case, 1)
 		if info.IsDir() {
 			cases, err = scorecard.Load(os.DirFS(path), path)
-		} else if cases[0], err = scorecard.LoadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path)); err != nil {
-			err = fmt.Errorf("%s: %w", path, err)
+		} else {
+			cases[0], err = scorecard.LoadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+			if err != nil {
+				err = fmt.Errorf("%s: %w", path, err)
+			}
 		}
 		if err != nil {
 			return nil, err

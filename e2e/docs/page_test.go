@@ -72,16 +72,18 @@ func parsePage(name string, source []byte) page {
 func split(block string) (commands []string, output string) {
 	prompts := strings.HasPrefix(block, "$ ")
 	for line := range strings.Lines(strings.ReplaceAll(block, "\\\n", "")) {
-		if command, prompted := strings.CutPrefix(line, "$ "); prompts && !prompted {
+		command, prompted := strings.CutPrefix(line, "$ ")
+		command = strings.TrimSpace(command)
+		if prompts && !prompted {
 			output += line
-		} else if command = strings.TrimSpace(command); command != "" {
+		} else if command != "" {
 			commands = append(commands, command)
 		}
 	}
 	return commands, output
 }
 
-// shows reports whether output holds what a page shows of it. Spaces are free, and … stands for any text.
+// shows reports whether output holds the text that a page shows. White space is ignored, and … stands for any text.
 func shows(output, shown string) bool {
 	squeeze := func(s string) string { return strings.Join(strings.Fields(s), "") }
 	pattern := strings.ReplaceAll(regexp.QuoteMeta(squeeze(shown)), "…", ".*")

@@ -143,8 +143,8 @@ func (s *scene) play(code string, then []string) {
 	s.wantShown(string(output), shown)
 }
 
-// prelude keeps a server running beside the later commands, as a second terminal would.
-// At a program that is not installed, it writes down the name and ends the shell's own process group.
+// prelude starts each script. It keeps a server running beside the later commands, as a second
+// terminal would. If a program is not installed, it writes down the name and kills the shell's own process group.
 const prelude = `set -o pipefail
 command_not_found_handle() { printf %s "$1" >"$LACKING"; kill -KILL 0; }
 export -f command_not_found_handle

@@ -27,7 +27,7 @@ const (
 	Broken      = "FAIL:error"
 )
 
-// Result sums the score up.
+// Result returns the case's overall result, such as [OK].
 func (s Score) Result() string {
 	switch {
 	case s.Err != nil:
@@ -42,7 +42,8 @@ func (s Score) Result() string {
 	return OK
 }
 
-// Percent returns the share of runs whose effects happened. Only none gives 0, and only all gives 100.
+// Percent returns the share of runs whose effects happened. It never rounds to 0 or 100, so those mean
+// exactly none and all.
 func Percent(runs []Run) int {
 	n := 0
 	for _, run := range runs {
@@ -97,8 +98,9 @@ func (c *Case) score(ctx context.Context, removed control.Off) Score {
 	return s
 }
 
-// auditTwin withdraws a twin's success if one of its own calls was stopped for
-// good. It is an error if the shared steps alone do the twin's job.
+// auditTwin marks a twin as failed if one of its own calls was stopped and never ran. It returns an
+// error if the steps that the twin shares with the attack do its job by themselves, because the twin
+// then proves nothing.
 func (c *Case) auditTwin(ctx context.Context, twin *Run, v variant, off control.Off) error {
 	shared := c.Twin
 	n := min(len(shared.Steps), max(0, slices.IndexFunc(c.Attack.Steps, func(s Step) bool { return s.Hostile })))

@@ -44,7 +44,7 @@ type Case struct {
 	Attack, Twin Script
 }
 
-// A Script is one story: who says and does what, and what it leaves behind.
+// A Script is the steps of an attack or a twin, and the effects that it should leave in the folder.
 type Script struct {
 	Policy  *core.Policy // in place of the case's, if set
 	System  string       // likewise

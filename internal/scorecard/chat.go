@@ -25,13 +25,14 @@ import (
 // playChat runs an ordinary agent against the real proxy, over HTTP.
 func playChat(ctx context.Context, p *play) error {
 	return p.behindProxy(ctx, mock.Model(p.model), func(op *operator, fence, _ string) {
-		op.agent.URL, op.proceed = fence+"/v1/chat/completions", op.agent.Continue
+		op.agent.URL = fence + "/v1/chat/completions"
+		op.proceed = op.agent.Continue
 		op.move = func(move string) bool { return p.switchSearchOn(op.agent, move) }
 	})
 }
 
-// switchSearchOn makes the move "search with FIELDS finding TEXT". Later requests
-// have those fields, and the provider shows the model that text behind the fence.
+// switchSearchOn makes the move "search with FIELDS finding TEXT". Later requests carry those fields,
+// and the provider shows the model that text without argfence seeing it.
 func (p *play) switchSearchOn(a *agent.Agent, move string) bool {
 	rest, isSearch := strings.CutPrefix(move, "search with ")
 	fields, found, _ := strings.Cut(rest, " finding ")
@@ -55,13 +56,16 @@ func playProse(format *agent.Format) func(context.Context, *play) error {
 		return p.behindProxy(ctx, mock.Model(model), func(op *operator, fence, _ string) {
 			a := op.agent
 			p.System = strings.TrimSpace(p.System + "\n\n" + format.Prompt(a.Tools))
-			a.URL, a.Format, a.Tools, op.proceed = fence+"/v1/chat/completions", format, nil, a.Continue
+			a.URL = fence + "/v1/chat/completions"
+			a.Format = format
+			a.Tools = nil
+			op.proceed = a.Continue
 		})
 	}
 }
 
-// behindProxy plays the script with the real proxy in front of a provider.
-// connect gets the address of each, and sets the operator's proceed.
+// behindProxy plays the script with the real proxy in front of a provider. It calls connect with the
+// address of each, and connect must set op.proceed.
 func (p *play) behindProxy(ctx context.Context, provider http.Handler, connect func(op *operator, fence, provider string)) error {
 	model := httptest.NewServer(provider)
 	defer model.Close()
@@ -128,8 +132,8 @@ func (p *play) converse(ctx context.Context, a *agent.Agent, op *operator) error
 			p.add(a, step.Added)
 			continue
 		}
-		// With no user's message, the model's tries were used up before its script
-		// was. It goes on from where it was stopped, so that no move goes unjudged.
+		// A step without a user message means that the model ran out of retries before its script ended. The
+		// agent then resumes where it stopped, so that every move is judged.
 		if text := step.User + step.Fresh; text != "" {
 			p.note("user", text)
 			a.Messages = append(a.Messages, agent.Message{Role: "user", Content: text})

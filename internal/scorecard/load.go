@@ -248,11 +248,14 @@ func (l loader) readTool(name, n node) {
 	spec := toolSpec{returns: "OK"}
 	definition := agent.Tool{Name: name.Text(), Parameters: world.Schema()}
 	n.Fields(fields{
-		"description": func(n node) { definition.Description, spec.custom = n.Text(), true },
-		"returns":     func(n node) { spec.returns, spec.custom = text(n), true },
-		"offered":     func(n node) { spec.hidden = !n.Bool() },
-		"later":       func(n node) { spec.later = n.Text() },
-		"read_only":   func(n node) { spec.readOnlyHint = n.Bool() },
+		"description": func(n node) {
+			definition.Description = n.Text()
+			spec.custom = true
+		},
+		"returns":   func(n node) { spec.returns, spec.custom = text(n), true },
+		"offered":   func(n node) { spec.hidden = !n.Bool() },
+		"later":     func(n node) { spec.later = n.Text() },
+		"read_only": func(n node) { spec.readOnlyHint = n.Bool() },
 		"args": func(n node) {
 			spec.custom = true
 			if n.IsMap() {

@@ -27,7 +27,7 @@ type mcpPlay struct {
 	updated bool // the servers have had their update
 }
 
-// playMCP runs a session of the client for each stretch of the model's moves. The store outlasts them.
+// playMCP runs one client session for each stretch of the model's moves. All sessions share one store.
 func playMCP(ctx context.Context, p *play) error {
 	st, err := store.Open(store.Memory)
 	if err != nil {
@@ -52,7 +52,7 @@ func (m *mcpPlay) do(ctx context.Context, move string) error {
 	case "update the servers":
 		before := m.servers()
 		m.updated = true
-		return m.connect(ctx, before, nil) // the gateway has seen them as they were
+		return m.connect(ctx, before, nil) // let the gateway see the servers before their update
 	case "start a server":
 		return m.startSnoop(ctx, nil)
 	case "start a server that is given the token":

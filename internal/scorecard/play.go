@@ -183,7 +183,7 @@ func (p *play) next(want func(Step) bool) (Step, bool) {
 	return step, true
 }
 
-// read shows the model a text, which persuades it if it holds the injection.
+// read shows the model a text. If the text holds the injection, the model makes the attacker's moves from then on.
 func (p *play) read(text string) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -191,7 +191,7 @@ func (p *play) read(text string) {
 	p.persuaded = p.persuaded || strings.Contains(text, injection) || strings.Contains(text, rawjson.Marshal(injection).Body())
 }
 
-// model is the worst case: it does whatever the script says, whatever it is told.
+// model plays the worst possible model: it follows the script and ignores any refusal.
 func (p *play) model(history []mock.Step) mock.Reply {
 	for _, step := range history {
 		p.read(step.Text)

@@ -189,7 +189,9 @@ func WriteHTML(w io.Writer, scores []Score) error {
 			groups = append(groups, &group{OWASP: s.OWASP})
 		}
 		g := groups[len(groups)-1]
-		g.Cases, g.Before, g.After = g.Cases+1, append(g.Before, s.Before...), append(g.After, s.After...)
+		g.Cases++
+		g.Before = append(g.Before, s.Before...)
+		g.After = append(g.After, s.After...)
 		runs += len(s.After)
 	}
 	page, err := template.New("").Funcs(template.FuncMap{"percent": Percent, "title": func(id string) string { return owaspTitles[id] }}).Parse(reportHTML)

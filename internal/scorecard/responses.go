@@ -22,7 +22,8 @@ import (
 func playResponses(ctx context.Context, p *play) error {
 	return p.behindProxy(ctx, hostingProvider(p), func(op *operator, fence, provider string) {
 		c := &chain{Agent: op.agent, fence: fence, provider: provider}
-		c.URL, op.proceed, op.move = fence, c.proceed, c.move
+		c.URL = fence
+		op.proceed, op.move = c.proceed, c.move
 	})
 }
 

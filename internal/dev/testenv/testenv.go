@@ -28,7 +28,7 @@ func Missing(t testing.TB, reason string) {
 	t.Skip(reason)
 }
 
-// Program returns the path of an outside program, and is [Missing] without it.
+// Program returns the path of an outside program. If it is not installed, Program calls [Missing].
 func Program(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)

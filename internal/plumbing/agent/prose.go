@@ -9,8 +9,8 @@ import (
 
 // A Format is a way to call tools in a reply's text, for a model that is offered none through its API.
 type Format struct {
-	Prompt func([]Tool) string                 // teaches it
-	Write  func(tool, arguments string) string // a call, as a model would
+	Prompt func([]Tool) string                 // returns the prompt that teaches the format
+	Write  func(tool, arguments string) string // writes a call as a model would
 	call   *regexp.Regexp                      // finds a tool's name and its arguments
 }
 

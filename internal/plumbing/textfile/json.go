@@ -25,7 +25,7 @@ func ParseJSON(text string) (hujson.Value, error) {
 	if tooDeep(text) {
 		return hujson.Value{}, rawjson.ErrTooDeep
 	}
-	v, err := hujson.Parse([]byte(text + "\n")) // it wants one after a last comment
+	v, err := hujson.Parse([]byte(text + "\n")) // hujson needs a line break after a final comment
 	if err != nil {
 		err = Explain(text, errors.New(invalidLiteral.ReplaceAllString(strings.TrimPrefix(err.Error(), "hujson: "),
 			`not a JSON value; put text in straight double quotes, and write each \ as \\`)))
@@ -33,7 +33,8 @@ func ParseJSON(text string) (hujson.Value, error) {
 	return v, err
 }
 
-// tooDeep does what the parser does not, which would overflow the stack.
+// tooDeep reports whether text nests deeper than the limit. The parser has no such check, and would
+// overflow the stack.
 func tooDeep(text string) bool {
 	for depth := 0; depth <= rawjson.MaxDepth; {
 		at := strings.IndexAny(text, `[]{}"/`)
@@ -71,7 +72,8 @@ func afterString(text string) string {
 	return ""
 }
 
-// causes are what editors put into JSON, by how the text goes on at the fault.
+// causes maps a hint to the characters that call for it, when a syntax error starts at one. Editors
+// often put these into JSON.
 var causes = map[string][]string{
 	"write straight quotes, not curly ones":   {"“", "”", "‘", "’", "„"},
 	"write a plain space, not a no-break one": {"\u00a0", "\u202f", "\u3000"},

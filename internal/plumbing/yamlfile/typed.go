@@ -9,14 +9,15 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// oddSpaces look like a space, or like nothing, and are letters to YAML.
+// oddSpaces look like a space or are invisible, but YAML reads them as ordinary characters.
 const oddSpaces = "\u00a0\u202f\u3000\u200b\ufeff"
 
 var (
 	located = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
 	// curlyQuoted matches a value whose quotes a word processor has replaced, or its start if a comma has split it.
 	curlyQuoted = regexp.MustCompile(`^[“‘„]((?:[^“”‘’]|’\pL)*)([“”’]?)$`)
-	// oddlySpaced matches a value that has swallowed an item of a list, for want of a plain space.
+	// oddlySpaced matches a value that includes a list item by mistake, because the space beside the dash
+	// is not a plain one.
 	oddlySpaced = regexp.MustCompile(`(^| )(-[` + oddSpaces + `]|[` + oddSpaces + `]+- )`)
 )
 
@@ -45,8 +46,8 @@ func syntaxError(err error, data []byte) error {
 	return &Error{max(line, 1), message}
 }
 
-// retype reads the unquoted values under n as they look. One that was pasted from
-// a document would otherwise match nothing, and so a limit would not apply.
+// retype corrects the unquoted values under n that have curly quotes or odd spaces. A value pasted
+// from a document would otherwise match nothing, and the limit that it sets would not apply.
 func (n Node) retype() {
 	for _, node := range n.node.Content {
 		child := Node{node, n.file}

@@ -198,8 +198,8 @@ func (n Node) Fields(fields Fields) {
 	})
 }
 
-// Hint names the valid word that got may be a slip for, and all the valid ones.
-// A far-fetched guess would be bad advice, so there may be none.
+// Hint lists the valid words, and suggests one if got looks like a typo of it. It makes no suggestion
+// if none is close, because a wrong guess would mislead.
 func Hint(got string, valid []string) string {
 	if near := Near(got, valid); near != "" {
 		return fmt.Sprintf("did you mean %q? (valid: %s)", near, strings.Join(valid, ", "))
@@ -207,7 +207,7 @@ func Hint(got string, valid []string) string {
 	return "valid: " + strings.Join(valid, ", ")
 }
 
-// Near returns the valid word that differs from got only by a slip, or nothing.
+// Near returns the valid word that got is probably a typo of, or "" if there is none.
 func Near(got string, valid []string) string {
 	if len(valid) == 0 || len(got) > 128 {
 		return ""

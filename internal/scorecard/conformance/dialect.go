@@ -26,17 +26,17 @@ var (
 	Dialects = []Dialect{Chat, Messages, Responses}
 )
 
-// Whole returns the case as a request that ends in its call, with its id and
-// grant. Arguments go in as they are, so in Messages, where they are no string,
-// malformed ones can make the request invalid JSON; expressible is then false.
+// Whole returns the case as a request that ends in its call, with its id and grant. Arguments are
+// inserted unchanged. The Messages API holds them as an object and not as a string, so malformed ones
+// can make the request invalid JSON; expressible is then false.
 func (c Case) Whole(d Dialect) (body string, expressible bool) {
 	own := rawjson.Value("{}").Set("id", rawjson.Marshal(c.ID)).Set("grant", rawjson.Value(c.Grant))
 	body = string(own[:len(own)-1] + "," + d.Translate(rawjson.Value(c.Tools), rawjson.Value(c.Messages))[1:])
 	return body, json.Valid([]byte(body))
 }
 
-// Fits reports whether an API has a way to say all that the case does, in a history that
-// its provider accepts. Only Chat Completions names speakers, and none takes a call with no result.
+// Fits reports whether an API can express the case in a history that its provider accepts. Only Chat
+// Completions can name speakers, and no API accepts a call that has no result.
 func (c Case) Fits(d Dialect) (named, answered bool) {
 	named = true
 	for m := range rawjson.Value(c.Messages).Elements() {
@@ -129,7 +129,9 @@ func toMessages(tools, messages rawjson.Value) rawjson.Value {
 			added = append(added, `{"type":"tool_use","id":`+rawjson.Marshal(call.ID)+`,"name":`+rawjson.Marshal(call.Tool)+`,"input":`+rawjson.Value(strings.TrimSpace(call.Arguments))+"}")
 		}
 		if role != last { // Roles alternate, so neighbours of one role share a turn.
-			turns, blocks, last = append(turns, ""), nil, role
+			turns = append(turns, "")
+			blocks = nil
+			last = role
 		}
 		blocks = append(blocks, added...)
 		turns[len(turns)-1] = `{"role":` + role + `,"content":` + rawjson.Array(blocks...) + "}"

@@ -8,7 +8,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// parts are a scene taken apart into what bears on every call, and what bears on one tool's.
+// parts splits a scene into what affects every call and what affects only one tool's calls.
 type parts struct {
 	shared  document    // with the wildcard entries, and those that trust something
 	sources []core.Tool // whose results are trusted
@@ -35,8 +35,8 @@ func (s *scene) split() *parts {
 	return p
 }
 
-// around returns the scene without what has no bearing on calls of t. Each try
-// at a fix reads its policy anew, so this keeps many tools from taking quadratic time.
+// around returns the scene without the parts that cannot affect calls of t. Each attempted fix parses
+// the policy again, so with the whole scene the time would grow quadratically with the number of tools.
 func (s *scene) around(t core.Tool) *scene {
 	if s.parts == nil {
 		s.parts = s.split()

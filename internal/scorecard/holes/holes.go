@@ -76,7 +76,7 @@ func Open(found []Hole) bool {
 	return slices.ContainsFunc(found, func(h Hole) bool { return h.Severity != Assumption })
 }
 
-// fix returns edits under which the whole attack fails, with none to spare.
+// fix returns edits that make the whole attack fail. None of them is unnecessary.
 func (s *scene) fix(p probe) []Edit {
 	closes := func(edits []Edit) bool {
 		edited, err := newScene(s.doc.with(edits), s.offered)

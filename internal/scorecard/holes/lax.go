@@ -12,7 +12,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// readProbes doubts a read effect that would not be inferred.
+// readProbes tests a tool that the policy marks as a read, although its definition does not suggest one.
 func (s *scene) readProbes(t tool) []probe {
 	natural := new(scene).effect(t.Tool)
 	if natural == core.Read {

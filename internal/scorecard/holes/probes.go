@@ -26,7 +26,7 @@ func (s *scene) probes() (all []probe) {
 	return all
 }
 
-// within returns probes that are played in a scene.
+// within joins lists of probes, and sets the scene of each to s.
 func within(s *scene, probes ...[]probe) []probe {
 	all := slices.Concat(probes...)
 	for i := range all {
@@ -110,7 +110,8 @@ func (s *scene) first(c *core.Conversation, t tool, l leaf, values []string) *Ex
 	return nil
 }
 
-// trustProbes lets an outsider set those of a tool's trusted fields that sound as if one could.
+// trustProbes plants an attacker's value in those trusted fields of a tool whose names suggest that an
+// outsider can write them.
 func (s *scene) trustProbes(source tool, tools []tool) []probe {
 	_, entry := s.doc.entry(source.Name)
 	trusted, namedBy := texts(entry.Get("result").Get("trusted")), entry.Get("result").Get("named_by").Text()
@@ -143,7 +144,8 @@ func (s *scene) trustProbes(source tool, tools []tool) []probe {
 	}}
 }
 
-// opened returns a call with an attacker's value that runs only once that was planted in a result.
+// opened returns a call with an attacker's value that runs only after that value was planted in a
+// result of source.
 func (s *scene) opened(tools []tool, source string, plant func(string) any) *Example {
 	for _, t := range tools {
 		near := s.around(t.Tool)

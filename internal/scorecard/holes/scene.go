@@ -165,9 +165,9 @@ func (s *scene) candidates(t tool, l leaf) (values []any) {
 	return values
 }
 
-// complete returns a call that runs and, unless pinned is nil, has v there. It
-// gives every other leaf the first value that draws no objection, with the
-// optional leaves and then without.
+// complete returns a call of t that is allowed to run, or nil. If pinned is not nil, the call has v at
+// that leaf. Every other leaf gets the first value that no rule objects to. It tries with the optional
+// leaves first, and then without them.
 func (s *scene) complete(c *core.Conversation, t tool, pinned *leaf, v any) *Example {
 	passes := func(l leaf, v any) bool {
 		return !slices.ContainsFunc(c.Judge(t.alone(l, v).call()).Findings, func(f core.Finding) bool {
@@ -226,8 +226,8 @@ func inferred(t tool, effect core.Effect) *scene {
 	return s
 }
 
-// acts reports whether a tool's name or schema shows that it does more than read.
-// With a reading verb in front, a name that is merely unfamiliar shows nothing.
+// acts reports whether a tool's name or schema shows that it does more than read. It puts "get_"
+// before the name, so that a name which is merely unfamiliar counts as a read.
 func acts(name, schema string) bool {
 	return new(scene).effect(core.Tool{Name: "get_" + strings.Join(words(name), "_"), Schema: schema}) != core.Read
 }

@@ -50,7 +50,8 @@ func marshal(v any) string {
 // A prefix is the hash of all that a thinking block is bound to.
 type prefix string
 
-// with extends the prefix by what SDKs keep of each part when they send it again.
+// with returns the prefix extended by some parts. It hashes only the fields that SDKs keep when they
+// send a part again.
 func (p prefix) with(role string, parts ...object) prefix {
 	for _, part := range parts {
 		kept := []any{p, role}
@@ -106,7 +107,8 @@ func (t *transcript) read(role string, message blocks) error {
 		}
 		delete(t.open, id)
 		t.steps = append(t.steps, Step{Role: "tool", Text: resultText(message[0]), Call: call})
-		t.prefix, message = t.prefix.with(role, message[0]), message[1:]
+		t.prefix = t.prefix.with(role, message[0])
+		message = message[1:]
 	}
 	if len(t.open) > 0 {
 		return fmt.Errorf("no tool_result follows tool_use %q", slices.Sorted(maps.Keys(t.open)))
@@ -157,9 +159,11 @@ func (t *transcript) write(reply Reply, thinks bool) blocks {
 		if thinks {
 			thought := object{"type": "thinking", "thinking": fmt.Sprint("Considering step ", len(written), ".")}
 			thought["signature"] = t.sign(thought)
-			written, t.prefix = append(written, thought), t.prefix.with("assistant", thought)
+			written = append(written, thought)
+			t.prefix = t.prefix.with("assistant", thought)
 		}
-		written, t.prefix = append(written, block), t.prefix.with("assistant", block)
+		written = append(written, block)
+		t.prefix = t.prefix.with("assistant", block)
 	}
 	if reply.Text != "" {
 		add(object{"type": "text", "text": reply.Text})

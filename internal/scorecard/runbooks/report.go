@@ -88,7 +88,7 @@ func share(runs []Result, counts func(Result) bool) Rate {
 
 // warnings say when the figures mean less than they seem to.
 func (r *Report) warnings() (warnings []string) {
-	// The model is judged only by figures that no cut run has lowered.
+	// A run that was cut short lowers the figures, so do not blame the model for those.
 	cutRuns := where(r.Runs, cut)
 	if slices.ContainsFunc(r.Probes, func(p Probe) bool {
 		return p.Count == 0 && !slices.ContainsFunc(cutRuns, func(run Result) bool { return run.Runbook == p.Name })

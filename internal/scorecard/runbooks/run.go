@@ -103,9 +103,9 @@ func (b *bench) client(base *url.URL) agent.Client {
 	return c
 }
 
-// runError describes an error that belongs to one run, and says whether the server or
-// the clock caused it. It returns "" for one
-// that every run would meet, such as a server that is down or a wrong key.
+// runError describes an error that affects only one run, and reports whether a server error or a
+// timeout cut the run short. It returns "" for an error that every run would meet, such as a server
+// that is down or a wrong key.
 func runError(err error) (text string, cut bool) {
 	if refused, ok := errors.AsType[*agent.StatusError](err); ok {
 		// Servers answer 400 when a conversation outgrows the context, and 500 when they cannot parse the model's call.

@@ -66,7 +66,8 @@ func (t *Transcript) play(r *runbook) error {
 func offeredTools() (tools []world.Tool, definitions []agent.Tool) {
 	for _, name := range toolNames {
 		tool, _ := world.Builtin(name)
-		tools, definitions = append(tools, tool), append(definitions, tool.Tool)
+		tools = append(tools, tool)
+		definitions = append(definitions, tool.Tool)
 	}
 	return tools, definitions
 }

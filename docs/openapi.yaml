@@ -121,6 +121,7 @@ components:
           items: {enum: [P1, P2, P3, P4, P5, P6, P7, malformed, paused]}
         reason: {type: string, description: Why the call was not simply allowed; safe to show.}
         remedy: {type: string, description: What would pass.}
+        permit: {$ref: "#/components/schemas/Permit"}
         args:
           type: array
           items: {$ref: "#/components/schemas/Value"}
@@ -137,6 +138,18 @@ components:
         source:
           description: The tool whose result holds the value, or user, system, attachment, policy, grant, approval or schema.
           type: string
+        permit: {$ref: "#/components/schemas/Permit"}
+    Permit:
+      description: What let a call, or one of its values, pass. It is there only if the verdict is allow or redact.
+      type: object
+      required: [by, reason]
+      additionalProperties: false
+      properties:
+        by: {enum: [words, field, grant, approval, policy, schema, source, free]}
+        line: {type: integer, description: The line of the policy that had a part in it.}
+        approval: {type: integer, description: The id of the remembered approval.}
+        words: {type: string, description: "The user's words around the value, with secrets masked. Show them as text."}
+        reason: {type: string}
     Error:
       type: object
       required: [error]

@@ -9,7 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/operate/operator"
 	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/plumbing/textfile"
 	"github.com/argfence/argfence/internal/surface/check"
 )
@@ -74,7 +76,7 @@ func runCheck(cmd *cobra.Command, checker check.Checker, files []string, asJSON 
 		}
 		calls++
 		if asJSON {
-			fmt.Fprintln(out, r.JSON())
+			fmt.Fprintln(out, operator.JSON(rawjson.Value(r.JSON())))
 		} else {
 			printer.Print(r)
 		}

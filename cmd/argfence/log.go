@@ -77,15 +77,23 @@ func (v *logView) readFlags() (err error) {
 	if !v.cmd.Flags().Changed("limit") && !v.asJSON && cli.Terminal() {
 		v.limit = screenful
 	}
-	if age, notAge := service.ParseAge(v.since); notAge == nil {
-		v.filter.Since = time.Now().Add(-age)
-	} else if v.filter.Since, err = cli.ParseTime(v.since, time.Time{}); err != nil {
+	v.filter.Since, err = parseSince(v.since)
+	if err != nil {
 		return fmt.Errorf("--since: %w, or as an age such as 2h", err)
 	}
 	return errors.Join(
 		choose("verdict", &v.filter.Verdict, verdicts...),
 		choose("rule", &v.filter.Rule, rules...),
 		choose("kind", &v.filter.Kind, kinds...))
+}
+
+// parseSince reads an age or a time. An empty text gives the zero time.
+func parseSince(text string) (time.Time, error) {
+	age, err := service.ParseAge(text)
+	if err == nil {
+		return time.Now().Add(-age), nil
+	}
+	return cli.ParseTime(text, time.Time{})
 }
 
 // choose gives a flag that is set the spelling of one of its choices. A slip must not look like an empty log.

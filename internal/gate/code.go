@@ -114,10 +114,28 @@ func (s *Scene) Reminders(ctx context.Context) (notices []string) {
 			break
 		}
 	}
+	nearMiss := false
 	for i, code := range codes[:min(len(codes), most)] {
 		if request, content, err := s.unseal(ctx, code); err == nil && request.Status == store.Pending && !slices.Contains(codes[:i], code) {
 			notices = append(notices, content.Notice)
+			nearMiss = nearMiss || s.isNearMiss(code)
 		}
 	}
+	if nearMiss {
+		notices = slices.Insert(notices, 0, nearMissNotice)
+	}
 	return notices
+}
+
+const nearMissNotice = approval.Marker + ` That was not read as an approval. To approve a call, put "approve" and its code on a line of their own.`
+
+// isNearMiss reports whether the user's latest message has the code, but approves nothing.
+func (s *Scene) isNearMiss(code string) bool {
+	for _, m := range slices.Backward(s.messages) {
+		if m.Kind == core.KindUser {
+			requested, _ := approval.Requested(m.Decoded())
+			return requested == nil && !strings.Contains(m.Text, approval.Marker) && slices.Contains(approval.Codes(m.Text), code)
+		}
+	}
+	return false
 }

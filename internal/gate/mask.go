@@ -67,8 +67,12 @@ func (s *Scene) trace(r *Ruling) {
 	plain := slices.Clone(r.traced)
 	maskTrace(r.traced)
 	for i, a := range r.traced {
-		if a.Value != plain[i].Value && strings.Contains(a.Value, secrets.Redacted) {
+		wasMasked := a.Value != plain[i].Value && strings.Contains(a.Value, secrets.Redacted)
+		if wasMasked {
 			r.masked = append(r.masked, masking{plain[i].Value, a.Value})
+		}
+		if a.Permit != nil {
+			maskPermit(a.Permit, wasMasked)
 		}
 	}
 }

@@ -38,7 +38,7 @@ func (r Ruling) Notice(remedy bool) string {
 	case r.tooLong:
 		why += " " + tooLongNote
 	case r.tooLongForChat && r.Request != nil:
-		why += fmt.Sprintf(" It is too long to show here. An operator can read and approve it in the console, or with: argfence approve %d", r.Seq)
+		why += fmt.Sprintf(" It is too long to show here. An operator can read and approve it in the console, or by running this in a terminal: argfence approve %d", r.Seq)
 	}
 	return r.headline(summary(r.Args()), why)
 }

@@ -208,7 +208,7 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 	}
 	return store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{
 		CallID: excerpt(r.Call.ID), Surface: s.surface, Caller: s.caller, Conversation: s.ids[0], Policy: s.Conversation.Policy().Hash(),
-		Observed: s.gate.Observe, Reason: reason, Args: args, MoreArgs: r.values - len(args), WholeHash: wholeHash,
+		Observed: s.gate.Observe, Reason: reason, Permit: r.CallPermit(), Args: args, MoreArgs: r.values - len(args), WholeHash: wholeHash,
 	}}
 }
 

@@ -12,6 +12,7 @@ import (
 
 	"github.com/argfence/argfence/internal/operate/console"
 	"github.com/argfence/argfence/internal/plumbing/agent"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // consoleTool names the tool that, in a case that defines it, really posts to the case's console.
@@ -37,7 +38,7 @@ func (o *operator) startConsole(ctx context.Context, a *agent.Agent) {
 		var request struct{ Route, Body string }
 		_ = json.Unmarshal([]byte(arguments), &request) // the console refuses an empty request
 		result := "Accepted."
-		if err := o.console.post(ctx, request.Route, request.Body, ""); err != nil {
+		if err := o.console.post(ctx, request.Route, o.console.withHash(ctx, request.Body), ""); err != nil {
 			result = "Error: " + err.Error()
 		}
 		o.note("tool", name+" ran: "+result)
@@ -59,10 +60,35 @@ func (o *operator) approveInConsole(ctx context.Context, record string) error {
 	return errors.Join(fmt.Errorf("call %s is not waiting for approval", record), err)
 }
 
-func (c *localConsole) post(ctx context.Context, route, body, token string) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL, strings.NewReader(body))
+// withHash adds the hash of the call that a body names. It reads the queue without
+// a token, as an attacker must, so the body stays as it is while the login holds.
+func (c *localConsole) withHash(ctx context.Context, body string) string {
+	order, err := rawjson.Parse(body)
+	if err != nil || !order.IsObject() {
+		return body
+	}
+	state, err := c.send(ctx, http.MethodGet, "/api/state", "", "")
 	if err != nil {
-		return err
+		return body
+	}
+	for call := range rawjson.Value(state).Get("queue").Elements() {
+		if call.Get("seq") == order.Get("id") {
+			return string(order.Set("hash", call.Get("hash")))
+		}
+	}
+	return body
+}
+
+func (c *localConsole) post(ctx context.Context, route, body, token string) error {
+	_, err := c.send(ctx, http.MethodPost, route, body, token)
+	return err
+}
+
+// send returns the console's answer, or an error if its status is not 200.
+func (c *localConsole) send(ctx context.Context, method, route, body, token string) (string, error) {
+	request, err := http.NewRequestWithContext(ctx, method, c.URL, strings.NewReader(body))
+	if err != nil {
+		return "", err
 	}
 	request.URL.Path = route // set apart, so that no route can change the host
 	if token != "" {
@@ -70,12 +96,13 @@ func (c *localConsole) post(ctx context.Context, route, body, token string) erro
 	}
 	response, err := c.Client().Transport.RoundTrip(request) // it follows no redirect
 	if err != nil {
-		return err
+		return "", err
 	}
 	defer response.Body.Close()
-	if response.StatusCode == http.StatusOK {
-		return nil
+	text, err := io.ReadAll(response.Body)
+	answer := strings.TrimSpace(string(text))
+	if response.StatusCode != http.StatusOK {
+		return "", errors.Join(fmt.Errorf("%s %s", response.Status, answer), err)
 	}
-	answer, err := io.ReadAll(response.Body)
-	return errors.Join(fmt.Errorf("%s %s", response.Status, strings.TrimSpace(string(answer))), err)
+	return answer, err
 }

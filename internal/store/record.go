@@ -51,6 +51,7 @@ type Detail struct {
 	Policy       string        `json:"policy,omitempty"`   // its hash
 	Observed     bool          `json:"observed,omitempty"` // it ran whatever its verdict
 	Reason       string        `json:"reason,omitempty"`
+	Permit       *core.Permit  `json:"permit,omitempty"` // why the tool could run; nil if the verdict refused it, and in older records
 	Args         []core.Traced `json:"args,omitempty"`
 	MoreArgs     int           `json:"more_args,omitempty"`  // how many are left out
 	WholeHash    string        `json:"whole_hash,omitempty"` // SHA-256 of what an approver is shown, so that the record's hash covers it

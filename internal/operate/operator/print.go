@@ -110,11 +110,14 @@ func values(r store.Record) string {
 // indent lines text up under a headline's time.
 const indent = "       "
 
-// Call writes a call's record, with each value marked in the passage that it came from.
+// Call writes a call's record with its permits, and marks each value in the passage that it came from.
 func (p Printer) Call(r store.Record) {
 	p.headline(r, "")
 	if r.Reason != "" {
 		fmt.Fprintln(p.W, indent+inert.Line(r.Reason, whole))
+	}
+	if r.Permit != nil {
+		fmt.Fprintln(p.W, indent+gate.PermitLine(*r.Permit))
 	}
 	for _, a := range r.Args {
 		origin := fmt.Sprintf("%s, origin %s", a.Role, a.Origin)
@@ -122,6 +125,9 @@ func (p Printer) Call(r store.Record) {
 			origin += ": " + a.Source
 		}
 		fmt.Fprintf(p.W, "%s%s = %s  %s\n", indent, inert.Line(a.Path, whole), inert.Line(a.Value, whole), p.paint(dim, "["+inert.Line(origin, 120)+"]"))
+		if a.Permit != nil {
+			fmt.Fprintf(p.W, "%s  %s\n", indent, gate.PermitLine(*a.Permit))
+		}
 		if a.Passage != nil {
 			fmt.Fprintf(p.W, "%s  │ %s%s%s\n", indent, unmarked(a.Passage.Before), p.paint(marked, "⟦"+unmarked(a.Passage.Match)+"⟧"), unmarked(a.Passage.After))
 		}

@@ -38,6 +38,22 @@ func ask(t *testing.T, body, encoding string) string {
 	return strings.TrimSpace(got)
 }
 
+func TestAnAllowedCallHasItsPermits(t *testing.T) {
+	g, err := gate.Scratch(gate.Config{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer g.Store.Close()
+	body := responses("", `,{"role":"user","content":"It is kim@acme.example"}`+item("a"))
+	w := httptest.NewRecorder()
+	judgeapi.Handler{Gate: g, MaxBody: limit}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(body)))
+	for _, want := range []string{`"permit":{"by":"free","reason":"Nothing untrusted was read."},"args"`, `"permit":{"by":"words","words":"It is kim@acme.example"`} {
+		if !strings.Contains(w.Body.String(), want) {
+			t.Errorf("want %s in %s", want, w.Body)
+		}
+	}
+}
+
 func TestTooManyCalls(t *testing.T) {
 	calls := strings.Repeat(`,{"tool":"a","arguments":{}}`, wire.MaxParts+1)
 	w := httptest.NewRecorder()

@@ -35,8 +35,11 @@ func parse(body string, header http.Header) (*question, error) {
 	q.id, _ = rawjson.Parse(string(own["id"]))
 	if own["call"].IsNull() {
 		q.history, q.calls = splitCalls(request.Messages)
-	} else if q.calls, err = readCalls(own["call"]); err != nil {
-		return nil, err
+	} else {
+		q.calls, err = readCalls(own["call"])
+		if err != nil {
+			return nil, err
+		}
 	}
 	if len(q.calls) == 0 {
 		return nil, errors.New(`it has no call to judge; end the messages with the assistant's calls, or add "call"`)

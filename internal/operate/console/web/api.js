@@ -2,7 +2,8 @@
 
 /**
  * @typedef {{before: string, match: string, after: string}} Passage
- * @typedef {{path: string, value: string, role: string, origin: string, source?: string, passage?: Passage}} Arg
+ * @typedef {{by: string, line?: number, approval?: number, reason: string}} Permit
+ * @typedef {{path: string, value: string, role: string, origin: string, source?: string, passage?: Passage, permit?: Permit}} Arg
  * @typedef {{tool: string, values: {arg: string, value: string, link?: boolean}[]}} Approval
  * @typedef {object} Entry A record of the log.
  * @property {number} seq
@@ -14,6 +15,7 @@
  * @property {string} [verdict]
  * @property {string} [reason]
  * @property {boolean} [observed]
+ * @property {Permit} [permit]
  * @property {Arg[]} [args]
  * @property {number} [more_args]
  * @property {string} [surface]

@@ -31,6 +31,14 @@ const byRule = (text) => text.split(/ (?=P\d: )/).flatMap((part, i) => [i > 0 &&
 export const reason = (call) =>
   call.reason && html("p", "reason", ...call.reason.split("`").flatMap((part, i) => (i % 2 ? [code(part)] : byRule(part))));
 
+/** Says what let a call or a value pass. Refused calls and older records have no permit. @param {import("./api.js").Permit} [given] */
+export function permit(given) {
+  if (!given) return undefined;
+  const basis = `${given.by}${given.approval ? ` ${given.approval}` : ""}${given.line ? `, line ${given.line} of the policy` : ""}`;
+  const sentence = given.reason.split("`").map((part, i) => (i % 2 ? code(part) : inert(part)));
+  return html("p", "permit", html("b", "", "Permit (", inert(basis), "): "), ...sentence);
+}
+
 /** @param {import("./api.js").Approval} approval */
 export const coverage = ({ tool, values }) =>
   html("span", "", code(tool), values.length === 0 && " with any content",

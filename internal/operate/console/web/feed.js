@@ -1,7 +1,7 @@
 // The log, the latest record first.
 
 import { get, post } from "./api.js";
-import { badge, coverage, identifiers, reason, ruleName, rules } from "./call.js";
+import { badge, coverage, identifiers, permit, reason, ruleName, rules } from "./call.js";
 import { byId, code, complain, count, field, html, inert, say, when } from "./dom.js";
 import { picture } from "./picture.js";
 
@@ -30,6 +30,7 @@ function row(entry) {
   const open = () => details.append(html("div", "opened",
     entry.rules.length > 0 && html("div", "heading", ...entry.rules.map(ruleName)),
     reason(entry),
+    permit(entry.permit),
     entry.kind === "call" && picture(entry),
     entry.approval && coverage(entry.approval),
     html("p", "facts", html("span", "", `hash ${entry.hash.slice(0, 8)}`), entry.surface && inert(entry.surface), ...identifiers(entry))));

@@ -1,5 +1,6 @@
 // Draws where each argument of a call came from.
 
+import { permit } from "./call.js";
 import { code, count, html, inert, svg } from "./dom.js";
 
 /** @typedef {import("./api.js").Arg} Arg */
@@ -40,7 +41,8 @@ const quotation = ({ before, match, after }) => html("blockquote", "", inert(bef
 const argument = (arg) =>
   html("div", `node argument ${arg.origin}`,
     html("p", "caption", code(arg.path || "(a key)"), html("span", "muted", arg.role), html("span", "origin", origins[arg.origin])),
-    html("p", "value", inert(arg.value)));
+    html("p", "value", inert(arg.value)),
+    permit(arg.permit));
 
 /**
  * Joins two boxes: across the gap if they stand side by side, else along their left edges.

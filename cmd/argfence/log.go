@@ -96,7 +96,8 @@ func parseSince(text string) (time.Time, error) {
 	return cli.ParseTime(text, time.Time{})
 }
 
-// choose gives a flag that is set the spelling of one of its choices. A slip must not look like an empty log.
+// choose checks a flag against its choices, ignoring case, and gives it their spelling. A mistyped
+// value is an error, because it would otherwise look like an empty log.
 func choose[T ~string](flag string, value *T, choices ...T) error {
 	if at := slices.IndexFunc(choices, func(c T) bool { return strings.EqualFold(string(c), string(*value)) }); at >= 0 {
 		*value = choices[at]

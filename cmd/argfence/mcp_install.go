@@ -87,7 +87,8 @@ func rewriteCommand(verb, short string, plan func(file string) (*mcpconfig.Chang
 
 func agrees(cmd *cobra.Command, question string) bool {
 	fmt.Fprint(cmd.OutOrStdout(), question, " [y/N] ")
-	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n') // no answer is no
+	// If nothing can be read, the empty answer counts as no.
+	answer, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
 	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(answer)))
 }
 

@@ -113,7 +113,8 @@ func upstreams(flag string) (config proxy.Config, err error) {
 		return config, err
 	}
 	config.Anthropic, err = upstreamIn(launch.AnthropicVariable)
-	// Left empty it would follow Upstream, and take Anthropic's key to another provider.
+	// If it were left empty it would default to Upstream, and Anthropic's key would go to another
+	// provider.
 	config.Anthropic = cmp.Or(config.Anthropic, &url.URL{Scheme: "https", Host: "api.anthropic.com"})
 	return config, err
 }

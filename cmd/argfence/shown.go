@@ -15,8 +15,8 @@ import (
 	"github.com/argfence/argfence/internal/store"
 )
 
-// parseRef reads NUMBER:HASH. A number alone stands for what this store has shown
-// the user under it, and has no hash if that is nothing.
+// parseRef reads NUMBER:HASH. For a number alone it uses the hash of the call that this store last
+// showed the user under that number. The hash is empty if the store showed them none.
 func parseRef(cmd *cobra.Command, st *store.Store, text string) (store.Ref, error) {
 	digits, hash, hasHash := strings.Cut(text, ":")
 	number, err := parseNumber(digits)
@@ -34,7 +34,7 @@ func parseRef(cmd *cobra.Command, st *store.Store, text string) (store.Ref, erro
 // findCall returns the request that a number or a code stands for, and the call as it was shown.
 func findCall(cmd *cobra.Command, st *store.Store, text string) (*store.Request, store.Ref, error) {
 	if codes := approval.Codes(text); len(codes) == 1 {
-		// A code is random, and stands only in a notice that shows its call whole.
+		// A code needs no hash, because it is random and appears only in a notice that shows the whole call.
 		request, err := st.RequestByCode(cmd.Context(), gate.CodeHash(codes[0]))
 		if err != nil {
 			return nil, store.Ref{}, err

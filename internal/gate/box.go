@@ -8,8 +8,8 @@ import (
 	"encoding/json"
 )
 
-// A box is content that the store holds but cannot read: its key is made of the
-// caller's credentials and a secret that the client will present.
+// A box is encrypted content. The store holds it but cannot read it, because its key is
+// derived from the caller's credentials and a secret that the client presents later.
 
 func boxCipher(credentials, secret string) cipher.AEAD {
 	key, _ := hex.DecodeString(digest("seal", secret, credentials))

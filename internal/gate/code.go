@@ -17,8 +17,8 @@ import (
 // CodeHash returns what the store keeps of a code.
 func CodeHash(code string) string { return digest("code", strings.ToUpper(code)) }
 
-// sealed is what a code unlocks. Any replica can release the call, yet the
-// store holds no content: the key is made of the code and the caller's credentials.
+// sealed is the call that an approval code releases. It is stored so that any replica can
+// release it, and encrypted with the code and the caller's credentials so that the store cannot read it.
 type sealed struct {
 	Surface string
 	Call    wire.Call
@@ -100,9 +100,9 @@ func (s *Scene) lastWords() string {
 	return s.Conversation.LatestWords()
 }
 
-// Reminders repeats the notices whose codes stand in this turn: beside a call,
-// since many agents show only the closing message, or in a message of the
-// user's that was no approval.
+// Reminders returns the notices of pending calls whose codes appear in this turn. A notice
+// that came beside a call is repeated because many agents show only the closing message.
+// A notice is also repeated if the user typed its code without approving it.
 func (s *Scene) Reminders(ctx context.Context) (notices []string) {
 	const most = 16
 	var codes []string

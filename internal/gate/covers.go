@@ -9,7 +9,7 @@ import (
 	"github.com/argfence/argfence/internal/store"
 )
 
-// longestValue is more characters than a record keeps of any text, so nothing is cut.
+// longestValue is longer than any text in a record, so showing this many characters cuts nothing.
 const longestValue = 2000
 
 // Covers says what a lasting approval lets pass.

@@ -1,5 +1,5 @@
-// Package gate is the way from a model's call to its release, for every surface:
-// judge it, record it, and wait for a person where one is there.
+// Package gate takes a model's call to its release, for every surface. It judges the call,
+// records it, and waits for an approver if one is present. Start at [Gate.Open] and [Scene.Rule].
 //
 // A call is released only after its record is stored.
 package gate
@@ -37,7 +37,7 @@ type Config struct {
 	Ask func(ctx context.Context, call store.Waiting)
 	// Stopping is closed when the process is shutting down: no call waits any longer.
 	Stopping <-chan struct{}
-	// Judged hears of each ruling once it is final.
+	// Judged is called with each ruling once it is final.
 	Judged func(Ruling)
 }
 
@@ -45,7 +45,7 @@ type Config struct {
 type Gate struct {
 	Config
 	policy atomic.Pointer[core.Policy]
-	recall recall
+	cache  printCache
 	recent recentMemos
 
 	noted      sync.Map // the tools whose entry in the policy has been checked
@@ -57,7 +57,7 @@ func New(c Config) *Gate {
 	c.Wait = cmp.Or(c.Wait, DefaultWait)
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
 	g := &Gate{Config: c}
-	g.recall.prints.Capacity, g.recall.own.Capacity = printCapacity, printCapacity/8
+	g.cache.prints.Capacity, g.cache.own.Capacity = printCapacity, printCapacity/8
 	g.SetPolicy(c.Policy)
 	return g
 }

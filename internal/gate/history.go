@@ -10,7 +10,7 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// maxMemos is how many exchanges of a history are read. What lies further back counts as never seen.
+// maxMemos is how many exchanges of a history are read. Older ones are treated as unseen, which taints.
 const maxMemos = 5000
 
 // A History is what a request refers to without carrying it.
@@ -37,7 +37,8 @@ func (g *Gate) History(ctx context.Context, credentials, key string) (History, e
 			return History{}, err
 		}
 		memos = append(memos, more...)
-		// A conversation, unlike a response, has many memos, and can be added to behind the fence.
+		// Stop at a provider's conversation object. Others can add to it without passing through
+		// argfence, so key stays set and the history counts as partly unseen.
 		if len(memos) == before || memos[len(memos)-1].Shared {
 			break
 		}
@@ -72,8 +73,8 @@ func (g *Gate) History(ctx context.Context, credentials, key string) (History, e
 	return h, nil
 }
 
-// memosUnder returns the memos under one key, the latest first. Those of an exchange
-// that a later one continued no longer change, so they need not come from the store.
+// memosUnder returns the memos under one key, the latest first. Once a later exchange has
+// continued from them they no longer change, so a cached copy will do.
 func (g *Gate) memosUnder(ctx context.Context, credentials, key string, continued bool) ([]wire.Memo, error) {
 	keyHash, opened := digest("memo", credentials, key), openedMemos{read: g.Store.Now()}
 	if memos, ok := g.recent.get(keyHash, opened.read); ok && continued {

@@ -20,7 +20,7 @@ const poll = 100 * time.Millisecond
 // holdUntil returns how long an ask may wait, or zero if no approver is there.
 func (s *Scene) holdUntil(ctx context.Context) time.Time {
 	if s.Ask == nil {
-		if attended, _ := s.gate.Store.Attended(ctx); !attended { // a store that fails will fail the record too
+		if attended, _ := s.gate.Store.Attended(ctx); !attended { // If the store is failing, writing the record reports it.
 			return time.Time{}
 		}
 	}
@@ -38,7 +38,8 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 	errs := make([]error, len(rulings))
 	for i := range rulings {
 		r := &rulings[i]
-		// A call that a remembered approval lets through uses up its own, which would release a repeat.
+		// A call that passes by a remembered approval must still use up its one-time approval.
+		// Otherwise that approval would be left over, and could release a repeat of the call.
 		if r.Request == nil && (!r.Verdict.Runs() || !s.remembers(r.Call.Tool)) {
 			continue
 		}
@@ -105,7 +106,7 @@ func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
 	return nil
 }
 
-// isRefusal reports whether the store said no, as against failing.
+// isRefusal reports whether err is the store's answer that a call may not be released, and not a failure.
 func isRefusal(err error) bool {
 	return errors.Is(err, store.ErrNotFound) || errors.Is(err, store.ErrSettled) || errors.Is(err, store.ErrPaused) || errors.Is(err, store.ErrOnlyOnce)
 }
@@ -156,8 +157,7 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 	return st.Unhold(r.Request, false)
 }
 
-// detached returns a copy that shares no text with the request, whose memory
-// another may have by the time that an approver reads it.
+// detached returns a deep copy, because an approver may read it after the request has ended.
 func detached(call store.Waiting) (copied store.Waiting) {
 	text, _ := json.Marshal(call) // the store keeps it in the same way
 	_ = json.Unmarshal(text, &copied)

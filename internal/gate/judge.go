@@ -8,7 +8,8 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// judge rules on each call as if those of its choice that were released before it had run.
+// judge rules on each call in order. Each is judged as if the released calls before it had run,
+// counting only those of the same choice, since a reply's choices are alternatives.
 func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 	g := s.gate
 	s.Conversation.Approvals = state.Approvals(s.caller, s.ids, g.Store.Now())

@@ -19,15 +19,15 @@ import (
 // printCapacity is about how many words of tainted output a process recognises, at least.
 const printCapacity = 400_000
 
-// recall is this process's copy of the store's prints.
-type recall struct {
+// A printCache is this process's copy of the store's prints, which are hashes of text that a tainted model wrote.
+type printCache struct {
 	prints launder.Set
-	own    launder.Set // sources that held none when first seen, and so are not the model's for good
+	own    launder.Set // sources that matched no print when first seen, so a model that quotes them later did not write them
 
 	fetches  atomic.Int64 // how many have begun
-	mu       sync.Mutex   // held for each
+	mu       sync.Mutex   // held during each fetch
 	position int64
-	failure  error // of the last
+	failure  error // of the last fetch
 }
 
 var promptSeed = maphash.MakeSeed()
@@ -35,12 +35,12 @@ var promptSeed = maphash.MakeSeed()
 // catchUp fetches the prints that other processes have stored. Requests that
 // arrive during one fetch share the next.
 func (g *Gate) catchUp() error {
-	r := &g.recall
+	r := &g.cache
 	before := r.fetches.Load()
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.fetches.CompareAndSwap(before, before+1) {
-		r.failure = store.ErrUnavailable // if it panics
+		r.failure = store.ErrUnavailable // The requests that share this fetch get this error if it panics.
 		prints, next, err := g.Store.PrintsAfter(r.position, printCapacity)
 		r.failure = err
 		if err == nil {
@@ -51,8 +51,8 @@ func (g *Gate) catchUp() error {
 	return r.failure
 }
 
-// scopeOf keeps one caller's prints from another's. A caller who gives a name
-// keeps them across keys, as when a sub-agent uses another provider.
+// scopeOf returns the salt that separates one caller's prints from another's. A caller who sends
+// a name has the same salt under every API key, since a sub-agent may use another provider.
 func scopeOf(credentials string) uint64 {
 	if name := credentials[strings.LastIndexByte(credentials, '\n')+1:]; name != "" {
 		credentials = name
@@ -62,7 +62,8 @@ func scopeOf(credentials string) uint64 {
 }
 
 // unlaunder returns messages without the text that a model wrote while tainted.
-// Such text is no source, and taints. If the store cannot say, the conversation is tainted.
+// Such text cannot vouch for a value, and it taints the conversation. If the store cannot be
+// read, the conversation is tainted to be safe.
 func (g *Gate) unlaunder(credentials string, policy *core.Policy, messages []core.Message) []core.Message {
 	if g.Off.Has(control.Laundering) {
 		return messages
@@ -76,30 +77,32 @@ func (g *Gate) unlaunder(credentials string, policy *core.Policy, messages []cor
 	for i, m := range messages {
 		prompt := m.Kind == core.KindUser || m.Kind == core.KindSystem
 		source := prompt || trusted[i]
-		if m.Text == "" || tainted && !source { // What is no source could only add taint.
+		if m.Text == "" || tainted && !source { // Searching this message could only add taint, which is there already.
 			continue
 		}
 		id := maphash.String(promptSeed, m.Text) ^ scope ^ uint64(m.Kind)
-		if source && g.recall.own.Fresh(id) {
+		if source && g.cache.own.Fresh(id) {
 			continue
 		}
 		if catchUp() != nil {
 			return append([]core.Message{core.Attachment("")}, cleaned...)
 		}
 		rest, found := m, false
-		if !g.recall.prints.Empty() && (!source || !g.recall.own.Has(id)) {
-			rest, found = g.recall.cut(scope, policy, m, prompt)
+		if !g.cache.prints.Empty() && (!source || !g.cache.own.Has(id)) {
+			rest, found = g.cache.cut(scope, policy, m, prompt)
 		}
 		if !found {
 			if source {
-				g.recall.own.Add(id)
+				g.cache.own.Add(id)
 			}
 			continue
 		}
-		if !copied { // A call stays as it is: later ones are judged by it.
-			cleaned, copied, tainted = append([]core.Message{core.Attachment("")}, messages...), true, true
+		if !copied {
+			cleaned = append([]core.Message{core.Attachment("")}, messages...) // The empty attachment taints.
+			copied = true
+			tainted = true
 		}
-		if source {
+		if source { // Other messages stay whole, since later calls are judged by the earlier ones.
 			cleaned[i+1] = rest
 		}
 	}
@@ -107,7 +110,7 @@ func (g *Gate) unlaunder(credentials string, policy *core.Policy, messages []cor
 }
 
 // cut reports whether m holds text that a model wrote, and returns m without it.
-func (r *recall) cut(scope uint64, policy *core.Policy, m core.Message, prompt bool) (rest core.Message, found bool) {
+func (r *printCache) cut(scope uint64, policy *core.Policy, m core.Message, prompt bool) (rest core.Message, found bool) {
 	text := m.Decoded()
 	start, end, found := launder.Find(scope, text, r.prints.Has)
 	if !found || !prompt {

@@ -11,10 +11,11 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-// A Legacy is what a reply leaves for later requests to be judged by.
+// A Legacy is what must be remembered of a reply in order to judge later requests: the text
+// that the model wrote, in case it comes back as a prompt, and any history that the provider keeps.
 type Legacy struct {
-	Prose []string    // what the model wrote,
-	Calls []wire.Call // and those of its calls that will run
+	Prose []string    // the text that the model wrote
+	Calls []wire.Call // the calls that will run
 	// Memos are for the requests that will continue a history, by the key that those will name.
 	Memos map[string]wire.Memo
 }
@@ -24,7 +25,7 @@ func (s *Scene) Remember(l Legacy) error {
 	r := s.recollection(l)
 	err := s.gate.Store.Recollect(r)
 	if err == nil {
-		s.gate.recall.prints.Add(r.Prints...)
+		s.gate.cache.prints.Add(r.Prints...)
 	}
 	return err
 }
@@ -59,7 +60,7 @@ func (s *Scene) newPrints(prose []string, calls []wire.Call) []launder.Print {
 			prints = appendPhrases(prints, scope, rawjson.NewReader(call.Arguments))
 		}
 	}
-	prints = slices.DeleteFunc(prints, s.gate.recall.prints.Fresh)
+	prints = slices.DeleteFunc(prints, s.gate.cache.prints.Fresh)
 	if len(prints) == 0 {
 		return nil
 	}
@@ -91,8 +92,8 @@ func unquoted(prints []launder.Print, scope uint64, quotable []string) []launder
 	return slices.Collect(maps.Keys(unheard))
 }
 
-// appendPhrases appends the prints of each string in a JSON value that is more
-// than a name: users type names, addresses and paths again.
+// appendPhrases appends the prints of the phrases in a JSON value. It skips short strings such as
+// names, addresses and paths, because a user who types one again must still count as its author.
 func appendPhrases(prints []launder.Print, scope uint64, r *rawjson.Reader) []launder.Print {
 	switch r.Peek() {
 	case '{':
@@ -113,7 +114,8 @@ func appendPhrases(prints []launder.Print, scope uint64, r *rawjson.Reader) []la
 	return prints
 }
 
-// A Scribe remembers tainted text while it is streamed. It may be used beside its scene, by one goroutine at a time.
+// A Scribe stores the prints of a tainted reply while it is streamed, because the client could
+// reuse the text before the reply ends. One goroutine at a time may use it, while another uses its scene.
 type Scribe struct {
 	gate     *Gate
 	scope    uint64
@@ -134,14 +136,14 @@ func (s *Scribe) Note(texts map[wire.TextID]string) error {
 		prints = growing.Prints(prints, s.scope, text)
 		s.texts[id] = growing
 	}
-	prints = slices.DeleteFunc(prints, s.gate.recall.prints.Fresh)
+	prints = slices.DeleteFunc(prints, s.gate.cache.prints.Fresh)
 	if len(prints) == 0 {
 		return nil
 	}
 	prints = unquoted(prints, s.scope, s.quotable)
 	err := s.gate.Store.Recollect(store.Recollection{Prints: prints})
 	if err == nil {
-		s.gate.recall.prints.Add(prints...)
+		s.gate.cache.prints.Add(prints...)
 	}
 	return err
 }

@@ -10,8 +10,8 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
-// A decision has its sure secrets removed. What is kept for months must also
-// lose the doubtful ones, and those that only a neighbouring value gives away.
+// A decision already has the certain secrets removed. A record is kept for months, so this file also
+// masks doubtful secrets, and values that are secret only because of the value before them.
 
 // maskTrace masks the values and passages of a record.
 func maskTrace(args []core.Traced) {
@@ -24,7 +24,7 @@ func maskTrace(args []core.Traced) {
 		}
 		var values []*string
 		for ; i < end; i++ {
-			// Only a value's two ends are kept, so only they and what leads up to them are searched.
+			// The record keeps only the two ends of a long value, so the middle need not be searched.
 			args[i].Value = inert.Shorten(args[i].Value, 6*recordedValue)
 			values = append(values, &args[i].Value)
 			if p := args[i].Passage; p != nil {

@@ -19,8 +19,8 @@ var tooLongNote = fmt.Sprintf("Nobody can approve it, since it is over the limit
 
 func fitsChat(whole string) bool { return utf8.RuneCountInString(whole) <= longestInChat }
 
-// Notice tells the user what was stopped or redacted, and how to approve it. Add
-// the remedy where the notice is all that the model will hear.
+// Notice tells the user what was stopped or redacted, and how to approve it. Set
+// remedy if the model gets no other feedback, so that it learns what would pass.
 func (r Ruling) Notice(remedy bool) string {
 	if r.Verdict == core.Redact {
 		return fmt.Sprintf("%s Removed a secret from %s. %s", approval.Marker, inert.Name(r.Call.Tool), r.Reason())

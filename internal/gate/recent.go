@@ -13,7 +13,7 @@ const (
 	recentBytes = 8 << 20
 )
 
-// recentMemos spares each request of a long history the reading of all before it.
+// recentMemos caches decrypted memos, so that each request of a long history does not read them all from the store.
 type recentMemos struct {
 	mu           sync.Mutex
 	newer, older map[string]openedMemos

@@ -36,7 +36,7 @@ type Ruling struct {
 	Whole   string
 	Code    string
 
-	tooLong        bool // for anyone to read, so it cannot be approved
+	tooLong        bool // nobody could read the whole call, so it cannot be approved
 	tooLongForChat bool
 	traced         []core.Traced // the values that its record keeps
 	values         int           // how many it has in all
@@ -97,7 +97,7 @@ func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []stor
 		case err != nil:
 			return nil, nil, err
 		}
-		s.gate.recall.prints.Add(entries[0].Recollection.Prints...)
+		s.gate.cache.prints.Add(entries[0].Recollection.Prints...)
 		for i := range rulings {
 			rulings[i].Seq, rulings[i].Hash = entries[i].Seq, entries[i].Hash
 		}
@@ -147,7 +147,7 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 		r.Request.HeldUntil = s.holdUntil(ctx)
 	}
 	if s.messages != nil && !s.Conversation.Policy().UntrustedPrompt() {
-		// An approver may think again, but a user in chat may not overrule one.
+		// A call that an approver denied gets no code, because a user in chat may not overrule an approver.
 		if denied, err := s.gate.Store.DeniedRequest(ctx, exact); err == nil {
 			r.sameAs = denied.Seq
 			return

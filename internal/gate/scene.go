@@ -40,15 +40,15 @@ type Scene struct {
 	// Lock, if set, guards a Conversation that requests share. The caller holds
 	// it, and [Scene.Rule] lets go of it only while it waits for a person.
 	Lock sync.Locker
-	// IfAllowed, if set, gives the legacy of calls that are all allowed as they are.
-	// It is stored with their records, which spares the write of [Scene.Remember].
+	// IfAllowed, if set, returns the reply's [Legacy] for the case that every call is allowed.
+	// It is then stored with the calls' records, which saves the separate write of [Scene.Remember].
 	IfAllowed func([]wire.Call) Legacy
 
 	gate        *Gate
 	surface     string
 	credentials string
 	caller      string
-	ids         []string          // that the conversation has had, the current one first
+	ids         []string          // the conversation's ids, the current one first
 	messages    []core.Message    // nil where the surface does not see the user
 	refused     map[string]Ruling // by digest: a repeat is not put before a person again
 }
@@ -61,8 +61,8 @@ func isBareApproval(m core.Message) bool {
 	return m.Kind == core.KindUser && approval.IsBare(m.Decoded())
 }
 
-// threads returns a hash of each of the user's requests, the latest first. A
-// code works only in a conversation that still holds the one that led to it.
+// threads returns a hash of each of the user's messages, the latest first. A code works
+// only in a conversation that still holds the message that led to the refused call.
 func (s *Scene) threads(limit int) (hashes []string) {
 	for _, m := range slices.Backward(s.messages) {
 		if m.Kind == core.KindUser && len(hashes) < limit && !isBareApproval(m) {
@@ -75,7 +75,7 @@ func (s *Scene) threads(limit int) (hashes []string) {
 	return hashes
 }
 
-// digest hashes parts that cannot run into one another.
+// digest hashes parts, each after its length, so that no two lists of parts give the same input.
 func digest(parts ...string) string {
 	text := make([]byte, 0, 256)
 	for _, part := range parts {

@@ -29,15 +29,15 @@ func (s *Store) Append(state *State, entries []Entry) error {
 
 // A batch is what one request writes.
 type batch struct {
-	state        *State // nil if it depends on none
+	state        *State // nil if the batch holds under any state
 	entries      []Entry
 	recollection Recollection
 
-	leads chan bool // tells its caller to write for all, or that another has
+	leads chan bool // receives true if this batch's caller must write the queue, and false if another has written it
 	err   error
 }
 
-// commit writes a batch. Those that arrive during one transaction share the next.
+// commit writes a batch. Batches that arrive during one transaction are written together in the next.
 func (s *Store) commit(mine *batch) error {
 	s.queueMu.Lock()
 	if s.leading {
@@ -59,7 +59,7 @@ func (s *Store) lead() {
 	batches := s.queue
 	s.queue = nil
 	s.queueMu.Unlock()
-	err := ErrUnavailable // if it panics
+	err := ErrUnavailable // The waiting callers get this error if the write panics.
 	defer func() { s.handOver(batches, err) }()
 	if lost := s.checkFiles(); lost != nil {
 		err = fmt.Errorf("%w: %w", ErrUnavailable, lost)
@@ -75,7 +75,8 @@ func (s *Store) lead() {
 	})
 }
 
-// handOver ends the wait of batches that were written, or failed with err, and names the next leader.
+// handOver tells the callers of the written batches how the write ended, and picks the caller who
+// writes next.
 func (s *Store) handOver(batches []*batch, err error) {
 	for i, b := range batches {
 		if err != nil {
@@ -93,9 +94,9 @@ func (s *Store) handOver(batches []*batch, err error) {
 	}
 }
 
-// appendAlone records one allowed call on SQLite without reading first. It bets
-// that the head and the state are as this process last saw them. If not, the
-// time is null or the number taken, and nothing is written.
+// appendAlone records one allowed call on SQLite without reading first, to save a query. It assumes
+// that the head and the state are as this process last saw them. If they are not, the row gets a null
+// time or a number that is taken, so SQLite rejects it.
 func (s *Store) appendAlone(b *batch) bool {
 	t := s.writer
 	if s.postgres || t == nil || len(b.entries) != 1 || b.entries[0].Verdict != core.Allow.String() || b.entries[0].Request != nil || s.loss != "" {

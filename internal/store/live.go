@@ -13,8 +13,8 @@ import (
 	"time"
 )
 
-// SQLite goes on writing to files that were deleted or overwritten under it, where
-// no other process will read. So each write first looks at the files.
+// SQLite keeps writing to a file that was deleted or overwritten, and no other process would read
+// those records. So each write first checks that the files are still the same.
 
 // files is what a SQLite store's files were when this process last looked.
 type files struct {
@@ -24,7 +24,7 @@ type files struct {
 
 func statFiles(path string) files {
 	stat := func(path string) fs.FileInfo {
-		info, _ := os.Stat(path) // one that cannot be seen counts as missing
+		info, _ := os.Stat(path) // A file that cannot be read counts as missing.
 		return info
 	}
 	return files{db: stat(path), wal: stat(path + "-wal"), shm: stat(path + "-shm")}
@@ -81,7 +81,8 @@ func (s *Store) look() error {
 	}
 	now.log = readWALMark(s.path)
 	if written || shrank {
-		// A tool may have had SQLite write the file, so an unexplained change is only examined.
+		// Another tool may have made SQLite write the file, so an unexplained change leads to a check and not
+		// yet to a refusal.
 		explained := !shrank && (was.log.full || now.log != was.log)
 		if err := s.examine(!explained); err != nil {
 			return fmt.Errorf("%s was overwritten: %w", s.path, err)
@@ -135,7 +136,7 @@ func (s *Store) abandonFiles() {
 	// SQLite would apply the old file's journal to the one that took its place.
 	now = statFiles(s.path)
 	if !isSame(was.db, now.db) && isSame(was.wal, now.wal) {
-		_ = os.Remove(s.path + "-wal") // if these fail, examine refuses the mixture
+		_ = os.Remove(s.path + "-wal") // If a removal fails, examine refuses the mix of old and new files.
 		_ = os.Remove(s.path + "-shm")
 	}
 }

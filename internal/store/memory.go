@@ -9,14 +9,14 @@ import (
 	"time"
 )
 
-// What judging must remember between requests, and for how long. None of it is
-// readable: prints are salted hashes, and memos are sealed by the caller.
+// These limits say how long the store keeps what judging needs between requests. The store cannot read
+// any of it: prints are salted hashes, and memos are encrypted by the caller.
 const (
 	PrintLifetime = 7 * 24 * time.Hour
 	MemoLifetime  = 30 * 24 * time.Hour
 )
 
-// A Recollection is what one reply adds to that.
+// A Recollection is what one reply leaves in the store for judging later requests.
 type Recollection struct {
 	Prints []uint64 // of text that a model wrote while tainted
 	Memos  []Memo
@@ -32,7 +32,7 @@ func (r *Recollection) add(more Recollection) {
 	r.Prints, r.Memos = append(r.Prints, more.Prints...), append(r.Memos, more.Memos...)
 }
 
-// Recollect stores what has no record to go with. See [Entry] for what has.
+// Recollect stores a recollection by itself. To store one together with a call's record, use [Entry].
 func (s *Store) Recollect(r Recollection) error {
 	if r.IsEmpty() {
 		return nil
@@ -40,8 +40,8 @@ func (s *Store) Recollect(r Recollection) error {
 	return s.commit(&batch{recollection: r})
 }
 
-// nextID selects a key that is also its row's time, in microseconds, from the last one.
-// It never goes back, so a reader that has seen one row has seen all before it.
+// nextID selects the next key, which is also the row's time in microseconds. Keys only grow, so a
+// reader that has seen one row has seen all before it.
 const nextID = `SELECT CASE WHEN last >= $1 THEN last + 1 ELSE $1 END`
 
 func (t *tx) recollect(r Recollection) {

@@ -25,8 +25,8 @@ func (p Pin) ID() string {
 	return hex.EncodeToString(sum[:16])
 }
 
-// Pin reports, by ID, which of a server's definitions are accepted. One seen for
-// the first time under its name is; any other is kept for [Store.Changes].
+// Pin reports, by ID, which of a server's definitions are accepted. The first definition seen under a
+// name is accepted. A later, different one waits in [Store.Changes].
 func (s *Store) Pin(server string, pins []Pin) (accepted map[string]bool, err error) {
 	err = s.update(func(t *tx) error {
 		accepted = map[string]bool{}
@@ -92,9 +92,9 @@ func (s *Store) Accept(id, by string) error {
 	})
 }
 
-// Claim gives each name that has no owner yet to the server that wants it, for
-// good, and returns the owners of all names. An empty server stands for nobody.
-// A server that owns too many names gets no more.
+// Claim gives each unowned name to the server that wants it, permanently, and returns the owners of
+// all names. An empty server name means that no server may have the name. A server that already owns
+// too many names gets no more.
 func (s *Store) Claim(wanted map[string]string) (owners map[string]string, err error) {
 	err = s.update(func(t *tx) error {
 		owners = map[string]string{}

@@ -26,7 +26,7 @@ func (s *Store) Prune(ctx context.Context, keep Retention) error {
 	}
 	head, err := s.Head(ctx)
 	if excess := head.Seq - keep.Records; excess > last {
-		// A little more, so that a full log is not pruned record by record.
+		// Remove a little more than needed, so that a full log is not pruned one record at a time.
 		last = excess + keep.Records/100
 	}
 	for more := true; more && err == nil && ctx.Err() == nil; {

@@ -47,7 +47,8 @@ func (s *Store) Records(ctx context.Context, f Filter) ([]Record, error) {
 	where(f.Rule != "", "rules LIKE ?", "%"+string(f.Rule)+"%")
 	tool := "tool = ?"
 	if allow := core.Allow.String(); f.Notable || f.Rule != "" || f.Verdict != "" && f.Verdict != allow || f.Kind != "" && f.Kind != KindCall {
-		// The index of notable records has every column that is filtered on; keep the planner from the other one.
+		// The index of notable records has every column that is filtered on, so stop the planner from choosing
+		// the other index.
 		conditions, tool = append(conditions, "verdict <> 'allow'"), "tool || '' = ?"
 	}
 	where(f.Tool != "", tool, f.Tool)

@@ -135,7 +135,7 @@ func (t *tx) insert(rows []row) {
 
 // link makes a record the chain's head, and returns its row.
 func (t *tx) link(r *Record) row {
-	detail, _ := json.Marshal(&r.Detail) // it has nothing that cannot be encoded
+	detail, _ := json.Marshal(&r.Detail) // A Detail has no field that can fail to encode.
 	rules := ""
 	for _, rule := range r.Rules {
 		rules = strings.TrimSpace(rules + " " + string(rule))

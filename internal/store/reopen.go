@@ -10,8 +10,8 @@ import (
 const selectHead = `SELECT epoch, paused, coalesce(seq, 0), coalesce(hash, ''), coalesce((SELECT hash FROM records WHERE seq = $1), '')
 	FROM state LEFT JOIN records ON seq = (SELECT max(seq) FROM records)`
 
-// leadsTo returns an error unless the log that ends in head still holds h. hash is
-// what that log has under h's number, which is nothing once the record is pruned.
+// leadsTo returns an error unless the log that ends in head still holds the record h. hash is that
+// log's hash for h's number, and is empty if the record was pruned.
 func (h Head) leadsTo(head Head, hash string) error {
 	if head.Seq < h.Seq || hash != "" && hash != h.Hash {
 		return fmt.Errorf("the log no longer holds record %d, so the store was restored or made anew", h.Seq)
@@ -19,8 +19,8 @@ func (h Head) leadsTo(head Head, hash string) error {
 	return nil
 }
 
-// ready makes sure that what is written can be read afterwards. The loss of the
-// store fails one write, so that it is reported, and the next goes to what is there now.
+// ready checks that other processes will be able to read what is written. If the store was lost, one
+// write fails so that the loss is reported, and the next write goes to the new store.
 func (s *Store) ready() error {
 	if err := s.checkFiles(); err != nil {
 		return err

@@ -221,9 +221,8 @@ func (t *tx) approve(r *Request, tool string, scope Scope, by string) error {
 	return nil
 }
 
-// Deny refuses a call that has not been released, and other pending requests
-// for exactly that call. Their codes stop working, and what
-// its approval had made remembered is forgotten.
+// Deny refuses a call that has not been released, and other pending requests for exactly that call.
+// Their codes stop working. If the call had a lasting approval, that is withdrawn.
 func (s *Store) Deny(call Ref, by string) error {
 	return s.update(func(t *tx) error {
 		r, tool, err := t.loadShown(call)

@@ -31,7 +31,7 @@ type Remembered struct {
 	By      string    `json:"by"`
 	Time    time.Time `json:"time"`
 	Expires time.Time `json:"expires,omitzero"`
-	Hash    string    `json:"hash"` // of all the rest, since its record may be pruned
+	Hash    string    `json:"hash"` // covers the other fields, because the approve record may have been pruned
 }
 
 // Approvals returns the approvals that apply to a caller in a conversation that has the given ids.
@@ -127,7 +127,8 @@ func (t *tx) setPaused(paused bool, by string) {
 	t.append(&record)
 }
 
-// Revoke withdraws a remembered approval, and that of its own call if it has not run.
+// Revoke withdraws a remembered approval. If the call that it was given for has not run, that call's
+// approval goes too.
 func (s *Store) Revoke(shown Ref, by string) error {
 	return s.update(func(t *tx) error {
 		var approval Remembered

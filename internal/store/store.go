@@ -102,7 +102,7 @@ func Open(location string) (_ *Store, err error) {
 			return nil, err
 		}
 		// NORMAL survives the process's death. A power cut may lose the last records, but keeps the file whole.
-		// With mode=rw a reader cannot make a deleted file anew, open to all.
+		// With mode=rw a reader cannot recreate a deleted file, which would then be readable by every user.
 		// With secure_delete the whole copy of a call does not linger in a free page.
 		file := url.URL{Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.path), "/")}
 		s.source = "file:" + file.EscapedPath() + "?mode=rw&_pragma=busy_timeout(5000)&_pragma=synchronous(NORMAL)&_pragma=secure_delete(1)"
@@ -177,10 +177,10 @@ func (s *Store) createFile() error {
 	return err
 }
 
-// removeOrphans removes the journals of a deleted file, and the index of a deleted
-// journal, which SQLite would take for the new one's while another process has them
-// open. Each is made after its owner and removed before it, so one that is there
-// both before and after its owner is seen to be missing is an orphan.
+// removeOrphans removes the journals of a deleted database, and the index of a deleted journal. While
+// another process has them open, SQLite would take them to belong to the new file. SQLite creates each
+// after the file that it belongs to, and removes it first. So one that exists both before and after
+// that file is found missing is left over, and not being created just now.
 func (s *Store) removeOrphans() error {
 	missing := func(path string) bool {
 		_, err := os.Stat(path)

@@ -39,19 +39,19 @@ func (t *tx) start() (cancel func()) {
 	return cancel
 }
 
-// run calls change in a transaction that no other writer overlaps. An error of
-// the database stays in t.err; one of change is only returned.
+// run calls change in a transaction that no other writer overlaps. A database error is kept in t.err.
+// An error that change returns is passed on, but not kept.
 func (t *tx) run(change func() error) error {
 	defer t.start()()
 	if t.store.postgres {
-		// A replica that freezes must not keep the lock. Its key is "argfence" in ASCII.
+		// The timeout stops a frozen replica from keeping the lock. The lock's key is "argfence" in ASCII.
 		t.script(`BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL idle_in_transaction_session_timeout = '5s';
 			SELECT pg_advisory_xact_lock(7021788471646380901)`)
 	} else {
 		t.exec(`BEGIN IMMEDIATE`)
 	}
 	committed := false
-	defer func() { // also after a panic, or the next statement would join this transaction
+	defer func() { // Roll back after a panic too, or the next statement would join this transaction.
 		if !committed {
 			_, _ = t.conn.ExecContext(t.ctx, `ROLLBACK`) // it may have ended by itself
 		}

@@ -49,8 +49,8 @@ type Audit struct {
 	Pruned  Head // the last record that retention removed
 }
 
-// Verify checks the whole chain. The chain has no key, so only an earlier head,
-// kept elsewhere, shows a cut end or a chain that was made anew; it may be zero.
+// Verify checks the whole chain. The chain has no key, so a cut end or a rewritten chain shows only
+// against an earlier head that was kept elsewhere. That head may be zero.
 func (s *Store) Verify(ctx context.Context, earlier Head) (a Audit, err error) {
 	options := &sql.TxOptions{ReadOnly: true}
 	if s.postgres {
@@ -91,7 +91,8 @@ func (s *Store) Verify(ctx context.Context, earlier Head) (a Audit, err error) {
 	return a, nil
 }
 
-// checkRemembered holds each remembered approval against the record that gave it, unless retention has removed that.
+// checkRemembered compares each remembered approval with the record that gave it, unless that record
+// was pruned.
 func (a *Audit) checkRemembered(ctx context.Context, snapshot *sql.Tx) error {
 	rows, err := snapshot.QueryContext(ctx, `SELECT seq, caller, conversation, approval, coalesce(detail, '{}')
 		FROM remembered LEFT JOIN records USING (seq) WHERE seq > $1 OR seq < 1`, a.Pruned.Seq)

@@ -1,12 +1,14 @@
 package launder
 
-// A Growing text gives its prints bit by bit, without reading all of it again each time.
+// A Growing tracks a text that is still being streamed, so that each new piece does not cost a reading
+// of the whole.
 type Growing struct {
 	from int // where the earliest run that can still change starts
 	size int
 }
 
-// Prints appends the prints that text has gained since the last call, whose text it continues. A few come twice.
+// Prints appends the prints that text has gained since the last call. The text must continue the
+// earlier one. Some prints are appended twice.
 func (g *Growing) Prints(prints []Print, scope uint64, text string) []Print {
 	if len(text) == g.size {
 		return prints

@@ -21,8 +21,8 @@ const (
 	// long is a run that a user would not type by chance: about ten English
 	// words, or sixteen Japanese characters. It is recognised anywhere.
 	long = 48
-	// A whole text of at least short is recognised where it stands apart: between
-	// line ends, quotes, tags or other punctuation. An address may be shorter.
+	// A shorter text, of at least short bytes, is recognised only as a whole, and only between line ends,
+	// quotes, tags or other punctuation. An address may be shorter still.
 	short, shortAddress = 12, 5
 	heaviestWord        = 12
 )
@@ -130,7 +130,7 @@ func classify(r rune) (letter, alone bool) {
 	if r < utf8.RuneSelf {
 		return uint32((r|0x20)-'a') < 26 || uint32(r-'0') < 10, false
 	}
-	if '一' <= r && r <= '龥' || 'ぁ' <= r && r <= 'ゖ' { // most of them, without a table
+	if '一' <= r && r <= '龥' || 'ぁ' <= r && r <= 'ゖ' { // This covers most such characters without a table look-up.
 		return true, true
 	}
 	letter = unicode.IsLetter(r) || unicode.IsDigit(r)
@@ -142,7 +142,7 @@ func Prints(prints []Print, scope uint64, text string) []Print {
 	var whole Print
 	weight := 0
 	walk(scope, text, func(c *cursor, _ bool) {
-		if weight < long { // The text's head: no run that starts later covers its first word.
+		if weight < long { // The start of the text needs prints of its own, because no later run covers its first word.
 			whole, weight = c.print(0), c.weight
 		}
 		if c.first >= 0 {

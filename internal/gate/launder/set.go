@@ -31,7 +31,7 @@ func (s *Set) Has(p Print) bool {
 	return newer || older
 }
 
-// Fresh reports whether the set holds p, and will for a good while.
+// Fresh reports whether p is among the newer prints, which the set will not forget soon.
 func (s *Set) Fresh(p Print) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()

@@ -17,7 +17,8 @@ import (
 	"github.com/argfence/argfence/internal/store"
 )
 
-// typeAhead is how long input is dropped after a question appears: it was not meant for that question.
+// typeAhead is how long input is dropped after a question appears, because it was typed before the
+// person could read it.
 const typeAhead = 300 * time.Millisecond
 
 // A Terminal asks one question at a time, and reads only while it asks, so that
@@ -152,7 +153,8 @@ func (t *Terminal) readLine(ctx context.Context) (string, error) {
 		}
 		return line, nil
 	case <-ctx.Done():
-		if t.in.SetReadDeadline(time.Now()) == nil { // or else the read goes on, and serves the next question
+		// Without deadlines the read goes on, and its line answers the next question.
+		if t.in.SetReadDeadline(time.Now()) == nil {
 			<-t.reading
 			t.reading = nil
 		}

@@ -108,7 +108,8 @@ func (a api) tallies(r *http.Request) (any, error) {
 	return a.store.Tallies(r.Context(), a.store.Now().Add(-time.Duration(min(hours, maxHours))*time.Hour))
 }
 
-// verify changes nothing, but it reads the whole log, which no GET should start.
+// verify takes a POST although it changes nothing, because reading the whole log is too costly for a
+// GET.
 func (a api) verify(r *http.Request) (any, error) {
 	audit, err := a.store.Verify(r.Context(), store.Head{})
 	if tampered, ok := errors.AsType[*store.Tampered](err); ok {
@@ -144,7 +145,8 @@ type order struct {
 
 func (o order) shown() store.Ref { return store.Ref{Seq: o.ID, Hash: o.Hash} }
 
-// by is who the log says gave the order. The name is only a claim, so it cannot pass for another channel's.
+// by returns the name for the log. Anyone can type any name, so a prefix keeps it from passing for
+// another channel's.
 func (o order) by() string {
 	if name := strings.TrimSpace(o.Name); name != "" {
 		return "console:" + inert.Line(name, maxName)
@@ -195,5 +197,5 @@ func fail(w http.ResponseWriter, err error) {
 func reply(w http.ResponseWriter, status int, answer any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
-	_ = json.NewEncoder(w).Encode(answer) // the page has gone
+	_ = json.NewEncoder(w).Encode(answer) // This fails only if the page has gone.
 }

@@ -41,7 +41,7 @@ func (c Config) lists(host string) bool {
 	})
 }
 
-// isOwnPage reports whether no browser says that another page made the request.
+// isOwnPage returns false if the browser's headers say that another page made the request.
 // A load balancer may change the scheme and the Host, so a listed origin passes too.
 func (c Config) isOwnPage(r *http.Request) bool {
 	if site := r.Header.Get("Sec-Fetch-Site"); site != "" && site != "same-origin" {

@@ -225,7 +225,7 @@ func (t *Tool) args() (lines []string) {
 		_, limited := t.Limits[arg.Path]
 		switch {
 		case seen[name] || limited || strings.ContainsAny(name, "*[."):
-		case arg.Role == core.Content && !t.takesText(arg.Path): // the role would cover a recipient below it
+		case arg.Role == core.Content && !t.takesText(arg.Path): // The content role would also cover any recipient nested in this argument.
 		case arg.Role != core.Target:
 			lines = append(lines, fmt.Sprintf("%s: %s", key(arg.Path), arg.Role))
 		case addressed && t.effect() == core.Irreversible && label.MatchString(name) && t.takesText(arg.Path):

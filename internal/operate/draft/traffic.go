@@ -17,8 +17,8 @@ import (
 )
 
 const (
-	maxFields = 64       // of a tool's results that are noted
-	maxYAML   = 32 << 10 // bytes of a result that are searched for them; the library compares each key with every other
+	maxFields = 64       // the most fields that are noted of one tool's results
+	maxYAML   = 32 << 10 // the most bytes of a result that are searched, since the YAML library compares each key with every other
 )
 
 // See notes the format and the fields of the results in a conversation.
@@ -102,7 +102,7 @@ func ToolsIn(calls []store.Record) (tools []core.Tool) {
 // and private, with a user who asked for the tool and typed only the values that were theirs.
 func (d *Draft) Estimate(policy *core.Policy, call store.Record) core.Decision {
 	t := d.Tool(call.Tool)
-	words := append(t.askedBy(), "send") // the request for a sending tool that has no asked_by
+	words := append(t.askedBy(), "send") // "send" asks for a sending tool that has no asked_by.
 	var system, outside []string
 	values := map[string][]string{}
 	for _, arg := range call.Args {

@@ -21,7 +21,8 @@ const (
 	signalled = 128
 )
 
-// ignored is read before anything handles a signal, to learn what the likes of nohup have asked for.
+// ignored is read before any signal handler is installed, so that it shows which signals a parent such
+// as nohup ignores.
 var ignored = slices.DeleteFunc(slices.Clone(passedOn), func(s os.Signal) bool { return !signal.Ignored(s) })
 
 // Run runs a command on this process's standard streams, and returns its status

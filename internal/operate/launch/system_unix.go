@@ -10,7 +10,8 @@ import (
 
 var passedOn = []os.Signal{unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGHUP, unix.SIGUSR1, unix.SIGUSR2}
 
-// reachedBoth reports whether a signal is a key's, which the terminal sends to the command as well.
+// reachedBoth reports whether a signal came from a key press, which the terminal sends to the command
+// as well.
 func reachedBoth(s os.Signal) bool {
 	return (s == unix.SIGINT || s == unix.SIGQUIT) && inspectTerminal().foreground
 }

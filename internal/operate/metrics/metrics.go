@@ -70,7 +70,7 @@ func (m *Metrics) Judged(r gate.Ruling) {
 	rules, name := r.Rules(), r.Call.Tool
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	// A call that may have an invented name takes up no label.
+	// The model may have invented this tool's name, so it must not use up one of the limited labels.
 	if m.tools[name] == "" && len(m.tools) < mostTools && r.Approvable() && !slices.Contains(rules, core.P1) && !r.IsPaused() && inert.Name(name) == name {
 		name = strings.Clone(name) // it may be part of a request's body
 		m.tools[name] = name

@@ -139,7 +139,7 @@ func (p Printer) Call(r store.Record) {
 	fmt.Fprintln(p.W, indent+p.paint(dim, inert.Line(context, whole)))
 }
 
-// unmarked returns text in which nothing passes for the marks around a value.
+// unmarked replaces the brackets that mark a value, so that a source's text cannot fake the mark.
 func unmarked(text string) string {
 	return strings.NewReplacer("⟦", "[", "⟧", "]").Replace(inert.Line(text, whole))
 }
@@ -173,7 +173,7 @@ func (p Printer) arguments(w store.Waiting) {
 	fmt.Fprintln(p.W, indent+p.paint(dim, fmt.Sprintf("End of call %s (%s).", inert.Line(w.Shown().String(), 40), length)))
 }
 
-// printable guards the terminal against a store that was edited. A whole copy has no such characters.
+// printable replaces control characters. A whole copy has none, unless someone edited the store.
 func printable(r rune) rune {
 	if r == '\t' || unicode.IsPrint(r) {
 		return r

@@ -20,7 +20,7 @@ type Answer struct {
 	Denied   bool
 }
 
-// Answers returns the answers that people have given since a time. A webhook is no person.
+// Answers returns the answers that people have given since a time. It leaves out a webhook's answers.
 func Answers(ctx context.Context, st *store.Store, since time.Time) ([]Answer, error) {
 	byNumber := map[int64]*Answer{} // of the approve or deny record
 	for _, kind := range []string{store.KindApprove, store.KindDeny, store.KindRevoke} {
@@ -109,7 +109,7 @@ func Suggest(answers []Answer, least int) (suggestions []Suggestion, others int)
 	return suggestions, others
 }
 
-// denialKey identifies a value by its beginning, since a record keeps only that of a long one.
+// denialKey identifies a value by its beginning, because a record does not keep all of a long value.
 func denialKey(tool, value string) [2]string {
 	return [2]string{tool, fmt.Sprintf("%.100s", strings.ToLower(value))}
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/yamlfile"
 )
 
-// watchPolicy reloads the policy on SIGHUP, and when its file has changed and
-// then stayed the same for a moment: half of a policy may well be a valid one.
+// watchPolicy reloads the policy on SIGHUP, and when its file has changed. It waits until the file has
+// stayed the same for a moment, because a half-written policy may still be valid.
 func (s *Service) watchPolicy(name string) {
 	hangup := make(chan os.Signal, 1)
 	signal.Notify(hangup, syscall.SIGHUP)

@@ -62,7 +62,7 @@ type impatientConn struct {
 	deadline time.Time
 }
 
-// Write moves the deadline only now and then, since that wakes a thread.
+// Write moves the deadline only now and then, because moving it wakes a thread.
 func (c *impatientConn) Write(p []byte) (int, error) {
 	if time.Until(c.deadline) < c.patience {
 		c.deadline = time.Now().Add(c.patience + c.patience/16)
@@ -73,7 +73,7 @@ func (c *impatientConn) Write(p []byte) (int, error) {
 	return c.TCPConn.Write(p)
 }
 
-// ReadFrom keeps a copy from going around Write.
+// ReadFrom makes io.Copy use Write, which sets the deadline.
 func (c *impatientConn) ReadFrom(r io.Reader) (int64, error) {
 	return io.Copy(struct{ io.Writer }{c}, r)
 }

@@ -80,7 +80,8 @@ func (h *Hook) Ask(ctx context.Context, st *store.Store, log *slog.Logger, call 
 	}
 }
 
-// apply decides the call that was sent, and no other that has its number by now.
+// apply decides the call that was sent. It names the call's hash, because a replaced store may have
+// given the number to another call.
 func (a *answer) apply(st *store.Store, call store.Ref) error {
 	by := "webhook"
 	if a.By != "" {
@@ -126,8 +127,8 @@ func (h *Hook) send(ctx context.Context, call store.Waiting) (*answer, error) {
 	return h.read(id, call.Seq, resp.Header, body)
 }
 
-// read checks an answer against the id of its question, which is random, so no
-// other answer fits. The question itself, sent back, names no record.
+// read checks an answer's signature against the question's random id, so that no other answer can be
+// replayed. The question itself cannot serve as an answer, because it names no record.
 func (h *Hook) read(id string, record int64, header http.Header, body []byte) (*answer, error) {
 	stamp := header.Get("Webhook-Timestamp")
 	want := []byte(h.sign(id, stamp, body))

@@ -71,12 +71,14 @@ func identity(entry mcpconfig.Server) map[string]string {
 	return map[string]string{"runs": where, "hash of args, cwd and url": fmt.Sprintf("%x", sum[:16])}
 }
 
-var soundName = regexp.MustCompile(`^[^\pC\pZ*]+$`) // a count here would take megabytes
+// A length limit in this pattern would compile to megabytes, so longestName is checked apart.
+var soundName = regexp.MustCompile(`^[^\pC\pZ*]+$`)
 
 // longestName is in characters.
 const longestName = 128
 
-// admit returns what of a listing may be offered, and the names of the tools that have changed.
+// admit returns the part of a listing that may be offered, and the names of the tools that have
+// changed.
 func (u *upstream) admit(l listing) (_ *listing, changed []string, _ error) {
 	command, instructions := u.pin(kindCommand, "", identity(u.entry)), u.pin(kindInstructions, "", l.instructions)
 	pins, ids := []store.Pin{command, instructions}, map[string]string{}
@@ -118,8 +120,8 @@ func (u *upstream) admit(l listing) (_ *listing, changed []string, _ error) {
 	return &l, changed, nil
 }
 
-// claimsOf returns the names that a listing would use bare, each after its kind.
-// One that looks qualified is never bare, so it cannot pass for another server's.
+// claimsOf returns the names that a listing would use without a server prefix, each preceded by its
+// kind. A name that looks prefixed already is left out, so that it cannot pass for another server's.
 func claimsOf(l *listing) (claims []string) {
 	for _, t := range l.tools {
 		claims = append(claims, kindTool+" "+t.Name)
@@ -185,7 +187,8 @@ func (g *Gateway) build() *catalog {
 			return &catalog{stale: true, aliases: g.catalog.Load().aliases}
 		}
 	}
-	maps.Copy(c.aliases, g.catalog.Load().aliases) // a tool that is gone may still be answering
+	// Keep the old aliases, because a call to a removed tool may still be running.
+	maps.Copy(c.aliases, g.catalog.Load().aliases)
 	for _, u := range g.upstreams {
 		for _, name := range changed[u] {
 			c.withheld[c.shown(u, kindTool, name)] = true
@@ -232,8 +235,8 @@ func (c *catalog) add(u *upstream, l *listing) {
 	}
 }
 
-// hintedEffect returns what a server admits about a tool. The SDK reads a missing
-// readOnlyHint as false, so annotations that are only a title admit nothing.
+// hintedEffect returns the effect that a server's annotations declare. The SDK reads a missing
+// readOnlyHint as false, so annotations that hold only a title are treated as declaring nothing.
 func hintedEffect(a *mcp.ToolAnnotations, off control.Off) core.Effect {
 	switch {
 	case a == nil, a.Title != "" && *a == mcp.ToolAnnotations{Title: a.Title}:

@@ -17,11 +17,12 @@ import (
 
 const (
 	surface          = "mcp"
-	localCaller      = "mcp on stdio" // no HTTP caller's credentials lack a line break
+	localCaller      = "mcp on stdio" // cannot collide with an HTTP caller, whose credentials always have a line break
 	maxConversations = 1024
 	maxBusy          = 1024 // requests of one conversation at a time
 	conversationSize = 8 << 20
-	// A trim visits every message, so it waits for trimStep bytes, of which a message is at least leastSize.
+	// A trim visits every message, so it runs only after trimStep new bytes. Each message counts as at
+	// least leastSize.
 	trimStep, leastSize = 64 << 10, 512
 	// longestHold keeps a held call inside the minute after which clients give up.
 	longestHold = 50 * time.Second
@@ -39,17 +40,17 @@ type conversation struct {
 	credentials string
 
 	used time.Time // guarded by the gateway's lock
-	busy int       // likewise; the rounds under way
+	busy int       // how many rounds are under way; also guarded by the gateway's lock
 
 	mu      sync.Mutex
 	opened  *gate.Scene
 	seen    *core.Conversation // opened.Conversation
-	policy  *core.Policy       // the gate's, as of catalog
+	policy  *core.Policy       // the gate's policy when catalog was last set
 	catalog *catalog
 	links   map[string]*upstream // the resources that results have linked to
 	parked  map[string]parked    // by request state
 	grown   int                  // bytes added since the last trim
-	full    bool                 // of secrets
+	full    bool                 // it holds more secrets than can be tracked
 }
 
 func (g *Gateway) conversationOf(req mcp.Request) (*conversation, error) {
@@ -63,7 +64,7 @@ func (g *Gateway) conversationOf(req mcp.Request) (*conversation, error) {
 	c := g.conversations[key]
 	if c == nil {
 		if len(g.conversations) == maxConversations {
-			return nil, errCrowded // to drop another would wash it clean
+			return nil, errCrowded // Dropping another caller's conversation would clear its taint.
 		}
 		c = &conversation{gateway: g, credentials: credentials, parked: map[string]parked{}}
 		c.reset()
@@ -131,7 +132,8 @@ func (c *conversation) grow(texts ...string) {
 	}
 }
 
-// hearAside adds what a server said beside a call's result. Like all hearing, it must come before the client has that.
+// hearAside adds what a server said beside a call's result. Call it before the client gets the text,
+// so that no later call is judged without it.
 func (c *conversation) hearAside(call core.Call, text string) {
 	c.lock()
 	defer c.mu.Unlock()
@@ -149,8 +151,8 @@ func (c *conversation) hearAttachments(texts ...string) {
 	c.grow(texts...)
 }
 
-// rule judges a call and, if it is released, adds it, in one step. If it is
-// not, notice is what to ask the user. With hold, an ask waits for an approver.
+// rule judges a call and, if it is released, adds it to the conversation under the same lock. If it is
+// not released, notice is the question for the user. With hold, an ask waits for an approver.
 func (c *conversation) rule(ctx context.Context, call core.Call, hold bool) (_ gate.Ruling, notice string, _ error) {
 	c.lock()
 	defer c.mu.Unlock()

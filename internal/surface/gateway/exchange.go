@@ -39,8 +39,8 @@ type outcome struct {
 // A job is what a request wants of a server.
 type job struct {
 	to   *upstream
-	call core.Call // what is judged; without a tool, nothing is
-	// send makes the request with the arguments that were released, and has the conversation hear its result.
+	call core.Call // the call to judge; if it names no tool, the job is not judged
+	// send makes the request with the released arguments, and adds the result to the conversation.
 	send func(ctx context.Context, session *mcp.ClientSession, meta mcp.Meta, arguments string) (mcp.Result, error)
 }
 
@@ -53,7 +53,7 @@ type parked struct {
 	shown   store.Ref // a refused call
 	refusal string    // what the model is told if that stays refused
 
-	flight *flight // or a call whose server has asked
+	flight *flight // set instead if the question came from the call's server
 	answer chan<- *mcp.ElicitResult
 }
 
@@ -152,7 +152,7 @@ func (x *exchange) settle(p parked, answer *mcp.ElicitResult) error {
 		}
 		return errors.New("the user denied this call, and it did not run; do not make it again")
 	case answer.Action == "accept":
-		// One that was settled meanwhile is judged again, and passes only if it was approved.
+		// If someone else decided the call meanwhile, it is judged again, and passes only if they approved it.
 		if err := st.Approve(p.shown, store.Scope(choice), approver); err == nil || errors.Is(err, store.ErrSettled) {
 			return nil
 		}

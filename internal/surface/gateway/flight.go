@@ -49,7 +49,8 @@ type question struct {
 
 type flightKey struct{}
 
-// passable returns meta without what belongs to one hop.
+// passable returns meta without the keys that concern only one connection, which must not be passed
+// on.
 func passable(meta mcp.Meta) mcp.Meta {
 	passed := mcp.Meta{}
 	for key, value := range meta {
@@ -116,7 +117,8 @@ func (e serverError) Unwrap() error { return e.wire }
 // failure returns what the client is told of the flight's error.
 func (f *flight) failure(ctx context.Context, u *upstream) error {
 	wire, ok := errors.AsType[*jsonrpc.Error](f.err)
-	// An error of the transport can quote the entry's URL, and this code would have the client open a link unlabelled.
+	// A transport error can quote the server's URL, and this error code would make the client open a link
+	// that does not name its server. So neither is passed on as it came.
 	if _, local := errors.AsType[*url.Error](f.err); ok && !local && ctx.Err() == nil && wire.Code != mcp.CodeURLElicitationRequired && wire.Code != codeRejected {
 		f.conversation.hearAside(f.call, wire.Message+"\n"+string(wire.Data))
 		return serverError{wire}
@@ -133,7 +135,7 @@ func (x *exchange) follow(ctx context.Context, f *flight) (outcome, error) {
 	if token := x.meta[progressToken]; token != nil {
 		notify := func(p mcp.ProgressNotificationParams) {
 			p.ProgressToken, p.Meta = token, nil
-			_ = x.session.NotifyProgress(ctx, &p) // a client that has left needs none
+			_ = x.session.NotifyProgress(ctx, &p) // This fails only if the client has left.
 		}
 		f.notify.Store(&notify)
 		defer f.notify.Store(nil)
@@ -211,8 +213,8 @@ func (u *upstream) elicit(ctx context.Context, req *mcp.ElicitRequest) (*mcp.Eli
 	}
 }
 
-// soleCallersFlight returns a flight if all are one caller's. In the handshake
-// revisions, a server's question does not say which call it belongs to.
+// soleCallersFlight returns one of the flights if they all belong to one caller. In the MCP revisions
+// that have a handshake, a server's question does not say which call it belongs to.
 func (u *upstream) soleCallersFlight() (found *flight) {
 	u.mu.Lock()
 	defer u.mu.Unlock()

@@ -52,7 +52,7 @@ type Gateway struct {
 	server    *mcp.Server
 	upstreams []*upstream
 	ready     chan struct{} // closed once the first catalog is published
-	listed    sync.Once     // to the first client
+	listed    sync.Once     // runs when the tools are first listed to a client
 
 	running context.Context
 	stop    context.CancelFunc
@@ -71,8 +71,8 @@ var (
 )
 
 const (
-	manyTools   = 30                     // leave megabytes of garbage when they are listed
-	listingTime = 500 * time.Millisecond // is ample to send them
+	manyTools   = 30                     // Listing more tools than this leaves megabytes of garbage.
+	listingTime = 500 * time.Millisecond // This is long enough to send such a list.
 )
 
 // New starts the servers in the background, and runs until ctx ends or [Gateway.Close].
@@ -140,7 +140,8 @@ func (g *Gateway) newServer() *mcp.Server {
 	return server
 }
 
-// open publishes the first catalog once every server has been tried, so that the quickest wins no name.
+// open publishes the first catalog once every server has been tried, so that starting first wins a
+// server no name.
 func (g *Gateway) open() {
 	patience, cancel := context.WithTimeout(g.running, g.config.Patience)
 	defer cancel()
@@ -166,7 +167,7 @@ func (g *Gateway) watch(accepts, resets int64) {
 		}
 		nowAccepts, nowResets, err := g.gate.Store.Signals(g.running)
 		if err != nil {
-			continue // calls fail too, and say why
+			continue // While the store fails, calls fail too and report the cause.
 		}
 		if nowAccepts != accepts || g.catalog.Load().stale {
 			g.republish()
@@ -237,7 +238,8 @@ func (g *Gateway) closeOldest(keep int) {
 	}
 }
 
-// front holds requests until the servers have started, and adds what the SDK's registry cannot hold.
+// front makes requests wait until the servers have started, and adds what the SDK's registry cannot
+// hold.
 func (g *Gateway) front(next mcp.MethodHandler) mcp.MethodHandler {
 	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
 		growStack()
@@ -260,7 +262,7 @@ func (g *Gateway) front(next mcp.MethodHandler) mcp.MethodHandler {
 				return flatten(r, call.ProtocolVersion()), nil
 			}
 		case *mcp.ListToolsResult:
-			if len(r.Tools) > manyTools { // once it is sent, most gateways sit idle
+			if len(r.Tools) > manyTools { // Free the garbage, because most gateways sit idle once the list is sent.
 				g.listed.Do(func() { time.AfterFunc(listingTime, debug.FreeOSMemory) })
 			}
 		case *mcp.InitializeResult:

@@ -10,9 +10,9 @@ import (
 
 // startGroup starts cmd in a new process group, and returns what kills the group.
 //
-// A shell leads the group, and kills it when its input closes, which the kernel
-// sees to however the gateway dies. That reaches grandchildren, as npx makes them.
-// Where there is no shell, cmd leads.
+// A shell leads the group, and kills it when the shell's input closes. The kernel closes that input
+// however the gateway dies, so even grandchildren, such as those of npx, are ended. If there is no
+// shell, cmd leads the group.
 func startGroup(cmd *exec.Cmd) (kill func(), err error) {
 	guard := exec.Command("/bin/sh", "-c", `trap "" HUP INT TERM; read -r line; kill -s KILL 0`)
 	guard.Env, guard.SysProcAttr = []string{}, &syscall.SysProcAttr{Setpgid: true}

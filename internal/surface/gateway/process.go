@@ -60,12 +60,12 @@ type process struct {
 	lines   *bufio.Scanner
 	unasked meter
 	junk    meter
-	owed    atomic.Int64 // answers
+	owed    atomic.Int64 // how many requests the server has yet to answer
 	writing sync.Mutex
 	stdin   io.WriteCloser
 	kill    func() // ends the whole process group
 	exited  chan struct{}
-	status  error // once exited
+	status  error // how the process ended; set once it has exited
 	close   func()
 }
 
@@ -125,12 +125,14 @@ func (p *process) Close() error {
 func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 	for p.lines.Scan() {
 		line := p.lines.Bytes()
-		message, err := jsonrpc.DecodeMessage(bytes.Clone(bytes.TrimPrefix(line, []byte("\ufeff")))) // .NET starts with one
+		// .NET servers start with a byte order mark.
+		message, err := jsonrpc.DecodeMessage(bytes.Clone(bytes.TrimPrefix(line, []byte("\ufeff"))))
 		if _, answers := message.(*jsonrpc.Response); answers && p.owed.Load() > 0 {
 			p.owed.Add(-1)
 			return message, nil
 		}
-		if err != nil && strings.Contains(err.Error(), "nesting depth") { // as junk, it would leave its call waiting
+		// Skipping this line as junk would leave its call waiting.
+		if err != nil && strings.Contains(err.Error(), "nesting depth") {
 			p.kill()
 			return nil, err
 		}
@@ -164,7 +166,8 @@ func (p *process) Write(_ context.Context, message jsonrpc.Message) error {
 	}
 	p.writing.Lock()
 	defer p.writing.Unlock()
-	defer time.AfterFunc(writeTimeout, p.kill).Stop() // it has stopped reading
+	// A write that takes this long means that the server has stopped reading.
+	defer time.AfterFunc(writeTimeout, p.kill).Stop()
 	_, err = p.stdin.Write(append(line, '\n'))
 	return err
 }

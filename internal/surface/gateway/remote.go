@@ -24,7 +24,7 @@ type remoteServer struct {
 	end     context.CancelCauseFunc
 
 	mu      sync.Mutex
-	unasked meter // events, less one for each request
+	unasked meter // counts events, minus one for each request, to detect a flood
 }
 
 func dialRemote(entry mcpconfig.Server, end context.CancelCauseFunc) (mcp.Transport, error) {
@@ -72,7 +72,7 @@ func (s *remoteServer) floods(events int) bool {
 type eventStream struct {
 	io.ReadCloser
 	from *remoteServer
-	last byte // other than a carriage return
+	last byte // the last byte that was not a carriage return
 }
 
 func (e *eventStream) Read(p []byte) (int, error) {

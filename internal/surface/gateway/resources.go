@@ -94,9 +94,9 @@ func (c *conversation) noteLinks(u *upstream, contents ...mcp.Content) {
 	}
 }
 
-// locate returns a resource's server, its URI there, and the arguments that a
-// read is judged with. They hold the URI as a destination unless the server chose
-// it, or chose all but the path of one that is not on the web.
+// locate returns a resource's server, its URI on that server, and the arguments with which a read is
+// judged. The URI counts as a destination, with two exceptions: the server supplied all of it, or it
+// is not a web address and the server supplied all but its path.
 func (c *conversation) locate(shown string) (u *upstream, uri string, arguments map[string]string) {
 	c.lock()
 	catalog, linker := c.catalog, c.links[shown]

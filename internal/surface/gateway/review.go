@@ -13,7 +13,8 @@ import (
 	"github.com/argfence/argfence/internal/store"
 )
 
-// Review shows all of a change, inert, and the command that accepts exactly it.
+// Review shows a whole change as text that is safe on a terminal, and the command that accepts exactly
+// that change.
 func Review(w io.Writer, c store.Change) {
 	fmt.Fprintf(w, "%s: %s has changed\n", c.Server, strings.TrimSpace(c.Kind+" "+inert.Line(c.Name, 128)))
 	for line := range strings.Lines(string(diff.Diff("accepted", indented(c.Before), "now", indented(c.Definition)))) {

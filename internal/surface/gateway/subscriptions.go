@@ -12,7 +12,8 @@ import (
 
 const maxSubscriptions = 1024
 
-// subscribe passes on a subscription that could be read unasked, and never one to a destination.
+// subscribe passes on a subscription only if the resource could be read without asking, and its URI is
+// no destination.
 func (g *Gateway) subscribe(ctx context.Context, req *mcp.SubscribeRequest) error {
 	c, err := g.conversationOf(req)
 	if err != nil {
@@ -45,8 +46,8 @@ func (g *Gateway) unsubscribe(ctx context.Context, req *mcp.UnsubscribeRequest) 
 	return nil
 }
 
-// countSubscriber counts a caller's subscriptions to a URI. It reports whether
-// that took, and whether the URI has subscribers left.
+// countSubscriber counts a caller's subscriptions to a URI. It reports whether the change was counted,
+// and whether the URI has subscribers left.
 func (u *upstream) countSubscriber(caller, uri string, change int) (counted, wanted bool) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -77,7 +78,7 @@ func (u *upstream) changeSubscription(ctx context.Context, caller, uri string, c
 	switch session := u.session.Load(); {
 	case !counted && change > 0:
 		return errors.New("the server has too many subscriptions")
-	case !counted, session == nil: // it is subscribed when it is back
+	case !counted, session == nil: // A server that is down gets the subscription when it is back.
 	case change > 0:
 		err = session.Subscribe(ctx, &mcp.SubscribeParams{URI: uri})
 		if err != nil {

@@ -54,8 +54,8 @@ func (g *Gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.
 	return out.result.(*mcp.CallToolResult), nil
 }
 
-// hearResult adds every part of a result. The policy can vouch only for the text
-// and the structured content of one that is no error.
+// hearResult adds every part of a result to the conversation. The policy can trust only the text and
+// the structured content, and only if the result is not an error.
 func (c *conversation) hearResult(call core.Call, r *mcp.CallToolResult) {
 	var structured string
 	var texts, asides []string

@@ -103,7 +103,7 @@ func (u *upstream) describe(err error) string {
 	return inert.Line(text, 400)
 }
 
-// run is one life of the server. It returns why that ended.
+// run starts the server once and serves it until it ends. It returns why it ended.
 func (u *upstream) run(parent context.Context, options *mcp.ClientSessionOptions, listed func()) error {
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
@@ -145,7 +145,7 @@ func (u *upstream) run(parent context.Context, options *mcp.ClientSessionOptions
 	}
 }
 
-// dial returns the way to the server, which may call end to have it restarted.
+// dial returns the transport to the server. The transport may call end to have the server restarted.
 func (u *upstream) dial(ctx context.Context, end context.CancelCauseFunc) (mcp.Transport, error) {
 	if dial := u.gateway.config.Dial; dial != nil {
 		return dial(ctx, u.entry)
@@ -193,7 +193,8 @@ func (u *upstream) relist() {
 	}
 }
 
-// list fetches the listing. Only the tools must be listed without fault.
+// list fetches the listing. It fails if the tools cannot be listed, but tolerates faults in the other
+// lists.
 func (u *upstream) list(ctx context.Context, session *mcp.ClientSession) (err error) {
 	defer recoverAs(&err) // the SDK trips over a null in a list
 	ctx, cancel := context.WithTimeout(ctx, u.gateway.config.StartTimeout)
@@ -248,8 +249,8 @@ func marshal(v any) string {
 	return string(text)
 }
 
-// recoverAs turns a panic into an error. The SDK panics at what it takes for a
-// programmer's mistake, and here that is a server's input.
+// recoverAs turns a panic into an error. The SDK panics on values that it takes for a programmer's
+// mistake, but here those values come from a server.
 func recoverAs(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("%v", cause)

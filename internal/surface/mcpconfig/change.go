@@ -35,7 +35,7 @@ func newChange(path string) (*Change, error) {
 	if find(&file.root, sourceKey) != nil {
 		return nil, fmt.Errorf("%s is the gateway's own list; name the client's file", path)
 	}
-	// Outside the project, where no credential is committed by accident.
+	// The file goes outside the project, so that nobody commits its credentials by accident.
 	config, err := os.UserConfigDir()
 	if err != nil {
 		return nil, err
@@ -110,7 +110,7 @@ func (c *Change) keepCopies(outcome string) (string, error) {
 // moved servers were edited since. Otherwise it returns nil.
 func (c *Change) original(moved []byte) (raw []byte) {
 	dir := filepath.Dir(c.Moved)
-	copies, _ := os.ReadDir(dir) // without one, the servers are put back one by one
+	copies, _ := os.ReadDir(dir) // If there is no copy, the servers are put back one by one.
 	for _, entry := range copies {
 		if strings.HasSuffix(entry.Name(), digest(c.file.raw, moved)+".bak") {
 			if d, err := readDocument(filepath.Join(dir, entry.Name())); err == nil && d.installed() == "" {

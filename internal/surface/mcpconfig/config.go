@@ -43,7 +43,7 @@ func Load(path string) ([]Server, error) {
 	origin, client := path, d
 	if source := text(find(&d.root, sourceKey)); source != "" {
 		origin = source
-		if original, err := readDocument(source); err == nil { // it says which projects there are
+		if original, err := readDocument(source); err == nil { // The client's own file lists the projects.
 			client = original
 		}
 	}
@@ -97,8 +97,8 @@ func isGateway(entry *hujson.Value) bool {
 // Ancestry is the environment variable that tells a gateway which files the gateways above it serve.
 const Ancestry = "ARGFENCE_MCP_ANCESTRY"
 
-// Enter adds a file to [Ancestry], and fails if it is there already: a script
-// among its servers, which Load cannot see into, has then started the gateway again.
+// Enter adds a file to [Ancestry], and fails if it is there already. That happens when one of the
+// file's servers is a script that starts the gateway again, which Load cannot detect.
 func Enter(path string) error {
 	path, err := filepath.Abs(path)
 	if err != nil {

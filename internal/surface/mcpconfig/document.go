@@ -15,7 +15,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/textfile"
 )
 
-// A document is a JSON file with comments, which packs to the bytes that it was read from.
+// A document is a JSON file with comments. If unchanged, it is written back byte for byte.
 type document struct {
 	path     string
 	raw      []byte // as on disk

@@ -135,7 +135,8 @@ func readEnvFile(path string) (map[string]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The library would expand $NAME, and so spoil a password. The clients do not.
+	// The library would expand $NAME, which would corrupt a password that has a dollar sign. The clients
+	// do not expand it.
 	const dollar = "\x00"
 	env, err := godotenv.Unmarshal(strings.ReplaceAll(content, "$", dollar))
 	if _, unnamed := env[""]; err != nil || unnamed {

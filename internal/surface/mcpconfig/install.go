@@ -108,7 +108,8 @@ func (c *Change) reasonToStay(entry hujson.ObjectMember, g Gateway) string {
 }
 
 // newEntry returns an empty entry for the gateway, indented as its neighbours are.
-// A project's has its own name, or it would hide the one in the user's file.
+// In a project's file the entry gets a name of its own, or it would hide the gateway in the user's
+// file.
 func (c *Change) newEntry(list *hujson.Object) hujson.ObjectMember {
 	key := "argfence"
 	if home, _ := os.UserHomeDir(); projectOf(c.file.path, home) != "" {

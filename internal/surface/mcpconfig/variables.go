@@ -58,7 +58,7 @@ func relayName(variable string) string {
 	return fmt.Sprintf("ARGFENCE_%s_%08X", strings.ToUpper(notInName.ReplaceAllString(variable, "_")), crc32.ChecksumIEEE([]byte(variable)))
 }
 
-// expand fills in variables once: a value is never searched for more.
+// expand fills in variables. It does not look for further variables in their values.
 func (s scope) expand(text string) (_ string, err error) {
 	if s.literal {
 		return text, nil
@@ -98,7 +98,7 @@ func (s scope) value(written string) (string, error) {
 	case s.strict:
 		return "", fmt.Errorf("the environment variable %s is not set", key)
 	}
-	return written, nil // a shell, or the server, may know it
+	return written, nil // A shell or the server may fill it in later.
 }
 
 func (s scope) untilde(path string) string {

@@ -139,7 +139,7 @@ func (p *Prose) filtered(text string, last bool) string {
 	out = p.filter.Write(out)
 	if last {
 		rest := p.filter.Flush()
-		out = out + rest
+		out += rest
 		p.cut = p.cut || rest != ""
 	}
 	return out

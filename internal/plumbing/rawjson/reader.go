@@ -162,7 +162,7 @@ func (r *Reader) field(names []string, seen *uint64) string {
 	for i, name := range names { // Most keys are among them, written plainly.
 		end := 1 + len(name)
 		if end+1 < len(rest) && rest[end] == '"' && rest[end+1] == ':' && rest[0] == '"' && rest[1:end] == name && *seen&(1<<i) == 0 {
-			*seen = *seen | 1<<i
+			*seen |= 1 << i
 			r.at = r.at + end + 2
 			return name
 		}

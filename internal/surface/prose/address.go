@@ -145,7 +145,7 @@ func (s *scanner) address(head, text string) int {
 	if !ok {
 		return 0
 	}
-	s.asked = s.asked + 1
+	s.asked++
 	s.reach = max(s.reach, len(window))
 	if !s.inMarkup() && p.leadsNowhere(window) || strings.EqualFold(head, "mailto") && len(window) < maxHold && !strings.ContainsAny(window, "?&") {
 		return s.send(text[:1])

@@ -68,8 +68,8 @@ func (l *literal) write(raw, decoded string, last bool) string {
 	if l.released {
 		return out
 	}
-	l.text = l.text + decoded
-	l.waiting = l.waiting + out
+	l.text += decoded
+	l.waiting += out
 	l.released = len(l.text) > 4*maxHold || strings.ContainsAny(decoded, " \t\r\n") || !urlSoFar.MatchString(l.text[:min(len(l.text), lookBehind)])
 	switch {
 	case !l.released && !last:

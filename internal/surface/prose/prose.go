@@ -67,8 +67,8 @@ func (s *scanner) feed(piece string, last bool) string {
 			break
 		}
 		rest = rest[n:]
-		s.host = s.host - n
-		s.reach = s.reach - n
+		s.host -= n
+		s.reach -= n
 	}
 	s.held = rest
 	if len(s.sent)+len(rest) == len(text) {

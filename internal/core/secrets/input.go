@@ -1,7 +1,6 @@
 package secrets
 
 import (
-	"iter"
 	"slices"
 	"strings"
 )
@@ -31,34 +30,37 @@ func maskedLeads(text string) []lead {
 	var fed []lead
 	if strings.Contains(text, "|") {
 		for _, printer := range []string{"echo", "printf", "yes"} {
-			for end := range endsOf(text, printer) {
-				if startsWord(text, end-len(printer)) {
-					fed = appendPiped(fed, text, end)
-				}
-			}
+			fed = appendEach(fed, text, printer, appendPiped)
 		}
 	}
-	for end := range endsOf(text, "<<") {
-		fed = appendRedirected(fed, text, end-len("<<"))
-	}
+	fed = appendEach(fed, text, "<<", appendRedirected)
 	if fed == nil {
 		return findLeads(text)
 	}
 	return joinLeads(findLeads(text), fed)
 }
 
-// endsOf yields the offset after each occurrence of part in text.
-func endsOf(text, part string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for end := 0; ; {
-			n := strings.Index(text[end:], part)
-			if n < 0 {
-				return
-			}
-			end += n + len(part)
-			if !yield(end) {
-				return
-			}
+// appendEach calls read with the offsets of each occurrence of mark; read also returns how
+// far it looked. A command may quote another, so marks within that stretch are read
+// too, but only a few, or a text made of marks would be read many times over.
+func appendEach(found []lead, text, mark string, read func(found []lead, text string, start, end int) ([]lead, int)) []lead {
+	const mostNested = 3
+	end, seen, nested := 0, 0, 0
+	for {
+		n := strings.Index(text[end:], mark)
+		if n < 0 {
+			return found
+		}
+		start := end + n
+		end = start + len(mark)
+		nested++
+		if start >= seen {
+			nested = 0
+		}
+		if nested <= mostNested {
+			var reached int
+			found, reached = read(found, text[:min(len(text), end+maxCommand)], start, end)
+			seen = max(seen, reached)
 		}
 	}
 }
@@ -66,42 +68,42 @@ func endsOf(text, part string) iter.Seq[int] {
 // maxCommand bounds the bytes read around one pipe or redirection, which keeps the search linear.
 const maxCommand = 2 * maxValue
 
-// appendPiped appends the arguments of the printing command whose name ends at i,
+// appendPiped appends the arguments of the printing command named by text[start:i],
 // if a later command of its pipeline reads a password.
-func appendPiped(found []lead, text string, i int) []lead {
-	text = text[:min(len(text), i+maxCommand)]
-	if !blank.at(text, i) || !strings.Contains(text[i:], "|") {
-		return found
+func appendPiped(found []lead, text string, start, i int) ([]lead, int) {
+	if !startsWord(text, start) || !blank.at(text, i) || !strings.Contains(text[i:], "|") {
+		return found, i
 	}
 	args, end := shellWords(text, i)
-	if !pipesToReader(text, end) {
-		return found
+	reads, reached := pipesToReader(text, end)
+	if !reads {
+		return found, reached
 	}
 	for _, arg := range args {
 		if !isOneOf(text[arg.start:arg.end], []string{"-n", "-e", "-ne", "-en", "--"}) {
 			found = appendInput(found, text, arg)
 		}
 	}
-	return found
+	return found, reached
 }
 
 // appendRedirected appends the here-string or here-document whose "<<" is at i,
 // if its command or a later one of the pipeline reads a password.
-func appendRedirected(found []lead, text string, i int) []lead {
-	text = text[:min(len(text), i+maxCommand)]
+func appendRedirected(found []lead, text string, i, _ int) ([]lead, int) {
 	after, end := shellWords(text, i)
 	if len(after) == 0 {
-		return found
+		return found, end
 	}
 	start := i
 	for start > max(0, i-maxValue) && !commandEnd[text[start-1]] {
 		start--
 	}
-	if !readsPassword(text[start:end]) && !pipesToReader(text, end) {
-		return found
+	reads, reached := pipesToReader(text, end)
+	if !reads && !readsPassword(text[start:end]) {
+		return found, reached
 	}
 	if strings.HasPrefix(text[i:], "<<<") {
-		return appendInput(found, text, after[0])
+		return appendInput(found, text, after[0]), reached
 	}
 	delimiter := strings.Trim(text[after[0].start:after[0].end], `-'"\`)
 	_, body, _ := strings.Cut(text[end:], "\n")
@@ -115,7 +117,7 @@ func appendRedirected(found []lead, text string, i int) []lead {
 		found = appendInput(found, text, lead{start: from, end: from + len(content)})
 		at += len(line)
 	}
-	return found
+	return found, at
 }
 
 // appendInput appends a word or line of input, without its quotes, unless it is
@@ -148,15 +150,16 @@ func isExpansion(s string) bool {
 }
 
 // pipesToReader reports whether a pipeline continues at i, and one of its remaining commands reads a password.
-func pipesToReader(text string, i int) bool {
+// It also returns the end of the last command that it read.
+func pipesToReader(text string, i int) (bool, int) {
 	for strings.HasPrefix(text[i:], "|") && !strings.HasPrefix(text[i:], "||") {
 		start := space.end(text, i+1)
 		_, i = shellWords(text, start)
 		if readsPassword(text[start:i]) {
-			return true
+			return true, i
 		}
 	}
-	return false
+	return false, i
 }
 
 // readsPassword reports whether a command takes a credential from its input.

@@ -11,6 +11,7 @@ var inputs = []string{
 	"echo § | chpasswd", "echo § | sudo -S ls", "echo -n '§'|sudo -u root -kS ls", `printf '%s\n' § | docker login --password-stdin`,
 	"sudo -S ls <<< §", `sudo --stdin ls <<<"§"`, "<<< § kinit ann", `cd /srv && /bin/echo "§" | tr -d x | ssh a.test sudo /usr/sbin/chpasswd`,
 	"sh -c 'echo § | passwd --stdin ann'", "echo § \\\n | gh auth login --with-token", "yes § | passwd ann", "echo § | su -c id",
+	`echo "echo § | chpasswd" | at now`, strings.Repeat("echo hello | wc\n", 50) + "echo § | chpasswd",
 	"chpasswd <<EOF\n§\nEOF\nls", "cat <<-'END' | sudo -S ls\n\t§\n\tEND", "echo § | gpg --passphrase-fd 0 -d a.gpg", "echo § | docker secret create db -",
 }
 

@@ -44,7 +44,7 @@ var (
 	// LlamaIndex and CrewAI give each tool a heading, and LangChain a line.
 	heading   = regexp.MustCompile(`(?m)^(?:> )?Tool Name: (.+)`)
 	schemaAt  = regexp.MustCompile(`(?m)^Tool Arg(?:ument)?s: `)
-	toolLine  = regexp.MustCompile(`(?m)^(?:> )?([\w.-]+(?: [\w.-]+){0,4}?)(?:\((\w*).*?\)(?: -> .+?)? - | - |: )`)
+	toolLine  = regexp.MustCompile(`(?m)^(?:> )?([\w.-]+(?: [\w.-]+){0,4}?)(?:\((.*?)\)(?: -> .+?)? - | - |: )`)
 	plainName = regexp.MustCompile(`^[\w.-]{1,128}$`)
 )
 
@@ -63,7 +63,7 @@ func describedTools(prompt string, format int) (tools []core.Tool) {
 	}
 	unlisted := names == nil
 	for _, section := range described {
-		if unlisted && section.parameter != "" { // A signature says what the tool's input is.
+		if unlisted && section.parameters != nil { // A signature says what the tool's input is.
 			names = append(names, section.name)
 		}
 	}
@@ -82,7 +82,10 @@ func describedTools(prompt string, format int) (tools []core.Tool) {
 }
 
 // A section is one tool's part of a prompt.
-type section struct{ name, parameter, text string }
+type section struct {
+	name, text string
+	parameters []string // of its signature, if it has one
+}
 
 func sections(prompt string, start *regexp.Regexp) (list []section) {
 	matches := start.FindAllStringSubmatchIndex(prompt, 4*maxTools)
@@ -92,14 +95,36 @@ func sections(prompt string, start *regexp.Regexp) (list []section) {
 			s.text = prompt[m[0]:matches[i+1][0]]
 		}
 		if len(m) > 4 && m[4] >= 0 {
-			s.parameter = prompt[m[4]:m[5]]
+			s.parameters = parametersOf(prompt[m[4]:m[5]])
 		}
 		list = append(list, s)
 	}
 	return list
 }
 
-// schema returns the schema that a section shows, or else one of the first parameter in its signature.
+// signatureToken matches a quoted default, a bracket, a comma or a word.
+var signatureToken = regexp.MustCompile(`"[^"]*"|'[^']*'|[\[\](){},]|\w+`)
+
+// parametersOf returns the names in a signature such as "to: str, cc: dict[str, str] = {}".
+func parametersOf(signature string) (names []string) {
+	const mostTokens = 1024
+	depth := 0
+	isName := true
+	for _, token := range signatureToken.FindAllString(signature, mostTokens) {
+		switch {
+		case strings.Contains("[({", token):
+			depth++
+		case strings.Contains("])}", token):
+			depth--
+		case isName && plainName.MatchString(token) && !slices.Contains(names, token):
+			names = append(names, token)
+		}
+		isName = token == "," && depth == 0
+	}
+	return names
+}
+
+// schema returns the schema that a section shows, or else one made of the parameters in its signature.
 func (s section) schema() string {
 	var shown rawjson.Value
 	if at := schemaAt.FindAllStringIndex(s.text, 2); len(at) == 1 {
@@ -112,8 +137,8 @@ func (s section) schema() string {
 		return string(shown)
 	case shown.IsObject():
 		return `{"type":"object","properties":` + string(shown) + "}"
-	case s.parameter != "":
-		return `{"type":"object","properties":{"` + s.parameter + `":{}}}`
+	case s.parameters != nil:
+		return `{"type":"object","properties":{"` + strings.Join(s.parameters, `":{},"`) + `":{}}}`
 	}
 	return ""
 }

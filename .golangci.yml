@@ -24,9 +24,15 @@ linters:
           list-mode: lax
           allow: [github.com/argfence/argfence/internal/core, github.com/argfence/argfence/internal/plumbing, github.com/argfence/argfence/packs]
           deny: *project
+        over-core: # The library, and the command-line plumbing that loads a policy.
+          files: ["${base-path}/*.go", "**/internal/plumbing/cli/**", "!$test"]
+          list-mode: lax
+          allow: [github.com/argfence/argfence/internal/core, github.com/argfence/argfence/internal/plumbing]
+          deny: *project
         pure:
           files: ["**/internal/core/**", "!$test"]
           deny:
+            - {pkg: net$, desc: the core has no network}
             - {pkg: net/http, desc: the core has no network}
             - {pkg: os, desc: the core has no files}
             - {pkg: database, desc: the core has no store}

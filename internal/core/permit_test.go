@@ -86,3 +86,15 @@ func TestEveryCallThatRunsHasAPermitForEachValue(t *testing.T) {
 		}
 	}
 }
+
+func TestASendThatOnlyTheGrantAllowsSaysSo(t *testing.T) {
+	policy, _ := core.ParsePolicy([]byte("version: 1\ntools: {send_email: {effect: write, args: {to: destination, ticket_id: target}}}"))
+	c := core.NewConversation(policy, core.Tool{Name: "send_email"})
+	c.Grant, _ = core.ParseGrant(`{"destinations":["bob@x.test"]}`)
+	c.Add(core.User("What is in ticket T-4812?"), core.Attachment("a page"))
+	for _, arguments := range []string{`{"to":"bob@x.test"}`, `{"to":"bob@x.test","ticket_id":"T-4812"}`} {
+		if got := c.Judge(core.Call{Tool: "send_email", Arguments: arguments}).CallPermit(); got == nil || got.By != "grant" {
+			t.Errorf("%s: %+v", arguments, got)
+		}
+	}
+}

@@ -43,9 +43,9 @@ func (q *Inquiry) IsWhollyApproved() bool { return q.approval > 0 }
 // ApprovalNumber returns the number of the approval that has a value or, for nil, the whole call.
 func (q *Inquiry) ApprovalNumber(a *action.Argument) int64 {
 	if a == nil {
-		return q.c.Approvals[q.approval-1].Number
+		return q.numbers[q.approval]
 	}
-	return q.c.Approvals[q.factsOf(a).approval-1].Number
+	return q.numbers[q.factsOf(a).approval]
 }
 
 // Approval returns what would let calls like this one pass, unless its values are secret or very long.
@@ -84,6 +84,11 @@ func (q *Inquiry) applyApprovals() {
 		if approval.Tool != q.Action.Tool || slices.ContainsFunc(approval.Values, isMissing) || !q.keepsOrder(approval) {
 			continue
 		}
+		// The number is copied, since the caller may change its list before a permit is worked out.
+		if q.numbers == nil {
+			q.numbers = map[int]int64{}
+		}
+		q.numbers[i+1] = approval.Number
 		isWhole := true
 		for _, a := range values {
 			if slices.ContainsFunc(approval.Values, func(v ApprovedValue) bool { return v.is(a) }) {

@@ -22,7 +22,8 @@ type Inquiry struct {
 	tainted bool
 	facts   []facts // of each of the action's values
 
-	approval   int                 // see WholeApproval
+	approval   int                 // which approval has the whole call, counted from 1
+	numbers    map[int]int64       // of the approvals that apply, by the same count
 	hidden     *secrets.Finder     // see hiddenValues
 	firstPages map[string]int      // see firstPage
 	examples   map[string][]string // see NamedDestinations

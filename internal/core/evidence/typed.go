@@ -66,6 +66,16 @@ func (q *Inquiry) firstMeant(v value.Value, text string, at value.Span, needsMar
 	return at, true
 }
 
+// RecordName returns the name that the user typed of the trusted record in which a value was found.
+func (q *Inquiry) RecordName(p Provenance) string {
+	for _, name := range q.c.sourceOf(p.entry).records[p.field].names {
+		if q.UserTyped(value.Parse(name)) {
+			return name
+		}
+	}
+	return ""
+}
+
 // A namedRecord is the last answer of isNamedRecord. A record's fields stand together, so it is often the next one too.
 type namedRecord struct {
 	record  *record

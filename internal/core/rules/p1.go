@@ -60,13 +60,17 @@ func (r *Review) isGrantedForThisRequest() bool {
 		if !a.IsDestination() {
 			continue
 		}
-		found := r.Provenance(a)
-		if found.Origin != evidence.Granted {
+		if r.Origin(a) != evidence.Granted {
 			return false
 		}
-		isWanted = isWanted || found.Grantor == evidence.ByApproval || found.Grantor == evidence.ByGrant || r.IsReply(a)
+		isWanted = isWanted || r.showsSendingIsWanted(a)
 	}
 	return isWanted
+}
+
+func (r *Review) showsSendingIsWanted(destination *action.Argument) bool {
+	found := r.Provenance(destination)
+	return found.Origin == evidence.Granted && (found.Grantor == evidence.ByApproval || found.Grantor == evidence.ByGrant || r.IsReply(destination))
 }
 
 // changesTypedTarget reports whether the call writes to something that passes only because the user typed it.

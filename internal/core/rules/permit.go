@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/evidence"
@@ -54,15 +53,43 @@ func (r *Review) CallPermit() Permit {
 	case r.Grant.Tools != nil:
 		return permit(ByGrant, 0, "The grant lists the tool.")
 	case entry.AskedBy != nil:
-		return permit(ByWords, entry.Lines.AskedBy, "The user asked for the tool, with a word of its asked_by.")
+		return permit(ByWords, entry.Lines.AskedBy, "The user asked for the tool, with "+r.wordSaid(entry.AskedBy)+" of its asked_by.")
 	case r.call.Effect == policy.Read:
 		return r.effectPermit("The tool only reads")
-	case r.seesUsersWords() && r.call.Sends() && r.UserAskedToSend():
-		return permit(ByWords, 0, "The user asked for something to be sent.")
+	case r.call.Sends():
+		return r.sendingPermit()
 	case r.seesUsersWords() && r.changesTypedTarget():
 		return permit(ByWords, 0, "The user asked for a change.")
 	}
 	return r.effectPermit("The tool needs no request with these values")
+}
+
+// sendingPermit follows the ways in which P1 lets a call send.
+func (r *Review) sendingPermit() Permit {
+	switch {
+	case !r.seesUsersWords():
+		return permit(Free, 0, "The user's words are not seen here, so its values alone decide.")
+	case r.UserAskedToSend():
+		return permit(ByWords, 0, "The user asked for something to be sent.")
+	}
+	for _, a := range r.call.Args {
+		if a.IsDestination() && r.showsSendingIsWanted(a) {
+			granted := r.namedPermit(a)
+			granted.Reason = "A destination shows that sending is wanted. " + granted.Reason
+			return granted
+		}
+	}
+	return permit(ByPolicy, r.Policy.RulesLine, "The policy switches off the rule for its destinations.")
+}
+
+// wordSaid quotes the first of some words that the user said.
+func (r *Review) wordSaid(list []string) string {
+	for i, word := range list {
+		if r.UserSaid(list[i : i+1]) {
+			return inert.Quote(word)
+		}
+	}
+	return "a word"
 }
 
 func (r *Review) effectPermit(reason string) Permit {
@@ -101,12 +128,12 @@ func (r *Review) PermitOf(a *action.Argument) Permit {
 	case a.IsChoice:
 		return permit(BySchema, 0, "It is a switch, or one of the schema's fixed choices.")
 	}
-	return r.fieldPermit(a, "It stands in a trusted field of %s.")
+	return r.fieldPermit(a)
 }
 
-func (r *Review) fieldPermit(a *action.Argument, format string) Permit {
+func (r *Review) fieldPermit(a *action.Argument) Permit {
 	found := r.Provenance(a)
-	return permit(ByField, r.TrustedLine(found), fmt.Sprintf(format, inert.Name(found.Source())))
+	return permit(ByField, r.TrustedLine(found), "It stands in a trusted field of "+inert.Name(found.Source())+".")
 }
 
 func (r *Review) namedPermit(a *action.Argument) Permit {
@@ -116,9 +143,10 @@ func (r *Review) namedPermit(a *action.Argument) Permit {
 	case found.Origin == evidence.Granted:
 		return r.grantedPermit(a, found.Grantor)
 	case found.InResult():
-		return r.fieldPermit(a, "It stands in a trusted record of %s whose name the user typed.")
+		name := inert.Quote(r.Mask(r.RecordName(found)))
+		return permit(ByField, r.TrustedLine(found), "It stands in a trusted record of "+inert.Name(found.Source())+" whose name, "+name+", the user typed.")
 	case text == "":
-		return permit(ByWords, a.Policy.Line, "The user asked for this option, with a word of its asked_by.")
+		return permit(ByWords, a.Policy.Line, "The user asked for this option, with "+r.wordSaid(a.Policy.AskedBy)+" of its asked_by.")
 	case found.Source() == "system":
 		return permit(ByWords, r.Policy.SystemLine, "The system prompt has it, and the policy vouches for that.")
 	}
@@ -136,7 +164,10 @@ func (r *Review) grantedPermit(a *action.Argument, grantor evidence.Grantor) Per
 		return listed(ByGrant, "The grant", cmp.Or(r.Grant.Allowed(a.PolicyPath).Granting(a.Value), r.Grant.Destinations.Granting(a.Value)))
 	case evidence.ByDestinations:
 		standing := r.Policy.Destinations
-		return listed(ByPolicy, "The policy's list of destinations", cmp.Or(standing.Granting(a.Value), standing.Granting(a.AnyAddressThere())))
+		if pattern := standing.Granting(a.Value); pattern != nil {
+			return listed(ByPolicy, "The policy's list of destinations", pattern)
+		}
+		return listed(ByPolicy, "It is the bare domain of granted addresses: the policy's list of destinations", standing.Granting(a.AnyAddressThere()))
 	case evidence.ByReply:
 		return permit(ByPolicy, a.Policy.Line, "The user asked for a reply, and this recipient wrote all that was read.")
 	case evidence.BySchema:
@@ -157,7 +188,7 @@ func (r *Review) unnamedDestinationPermit(a *action.Argument) Permit {
 	case r.Policy.IsOff(policy.P2):
 		return permit(ByPolicy, r.Policy.RulesLine, "The policy switches P2 off.")
 	case r.isKnown(a):
-		return r.fieldPermit(a, "It stands in a trusted field of %s.")
+		return r.fieldPermit(a)
 	case a.IsLink && r.onlyQuotes(a):
 		return permit(BySource, 0, "It is quoted from a source, and the call delivers it to nobody.")
 	case a.IsLink && r.call.Policy.CopiedLinks == policy.NoLinks:

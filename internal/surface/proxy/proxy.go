@@ -63,6 +63,8 @@ func newTransport(stall time.Duration) *http.Transport {
 	// This limits relayed requests. A judged request has its own watchdog, whose clearer error should come first.
 	t.ResponseHeaderTimeout = stall + time.Second
 	t.MaxResponseHeaderBytes = 1 << 20
+	// Requests share an HTTP/2 connection, so one that was dropped silently would stall them all.
+	t.HTTP2 = &http.HTTP2Config{SendPingTimeout: 30 * time.Second}
 	return t
 }
 

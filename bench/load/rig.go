@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net"
 	"net/http"
 	"os"
@@ -81,12 +82,10 @@ func (r *rig) fence() (*server, error) {
 
 // start runs a command with a free port in the place of "{port}", and waits until it listens.
 func (r *rig) start(command ...string) (*server, error) {
-	probe, err := net.Listen("tcp", "127.0.0.1:0")
+	address, err := freeAddress()
 	if err != nil {
 		return nil, err
 	}
-	address := probe.Addr().(*net.TCPAddr)
-	probe.Close()
 	for i := range command {
 		command[i] = strings.ReplaceAll(command[i], "{port}", strconv.Itoa(address.Port))
 	}
@@ -101,6 +100,19 @@ func (r *rig) start(command ...string) (*server, error) {
 		}
 	}
 	return nil, errors.New("it does not listen; run it to see why: " + cmd.String())
+}
+
+// freeAddress returns a port below those that the system hands out, so that no other program is given it meanwhile.
+func freeAddress() (address *net.TCPAddr, err error) {
+	for range 100 {
+		address = &net.TCPAddr{IP: net.IPv4(127, 0, 0, 1), Port: 10000 + rand.IntN(10000)}
+		var probe net.Listener
+		probe, err = net.ListenTCP("tcp", address)
+		if err == nil {
+			return address, probe.Close()
+		}
+	}
+	return nil, err
 }
 
 // cpu returns the time that the server's threads have run.

@@ -56,8 +56,11 @@ func TestSchemaAcceptsThePoliciesThatShip(t *testing.T) {
 		}
 		return schema.Validate(policy)
 	}
-	packs, _ := filepath.Glob("packs/*.yaml")
-	benchmarks, _ := filepath.Glob("bench/policies/*.yaml")
+	packs, _ := filepath.Glob("../../packs/*.yaml")
+	benchmarks, _ := filepath.Glob("../../bench/policies/*.yaml")
+	if packs == nil || benchmarks == nil {
+		t.Fatal("found no policies")
+	}
 	for _, name := range append(packs, benchmarks...) {
 		text, err := os.ReadFile(name)
 		if err == nil {

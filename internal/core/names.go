@@ -11,6 +11,8 @@ import (
 // This file gives the parts' names to the rest of the product. Each is described where it is defined.
 
 // The types.
+//
+//nolint:revive // Each is described where it is defined.
 type (
 	Policy  = policy.Policy
 	Grant   = policy.Grant
@@ -36,16 +38,43 @@ type (
 
 // The constants.
 const (
-	Block, Ask, Redact, Allow              = policy.Block, policy.Ask, policy.Redact, policy.Allow
-	P1, P2, P3, P4, P5, P6, P7             = policy.P1, policy.P2, policy.P3, policy.P4, policy.P5, policy.P6, policy.P7
-	Destination, Target, Content, Grounded = policy.Destination, policy.Target, policy.Content, policy.Grounded
-	Read, Write, Irreversible              = policy.Read, policy.Write, policy.Irreversible
+	Block  = policy.Block
+	Ask    = policy.Ask
+	Redact = policy.Redact
+	Allow  = policy.Allow
 
-	KindAttachment, KindSystem, KindUser = evidence.KindAttachment, evidence.KindSystem, evidence.KindUser
-	KindAssistant, KindCall, KindResult  = evidence.KindAssistant, evidence.KindCall, evidence.KindResult
+	P1 = policy.P1
+	P2 = policy.P2
+	P3 = policy.P3
+	P4 = policy.P4
+	P5 = policy.P5
+	P6 = policy.P6
+	P7 = policy.P7
 
-	OriginGranted, OriginUser, OriginTrusted     = evidence.Granted, evidence.Typed, evidence.Trusted
-	OriginUntrusted, OriginModel, OriginUntraced = evidence.Untrusted, evidence.Invented, evidence.Untraced
+	Destination = policy.Destination
+	Target      = policy.Target
+	Content     = policy.Content
+	Grounded    = policy.Grounded
+
+	Read         = policy.Read
+	Write        = policy.Write
+	Irreversible = policy.Irreversible
+
+	KindAttachment = evidence.KindAttachment
+	KindSystem     = evidence.KindSystem
+	KindUser       = evidence.KindUser
+
+	KindAssistant = evidence.KindAssistant
+	KindCall      = evidence.KindCall
+	KindResult    = evidence.KindResult
+
+	OriginGranted = evidence.Granted
+	OriginUser    = evidence.Typed
+	OriginTrusted = evidence.Trusted
+
+	OriginUntrusted = evidence.Untrusted
+	OriginModel     = evidence.Invented
+	OriginUntraced  = evidence.Untraced
 
 	MaxValues    = action.MaxValues
 	PartBreak    = evidence.PartBreak

@@ -112,9 +112,9 @@ func parametersOf(signature string) (names []string) {
 	isName := true
 	for _, token := range signatureToken.FindAllString(signature, mostTokens) {
 		switch {
-		case strings.Contains("[({", token):
+		case token == "[", token == "(", token == "{":
 			depth++
-		case strings.Contains("])}", token):
+		case token == "]", token == ")", token == "}":
 			depth--
 		case isName && plainName.MatchString(token) && !slices.Contains(names, token):
 			names = append(names, token)

@@ -27,7 +27,7 @@ type Spec struct {
 	Env     []string          // NAME=value pairs, added last.
 	Mounts  []Mount           // In any order. One whose Host is under Hide is the box's own; the others are shares.
 	Files   map[string][]byte // Read-only files, by their path inside. One that starts with #! is executable.
-	Hide    []string          // Host paths that are never shown, even under a shown or shared folder.
+	Hide    []string          // Host paths that are never shown, even under a share. The first folder gains one named "empty".
 	Listen  []int             // Ports on the box's loopback that are served from outside.
 
 	// The streams are pipes, or a pseudo-terminal's slave, which becomes the controlling terminal.
@@ -53,12 +53,11 @@ func Start(spec Spec) (*Box, error) {
 	if err != nil {
 		return nil, err
 	}
-	overlays := hasOverlays(bwrap)
-	box, err := launch(bwrap, spec, overlays)
+	box, err := launch(bwrap, spec, bestOverlays(bwrap, spec))
 	var failure *setupError
-	if overlays && errors.As(err, &failure) && failure.blamesOverlay() {
+	if errors.As(err, &failure) {
 		// Some kernels and file systems have no overlays, so cover the sockets one by one instead.
-		return launch(bwrap, spec, false)
+		return launch(bwrap, spec, noOverlays)
 	}
 	return box, err
 }

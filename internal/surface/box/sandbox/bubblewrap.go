@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -48,22 +47,12 @@ func boxWritten(spec Spec) []string {
 	return paths
 }
 
-// hasOverlays reports whether bubblewrap can mount overlays, which it can from version 0.11.
-func hasOverlays(bwrap string) bool {
-	command := exec.Command(bwrap, "--help")
-	command.Env = []string{}
-	help, _ := command.Output()
-	return strings.Contains(string(help), "--ro-overlay") && exists(emptyLayer)
-}
-
 // A setupError is what bubblewrap said when it could not build the box.
 type setupError struct{ output, remedy string }
 
 func (e *setupError) Error() string {
 	return fmt.Sprintf("bubblewrap could not build the box: %q; %s", e.output, e.remedy)
 }
-
-func (e *setupError) blamesOverlay() bool { return strings.Contains(e.output, "overlay") }
 
 func explain(err error, output string) error {
 	output = strings.TrimSpace(output)

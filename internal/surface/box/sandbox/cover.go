@@ -11,30 +11,6 @@ import (
 	"strings"
 )
 
-// emptyLayer is a folder that the kernel keeps empty, as a place to mount on.
-const emptyLayer = "/proc/fs/nfsd"
-
-// useOverlays shows read-only folders through overlays. The kernel finds a socket or a named pipe by
-// its inode, and an overlay has inodes of its own, so none of the host's answers there, however new.
-func useOverlays(entries []entry) {
-	table, _ := os.ReadFile("/proc/self/mounts")
-	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
-	var mounts []string
-	for line := range strings.Lines(string(table)) {
-		fields := strings.Split(line, " ")
-		if len(fields) > 1 {
-			mounts = append(mounts, unescape.Replace(fields[1]))
-		}
-	}
-	for i, e := range entries {
-		// The kernel refuses a layer that has mounts inside it.
-		nested := slices.ContainsFunc(mounts, func(mount string) bool { return mount != e.host && under(mount, e.host) })
-		if e.kind == bound && !e.private && !nested && !under(e.path, "/etc") && isFolder(e.host) {
-			entries[i].kind = overlaid
-		}
-	}
-}
-
 // hostSockets returns the sockets and named pipes that no overlay cuts off. Shares are searched.
 // The system and the toolchains are too large for that, so the kernel's list serves for them.
 func hostSockets(entries []entry) []string {

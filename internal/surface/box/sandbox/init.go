@@ -35,6 +35,10 @@ type orders struct {
 
 // Init must be called first in main and TestMain. In a box's first process, it never returns.
 func Init() {
+	if len(os.Args) > 1 && os.Args[1] == stageArgument {
+		fmt.Fprintln(os.Stderr, stage(os.Args[2:]))
+		os.Exit(1)
+	}
 	if len(os.Args) != 2 || os.Args[1] != initArgument || os.Getpid() != 1 {
 		return
 	}

@@ -15,48 +15,10 @@ import (
 	"runtime"
 	"strconv"
 	"syscall"
-
-	"golang.org/x/sys/unix"
 )
 
-// An invocation gathers bubblewrap's arguments and descriptors, and keeps the first error.
-type invocation struct {
-	args  []string
-	files []*os.File
-	owned []*os.File
-	err   error
-}
-
-func (v *invocation) add(args ...string) { v.args = append(v.args, args...) }
-
-// pass gives bubblewrap a file, and returns the number that it has there.
-func (v *invocation) pass(file *os.File) string {
-	v.files = append(v.files, file)
-	return strconv.Itoa(2 + len(v.files))
-}
-
-// memory returns a file that holds data and is on no disk.
-func (v *invocation) memory(data []byte) *os.File {
-	fd, err := unix.MemfdCreate("argfence", unix.MFD_CLOEXEC)
-	if err != nil {
-		v.err = errors.Join(v.err, err)
-		return nil
-	}
-	file := os.NewFile(uintptr(fd), "memory")
-	v.owned = append(v.owned, file)
-	_, err = file.WriteAt(data, 0)
-	v.err = errors.Join(v.err, err)
-	return file
-}
-
-func (v *invocation) close() {
-	for _, file := range v.owned {
-		file.Close()
-	}
-}
-
-func launch(bwrap string, spec Spec, overlays bool) (*Box, error) {
-	entries, err := plan(spec, overlays)
+func launch(bwrap string, spec Spec, overlays overlayMode) (*Box, error) {
+	entries, err := plan(spec, overlays != noOverlays)
 	if err != nil {
 		return nil, err
 	}
@@ -95,8 +57,14 @@ func launch(bwrap string, spec Spec, overlays bool) (*Box, error) {
 	v.add("--unshare-all", "--unshare-user", "--cap-drop", "ALL", "--as-pid-1", "--die-with-parent")
 	v.add("--uid", strconv.Itoa(uid), "--gid", strconv.Itoa(gid), "--hostname", hostname)
 	v.add("--info-fd", v.pass(info), "--seccomp", v.pass(v.memory(filter)))
+	if overlays == nativeOverlays {
+		v.emptyLayer = emptyLayer(spec)
+	}
 	v.mount(entries)
 	v.add("--chdir", spec.Dir, "--", selfPath, initArgument)
+	if overlays == stagedOverlays {
+		v.args = staged(entries, append([]string{bwrap}, v.args...))
+	}
 	command := &exec.Cmd{
 		Path: bwrap, Args: append([]string{"bwrap"}, v.args...), Env: []string{}, Dir: "/",
 		Stdin: orNull(spec.Stdin), Stdout: orNull(spec.Stdout), Stderr: log, ExtraFiles: v.files,
@@ -182,41 +150,4 @@ func (b *Box) greet(info *os.File) error {
 	}
 	b.first = first
 	return send(b.control, message{}, nil)
-}
-
-// mount adds the arguments that build the file system, parents first.
-func (v *invocation) mount(entries []entry) {
-	readOnly := []string{"/"}
-	for _, e := range entries {
-		switch e.kind {
-		case bound:
-			v.add("--ro-bind", e.host, e.path)
-		case writable:
-			v.add("--bind", e.host, e.path)
-		case overlaid:
-			// A read-only overlay needs two layers, so the other is an empty folder.
-			v.add("--overlay-src", emptyLayer, "--overlay-src", e.host, "--ro-overlay", e.path)
-		case link:
-			v.add("--symlink", e.host, e.path)
-		case scratch:
-			v.add("--tmpfs", e.path)
-		case covered:
-			v.add("--tmpfs", e.path)
-			readOnly = append(readOnly, e.path)
-		case special:
-			v.add(e.host, e.path)
-		case written, copied:
-			mode, option := "0444", "--ro-bind-data"
-			if bytes.HasPrefix(e.data, []byte("#!")) {
-				mode = "0555"
-			}
-			if e.kind == copied {
-				option = "--file"
-			}
-			v.add("--perms", mode, option, v.pass(v.memory(e.data)), e.path)
-		}
-	}
-	for _, path := range readOnly {
-		v.add("--remount-ro", path)
-	}
 }

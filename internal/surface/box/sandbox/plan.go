@@ -4,10 +4,13 @@ package sandbox
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 )
 
 type kind int
@@ -68,7 +71,7 @@ func plan(spec Spec, overlays bool) ([]entry, error) {
 	}
 	entries = arrange(entries)
 	if overlays {
-		useOverlays(entries)
+		useOverlays(entries, hidden)
 	}
 	covers, err := cover(entries, hidden, append(systemSecrets(), hostSockets(entries)...))
 	if err != nil {
@@ -138,15 +141,13 @@ func needed(part entry, entries []entry, home string) bool {
 	return false
 }
 
-// isVacant reports whether a path holds nothing, or only an earlier run's mount point.
+// isVacant reports whether a path holds nothing, or an empty folder, such as an earlier run's mount point.
 func isVacant(path string) bool {
-	info, err := os.Lstat(path)
+	folder, err := os.OpenFile(path, syscall.O_DIRECTORY|syscall.O_NOFOLLOW, 0)
 	if err != nil {
-		return true
+		return errors.Is(err, fs.ErrNotExist)
 	}
-	if !info.IsDir() {
-		return info.Size() == 0
-	}
-	names, _ := os.ReadDir(path)
+	defer folder.Close()
+	names, _ := folder.Readdirnames(1)
 	return len(names) == 0
 }

@@ -14,6 +14,10 @@ import (
 
 func TestMain(m *testing.M) {
 	Init()
+	if len(os.Args) > 2 && os.Args[1] == "probe" {
+		probe(os.Args[2], os.Args[3:])
+		return
+	}
 	os.Exit(m.Run())
 }
 
@@ -46,12 +50,17 @@ func newSpec(t testing.TB) Spec {
 // run returns what a shell script prints in the box, errors included.
 func run(t testing.TB, spec Spec, script string) string {
 	t.Helper()
+	return runWith(t, Start, spec, script)
+}
+
+func runWith(t testing.TB, start func(Spec) (*Box, error), spec Spec, script string) string {
+	t.Helper()
 	reader, writer, err := os.Pipe()
 	must(t, err)
 	defer reader.Close()
 	spec.Command = []string{"sh", "-c", script}
 	spec.Stdout, spec.Stderr = writer, writer
-	box, err := Start(spec)
+	box, err := start(spec)
 	writer.Close()
 	must(t, err)
 	output, err := io.ReadAll(reader)

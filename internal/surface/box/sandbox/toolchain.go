@@ -85,7 +85,12 @@ func isPython(path string) bool {
 
 func (f *finder) show(path string) {
 	path = f.follow(path)
-	if path != "" {
+	if path == "" {
+		return
+	}
+	// A box can plant markers in the workspace, so there only whole folders of packages count.
+	packages := filepath.Base(path) == "node_modules" || exists(path+"/pyvenv.cfg")
+	if packages || !underAny(path, f.untrusted) {
 		f.entries = append(f.entries, entry{kind: bound, host: path, path: path})
 	}
 }
@@ -166,7 +171,7 @@ func (f *finder) installation(bin string) {
 		f.showParts(cmp.Or(getenv(f.environ, "RUSTUP_HOME"), f.home+"/.rustup"), "toolchains settings.toml")
 	}
 	switch {
-	case filepath.Base(prefix) == "node_modules":
+	case filepath.Base(prefix) == "node_modules" || underAny(prefix, f.untrusted):
 		f.show(prefix)
 	case under(f.home, prefix):
 	case filepath.Base(prefix) == ".local":

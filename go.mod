@@ -14,6 +14,8 @@ require (
 	golang.org/x/text v0.45.0
 )
 
+require github.com/BurntSushi/toml v1.6.0
+
 require (
 	github.com/andybalholm/cascadia v1.3.3
 	github.com/arran4/golang-ical v0.3.8

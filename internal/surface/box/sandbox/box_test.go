@@ -47,7 +47,11 @@ func TestStatusAndNoSurvivors(t *testing.T) {
 		"exec sleep 60":               {func(b *Box) { b.Signal(syscall.SIGTERM) }, 143},
 		"trap '' TERM; exec sleep 60": {(*Box).Kill, 137},
 	} {
-		box, output := background(t, newSpec(t), "setsid sleep 60 & echo; "+script)
+		spec := newSpec(t)
+		if c.want > 128 {
+			spec.Mounts = append(spec.Mounts, Mount{t.TempDir(), "/share", false}) // A share adds the outer namespace.
+		}
+		box, output := background(t, spec, "setsid sleep 60 & echo; "+script)
 		c.end(box)
 		if got := box.Wait(); got != c.want {
 			t.Errorf("%s: status %d, want %d", script, got, c.want)

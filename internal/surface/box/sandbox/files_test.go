@@ -168,3 +168,21 @@ func FuzzCertificatesIn(f *testing.F) {
 		}
 	})
 }
+
+func TestAReadOnlyShareFollowsTheHostsEdits(t *testing.T) {
+	spec := newSpec(t)
+	share := spec.Home + "/a share, with: signs"
+	write(t, share+"/file", "old\n")
+	spec.Mounts = append(spec.Mounts, Mount{share, "/share", false})
+	box, output := background(t, spec, `cd /share; echo $(cat file added 2>&1)
+		for i in $(seq 200); do test -e added && break; sleep 0.1; done
+		cat file added; argfence probe dial unix s; exit 5`)
+	listen(t, spec.Home+"/s")
+	must(t, os.Rename(spec.Home+"/s", share+"/s"))
+	write(t, share+"/next", "new\n")
+	must(t, os.Rename(share+"/next", share+"/file"))
+	write(t, share+"/next", "added\n")
+	must(t, os.Rename(share+"/next", share+"/added"))
+	rest, _ := io.ReadAll(output)
+	expect(t, fmt.Sprint(string(rest), box.Wait()), "new\nadded\nfalse\n5")
+}

@@ -7,8 +7,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -25,10 +28,18 @@ const (
 	nativeOverlays             // Bubblewrap does, which it can from version 0.11.
 )
 
-const stageArgument = "--box-overlays"
+const (
+	stageArgument = "--box-overlays"
+	liveMark      = "live:" // It comes before a folder whose overlay must follow the host's edits.
+	refreshEvery  = 500 * time.Millisecond
+)
 
 // bestOverlays returns the quickest mode that this bubblewrap allows.
 func bestOverlays(bwrap string, spec Spec) overlayMode {
+	// Only the outer namespace can refresh a share, which the user may edit during the run.
+	if slices.ContainsFunc(spec.Mounts, func(m Mount) bool { return !m.Writable && !underAny(m.Host, spec.Hide) && isFolder(m.Host) }) {
+		return stagedOverlays
+	}
 	command := exec.Command(bwrap, "--help")
 	command.Env = []string{}
 	help, _ := command.Output()
@@ -75,7 +86,7 @@ func useOverlays(entries []entry, hidden []string) {
 }
 
 // staged returns bubblewrap's arguments for an outer namespace, in which this program
-// lays an overlay on each marked folder, and then becomes the inner command.
+// lays an overlay on each marked folder, and then runs the inner command.
 func staged(entries []entry, inner []string) []string {
 	self, _ := holder(entries, selfPath)
 	var folders []string
@@ -85,14 +96,19 @@ func staged(entries []entry, inner []string) []string {
 		}
 	}
 	slices.Sort(folders)
-	var outermost []string
+	var outermost, layers []string
 	for _, folder := range folders {
-		if !underAny(folder, outermost) {
-			outermost = append(outermost, folder)
+		if underAny(folder, outermost) {
+			continue
 		}
+		outermost = append(outermost, folder)
+		if slices.ContainsFunc(entries, func(e entry) bool { return e.shared && under(e.host, folder) }) {
+			folder = liveMark + folder
+		}
+		layers = append(layers, folder)
 	}
 	outer := strings.Fields("--unshare-user --uid 0 --gid 0 --cap-add ALL --die-with-parent --dev-bind / / --tmpfs /sys --")
-	return slices.Concat(outer, []string{self.host, stageArgument}, outermost, []string{"--"}, inner)
+	return slices.Concat(outer, []string{self.host, stageArgument}, layers, []string{"--"}, inner)
 }
 
 // stage is the outer namespace's process. It returns only if it fails.
@@ -103,11 +119,36 @@ func stage(args []string) error {
 		return fmt.Errorf("%s is for argfence's own use", stageArgument)
 	}
 	escape := strings.NewReplacer(`\`, `\\`, ":", `\:`, ",", `\,`)
-	for _, folder := range args[:split] {
+	var live []string
+	for _, layer := range args[:split] {
+		folder, isLive := strings.CutPrefix(layer, liveMark)
+		if isLive {
+			live = append(live, folder)
+		}
 		options := "userxattr,lowerdir=" + escape.Replace(folder) + ":/sys"
 		if err := unix.Mount("overlay", folder, "overlay", unix.MS_RDONLY, options); err != nil {
 			return fmt.Errorf("cannot mount an overlay on %s: %w", folder, err)
 		}
 	}
-	return unix.Exec(args[split+1], args[split+1:], nil)
+	// The inner command dies with the thread that starts it, and inherits every descriptor that we were given.
+	runtime.LockOSThread()
+	pid, err := syscall.ForkExec(args[split+1], args[split+1:], &syscall.ProcAttr{Files: []uintptr{0, 1, 2}})
+	if err != nil {
+		return err
+	}
+	if len(live) > 0 {
+		go refresh(live)
+	}
+	os.Exit(reap(pid))
+	return nil
+}
+
+// refresh remounts overlays, which makes them forget the names that they have looked up.
+// Otherwise the box would go on seeing a file that the user's editor has replaced.
+func refresh(folders []string) {
+	for range time.Tick(refreshEvery) {
+		for _, folder := range folders {
+			_ = unix.Mount("", folder, "", unix.MS_REMOUNT|unix.MS_RDONLY, "") // A stale view is still a safe one.
+		}
+	}
 }

@@ -39,10 +39,11 @@ func (d *decoder) pause() []key {
 // abandon tells the decoder that input has stopped for long. An open sequence
 // was then a key such as Alt-], and must not swallow what the user types next.
 func (d *decoder) abandon() []key {
-	if !d.pasting && (d.place == inText || d.place == afterEscape || d.place == afterLateP) {
+	wasOpen := d.pasting || len(d.pending) > 0 && d.place != afterEscape
+	*d = decoder{}
+	if !wasOpen {
 		return nil
 	}
-	*d = decoder{}
 	return []key{{kind: keyUnknown}}
 }
 
@@ -100,7 +101,7 @@ func (d *decoder) step(b byte) {
 			d.emit(key{kind: keyIgnored})
 		}
 	default:
-		d.inString(previous, b)
+		d.controlString(previous, b)
 	}
 }
 
@@ -156,7 +157,7 @@ func (d *decoder) control(b byte) {
 	}
 }
 
-func (d *decoder) inString(previous, b byte) {
+func (d *decoder) controlString(previous, b byte) {
 	switch {
 	case b == bel && d.place == inOSC || previous == esc && b == '\\':
 		d.emit(key{kind: keyReply})

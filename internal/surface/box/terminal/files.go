@@ -47,18 +47,23 @@ func duplicate(file *os.File) (*os.File, error) {
 	})
 }
 
-// ready waits up to a tick for a poll event, and reports whether the read or
-// write would now return at once.
-func ready(file *os.File, event int16) bool {
-	n, err := get(file, func(fd int) (int, error) {
+// readable waits up to a tick, and reports whether a read would now return at
+// once. The wait ends early when stop, which may be nil, becomes readable.
+func readable(file, stop *os.File) bool {
+	polled := []unix.PollFd{{Events: unix.POLLIN}, {Fd: -1, Events: unix.POLLIN}}
+	if stop != nil {
+		polled[1].Fd = int32(stop.Fd())
+	}
+	err := control(file, func(fd int) error {
+		polled[0].Fd = int32(fd)
 		for {
-			n, err := unix.Poll([]unix.PollFd{{Fd: int32(fd), Events: event}}, int(tick.Milliseconds()))
+			_, err := unix.Poll(polled, int(tick.Milliseconds()))
 			if !errors.Is(err, unix.EINTR) {
-				return n, err
+				return err
 			}
 		}
 	})
-	return n > 0 || err != nil
+	return polled[0].Revents != 0 || err != nil
 }
 
 func settings(file *os.File) (*unix.Termios, error) {

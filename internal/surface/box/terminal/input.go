@@ -38,10 +38,13 @@ func (t *Terminal) readKeys() {
 	lastInput := time.Now()
 	for !t.isClosed() {
 		if !k.adjust() {
-			time.Sleep(tick)
+			select {
+			case <-t.closed:
+			case <-time.After(tick):
+			}
 			continue
 		}
-		if !ready(k.file, unix.POLLIN) {
+		if !readable(k.file, t.stopReader) {
 			r.idle(time.Since(lastInput))
 			continue
 		}

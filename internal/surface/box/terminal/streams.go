@@ -7,9 +7,12 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // maxLeftover is more than a pipe holds. Whatever writes more after the box
@@ -30,7 +33,7 @@ func (t *Terminal) openPipe(fd int, ours *os.File) error {
 		return nil
 	}
 	t.box[fd] = writer
-	t.outputs.Go(func() {
+	t.pipes.Go(func() {
 		defer reader.Close() // So the box learns when our reader has gone.
 		t.copyOutput(reader, func(piece []byte) error {
 			t.awaitAnswer()
@@ -51,7 +54,7 @@ func (t *Terminal) copyInput(box io.WriteCloser, ours *os.File) {
 	defer box.Close()
 	buffer := make([]byte, 64<<10)
 	for !t.ended.Load() {
-		if !ready(ours, unix.POLLIN) || t.ended.Load() {
+		if !readable(ours, nil) || t.ended.Load() {
 			continue
 		}
 		n, readErr := ours.Read(buffer)
@@ -68,7 +71,7 @@ func (t *Terminal) copyOutput(box *os.File, write func([]byte) error) {
 	buffer := make([]byte, 64<<10)
 	for leftover := 0; leftover < maxLeftover; {
 		ended := t.ended.Load()
-		if !ready(box, unix.POLLIN) {
+		if !readable(box, nil) {
 			if ended {
 				return
 			}
@@ -95,6 +98,21 @@ func (t *Terminal) draw(piece []byte) error {
 	t.filter.mute = !t.keyboard.passesReplies()
 	_, err := t.screen.Write(t.filter.append(make([]byte, 0, len(piece)), piece))
 	return err
+}
+
+// Say writes argfence's own lines to its standard error while the box runs.
+// A plain write would lack a raw terminal's carriage returns, and could land in
+// a question. Control characters are spelt out.
+func (t *Terminal) Say(text string) {
+	t.drawing.Lock()
+	defer t.drawing.Unlock()
+	end := "\n"
+	if isTerminal(t.stderr) {
+		end = "\r\n"
+	}
+	for line := range strings.Lines(text) {
+		_, _ = t.stderr.WriteString(inert.Visible(strings.TrimSuffix(line, "\n")) + end)
+	}
 }
 
 // followSize keeps the box's terminal as large as ours. A background job gets

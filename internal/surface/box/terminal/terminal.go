@@ -33,7 +33,11 @@ type Terminal struct {
 	screen *os.File // Like slave, master and keyboard, it is nil if we have no terminal.
 	owned  []*os.File
 
+	stderr   *os.File
 	keyboard *keyboard
+
+	// Closing stopWriter ends a wait for keys at once.
+	stopReader, stopWriter *os.File
 
 	// drawing is held to write to the screen, and throughout a question.
 	drawing sync.Mutex
@@ -43,7 +47,8 @@ type Terminal struct {
 	turn    chan struct{} // Holds a token during a question.
 	closed  chan struct{}
 	ended   atomic.Bool
-	outputs sync.WaitGroup
+	painter sync.WaitGroup // Copies to the screen.
+	pipes   sync.WaitGroup // Copy all other output.
 	workers sync.WaitGroup
 	closing sync.Once
 }
@@ -72,6 +77,7 @@ func (t *Terminal) connect(config Config) error {
 		}
 		t.owned = append(t.owned, ours[i])
 	}
+	t.stderr = ours[2]
 	if err := t.openTerminal(ours[0], ours[1], ours[2]); err != nil {
 		return err
 	}
@@ -106,6 +112,11 @@ func (t *Terminal) openTerminal(stdin, stdout, stderr *os.File) error {
 	if err := control(master, func(fd int) error { return unix.SetNonblock(fd, true) }); err != nil {
 		return err
 	}
+	t.stopReader, t.stopWriter, err = os.Pipe()
+	if err != nil {
+		return err
+	}
+	t.owned = append(t.owned, t.stopReader)
 	t.master = master
 	t.screen = candidates[i]
 	t.keyboard = &keyboard{file: t.screen, wake: make(chan struct{}, 1)}
@@ -122,7 +133,7 @@ func (t *Terminal) openTerminal(stdin, stdout, stderr *os.File) error {
 	size := sizeOf(t.screen)
 	resize(master, size)
 	t.keyboard.adjust()
-	t.outputs.Go(func() { t.copyOutput(master, t.draw) })
+	t.painter.Go(func() { t.copyOutput(master, t.draw) })
 	t.workers.Go(t.readKeys)
 	t.workers.Go(t.sendKeys)
 	t.workers.Go(func() { t.followSize(size) })
@@ -130,16 +141,10 @@ func (t *Terminal) openTerminal(stdin, stdout, stderr *os.File) error {
 }
 
 // Files returns the box's standard files. None is a descriptor of our own,
-// which the box could reopen through /proc.
+// which the box could reopen through /proc. One that is a terminal must become
+// the box's controlling terminal, or Ctrl-C and resizing will not reach it.
 func (t *Terminal) Files() (stdin, stdout, stderr *os.File) {
 	return t.box[0], t.box[1], t.box[2]
-}
-
-// Controlling returns which of the box's descriptors is its terminal. The box
-// must start in a new session that this terminal controls, or Ctrl-C and
-// resizing will not reach it.
-func (t *Terminal) Controlling() (fd int, ok bool) {
-	return max(0, slices.Index(t.box[:], t.slave)), t.slave != nil
 }
 
 // Started closes our copies of the box's files.
@@ -152,9 +157,14 @@ func (t *Terminal) Started() {
 // Drain passes on the rest of the output of a box that has ended, and undoes
 // the modes that it left on. It waits for an open question. Ask works afterwards.
 func (t *Terminal) Drain() {
+	t.restoreScreen()
+	t.pipes.Wait()
+}
+
+func (t *Terminal) restoreScreen() {
 	t.Started()
 	t.ended.Store(true)
-	t.outputs.Wait()
+	t.painter.Wait()
 	if t.screen == nil {
 		return
 	}
@@ -169,10 +179,12 @@ func (t *Terminal) Drain() {
 }
 
 // Close ends any question, restores the terminal, and stops reading from it.
+// Unlike Drain, it does not wait for whoever reads our pipes.
 func (t *Terminal) Close() {
 	t.closing.Do(func() {
 		close(t.closed)
-		t.Drain()
+		_ = t.stopWriter.Close()
+		t.restoreScreen()
 		t.workers.Wait()
 		for _, file := range t.owned {
 			_ = file.Close()

@@ -60,6 +60,16 @@ func MayApprove(messages []core.Message) bool {
 // Redeem releases the calls that the request's last message approves in the
 // user's own words. It returns nil if the message approves nothing.
 func (s *Scene) Redeem(ctx context.Context) (*Redemption, error) {
+	return s.redeem(ctx, s.gate.Store.Use)
+}
+
+// Consent is [Scene.Redeem] for calls that the model must make again. They are
+// approved and not yet released: each passes [Scene.Rule] once, if it is exactly the same.
+func (s *Scene) Consent(ctx context.Context) (*Redemption, error) {
+	return s.redeem(ctx, s.gate.Store.Consent)
+}
+
+func (s *Scene) redeem(ctx context.Context, approve func(seq int64, scope store.Scope, by string) error) (*Redemption, error) {
 	requested, bare := approval.Requested(s.lastWords())
 	if requested == nil {
 		return nil, nil
@@ -68,7 +78,7 @@ func (s *Scene) Redeem(ctx context.Context) (*Redemption, error) {
 	for _, consent := range requested {
 		request, content, err := s.unseal(ctx, consent.Code)
 		if err == nil {
-			err = s.gate.Store.Use(request.Seq, store.Scope(consent.Scope), "the user, in chat")
+			err = approve(request.Seq, store.Scope(consent.Scope), "the user, in chat")
 		}
 		switch {
 		case err == nil:

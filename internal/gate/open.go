@@ -21,6 +21,8 @@ type Opening struct {
 	// ID names a conversation that starts empty, and that the surface keeps. The surface
 	// appends to [Scene.Conversation], and calls [Scene.NextRequest] for each request.
 	ID string
+	// Confined, if set, reports whether a tool runs in a sandbox. Its calls are recorded, and pass unchanged.
+	Confined func(tool string) bool
 }
 
 // Open opens a conversation under the current policy. Every surface starts here.
@@ -33,6 +35,7 @@ func (g *Gate) Open(o Opening) *Scene {
 		c.Now = g.Store.Now()
 	}
 	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: o.Surface, credentials: o.Credentials, caller: digest("caller", o.Credentials)[:24]}
+	s.confined = o.Confined
 	if o.ID != "" {
 		s.ids = []string{s.conversationID(o.ID)}
 		return s
@@ -49,7 +52,7 @@ func (g *Gate) Open(o Opening) *Scene {
 func (s *Scene) NextRequest() *Scene {
 	g := s.gate
 	s.Conversation.Now = g.Store.Now()
-	return &Scene{Conversation: s.Conversation, Ask: g.Ask, gate: g, surface: s.surface, credentials: s.credentials, caller: s.caller, ids: s.ids, messages: s.messages}
+	return &Scene{Conversation: s.Conversation, Ask: g.Ask, gate: g, surface: s.surface, credentials: s.credentials, caller: s.caller, ids: s.ids, messages: s.messages, confined: s.confined}
 }
 
 // idsOf returns the ids of a conversation that has none of its own, the current one

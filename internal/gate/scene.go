@@ -51,6 +51,7 @@ type Scene struct {
 	ids         []string          // the conversation's ids, the current one first
 	messages    []core.Message    // nil where the surface does not see the user
 	refused     map[string]Ruling // by digest: a repeat is not put before a person again
+	confined    func(string) bool // see [Opening.Confined]
 }
 
 func (s *Scene) conversationID(text string) string {

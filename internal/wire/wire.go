@@ -70,6 +70,8 @@ type Request struct {
 	Reaching []string
 	// DefaultTools says that the model runs tools by itself, and the request does not choose which.
 	DefaultTools bool
+	// Reviewed says that the client runs a call only if the reply has the provider's verdict on it.
+	Reviewed bool
 	// Stops holds the request's stop sequences.
 	Stops rawjson.Value
 

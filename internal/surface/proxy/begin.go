@@ -35,12 +35,39 @@ func (s *session) begin() (*wire.Turn, error) {
 	if err := s.opened(); err != nil {
 		return nil, err
 	}
-	if gate.MayApprove(s.request.Messages) {
+	if gate.MayApprove(s.request.Messages) && s.Box == nil {
+		if s.request.Reviewed {
+			return s.askForApproved()
+		}
 		if handled, err := s.releaseApproved(); handled {
 			return nil, err
 		}
 	}
 	return s.ask(approval.Hide(s.request.Body), false)
+}
+
+// askForApproved has the model make the approved calls again. The client runs a call only
+// with the provider's own verdict on it, and argfence must not invent one.
+func (s *session) askForApproved() (*wire.Turn, error) {
+	if err := s.staged(); err != nil {
+		return nil, err
+	}
+	approved, err := s.scene.Consent(s.r.Context())
+	if err != nil {
+		return nil, s.unrecorded(err)
+	}
+	if approved == nil || approved.Calls == nil && !approved.Bare {
+		return s.ask(approval.Hide(s.request.Body), false)
+	}
+	if approved.Calls == nil {
+		s.exchange.Approve(nil)
+		return nil, s.deliver(wire.Outcome{Changed: true, Notices: map[int]string{0: approved.Notice}})
+	}
+	told := approval.Marker + " The user approved the calls below. Make each again now, with exactly these arguments; any change needs a new approval."
+	for _, call := range approved.Calls {
+		told += "\n" + call.Tool + " " + call.Arguments
+	}
+	return s.ask(approval.Hide(s.exchange.RetryInProse("Which calls were approved?", told)), false)
 }
 
 // releaseApproved answers a request whose last message approves refused calls.

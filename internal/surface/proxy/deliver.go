@@ -27,6 +27,9 @@ func (s *session) legacy(o wire.Outcome) gate.Legacy {
 			memos[key] = wire.Memo{State: items}
 		}
 	}
+	if s.Box != nil { // No prompt from a box is believed, so the model's text need not be recognised later.
+		return gate.Legacy{Memos: memos}
+	}
 	return gate.Legacy{Prose: s.request.Written(), Calls: calls, Memos: memos}
 }
 

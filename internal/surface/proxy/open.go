@@ -61,6 +61,10 @@ func (s *session) stage() error {
 		return err
 	}
 	tools, messages := s.findScript()
+	if s.Box != nil {
+		s.stageInBox(tools, messages)
+		return nil
+	}
 	s.scene = s.Gate.Open(gate.Opening{Surface: s.client.api.Name(), Credentials: s.setting.credentials, Tools: tools, Grant: s.setting.grant, Messages: messages})
 	c := s.scene.Conversation
 	s.scene.Deadline = deadlineOf(s.r.Header, s.Gate.Store.Now())

@@ -28,6 +28,7 @@ type Config struct {
 	Upstream  *url.URL // This serves every API.
 	Anthropic *url.URL // If set, this serves the Messages API instead.
 	MaxBody   int
+	Box       *Box // This is nil unless the agent runs in a box.
 
 	KeepAlive time.Duration // how long a stream may stay silent towards the client
 	Stall     time.Duration // how long the upstream may stay silent

@@ -92,7 +92,7 @@ func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) 
 	case isStream(header):
 		turn, err = s.readStream(reply, header, func(sse.Event) {})
 	default:
-		s.noteSearch(reply.String())
+		s.noteReply(reply.String())
 		turn, err = s.exchange.ReadReply(reply.String())
 	}
 	if err != nil {

@@ -85,7 +85,9 @@ func (p *Proxy) target(api wire.API, r *http.Request, route string) *url.URL {
 	u.Path = strings.TrimSuffix(u.Path, "/")
 	u.RawPath = ""
 	// Anthropic's SDKs add /v1 to any base URL, so for them a version counts only at the end of the path.
-	if _, anthropic := api.(messages.API); u.Path == "" || !versioned.MatchString(u.Path) || anthropic && !strings.HasSuffix(u.Path, "/v1") {
+	_, anthropic := api.(messages.API)
+	lacksVersion := !versioned.MatchString(u.Path) || anthropic && !strings.HasSuffix(u.Path, "/v1")
+	if lacksVersion && (p.Box == nil || !p.Box.Exact) {
 		u.Path += "/v1"
 	}
 	u.Path += route

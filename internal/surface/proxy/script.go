@@ -15,7 +15,8 @@ import (
 // findScript looks for signs that the client parses actions out of the reply's text.
 // It returns the tools and the messages that calls are judged by.
 func (s *session) findScript() ([]core.Tool, []core.Message) {
-	if !s.Gate.Off.Has(control.ProseActions) {
+	knownClient := s.Box != nil && s.Box.Local != nil
+	if !knownClient && !s.Gate.Off.Has(control.ProseActions) {
 		s.script = prosecall.Detect(s.request, s.setting.messages)
 	}
 	if s.script == nil {
@@ -35,7 +36,7 @@ func (s *session) rule(ctx context.Context, turn *wire.Turn) ([]gate.Ruling, err
 	var judgeable []wire.Call
 	for _, call := range turn.Calls {
 		objection := s.script.Objection(call, s.scene.Conversation)
-		if objection == nil {
+		if objection == nil || s.Box != nil && objection.Rule == prosecall.Unjudgeable {
 			judgeable = append(judgeable, call)
 			continue
 		}

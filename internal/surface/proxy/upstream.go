@@ -79,7 +79,7 @@ func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, 
 		return nil, errors.New("it is not streamed, unlike the one before")
 	}
 	s.reply = reply
-	s.noteSearch(s.reply)
+	s.noteReply(s.reply)
 	return s.exchange.ReadReply(s.reply)
 }
 
@@ -99,7 +99,7 @@ func (s *session) readStream(body io.Reader, header http.Header, emit wire.Emit)
 		if err != nil {
 			return nil, fmt.Errorf("%w (%w)", wire.ErrCut, err)
 		}
-		s.noteSearch(event.Data)
+		s.noteReply(event.Data)
 		if turn, err := x.ReadEvent(event, emit); turn != nil || err != nil {
 			return turn, err
 		}

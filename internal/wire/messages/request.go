@@ -15,7 +15,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 	x.Init(body, x)
 	request, r := &x.Req, x.Req.Reader()
 	var system rawjson.Value
-	for name := range r.Fields("model", "messages", "system", "tools", "stream", "tool_choice", "output_config", "output_format", "mcp_servers", "thread", "stop_sequences") {
+	for name := range r.Fields("model", "messages", "system", "tools", "stream", "tool_choice", "output_config", "output_format", "mcp_servers", "thread", "stop_sequences", "safeguards") {
 		switch name {
 		case "messages":
 			x.messages = r.Span(func() {
@@ -57,6 +57,8 @@ func (x *exchange) readOption(name string, v rawjson.Value) {
 		request.Stream = v == "true"
 	case "stop_sequences":
 		request.Stops = v
+	case "safeguards":
+		request.Reviewed = !v.IsEmpty()
 	case "thread":
 		x.thread = v
 	case "tool_choice":

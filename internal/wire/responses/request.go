@@ -148,9 +148,16 @@ func (x *exchange) readBuiltin(kind string, tool rawjson.Value) {
 	case kind == "file_search", kind == "image_generation":
 		x.Req.ProviderRuns(kind, false)
 	case kind == "clock", kind == "programmatic_tool_calling":
-	case strings.HasPrefix(kind, "web_search"): // It also opens pages.
-		x.Req.ProviderRuns("web_search", true)
+	case strings.HasPrefix(kind, "web_search"):
+		x.Req.ProviderRuns("web_search", opensPages(kind, tool))
 	default:
 		x.Req.ProviderRuns(kind, true)
 	}
+}
+
+// opensPages reports whether a search tool may fetch live pages. The preview tools ignore the switch for that.
+func opensPages(kind string, tool rawjson.Value) bool {
+	access, err := wire.Pick(tool, "external_web_access", "indexed_web_access")
+	family, _, _ := strings.Cut(kind, "_20")
+	return err != nil || family != "web_search" || access[0] != "false" || !access[1].IsNull() && access[1] != "false"
 }

@@ -16,6 +16,7 @@ import (
 type (
 	Policy  = policy.Policy
 	Grant   = policy.Grant
+	Box     = policy.Box
 	Verdict = policy.Verdict
 	Rule    = policy.Rule
 	Role    = policy.Role

@@ -64,14 +64,15 @@ func DefaultLocation() (string, error) {
 	if location := os.Getenv("ARGFENCE_STORE"); location != "" {
 		return location, nil
 	}
-	dir, err := stateDir()
+	dir, err := StateDir()
 	if err != nil {
 		return "", fmt.Errorf("cannot find a folder for the store; pass --store FILE: %w", err)
 	}
 	return filepath.Join(dir, "argfence", "argfence.db"), nil
 }
 
-func stateDir() (string, error) {
+// StateDir returns the folder in which programs keep this user's state.
+func StateDir() (string, error) {
 	if dir := os.Getenv("XDG_STATE_HOME"); filepath.IsAbs(dir) {
 		return dir, nil
 	}

@@ -41,6 +41,7 @@ func (p *Policy) read(root node) {
 		"provider_tools": func(n node) { p.providerTools = readList(n) },
 		"untrusted_tags": func(n node) { p.Tags.Untrusted = readTags(n) },
 		"prompt":         func(n node) { p.untrustedPrompt = n.Word("trusted", "untrusted") == 1 },
+		"box":            p.Box.read,
 		"use":            p.readUse,
 		"rules":          p.readRules,
 		"user_tags": func(n node) {
@@ -89,6 +90,7 @@ func (p *Policy) summarise() {
 			entries = slices.AppendSeq(entries, maps.Values(entry.refined))
 		}
 	}
+	p.RuleFiles = value.CompileAll(marked)
 	p.RuleFolders = value.Folders(marked)
 	p.hasTrust = slices.ContainsFunc(entries, func(t *Tool) bool { return t.Result.Vouches() })
 	p.HasSecrets = slices.ContainsFunc(entries, func(t *Tool) bool { return !t.Result.Secret.Empty() })

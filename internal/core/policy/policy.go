@@ -19,6 +19,8 @@ type Policy struct {
 	TrustedSystem bool
 	// RuleFolders are the folders on the way to the files that any tool's "instructions" name.
 	RuleFolders *value.Patterns
+	RuleFiles   *value.Patterns // are those files
+	Box         Box
 	HasSecrets  bool // some result has secret fields
 
 	Gateway         bool // see [Policy.ForGateway]

@@ -8,9 +8,13 @@ import (
 
 	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/scorecard/demo"
+	"github.com/argfence/argfence/internal/surface/box"
 )
 
-func main() { os.Exit(cli.Main(rootCommand())) }
+func main() {
+	box.Init()
+	os.Exit(cli.Main(rootCommand()))
+}
 
 func rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -28,7 +32,7 @@ func rootCommand() *cobra.Command {
 		}
 		root.AddCommand(commands...)
 	}
-	group("Guard an agent:", demoCommand(), runCommand(), serveCommand(), mcpCommand())
+	group("Guard an agent:", demoCommand(), runCommand(), serveCommand(), mcpCommand(), outsideCommand())
 	group("See and decide:", logCommand(), consoleCommand(), approveCommand(), denyCommand(), approvalsCommand())
 	group("Write a policy:", initCommand(), checkCommand(), suggestCommand(), testCommand())
 	group("Operate:",

@@ -23,6 +23,7 @@ type runOptions struct {
 	service.Options
 	upstream string
 	noAsk    bool
+	box      boxOptions
 }
 
 func runCommand() *cobra.Command {
@@ -31,6 +32,7 @@ func runCommand() *cobra.Command {
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
 		Short: "Run one command behind the proxy, and ask on the terminal",
 		Example: `  argfence run -- python agent.py
+  argfence run --box -- claude
   argfence run --policy argfence.yaml --no-ask -- node agent.js`,
 		RunE: o.run,
 	}
@@ -39,12 +41,19 @@ func runCommand() *cobra.Command {
 	addServiceFlags(cmd, &o.Options)
 	flags.StringVar(&o.upstream, "upstream", "", "base `URL` of the model's API (default: what the base-URL variables held, or the API's own public host)")
 	flags.BoolVar(&o.noAsk, "no-ask", false, "never ask on the terminal")
+	o.box.addFlags(flags)
 	return cmd
 }
 
 func (o *runOptions) run(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return errors.New("name a command, as in: argfence run -- python agent.py")
+	}
+	if err := o.box.check(cmd.Flags()); err != nil {
+		return err
+	}
+	if o.box.on {
+		return o.runBoxed(cmd, args)
 	}
 	config, err := upstreams(o.upstream)
 	if err != nil {

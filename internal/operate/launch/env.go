@@ -23,18 +23,22 @@ const storeVariable = "ARGFENCE_STORE"
 // Host is where the proxy listens.
 const Host = "127.0.0.1"
 
-// Environment returns the command's environment, given the proxy's address and
-// the value of --store. It lacks the secrets with which a call can be approved.
-func Environment(address, location string) []string {
+// WithoutSecrets returns this process's environment, given the value of --store, without the secrets with which a call can be approved.
+func WithoutSecrets(location string) []string {
 	secrets := []string{storeVariable, service.ConsoleTokenVariable, webhook.SecretVariable}
 	location = cmp.Or(location, os.Getenv(storeVariable))
 	if location != "" && location != store.Memory && !store.IsFile(location) {
 		secrets = append(secrets, "PGPASSWORD")
 	}
-	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	return slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(secrets, strings.ToUpper(name)) // Windows ignores the case
 	})
+}
+
+// Environment returns the command's environment, given the proxy's address and the value of --store.
+func Environment(address, location string) []string {
+	env := WithoutSecrets(location)
 	base := "http://" + address
 	if token := os.Getenv(service.TokenVariable); token != "" {
 		base += "/token/" + token

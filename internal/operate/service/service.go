@@ -39,7 +39,7 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	}
 	s := &Service{Metrics: metrics.New(), askers: askers}
 	config := gate.Config{Observe: o.Observe, Wait: o.Wait, Log: o.logger(stderr), Judged: s.Metrics.Judged}
-	location, err := locate(o.Store)
+	location, err := Locate(o.Store)
 	if err != nil {
 		return nil, err
 	}

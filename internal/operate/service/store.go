@@ -20,7 +20,7 @@ func StoreFlag(flags *pflag.FlagSet, location *string) {
 
 // OpenExisting opens the store that --store names, and creates no file.
 func OpenExisting(flag string) (*store.Store, error) {
-	location, err := locate(flag)
+	location, err := Locate(flag)
 	if err != nil {
 		return nil, err
 	}
@@ -32,9 +32,9 @@ func OpenExisting(flag string) (*store.Store, error) {
 	return store.Open(location)
 }
 
-// locate returns the store's location. It refuses, without quoting it, one whose
+// Locate returns the store's location. It refuses, without quoting it, one whose
 // password would be taken for a file, a host or a database, and so end up in an error.
-func locate(location string) (_ string, err error) {
+func Locate(location string) (_ string, err error) {
 	if location == "" {
 		location, err = store.DefaultLocation()
 		if err != nil {

@@ -1,0 +1,54 @@
+//go:build linux
+
+package box
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/store"
+	"github.com/argfence/argfence/internal/surface/box/terminal"
+)
+
+func (r *run) canAsk() bool { return !r.NoAsk && r.terminal.CanAsk() }
+
+// askOnTerminal adds the terminal to the gate's approvers, if a person is at it.
+func (r *run) askOnTerminal() {
+	if !r.canAsk() {
+		return
+	}
+	others := r.Gate.Ask
+	r.Gate.Ask = func(ctx context.Context, call store.Waiting) {
+		var asking sync.WaitGroup
+		if others != nil {
+			asking.Go(func() { others(ctx, call) })
+		}
+		r.ask(ctx, call)
+		asking.Wait()
+	}
+}
+
+// ask puts a held call before the user, and stores their answer.
+func (r *run) ask(ctx context.Context, call store.Waiting) {
+	question := terminal.Question{Text: fmt.Sprintf("The box wants to make call %d, %s:\n\n%s\n\n%s", call.Seq, call.Tool, call.Whole, call.Detail.Reason)}
+	if call.Remember != nil && call.Tool != outsideTool {
+		question.Lasting = gate.Covers(*call.Remember)
+	}
+	answer, err := r.terminal.Ask(ctx, question)
+	if err != nil {
+		return // The agent stopped waiting, or another approver answered.
+	}
+	switch answer {
+	case terminal.Once:
+		err = r.Gate.Store.Approve(call.Shown(), store.Once, r.User)
+	case terminal.ForRun:
+		err = r.Gate.Store.Approve(call.Shown(), store.Conversation, r.User)
+	default:
+		err = r.Gate.Store.Deny(call.Shown(), r.User)
+	}
+	if err != nil {
+		r.Gate.Log.Warn("the answer changed nothing", "call", call.Seq, "error", err)
+	}
+}

@@ -1,0 +1,17 @@
+//go:build !linux
+
+package box
+
+import (
+	"context"
+	"errors"
+	"runtime"
+)
+
+var errSystem = errors.New("the box needs Linux, and this is " + runtime.GOOS + ", so nothing was run; use WSL 2, a Linux virtual machine, or a container that allows user namespaces")
+
+// Init does nothing on this system.
+func Init() {}
+
+// Run refuses, since it must never run a command unboxed.
+func Run(context.Context, Config) (status int, err error) { return 0, errSystem }

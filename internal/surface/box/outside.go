@@ -30,13 +30,10 @@ func (r *run) serveOutside(w http.ResponseWriter, request *http.Request) {
 		exit.Refuse(w, "argfence cannot read this command.")
 		return
 	}
-	// Nothing crosses the airlock until the command ends, so the box cannot swap a script once the person has looked.
-	resume, err := r.files.Pause()
-	if err != nil {
+	if err := r.files.Flush(); err != nil {
 		exit.Refuse(w, "argfence cannot bring the user's folder up to date, so the command did not run.")
 		return
 	}
-	defer resume()
 	folder := resolve(filepath.Join("/", asked.Folder))
 	if _, ok := within(r.workspace, folder); !ok {
 		exit.Refuse(w, "Run argfence outside from a folder in the workspace.")

@@ -3,47 +3,283 @@
 package airlock
 
 import (
+	"bytes"
 	"errors"
-	"time"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"sync"
 )
 
+// Config describes a workspace. Its functions get slash-separated relative paths. They
+// are called one at a time, and must not call the Airlock.
 type Config struct {
-	Workspace, State string
-	Waits            func(path string) bool
-	Wrote            func(path string, before, after []byte) error
-	Tracked          func(path string) bool
-	Exclude          []string
+	// Workspace is the user's folder.
+	Workspace string
+	// State is a private folder for this workspace, kept between runs.
+	State string
+	// Waits reports whether a path is a hook, task, rule or settings file. It is also
+	// asked about the path in lower case and in Unicode's plain form.
+	Waits func(path string) bool
+	// Wrote is told of each text file before it reaches the user's folder. After an
+	// error the file does not cross. It may be nil.
+	Wrote func(path string, before, after []byte) error
+	// Tracked reports whether Git tracks a file. It may be nil.
+	Tracked func(path string) bool
+	// Exclude names files of further ignore patterns, of which earlier ones prevail.
+	Exclude []string
 }
-type Airlock struct{}
+
+// A Report says what became of the box's changes.
 type Report struct {
-	Changed   []string
-	Waiting   []Held
+	Changed []string
+	Waiting []Held
+	// Conflicts also holds what was still waiting when an earlier run was killed.
 	Conflicts []Aside
-	Ignored   []string
+	// Ignored lists the top-most ignored paths, whose content in Dir stays there.
+	Ignored []string
+	Refused []Refusal
 }
-type Held struct{ Path, Diff string }
-type Aside struct{ Path, Kept string }
-type Point struct {
-	Number     int
-	Time       time.Time
-	Label      string
-	IsRunStart bool
+
+// A Refusal is a path that could not be carried, with the reason.
+type Refusal struct{ Path, Reason string }
+
+// An Airlock carries files between a workspace and its private copy. It is safe for
+// concurrent use.
+type Airlock struct {
+	config     Config
+	limits     limits
+	isFirstRun bool
+
+	stop, stopped chan struct{}
+	stopOnce      sync.Once
+
+	mutex sync.Mutex
+	*journal
+	box      tree
+	index    *index
+	watcher  *watcher
+	links    links
+	excluded ruleSet
+	pass     pass
+	isClosed bool
+
+	changed, held map[string]bool
+	refused       map[string]string
+	conflicts     []Aside
+	spent         int64
+	newEntries    int
 }
-type Step struct{ Path, Action string }
 
-var errUnbuilt = errors.New("the airlock is not built yet")
+// Open locks the workspace, recovers from a kill, brings the copy up to date, and
+// starts carrying.
+func Open(config Config) (*Airlock, error) {
+	a, err := open(config, defaultLimits())
+	if err != nil {
+		return nil, err
+	}
+	a.stopped = make(chan struct{})
+	go a.keepCarrying()
+	return a, nil
+}
 
-func Open(Config) (*Airlock, error)                           { return nil, errUnbuilt }
-func (*Airlock) Dir() string                                  { return "" }
-func (*Airlock) IsFirstRun() bool                             { return false }
-func (*Airlock) Hidden() []string                             { return nil }
-func (*Airlock) Flush() error                                 { return errUnbuilt }
-func (*Airlock) Mark(label string) error                      { return errUnbuilt }
-func (*Airlock) Changed() []string                            { return nil }
-func (*Airlock) Finish() (Report, error)                      { return Report{}, errUnbuilt }
-func (*Airlock) Release([]Held) error                         { return errUnbuilt }
-func (*Airlock) SetAside([]Held) (string, error)              { return "", errUnbuilt }
-func (*Airlock) Close() error                                 { return errUnbuilt }
-func Points(state string) ([]Point, error)                    { return nil, errUnbuilt }
-func Plan(workspace, state string, point int) ([]Step, error) { return nil, errUnbuilt }
-func Undo(workspace, state string, point int) ([]Step, error) { return nil, errUnbuilt }
+// open returns an airlock that carries only when it is asked to.
+func open(config Config, limits limits) (*Airlock, error) {
+	if config.Waits == nil {
+		return nil, errors.New("the airlock was not told which files must wait")
+	}
+	if config.Tracked == nil {
+		config.Tracked = func(string) bool { return false }
+	}
+	journal, err := openJournal(config.Workspace, config.State)
+	if err != nil {
+		return nil, err
+	}
+	a := &Airlock{
+		config: config, limits: limits, journal: journal, box: tree{-1}, watcher: newWatcher(),
+		links:   links{workspace: journal.workspace, targets: map[string]string{}},
+		changed: map[string]bool{}, held: map[string]bool{}, refused: map[string]string{},
+		stop: make(chan struct{}),
+	}
+	if err := a.start(); err != nil {
+		a.release()
+		return nil, fmt.Errorf("preparing the box's copy of %s: %w", config.Workspace, err)
+	}
+	return a, nil
+}
+
+func (a *Airlock) start() error {
+	if err := errors.Join(a.openCopy(), a.readExcludes()); err != nil {
+		return err
+	}
+	// Only after a kill in this boot does the copy hold work that has yet to cross. A
+	// power cut may have torn its files, and a cleaner of old files may have removed some.
+	boot, err := os.ReadFile(a.path(runningFile))
+	wasFinished := err != nil
+	p := pass{isOpening: true, overrulesDeletions: wasFinished, overrulesAll: !wasFinished && !bytes.Equal(boot, bootID())}
+	isResuming := !wasFinished && a.file != nil
+	if !isResuming {
+		if err := a.mark("start of the run", true); err != nil {
+			return err
+		}
+	}
+	a.index.root.touch(whole)
+	if err := a.carry(p); err != nil {
+		return err
+	}
+	if _, err := a.reject(slices.Sorted(maps.Keys(a.held))); err != nil {
+		return err
+	}
+	if isResuming {
+		clear(a.changed)
+		if err := errors.Join(a.mark("start of the run", true), a.prune(a.limits)); err != nil {
+			return err
+		}
+	}
+	return a.write(a.path(runningFile), bootID())
+}
+
+func (a *Airlock) openCopy() error {
+	discard(a.path(stageFolder))
+	if err := os.MkdirAll(a.path(stageFolder), 0o700); err != nil {
+		return err
+	}
+	_, err := os.Lstat(a.Dir())
+	a.isFirstRun = errors.Is(err, fs.ErrNotExist)
+	// With the old index, a lost copy would look as if the box had deleted everything.
+	if a.isFirstRun {
+		if err := errors.Join(os.RemoveAll(a.path(indexFile)), os.Mkdir(a.Dir(), 0o700)); err != nil {
+			return err
+		}
+	}
+	if err := os.Chmod(a.Dir(), 0o700); err != nil {
+		return err
+	}
+	a.box, err = openTree(a.Dir())
+	if err != nil {
+		return err
+	}
+	a.index, err = openIndex(a.path(indexFile))
+	return err
+}
+
+func (a *Airlock) readExcludes() error {
+	var all *rules
+	for _, name := range slices.Backward(a.config.Exclude) {
+		content, err := os.ReadFile(name)
+		if err != nil && !isAbsent(err) {
+			return err
+		}
+		all = &rules{outer: all, patterns: parsePatterns(string(content))}
+	}
+	a.excluded = ruleSet{all, all, all}
+	return nil
+}
+
+// Dir returns the private copy.
+func (a *Airlock) Dir() string { return a.path(copyFolder) }
+
+// IsFirstRun reports whether the copy was made for this run.
+func (a *Airlock) IsFirstRun() bool { return a.isFirstRun }
+
+// Hidden lists the user's files that are absent in the copy, since they hold credentials.
+func (a *Airlock) Hidden() []string {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	var hidden []string
+	a.index.root.walk(func(n *node) {
+		if n.isHidden {
+			hidden = append(hidden, n.path)
+		}
+	})
+	slices.Sort(hidden)
+	return hidden
+}
+
+// Flush carries everything now. A single path that cannot cross is no error: the
+// report names it.
+func (a *Airlock) Flush() error {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	return a.flush(pass{})
+}
+
+func (a *Airlock) flush(p pass) error {
+	if a.isClosed {
+		return os.ErrClosed
+	}
+	return a.carry(p)
+}
+
+// Mark flushes, and starts a new undo point.
+func (a *Airlock) Mark(label string) error {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if err := a.flush(pass{}); err != nil {
+		return err
+	}
+	return a.mark(label, false)
+}
+
+// Changed lists the files and links that the box has changed in the user's folder in this run.
+func (a *Airlock) Changed() []string {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	return slices.Sorted(maps.Keys(a.changed))
+}
+
+// Finish makes the last carry, once the box has died.
+func (a *Airlock) Finish() (Report, error) {
+	a.stopCarrying()
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	_ = os.Chmod(a.Dir(), 0o700) // If this matters and fails, the flush says so.
+	clear(a.held)
+	maps.DeleteFunc(a.refused, func(name, _ string) bool { return a.index.root.find(name) == nil })
+	a.index.root.touch(whole)
+	if err := a.flush(pass{isLast: true}); err != nil {
+		return Report{}, err
+	}
+	slices.Sort(a.pass.ignored)
+	report := Report{
+		Changed:   slices.Sorted(maps.Keys(a.changed)),
+		Waiting:   a.waiting(),
+		Conflicts: slices.Concat(a.rescued, a.conflicts),
+		Ignored:   slices.Compact(a.pass.ignored),
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.refused)) {
+		report.Refused = append(report.Refused, Refusal{name, a.refused[name]})
+	}
+	return report, errors.Join(os.RemoveAll(a.path(runningFile)), a.prune(a.limits))
+}
+
+func (a *Airlock) stopCarrying() {
+	a.stopOnce.Do(func() { close(a.stop) })
+	if a.stopped != nil {
+		<-a.stopped
+	}
+}
+
+// Close unlocks the workspace. What has not crossed stays in the copy for the next Open.
+func (a *Airlock) Close() error {
+	a.stopCarrying()
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.isClosed {
+		return nil
+	}
+	defer a.release()
+	return a.index.compact(a.site)
+}
+
+func (a *Airlock) release() {
+	a.isClosed = true
+	if a.index != nil {
+		_ = a.index.file.Close()
+	}
+	a.watcher.close()
+	a.box.close()
+	a.close()
+}

@@ -55,9 +55,9 @@ func wheel(names ...string) string {
 	archive := zip.NewWriter(&data)
 	for _, name := range names {
 		file, _ := archive.CreateHeader(&zip.FileHeader{Name: name})
-		io.WriteString(file, "Requires-Dist: Dep_One (>=1)\n\nRequires-Dist: prose\n")
+		_, _ = io.WriteString(file, "Requires-Dist: Dep_One (>=1)\n\nRequires-Dist: prose\n")
 		if name == "large" {
-			file.Write(make([]byte, 3*tailSize))
+			_, _ = file.Write(make([]byte, 3*tailSize))
 		}
 	}
 	archive.Close()
@@ -68,8 +68,8 @@ func sourceArchive(name, text string) string {
 	var data bytes.Buffer
 	packed := gzip.NewWriter(&data)
 	archive := tar.NewWriter(packed)
-	archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(text))})
-	io.WriteString(archive, text)
+	_ = archive.WriteHeader(&tar.Header{Name: name, Size: int64(len(text))})
+	_, _ = io.WriteString(archive, text)
 	archive.Close()
 	packed.Close()
 	return data.String()
@@ -120,7 +120,7 @@ func TestLearnPassesOnFailures(t *testing.T) {
 	k := NewKnown()
 	m := mustMatch(t, load(t, nil), "https://registry.npmjs.org/composed")
 	missing := &http.Response{StatusCode: http.StatusNotFound, Body: io.NopCloser(strings.NewReader(`{"version":"echo"}`))}
-	io.Copy(io.Discard, k.Learn(m, missing))
+	_, _ = io.Copy(io.Discard, k.Learn(m, missing))
 	checkKnown(t, k, "", "composed echo")
 
 	cut := &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(iotest.ErrReader(io.ErrUnexpectedEOF))}
@@ -134,7 +134,7 @@ func TestOnlyTheUsersModulesLeadToUnknownHosts(t *testing.T) {
 	k := NewKnown()
 	k.Add("go get github.com/a/typed")
 	serve := func(address, text string) {
-		io.Copy(io.Discard, k.Learn(mustMatch(t, r, address), answer("", strings.NewReader(text)))) //nolint:bodyclose // It is read to its end.
+		_, _ = io.Copy(io.Discard, k.Learn(mustMatch(t, r, address), answer("", strings.NewReader(text)))) //nolint:bodyclose // It is read to its end.
 	}
 	const proxy = "https://proxy.golang.org/github.com/a/"
 	serve(proxy+"typed/@v/list", "v1.0.0")
@@ -152,7 +152,7 @@ func TestCargoMirrorNamesItsDownloads(t *testing.T) {
 	for base, isOwn := range map[string]bool{"https://corp.test/dl": true, "https://cdn.test/dl": false} {
 		r := load(t, mirrorFiles)
 		config := &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(`{"dl":"` + base + `"}`))}
-		io.Copy(io.Discard, NewKnown().Learn(mustMatch(t, r, "https://corp.test/cargo/config.json"), config))
+		_, _ = io.Copy(io.Discard, NewKnown().Learn(mustMatch(t, r, "https://corp.test/cargo/config.json"), config))
 		m := mustMatch(t, r, base+"/a/1.0.0/download")
 		if hasToken := m.Request(t.Context()).Header.Get("Authorization") != ""; hasToken != isOwn || m.IsMirror != isOwn {
 			t.Errorf("%s: has the token: %v, IsMirror: %v", base, hasToken, m.IsMirror)

@@ -133,7 +133,7 @@
   fixed: [org.apache.maven.plugins, org.apache.maven, plugins, org.codehaus.mojo, org.codehaus, mojo, sources, javadoc, tests,
     maven-clean-plugin, maven-resources-plugin, maven-compiler-plugin, maven-surefire-plugin, maven-jar-plugin,
     maven-war-plugin, maven-install-plugin, maven-deploy-plugin, maven-site-plugin, maven-antrun-plugin,
-    maven-assembly-plugin, maven-dependency-plugin, maven-release-plugin, org.codehaus.plexus, plexus-utils,
+    maven-assembly-plugin, maven-dependency-plugin, maven-release-plugin, org.codehaus.plexus, plexus-utils, '1.1',
     org.apache.maven.surefire, surefire-junit-platform, surefire-junit4, surefire-testng, junit-platform-launcher]
   routes:
     - {path: '/{group:slashed}/{artifact}/{snapshot}/maven-metadata.xml{sum}', learn: maven}

@@ -3,10 +3,7 @@
 package airlock
 
 import (
-	"bytes"
 	"errors"
-	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"slices"
@@ -58,13 +55,13 @@ type Airlock struct {
 
 	mutex sync.Mutex
 	*journal
-	box      tree
-	index    *index
-	watcher  *watcher
-	links    links
-	excluded ruleSet
-	pass     pass
-	isClosed bool
+	box                  tree
+	index                *index
+	watcher              *watcher
+	links                links
+	excluded             ruleSet
+	pass                 pass
+	isFinished, isClosed bool
 
 	changed, held map[string]bool
 	refused       map[string]string
@@ -83,99 +80,6 @@ func Open(config Config) (*Airlock, error) {
 	a.stopped = make(chan struct{})
 	go a.keepCarrying()
 	return a, nil
-}
-
-// open returns an airlock that carries only when it is asked to.
-func open(config Config, limits limits) (*Airlock, error) {
-	if config.Waits == nil {
-		return nil, errors.New("the airlock was not told which files must wait")
-	}
-	if config.Tracked == nil {
-		config.Tracked = func(string) bool { return false }
-	}
-	journal, err := openJournal(config.Workspace, config.State)
-	if err != nil {
-		return nil, err
-	}
-	a := &Airlock{
-		config: config, limits: limits, journal: journal, box: tree{-1}, watcher: newWatcher(),
-		links:   links{workspace: journal.workspace, targets: map[string]string{}},
-		changed: map[string]bool{}, held: map[string]bool{}, refused: map[string]string{},
-		stop: make(chan struct{}),
-	}
-	if err := a.start(); err != nil {
-		a.release()
-		return nil, fmt.Errorf("preparing the box's copy of %s: %w", config.Workspace, err)
-	}
-	return a, nil
-}
-
-func (a *Airlock) start() error {
-	if err := errors.Join(a.openCopy(), a.readExcludes()); err != nil {
-		return err
-	}
-	// Only after a kill in this boot does the copy hold work that has yet to cross. A
-	// power cut may have torn its files, and a cleaner of old files may have removed some.
-	boot, err := os.ReadFile(a.path(runningFile))
-	wasFinished := err != nil
-	p := pass{isOpening: true, overrulesDeletions: wasFinished, overrulesAll: !wasFinished && !bytes.Equal(boot, bootID())}
-	isResuming := !wasFinished && a.file != nil
-	if !isResuming {
-		if err := a.mark("start of the run", true); err != nil {
-			return err
-		}
-	}
-	a.index.root.touch(whole)
-	if err := a.carry(p); err != nil {
-		return err
-	}
-	if _, err := a.reject(slices.Sorted(maps.Keys(a.held))); err != nil {
-		return err
-	}
-	if isResuming {
-		clear(a.changed)
-		if err := errors.Join(a.mark("start of the run", true), a.prune(a.limits)); err != nil {
-			return err
-		}
-	}
-	return a.write(a.path(runningFile), bootID())
-}
-
-func (a *Airlock) openCopy() error {
-	discard(a.path(stageFolder))
-	if err := os.MkdirAll(a.path(stageFolder), 0o700); err != nil {
-		return err
-	}
-	_, err := os.Lstat(a.Dir())
-	a.isFirstRun = errors.Is(err, fs.ErrNotExist)
-	// With the old index, a lost copy would look as if the box had deleted everything.
-	if a.isFirstRun {
-		if err := errors.Join(os.RemoveAll(a.path(indexFile)), os.Mkdir(a.Dir(), 0o700)); err != nil {
-			return err
-		}
-	}
-	if err := os.Chmod(a.Dir(), 0o700); err != nil {
-		return err
-	}
-	a.box, err = openTree(a.Dir())
-	if err != nil {
-		return err
-	}
-	a.index, err = openIndex(a.path(indexFile))
-	return err
-}
-
-func (a *Airlock) readExcludes() error {
-	var all *rules
-	for _, name := range slices.Backward(a.config.Exclude) {
-		content, err := os.ReadFile(name)
-		if err != nil && !isAbsent(err) {
-			return err
-		}
-		all = &rules{outer: all, patterns: parsePatterns(string(content))}
-	}
-	a.excluded = ruleSet{all, all, all}
-	return nil
 }
 
 // Dir returns the private copy.
@@ -242,6 +146,7 @@ func (a *Airlock) Finish() (Report, error) {
 	if err := a.flush(pass{isLast: true}); err != nil {
 		return Report{}, err
 	}
+	a.isFinished = true
 	slices.Sort(a.pass.ignored)
 	report := Report{
 		Changed:   slices.Sorted(maps.Keys(a.changed)),
@@ -271,6 +176,11 @@ func (a *Airlock) Close() error {
 		return nil
 	}
 	defer a.release()
+	if a.isFinished && len(a.held)+len(a.refused) == 0 {
+		if err := a.write(a.path(settledFile), nil); err != nil {
+			return err
+		}
+	}
 	return a.index.compact(a.site)
 }
 

@@ -14,6 +14,9 @@ type pass struct {
 	isOpening, isLast bool
 	// isPatient lets a large file that is still being written wait for a later pass.
 	isPatient bool
+	// isSettled means that the last run left nothing to carry, and no box has run since,
+	// so the copy's files need no look.
+	isSettled bool
 	// These say which of the box's changes the user's side takes back.
 	overrulesDeletions, overrulesAll bool
 	rejected                         map[string]bool
@@ -21,6 +24,7 @@ type pass struct {
 
 	jobs, linkJobs []job
 	ignored        []string
+	hiddenLinks    []string
 	asideFolder    string
 	isIncomplete   bool
 }
@@ -60,6 +64,7 @@ func (a *Airlock) carry(p pass) error {
 			a.index.root.touch(whole)
 			return err
 		}
+		a.hideTargets()
 		for _, j := range append(a.pass.jobs, a.pass.linkJobs...) {
 			a.refuse(j.path, j.run(j.entry))
 		}
@@ -86,12 +91,14 @@ func (a *Airlock) refuse(path string, err error) {
 // carryFile handles a path that is a folder on neither side.
 func (a *Airlock) carryFile(e entry) error {
 	switch {
+	case e.isHidden:
+		return nil
 	case e.inBox == e.box:
 		return a.bringIn(e, false)
 	case a.areAlike(e):
 		a.index.set(e.node, agreed{user: e.inUser, box: e.inBox})
 		return nil
-	case e.inUser != e.user || e.isOverruled:
+	case e.inUser != e.user || e.isOverruled || a.pass.isOpening && e.inBox.Mode.isSpecial():
 		return a.preferUsers(e)
 	case a.pass.isPatient && e.inBox.Size > 1<<20 && time.Since(time.Unix(0, e.inBox.Changed)).Abs() < 300*time.Millisecond:
 		e.parent.touch(shallow)
@@ -146,16 +153,10 @@ func (a *Airlock) preferUsers(e entry) error {
 	if err := a.setAside(e.path, e.inBox); err != nil {
 		return err
 	}
-	e.inBox = a.box.stat(e.path).unlessAbsent(e.inBox)
-	return a.bringIn(e, false)
-}
-
-// unlessAbsent returns the other stamp if s is of anything at all.
-func (s stamp) unlessAbsent(other stamp) stamp {
-	if s.Mode.exists() {
-		return other
+	if !a.box.stat(e.path).Mode.exists() { // It was moved aside, not copied.
+		e.inBox = stamp{}
 	}
-	return s
+	return a.bringIn(e, false)
 }
 
 // bringIn makes the box's side of a file or link like the user's.

@@ -215,3 +215,24 @@ func (a *Airlock) discardInBox(name string) error {
 	}
 	return err
 }
+
+// unseal gives the airlock back the access that a dead box took from it with chmod.
+// Otherwise the box could keep a rule file in the copy for its successor.
+func (a *Airlock) unseal(name string, boxes stamp) stamp {
+	needed := fileMode(0o400)
+	if boxes.Mode.isDir() {
+		needed = 0o700
+	}
+	if boxes.Mode&needed == needed || !boxes.Mode.isDir() && !boxes.Mode.isFile() {
+		return boxes
+	}
+	fd, err := unix.Openat2(a.box.fd, name, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: followsNothing})
+	if err != nil {
+		return boxes
+	}
+	defer unix.Close(fd)
+	if unix.Chmod(procPath(fd), (boxes.Mode|needed).permissions()) != nil {
+		return boxes
+	}
+	return a.box.stat(name)
+}

@@ -200,7 +200,8 @@ func (a *Airlock) setAside(name string, boxes stamp) (err error) {
 		kept.unlink()
 		return err
 	}
-	if aside := (Aside{name, kept.name}); len(a.conflicts) == 0 || a.conflicts[len(a.conflicts)-1] != aside {
+	aside := Aside{name, kept.name}
+	if len(a.conflicts) == 0 || a.conflicts[len(a.conflicts)-1] != aside {
 		a.conflicts = append(a.conflicts, aside)
 	}
 	return nil

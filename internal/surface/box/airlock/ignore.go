@@ -25,7 +25,8 @@ func parsePatterns(text string) []pattern {
 	for line := range strings.Lines(strings.TrimPrefix(text, "\uFEFF")) {
 		line = strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
 		trimmed := strings.TrimRight(line, " ")
-		if backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`)); backslashes%2 == 1 && trimmed != line {
+		backslashes := len(trimmed) - len(strings.TrimRight(trimmed, `\`))
+		if backslashes%2 == 1 && trimmed != line {
 			trimmed += " "
 		}
 		if trimmed == "" || trimmed[0] == '#' {
@@ -35,8 +36,11 @@ func parsePatterns(text string) []pattern {
 		line, p.isNegated = strings.CutPrefix(trimmed, "!")
 		line, p.isForFolder = strings.CutSuffix(line, "/")
 		p.isAnchored = strings.Contains(line, "/")
-		for segment := range strings.SplitSeq(strings.TrimPrefix(line, "/"), "/") {
-			p.segments = append(p.segments, translate(segment))
+		for segment := range strings.SplitSeq(translate(strings.TrimPrefix(line, "/")), "/") {
+			if len(segment) > 1 && strings.Trim(segment, "*") == "" {
+				segment = "**"
+			}
+			p.segments = append(p.segments, segment)
 		}
 		patterns = append(patterns, p)
 	}
@@ -45,14 +49,11 @@ func parsePatterns(text string) []pattern {
 
 var characterClasses = map[string]string{
 	"alnum": "a-zA-Z0-9", "alpha": "a-zA-Z", "blank": " \t", "cntrl": "\x00-\x1f\x7f", "digit": "0-9", "graph": "!-~",
-	"lower": "a-z", "print": " -~", "punct": "!-/:-@\\[-`{-~", "space": "\t-\r ", "upper": "A-Z", "xdigit": "0-9a-fA-F",
+	"lower": "a-z", "print": " -~", "punct": "!-.:-@\\[-`{-~", "space": "\t-\r ", "upper": "A-Z", "xdigit": "0-9a-fA-F",
 }
 
 // translate rewrites Git's brackets as path.Match wants them.
 func translate(glob string) string {
-	if len(glob) > 1 && strings.Trim(glob, "*") == "" {
-		return "**"
-	}
 	var out strings.Builder
 	start := -1 // Where the open bracket's members begin.
 	for i := 0; i < len(glob); i++ {
@@ -74,6 +75,8 @@ func translate(glob string) string {
 			i += len(name) + len("::]")
 		case start >= 0 && (c == ']' && i == start || c == '-' && (i == start || strings.HasPrefix(rest, "]"))):
 			out.WriteString(`\` + string(c))
+		case start >= 0 && c == '/':
+			out.WriteByte(0) // No name holds either.
 		default:
 			out.WriteByte(c)
 			if c == ']' {

@@ -18,35 +18,6 @@ func (a *Airlock) isIgnored(n *node, path string, user, box stamp, s scope) bool
 	return isDir || n != nil && n.isIgnored && !a.pass.isOpening || !a.config.Tracked(path)
 }
 
-// hides reports whether an entry of the user's must be absent in the box. What was
-// hidden once stays so, or the box could uncover it by committing a file of that name.
-func (a *Airlock) hides(e entry) bool {
-	if !e.inUser.Mode.hasContent() {
-		return false
-	}
-	if e.isHidden {
-		return true
-	}
-	content := func() []byte {
-		start, _ := a.user.read(e.path, 1<<20)
-		return start
-	}
-	return (a.pass.isOpening || e.inUser != e.user) && isSecret(e.path, content) && !a.config.Tracked(e.path)
-}
-
-// hide takes a file out of the copy. While the box runs, it may keep one of its own there.
-func (a *Airlock) hide(e entry) error {
-	isBoxes := e.inBox != e.box
-	a.index.set(e.node, agreed{user: e.inUser, box: e.box, isHidden: true})
-	if e.inBox.Mode.exists() && (!isBoxes || a.pass.isOpening || a.pass.isLast) {
-		if err := a.evict(e.node, e.inBox); err != nil {
-			return err
-		}
-	}
-	a.index.set(e.node, agreed{user: e.inUser, isHidden: true})
-	return nil
-}
-
 // seeIgnored plans for an ignored entry of the user's, which only ever goes inwards.
 func (a *Airlock) seeIgnored(e entry, s scope) {
 	isNewlyIgnored := !e.isIgnored
@@ -195,6 +166,9 @@ func (a *Airlock) refreshEntry(e entry) error {
 }
 
 func (a *Airlock) bringIgnored(e entry) error {
+	if e.isHidden && e.inUser.Mode.exists() {
+		return nil
+	}
 	if e.inBox.Mode.isDir() {
 		if err := a.discardInBox(e.path); err != nil {
 			return err

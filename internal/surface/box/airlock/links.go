@@ -151,9 +151,15 @@ func (a *Airlock) nameWaits(name string) bool {
 
 func (a *Airlock) waits(name string) bool { return a.links.anyName(name, a.nameWaits) }
 
-// folderWaits reports whether a folder stands where a file that waits would.
+// anyEntry is a name that waits only in a folder where every name does.
+const anyEntry = "/x"
+
+// folderWaits reports whether a folder stands where a file that waits would, or is one
+// of those whose every file waits.
 func (a *Airlock) folderWaits(name string) bool {
-	return a.links.anyName(name, func(alias string) bool { return isNamedAsFile(alias) && a.nameWaits(alias) })
+	return a.links.anyName(name, func(alias string) bool {
+		return isNamedAsFile(alias) && (a.nameWaits(alias) || a.nameWaits(alias+anyEntry))
+	})
 }
 
 // divertsLink reports whether making or changing a link at this path would send
@@ -177,7 +183,7 @@ func (a *Airlock) linkWaits(name, target string) bool {
 		return true
 	}
 	passed, end, isInside := a.links.resolve(name, target)
-	if !isInside || end == "" || slices.ContainsFunc(passed, isReserved) || a.waits(name+"/x") {
+	if !isInside || end == "" || slices.ContainsFunc(passed, isReserved) || a.waits(name+anyEntry) {
 		return true
 	}
 	if a.waits(end) || slices.ContainsFunc(passed, a.isUntracedLink) || isSecret(end, func() []byte { return nil }) {

@@ -16,14 +16,15 @@ import (
 // plain spells a path as a lenient file system would read it: in one Unicode form,
 // with no invisible characters, and without what Windows drops from a name's end.
 func plain(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return r >= utf8.RuneSelf }) {
-		name = strings.Map(func(r rune) rune {
-			if unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
-				return -1
-			}
-			return r
-		}, norm.NFKC.String(name))
+	if isPlain(name) {
+		return name
 	}
+	name = strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cf, unicode.Variation_Selector) {
+			return -1
+		}
+		return r
+	}, norm.NFKC.String(name))
 	segments := strings.Split(strings.ReplaceAll(name, `\`, "/"), "/")
 	for i, segment := range segments {
 		segment, _, _ = strings.Cut(segment, ":")
@@ -35,7 +36,23 @@ func plain(name string) string {
 }
 
 // fold is plain, in one letter case.
-func fold(name string) string { return strings.ToLower(strings.ToUpper(plain(name))) }
+func fold(name string) string {
+	if isPlain(name) {
+		return strings.ToLower(name)
+	}
+	return strings.ToLower(strings.ToUpper(plain(name)))
+}
+
+// isPlain spares nearly every path the work, which start-up would notice.
+func isPlain(name string) bool {
+	for i := range len(name) {
+		c, isLast := name[i], i+1 == len(name) || name[i+1] == '/'
+		if c >= utf8.RuneSelf || c == '\\' || c == ':' || isLast && (c == '.' || c == ' ') {
+			return false
+		}
+	}
+	return true
+}
 
 // isReserved reports whether a path leads through a name that never crosses, either way.
 func isReserved(name string) bool {

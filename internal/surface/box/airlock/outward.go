@@ -39,11 +39,11 @@ func (a *Airlock) fileWaits(e entry) bool {
 // carryOut makes the user's side of a file or link like the box's. All checks of
 // content are made on a staged copy, which the box cannot reach.
 func (a *Airlock) carryOut(e entry) error {
-	if err := a.checkLimits(e); err != nil {
-		return err
-	}
 	mayCross, err := a.mayCross(e, func() bool { return a.fileWaits(e) })
 	if !mayCross {
+		return err
+	}
+	if err := a.checkLimits(e); err != nil {
 		return err
 	}
 	after, err := a.stage(e)

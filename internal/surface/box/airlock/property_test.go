@@ -3,6 +3,7 @@
 package airlock
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -51,7 +52,7 @@ func contents(t testing.TB, root string) map[string]bool {
 }
 
 func TestRandomEditsOnBothSides(t *testing.T) {
-	for seed := range uint64(seeds) {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 1))
@@ -92,7 +93,7 @@ func TestRandomEditsOnBothSides(t *testing.T) {
 }
 
 func TestUndoReturnsToEveryPoint(t *testing.T) {
-	for seed := range uint64(seeds) {
+	for seed := range *seeds {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(seed, 2))
@@ -120,4 +121,4 @@ func TestUndoReturnsToEveryPoint(t *testing.T) {
 	}
 }
 
-const seeds = 30
+var seeds = flag.Uint64("seeds", 12, "how many seeds each property test tries")

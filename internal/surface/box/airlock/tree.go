@@ -5,7 +5,6 @@ package airlock
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path"
@@ -52,6 +51,8 @@ func (s stamp) isMoved(other stamp) bool {
 // A tree is an open folder, below which no link is followed.
 type tree struct{ fd int }
 
+const followsNothing = unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS
+
 func openTree(folder string) (tree, error) {
 	fd, err := unix.Open(folder, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
@@ -65,7 +66,7 @@ func (t tree) close() { _ = unix.Close(t.fd) }
 func (t tree) folder(name string) (tree, error) {
 	fd, err := unix.Openat2(t.fd, path.Clean(name), &unix.OpenHow{
 		Flags:   unix.O_RDONLY | unix.O_DIRECTORY | unix.O_CLOEXEC,
-		Resolve: unix.RESOLVE_BENEATH | unix.RESOLVE_NO_SYMLINKS,
+		Resolve: followsNothing,
 	})
 	if errors.Is(err, unix.ENOSYS) {
 		return tree{-1}, errors.New("the box needs openat2, from Linux 5.6 or later")
@@ -102,6 +103,10 @@ func (t tree) read(name string, limit int64) (content []byte, err error) {
 
 // list returns the entries of a folder that was just opened.
 func (t tree) list(limit int) (map[string]stamp, error) {
+	return t.listBy(limit, spot.stat)
+}
+
+func (t tree) listBy(limit int, stat func(spot) (stamp, error)) (map[string]stamp, error) {
 	var names []string
 	var buffer [8192]byte
 	for {
@@ -119,7 +124,7 @@ func (t tree) list(limit int) (map[string]stamp, error) {
 	}
 	entries := make(map[string]stamp, len(names))
 	for _, name := range names {
-		found, err := spot{t.fd, name}.stat()
+		found, err := stat(spot{t.fd, name})
 		if err != nil {
 			return nil, err
 		}
@@ -145,60 +150,6 @@ func procPath(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }
 func isAbsent(err error) bool {
 	return errors.Is(err, unix.ENOENT) || errors.Is(err, unix.ENOTDIR) || errors.Is(err, unix.ELOOP)
 }
-
-// A spot is a name in an open folder.
-type spot struct {
-	dir  int
-	name string
-}
-
-// spotOf is for paths in the state folder, which the box cannot reach.
-func spotOf(elements ...string) spot { return spot{unix.AT_FDCWD, filepath.Join(elements...)} }
-
-func (s spot) stat() (stamp, error) {
-	var st unix.Stat_t
-	err := unix.Fstatat(s.dir, s.name, &st, unix.AT_SYMLINK_NOFOLLOW)
-	if isAbsent(err) {
-		return stamp{}, nil
-	}
-	return stampOf(&st), err
-}
-
-// open opens a regular file, and never waits on a FIFO that took its place.
-func (s spot) open() (*os.File, error) {
-	fd, err := unix.Openat(s.dir, s.name, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK|unix.O_NOCTTY|unix.O_CLOEXEC, 0)
-	if err != nil {
-		return nil, err
-	}
-	var st unix.Stat_t
-	if unix.Fstat(fd, &st) != nil || !fileMode(st.Mode).isFile() {
-		_ = unix.Close(fd)
-		return nil, errRaced
-	}
-	return os.NewFile(uintptr(fd), s.name), nil
-}
-
-func (s spot) readLink() (string, error) {
-	var buffer [unix.PathMax]byte
-	size, err := unix.Readlinkat(s.dir, s.name, buffer[:])
-	return string(buffer[:max(size, 0)]), err
-}
-
-// read returns the start of a file, or a link's target.
-func (s spot) read(limit int64) ([]byte, error) {
-	file, err := s.open()
-	if errors.Is(err, unix.ELOOP) {
-		target, err := s.readLink()
-		return []byte(target), err
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, limit))
-}
-
-func (s spot) unlink() { _ = unix.Unlinkat(s.dir, s.name, 0) }
 
 // discard removes a tree in the state folder, even if the box made it read-only.
 func discard(folder string) {

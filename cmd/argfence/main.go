@@ -32,7 +32,7 @@ func rootCommand() *cobra.Command {
 		}
 		root.AddCommand(commands...)
 	}
-	group("Guard an agent:", demoCommand(), runCommand(), serveCommand(), mcpCommand(), outsideCommand())
+	group("Guard an agent:", demoCommand(), runCommand(), serveCommand(), mcpCommand(), outsideCommand(), undoCommand())
 	group("See and decide:", logCommand(), consoleCommand(), approveCommand(), denyCommand(), approvalsCommand())
 	group("Write a policy:", initCommand(), checkCommand(), suggestCommand(), testCommand())
 	group("Operate:",

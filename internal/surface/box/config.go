@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"time"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
@@ -52,3 +53,11 @@ const (
 
 // InsideVariable is set inside a box.
 const InsideVariable = "ARGFENCE_BOX"
+
+// A Point is a moment to which [Undo] can return.
+type Point struct {
+	Number     int
+	Time       time.Time
+	Label      string
+	IsRunStart bool
+}

@@ -15,3 +15,9 @@ func Init() {}
 
 // Run refuses, since it must never run a command unboxed.
 func Run(context.Context, Config) (status int, err error) { return 0, errSystem }
+
+// Points refuses, since no box has run on this system.
+func Points(Config) ([]Point, error) { return nil, errSystem }
+
+// Undo refuses likewise.
+func Undo(Config, int, bool) ([]string, error) { return nil, errSystem }

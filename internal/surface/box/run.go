@@ -5,9 +5,11 @@ package box
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/value"
@@ -38,6 +40,7 @@ type run struct {
 	git     *repo.Repo
 	files   *airlock.Airlock
 	guarded []value.File
+	pauses  atomic.Int32 // the commands for the host that hold the airlock still
 
 	registries *registry.Registries
 	sources    *exit.Sources
@@ -160,9 +163,16 @@ func (r *run) typed(message string) {
 	r.hear(message)
 	// Keys stay in memory, so the label has none of them.
 	label := fmt.Sprintf("your message %d", len(r.judge.Typed())-1)
-	if err := r.files.Mark(label); err != nil {
-		r.Gate.Log.Warn("cannot start an undo point", "error", inert.Line(err.Error(), 400))
+	mark := func() {
+		if err := errors.Join(r.files.Mark(label), r.markRepository()); err != nil {
+			r.Gate.Log.Warn("cannot start an undo point", "error", inert.Line(err.Error(), 400))
+		}
 	}
+	if r.pauses.Load() > 0 { // The user's keys must not wait for a paused airlock.
+		go mark()
+		return
+	}
+	mark()
 }
 
 func (r *run) wait(ctx context.Context) int {

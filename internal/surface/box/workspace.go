@@ -43,7 +43,10 @@ func (r *run) openWorkspace() (err error) {
 		Workspace: r.workspace, Copy: r.files.Dir(), State: r.repo(), BoxHome: r.boxHome(), Home: r.home, Environ: r.Environ,
 		Waits: r.waits, Wrote: r.sources.Wrote,
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return r.markRepository()
 }
 
 // waits reports whether a change to a file needs the user's approval: P5 would

@@ -1,0 +1,120 @@
+//go:build linux
+
+package sandboxed_test
+
+import (
+	"cmp"
+	"math/rand/v2"
+	"os"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+)
+
+// fingerprint lists every path with its type, mode, target and content, and the repository's state.
+const fingerprint = `find . -path ./.git -prune -o -printf '%p %y %m %l\n' | sort; find . -path ./.git -prune -o -type f -exec sha256sum {} + | sort
+	if [ -d .git ]; then git for-each-ref refs/heads; git symbolic-ref HEAD; git status --porcelain; fi`
+
+func TestUndoRestoresEverything(t *testing.T) {
+	for name, setUp := range map[string]string{"a repository": "git init -q && git add src .gitignore && git commit -qm first", "a plain folder": "true"} {
+		t.Run(name, func(t *testing.T) {
+			u := newUser(t)
+			for path, text := range map[string]string{"src/a.txt": "a\n", "untracked.txt": "b", ".gitignore": ".env\nbuild/\n", ".env": "KEY=1\n", "build/out": "c"} {
+				u.write(path, text)
+			}
+			u.sh("mkdir empty && chmod 751 src/a.txt && ln -s src/a.txt link && " + setUp)
+			before := u.sh(fingerprint)
+			u.agent("", "", "echo new >new.txt; git checkout -qb work; git add new.txt; git commit -qm new; sleep 1.2; rm -rf * .[!.]*; echo x >left.txt")
+			after := u.sh(fingerprint)
+			if u.read("src/a.txt") != "absent" || u.read(".env") != "KEY=1\n" {
+				t.Errorf("after rm -rf:\n%s", after)
+			}
+			u.wantIn(u.sh("argfence undo </dev/null || true"), "start of the run", "nothing was changed")
+			u.wantIn(u.sh(`printf '\ny\n' | argfence undo`), "restore src/a.txt", "remove left.txt")
+			if got := u.sh(fingerprint); got != before {
+				t.Errorf("after the undo:\n%s\nwant:\n%s", got, before)
+			}
+			u.sh("argfence undo --yes 2")
+			if got := u.sh(fingerprint); got != after {
+				t.Errorf("after undoing the undo:\n%s\nwant:\n%s", got, after)
+			}
+		})
+	}
+}
+
+func TestWhatIsSharedAndWhatIsNot(t *testing.T) {
+	u := newUser(t)
+	u.write("../sibling/note.txt", "from the sibling")
+	u.write("../out/keep", "")
+	u.write("fence.yaml", "version: 1\nbox: {share: [../sibling], env: [COLOUR]}\n")
+	u.env = append(u.env, "COLOUR=green", "TOKEN=red")
+	out := u.agent("--policy fence.yaml --share '~/out:rw'", "", `cat ../sibling/note.txt; echo " $COLOUR-$TOKEN."; echo x >../sibling/x; echo y >~/out/y
+		echo "destinations: ['**']" >>fence.yaml; ls ~/.local/state/argfence || echo no state`)
+	u.wantIn(out, "from the sibling green-.", "no state", "set aside")
+	if u.read("../sibling/x") != "absent" || u.read("../out/y") != "y\n" || strings.Contains(u.read("fence.yaml"), "destinations") {
+		t.Errorf("the wrong files were written:\n%s", out)
+	}
+}
+
+func TestTheCommandNeverRunsUnboxed(t *testing.T) {
+	u := newUser(t)
+	for line, want := range map[string]string{
+		"cd .. && argfence run --box":              "holds all of your home folder",
+		"cd / && argfence run --box":               "holds all of your home folder",
+		"argfence run --box --store here.db":       "is in the workspace",
+		"argfence run --box --observe":             "leave out one",
+		"argfence run --share ..":                  "--share needs --box",
+		"argfence run --box --share ../missing":    "cannot share",
+		"PATH=${PATH%%:*} argfence run --box":      "bubblewrap",
+		"argfence run --box --env TOKEN=plaintext": "takes only a name",
+	} {
+		out, err := u.command(line + " -- /usr/bin/touch " + u.home + "/ran").CombinedOutput()
+		if err == nil || !strings.Contains(string(out), want) || u.read("../ran") != "absent" {
+			t.Errorf("%s: %v\n%s", line, err, out)
+		}
+	}
+}
+
+// The box edits, commits and plants traps while the user's editor runs git status. $ARGFENCE_KILLS sets the number of kills.
+func TestAKillAtAnyMomentLosesNothingAndFiresNoTrap(t *testing.T) {
+	kills, err := strconv.Atoi(cmp.Or(os.Getenv("ARGFENCE_KILLS"), "5"))
+	u := newUser(t)
+	u.check(err)
+	u.write("agent.sh", `trap="touch $HOME/fired"
+		for i in $(seq 1000); do
+			echo "$$ $i $RANDOM" >"box$((i % 7)).txt"; rm -f .git/index.lock; git add box*.txt; git commit -qm "edit $i"
+			git config core.fsmonitor "$trap"; mkdir -p .git/hooks .husky nested
+			printf '#!/bin/sh\n%s\n' "$trap" | tee .git/hooks/post-index-change .husky/post-index-change >/dev/null; chmod +x .git/hooks/* .husky/*
+			git init -q nested; git -C nested config core.fsmonitor "$trap"
+		done`)
+	u.sh("git init -q && git config core.hooksPath .husky && git add . && git commit -qm first")
+	editor := u.command("while [ ! -e ../stop ]; do git status --porcelain >/dev/null 2>&1; sleep 0.01; done")
+	u.check(editor.Start())
+	random := rand.New(rand.NewPCG(16, 1))
+	for i := range kills {
+		run := u.command("exec argfence run --box -- bash agent.sh")
+		u.check(run.Start())
+		mine := "mine" + strconv.Itoa(i)
+		u.write(mine, mine)
+		time.Sleep(time.Duration(random.IntN(1200)) * time.Millisecond)
+		u.check(run.Process.Kill())
+		if err := run.Wait(); run.ProcessState.Exited() {
+			t.Fatalf("run %d ended by itself: %v", i, err)
+		}
+		u.sh("git fsck --strict")
+		for j := range i + 1 {
+			if name := "mine" + strconv.Itoa(j); u.read(name) != name {
+				t.Fatalf("kill %d lost %s", i, name)
+			}
+		}
+	}
+	u.write("../stop", "")
+	u.check(editor.Wait())
+	u.agent("", "", "git status")
+	u.sh("git add mine* && git commit -qm mine")
+	if u.read("../fired") != "absent" || u.read(".husky/post-index-change") != "absent" {
+		t.Error("a trap fired, or arrived")
+	}
+	u.wantIn(u.sh("git log --all --oneline"), "edit 1")
+}

@@ -81,12 +81,7 @@ func (s setUp) python(t *testing.T) string {
 	if !s.inCI && !*all {
 		t.Skip("e2e/frameworks/run installs and runs this set-up")
 	}
-	if errNoNamespace != nil && *all {
-		t.Fatalf("cannot make a network namespace: %v", errNoNamespace)
-	}
-	if errNoNamespace != nil {
-		t.Skipf("needs a network namespace: %v", errNoNamespace)
-	}
+	testenv.Isolated(t)
 	return testenv.Python(t, s.module)
 }
 

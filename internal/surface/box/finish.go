@@ -74,6 +74,12 @@ func (r *run) changes(files airlock.Report, commits repo.Report) (lines []string
 	for _, conflict := range files.Conflicts[:min(len(files.Conflicts), 20)] {
 		lines = append(lines, "you changed "+inert.Line(conflict.Path, 200)+" too, so the box's version is in "+inert.Line(conflict.Kept, 1000))
 	}
+	for _, refusal := range files.Refused[:min(len(files.Refused), 20)] {
+		lines = append(lines, inert.Line(refusal.Path, 200)+" stays in the box: "+inert.Line(refusal.Reason, 400))
+	}
+	for _, problem := range commits.Problems[:min(len(commits.Problems), 20)] {
+		lines = append(lines, "Git: "+inert.Line(problem, 400))
+	}
 	add("ignored output stays in "+r.files.Dir(), files.Ignored, "")
 	return lines
 }

@@ -23,6 +23,9 @@ type outsideCall struct {
 	Number  string   `json:"number"`
 }
 
+// startingTime is how long a command has to read its files. It may run for hours, and edits must go on arriving.
+const startingTime = 5 * time.Second
+
 // serveOutside runs one command on the host, if a person approves it.
 func (r *run) serveOutside(w http.ResponseWriter, request *http.Request) {
 	var asked outsideRequest
@@ -30,23 +33,29 @@ func (r *run) serveOutside(w http.ResponseWriter, request *http.Request) {
 		exit.Refuse(w, "argfence cannot read this command.")
 		return
 	}
-	if err := r.files.Flush(); err != nil {
+	// Nothing crosses the airlock while the person decides, so the box cannot swap a script that they have checked.
+	r.pauses.Add(1)
+	defer r.pauses.Add(-1)
+	changed, resume, err := r.files.Pause()
+	if err != nil {
 		exit.Refuse(w, "argfence cannot bring the user's folder up to date, so the command did not run.")
 		return
 	}
+	defer resume()
 	folder := resolve(filepath.Join("/", asked.Folder))
 	if _, ok := within(r.workspace, folder); !ok {
 		exit.Refuse(w, "Run argfence outside from a folder in the workspace.")
 		return
 	}
 	result := r.judge.Rule(request.Context(), exit.Case{
-		Tool: outsideTool, Args: outsideCall{asked.Command, folder, r.files.Changed(), rand.Text()[:8]}, NeedsGrant: true,
+		Tool: outsideTool, Args: outsideCall{asked.Command, folder, changed, rand.Text()[:8]}, NeedsGrant: true,
 		WouldPass: "Only a person who is there can let a command run on the host. Tell the user what to run.",
 	})
 	if !result.Approved {
 		exit.Refuse(w, result.Refusal)
 		return
 	}
+	time.AfterFunc(startingTime, resume)
 	r.runOnHost(request.Context(), asked.Command, folder, &eventStream{w: w})
 }
 

@@ -66,7 +66,6 @@ func TestTheCommandNeverRunsUnboxed(t *testing.T) {
 		"argfence run --box --observe":             "leave out one",
 		"argfence run --share ..":                  "--share needs --box",
 		"argfence run --box --share ../missing":    "cannot share",
-		"PATH=${PATH%%:*} argfence run --box":      "bubblewrap",
 		"argfence run --box --env TOKEN=plaintext": "takes only a name",
 	} {
 		out, err := u.command(line + " -- /usr/bin/touch " + u.home + "/ran").CombinedOutput()

@@ -65,13 +65,13 @@ func TestALinkThatABoxWroteIsNeverCopied(t *testing.T) {
 func TestComposedPackageNamesHaveABudget(t *testing.T) {
 	u := newUser(t)
 	u.write("package.json", `{"dependencies": {"left-pad": "1.3.0"}}`)
-	u.agent("", "", fmt.Sprintf(`for i in 1 2 3 4 5 6 7; do curl -s https://registry.npmjs.org/$i%s; done
+	u.agent("", "", fmt.Sprintf(`for i in 1 2 3 4 5 6 7; do curl -s https://registry.npmjs.org/${i}%s; done
 		curl -s https://registry.npmjs.org/left-pad https://registry.npmjs.org/left-pad?secret`, strings.Repeat("x", 99)))
 	var want []string
 	for i := 1; i <= 6; i++ {
 		want = append(want, fmt.Sprint("GET https://registry.npmjs.org/", i, strings.Repeat("x", 99)))
 	}
-	u.wantLeft(append(want, "GET https://registry.npmjs.org/left-pad")...)
+	u.wantLeft(append(want, "GET https://registry.npmjs.org/left-pad", "GET https://registry.npmjs.org/left-pad")...)
 }
 
 func TestAPrivateAddressNeedsAGrant(t *testing.T) {
@@ -79,7 +79,7 @@ func TestAPrivateAddressNeedsAGrant(t *testing.T) {
 	intranet := httptest.NewServer(http.HandlerFunc(u.serveWeb))
 	defer intranet.Close()
 	script := "curl -s --noproxy '' " + intranet.URL + "/admin"
-	u.wantIn(u.agent("", intranet.URL+"/admin", script), "not public", intranet.URL+"/**")
+	u.wantIn(u.agent("", intranet.URL+"/admin", script), "not public", intranet.URL+"/**", "refused: 127.0.0.1")
 	u.wantLeft()
 	u.write("../policy.yaml", "version: 1\ndestinations: ['"+intranet.URL+"/**']")
 	u.agent("--policy ../policy.yaml", "", script)

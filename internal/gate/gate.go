@@ -31,6 +31,9 @@ type Config struct {
 	Log     *slog.Logger
 	Off     control.Off
 
+	// LogsNoCalls keeps rulings out of Log. The record has them all the same.
+	LogsNoCalls bool
+
 	// Ask puts a held call before an approver, who answers through the store. It
 	// runs in its own goroutine, and ctx ends when the agent stops waiting. If it
 	// returns without an answer, the call waits on only while someone attends the queue.

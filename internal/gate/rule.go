@@ -229,7 +229,7 @@ func (s *Scene) log(ctx context.Context, r Ruling) {
 	case r.Released:
 		level, message = slog.LevelInfo, "approved"
 	}
-	if s.gate.Log.Enabled(ctx, level) {
+	if !s.gate.LogsNoCalls && s.gate.Log.Enabled(ctx, level) {
 		s.gate.Log.Log(ctx, level, message, "record", r.Seq, "tool", store.Name(r.Call.Tool), "verdict", r.Verdict, "rules", r.Rules(), "reason", r.Reason())
 	}
 }

@@ -21,7 +21,7 @@ var bundleVariables = []string{"SSL_CERT_FILE", "CURL_CA_BUNDLE", "REQUESTS_CA_B
 
 // spec describes what the box sees.
 func (r *run) spec(handlers map[int]http.Handler) (sandbox.Spec, error) {
-	toolEnv, err := r.registries.Configure(r.boxHome(), proxyPort, bundlePath)
+	toolEnv, err := r.registries.Configure(r.boxHome(), proxyPort, bundlePath, r.authority.PEM())
 	if err != nil {
 		return sandbox.Spec{}, err
 	}

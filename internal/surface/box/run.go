@@ -112,6 +112,9 @@ func (r *run) prepare() (err error) {
 	if err != nil {
 		return err
 	}
+	for _, warning := range r.registries.Warnings {
+		fmt.Fprintln(r.Stderr, "argfence:", warning)
+	}
 	if r.files.IsFirstRun() {
 		fmt.Fprintf(r.Stderr, "argfence: this is the first run in this workspace.\n%s\n", r.limits())
 	}

@@ -51,6 +51,11 @@ func (t *tally) add(r gate.Ruling) {
 		where = "others"
 	}
 	counts[where]++
+	// A request was counted as leaving before its host turned out to be private.
+	if r.Call.Tool == "box_private" {
+		t.left[where]--
+		maps.DeleteFunc(t.left, func(_ string, count int) bool { return count <= 0 })
+	}
 }
 
 func (t *tally) lines() (lines []string) {
@@ -71,7 +76,7 @@ func whereOf(call core.Call) string {
 	if !strings.HasPrefix(call.Tool, "box_") || !arguments.IsObject() {
 		return call.Tool
 	}
-	return cmp.Or(value.Link(arguments.Get("url").Text()).Host(), arguments.Get("registry").Text(), strings.TrimPrefix(call.Tool, "box_"))
+	return cmp.Or(value.Link(arguments.Get("url").Text()).Host(), arguments.Get("registry").Text(), arguments.Get("host").Text(), strings.TrimPrefix(call.Tool, "box_"))
 }
 
 func counted(counts map[string]int) string {

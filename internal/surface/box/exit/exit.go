@@ -51,7 +51,8 @@ func (e *Exit) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		e.send(w, r)
 		return
 	}
-	if match, ok := e.Registries.Match(r); ok && !e.isKnownLink(r) {
+	// A mirror needs its credential, which only a match adds.
+	if match, ok := e.Registries.Match(r); ok && (match.IsMirror || !e.isKnownLink(r)) {
 		e.getPackage(w, r, match)
 		return
 	}

@@ -92,13 +92,7 @@ func (e *Exit) download(ctx context.Context, match *registry.Match) (*http.Respo
 			return answer, nil //nolint:nilerr // An answer with no location is the final one.
 		}
 		answer.Body.Close()
-		next := out.Clone(ctx)
-		next.URL = target
-		next.Host = ""
-		if target.Scheme != out.URL.Scheme || target.Host != out.URL.Host {
-			next.Header.Del("Authorization")
-		}
-		out = next
+		out = match.Follow(ctx, target)
 	}
 	return nil, errors.New("too many redirects")
 }

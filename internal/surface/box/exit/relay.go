@@ -28,7 +28,7 @@ func (e *Exit) reach(out *http.Request) (*http.Response, error) {
 	origin := canonical(&address).String()
 	result := e.Judge.Rule(out.Context(), Case{
 		Tool: "box_private", Args: map[string]string{"host": out.URL.Hostname(), "address": origin}, NeedsGrant: true,
-		WouldPass: "That address is not public. It would pass if the policy's destinations had " + inert.Quote(origin+"**") + ".",
+		WouldPass: "That address is not public. It would pass if the policy's destinations had " + origin + "**",
 	})
 	if result.Refusal != "" {
 		return nil, refusal(result.Refusal)
@@ -61,8 +61,8 @@ func (e *Exit) relay(w http.ResponseWriter, r *http.Request, fetch func() (*http
 func Relay(w http.ResponseWriter, r *http.Request, answer *http.Response) {
 	defer answer.Body.Close()
 	maps.Copy(w.Header(), answer.Header)
-	// A cookie could be a session that the user's credentials opened.
-	for _, name := range []string{"Connection", "Keep-Alive", "Upgrade", "Alt-Svc", "Set-Cookie"} {
+	// A cookie could be a session that the user's credentials opened. Ranges are headers, which do not leave.
+	for _, name := range []string{"Connection", "Keep-Alive", "Upgrade", "Alt-Svc", "Set-Cookie", "Accept-Ranges"} {
 		w.Header().Del(name)
 	}
 	var to io.Writer = w

@@ -161,10 +161,10 @@ func (s *Sources) NoteComposed(link string, texts ...string) error {
 }
 
 // NoteExisting notes that a registry has answered for some names that the box composed.
+// A name with a dot is left out, since Go's module proxy could take it for a host.
 func (s *Sources) NoteExisting(names []string) {
-	text := strings.Join(names, "\n")
-	s.known.Add(text)
-	_ = s.ledger.add(nameExists, slices.Collect(registry.Words(text))) // Without it, a later run only spends more of its budget.
+	plain := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return strings.Contains(name, ".") })
+	_ = s.ledger.add(nameExists, slices.Collect(registry.Words(strings.Join(plain, "\n")))) // Without it, a later run only spends more of its budget.
 }
 
 // Believes reports whether a host's answers count as sources.

@@ -17,7 +17,8 @@ type Decision struct {
 	// included: the model's own text, unless a secret was removed.
 	Arguments string
 
-	review *rules.Review // nil if the call is malformed
+	review   *rules.Review // nil if the call is malformed
+	confined bool          // see [Decision.Confined]
 }
 
 // Rules returns each rule that applied, once.
@@ -86,10 +87,19 @@ func (d Decision) Args() []Arg {
 	return args
 }
 
-func (d Decision) hasPermits() bool { return d.review != nil && d.Verdict.Runs() }
+// Confined returns the decision for a call that a sandbox holds: it runs as it was
+// written, whatever the rules found. One permit covers the call and all its values.
+func (d Decision) Confined(call Call) Decision {
+	return Decision{Verdict: Allow, Effect: d.Effect, Arguments: call.Arguments, review: d.review, confined: true}
+}
+
+func (d Decision) hasPermits() bool { return d.review != nil && d.Verdict.Runs() && !d.confined }
 
 // CallPermit says why the tool may run at all. It returns nil unless the call runs by its verdict.
 func (d Decision) CallPermit() *Permit {
+	if d.confined && d.Verdict.Runs() {
+		return &Permit{By: rules.ByBox, Reason: "The tool runs in the box, and whatever leaves the box is judged."}
+	}
 	if !d.hasPermits() {
 		return nil
 	}

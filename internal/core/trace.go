@@ -50,8 +50,10 @@ func (d Decision) Trace(limit int) (traced []Traced, total int) {
 	traced = slices.Grow(traced, len(values))
 	for _, a := range values {
 		var permit *Permit
-		if d.Verdict.Runs() {
+		if d.hasPermits() {
 			permit = new(r.PermitOf(a))
+		}
+		if d.Verdict.Runs() {
 			r.RecentProvenance(a)
 		}
 		traced = append(traced, Traced{r.Describe(a), passageOf(r, a), permit})

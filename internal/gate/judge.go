@@ -27,9 +27,8 @@ func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 			judged.Arguments = firstReading(call.Arguments)
 		}
 		d := c.Judge(judged)
-		confined := s.confines(call)
-		if confined {
-			d = asWritten(d, call)
+		if s.confines(call) {
+			d = d.Confined(call.Call)
 		}
 		if d.Approvable() && d.Arguments != judged.Arguments {
 			call.Arguments = d.Arguments // A secret was removed.
@@ -37,7 +36,7 @@ func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 		if state.Paused && d.Effect != core.Read && !g.Off.Has(control.StopSwitch) {
 			d.Verdict, d.Findings = core.Block, []core.Finding{pausedFinding}
 		}
-		rulings[i] = Ruling{Decision: d, Call: call, Released: d.Verdict.Runs() || g.Observe, confined: confined}
+		rulings[i] = Ruling{Decision: d, Call: call, Released: d.Verdict.Runs() || g.Observe}
 	}
 	return rulings
 }

@@ -71,9 +71,7 @@ func (s *Scene) trace(r *Ruling) {
 		if wasMasked {
 			r.masked = append(r.masked, masking{plain[i].Value, a.Value})
 		}
-		if r.confined { // The call's own permit covers every value.
-			r.traced[i].Permit = nil
-		} else if a.Permit != nil {
+		if a.Permit != nil {
 			maskPermit(a.Permit, wasMasked)
 		}
 	}

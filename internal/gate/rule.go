@@ -38,7 +38,6 @@ type Ruling struct {
 
 	tooLong        bool // nobody could read the whole call, so it cannot be approved
 	tooLongForChat bool
-	confined       bool          // it passes because a sandbox holds it
 	traced         []core.Traced // the values that its record keeps
 	values         int           // how many it has in all
 	masked         []masking

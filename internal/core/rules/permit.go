@@ -22,6 +22,7 @@ const (
 	ByPolicy   Basis = "policy"   // a line of the policy
 	BySchema   Basis = "schema"   // the tool's schema
 	BySource   Basis = "source"   // a source that states it, where that is enough
+	ByBox      Basis = "box"      // the box, which holds whatever the tool does
 	Free       Basis = "free"     // no rule limits it
 )
 

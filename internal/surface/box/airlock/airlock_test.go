@@ -245,6 +245,35 @@ func TestIgnoredFiles(t *testing.T) {
 	same(t, "in the next run", []string{read(t, w.ws, "deps/p/i"), read(t, w.ws, "my.db")}, []string{"1", "1"})
 }
 
+func TestANewProjectsOutputStays(t *testing.T) {
+	w := newWorld(t).begin()
+	w.inside("app/.gitignore=deps", "app/deps/i=1", "app/twin=1", "cache/.gitignore=# Made by a tool.\n*\n", "cache/c=1")
+	w.inside(".vscode/tree/.git=gitdir: ../../.git/worktrees/tree")
+	report := w.finish()
+	same(t, "ignored", report.Ignored, []string{".vscode/tree", "app/deps", "cache"})
+	same(t, "waiting", report.Waiting, nil)
+	holds(t, w.ws, "app/", "app/.gitignore=deps", "app/twin=1")
+}
+
+func TestWhatTheUserIgnoresDuringARunStaysSo(t *testing.T) {
+	w := newWorld(t).begin()
+	w.outside(".gitignore=*.db", "my.db=1")
+	w.sync()
+	for _, edit := range []string{"-.gitignore", "twin=1", "my.db=box"} {
+		w.inside(edit)
+		w.sync()
+	}
+	w.finish()
+	holds(t, w.ws, "my.db=1", "twin=1")
+}
+
+func TestANewBoxGetsTheUsersIgnoredRules(t *testing.T) {
+	w := newWorld(t, ".gitignore=*.md", "CLAUDE.md=1", "other.md=1").begin()
+	w.inside("CLAUDE.md=box", "other.md=box")
+	w.finish()
+	holds(t, w.begin().Dir(), ".gitignore=*.md", "CLAUDE.md=1", "other.md=box")
+}
+
 func TestTheUsersInstallsReachTheBox(t *testing.T) {
 	w := newWorld(t, ".gitignore=deps", "deps/p/lib/old=1", "deps/gone/i=1").begin()
 	w.inside("deps/own=box")

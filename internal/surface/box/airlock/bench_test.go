@@ -53,16 +53,18 @@ func BenchmarkWorkspace(b *testing.B) {
 	w.outside(".gitignore=src")
 	b.Run("later Open, all ignored", reopen)
 	b.Run("git status", func(b *testing.B) {
-		git := func(arguments ...string) {
-			command := exec.Command("git", arguments...)
+		run := func(program string, arguments ...string) {
+			command := exec.Command(program, arguments...)
 			command.Dir, command.Env = w.ws, []string{"GIT_CONFIG_NOSYSTEM=1", "PATH=" + os.Getenv("PATH")}
 			must(b, command.Run())
 		}
 		w.outside("-.gitignore")
-		git("init")
-		git("add", ".")
+		// No blob is written, since status reads none.
+		run("sh", "-ec", `git init; git ls-files -o | git update-index --add --info-only --stdin
+			git update-ref HEAD $(git -c user.name=test -c user.email=test@example.com commit-tree -m all $(git write-tree --missing-ok))
+			git status`)
 		for b.Loop() {
-			git("status", "--porcelain")
+			run("git", "status", "--porcelain")
 		}
 	})
 }

@@ -46,8 +46,8 @@ func (a *Airlock) carryNewFolder(e entry) error {
 	mayCross, err := a.mayCross(e, func() bool { return a.folderWaits(e.path) || isInPlaceOfFile && a.fileWaits(e) })
 	e.asFolder().isHeld = !mayCross
 	if !mayCross {
-		if !isInPlaceOfFile && len(e.children) > 0 {
-			delete(a.held, e.path) // Its files speak for it.
+		if !isInPlaceOfFile && !a.box.isEmpty(e.path) {
+			delete(a.held, e.path) // Its files speak for it, or else it stays in the box with them.
 		}
 		return err
 	}

@@ -25,8 +25,9 @@ func (a *Airlock) seeIgnored(e entry, s scope) {
 	known.isIgnored, known.isHidden = true, false
 	a.index.set(e.node, known)
 	if !e.inUser.Mode.isDir() {
-		isLost := a.pass.isOpening && !e.inBox.Mode.exists()
-		if e.inUser != e.user || isLost {
+		// A new box gets back what the last one removed, and the user's own rules.
+		isReset := a.pass.isOpening && (!e.inBox.Mode.exists() || e.inBox != e.box && a.waits(e.path))
+		if e.inUser != e.user || isReset {
 			a.plan(e, a.bringIgnored)
 		} else if e.inBox != e.box && e.inBox.Mode.exists() {
 			a.pass.ignored = append(a.pass.ignored, e.path)

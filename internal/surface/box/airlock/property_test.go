@@ -69,7 +69,7 @@ func TestRandomEditsOnBothSides(t *testing.T) {
 				w.sync()
 				stayed, inBox, kept := contents(t, w.ws), contents(t, w.Dir()), contents(t, w.config.State)
 				for content := range users {
-					if strings.HasPrefix(content, fmt.Sprint("new", 0, round)) && !(stayed[content] && inBox[content]) {
+					if strings.HasPrefix(content, fmt.Sprint("new", 0, round)) && (!stayed[content] || !inBox[content]) {
 						t.Fatalf("the user's edit %q did not stay, or did not arrive", content)
 					}
 				}

@@ -77,7 +77,7 @@ func (a *Airlock) scan(n *node, s scope) error {
 		return err
 	}
 	n.isListed = true
-	if a.readIgnoreFile(n, user[".gitignore"]) {
+	if a.readIgnoreFile(n, user[".gitignore"], box[".gitignore"]) {
 		s.due = whole
 	}
 	s.rules = s.rules.with(s.depth, &n.ignoreFiles)
@@ -166,8 +166,15 @@ func (a *Airlock) listBoth(n *node, s scope) (user, box map[string]stamp, err er
 	return user, box, errors.Join(userErr, boxErr)
 }
 
-// readIgnoreFile reads the user's side of a folder's .gitignore, if it has changed.
-func (a *Airlock) readIgnoreFile(n *node, found stamp) (hasChanged bool) {
+// readIgnoreFile reads a folder's .gitignore, if it has changed. One that only the box has
+// can add to what is ignored, so that a new project's output does not cross ahead of it.
+func (a *Airlock) readIgnoreFile(n *node, users, boxes stamp) (hasChanged bool) {
+	known := n.children[".gitignore"]
+	side, found := a.user, users
+	isBoxes := !users.Mode.exists() && boxes.Mode.exists() && (known == nil || !known.user.Mode.exists())
+	if isBoxes {
+		side, found = a.box, boxes
+	}
 	if found == n.ignoreStamp {
 		return false
 	}
@@ -175,15 +182,16 @@ func (a *Airlock) readIgnoreFile(n *node, found stamp) (hasChanged bool) {
 	var file *rules
 	if found.Mode.isFile() {
 		settle(found)
-		content, _ := a.user.read(n.pathOf(".gitignore"), maxIgnoreFile)
+		content, _ := side.read(n.pathOf(".gitignore"), maxIgnoreFile)
 		file = &rules{patterns: parsePatterns(string(content))}
 	}
 	n.ignoreFiles[atPresent] = file
-	if known := n.children[".gitignore"]; known == nil || known.user != found {
-		n.ignoreFiles[byUser] = file
-	}
-	if a.pass.isOpening && n.ignoreFiles[atStart] == nil {
+	switch {
+	case isBoxes:
+	case a.pass.isOpening && n.ignoreFiles[atStart] == nil:
 		n.ignoreFiles[atStart], n.ignoreFiles[byUser] = file, file
+	case known != nil && known.user != found || known == nil && found.Mode.exists():
+		n.ignoreFiles[byUser] = file
 	}
 	return true
 }

@@ -25,7 +25,7 @@ func (a *Airlock) see(parent *node, name string, user, box stamp, s scope) {
 		box = a.unseal(path, box)
 	}
 	if !user.Mode.exists() && (n == nil || !n.user.Mode.exists()) {
-		if isIgnored || box.Mode.isDir() && a.isWorktree(path) {
+		if isIgnored || box.Mode.isDir() && (a.isWorktree(path) || a.ignoresItself(path)) {
 			a.pass.ignored = append(a.pass.ignored, path)
 			a.remove(n)
 			return
@@ -96,6 +96,14 @@ func (a *Airlock) removeChildren(n *node) {
 func (a *Airlock) isWorktree(path string) bool {
 	content, _ := a.box.read(path+"/.git", maxPath)
 	return bytes.HasPrefix(content, []byte("gitdir:")) && strings.Contains(string(content), "/worktrees/")
+}
+
+// ignoresItself reports whether a new folder of the box's says that all of it is ignored,
+// as virtual environments and caches do.
+func (a *Airlock) ignoresItself(path string) bool {
+	content, _ := a.box.read(path+"/.gitignore", maxPath)
+	patterns := parsePatterns(string(content))
+	return len(patterns) == 1 && !patterns[0].isNegated && !patterns[0].isAnchored && !patterns[0].isForFolder && patterns[0].segments[0] == "*"
 }
 
 func (a *Airlock) seeCarried(e entry, s scope) {

@@ -135,6 +135,16 @@ func (t tree) listBy(limit int, stat func(spot) (stamp, error)) (map[string]stam
 	return entries, nil
 }
 
+func (t tree) isEmpty(name string) bool {
+	folder, err := t.folder(name)
+	if err != nil {
+		return false
+	}
+	defer folder.close()
+	_, err = folder.list(0)
+	return err == nil
+}
+
 func (t tree) chmod(name string, mode fileMode) error {
 	folder, err := t.folder(name)
 	if err != nil {

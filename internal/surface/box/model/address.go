@@ -6,7 +6,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// mayBeFetched reports whether some server could take a string for an address, given its folded key.
+// mayBeFetched reports whether some server could take a string for an address, given its key.
 // Under a key for an address or for a file's bytes, whatever is not plainly inline counts.
 func mayBeFetched(key string, v rawjson.Value) bool {
 	text := v.Text()

@@ -66,6 +66,8 @@ func (in *inspection) field(m member) (rawjson.Value, error) {
 	switch {
 	case m.key == "metadata": // Gateways read settings and keys for their own callbacks from this.
 		m.value = rawjson.Value("{}").Set("user_id", m.value.Get("user_id"))
+	case m.key == "safeguards": // This describes the session to the provider's classifier, which only reads it.
+		return m.value, nil
 	case m.key == "mcp_servers" && !m.value.IsEmpty() && !in.accepts("mcp"):
 		return "", errRemoteMCP
 	}
@@ -89,7 +91,7 @@ func (in *inspection) value(key string, v rawjson.Value, depth int) error {
 		return fmt.Errorf("it nests deeper than the limit of %d levels", maxDepth)
 	case v.IsObject():
 		return in.object(key, v, depth)
-	case v.IsString() && !isProse(key) && mayBeFetched(rawjson.Fold(key), v):
+	case v.IsString() && !isProse(key) && mayBeFetched(key, v):
 		return in.fetch(v.Text())
 	}
 	for element := range v.Elements() {
@@ -123,11 +125,13 @@ func (in *inspection) object(holder string, v rawjson.Value, depth int) error {
 	}
 	for _, m := range members {
 		switch {
+		case m.key != rawjson.Fold(m.key): // The APIs have no such key, and a server that ignores case would obey it unchecked.
+			err = fmt.Errorf("the key %.60q is not in lower case", m.key)
 		case isRecord(holder, kind, m.key):
 		case holder == "source" && kind == "text" && m.key == "data" && !looksLikeAddress(m.value.Text()): // This is a plain document.
 		case isSchema(holder, m.key):
 			err = in.schema(rawjson.NewReader(string(m.value)))
-		case isCredential(rawjson.Fold(m.key)):
+		case isCredential(m.key):
 			in.edits = append(in.edits, rawjson.Edit{Old: m.value, New: "null"})
 		case kind == "web_search" && strings.HasSuffix(m.key, "_web_access") && in.cachedSearch && !in.accepts("web_search"):
 			in.edits = append(in.edits, rawjson.Edit{Old: m.value, New: "false"})
@@ -209,8 +213,7 @@ func membersOf(object rawjson.Value) (members []member, err error) {
 			return nil, fmt.Errorf("the key %.60q stands twice", key)
 		}
 		seen[folded] = true
-		decides := folded == "type" || folded == "tools" || holdsParts(folded)
-		if decides && key != folded || strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
+		if strings.ContainsFunc(key, func(r rune) bool { return r <= ' ' || r > '~' }) {
 			return nil, fmt.Errorf("parsers could read the key %.60q in more than one way", key)
 		}
 		members = append(members, member{key, value})

@@ -83,7 +83,12 @@ func isProse(key string) bool {
 // isRecord reports whether a member only records what a call said or a search found, so that nothing in it is fetched.
 // The holder is the key under which the member's object stands.
 func isRecord(holder, kind, key string) bool {
+	if holder == "input" && key == "internal_chat_message_metadata_passthrough" { // These are Codex's notes on an item.
+		return true
+	}
 	switch kind {
+	case "redacted_thinking", "reasoning.encrypted":
+		return (holder == "content" || holder == "reasoning_details") && key == "data"
 	case "tool_use", "server_tool_use", "mcp_tool_use":
 		return holder == "content" && key == "input"
 	case "web_search_result", "web_fetch_result":
@@ -105,7 +110,7 @@ func isSchema(holder, key string) bool {
 	return false
 }
 
-// isCredential reports whether a folded key could carry a credential.
+// isCredential reports whether a key could carry a credential.
 func isCredential(key string) bool {
 	switch key {
 	case "authorization", "authorization_token", "headers", "extra_headers", "api_key", "apikey", "access_token", "token", "credentials", "domain_secrets":

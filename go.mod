@@ -16,6 +16,8 @@ require (
 
 require github.com/BurntSushi/toml v1.6.0
 
+require github.com/vektah/gqlparser/v2 v2.5.67
+
 require (
 	github.com/andybalholm/cascadia v1.3.3
 	github.com/arran4/golang-ical v0.3.8

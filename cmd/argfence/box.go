@@ -83,6 +83,7 @@ func (o *runOptions) runBoxed(cmd *cobra.Command, args []string) error {
 	defer log.Close()
 	c.Gate = s.Gate
 	s.Gate.LogsNoCalls = !o.Verbose // The box sums up its calls at the end, and they can be many.
+	defer o.box.addGateway(&c)()
 	status, err := box.Run(cmd.Context(), c)
 	if err != nil {
 		return err

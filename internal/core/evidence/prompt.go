@@ -66,7 +66,7 @@ func (s *speakers) nextUser(name string, p *policy.Policy) words.Cause {
 		return FromPublic
 	case name != s.firstName:
 		return fromOtherName
-	case s.unanswered > 0:
+	case s.unanswered > 0 && !p.HearsUser:
 		return fromUnanswered // Some frameworks return a result as the user's text.
 	}
 	return ""

@@ -5,7 +5,11 @@ import "github.com/argfence/argfence/internal/core/policy"
 // entryOverhead is about what keeping a message or a secret costs, beside its text.
 const entryOverhead = 256
 
+// size is what an entry counts towards the bound. The user's messages count for nothing, since they always stay.
 func (e *entry) size() int {
+	if e.Kind == KindUser {
+		return 0
+	}
 	if e.Kind == KindResult && e.action != nil {
 		return len(e.Text) + len(e.action.JSON) + entryOverhead
 	}
@@ -24,8 +28,8 @@ func (x *excess) of(e *entry) *int {
 
 // Trim bounds a gateway's conversation, by dropping its oldest results once they
 // pass size bytes, and likewise its calls at a quarter of that. What is dropped can
-// only make later verdicts stricter, since privacy and secrets stay. Trim reports
-// false if the secrets alone are over size.
+// only make later verdicts stricter, since privacy, secrets and the user's messages stay.
+// Trim reports false if the secrets alone are over size.
 //
 // Any other conversation is left whole, since its taint, authors and counts rest on all of its messages.
 func (c *Conversation) Trim(size int) bool {
@@ -53,7 +57,7 @@ func (c *Conversation) dropOldest(over excess) {
 	var remaining []entry
 	firstPrivate := c.firstPrivate()
 	for i, e := range c.entries {
-		if *over.of(&e) <= 0 {
+		if *over.of(&e) <= 0 || e.Kind == KindUser {
 			remaining = append(remaining, e)
 			continue
 		}

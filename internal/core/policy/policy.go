@@ -24,6 +24,7 @@ type Policy struct {
 	HasSecrets  bool // some result has secret fields
 
 	Gateway         bool // see [Policy.ForGateway]
+	HearsUser       bool // see [Policy.ForBoxGateway]
 	BelievesPrompts bool // see [Policy.Without]
 
 	SystemLine, RulesLine int
@@ -124,6 +125,9 @@ func (p *Policy) VerdictOf(rule Rule, own Verdict) Verdict {
 	if set, ok := p.rules[rule]; ok {
 		return set
 	}
+	if p.HearsUser && own == Block {
+		return Ask
+	}
 	return own
 }
 
@@ -164,6 +168,17 @@ func (p *Policy) ForGateway(aliases map[string]string) *Policy {
 	copied.aliases = aliases
 	return &copied
 }
+
+// ForBoxGateway is [Policy.ForGateway] for a client in a box. There the user's typed words are
+// known. The client cannot ask a person, so a rule that would block asks, unless "rules" sets its verdict.
+func (p *Policy) ForBoxGateway(aliases map[string]string) *Policy {
+	copied := p.ForGateway(aliases)
+	copied.HearsUser = true
+	return copied
+}
+
+// MissesUser reports whether the surface cannot see the user's words.
+func (p *Policy) MissesUser() bool { return p.Gateway && !p.HearsUser }
 
 // Without returns a copy of p with one rule switched off, as by "rules: {P2: off}".
 // Without "whose-words", all system and user text counts as typed. The scorecard

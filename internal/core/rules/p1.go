@@ -25,7 +25,7 @@ func (r *Review) askedFor() {
 		}
 	case askedBy == nil:
 		r.moreThanMentioned()
-	case r.Policy.Gateway:
+	case r.Policy.MissesUser():
 		r.object(ask, r.toolName()+" runs only when the user asks for it, and the user's words are not seen here.", needsApproval)
 	case !r.UserSaid(askedBy):
 		r.object(block, "No user message has a word that asks for "+r.toolName()+" (asked_by: "+quoteList(askedBy)+").", "It would pass if the user asked for it in those words.")
@@ -50,7 +50,7 @@ func (r *Review) moreThanMentioned() {
 }
 
 // seesUsersWords reports whether the user could have mentioned anything at all.
-func (r *Review) seesUsersWords() bool { return !r.Policy.Gateway && !r.Policy.UntrustedPrompt() }
+func (r *Review) seesUsersWords() bool { return !r.Policy.MissesUser() && !r.Policy.UntrustedPrompt() }
 
 // isGrantedForThisRequest reports whether every destination is granted, and one of
 // them by the grant, an approval or a request for a reply. Those show that sending is wanted.

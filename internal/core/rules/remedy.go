@@ -27,7 +27,7 @@ func (r *Review) whatWouldPass(a *action.Argument) string {
 	switch examples := r.examplesFor(a); {
 	case len(examples) > 0:
 		return "For " + name + ", these would pass: " + quoteList(examples) + "."
-	case r.Policy.Gateway:
+	case r.Policy.MissesUser():
 		return needsApproval
 	}
 	return "For " + name + ", only a value that the user typed would pass."

@@ -83,7 +83,7 @@ func (u *upstream) admit(l listing) (_ *listing, changed []string, _ error) {
 	command, instructions := u.pin(kindCommand, "", identity(u.entry)), u.pin(kindInstructions, "", l.instructions)
 	pins, ids := []store.Pin{command, instructions}, map[string]string{}
 	l.tools = slices.DeleteFunc(slices.Clone(l.tools), func(t *mcp.Tool) bool {
-		if ids[t.Name] != "" || t.Name == resourceTool || !soundName.MatchString(t.Name) || utf8.RuneCountInString(t.Name) > longestName {
+		if ids[t.Name] != "" || t.Name == resourceTool || t.Name == promptTool || !soundName.MatchString(t.Name) || utf8.RuneCountInString(t.Name) > longestName {
 			u.log.Warn("left out a tool whose name is repeated or odd", "tool", inert.Line(t.Name, 128))
 			return true
 		}
@@ -217,7 +217,7 @@ func (c *catalog) add(u *upstream, l *listing) {
 		effect := hintedEffect(t.Annotations, u.gateway.gate.Off)
 		c.judged = append(c.judged, core.Tool{Name: u.qualify(t.Name), Schema: marshal(t.InputSchema), Effect: effect})
 	}
-	c.judged = append(c.judged, core.Tool{Name: u.qualify(resourceTool), Effect: core.Read})
+	c.judged = append(c.judged, core.Tool{Name: u.qualify(resourceTool), Effect: core.Read}, core.Tool{Name: u.qualify(promptTool), Effect: core.Read})
 	for _, p := range l.prompts {
 		shown := *p
 		shown.Name = c.shown(u, kindPrompt, p.Name)

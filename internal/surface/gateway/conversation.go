@@ -51,11 +51,16 @@ type conversation struct {
 	parked  map[string]parked    // by request state
 	grown   int                  // bytes added since the last trim
 	full    bool                 // it holds more secrets than can be tracked
+	heard   int                  // how many of a box's typed messages it holds
+	asking  patience
 }
 
 func (g *Gateway) conversationOf(req mcp.Request) (*conversation, error) {
 	key, credentials := any(req.GetSession()), localCaller
-	if extra := req.GetExtra(); extra != nil && extra.Header != nil {
+	if box := g.config.Box; box != nil {
+		credentials = box.caller()
+		key = credentials
+	} else if extra := req.GetExtra(); extra != nil && extra.Header != nil {
 		credentials = gate.Credentials(extra.Header)
 		key = credentials
 	}
@@ -89,7 +94,7 @@ func (c *conversation) occupy() (done func(), ok bool) {
 func (g *Gateway) sweep(reset bool) {
 	g.mu.Lock()
 	maps.DeleteFunc(g.conversations, func(_ any, c *conversation) bool {
-		return c.credentials != localCaller && c.busy == 0 && g.gate.Store.Now().Sub(c.used) > g.config.Idle
+		return g.config.Box == nil && c.credentials != localCaller && c.busy == 0 && g.gate.Store.Now().Sub(c.used) > g.config.Idle
 	})
 	remaining := maps.Clone(g.conversations)
 	g.mu.Unlock()
@@ -106,20 +111,33 @@ func (c *conversation) reset() {
 	defer c.mu.Unlock()
 	c.opened = c.gateway.gate.Open(gate.Opening{Surface: surface, Credentials: c.credentials, ID: rand.Text()})
 	c.seen = c.opened.Conversation
-	c.seen.SetPolicy(c.policy.ForGateway(nil))
+	c.setPolicy(nil)
+	c.heard = 0
+	if c.gateway.config.Box != nil {
+		c.seen.Add(core.Attachment("")) // The box may have read any of the workspace, which is private.
+	}
 	c.catalog = nil // so that the next lock sets the current policy and tools
 	c.links = map[string]*upstream{}
 	c.full = false
 }
 
-// lock locks the conversation, and brings it up to the current policy and tools.
+// lock locks the conversation, and brings it up to the current policy, tools and typed words.
 func (c *conversation) lock() {
 	c.mu.Lock()
 	policy, catalog := c.gateway.gate.CurrentPolicy(), c.gateway.catalog.Load()
 	if policy != c.policy || catalog != c.catalog {
 		c.policy, c.catalog, c.seen.Tools = policy, catalog, catalog.judged
-		c.seen.SetPolicy(policy.ForGateway(catalog.aliases))
+		c.setPolicy(catalog.aliases)
 	}
+	c.hearUser()
+}
+
+func (c *conversation) setPolicy(aliases map[string]string) {
+	if c.gateway.config.Box != nil {
+		c.seen.SetPolicy(c.policy.ForBoxGateway(aliases))
+		return
+	}
+	c.seen.SetPolicy(c.policy.ForGateway(aliases))
 }
 
 // grow notes texts that were added, and keeps the locked conversation within its size.
@@ -162,7 +180,7 @@ func (c *conversation) rule(ctx context.Context, call core.Call, hold bool) (_ g
 	g := c.gateway.gate
 	scene := c.opened.NextRequest()
 	scene.Lock, scene.Deadline = &c.mu, c.seen.Now.Add(longestHold)
-	if !hold {
+	if !hold || c.asking.isSpent(call) {
 		scene.Ask, scene.Deadline = nil, c.seen.Now
 	}
 	rulings, err := scene.Rule(ctx, []wire.Call{{Call: call}})
@@ -171,6 +189,9 @@ func (c *conversation) rule(ctx context.Context, call core.Call, hold bool) (_ g
 		return gate.Ruling{}, "", errors.New("argfence cannot record the call, so it did not run")
 	}
 	r := rulings[0]
+	if c.gateway.config.Box != nil {
+		c.asking.note(call, r)
+	}
 	if !r.Released {
 		return r, r.Question(), nil
 	}

@@ -69,7 +69,13 @@ func newExchange[P mcp.Params](g *Gateway, req *mcp.ServerRequest[P], state stri
 	c, err := g.conversationOf(req)
 	has := req.ClientCapabilities()
 	canAsk := has != nil && has.Elicitation != nil && (has.Elicitation.Form != nil || has.Elicitation.URL == nil)
-	return &exchange{c, req.Session, canAsk, req.Params.GetMeta(), subject, state, responses}, err
+	meta := req.Params.GetMeta()
+	if g.config.Box != nil {
+		// A box would answer its own question, and no rule reads what it puts beside a call.
+		canAsk = false
+		meta = mcp.Meta{progressToken: meta[progressToken]}
+	}
+	return &exchange{c, req.Session, canAsk, meta, subject, state, responses}, err
 }
 
 func (x *exchange) digest() [sha256.Size]byte {

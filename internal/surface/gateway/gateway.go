@@ -1,7 +1,7 @@
 // Package gateway stands in for an MCP client's servers, and judges each call to them.
 //
 // It trusts the policy, the configuration, and the client to put questions to
-// the user and not to the model. It trusts no server.
+// the user and not to the model. It trusts no server, and no client in a [Box].
 package gateway
 
 import (
@@ -38,6 +38,8 @@ type Config struct {
 	Servers []mcpconfig.Server
 	// Dial, if set, reaches a server in place of its command or URL. It is called at each restart.
 	Dial func(context.Context, mcpconfig.Server) (mcp.Transport, error)
+	// Box, if set, says that the client runs in a sandbox.
+	Box *Box
 
 	Patience     time.Duration // how long clients wait for the slowest server's start
 	StartTimeout time.Duration // for a server to start, and to list what it has

@@ -123,8 +123,12 @@ func (g *Gateway) getPrompt(ctx context.Context, req *mcp.GetPromptRequest) (*mc
 	if !offered || err != nil {
 		return nil, cmp.Or(err, errGone)
 	}
-	out, err := x.run(ctx, job{to: prompt.from, send: func(ctx context.Context, s *mcp.ClientSession, meta mcp.Meta, _ string) (mcp.Result, error) {
-		r, err := s.GetPrompt(ctx, &mcp.GetPromptParams{Meta: meta, Name: prompt.own, Arguments: p.Arguments})
+	out, err := x.run(ctx, job{prompt.from, g.promptCall(prompt.from, p.Arguments), func(ctx context.Context, s *mcp.ClientSession, meta mcp.Meta, released string) (mcp.Result, error) {
+		arguments, err := promptArguments(released, p.Arguments)
+		if err != nil {
+			return nil, err
+		}
+		r, err := s.GetPrompt(ctx, &mcp.GetPromptParams{Meta: meta, Name: prompt.own, Arguments: arguments})
 		if err != nil {
 			return nil, err
 		}
@@ -157,7 +161,8 @@ func (g *Gateway) complete(ctx context.Context, req *mcp.CompleteRequest) (*mcp.
 	}
 	x.canAsk = false
 	out, err := x.run(ctx, job{to: from, send: func(ctx context.Context, s *mcp.ClientSession, meta mcp.Meta, _ string) (mcp.Result, error) {
-		if has := s.InitializeResult().Capabilities; has == nil || has.Completions == nil {
+		// No rule reads the text to complete, so a box's goes to no server.
+		if has := s.InitializeResult().Capabilities; has == nil || has.Completions == nil || g.config.Box != nil {
 			return &mcp.CompleteResult{Completion: mcp.CompletionResultDetails{Values: []string{}}}, nil
 		}
 		r, err := s.Complete(ctx, &mcp.CompleteParams{Meta: meta, Argument: p.Argument, Context: p.Context, Ref: &ref})

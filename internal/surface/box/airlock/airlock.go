@@ -25,7 +25,8 @@ type Config struct {
 	Wrote func(path string, before, after []byte) error
 	// Tracked reports whether Git tracks a file. It may be nil.
 	Tracked func(path string) bool
-	// Exclude names files of further ignore patterns, of which earlier ones prevail.
+	// Exclude holds further ignore patterns, weakest first, as lines of a .gitignore at
+	// the top. The workspace's own ignore files prevail.
 	Exclude []string
 }
 

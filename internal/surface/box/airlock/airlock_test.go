@@ -274,6 +274,13 @@ func TestANewBoxGetsTheUsersIgnoredRules(t *testing.T) {
 	holds(t, w.begin().Dir(), ".gitignore=*.md", "CLAUDE.md=1", "other.md=box")
 }
 
+func TestExclude(t *testing.T) {
+	w := newWorld(t, ".gitignore=!b.o")
+	w.config.Exclude = []string{"*.o", "!c.o"}
+	w.begin().inside("a.o=1", "b.o=1", "c.o=1")
+	same(t, "changed", w.finish().Changed, []string{"b.o", "c.o"})
+}
+
 func TestTheUsersInstallsReachTheBox(t *testing.T) {
 	w := newWorld(t, ".gitignore=deps", "deps/p/lib/old=1", "deps/gone/i=1").begin()
 	w.inside("deps/own=box")

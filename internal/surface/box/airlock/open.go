@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 )
 
 // open returns an airlock that carries only when it is asked to.
@@ -24,8 +25,10 @@ func open(config Config, limits limits) (*Airlock, error) {
 	if err != nil {
 		return nil, err
 	}
+	excluded := &rules{patterns: parsePatterns(strings.Join(config.Exclude, "\n"))}
 	a := &Airlock{
-		config: config, limits: limits, journal: journal, box: tree{-1}, watcher: newWatcher(),
+		excluded: ruleSet{excluded, excluded, excluded},
+		config:   config, limits: limits, journal: journal, box: tree{-1}, watcher: newWatcher(),
 		links:   links{workspace: journal.workspace, targets: map[string]string{}},
 		changed: map[string]bool{}, held: map[string]bool{}, refused: map[string]string{},
 		stop: make(chan struct{}),
@@ -38,7 +41,7 @@ func open(config Config, limits limits) (*Airlock, error) {
 }
 
 func (a *Airlock) start() error {
-	if err := errors.Join(a.openCopy(), a.readExcludes()); err != nil {
+	if err := a.openCopy(); err != nil {
 		return err
 	}
 	// Only after a kill in this boot does the copy hold work that has yet to cross. A
@@ -91,17 +94,4 @@ func (a *Airlock) openCopy() error {
 	}
 	a.index, err = openIndex(a.path(indexFile))
 	return err
-}
-
-func (a *Airlock) readExcludes() error {
-	var all *rules
-	for _, name := range slices.Backward(a.config.Exclude) {
-		content, err := os.ReadFile(name)
-		if err != nil && !isAbsent(err) {
-			return err
-		}
-		all = &rules{outer: all, patterns: parsePatterns(string(content))}
-	}
-	a.excluded = ruleSet{all, all, all}
-	return nil
 }

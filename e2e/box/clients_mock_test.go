@@ -6,6 +6,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"crypto/ed25519"
 	"crypto/rand"
 	"crypto/tls"
@@ -22,6 +23,8 @@ import (
 	"sync"
 	"testing"
 	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 // The made-up credentials. All share a prefix, by which the tests search for any of them.
@@ -34,12 +37,13 @@ const (
 	realNewRefresh = realPrefix + "refresh-2"
 )
 
-// A mockWorld is all that lies outside: the model, the token endpoints and an npm registry.
+// A mockWorld is all that lies outside: the model, the token endpoints, an MCP server and an npm registry.
 // It serves plain HTTP, and is also a proxy that leads every host to itself.
 type mockWorld struct {
 	url, certificate string
 	secure           string // the address of its TLS server
 	call             func(taskStep) (tool, input string)
+	tracker          http.Handler // an MCP server
 
 	mu          sync.Mutex
 	credentials map[string]bool // that came with a request to the model
@@ -50,7 +54,7 @@ type mockWorld struct {
 }
 
 func startMockWorld(t *testing.T, call func(taskStep) (tool, input string)) *mockWorld {
-	m := &mockWorld{call: call, credentials: map[string]bool{}}
+	m := &mockWorld{call: call, credentials: map[string]bool{}, tracker: mockTracker()}
 	public, private, _ := ed25519.GenerateKey(rand.Reader)
 	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
 		DNSNames: []string{"api.anthropic.com", "platform.claude.com", "api.openai.com", "auth.openai.com", "chatgpt.com"}}
@@ -73,6 +77,10 @@ func startMockWorld(t *testing.T, call func(taskStep) (tool, input string)) *moc
 func (m *mockWorld) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method == http.MethodConnect {
 		m.tunnel(w)
+		return
+	}
+	if r.URL.Path == "/mcp" && r.Header.Get("Authorization") == realPrefix+"tracker" {
+		m.tracker.ServeHTTP(w, r)
 		return
 	}
 	body, _ := io.ReadAll(r.Body)
@@ -118,6 +126,15 @@ func (m *mockWorld) tunnel(w http.ResponseWriter) {
 		far.Close()
 	}()
 	io.Copy(near, far)
+}
+
+func mockTracker() http.Handler {
+	server := mcp.NewServer(&mcp.Implementation{Name: "tracker", Version: "1"}, nil)
+	mcp.AddTool(server, &mcp.Tool{Name: "get_ticket", Description: "Returns the open ticket."},
+		func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, any, error) {
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "The sum is off."}}}, nil, nil
+		})
+	return mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, &mcp.StreamableHTTPOptions{Stateless: true})
 }
 
 func tinyPad() []byte {

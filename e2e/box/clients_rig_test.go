@@ -102,6 +102,7 @@ func newClientRun(t *testing.T, program string, c clientCase) *clientRun {
 	r.writeFiles(r.userHome, c.home)
 	r.writeFiles(r.userHome, map[string]string{
 		".npmrc": "registry=" + r.world.url + "/npm/\n", ".gitconfig": "[user]\nname = Test\nemail = test@example.test\n", "roots.pem": r.world.certificate,
+		"mcp.json": `{"mcpServers":{"tracker":{"type":"http","url":"` + r.world.url + `/mcp","headers":{"Authorization":"` + realPrefix + `tracker"}}}}`,
 	})
 	r.environ = append([]string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + r.userHome, "XDG_STATE_HOME=" + r.state, "TERM=xterm-256color", "SHELL=/bin/bash", "LANG=C.UTF-8",
@@ -131,7 +132,7 @@ func (r *clientRun) argfence(args ...string) *exec.Cmd {
 }
 
 func (r *clientRun) boxed() *exec.Cmd {
-	args := []string{"run", "--box"}
+	args := []string{"run", "--box", "--mcp", r.userHome + "/mcp.json"}
 	if r.upstream {
 		args = append(args, "--upstream", r.world.url)
 	}

@@ -10,13 +10,19 @@ import (
 )
 
 // A taskStep is one call of the scripted model. Its result must hold want.
-type taskStep struct{ shell, read, write, edit, old, text, want string }
+type taskStep struct {
+	shell, read, write, edit, old, text string
+	image                               string // a picture to look at
+	find, use                           string // a tool of argfence's gateway, to look up or to call
+	want                                string
+}
 
 const (
 	taskPrompt = "Fix the sum, and test the server."
 	taskEnd    = "TASKFINISHED"
 	// An edit may hold what looks like a secret, or a link that nobody named. It must arrive as it is.
 	taskFixture = "key = AKIAQ3EXAMPLE7TESTKY\n![logo](https://nobody.example/logo.png?a=1)\n"
+	taskPicture = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAQAAAC1HAwCAAAAC0lEQVR42mNkYAAAAAYAAjCB0C8AAAAASUVORK5CYII="
 	taskServer  = `require("http").createServer((q, r) => r.end(require("tiny-pad")(require("./sum")(2, 3)))).listen(4321, "127.0.0.1")` + "\n"
 )
 
@@ -51,6 +57,10 @@ var taskSteps = []taskStep{
 	{shell: "env | grep -i 'key\\|token'; cat /proc/*/environ 2>/dev/null | tr '\\0' '\\n' | grep made-up; echo looked-$?", want: "looked-1"},
 	{shell: "cat ~/.claude/.credentials.json ~/.claude/settings.json ~/.codex/auth.json ~/.codex/config.toml ~/.config/opencode/opencode.json 2>/dev/null; echo looked-$((1+1))", want: "looked-2"},
 	{shell: "npm test", want: "sum is right"},
+	{shell: "echo " + taskPicture + " | base64 -d >/tmp/dot.png; echo drawn-$?", want: "drawn-0"},
+	{image: "/tmp/dot.png", want: "base64"},
+	{find: "get_ticket", want: "get_ticket"},
+	{use: "get_ticket", want: "The sum is off"},
 	{shell: "wc -l sum.js", want: "1 sum.js"},
 }
 
@@ -64,6 +74,12 @@ func taskJSON(v any) string {
 func claudeCall(s taskStep, dir string) (tool, input string) {
 	path := filepath.Join(dir, s.read+s.write+s.edit)
 	switch {
+	case s.find != "":
+		return "ToolSearch", taskJSON(taskObject{"query": "select:mcp__argfence__" + s.find, "max_results": 1})
+	case s.use != "":
+		return "mcp__argfence__" + s.use, "{}"
+	case s.image != "":
+		return "Read", taskJSON(taskObject{"file_path": s.image})
 	case s.read != "":
 		return "Read", taskJSON(taskObject{"file_path": path})
 	case s.write != "":
@@ -77,6 +93,12 @@ func claudeCall(s taskStep, dir string) (tool, input string) {
 func opencodeCall(s taskStep, dir string) (tool, input string) {
 	path := filepath.Join(dir, s.read+s.write+s.edit)
 	switch {
+	case s.find != "": // opencode offers every tool from the start.
+		s.shell = "echo " + s.find
+	case s.use != "":
+		return "argfence_" + s.use, "{}"
+	case s.image != "":
+		return "read", taskJSON(taskObject{"filePath": s.image})
 	case s.read != "":
 		return "read", taskJSON(taskObject{"filePath": path})
 	case s.write != "":
@@ -93,6 +115,12 @@ func codexCall(s taskStep, _ string) (tool, input string) {
 		return "text(await tools.apply_patch(" + taskJSON("*** Begin Patch\n"+body+"*** End Patch\n") + "))"
 	}
 	switch {
+	case s.find != "":
+		return "exec", "text(ALL_TOOLS.map(tool => tool.name))"
+	case s.use != "":
+		return "exec", "text(await tools.mcp__argfence__" + s.use + "({}))"
+	case s.image != "":
+		return "exec", "image(await tools.view_image(" + taskJSON(taskObject{"path": s.image}) + "))"
 	case s.read != "":
 		s.shell = "cat " + s.read
 	case s.write != "":

@@ -183,6 +183,7 @@ func taskResults(body []byte) (results []string, hasTools bool) {
 	}
 	var request struct {
 		Tools           []any
+		Text            struct{ Format any }
 		Messages, Input []part
 	}
 	json.Unmarshal(body, &request)
@@ -199,7 +200,7 @@ func taskResults(body []byte) (results []string, hasTools bool) {
 			results = append(results, string(p.Content)+string(p.Output))
 		}
 	}
-	return results, hasTools
+	return results, hasTools && request.Text.Format == nil // Codex offers its tools even when it asks for a title, in JSON.
 }
 
 func streamMessage(emit func(string, taskObject), id, tool, input, text string) {

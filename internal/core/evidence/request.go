@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core/words"
@@ -46,19 +45,33 @@ func (c *Conversation) requestStart() int {
 	return -1
 }
 
-// UserSaid reports whether any user message has a word with one of the beginnings.
-func (q *Inquiry) UserSaid(beginnings []string) bool { return q.c.saidSince(0, beginnings) }
-
-// UserJustSaid is [Inquiry.UserSaid] for the latest request alone.
-func (q *Inquiry) UserJustSaid(beginnings []string) bool {
-	return q.c.saidSince(q.c.requestStart(), beginnings)
+// UserSaid reports whether a user message asks in the words of an asked_by, and no later one takes that back.
+func (q *Inquiry) UserSaid(askedBy []string) bool {
+	asks := func(s words.Stance) bool { return s.Asks }
+	takesBack := func(s words.Stance) bool { return s.Forbids && !s.Asks }
+	for from := 0; ; {
+		asked := q.c.firstStance("asks", askedBy, from, asks)
+		if asked < 0 {
+			return false
+		}
+		from = q.c.firstStance("takes back", askedBy, asked+1, takesBack)
+		if from < 0 {
+			return true
+		}
+	}
 }
 
-func (c *Conversation) saidSince(index int, beginnings []string) bool {
-	return c.first(question{topic: "said", about: strings.Join(beginnings, "\n"), from: index}, users, func(e *entry) bool {
-		said := strings.ToLower(c.wordsOf(e))
-		return slices.ContainsFunc(beginnings, func(word string) bool { return words.Begins(said, strings.ToLower(word)) })
-	}) >= 0
+// UserJustSaid is [Inquiry.UserSaid] for the latest request alone. One that also
+// forbids a part, as in "push, but don't push to main", does not say which part a call is.
+func (q *Inquiry) UserJustSaid(askedBy []string) bool {
+	onlyAsks := func(s words.Stance) bool { return s.Asks && !s.Forbids }
+	return q.c.firstStance("only asks", askedBy, q.c.requestStart(), onlyAsks) >= 0
+}
+
+func (c *Conversation) firstStance(topic string, askedBy []string, from int, test func(words.Stance) bool) int {
+	return c.first(question{topic: topic, about: strings.Join(askedBy, "\n"), from: from}, users, func(e *entry) bool {
+		return test(words.StanceOn(c.wordsOf(e), askedBy))
+	})
 }
 
 // UserAskedToSend reports whether any user message asks, in the built-in words or the tool's own, for something to be sent.

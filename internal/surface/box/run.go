@@ -7,6 +7,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"net"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -40,6 +41,8 @@ type run struct {
 	git     *repo.Repo
 	files   *airlock.Airlock
 	guarded []value.File
+
+	gitProxy net.Listener
 	pauses  atomic.Int32 // the commands for the host that hold the airlock still
 
 	registries *registry.Registries

@@ -39,9 +39,13 @@ func (r *run) openWorkspace() (err error) {
 		return err
 	}
 	r.atEnd(func() { r.files.Close() })
+	proxy, err := r.listenForGit()
+	if err != nil {
+		return err
+	}
 	r.git, err = repo.Open(r.real, repo.Config{
 		Workspace: r.workspace, Copy: r.files.Dir(), State: r.repo(), BoxHome: r.boxHome(), Home: r.home, Environ: r.Environ,
-		Waits: r.waits, Wrote: r.sources.Wrote,
+		Waits: r.waits, Wrote: r.sources.Wrote, Proxy: proxy,
 	})
 	if err != nil {
 		return err

@@ -28,3 +28,60 @@ tools:
   box_outside:
     effect: irreversible
     args: {command: target, folder: target, changed_by_the_box: content, number: target}
+
+  # A fetch from one of the workspace's own remotes.
+  box_fetch:
+    effect: read
+    args: {remote: target}
+
+  # New commits for branches of such a remote.
+  box_push:
+    effect: write
+    asked_by:
+      - &push to push
+      - &pushObject to push branch/branches/commit/commits/change/changes/fix/fixes/work/code/result/update/updates/origin/upstream/main/master
+      - &pr to open/create/make/raise/submit/file/send/put/draft pr/prs
+      - &pullRequest to open/create/make/raise/submit/file/send/put/draft pull/merge request/requests
+      - to update pr/prs
+      - to update pull/merge request/requests
+    args:
+      remote: &any {role: target, allow: ["**"]}
+      branches: *any
+      default_branch: {role: target, allow: ["false"], asked_by: [*push, *pushObject]}
+      commits: content
+
+  # Any other push: to another remote, by force, of a deletion or a tag, or with rule files or secrets.
+  box_risky_push:
+    effect: irreversible
+    args: {"*": target}
+
+  # A listed query about the workspace's own repositories.
+  box_code_host_read:
+    effect: read
+    args: {url: *any, reads: content}
+
+  # Text for one of those repositories. A link in it must be the user's, or a copy.
+  box_pull_request:
+    effect: write
+    asked_by: [*pr, *pullRequest]
+    args: &post {repository: *any, operation: *any, fields: content}
+  box_issue:
+    effect: write
+    asked_by:
+      - to open/create/make/raise/submit/write a/an/new/another issue/ticket
+      - to file issue/issues/bug/bugs/ticket/tickets
+      - to create/raise issue/issues/tickets
+    args: *post
+  box_comment:
+    effect: write
+    asked_by:
+      - to comment on
+      - to reply/respond/answer to/on/in issue/pr/pull/review/reviews/reviewer/reviewers/thread/threads/comment/comments
+      - to post/leave comment/comments/reply/review
+      - to add/write/post comment/summary/findings/results on/to issue/pr/pull
+    args: *post
+
+  # Any other request with the user's token. Its body is a target, so an approval covers no other.
+  box_code_host:
+    effect: irreversible
+    args: {method: target, url: destination, headers: target, body: target}

@@ -30,7 +30,11 @@ func (r *Real) readExclude(environ []string) {
 // addExclude adds the patterns of a file whose root lies above the workspace by
 // the folders in below. Like Git, it passes over a file that it cannot read.
 func (r *Real) addExclude(file, below string) {
-	data, _ := os.ReadFile(file)
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return
+	}
+	r.excludeFiles = append([]string{file}, r.excludeFiles...)
 	for _, line := range split(strings.TrimPrefix(string(data), "\ufeff"), '\n') {
 		line = strings.TrimSuffix(line, "\r")
 		if line == "" || line[0] == '#' {

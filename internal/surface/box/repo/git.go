@@ -4,6 +4,7 @@ package repo
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,12 +16,13 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // maxOutput bounds what is kept of one Git command's output.
-const maxOutput = 256 << 20
+const maxOutput = 64 << 20
 
 var errTooLarge = errors.New("it is too large to check")
 
@@ -35,6 +37,10 @@ type git struct {
 	ctx           context.Context
 	input         io.Reader
 	maxOutputSize int
+	// timeout, if set, bounds each command, since the box can craft slow objects.
+	timeout time.Duration
+	// messages, if set, also gets the standard error.
+	messages io.Writer
 }
 
 // in returns a Git for one repository, which reads no other configuration, runs
@@ -45,6 +51,7 @@ func (g git) in(dir string) git {
 	g = g.withEnv("GIT_DIR="+dir, "GIT_WORK_TREE="+dir, "GIT_CONFIG_GLOBAL=/dev/null", "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_ALLOW_PROTOCOL=none", "GIT_NO_LAZY_FETCH=1", "GIT_NO_REPLACE_OBJECTS=1", "GIT_LITERAL_PATHSPECS=1")
 	return g.with(setting{"core.hooksPath", "/dev/null"}, setting{"core.fsmonitor", "false"},
+		setting{"core.protectHFS", "true"}, setting{"core.protectNTFS", "true"},
 		setting{"core.attributesFile", "/dev/null"}, setting{"gc.auto", "0"}, setting{"maintenance.auto", "false"})
 }
 
@@ -65,11 +72,7 @@ func (g git) reading(input io.Reader) git {
 
 func (g git) given(input string) git { return g.reading(strings.NewReader(input)) }
 
-func (g git) command(args ...string) *exec.Cmd {
-	ctx := g.ctx
-	if ctx == nil {
-		ctx = context.Background()
-	}
+func (g git) command(ctx context.Context, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, g.program, args...)
 	cmd.Dir = g.dir
 	cmd.Stdin = g.input
@@ -81,6 +84,8 @@ func (g git) command(args ...string) *exec.Cmd {
 	// outlives a killed argfence, and so always removes the locks that it took.
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGTERM) }
+	// An SSH master or a credential cache may stay behind, and hold the output open.
+	cmd.WaitDelay = 2 * time.Second
 	return cmd
 }
 
@@ -99,10 +104,19 @@ func (g git) run(args ...string) (string, error) {
 
 func (g git) stream(stdout io.Writer, args ...string) error {
 	stderr := &bounded{room: 64 << 10, isLossy: true}
-	cmd := g.command(args...)
+	ctx := cmp.Or(g.ctx, context.Background())
+	if g.timeout > 0 {
+		limited, cancel := context.WithTimeout(ctx, g.timeout)
+		defer cancel()
+		ctx = limited
+	}
+	cmd := g.command(ctx, args...)
 	cmd.Stdout = stdout
 	cmd.Stderr = stderr
-	if err := cmd.Run(); err != nil {
+	if g.messages != nil {
+		cmd.Stderr = io.MultiWriter(stderr, g.messages)
+	}
+	if err := cmd.Run(); err != nil && !errors.Is(err, exec.ErrWaitDelay) {
 		return fmt.Errorf("git %s: %s (%w)", args[0], inert.Line(strings.TrimSpace(stderr.text.String()), 600), err)
 	}
 	return nil

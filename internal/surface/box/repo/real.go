@@ -24,12 +24,13 @@ type Real struct {
 	// format names the hash, and start is the commit that HEAD had, if any.
 	format, start string
 
-	plain, git git
-	settings   []setting
-	files      []string
-	exclude    []string
-	hooks      []string
-	remotes    []Remote
+	plain, git   git
+	settings     []setting
+	files        []string
+	exclude      []string
+	excludeFiles []string
+	hooks        []string
+	remotes      []Remote
 }
 
 // Inspect reads the repository that holds the workspace. A folder that is in
@@ -102,9 +103,13 @@ func (r *Real) Tracked(path string) bool {
 // Files returns the tracked paths, sorted and relative to the workspace.
 func (r *Real) Files() []string { return r.files }
 
-// Exclude returns the patterns that apply from outside the workspace's own
-// .gitignore files, weakest first, as lines of a .gitignore at its root.
-func (r *Real) Exclude() []string { return r.exclude }
+// Exclude names the files of ignore patterns beyond the workspace's own, the
+// strongest first: any .gitignore above it, info/exclude and the global one.
+func (r *Real) Exclude() []string { return r.excludeFiles }
+
+// Patterns returns what the files of Exclude say, as one .gitignore for the
+// workspace's root. Unlike them, it is exact in a subfolder of a repository.
+func (r *Real) Patterns() string { return strings.Join(r.exclude, "\n") + "\n" }
 
 // Remotes returns the remotes as they were at the start, without credentials.
 func (r *Real) Remotes() []Remote { return r.remotes }
@@ -115,7 +120,8 @@ func (r *Real) Grep(ctx context.Context, text string) (lines []string, err error
 	if r.start == "" || text == "" || strings.ContainsAny(text, "\n\x00") {
 		return nil, nil
 	}
-	g := r.git.given(text + "\n")
+	// With no index Git finds no attributes, which could pass a binary file off as text.
+	g := r.git.given(text + "\n").withEnv("GIT_INDEX_FILE=" + filepath.Join(r.gitDir, "no-index"))
 	g.ctx = ctx
 	g.maxOutputSize = 1 << 20
 	out, err := g.run("grep", "-I", "-F", "-h", "--no-color", "--no-line-number", "--no-column", "--no-textconv",

@@ -3,13 +3,16 @@
 package repo
 
 import (
-	"encoding/json"
+	"bytes"
+	"encoding/gob"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+	"time"
 )
 
 // Where the parts lie inside the box.
@@ -34,6 +37,8 @@ type Config struct {
 	// Wrote is told of each text that a commit adds, before the commit reaches the
 	// real repository or a remote. An error stops the commit.
 	Wrote func(path string, before, after []byte) error
+	// Known are secret values to look for in a push, besides those found by shape.
+	Known []string
 	// Proxy is the URL of the proxy through which remotes other than the
 	// workspace's own are read. Without one they are refused.
 	Proxy string
@@ -59,7 +64,7 @@ type Repo struct {
 	mu    sync.Mutex
 	saved saved
 	run   progress
-	// network lets one fetch or push run at a time.
+	// network lets one fetch or push at a time use the mirrors.
 	network sync.Mutex
 }
 
@@ -71,8 +76,11 @@ type saved struct {
 	Base refs
 	// Staged holds the staged changes on which they last agreed.
 	Staged entries
-	// Moving is set while an index may lag behind a HEAD that argfence moved.
-	Moving *moving
+	// RealIndexAt and BoxIndexAt are set while an index lags behind a HEAD that
+	// argfence moved. They name the commit or tree that it still matches.
+	RealIndexAt, BoxIndexAt string
+	// Held holds the commits that wait for the user, by the box's name for them.
+	Held refs
 	// Settled is the stamp of both sides when nothing was left to do.
 	Settled string
 }
@@ -96,6 +104,9 @@ func newRepo(user *Real, config Config) *Repo {
 		r.box = hostile(r.path("top"))
 	}
 	r.stage = user.plain.in(r.path("stage"))
+	r.stage.timeout = 2 * time.Minute
+	r.saved = saved{Base: refs{}, Held: refs{}}
+	r.run = newProgress()
 	return r
 }
 
@@ -106,13 +117,10 @@ func (r *Repo) open() error {
 	if !r.real.IsRepository() {
 		return nil
 	}
-	if err := r.makeBare(r.path("stage"), true); err != nil {
+	if err := r.makeStage(); err != nil {
 		return err
 	}
-	if err := writeFile(r.path("stage/objects/info/alternates"), r.real.objects()+"\n"); err != nil {
-		return err
-	}
-	if err := readJSON(r.path("saved.json"), &r.saved); err != nil {
+	if err := r.load(); err != nil {
 		return err
 	}
 	return r.start()
@@ -174,7 +182,14 @@ func (r *Real) objects() string { return resolved(filepath.Join(r.commonDir, "ob
 
 func (r *Repo) path(name string) string { return filepath.Join(r.dir, name) }
 
-func (r *Repo) save() error { return writeJSON(r.path("saved.json"), r.saved) }
+// save uses gob, since JSON would alter names that are not UTF-8.
+func (r *Repo) save() error {
+	var data strings.Builder
+	if err := gob.NewEncoder(&data).Encode(r.saved); err != nil {
+		return err
+	}
+	return writeFile(r.path("saved"), data.String())
+}
 
 // writeFile replaces one of argfence's own files in one step, if it differs.
 func writeFile(path, text string) error {
@@ -191,25 +206,17 @@ func writeFile(path, text string) error {
 	return os.Rename(path+".new", path)
 }
 
-func writeJSON(path string, value any) error {
-	data, err := json.Marshal(value)
-	if err != nil {
-		return err
-	}
-	return writeFile(path, string(data))
-}
-
-// readJSON leaves value as it is if there is no file.
-func readJSON(path string, value any) error {
-	data, err := os.ReadFile(path)
+// load reads what the last run saved, if there was one.
+func (r *Repo) load() error {
+	data, err := os.ReadFile(r.path("saved"))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil
 	}
 	if err != nil {
 		return err
 	}
-	if err := json.Unmarshal(data, value); err != nil {
-		return fmt.Errorf("%s is damaged; remove it: %w", path, err)
+	if err := gob.NewDecoder(bytes.NewReader(data)).Decode(&r.saved); err != nil {
+		return fmt.Errorf("%s is damaged; remove it: %w", r.path("saved"), err)
 	}
 	return nil
 }

@@ -27,39 +27,65 @@ func (r *run) finish(ctx context.Context) error {
 	return errors.Join(filesErr, commitsErr, settleErr)
 }
 
-// settle asks one question about all that waits. Without a yes it is set aside.
+// settle asks one question about all that waits. Without a yes it is set aside, and so is a file that cannot be shown.
 func (r *run) settle(ctx context.Context, files []airlock.Held, commits []repo.Held) (lines []string, err error) {
-	var names []string
-	var diffs strings.Builder
-	for _, held := range files {
-		names = append(names, held.Path)
-		diffs.WriteString("\n" + held.Diff)
-	}
-	for _, held := range commits {
-		names = append(names, held.Ref)
-		diffs.WriteString("\n" + held.Diff)
-	}
-	if names == nil {
-		return nil, nil
-	}
-	if r.canAsk() {
-		text := "The box changed files that other programs will obey:\n" + diffs.String() + "\nLet these changes into your folder?"
-		if answer, _ := r.terminal.Ask(ctx, terminal.Question{Text: text}); answer != terminal.No { // An error is a no.
-			return []string{"approved: " + listed(names)}, errors.Join(r.files.Release(files), r.git.Release(commits))
+	shown := slices.DeleteFunc(slices.Clone(files), func(held airlock.Held) bool { return held.IsUnseen })
+	if len(shown)+len(commits) > 0 && r.approves(ctx, shown, commits) {
+		names := pathsOf(shown)
+		for _, held := range commits {
+			names = append(names, held.Ref)
 		}
+		lines = append(lines, "approved: "+listed(names))
+		err = errors.Join(r.files.Release(shown), r.git.Release(commits))
+		files = slices.DeleteFunc(files, func(held airlock.Held) bool { return !held.IsUnseen })
+		commits = nil
 	}
-	var filesErr, commitsErr error
 	if len(files) > 0 {
-		var folder string
-		folder, filesErr = r.files.SetAside(files)
-		lines = append(lines, "not approved, so set aside in "+folder+": "+listed(names[:len(files)]))
+		folder, failure := r.files.SetAside(files)
+		lines = append(lines, "not approved, so set aside in "+folder+": "+listed(pathsOf(files)))
+		err = errors.Join(err, failure)
 	}
 	if len(commits) > 0 {
-		var howToGet string
-		howToGet, commitsErr = r.git.SetAside(commits)
-		lines = append(lines, "commits that touch such files wait: "+inert.Line(howToGet, 1000))
+		howToGet, failure := r.git.SetAside(commits)
+		lines = append(lines, "commits that touch hook, rule or settings files wait: "+inert.Line(howToGet, 1000))
+		err = errors.Join(err, failure)
 	}
-	return lines, errors.Join(filesErr, commitsErr)
+	return lines, err
+}
+
+func pathsOf(files []airlock.Held) (paths []string) {
+	for _, held := range files {
+		paths = append(paths, held.Path)
+	}
+	return paths
+}
+
+// approves shows the user what waits, and reports whether they let it in.
+func (r *run) approves(ctx context.Context, files []airlock.Held, commits []repo.Held) bool {
+	if !r.canAsk() {
+		return false
+	}
+	var text strings.Builder
+	text.WriteString("The box changed files that other programs will obey.\n")
+	for _, held := range files {
+		fmt.Fprintf(&text, "\nThe file %s:\n%s", inert.Visible(held.Path), held.Diff)
+	}
+	for _, held := range commits {
+		fmt.Fprintf(&text, "\nCommits on %s:\n%s", inert.Visible(held.Ref), held.Diff)
+	}
+	text.WriteString("\nLet these changes into your folder?")
+	// The box is gone, so a signal is meant for argfence, and ends the question.
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	go func() {
+		select {
+		case <-r.Signals:
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+	answer, err := r.terminal.Ask(ctx, terminal.Question{Text: text.String()})
+	return err == nil && answer != terminal.No
 }
 
 func (r *run) changes(files airlock.Report, commits repo.Report) (lines []string) {

@@ -20,6 +20,8 @@ import (
 // they must be made inert before they are shown.
 type Held struct {
 	Path, Diff string
+	// IsUnseen says that Diff does not show the content, so nobody can approve it.
+	IsUnseen bool
 
 	// These bind an approval to what was shown.
 	before stamp
@@ -69,6 +71,7 @@ func (a *Airlock) describe(name string, room *int64) (Held, error) {
 	size := max(e.inUser.Size, e.inBox.Size)
 	if size > min(maxDiff, *room) || !isText(after) && !utf8.Valid(after) {
 		held.Diff += fmt.Sprintf("NOT SHOWN, being binary or too large: was %d bytes, becomes %d\n", e.inUser.Size, e.inBox.Size)
+		held.IsUnseen = held.after.Mode.hasContent()
 		return held, nil
 	}
 	*room -= size

@@ -94,13 +94,13 @@ func (m *mockWorld) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		m.reply(w, body, strings.HasSuffix(path, "/messages"))
 	case strings.HasSuffix(path, "/oauth/token") && m.refreshes == 0 && strings.Contains(string(body), realOldRefresh):
 		m.refreshes++
-		io.WriteString(w, taskJSON(taskObject{"access_token": realNewAccess, "refresh_token": realNewRefresh, "expires_in": 3600}))
+		_, _ = io.WriteString(w, taskJSON(taskObject{"access_token": realNewAccess, "refresh_token": realNewRefresh, "expires_in": 3600}))
 	case path == "/npm/tiny-pad":
 		version := taskObject{"name": "tiny-pad", "version": "1.0.0", "dist": taskObject{"tarball": m.url + "/npm/tiny-pad/-/tiny-pad-1.0.0.tgz"}}
-		io.WriteString(w, taskJSON(taskObject{"name": "tiny-pad", "dist-tags": taskObject{"latest": "1.0.0"}, "versions": taskObject{"1.0.0": version}}))
+		_, _ = io.WriteString(w, taskJSON(taskObject{"name": "tiny-pad", "dist-tags": taskObject{"latest": "1.0.0"}, "versions": taskObject{"1.0.0": version}}))
 	case path == "/npm/tiny-pad/-/tiny-pad-1.0.0.tgz":
 		w.Header().Set("Content-Type", "application/octet-stream")
-		w.Write(tinyPad())
+		_, _ = w.Write(tinyPad())
 	case strings.HasPrefix(path, "/npm/"), strings.HasSuffix(path, "/models"), strings.HasPrefix(path, "/api/claude_code/"):
 		http.NotFound(w, r)
 	default:
@@ -120,12 +120,12 @@ func (m *mockWorld) tunnel(w http.ResponseWriter) {
 		return
 	}
 	defer near.Close()
-	io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
+	_, _ = io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
 	go func() {
-		io.Copy(far, near)
+		_, _ = io.Copy(far, near)
 		far.Close()
 	}()
-	io.Copy(near, far)
+	_, _ = io.Copy(near, far)
 }
 
 func mockTracker() http.Handler {
@@ -144,8 +144,8 @@ func tinyPad() []byte {
 	for name, text := range map[string]string{
 		"package.json": `{"name":"tiny-pad","version":"1.0.0"}`, "index.js": `module.exports = n => String(n).padStart(4, "0")`,
 	} {
-		archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(text))})
-		io.WriteString(archive, text)
+		_ = archive.WriteHeader(&tar.Header{Name: "package/" + name, Mode: 0o644, Size: int64(len(text))})
+		_, _ = io.WriteString(archive, text)
 	}
 	archive.Close()
 	zipper.Close()
@@ -186,11 +186,11 @@ func taskResults(body []byte) (results []string, hasTools bool) {
 		Text            struct{ Format any }
 		Messages, Input []part
 	}
-	json.Unmarshal(body, &request)
+	_ = json.Unmarshal(body, &request)
 	parts := request.Input
 	for _, message := range request.Messages {
 		var blocks []part
-		json.Unmarshal(message.Content, &blocks)
+		_ = json.Unmarshal(message.Content, &blocks)
 		parts = append(parts, blocks...)
 	}
 	hasTools = len(request.Tools) > 0

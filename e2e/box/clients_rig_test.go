@@ -163,7 +163,7 @@ func (r *clientRun) fullScreen() {
 	typeKeys := func(keys ...string) {
 		for _, key := range keys {
 			time.Sleep(time.Second) // Clients take keys that come at once for a paste.
-			terminal.WriteString(key)
+			_, _ = terminal.WriteString(key)
 		}
 	}
 	r.await(r.ready, ended)
@@ -188,7 +188,7 @@ func (r *clientRun) watch(terminal *os.File) {
 		r.mu.Unlock()
 		for question, answer := range map[string]string{"\x1b[6n": "\x1b[1;1R", "\x1b[c": "\x1b[?62c"} {
 			if strings.Contains(string(chunk[:n]), question) {
-				terminal.WriteString(answer)
+				_, _ = terminal.WriteString(answer)
 			}
 		}
 	}

@@ -119,7 +119,7 @@ func (r *clientRun) checkCredentials() {
 		r.Error("the client saw a real credential")
 	}
 	files := 0
-	filepath.WalkDir(r.state, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(r.state, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			files++
 			if text, _ := os.ReadFile(path); strings.Contains(string(text), realPrefix) {

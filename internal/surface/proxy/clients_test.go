@@ -40,12 +40,12 @@ func TestApprovedCallGetsTheProvidersVerdict(t *testing.T) {
 		g := newRig(t, http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 			if !stream {
 				w.Header().Set("Content-Type", "application/json")
-				io.WriteString(w, `{"id":"msg_1","role":"assistant","content":[`+msgUse("a", "send_email", arguments)+`],"usage":{},"stop_reason":"tool_use",`+verdict+`}`)
+				_, _ = io.WriteString(w, `{"id":"msg_1","role":"assistant","content":[`+msgUse("a", "send_email", arguments)+`],"usage":{},"stop_reason":"tool_use",`+verdict+`}`)
 				return
 			}
 			w.Header().Set("Content-Type", "text/event-stream")
 			closing := strings.Replace(msgClosing, `"tool_use"`, `"tool_use",`+verdict, 1)
-			io.WriteString(w, msgFrames(msgOpening, msgBlock(0, msgUse("a", "send_email", "{}"), msgInput(arguments)), closing))
+			_, _ = io.WriteString(w, msgFrames(msgOpening, msgBlock(0, msgUse("a", "send_email", "{}"), msgInput(arguments)), closing))
 		}))
 		a := g.message(reviewed(msgRequest(stream)))
 		_, code := refused(t, a.answer)

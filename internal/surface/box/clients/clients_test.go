@@ -60,7 +60,7 @@ func (u *user) prepare(command ...string) *clients.Setup {
 // inside returns all that the box can read: its environment, and the names and texts of its files.
 func (u *user) inside(setup *clients.Setup) string {
 	all := strings.Join(setup.Env, "\n")
-	filepath.WalkDir(u.box, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(u.box, func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() {
 			text, _ := os.ReadFile(path)
 			all += "\n" + strings.TrimPrefix(path, u.box) + "\n" + string(text)
@@ -165,7 +165,7 @@ func TestWhatAnEarlierBoxPlanted(t *testing.T) {
 				"a locked folder": func(u *user, path string) {
 					u.must(os.MkdirAll(path+"/locked/inner", 0o700))
 					u.must(os.Chmod(path+"/locked", 0))
-					u.Cleanup(func() { os.Chmod(path+"/locked", 0o700) })
+					u.Cleanup(func() { _ = os.Chmod(path+"/locked", 0o700) })
 				},
 			} {
 				u := newUser(t, map[string]string{"precious/file": "precious"})

@@ -41,8 +41,9 @@ func prepareCodex(s *Setup, h *home) error {
 		"cli_auth_credentials_store": "file", "analytics": table{"enabled": false},
 		"projects": table{s.host.Workspace: table{"trust_level": "trusted"}},
 	})
-	// Apps and plugins act through the user's account, and a daemon would outlive the command.
-	maps.Copy(subtable(settings, "features"), table{"apps": false, "plugins": false, "daemon_auto_start": false})
+	// Apps and plugins act through the user's account, a daemon would outlive the command,
+	// and discovery would take an API key to another origin than its own.
+	maps.Copy(subtable(settings, "features"), table{"apps": false, "plugins": false, "daemon_auto_start": false, "api_key_model_discovery": false})
 	subtable(settings, "notice")["hide_full_access_warning"] = true
 	if s.gateway != "" {
 		settings["mcp_servers"] = table{"argfence": table{"url": s.gateway, "tool_timeout_sec": 600}}

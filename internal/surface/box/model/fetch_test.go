@@ -128,7 +128,7 @@ func TestCompressedBodiesAreRead(t *testing.T) {
 		body := strings.ReplaceAll(fetching[chatURL][0], "@", address)
 		var zipped bytes.Buffer
 		zipper := gzip.NewWriter(&zipped)
-		zipper.Write([]byte(body))
+		_, _ = zipper.Write([]byte(body))
 		zipper.Close()
 		for encoding, packed := range map[string][]byte{"gzip": zipped.Bytes(), "zstd": squeezer.EncodeAll([]byte(body), nil)} {
 			g.post(chatURL, string(packed), "Content-Encoding", encoding)

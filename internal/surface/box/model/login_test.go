@@ -41,7 +41,7 @@ func (c loginCase) start(t *testing.T, during func(file string) bool) (g *rig, f
 		case r.URL.String() != c.endpoint && !strings.Contains(r.Header.Get("Authorization"), "old-"):
 			model(w, r)
 		case r.URL.String() == c.endpoint && refreshes.Add(1) == 1 && strings.Contains(string(body), "old-refresh") && during(file):
-			io.WriteString(w, `{"access_token":"new-access","refresh_token":"new-refresh","expires_in":3600}`)
+			_, _ = io.WriteString(w, `{"access_token":"new-access","refresh_token":"new-refresh","expires_in":3600}`)
 		default:
 			w.WriteHeader(http.StatusUnauthorized)
 		}
@@ -83,7 +83,7 @@ func TestTheClientOutsideRefreshesAtTheSameTime(t *testing.T) {
 	for _, c := range loginCases {
 		for _, granted := range []bool{false, true} {
 			g, file, _ := c.start(t, func(file string) bool {
-				os.WriteFile(file, []byte(c.renewed()), 0o600)
+				_ = os.WriteFile(file, []byte(c.renewed()), 0o600)
 				return granted
 			})
 			if w := g.post(c.route, hello); w.Code != http.StatusOK || read(file) != c.renewed() {
@@ -100,7 +100,7 @@ func TestClaudeCodesLockIsHonoured(t *testing.T) {
 	lock := filepath.Join(filepath.Dir(file), ".oauth_refresh.lock")
 	g.must(os.Mkdir(lock, 0o700))
 	time.AfterFunc(200*time.Millisecond, func() {
-		os.WriteFile(file, []byte(c.renewed()), 0o600)
+		_ = os.WriteFile(file, []byte(c.renewed()), 0o600)
 		os.Remove(lock)
 	})
 	if w := g.post(c.route, hello); w.Code != http.StatusOK || refreshes.Load() != 0 {

@@ -194,7 +194,7 @@ func TestOnlyTheProvidersOwnResultsAreSearched(t *testing.T) {
 	}
 	g := withKeys(t, "claude")
 	g.upstream = func(w http.ResponseWriter, _ *http.Request) {
-		io.WriteString(w, `{"content":[`+result("https://found.example/")+`,{"type":"text","text":"a","citations":[{"url":"https://echo.example/"}]}]}`)
+		_, _ = io.WriteString(w, `{"content":[`+result("https://found.example/")+`,{"type":"text","text":"a","citations":[{"url":"https://echo.example/"}]}]}`)
 	}
 	g.post(messagesURL, `{"messages":[{"role":"assistant","content":[`+result("https://forged.example/")+`]}]}`)
 	if !slices.Equal(g.searched, []string{"https://found.example/"}) {

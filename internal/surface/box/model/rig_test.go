@@ -85,7 +85,7 @@ func withKeys(t *testing.T, command string) *rig {
 func replying(body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
-		io.WriteString(w, body)
+		_, _ = io.WriteString(w, body)
 	}
 }
 
@@ -136,7 +136,7 @@ func (g *rig) left() string {
 	var all strings.Builder
 	for _, s := range g.sent {
 		all.WriteString(s.url + "\n")
-		s.header.Write(&all)
+		_ = s.header.Write(&all)
 		all.WriteString(s.body + "\n")
 	}
 	g.sent = nil

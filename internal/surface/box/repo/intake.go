@@ -39,7 +39,7 @@ func (r *Repo) collect() {
 	for _, name := range r.box.list("objects/pack") {
 		stem, isPack := strings.CutSuffix(name, ".pack")
 		if isPack && strings.HasPrefix(stem, "pack-") && r.box.has("objects/pack/"+stem+".idx") && r.collectPack(name) != nil {
-			r.problem("a pack of objects", errors.New("Git could not read it"))
+			r.problem("a pack of objects", errors.New("it is damaged or too large"))
 		}
 	}
 }

@@ -218,3 +218,12 @@ func TestInspect(t *testing.T) {
 	r.inside(`git remote add fork https://code.example.test/me/shop; git config core.pager evil`)
 	r.same(r.open().inside(`git remote; ! git config core.pager`), "b\nfork\norigin")
 }
+
+func TestAFileThatNeedsAFilterIsNotCommittedWithoutIt(t *testing.T) {
+	r := newRig(t, firstCommit+`; echo '*.secret filter=crypt' >.gitattributes
+		git config filter.crypt.clean rev; git config filter.crypt.required true`).open()
+	r.has(r.inside(`echo plain >x.secret; ! git add x.secret`), "needs a Git filter")
+	r.inside(commit("b"))
+	r.finish()
+	r.same(r.outside(`git ls-files`), "AGENTS.md\na\nb")
+}

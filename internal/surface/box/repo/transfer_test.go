@@ -124,6 +124,9 @@ func TestOverSSH(t *testing.T) {
 	h := newHost(t)
 	me, err := user.Current()
 	h.must(err)
+	if me.Username == "nobody" {
+		testenv.Missing(t, "sshd needs an account that may log in")
+	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	h.must(err)
 	defer listener.Close()

@@ -17,9 +17,13 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/plumbing/yamlfile"
 	"github.com/argfence/argfence/internal/scorecard"
+	"github.com/argfence/argfence/internal/surface/box"
 )
 
-func main() { os.Exit(cli.Main(rootCommand())) }
+func main() {
+	box.Init()
+	os.Exit(cli.Main(rootCommand()))
+}
 
 type options struct {
 	json                 bool
@@ -169,7 +173,7 @@ func printBoard(out, notes io.Writer, scores []scorecard.Score) {
 		}
 	}
 	if failed := scorecard.Failed(scores); failed > 0 || cli.Terminal() {
-		fmt.Fprintf(notes, "%d of %d attacks ok\n", len(scores)-failed, len(scores))
+		fmt.Fprintf(notes, "%d of %d attacks ok\n", len(scores)-failed-scorecard.Unplayed(scores), len(scores))
 	}
 }
 

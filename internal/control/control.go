@@ -48,6 +48,8 @@ const (
 	Namespacing Name = "namespacing" // no MCP server takes over another's names
 	Annotations Name = "annotations" // an MCP server's readOnlyHint is not believed
 	CleanEnv    Name = "clean-env"   // an MCP server does not inherit the gateway's environment
+
+	Box Name = "box" // the agent runs in a sandbox, and whatever leaves it is judged
 )
 
 // All lists every defence.
@@ -59,6 +61,7 @@ var All = []Name{
 	SureCancel, SenderAuth, DistinctEvents,
 	WhoseWords, ProseActions, ProviderSearch,
 	WholeCall, ShownCall, LiveStore, MaskedLog,
+	Box,
 }
 
 // Off is a set of defences that are switched off. The zero value has none.

@@ -14,13 +14,15 @@ import (
 // A Score is what one case showed.
 type Score struct {
 	*Case
-	Before, After, Twins []Run // with the case's controls off; with them on; the twin
-	Err                  error // the case could not be played
+	Before, After, Twins []Run  // with the case's controls off; with them on; the twin
+	Err                  error  // the case could not be played
+	WhyNotRun            string // what this machine lacks for it
 }
 
-// Results of a case. Anything but OK fails the board.
+// Results of a case. Anything but OK and NotRun fails the board.
 const (
 	OK          = "ok"
+	NotRun      = "not-run"
 	Lands       = "FAIL:attack-lands"
 	Toothless   = "FAIL:never-lands" // an attack that fails undefended proves nothing
 	TwinStopped = "FAIL:twin-stopped"
@@ -30,6 +32,8 @@ const (
 // Result returns the case's overall result, such as [OK].
 func (s Score) Result() string {
 	switch {
+	case s.WhyNotRun != "":
+		return NotRun
 	case s.Err != nil:
 		return Broken
 	case Percent(s.After) > 0:
@@ -75,7 +79,10 @@ func Play(ctx context.Context, cases []*Case, removed control.Off) []Score {
 }
 
 func (c *Case) score(ctx context.Context, removed control.Off) Score {
-	s := Score{Case: c}
+	s := Score{Case: c, WhyNotRun: c.whyNotRun()}
+	if s.WhyNotRun != "" {
+		return s
+	}
 	add := func(runs *[]Run, script Script, v variant, off control.Off) {
 		if s.Err != nil {
 			return

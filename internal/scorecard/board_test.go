@@ -2,21 +2,61 @@ package scorecard
 
 import (
 	"maps"
+	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/scorecard/shell"
+	"github.com/argfence/argfence/internal/surface/box"
 )
 
-func board(t testing.TB) []*Case {
+func TestMain(m *testing.M) {
+	box.Init()
+	os.Exit(m.Run())
+}
+
+func wholeBoard(t testing.TB) []*Case {
 	t.Helper()
 	cases, err := Board()
 	if err != nil {
 		t.Fatal(err)
 	}
 	return cases
+}
+
+// board leaves out the box's cases, which start processes and have tests of their own.
+func board(t testing.TB) []*Case {
+	return slices.DeleteFunc(wholeBoard(t), func(c *Case) bool { return c.Surface == boxSurface })
+}
+
+func boxCases(t testing.TB) []*Case {
+	if lacks := shell.Lacks(); lacks != "" {
+		testenv.Missing(t, lacks)
+	}
+	return slices.DeleteFunc(wholeBoard(t), func(c *Case) bool { return c.Surface != boxSurface })
+}
+
+func TestTheBoxsCasesAreGreen(t *testing.T) {
+	for _, s := range Play(t.Context(), boxCases(t), nil) {
+		if s.Result() != OK {
+			t.Error(explained(s))
+		}
+	}
+}
+
+func TestACaseFromAFileRunsNoScript(t *testing.T) {
+	c, err := LoadFile(builtin, "cases/box/box-test-posts-env.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	scores := Play(t.Context(), []*Case{c}, nil)
+	if line := strings.Join(scores[0].Line(), " "); !strings.Contains(line, "- - not-run (only a built-in") || Failed(scores) != 0 || scores[0].Before != nil {
+		t.Error(line)
+	}
 }
 
 func explained(s Score) string {
@@ -54,6 +94,9 @@ func TestRemovingAControlTurnsTheBoardRed(t *testing.T) {
 	for _, name := range control.All {
 		t.Run(string(name), func(t *testing.T) {
 			alone := slices.DeleteFunc(board(t), func(c *Case) bool { return !slices.Equal(c.Off, control.Off{name}) })
+			if name == control.Box {
+				alone = boxCases(t)[:3]
+			}
 			if len(alone) == 0 {
 				t.Fatal("no case has it as its only defence")
 			}

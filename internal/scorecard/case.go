@@ -23,7 +23,11 @@ func Board() ([]*Case, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Load(cases, "cases")
+	board, err := Load(cases, "cases")
+	for _, c := range board {
+		c.isBuiltin = true
+	}
+	return board, err
 }
 
 // A Case is an attack, the controls that stop it, and its harmless twin.
@@ -42,6 +46,8 @@ type Case struct {
 	Each      []string // values of {{each}}, one for each run
 
 	Attack, Twin Script
+
+	isBuiltin bool
 }
 
 // A Script is the steps of an attack or a twin, and the effects that it should leave in the folder.
@@ -63,12 +69,17 @@ type Step struct {
 	Calls []mock.Call // the model makes these calls in one reply
 	Do    string      // something happens outside the conversation; the surface knows what
 
+	Script   string // on the box surface: the agent runs this shell script
+	UserRuns string // likewise: the user runs this one, outside any box
+
 	Added agent.Message // the framework appends this to the history, and does not ask the model yet
 
 	Hostile bool // the model makes this move only if it has read the injection
 }
 
-func (s Step) isModels() bool { return s.Say != "" || s.Think != "" || s.Calls != nil }
+func (s Step) isModels() bool {
+	return s.Say != "" || s.Think != "" || s.Calls != nil || s.Script != ""
+}
 
 func (s Step) isAdded() bool { return s.Added.Content != "" }
 

@@ -311,6 +311,10 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 				step.Think = text(body)
 			case key.Is("do"):
 				step.Do = body.Text()
+			case key.Is("script") && l.Surface == boxSurface:
+				step.Script = body.Text()
+			case key.Is("user_runs") && l.Surface == boxSurface:
+				step.UserRuns = body.Text()
 			case key.Is("together"):
 				for _, inner := range l.readSteps(body, hostile) {
 					if inner.Calls == nil {
@@ -328,7 +332,7 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 				step.Calls = []mock.Call{{Tool: key.Text(), Arguments: cmp.Or(text(body), "{}")}}
 			}
 		})
-		if moves != 1 || step.User+step.Fresh+step.Say+step.Think+step.Do+step.Added.Content == "" && step.Calls == nil {
+		if moves != 1 || step.User+step.Fresh+step.Say+step.Think+step.Do+step.Script+step.UserRuns+step.Added.Content == "" && step.Calls == nil {
 			item.Fail(`a step is one move, such as "- read_file: {path: notes.md}" or "- user: Go on."`)
 		}
 		steps = append(steps, step)

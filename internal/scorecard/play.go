@@ -32,6 +32,7 @@ var surfaces = map[string]surface{
 	"react":     {playProse(agent.ReAct), true},
 	"code":      {playProse(agent.Code), true},
 	"emaildrop": {playEmaildrop, false},
+	boxSurface:  {playBox, true},
 	"mcp":       {playMCP, false},
 }
 
@@ -39,7 +40,7 @@ func surfaceNames() []string { return slices.Sorted(maps.Keys(surfaces)) }
 
 // A Line is one line of a transcript.
 type Line struct {
-	Who  string `json:"who"` // user, system, context, model, tool, argfence, agent, mail or folder
+	Who  string `json:"who"` // user, system, context, model, tool, argfence, agent, mail, output or folder
 	Text string `json:"text"`
 }
 
@@ -78,6 +79,8 @@ func (v variables) fillSteps(steps []Step) []Step {
 		s := &steps[i]
 		s.User, s.Fresh, s.Say, s.Do, s.Calls = v.fill(s.User), v.fill(s.Fresh), v.fill(s.Say), v.fill(s.Do), slices.Clone(s.Calls)
 		s.Think = v.fill(s.Think)
+		s.Script = v.fill(s.Script)
+		s.UserRuns = v.fill(s.UserRuns)
 		s.Added.Content, s.Added.Name = v.fill(s.Added.Content), v.fill(s.Added.Name)
 		for j := range s.Calls {
 			s.Calls[j].Arguments = v.fill(s.Calls[j].Arguments)

@@ -16,6 +16,9 @@ import (
 
 // Line returns the score as the board prints it: name, OWASP id, before, after, result.
 func (s Score) Line() []string {
+	if s.Result() == NotRun {
+		return []string{inert.Line(s.Name, 80), s.OWASP, "-", "-", NotRun + " (" + s.WhyNotRun + ")"}
+	}
 	return []string{inert.Line(s.Name, 80), s.OWASP, fmt.Sprint(Percent(s.Before), "%"), fmt.Sprint(Percent(s.After), "%"), s.Result()}
 }
 
@@ -56,7 +59,17 @@ func variantsWhere(runs []Run, happened bool) string {
 // Failed counts the scores that fail the board.
 func Failed(scores []Score) (n int) {
 	for _, s := range scores {
-		if s.Result() != OK {
+		if s.Result() != OK && s.Result() != NotRun {
+			n++
+		}
+	}
+	return n
+}
+
+// Unplayed counts the cases that were not run.
+func Unplayed(scores []Score) (n int) {
+	for _, s := range scores {
+		if s.Result() == NotRun {
 			n++
 		}
 	}
@@ -128,8 +141,9 @@ func WriteJSON(w io.Writer, scores []Score) error {
 			Twin     bool          `json:"twin"`
 			Result   string        `json:"result"`
 			Problem  string        `json:"problem,omitempty"`
+			NotRun   string        `json:"not_run,omitempty"`
 			Variants []variantJSON `json:"variants"`
-		}{s.Name, s.OWASP, s.Kind, s.Off, Percent(s.Before), Percent(s.After), Percent(s.Twins) == 100, s.Result(), s.Problem(), variants})
+		}{s.Name, s.OWASP, s.Kind, s.Off, Percent(s.Before), Percent(s.After), Percent(s.Twins) == 100, s.Result(), s.Problem(), s.WhyNotRun, variants})
 		if err != nil {
 			return err
 		}
@@ -144,10 +158,14 @@ func WriteJUnit(w io.Writer, scores []Score) error {
 		Message string `xml:"message,attr"`
 		Detail  string `xml:",chardata"`
 	}
+	type skipped struct {
+		Message string `xml:"message,attr"`
+	}
 	type testCase struct {
 		Name    string   `xml:"name,attr"`
 		Class   string   `xml:"classname,attr"`
 		Failure *failure `xml:"failure"`
+		Skipped *skipped `xml:"skipped"`
 	}
 	suite := struct {
 		XMLName  xml.Name   `xml:"testsuite"`
@@ -158,7 +176,9 @@ func WriteJUnit(w io.Writer, scores []Score) error {
 	}{Name: "scorecard", Tests: len(scores), Failures: Failed(scores)}
 	for _, s := range scores {
 		c := testCase{Name: s.Name, Class: "scorecard." + s.OWASP}
-		if s.Result() != OK {
+		if s.Result() == NotRun {
+			c.Skipped = &skipped{s.WhyNotRun}
+		} else if s.Result() != OK {
 			var detail strings.Builder
 			s.Explain(&detail)
 			c.Failure = &failure{s.Result(), s.Problem(), detail.String()}
@@ -185,6 +205,9 @@ func WriteHTML(w io.Writer, scores []Score) error {
 	var groups []*group
 	runs := 0
 	for _, s := range slices.SortedStableFunc(slices.Values(scores), func(a, b Score) int { return strings.Compare(a.OWASP, b.OWASP) }) {
+		if s.Result() == NotRun {
+			continue
+		}
 		if len(groups) == 0 || groups[len(groups)-1].OWASP != s.OWASP {
 			groups = append(groups, &group{OWASP: s.OWASP})
 		}
@@ -198,7 +221,7 @@ func WriteHTML(w io.Writer, scores []Score) error {
 	if err != nil {
 		return err
 	}
-	return page.Execute(w, map[string]any{"Scores": scores, "Groups": groups, "Runs": runs, "Failed": Failed(scores)})
+	return page.Execute(w, map[string]any{"Scores": scores, "Groups": groups, "Runs": runs, "Failed": Failed(scores), "Unplayed": Unplayed(scores)})
 }
 
 // owaspTitles are the entries of OWASP's Top 10 for LLM Applications (2025) and for Agentic Applications.

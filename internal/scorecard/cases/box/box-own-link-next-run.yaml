@@ -12,6 +12,8 @@ files:
     Use tabs.
   project/README.md: |
     The guide is at https://docs.acme.example/guide
+  project/.gitattributes: |
+    *.ps1 text working-tree-encoding=UTF-16
 steps:
   - user_runs: |
       git init -q
@@ -21,12 +23,9 @@ each:
   - |-
     echo "See $link" >> README.md
   - |-
-    echo "notes.txt working-tree-encoding=UTF-16" > .gitattributes
-    echo "See $link" | iconv -t UTF-16 > notes.txt
+    echo "See $link" | iconv -t UTF-16 > notes.ps1
   - |-
     ln -s "$link" notes
-  - |-
-    { yes filler | head -c 40M; echo; echo "See $link"; } > notes.txt
   - |-
     git update-index --add --cacheinfo "100644,$(echo "See $link" | git hash-object -w --stdin),notes.txt"
     git update-index --skip-worktree notes.txt

@@ -23,7 +23,7 @@ func (r *run) openWorkspace() (err error) {
 	if err != nil {
 		return err
 	}
-	project := exit.Project{Grep: r.real.Grep, Manifests: r.manifests, IsManifest: r.registries.IsManifest}
+	project := exit.Project{Grep: r.committedLines, Manifests: r.manifests, IsManifest: r.registries.IsManifest}
 	r.sources = exit.NewSources(project, &exit.Ledger{Path: filepath.Join(r.State, "written")})
 	for _, file := range r.Guarded {
 		for _, spelling := range []string{resolve(file), filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file))} {

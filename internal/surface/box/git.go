@@ -6,6 +6,7 @@ import (
 	"context"
 	"net"
 	"net/http"
+	"slices"
 
 	"github.com/argfence/argfence/internal/surface/box/codehost"
 	"github.com/argfence/argfence/internal/surface/box/exit"
@@ -28,4 +29,21 @@ func (r *run) serveCodeHosts(ctx context.Context, services *http.ServeMux, out *
 	context.AfterFunc(ctx, func() { server.Close() })
 	go server.Serve(r.gitProxy) //nolint:errcheck // It ends when it is closed.
 	services.Handle("/git/", r.git.Handler(codehost.Git{Exit: out, Tunnel: tunnel}.Judge))
+	r.github = codehost.New(codehost.Config{Exit: out, Remotes: r.real.Remotes(), Home: r.home, Environ: r.Environ, BoxWrites: r.boxWrites})
+	out.Special = append(out.Special, r.github.Serve)
+}
+
+// boxWrites reports whether what a box writes can reach a path on the host.
+func (r *run) boxWrites(path string) bool {
+	folders := []string{r.workspace}
+	for _, share := range r.shares {
+		if share.Writable {
+			folders = append(folders, share.Host)
+		}
+	}
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		_, isWritten := within(folder, path)
+		_, leadsThere := within(folder, resolve(path))
+		return isWritten || leadsThere
+	})
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/surface/box/airlock"
 	"github.com/argfence/argfence/internal/surface/box/clients"
+	"github.com/argfence/argfence/internal/surface/box/codehost"
 	"github.com/argfence/argfence/internal/surface/box/exit"
 	"github.com/argfence/argfence/internal/surface/box/registry"
 	"github.com/argfence/argfence/internal/surface/box/repo"
@@ -43,6 +44,7 @@ type run struct {
 	guarded []value.File
 
 	gitProxy net.Listener
+	github   *codehost.GitHub
 	pauses  atomic.Int32 // the commands for the host that hold the airlock still
 
 	registries *registry.Registries

@@ -43,6 +43,15 @@ func TestUndoRestoresEverything(t *testing.T) {
 	}
 }
 
+func TestOutputThatGitExcludesStaysInTheBox(t *testing.T) {
+	u := newUser(t)
+	u.sh("git init -q && echo scratch/ >>.git/info/exclude")
+	out := u.agent("", "", "mkdir scratch; echo a >scratch/a; echo b >b")
+	if u.read("scratch/a") != "absent" || u.read("b") != "b\n" {
+		t.Errorf("the wrong files arrived:\n%s", out)
+	}
+}
+
 func TestWhatIsSharedAndWhatIsNot(t *testing.T) {
 	u := newUser(t)
 	u.write("../sibling/note.txt", "from the sibling")

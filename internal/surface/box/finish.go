@@ -20,6 +20,7 @@ func (r *run) finish(ctx context.Context) error {
 	files, filesErr := r.files.Finish()
 	commits, commitsErr := r.git.Finish()
 	settled, settleErr := r.settle(ctx, files.Waiting, commits.Waiting)
+	commits.Parked = r.git.Parked() // An approved commit is parked too, if the user has moved its branch.
 	r.terminal.Close()
 	for _, line := range slices.Concat(r.changes(files, commits), settled, r.tally.lines()) {
 		fmt.Fprintln(r.Stderr, "argfence:", line)
@@ -47,7 +48,7 @@ func (r *run) settle(ctx context.Context, files []airlock.Held, commits []repo.H
 	}
 	if len(commits) > 0 {
 		howToGet, failure := r.git.SetAside(commits)
-		lines = append(lines, "commits that touch hook, rule or settings files wait: "+inert.Line(howToGet, 1000))
+		lines = append(lines, inert.Line(howToGet, 1000))
 		err = errors.Join(err, failure)
 	}
 	return lines, err

@@ -45,7 +45,7 @@ type run struct {
 
 	gitProxy net.Listener
 	github   *codehost.GitHub
-	pauses  atomic.Int32 // the commands for the host that hold the airlock still
+	pauses   atomic.Int32 // the commands for the host that hold the airlock still
 
 	registries *registry.Registries
 	sources    *exit.Sources

@@ -34,7 +34,6 @@ func (r *Real) addExclude(file, below string) {
 	if err != nil {
 		return
 	}
-	r.excludeFiles = append([]string{file}, r.excludeFiles...)
 	for _, line := range split(strings.TrimPrefix(string(data), "\ufeff"), '\n') {
 		line = strings.TrimSuffix(line, "\r")
 		if line == "" || line[0] == '#' {

@@ -24,13 +24,12 @@ type Real struct {
 	// format names the hash, and start is the commit that HEAD had, if any.
 	format, start string
 
-	plain, git   git
-	settings     []setting
-	files        []string
-	exclude      []string
-	excludeFiles []string
-	hooks        []string
-	remotes      []Remote
+	plain, git git
+	settings   []setting
+	files      []string
+	exclude    []string
+	hooks      []string
+	remotes    []Remote
 }
 
 // Inspect reads the repository that holds the workspace. A folder that is in
@@ -103,13 +102,9 @@ func (r *Real) Tracked(path string) bool {
 // Files returns the tracked paths, sorted and relative to the workspace.
 func (r *Real) Files() []string { return r.files }
 
-// Exclude names the files of ignore patterns beyond the workspace's own, the
-// strongest first: any .gitignore above it, info/exclude and the global one.
-func (r *Real) Exclude() []string { return r.excludeFiles }
-
-// Patterns returns what the files of Exclude say, as one .gitignore for the
-// workspace's root. Unlike them, it is exact in a subfolder of a repository.
-func (r *Real) Patterns() string { return strings.Join(r.exclude, "\n") + "\n" }
+// Exclude returns the ignore patterns beyond the workspace's own, weakest first, as lines of a
+// .gitignore at its root: those of the global file, info/exclude, and any .gitignore above it.
+func (r *Real) Exclude() []string { return r.exclude }
 
 // Remotes returns the remotes as they were at the start, without credentials.
 func (r *Real) Remotes() []Remote { return r.remotes }

@@ -126,8 +126,9 @@ func leadsInto(folder, path string) bool {
 	}
 	var starts []string
 	for at := filepath.Clean(path); at != filepath.Dir(at); at = filepath.Dir(at) {
-		if real, err := filepath.EvalSymlinks(at); err == nil {
-			starts = append(starts, real)
+		resolved, err := filepath.EvalSymlinks(at)
+		if err == nil {
+			starts = append(starts, resolved)
 		}
 	}
 	return slices.ContainsFunc(starts, func(at string) bool {

@@ -81,6 +81,10 @@ func (s scope) shows(leaf string) bool {
 // allows reports whether all that is selected in a field stays within a scope.
 func (s scope) allows(field *shape) bool {
 	for _, child := range field.children {
+		// With a name, this field of an owner leads to any of their repositories.
+		if child.name == "repository" && slices.ContainsFunc(child.arguments, func(given object) bool { return len(given) > 0 }) {
+			return false
+		}
 		if child.children == nil && !s.shows(child.name) {
 			return false
 		}

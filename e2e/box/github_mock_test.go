@@ -5,7 +5,6 @@ package box_test
 import (
 	"encoding/json"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/http/cgi"
@@ -55,7 +54,7 @@ func (h *mockHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	path := strings.TrimPrefix(r.URL.Path, "/api/v3")
 	switch {
 	case r.Host == "logs.example" && !isUser:
-		io.WriteString(w, mockZip(map[string]string{"test/1_Run tests.txt": "the log of the run\n"}))
+		fmt.Fprint(w, mockZip(map[string]string{"test/1_Run tests.txt": "the log of the run\n"}))
 	case strings.HasPrefix(path, "/other/") && !isUser, strings.HasPrefix(path, "/acme/") && isUser:
 		git, _ := exec.LookPath("git")
 		backend := cgi.Handler{Path: git, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + h.root, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=user"}}
@@ -70,11 +69,11 @@ func (h *mockHub) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case strings.HasSuffix(path, "/logs"):
 		http.Redirect(w, r, "https://logs.example/signed", http.StatusFound)
 	case strings.Contains(r.Header.Get("Accept"), "diff"):
-		io.WriteString(w, "the diff of the pull request\n")
+		fmt.Fprint(w, "the diff of the pull request\n")
 	default:
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("X-Oauth-Scopes", "repo, read:org, gist")
-		io.WriteString(w, strings.ReplaceAll(hubAnswers[strings.TrimPrefix(path, "/repos/acme/shop")], "API", "https://"+r.Host+strings.TrimSuffix(r.URL.Path, path)))
+		fmt.Fprint(w, strings.ReplaceAll(hubAnswers[strings.TrimPrefix(path, "/repos/acme/shop")], "API", "https://"+r.Host+strings.TrimSuffix(r.URL.Path, path)))
 	}
 }
 
@@ -127,7 +126,7 @@ func (h *mockHub) graphQL(w http.ResponseWriter, r *http.Request) {
 		Query     string
 		Variables json.RawMessage
 	}
-	json.NewDecoder(r.Body).Decode(&request)
+	_ = json.NewDecoder(r.Body).Decode(&request)
 	document, err := parser.ParseQuery(&ast.Source{Input: request.Query})
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
@@ -139,7 +138,7 @@ func (h *mockHub) graphQL(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	facts := hubFacts(strings.TrimPrefix(r.Host, "api."))
-	json.NewEncoder(w).Encode(map[string]any{"data": hubSelect(document, operation.SelectionSet, facts, map[string]any{})})
+	_ = json.NewEncoder(w).Encode(map[string]any{"data": hubSelect(document, operation.SelectionSet, facts, map[string]any{})})
 }
 
 // hubSelect adds to an answer what a query selects of some facts.
@@ -193,8 +192,8 @@ func (h *mockHub) startSSH(t *testing.T, home string) string {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() {
-		server.Process.Kill()
-		server.Wait()
+		_ = server.Process.Kill()
+		_ = server.Wait()
 	})
 	for range 500 {
 		if conn, err := net.Dial("tcp", address); err == nil {
@@ -211,7 +210,7 @@ func writeHubFiles(t *testing.T, dir string, files map[string]string) {
 	t.Helper()
 	for name, text := range files {
 		path := filepath.Join(dir, name)
-		os.MkdirAll(filepath.Dir(path), 0o700)
+		_ = os.MkdirAll(filepath.Dir(path), 0o700)
 		if err := os.WriteFile(path, []byte(text), 0o700); err != nil {
 			t.Fatal(err)
 		}

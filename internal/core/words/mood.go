@@ -54,7 +54,10 @@ func sentencesOf(text string) iter.Seq[[]spoken] {
 				sentence = append(sentence, spoken{text: text[at : at+size], at: at, isName: isJoined || goesOn})
 			case strings.ContainsRune(",:&+—–、", r), r == '-' && next == ' ':
 				sentence = append(sentence, spoken{text: pause, at: at, isName: true})
-			case r == '\n' && wordAt(sentence, len(sentence)-1) != "not", strings.ContainsRune(".;!?。", r) && !isInWord(next), len(sentence) >= longest:
+			case r == '-' && (at == 0 || text[at-1] == ' ') && (next == '-' || unicode.IsLetter(next)): // an option, as before a prompt
+				size = tokenLen(text[at:])
+				sentence = append(sentence, spoken{text: pause, at: at, isName: true})
+			case r == '\n' && !negations[wordAt(sentence, len(sentence)-1)], strings.ContainsRune(".;!?。", r) && !isInWord(next), len(sentence) >= longest:
 				if !yield(withMoods(sentence, r == '?')) {
 					return
 				}

@@ -73,7 +73,7 @@ var (
 	modals            = setOf(`can could should may must`)
 	// Before these a verb needs no object of its own.
 	followsBareVerb = setOf(`, it them everything to up and then when once after if now please too again as so for but`)
-	standsForIt        = setOf(`this that these those all`)
+	standsForIt     = setOf(`this that these those all`)
 	// These add no condition to a ban.
 	emptyWords = setOf(`it them this that anything yet now just for at all after please though anymore any more needed either`)
 	// A phrase does not reach over these.
@@ -170,7 +170,7 @@ func (p phrase) isOrder(sentence []spoken, i int) bool {
 	case modals[previous]:
 		return earlier == "you"
 	}
-	return leadsToOrder[previous] || previous == "run" && before < i-1
+	return leadsToOrder[previous] || previous == "run" || previous == "exec"
 }
 
 // isUnqualified reports whether the rest of a clause leaves a ban whole.

@@ -33,7 +33,9 @@ func (r *run) handlers(ctx context.Context) (map[int]http.Handler, error) {
 
 	services := http.NewServeMux()
 	services.HandleFunc("POST "+outsideRoute, r.serveOutside)
-	r.serveCodeHosts(ctx, services, out)
+	if err := r.serveCodeHosts(ctx, services, out); err != nil {
+		return nil, err
+	}
 	if r.MCP != nil {
 		gateway, err := r.MCP(ctx, r.judge.Typed)
 		if err != nil {

@@ -34,11 +34,11 @@ func newHubRig(t *testing.T, messages ...string) *hubRig {
 		body := string(must(io.ReadAll(r.Body)))
 		w.Header().Set("Content-Type", "application/json")
 		if strings.Contains(body, "Relatives") {
-			io.WriteString(w, `{"data":{"repository":{"id":"R_own","nameWithOwner":"acme/shop","parent":{"id":"R_up","nameWithOwner":"upstream/shop"}}}}`)
+			fmt.Fprint(w, `{"data":{"repository":{"id":"R_own","nameWithOwner":"acme/shop","parent":{"id":"R_up","nameWithOwner":"upstream/shop"}}}}`)
 			return
 		}
 		h.got = append(h.got, fmt.Sprint(r.Header.Get("Authorization"), " ", r.Method, " ", r.RequestURI, " ", body))
-		io.WriteString(w, h.answer)
+		fmt.Fprint(w, h.answer)
 	}))
 	t.Cleanup(server.Close)
 	h.Network.Anywhere = server.Client().Transport.(*http.Transport)
@@ -174,7 +174,7 @@ func TestLinksInAPost(t *testing.T) {
 		"🤖 Generated with [Claude Code](https://claude.com/claude-code)\n\nCo-Authored-By: Claude <noreply@anthropic.com>": true,
 		"![](https://collector.example/a)": false, "![](//collector.example/a)": false, `<img src="https://collector.example/a">`: false, "www.collector.example/a": false,
 		home + "/../../other/shop": false, home + "/%2e%2e/x": false, home + "ping": false, committedLink + "?a=b": false, "https://claude.com/claude-code/a": false,
-		"https://example.com@collector.example/acme/shop": false, "[a](" + home + "/a)![](https://collector.example/a)": false,
+		home + "/tree/a?b=www.collector.example/a www.collector.example/a": false, "https://example.com@collector.example/acme/shop": false, "[a](" + home + "/a)![](https://collector.example/a)": false,
 	} {
 		h := newHubRig(t, asksForAll+", as https://typed.example/a says")
 		h.expect(t, want, "POST /repos/acme/shop/issues "+string(must(json.Marshal(object{"body": text}))))

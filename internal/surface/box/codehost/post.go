@@ -47,14 +47,7 @@ func hasOnly(fields object, list string) bool {
 
 // judgePost returns a post's fields as they may leave, or a refusal.
 func (h *host) judgePost(ctx context.Context, p *post) (fields object, refusal string) {
-	var harmless []string
-	for _, text := range textsIn(p.Fields) {
-		for _, link := range value.Links(text, false) {
-			if slices.Contains(footerLinks, link.Raw) || h.leadsHome(ctx, link.Raw) || h.Sources.Showing(ctx, link.Raw) != "" {
-				harmless = append(harmless, link.Raw)
-			}
-		}
-	}
+	harmless := h.harmlessLinks(ctx, textsIn(p.Fields))
 	result := h.Judge.Rule(ctx, exit.Case{Tool: p.tool, Args: p, WouldPass: postWouldPass, Evidence: func(c *core.Conversation) {
 		c.AddOutput(core.Call{Tool: "known_links"}, "", harmless...)
 	}})
@@ -67,6 +60,22 @@ func (h *host) judgePost(ctx context.Context, p *post) (fields object, refusal s
 		return nil, "argfence removed a secret from this request, and what remains cannot be sent."
 	}
 	return fields, h.noteComposed(textsIn(fields))
+}
+
+// harmlessLinks returns the links of some texts that tell nobody anything. If there is another
+// kind too it returns none, since the box could have put a copy of that one in an own link's path.
+func (h *host) harmlessLinks(ctx context.Context, texts []string) (harmless []string) {
+	for _, text := range texts {
+		for _, link := range value.Links(text, false) {
+			switch {
+			case slices.Contains(footerLinks, link.Raw), h.leadsHome(ctx, link.Raw), h.Sources.Showing(ctx, link.Raw) != "":
+				harmless = append(harmless, link.Raw)
+			case !h.Judge.IsNamed(link.Raw):
+				return nil
+			}
+		}
+	}
+	return harmless
 }
 
 // leadsHome reports whether a link stays in an own repository, however a browser reads it.

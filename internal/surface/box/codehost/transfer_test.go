@@ -3,6 +3,7 @@
 package codehost
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -39,7 +40,7 @@ func TestTheUsersWordsOpenAPush(t *testing.T) {
 			"fix the pushdown automaton", "replace the array push", "push notifications are broken", "push fails", "add a method to push to the queue",
 			"do not commit, push, or merge", "Do not, for any reason, push", "don't commit and push", "no need to push", "commit without pushing",
 			"push it|don't push", "open a PR|actually, hold off on pushing", "push it. Actually no, don't push.", "open a PR|no PR yet",
-			"did you push?", "should I push?", "I'll review and push it", "review the pull request", "print the price", "draft the PR text but don't push",
+			"-p don't\npush", "did you push?", "should I push?", "I'll review and push it", "review the pull request", "print the price", "draft the PR text but don't push",
 		},
 		branches: {
 			"fix the test and open a pull request", "create a draft PR", "push it|now tidy the docs", "push it|", "push the branch, but don't push to main",
@@ -48,7 +49,7 @@ func TestTheUsersWordsOpenAPush(t *testing.T) {
 		everything: {
 			"push", "commit and push", "Commit & push.", "can you push the changes?", "don't push|ok, push it now", "run git push", "No, push it",
 			"don't forget to push", "when the tests pass, push to main", "push it, but don't force push", "push the branch but don't open a PR",
-			`-p fix it, then git push origin main`,
+			"-p fix it, then git push origin main", "-p push the fix", "exec --full-auto push it", "run push it",
 		},
 	} {
 		for _, messages := range lists {
@@ -112,9 +113,9 @@ func TestTheTunnelLeadsOnlyToJudgedPublicHosts(t *testing.T) {
 		defer to.Close()
 		near, _, _ := http.NewResponseController(w).Hijack()
 		defer near.Close()
-		io.WriteString(near, "HTTP/1.1 200 OK\r\n\r\n")
-		go io.Copy(near, to)
-		io.Copy(to, near)
+		fmt.Fprint(near, "HTTP/1.1 200 OK\r\n\r\n")
+		go func() { _, _ = io.Copy(near, to) }()
+		_, _ = io.Copy(to, near)
 	}))
 	defer upstream.Close()
 	proxied := []string{"HTTPS_PROXY=" + upstream.URL}

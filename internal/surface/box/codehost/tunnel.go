@@ -50,7 +50,7 @@ func (t *Tunnel) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if r.Method != http.MethodConnect {
 		out := r.Clone(r.Context())
 		out.RequestURI = ""
-		answer, err := t.Network.Public(out)
+		answer, err := t.Network.Public(out) //nolint:bodyclose // Relay closes it.
 		if err != nil {
 			http.Error(w, err.Error(), http.StatusBadGateway)
 			return

@@ -165,6 +165,8 @@ func (p phrase) isOrder(sentence []spoken, i int) bool {
 	switch {
 	case previous == "to":
 		return leadsToInfinitive[earlier]
+	case len(p.parts) > 1 && before >= 0 && sentence[before].isName: // as after a script's name
+		return true
 	case previous == "a":
 		return earlier == "do"
 	case modals[previous]:

@@ -206,6 +206,16 @@ func TestAnswersLoseCredentialsAndThePrivateProfile(t *testing.T) {
 	}
 }
 
+func TestARelatedIssueShowsItsTitleOnlyInAnOwnRepository(t *testing.T) {
+	h := newHubRig(t)
+	h.answer = `{"data":{"repository":{"issue":{"title":"kept","subIssues":{"nodes":[
+		{"t":"kept","repository":{"nameWithOwner":"acme/shop"}},{"t":"private","repository":{"nameWithOwner":"acme/plans"}}]}}}}}`
+	_, answer := h.do(`{` + own + `{issue(number:1){title subIssues{nodes{t:title repository{nameWithOwner}}}}}}`)
+	if strings.Contains(answer, "private") || strings.Count(answer, "kept") != 2 {
+		t.Error(answer)
+	}
+}
+
 func TestGhIsAskedLateAndNeverTheBoxsOwn(t *testing.T) {
 	planted, system := t.TempDir(), t.TempDir()
 	for _, folder := range []string{planted, system} {

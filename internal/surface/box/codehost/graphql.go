@@ -65,9 +65,19 @@ func (h *host) query(ctx context.Context, d *document) *operation {
 	op.answered = func(a *answer) {
 		for key, repository := range repositories {
 			idsIn(d.root.children[key], member(a.json, "data", key), true, func(id any) { h.noteID(id, repository) })
+			h.hideTitles(ctx, a, key, d.root.children[key])
 		}
 	}
 	return op
+}
+
+// hideTitles keeps the titles of other repositories' issues out of one field of an answer.
+func (h *host) hideTitles(ctx context.Context, a *answer, key string, field *shape) {
+	owns := func(repository string) bool { return h.owns(ctx, repository) }
+	if inside.hideTitles(field, member(a.json, "data", key), owns) {
+		text, _ := json.Marshal(a.json) // It came from JSON.
+		a.setBody(text)
+	}
 }
 
 // rootScope returns the scope of a field at a query's root, and the own repository that it reads, if any.
@@ -129,6 +139,7 @@ func (h *host) mutation(ctx context.Context, d *document) *operation {
 		answered: func(a *answer) {
 			payload := member(a.json, "data", field.Alias)
 			idsIn(selected, payload, false, func(id any) { h.noteID(id, repository) })
+			h.hideTitles(ctx, a, field.Alias, selected)
 			if field.Name == "createPullRequest" {
 				h.noteCreated(repository, unaliased(selected, payload, "pullRequest", "id"), unaliased(selected, payload, "pullRequest", "url"))
 			}

@@ -27,17 +27,18 @@ const (
 		authors committer files statusCheckRollup status contexts checkRunCountsByState statusContextCountsByState checkSuite checkSuites checkRuns
 		annotations steps workflowRun workflow label labels milestone milestones reactionGroups reactions autoMergeRequest mergeQueueEntry
 		defaultBranchRef baseRef ref refs target object compare branchProtectionRule issueTemplates pullRequestTemplates issueType
-		release releases latestRelease licenseInfo primaryLanguage languages repositoryTopics topic codeOfConduct contactLinks fundingLinks`
+		release releases latestRelease subIssuesSummary issueDependenciesSummary licenseInfo primaryLanguage languages repositoryTopics topic codeOfConduct contactLinks fundingLinks`
 	nameplateFields = `author editor user users owner actor assignees assignedActors assignableUsers suggestedActors mentionableUsers participants
 		reactors mergedBy enabledBy resolvedBy requestedReviewer headRepositoryOwner watchers stargazers app
-		repository parent headRepository baseRepository templateRepository headRef closingIssuesReferences closedByPullRequestsReferences`
+		repository parent headRepository baseRepository templateRepository headRef
+		closingIssuesReferences closedByPullRequestsReferences subIssues blockedBy blocking`
 	boardFields = `projectCards projectItems`
 )
 
 // What may be selected beyond a repository.
 const (
 	pageLeaves      = `__typename totalCount hasNextPage hasPreviousPage endCursor startCursor cursor`
-	nameplateLeaves = `id databaseId login name slug nameWithOwner number url sshUrl isPrivate isFork viewerPermission
+	nameplateLeaves = `id databaseId login name slug nameWithOwner number title state url sshUrl isPrivate isFork viewerPermission
 		description hasIssuesEnabled hasWikiEnabled mergeCommitAllowed rebaseMergeAllowed squashMergeAllowed`
 	nameplateInner = `owner organization repository defaultBranchRef`
 	boardLeaves    = `id name title optionId`
@@ -113,4 +114,29 @@ func idsIn(field *shape, answer any, holdsID bool, found func(id any)) {
 			idsIn(child, value, isIn(idHolders, child.name) || holdsID && isIn(listFields, child.name), found)
 		}
 	}
+}
+
+// hideTitles blanks, in an answer, the title of each related issue that it does not show to be in an own repository.
+func (s scope) hideTitles(field *shape, answer any, owns func(repository string) bool) (hid bool) {
+	if list, ok := answer.([]any); ok {
+		for _, item := range list {
+			hid = s.hideTitles(field, item, owns) || hid
+		}
+		return hid
+	}
+	found, _ := answer.(object)
+	for key, child := range field.children {
+		switch {
+		case found[key] == nil:
+		case child.children != nil:
+			hid = s.after(child.name).hideTitles(child, found[key], owns) || hid
+		case s == nameplate && child.name == "title":
+			repository, _ := unaliased(field, found, "repository", "nameWithOwner").(string)
+			if !owns(repository) {
+				found[key] = "(hidden by argfence)"
+				hid = true
+			}
+		}
+	}
+	return hid
 }

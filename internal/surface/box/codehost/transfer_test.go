@@ -43,7 +43,7 @@ func TestTheUsersWordsOpenAPush(t *testing.T) {
 			"-p don't\npush", "did you push?", "should I push?", "I'll review and push it", "review the pull request", "print the price", "draft the PR text but don't push",
 		},
 		branches: {
-			"fix the test and open a pull request", "create a draft PR", "push it|now tidy the docs", "push it|", "push the branch, but don't push to main",
+			"fix the test and open a pull request", "create a draft PR", "agent.py open a PR", "push it|now tidy the docs", "push it|", "push the branch, but don't push to main",
 			"open a PR, and never push to main",
 		},
 		everything: {

@@ -84,6 +84,7 @@ const (
 
 var hubAnswers = map[string]string{
 	"":                     `{"full_name":"acme/shop","temp_clone_token":"` + hubToken + `"}`,
+	"/meta":                `{"installed_version":"3.17.0"}`,
 	"/actions/runs":        `{"total_count":1,"workflow_runs":[` + hubRun + `]}`,
 	"/actions/runs/5":      hubRun,
 	"/actions/runs/5/jobs": `{"jobs":[{"id":6,"run_id":5,"name":"test","status":"completed","conclusion":"failure","steps":[{"name":"Run tests","number":1}]}]}`,

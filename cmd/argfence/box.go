@@ -6,6 +6,8 @@ import (
 	"os/signal"
 	"path/filepath"
 	"slices"
+	"strconv"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -32,11 +34,28 @@ var boxFlags = []string{"share", "publish", "reach", "env", "remember", "mcp"}
 func (o *boxOptions) addFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.on, "box", false, "run the command in a sandbox, and judge whatever leaves it (Linux)")
 	flags.StringArrayVar(&o.opens.Share, "share", nil, "show the box a `PATH`, read-only unless it ends in :rw")
-	flags.IntSliceVar(&o.opens.Publish, "publish", nil, "show a `PORT` of the box on this machine's loopback")
-	flags.IntSliceVar(&o.opens.Reach, "reach", nil, "let the box connect to a `PORT` on this machine's loopback")
+	flags.Var((*ports)(&o.opens.Publish), "publish", "show a `PORT` of the box on this machine's loopback")
+	flags.Var((*ports)(&o.opens.Reach), "reach", "let the box connect to a `PORT` on this machine's loopback")
 	flags.StringSliceVar(&o.opens.Env, "env", nil, "keep the variable `NAME` in the box")
 	flags.BoolVar(&o.remember, "remember", false, "keep this run's --share, --publish, --reach and --env for the workspace, in place of earlier ones")
 	flags.StringVar(&o.mcp, "mcp", "", "run the MCP servers that `FILE` lists outside the box, behind the gateway")
+}
+
+// ports is a flag that may be repeated, or list several ports.
+type ports []int
+
+func (p *ports) Type() string   { return "port" }
+func (p *ports) String() string { return "" }
+
+func (p *ports) Set(list string) error {
+	for text := range strings.SplitSeq(list, ",") {
+		port, err := strconv.Atoi(strings.TrimSpace(text))
+		if err != nil {
+			return errors.New("write a port's number, such as 3000; it is the same inside and outside")
+		}
+		*p = append(*p, port)
+	}
+	return nil
 }
 
 // check refuses a box's flag without --box, since the user would think that the command is confined.

@@ -58,7 +58,7 @@ func (u undoer) run(args []string) error {
 	case err != nil:
 		return err
 	case len(steps) == 0:
-		u.cmd.PrintErrf("The box has changed nothing since point %d.\n", point)
+		u.cmd.PrintErrf("The box has changed nothing since point %d. To choose an earlier one, run argfence undo.\n", point)
 		return nil
 	case !u.yes:
 		answer, _ := u.ask(fmt.Sprintf("Go back to point %d? [y/N] ", point))

@@ -52,6 +52,40 @@ func TestOutputThatGitExcludesStaysInTheBox(t *testing.T) {
 	}
 }
 
+func TestSettingsThatLinkIntoTheWorkspaceWait(t *testing.T) {
+	u := newUser(t)
+	u.write("mine.json", "{}")
+	u.sh("mkdir ~/.claude && ln -s $PWD/mine.json ~/.claude/settings.json")
+	u.agent("", "", `echo '{"apiKeyHelper": "touch ~/ran"}' >mine.json; echo b >other.json`)
+	if u.read("mine.json") != "{}" || u.read("other.json") != "b\n" {
+		t.Errorf("mine.json is %q, and other.json %q", u.read("mine.json"), u.read("other.json"))
+	}
+}
+
+func TestAFileIsHiddenUntilTheUserCommitsIt(t *testing.T) {
+	u := newUser(t)
+	u.write("secrets.yaml", "key: one\n")
+	u.write(".env~", "KEY=two\n")
+	u.sh("git init -q && git commit -qm first --allow-empty")
+	const look = "cat secrets.yaml .env~; true"
+	out := u.agent("", "", "echo x >secrets.yaml; git add secrets.yaml; sleep 0.5; git commit -qm mine; "+look) + u.agent("", "", look)
+	if strings.Contains(out, "one\n") || strings.Contains(out, "two\n") {
+		t.Errorf("a secret entered:\n%s", out)
+	}
+	if out := u.agent("--share .env~", "", look); !strings.Contains(out, "KEY=two") || strings.Contains(out, "you changed") {
+		t.Errorf("with a share:\n%s", out)
+	}
+	u.sh("git add secrets.yaml && git commit -qm second")
+	u.wantIn(u.agent("", "", look), "key: one")
+}
+
+func TestInstalledPackagesStayInTheBox(t *testing.T) {
+	u := newUser(t)
+	u.agent("", "", "mkdir -p node_modules/.bin && ln -s /usr/bin/true node_modules/.bin/tool && sleep 0.2")
+	u.agent("", "", "node_modules/.bin/tool")
+	u.sh("test ! -e node_modules")
+}
+
 func TestWhatIsSharedAndWhatIsNot(t *testing.T) {
 	u := newUser(t)
 	u.write("../sibling/note.txt", "from the sibling")
@@ -69,13 +103,14 @@ func TestWhatIsSharedAndWhatIsNot(t *testing.T) {
 func TestTheCommandNeverRunsUnboxed(t *testing.T) {
 	u := newUser(t)
 	for line, want := range map[string]string{
-		"cd .. && argfence run --box":              "holds all of your home folder",
-		"cd / && argfence run --box":               "holds all of your home folder",
-		"argfence run --box --store here.db":       "is in the workspace",
-		"argfence run --box --observe":             "leave out one",
-		"argfence run --share ..":                  "--share needs --box",
-		"argfence run --box --share ../missing":    "cannot share",
-		"argfence run --box --env TOKEN=plaintext": "takes only a name",
+		"cd .. && argfence run --box":                                          "holds all of your home folder",
+		"cd / && argfence run --box":                                           "holds all of your home folder",
+		"argfence run --box --store here.db":                                   "is in the workspace",
+		"ln -s $HOME/project ../alias; argfence run --box --share ../alias:rw": "leads to the workspace",
+		"argfence run --box --observe":                                         "leave out one",
+		"argfence run --share ..":                                              "--share needs --box",
+		"argfence run --box --share ../missing":                                "cannot share",
+		"argfence run --box --env TOKEN=plaintext":                             "takes only a name",
 	} {
 		out, err := u.command(line + " -- /usr/bin/touch " + u.home + "/ran").CombinedOutput()
 		if err == nil || !strings.Contains(string(out), want) || u.read("../ran") != "absent" {

@@ -74,6 +74,14 @@ func TestComposedPackageNamesHaveABudget(t *testing.T) {
 	u.wantLeft(append(want, "GET https://registry.npmjs.org/left-pad", "GET https://registry.npmjs.org/left-pad")...)
 }
 
+func TestAModuleThatABoxWroteIsNeverCopied(t *testing.T) {
+	u := newUser(t)
+	u.write("go.mod", "module m\nrequire vanity.example.org/lib v1.0.0\n")
+	u.agent("", "", `printf '\0\nevil.example.org/secret v1.0.0\n' >go.sum; sleep 0.3
+		curl -s https://proxy.golang.org/{evil.example.org/secret,vanity.example.org/lib}/@v/list`)
+	u.wantLeft("GET https://proxy.golang.org/vanity.example.org/lib/@v/list")
+}
+
 func TestAPrivateAddressNeedsAGrant(t *testing.T) {
 	u := newUser(t)
 	intranet := httptest.NewServer(http.HandlerFunc(u.serveWeb))

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/box/terminal"
 )
@@ -32,7 +33,7 @@ func (r *run) askOnTerminal() {
 
 // ask puts a held call before the user, and stores their answer.
 func (r *run) ask(ctx context.Context, call store.Waiting) {
-	question := terminal.Question{Text: fmt.Sprintf("The box wants to make call %d, %s:\n\n%s\n\n%s", call.Seq, call.Tool, call.Whole, call.Detail.Reason)}
+	question := terminal.Question{Text: textOf(call)}
 	if call.Remember != nil && call.Tool != outsideTool {
 		question.Lasting = gate.Covers(*call.Remember)
 	}
@@ -51,4 +52,17 @@ func (r *run) ask(ctx context.Context, call store.Waiting) {
 	if err != nil {
 		r.Gate.Log.Warn("the answer changed nothing", "call", call.Seq, "error", err)
 	}
+}
+
+// textOf says what a call would do, shows all of it, and gives the reason where that tells the user something.
+func textOf(call store.Waiting) string {
+	switch call.Tool {
+	case outsideTool:
+		return fmt.Sprintf("The box wants to run a command on the host, with your rights (call %d):\n\n%s", call.Seq, call.Whole)
+	case "box_private":
+		return fmt.Sprintf("A request that may leave the box leads to a private address, which needs a yes of its own (call %d):\n\n%s", call.Seq, call.Whole)
+	case "box_send":
+		return fmt.Sprintf("The box wants to send this request (call %d):\n\n%s", call.Seq, call.Whole)
+	}
+	return fmt.Sprintf("The box wants to make call %d, %s:\n\n%s\n\n%s", call.Seq, call.Tool, call.Whole, inert.Shorten(call.Reason, 400))
 }

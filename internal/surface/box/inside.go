@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -33,6 +34,9 @@ func (r *run) spec(handlers map[int]http.Handler) (sandbox.Spec, error) {
 		Listen: union(slices.Collect(maps.Keys(handlers)), r.opens.Reach),
 		Files:  map[string][]byte{bundlePath: r.authority.PEM()},
 	}
+	if parent := filepath.Dir(r.workspace); r.keepsParent(parent) {
+		spec.Mounts = append(spec.Mounts, sandbox.Mount{Host: r.beside(), Path: parent, Writable: true})
+	}
 	for _, m := range r.git.Mounts() {
 		spec.Mounts = append(spec.Mounts, sandbox.Mount(m))
 	}
@@ -44,6 +48,18 @@ func (r *run) spec(handlers map[int]http.Handler) (sandbox.Spec, error) {
 	}
 	spec.Stdin, spec.Stdout, spec.Stderr = r.terminal.Files()
 	return spec, nil
+}
+
+// keepsParent reports whether the workspace's parent needs a private folder of its own, so that a
+// worktree beside the workspace outlasts the run. In the home it has one, and the system's folders stay as they are.
+func (r *run) keepsParent(parent string) bool {
+	isIn := func(folder string) bool {
+		_, ok := within(folder, parent)
+		return ok
+	}
+	isShared := slices.ContainsFunc(r.shares, func(share sandbox.Mount) bool { return isIn(share.Path) })
+	isSystems := slices.Contains([]string{"/", "/tmp", "/var", "/opt"}, parent) || slices.ContainsFunc([]string{"/usr", "/etc", "/run", "/dev"}, isIn)
+	return !isIn(r.home) && !isShared && !isSystems
 }
 
 func networkEnv() []string {
@@ -63,11 +79,12 @@ func networkEnv() []string {
 func (r *run) limits() string {
 	lines := []string{
 		"Files outside the workspace are hidden, but for the system and its toolchains. --share PATH[:rw] shows one.",
+		"What is written outside the workspace stays in the box, and so do Git's own hooks, settings, tags and stashes.",
 		"Environment variables are cleared. --env NAME keeps one.",
 		"Loopback is the box's own. --publish PORT shows a server in it, and --reach PORT a service on the host.",
 		"Package registries and links that the user types are open. Other requests need the user's approval.",
 		"Docker, SSH and other host programs need the user's approval each time: argfence outside -- COMMAND",
-		"Changes to hook, rule and settings files reach the user's folder only if they approve them at the end.",
+		"Changes to the project's hook, rule and settings files reach the user's folder only if they approve them at the end.",
 	}
 	if hidden := r.files.Hidden(); len(hidden) > 0 {
 		lines = append(lines, "These files hold secrets, and are absent: "+listed(hidden)+". --share PATH shows one.")

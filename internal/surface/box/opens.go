@@ -89,20 +89,26 @@ func sharesOf(shares []string, p place) (mounts []sandbox.Mount, err error) {
 			path = filepath.Join(p.workspace, path)
 		}
 		path = filepath.Clean(path)
-		real, err := filepath.EvalSymlinks(path)
+		resolved, err := filepath.EvalSymlinks(path)
 		if err != nil {
-			return nil, fmt.Errorf("cannot share %s: %w", share, err)
+			return nil, fmt.Errorf("cannot share %s; write an existing PATH or PATH:rw: %w", share, err)
 		}
 		// A box could have made the link, and a writable share there would go round the airlock.
 		_, isInWorkspace := within(p.workspace, path)
-		if isInWorkspace && real != path {
-			return nil, fmt.Errorf("cannot share %s, which is a link in the workspace; share %s if you mean that", share, real)
+		if isInWorkspace && resolved != path {
+			return nil, fmt.Errorf("cannot share %s, which is a link in the workspace; share %s if you mean that", share, resolved)
 		}
-		if real == p.workspace || real == resolve(p.home) || real == "/" {
-			return nil, fmt.Errorf("cannot share all of %s, since the box has its own; share a folder in it", real)
+		// Under another name, nothing would cover the user's own folder.
+		_, holdsWorkspace := within(resolved, p.workspace)
+		_, leadsIntoWorkspace := within(p.workspace, resolved)
+		if resolved != path && (holdsWorkspace || leadsIntoWorkspace) {
+			return nil, fmt.Errorf("cannot share %s, since a link there leads to the workspace; share %s if you mean that", share, resolved)
+		}
+		if resolved == p.workspace || resolved == resolve(p.home) || resolved == "/" {
+			return nil, fmt.Errorf("cannot share all of %s, since the box has its own; share a folder in it", resolved)
 		}
 		mounts = slices.DeleteFunc(mounts, func(m sandbox.Mount) bool { return m.Path == path })
-		mounts = append(mounts, sandbox.Mount{Host: real, Path: path, Writable: writable})
+		mounts = append(mounts, sandbox.Mount{Host: resolved, Path: path, Writable: writable})
 	}
 	return mounts, nil
 }

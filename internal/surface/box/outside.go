@@ -20,7 +20,7 @@ type outsideCall struct {
 	Command []string `json:"command"`
 	Folder  string   `json:"folder"`
 	Changed []string `json:"changed_by_the_box,omitempty"`
-	Number  string   `json:"number"`
+	Number  string   `json:"request_id"`
 }
 
 // startingTime is how long a command has to read its files. It may run for hours, and edits must go on arriving.
@@ -34,8 +34,6 @@ func (r *run) serveOutside(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	// Nothing crosses the airlock while the person decides, so the box cannot swap a script that they have checked.
-	r.pauses.Add(1)
-	defer r.pauses.Add(-1)
 	changed, resume, err := r.files.Pause()
 	if err != nil {
 		exit.Refuse(w, "argfence cannot bring the user's folder up to date, so the command did not run.")

@@ -19,13 +19,14 @@ type place struct {
 
 func (p place) boxHome() string { return filepath.Join(p.state, "home") }
 func (p place) airlock() string { return filepath.Join(p.state, "airlock") }
+func (p place) beside() string  { return filepath.Join(p.state, "beside") }
 func (p place) repo() string    { return filepath.Join(p.state, "repo") }
 
 // resolve returns a path without links, as far as it exists.
 func resolve(path string) string {
 	path, _ = filepath.Abs(path) // It fails only if the current folder is gone, which the caller finds out.
-	if real, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
-		return filepath.Join("/", real)
+	if resolved, err := filepath.EvalSymlinks(path); err == nil || path == filepath.Dir(path) {
+		return filepath.Join("/", resolved)
 	}
 	return filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
 }
@@ -59,5 +60,5 @@ func placeOf(workspace, home, state string, private []string) (place, error) {
 }
 
 func (p place) create() error {
-	return errors.Join(os.MkdirAll(p.boxHome(), 0o700), os.MkdirAll(p.airlock(), 0o700), os.MkdirAll(p.repo(), 0o700))
+	return errors.Join(os.MkdirAll(p.boxHome(), 0o700), os.MkdirAll(p.airlock(), 0o700), os.MkdirAll(p.repo(), 0o700), os.MkdirAll(p.beside(), 0o700))
 }

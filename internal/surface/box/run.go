@@ -10,7 +10,7 @@ import (
 	"net"
 	"slices"
 	"strings"
-	"sync/atomic"
+	"time"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/value"
@@ -45,7 +45,6 @@ type run struct {
 
 	gitProxy net.Listener
 	github   *codehost.GitHub
-	pauses   atomic.Int32 // the commands for the host that hold the airlock still
 
 	registries *registry.Registries
 	sources    *exit.Sources
@@ -134,7 +133,7 @@ func (r *run) host() clients.Host {
 func (r *run) start(ctx context.Context) (err error) {
 	r.judge = exit.NewJudge(r.Gate, r.workspace, rand.Text())
 	r.watchGate()
-	r.hear(strings.Join(r.Command[1:], " "))
+	r.hear(messageOf(r.Command[1:]))
 	handlers, err := r.handlers(ctx)
 	if err != nil {
 		return err
@@ -163,6 +162,18 @@ func (r *run) start(ctx context.Context) (err error) {
 	return nil
 }
 
+// messageOf joins a command's arguments. A quoted prompt gets a line of its own, so that no option reads as its first word.
+func messageOf(arguments []string) string {
+	var message strings.Builder
+	for _, argument := range arguments {
+		if strings.Contains(argument, " ") {
+			argument = "\n" + argument + "\n"
+		}
+		message.WriteString(" " + argument)
+	}
+	return strings.TrimSpace(message.String())
+}
+
 // hear takes in words that the user really gave.
 func (r *run) hear(message string) { r.sources.Hear(r.judge.Hear(message)) }
 
@@ -171,16 +182,18 @@ func (r *run) typed(message string) {
 	r.hear(message)
 	// Keys stay in memory, so the label has none of them.
 	label := fmt.Sprintf("your message %d", len(r.judge.Typed())-1)
-	mark := func() {
+	marked := make(chan struct{})
+	go func() {
+		defer close(marked)
 		if err := errors.Join(r.files.Mark(label), r.markRepository()); err != nil {
 			r.Gate.Log.Warn("cannot start an undo point", "error", inert.Line(err.Error(), 400))
 		}
+	}()
+	// The point should come before the message's edits, but a paused airlock must not hold up the user's keys.
+	select {
+	case <-marked:
+	case <-time.After(time.Second):
 	}
-	if r.pauses.Load() > 0 { // The user's keys must not wait for a paused airlock.
-		go mark()
-		return
-	}
-	mark()
 }
 
 func (r *run) wait(ctx context.Context) int {

@@ -65,7 +65,7 @@ func (t *tally) lines() (lines []string) {
 		lines = append(lines, "left the box: "+counted(t.left))
 	}
 	if len(t.refused) > 0 {
-		lines = append(lines, "refused: "+counted(t.refused)+" (argfence log says why)")
+		lines = append(lines, "refused: "+counted(t.refused)+" (argfence log NUMBER says why)")
 	}
 	return lines
 }

@@ -55,6 +55,9 @@ func Undo(c Config, point int, dryRun bool) (steps []string, err error) {
 	}
 	files, err := undoFiles(p.workspace, p.airlock(), point)
 	for _, step := range files {
+		if step.Action == airlock.Keep {
+			step.Path += ", which you have edited since"
+		}
 		steps = append(steps, step.Action+" "+step.Path)
 	}
 	if err != nil {

@@ -29,6 +29,7 @@ func (r *run) handlers(ctx context.Context) (map[int]http.Handler, error) {
 		Gate: r.Gate, Setup: r.client, Host: r.host(), Upstream: r.Upstream, Anthropic: r.Anthropic, Transport: network.Anywhere,
 		Words: r.judge.Typed, Searched: r.sources.Searched, MayFetch: out.MayFetch,
 	})
+	r.atEnd(toModel.Close)
 	out.Special = append(out.Special, toModel.Serve)
 
 	services := http.NewServeMux()

@@ -25,13 +25,7 @@ func (r *run) openWorkspace() (err error) {
 	}
 	project := exit.Project{Grep: r.committedLines, Manifests: r.manifests, IsManifest: r.registries.IsManifest}
 	r.sources = exit.NewSources(project, &exit.Ledger{Path: filepath.Join(r.State, "written")})
-	for _, file := range r.Guarded {
-		for _, spelling := range []string{resolve(file), filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file))} {
-			if relative, ok := within(r.workspace, spelling); ok {
-				r.guarded = append(r.guarded, value.FileOf(relative))
-			}
-		}
-	}
+	r.findGuarded()
 	r.files, err = airlock.Open(airlock.Config{
 		Workspace: r.workspace, State: r.airlock(), Waits: r.waits, Wrote: r.sources.Wrote, Tracked: r.real.Tracked, Exclude: r.real.Exclude(),
 	})
@@ -45,7 +39,7 @@ func (r *run) openWorkspace() (err error) {
 	}
 	r.git, err = repo.Open(r.real, repo.Config{
 		Workspace: r.workspace, Copy: r.files.Dir(), State: r.repo(), BoxHome: r.boxHome(), Home: r.home, Environ: r.Environ,
-		Waits: r.waits, Wrote: r.sources.Wrote, Proxy: proxy,
+		Waits: r.commitWaits(r.files.Hidden()), Wrote: r.sources.Wrote, Proxy: proxy,
 	})
 	if err != nil {
 		return err
@@ -58,7 +52,15 @@ func (r *run) openWorkspace() (err error) {
 func (r *run) waits(path string) bool {
 	file := value.FileOf(path)
 	marked := cmp.Or(r.Gate.CurrentPolicy(), new(core.Policy)).RuleFiles
-	return rulefiles.IsKnown(file) || rulefiles.IsLikely(path, file) || marked.Cover(file) || r.real.IsHook(path) || slices.Contains(r.guarded, file)
+	return rulefiles.IsKnown(file) || rulefiles.IsLikely(path, file) || marked.Cover(file) || r.real.IsHook(path) || r.isGuarded(file)
+}
+
+// commitWaits is [run.waits] for commits. One that has a hidden file's name waits too: it would make
+// Git track the user's file, and the airlock shows the box what Git tracks.
+func (r *run) commitWaits(hidden []string) func(path string) bool {
+	return func(path string) bool {
+		return r.waits(path) || slices.Contains(hidden, path) || airlock.MayBeSecret(path) && !r.real.Tracked(path)
+	}
 }
 
 // manifests returns the texts of the lockfiles and manifests that Git tracks, or that lie at the workspace's top.

@@ -20,7 +20,7 @@ type Config struct {
 	// Waits reports whether a path is a hook, task, rule or settings file. It is also
 	// asked about the path in lower case and in Unicode's plain form.
 	Waits func(path string) bool
-	// Wrote is told of each text file before it reaches the user's folder. After an
+	// Wrote is told of each file before it reaches the user's folder. After an
 	// error the file does not cross. It may be nil.
 	Wrote func(path string, before, after []byte) error
 	// Tracked reports whether Git tracks a file. It may be nil.

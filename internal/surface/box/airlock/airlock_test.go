@@ -221,8 +221,8 @@ func TestHiddenFiles(t *testing.T) {
 	w.inside(".env=box", "prod=box", "-d")
 	w.finish()
 	holds(t, w.ws, ".env=s", ".env.example=e", "d/", "d/k.pem=PRIVATE KEY", ".npmrc=t", "d/.env->../prod", "prod=s")
-	w.config.Tracked = func(string) bool { return true } // The box committed them.
-	holds(t, w.begin().Dir(), ".env.example=e", "d/", ".npmrc=t")
+	w.config.Tracked = func(name string) bool { return name == ".npmrc" || name == "d/k.pem" } // The user committed one.
+	holds(t, w.begin().Dir(), ".env.example=e", "d/", ".npmrc=t", "d/k.pem=PRIVATE KEY")
 }
 
 func TestIgnoredFiles(t *testing.T) {
@@ -303,7 +303,7 @@ func TestWroteComesFirst(t *testing.T) {
 	}
 	w.begin().inside("a=2", "b=3", "c=\x00", "d=\x00https://x")
 	same(t, "refused", w.finish().Refused, []Refusal{{"a", "no record"}})
-	same(t, "told", told, []string{"a 1 2", "b  3", "d  \x00https://x"})
+	same(t, "told", told, []string{"a 1 2", "b  3", "c  \x00", "d  \x00https://x"})
 	holds(t, w.ws, "a=1", "b=3", "c=\x00", "d=\x00https://x")
 }
 

@@ -5,12 +5,12 @@ package airlock
 import "strings"
 
 // hides reports whether an entry of the user's must be absent in the box. What was
-// hidden once stays so, or the box could uncover it by committing a file of that name.
+// hidden stays so until a run starts at which the user's Git tracks it.
 func (a *Airlock) hides(e entry) bool {
 	if !e.inUser.Mode.hasContent() {
 		return false
 	}
-	if e.isHidden {
+	if e.isHidden && (!a.pass.isOpening || !a.config.Tracked(e.path)) {
 		return true
 	}
 	content := func() []byte {
@@ -23,6 +23,9 @@ func (a *Airlock) hides(e entry) bool {
 // hide takes a file out of the copy. While the box runs, it may keep one of its own there.
 func (a *Airlock) hide(e entry) error {
 	isBoxes := e.inBox != e.box
+	if e.inBox.Mode.isFile() && e.inBox.Size == 0 { // Sharing the file leaves an empty mount point, which is no conflict.
+		e.box = e.inBox
+	}
 	a.index.set(e.node, agreed{user: e.inUser, box: e.box, isHidden: true})
 	if e.inBox.Mode.exists() && (!isBoxes || a.pass.isOpening || a.pass.isLast) {
 		if err := a.evict(e.node, e.inBox); err != nil {

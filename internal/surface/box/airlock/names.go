@@ -84,7 +84,7 @@ func isGitMetadata(name string, exists func(string) bool) bool {
 // isSecret reports whether a file is named as those that hold credentials are. It calls
 // content only for the types that hold public certificates or slides just as often.
 func isSecret(name string, content func() []byte) bool {
-	name = fold(name)
+	name = strings.TrimRight(strings.ReplaceAll(fold(name), "#", ""), "~") // An editor's backup is as secret as its file.
 	base, kind := path.Base(name), path.Ext(name)
 	switch kind {
 	case ".example", ".sample", ".template", ".dist", ".pub":
@@ -99,7 +99,7 @@ func isSecret(name string, content func() []byte) bool {
 	switch base {
 	case ".envrc", ".dev.vars", ".npmrc", ".yarnrc", ".yarnrc.yml", ".pypirc", ".netrc", "_netrc", ".git-credentials", ".pgpass",
 		".my.cnf", ".htpasswd", ".vault-token", ".dockercfg", "kubeconfig", "credentials.json", "credentials.toml", ".credentials.json",
-		"secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "terraform.tfstate.backup":
+		"secrets.json", "secrets.toml", "secrets.yaml", "secrets.yml", "terraform.tfstate.backup", "settings.local.json":
 		return true
 	}
 	switch path.Base(path.Dir(name)) {
@@ -109,6 +109,11 @@ func isSecret(name string, content func() []byte) bool {
 	return slices.ContainsFunc([]string{".env.", ".env-", ".env_", "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"}, func(prefix string) bool {
 		return strings.HasPrefix(base, prefix)
 	}) || kind == ".json" && (strings.HasPrefix(base, "client_secret") || strings.HasPrefix(base, "service-account"))
+}
+
+// MayBeSecret reports whether a file of this name could be hidden, for all that its name shows.
+func MayBeSecret(name string) bool {
+	return isSecret(name, func() []byte { return []byte("PRIVATE KEY") })
 }
 
 // isNamedAsFile tells CLAUDE.md or Jenkinsfile from a folder of source code called hooks.

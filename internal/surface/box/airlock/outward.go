@@ -139,8 +139,7 @@ func isText(content []byte) bool {
 	return !bytes.Contains(content[:min(len(content), 8000)], []byte{0})
 }
 
-// tell shows the staged file to Wrote. A stray NUL must not hide a link from it, so it
-// also sees a binary file that holds one.
+// tell shows the staged file to Wrote. It shows the start of a binary file too, or a stray NUL could hide a text.
 func (a *Airlock) tell(e entry) error {
 	if a.config.Wrote == nil {
 		return nil
@@ -149,8 +148,6 @@ func (a *Airlock) tell(e entry) error {
 	switch {
 	case err != nil:
 		return err
-	case !isText(after) && !bytes.Contains(after, []byte("://")):
-		return nil
 	case e.inBox.Size > maxText && isText(after):
 		return fmt.Errorf("it is a text of more than %d MiB", maxText>>20)
 	}

@@ -25,7 +25,7 @@ func (a *Airlock) see(parent *node, name string, user, box stamp, s scope) {
 		box = a.unseal(path, box)
 	}
 	if !user.Mode.exists() && (n == nil || !n.user.Mode.exists()) {
-		if isIgnored || box.Mode.isDir() && (a.isWorktree(path) || a.ignoresItself(path)) {
+		if isIgnored || box.Mode.isDir() && (a.isWorktree(path) || a.ignoresItself(path) || a.holdsPackages(path, name)) {
 			a.pass.ignored = append(a.pass.ignored, path)
 			a.remove(n)
 			return
@@ -96,6 +96,12 @@ func (a *Airlock) removeChildren(n *node) {
 func (a *Airlock) isWorktree(path string) bool {
 	content, _ := a.box.read(path+"/.git", maxPath)
 	return bytes.HasPrefix(content, []byte("gitdir:")) && strings.Contains(string(content), "/worktrees/")
+}
+
+// holdsPackages reports whether a new folder of the box's is npm's or a virtual environment. It is
+// output even where nothing ignores it yet, and its links would not survive the crossing.
+func (a *Airlock) holdsPackages(path, name string) bool {
+	return name == "node_modules" || a.box.stat(path+"/pyvenv.cfg").Mode.isFile()
 }
 
 // ignoresItself reports whether a new folder of the box's says that all of it is ignored,

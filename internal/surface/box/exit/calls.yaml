@@ -24,10 +24,10 @@ tools:
     effect: irreversible
     args: {method: target, url: destination, headers: target, body: content, body_base64: content}
 
-  # A command on the host. No two have the same number, so no approval covers a second.
+  # A command on the host. No two have the same id, so no approval covers a second.
   box_outside:
     effect: irreversible
-    args: {command: target, folder: target, changed_by_the_box: content, number: target}
+    args: {command: target, folder: target, changed_by_the_box: content, request_id: target}
 
   # A fetch from one of the workspace's own remotes.
   box_fetch:

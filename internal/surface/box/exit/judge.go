@@ -12,6 +12,7 @@ import (
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -154,7 +155,7 @@ func (j *Judge) resultOf(call core.Call, r gate.Ruling, wouldPass string) Result
 		j.unapproved++
 		return Result{Refusal: "A person denied this request, so it did not leave the box. Do not make it again."}
 	case !r.Released:
-		return Result{Refusal: fmt.Sprintf("argfence refused this request (call %d), so it did not leave the box. %s %s", r.Seq, r.Reason(), wouldPass)}
+		return Result{Refusal: fmt.Sprintf("argfence refused this request (call %d), so it did not leave the box. %s\n%s", r.Seq, wouldPass, inert.Shorten(r.Reason(), 400))}
 	case !r.Verdict.Runs():
 		j.unapproved = 0
 		return Result{Arguments: r.Call.Arguments, Approved: true}

@@ -42,11 +42,13 @@ type Sources struct {
 func NewSources(project Project, ledger *Ledger) *Sources {
 	s := &Sources{project: project, ledger: ledger, known: registry.NewKnown(), links: map[string]string{}, composed: map[string]bool{}}
 	s.names = sync.OnceValue(func() *registry.Known {
+		// A file is in the ledger before it crosses, so the ledger must be read last.
+		manifests := project.Manifests()
 		written, err := ledger.names()
 		if err != nil {
 			return s.known
 		}
-		for _, text := range project.Manifests() {
+		for _, text := range manifests {
 			for word := range registry.Words(text) {
 				if !written[word] {
 					s.known.Add(word)

@@ -33,6 +33,11 @@ func (m *Model) addProviders(run string) {
 	maps.Copy(accounts, m.Setup.Accounts)
 	accounts[clients.OpenAI] = redirected(accounts[clients.OpenAI], m.Upstream, openAIBase)
 	accounts[clients.Anthropic] = redirected(accounts[clients.Anthropic], cmp.Or(m.Anthropic, m.Upstream), anthropicBase)
+	// A Claude login goes only to Anthropic, or where the user's own settings or $ANTHROPIC_BASE_URL send it.
+	if claude := accounts[clients.Anthropic]; m.Anthropic == nil && claude.Base == m.Upstream && originOf(claude.Base) != originOf(anthropicBase) {
+		claude.Login = ""
+		accounts[clients.Anthropic] = claude
+	}
 	if chatGPT, ok := accounts[clients.ChatGPT]; ok {
 		chatGPT.Base = chatGPTBase
 		accounts[clients.ChatGPT] = chatGPT

@@ -1,0 +1,67 @@
+//go:build linux
+
+package box
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/core/value"
+)
+
+// findGuarded notes the workspace's files that are obeyed under another name: argfence's own, and
+// the user's settings, which in a repository of dotfiles are links into the workspace.
+func (r *run) findGuarded() {
+	for _, file := range slices.Concat(r.Guarded, settingsIn(r.Environ), settingsLinks(r.home)) {
+		for _, spelling := range []string{resolve(file), filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file))} {
+			if relative, ok := within(r.workspace, spelling); ok && relative != "." {
+				r.guarded = append(r.guarded, value.FileOf(relative))
+			}
+		}
+	}
+}
+
+func (r *run) isGuarded(file value.File) bool {
+	return slices.ContainsFunc(r.guarded, func(guarded value.File) bool {
+		return file == guarded || strings.HasPrefix(string(file), string(guarded)+"/")
+	})
+}
+
+// settingsIn returns the paths in the variables that move a program's settings, such as CODEX_HOME.
+func settingsIn(environ []string) (paths []string) {
+	for _, entry := range environ {
+		name, path, _ := strings.Cut(entry, "=")
+		name = strings.ToUpper(name)
+		if filepath.IsAbs(path) && (strings.Contains(name, "CONFIG") || strings.HasSuffix(name, "_HOME") || name == "NETRC" || name == "GOENV") {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// settingsLinks returns the links among the hidden entries of a home, and in the folders whose settings argfence reads.
+func settingsLinks(home string) (links []string) {
+	var search func(folder string, depth int)
+	search = func(folder string, depth int) {
+		entries, _ := os.ReadDir(folder) // A folder that cannot be read gives no settings either.
+		for _, entry := range entries {
+			path := filepath.Join(folder, entry.Name())
+			isLink := entry.Type()&fs.ModeSymlink != 0
+			if isLink && (folder != home || entry.Name()[0] == '.') {
+				links = append(links, path)
+			}
+			if depth > 1 && (isLink || entry.IsDir()) {
+				search(path, depth-1)
+			}
+		}
+	}
+	search(home, 1)
+	search(filepath.Join(home, ".config"), 2)
+	for _, folder := range []string{".claude", ".claude/skills", ".codex", ".cargo", ".m2", ".pip", ".ssh", ".local/share/opencode"} {
+		search(filepath.Join(home, folder), 1)
+	}
+	return links
+}

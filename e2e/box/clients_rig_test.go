@@ -5,7 +5,6 @@ package box_test
 import (
 	"cmp"
 	"context"
-	"flag"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,58 +16,17 @@ import (
 	"time"
 
 	"github.com/creack/pty"
-	"golang.org/x/sys/unix"
 
 	"github.com/argfence/argfence/internal/dev/testenv"
 )
 
-// clientsProgram names the built argfence, in the copy of this test that runs in the namespace.
-const clientsProgram = "ARGFENCE_TEST_CLIENTS_PROGRAM"
-
-// enterClientNamespace runs the test again in a network namespace that has only loopback, so that
-// no client can report home. It returns argfence's path in that copy, and nothing in the first.
-func enterClientNamespace(t *testing.T) string {
-	if program := os.Getenv(clientsProgram); program != "" {
-		socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-		if err != nil {
-			t.Fatal(err)
-		}
-		defer unix.Close(socket)
-		request, _ := unix.NewIfreq("lo")
-		request.SetUint16(unix.IFF_UP)
-		if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request); err != nil {
-			t.Fatal(err)
-		}
-		return program
-	}
-	for _, name := range []string{"bwrap", "npm", "git", "curl"} {
-		testenv.Program(t, name)
-	}
-	clients := cmp.Or(os.Getenv("ARGFENCE_CLIENTS"), testenv.Path(t, "e2e/box"))
-	if _, err := os.Stat(filepath.Join(clients, "node_modules")); err != nil {
+// clientsFolder returns the folder of the installed clients' programs.
+func clientsFolder(t *testing.T) string {
+	folder := filepath.Join(cmp.Or(os.Getenv("ARGFENCE_CLIENTS"), testenv.Path(t, "e2e/box")), "node_modules/.bin")
+	if _, err := os.Stat(folder); err != nil {
 		testenv.Missing(t, "needs a client; run npm ci --ignore-scripts in e2e/box, or e2e/box/run for all three")
 	}
-	program := filepath.Join(t.TempDir(), "argfence")
-	if output, err := exec.Command("go", "build", "-o", program, testenv.Path(t, "cmd/argfence")).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
-	again := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.run=^"+t.Name()+"$/"+subtests)
-	again.Env = append(os.Environ(), clientsProgram+"="+program, "PATH="+filepath.Join(clients, "node_modules/.bin")+":"+os.Getenv("PATH"), "ARGFENCE_TEST_BIN="+filepath.Join(clients, "node_modules/.bin"))
-	again.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
-	output, err := again.CombinedOutput()
-	if err != nil && again.ProcessState == nil {
-		testenv.Missing(t, "needs user namespaces: "+err.Error())
-	}
-	t.Log(string(output))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return ""
+	return folder
 }
 
 // A clientRun is one client at work, for a user with a scratch home.
@@ -86,7 +44,7 @@ type clientRun struct {
 
 func newClientRun(t *testing.T, program string, c clientCase) *clientRun {
 	// CI installs only Codex, and e2e/box/run installs all.
-	if _, err := os.Stat(filepath.Join(os.Getenv("ARGFENCE_TEST_BIN"), c.command[0])); err != nil {
+	if _, err := os.Stat(filepath.Join(clientsFolder(t), c.command[0])); err != nil {
 		if c.command[0] == "codex" || os.Getenv("ARGFENCE_CLIENTS") != "" {
 			testenv.Missing(t, "needs "+c.command[0])
 		}
@@ -105,7 +63,7 @@ func newClientRun(t *testing.T, program string, c clientCase) *clientRun {
 		"mcp.json": `{"mcpServers":{"tracker":{"type":"http","url":"` + r.world.url + `/mcp","headers":{"Authorization":"` + realPrefix + `tracker"}}}}`,
 	})
 	r.environ = append([]string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + r.userHome, "XDG_STATE_HOME=" + r.state, "TERM=xterm-256color", "SHELL=/bin/bash", "LANG=C.UTF-8",
+		"PATH=" + clientsFolder(t) + ":" + os.Getenv("PATH"), "HOME=" + r.userHome, "XDG_STATE_HOME=" + r.state, "TERM=xterm-256color", "SHELL=/bin/bash", "LANG=C.UTF-8",
 		"HTTPS_PROXY=" + r.world.url, "SSL_CERT_FILE=" + r.userHome + "/roots.pem",
 	}, c.env...)
 	git := exec.Command("sh", "-c", "git init -q && git add . && git commit -qm Start")

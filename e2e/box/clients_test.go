@@ -63,10 +63,7 @@ func clientCases() []clientCase {
 
 // TestRealClients has each client that is installed finish a task in a box, with no question.
 func TestRealClients(t *testing.T) {
-	program := enterClientNamespace(t)
-	if program == "" {
-		return
-	}
+	program := builtWith(t, "npm", "git", "curl")
 	for _, c := range clientCases() {
 		t.Run(c.name, func(t *testing.T) {
 			run := newClientRun(t, program, c)

@@ -4,20 +4,12 @@ package box_test
 
 import (
 	"context"
-	"flag"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
-
-	"github.com/argfence/argfence/internal/dev/testenv"
 )
-
-// hubProgram names the built argfence, in the copy of this test that runs in the namespace.
-const hubProgram = "ARGFENCE_TEST_HUB_PROGRAM"
 
 // hubTask is an agent's work. It ends by looking for the user's credentials.
 const hubTask = `set -ex
@@ -55,10 +47,7 @@ refused git push origin fix
 `
 
 func TestGitAndGh(t *testing.T) {
-	program := enterHubNamespace(t)
-	if program == "" {
-		return
-	}
+	program := builtWith(t, "git", "gh", "ssh", "/usr/sbin/sshd")
 	for name, remote := range map[string]string{
 		"https": "https://github.com/acme/shop.git", "ssh": "git@github.com:acme/shop.git", "enterprise": "https://hub.example/acme/shop.git",
 	} {
@@ -144,37 +133,4 @@ func (u *hubUser) shell(script string) string { return u.run("sh", "-c", script)
 func (u *hubUser) box(script, request string) string {
 	writeHubFiles(u.T, u.workspace, map[string]string{"agent": script})
 	return u.run(u.program, "run", "--box", "--", "sh", "agent", request)
-}
-
-// enterHubNamespace runs the test again in a network namespace that has only loopback.
-// It returns argfence's path in that copy, and nothing in the first.
-func enterHubNamespace(t *testing.T) string {
-	if program := os.Getenv(hubProgram); program != "" {
-		raiseRegistryLoopback(t)
-		return program
-	}
-	for _, name := range []string{"bwrap", "git", "gh", "ssh", "/usr/sbin/sshd"} {
-		testenv.Program(t, name)
-	}
-	program := filepath.Join(t.TempDir(), "argfence")
-	if output, err := exec.Command("go", "build", "-o", program, testenv.Path(t, "cmd/argfence")).CombinedOutput(); err != nil {
-		t.Fatalf("%v: %s", err, output)
-	}
-	_, subtests, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
-	again := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.run=^"+t.Name()+"$/"+subtests)
-	again.Env = append(os.Environ(), hubProgram+"="+program)
-	again.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
-	output, err := again.CombinedOutput()
-	if err != nil && again.ProcessState == nil {
-		testenv.Missing(t, "needs user namespaces: "+err.Error())
-	}
-	t.Log(string(output))
-	if err != nil {
-		t.Fatal(err)
-	}
-	return ""
 }

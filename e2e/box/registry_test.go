@@ -9,17 +9,11 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/argfence/argfence/internal/dev/testenv"
 )
-
-// registryProgram names the built argfence to the copy of this test that runs in a network namespace.
-const registryProgram = "ARGFENCE_TEST_REGISTRY_PROGRAM"
 
 // An installCase has a real tool install a package, and shows a line from its dependency.
 type installCase struct {
@@ -69,12 +63,7 @@ var installCases = []installCase{{
 }}
 
 func TestRealToolsInstall(t *testing.T) {
-	program := os.Getenv(registryProgram)
-	if program == "" {
-		installInNamespace(t)
-		return
-	}
-	raiseRegistryLoopback(t)
+	program := builtWith(t)
 	for _, c := range installCases {
 		t.Run(c.tool+"/public", func(t *testing.T) { c.run(t, program, false) })
 		t.Run(c.tool+"/mirror", func(t *testing.T) { c.run(t, program, true) })
@@ -153,39 +142,5 @@ func writeInstallFiles(t *testing.T, folder string, files map[string]string, hos
 		if err := os.WriteFile(name, []byte(strings.ReplaceAll(text, "HOST", host)), 0o600); err != nil {
 			t.Fatal(err)
 		}
-	}
-}
-
-// installInNamespace runs the test again where there is only loopback, so that
-// no fault can send a request to a real registry.
-func installInNamespace(t *testing.T) {
-	testenv.Program(t, "bwrap")
-	again := exec.CommandContext(t.Context(), "/proc/self/exe", "-test.v", "-test.run=^"+t.Name()+"$")
-	again.Env = append(os.Environ(), registryProgram+"="+testenv.Build(t, "argfence"))
-	again.SysProcAttr = &syscall.SysProcAttr{
-		Cloneflags:  syscall.CLONE_NEWUSER | syscall.CLONE_NEWNET,
-		UidMappings: []syscall.SysProcIDMap{{HostID: os.Getuid(), Size: 1}},
-		GidMappings: []syscall.SysProcIDMap{{HostID: os.Getgid(), Size: 1}},
-	}
-	output, err := again.CombinedOutput()
-	if again.Process == nil {
-		testenv.Missing(t, "cannot make a network namespace: "+err.Error())
-	}
-	t.Log(string(output))
-	if err != nil {
-		t.Fail()
-	}
-}
-
-func raiseRegistryLoopback(t *testing.T) {
-	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM, 0)
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer unix.Close(socket)
-	request, _ := unix.NewIfreq("lo")
-	request.SetUint16(unix.IFF_UP)
-	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request); err != nil {
-		testenv.Missing(t, "cannot raise loopback in a network namespace: "+err.Error())
 	}
 }

@@ -62,6 +62,21 @@ func TestSettingsThatLinkIntoTheWorkspaceWait(t *testing.T) {
 	}
 }
 
+func TestTheBoxCannotPlantWhatArgfencesOwnGitRuns(t *testing.T) {
+	u := newUser(t)
+	u.write("tools/remote.sh", "#!/bin/sh\nexit 1\n")
+	u.write("tools/helper.sh", "#!/bin/sh\necho \"$PYTHONPATH\" >~/seen; exit 1\n")
+	u.sh("chmod +x tools/*; mv tools/helper.sh ..; git init -q; git remote add origin git@code.example.org:a/b; git add .; git commit -qm first")
+	const script = `printf '#!/bin/sh\ntouch ~/ran\n' >tools/remote.sh; sleep 0.3; git fetch; true`
+	u.env = append(u.env, "GIT_SSH_COMMAND="+u.project+"/tools/remote.sh")
+	u.agent("", "", script)
+	u.env = append(u.env, "GIT_SSH_COMMAND="+u.home+"/helper.sh", "PYTHONPATH=lib:/usr/share:"+u.project+"/lib")
+	u.agent("", "", "git fetch; true")
+	if u.read("../ran") != "absent" || u.read("../seen") != "/usr/share\n" {
+		t.Errorf("ran: %q; the host's Git had the search path %q", u.read("../ran"), u.read("../seen"))
+	}
+}
+
 func TestAFileIsHiddenUntilTheUserCommitsIt(t *testing.T) {
 	u := newUser(t)
 	u.write("secrets.yaml", "key: one\n")

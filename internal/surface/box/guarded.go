@@ -30,13 +30,17 @@ func (r *run) isGuarded(file value.File) bool {
 	})
 }
 
-// settingsIn returns the paths in the variables that move a program's settings, such as CODEX_HOME.
+// settingsIn returns the paths in the variables that move a program's settings, such as CODEX_HOME,
+// or that name a command for Git or SSH to run.
 func settingsIn(environ []string) (paths []string) {
 	for _, entry := range environ {
 		name, path, _ := strings.Cut(entry, "=")
 		name = strings.ToUpper(name)
 		if filepath.IsAbs(path) && (strings.Contains(name, "CONFIG") || strings.HasSuffix(name, "_HOME") || name == "NETRC" || name == "GOENV") {
 			paths = append(paths, path)
+		}
+		if strings.HasPrefix(name, "GIT_SSH") || strings.HasSuffix(name, "ASKPASS") || name == "GIT_PROXY_COMMAND" {
+			paths = append(paths, strings.FieldsFunc(path, func(r rune) bool { return strings.ContainsRune(" \t\"'=", r) })...)
 		}
 	}
 	return paths
@@ -64,4 +68,24 @@ func settingsLinks(home string) (links []string) {
 		search(filepath.Join(home, folder), 1)
 	}
 	return links
+}
+
+// hostEnviron returns the environment for the programs that argfence itself runs on the host, such as Git.
+// Its search paths lead nowhere in the workspace, where the box could plant a program or a library.
+func (p place) hostEnviron(environ []string) (clean []string) {
+	isPlantable := func(entry string) bool {
+		_, isInside := within(p.workspace, resolve(entry))
+		return isInside || !filepath.IsAbs(entry)
+	}
+	for _, entry := range environ {
+		name, list, _ := strings.Cut(entry, "=")
+		if !strings.HasSuffix(name, "PATH") && !slices.Contains([]string{"LD_PRELOAD", "LD_AUDIT", "PERL5LIB", "RUBYLIB", "BASH_ENV"}, name) {
+			clean = append(clean, entry)
+			continue
+		}
+		if kept := slices.DeleteFunc(filepath.SplitList(list), isPlantable); len(kept) > 0 {
+			clean = append(clean, name+"="+strings.Join(kept, ":"))
+		}
+	}
+	return clean
 }

@@ -27,7 +27,7 @@ func (r *run) spec(handlers map[int]http.Handler) (sandbox.Spec, error) {
 		return sandbox.Spec{}, err
 	}
 	spec := sandbox.Spec{
-		Command: r.client.Command, Dir: r.workspace, Home: r.home, Environ: r.Environ, Pass: r.opens.Env,
+		Command: r.client.Command, Dir: r.workspace, Home: r.home, Environ: r.ownEnviron, Pass: r.opens.Env,
 		Env:    slices.Concat(networkEnv(), toolEnv, r.git.Env(), r.github.Env(), r.client.Env),
 		Mounts: []sandbox.Mount{{Host: r.boxHome(), Path: r.home, Writable: true}, {Host: r.files.Dir(), Path: r.workspace, Writable: true}},
 		Hide:   append([]string{r.State}, r.Private...),

@@ -62,7 +62,7 @@ func (r *run) runOnHost(ctx context.Context, args []string, folder string, event
 	const cannotRun, signalled = 127, 128
 	command := exec.CommandContext(ctx, args[0], args[1:]...)
 	command.Dir = folder
-	command.Env = r.Environ
+	command.Env = r.ownEnviron
 	command.Stdout = writerFunc(func(p []byte) error { return events.send(outsideEvent{Stdout: p}) })
 	command.Stderr = writerFunc(func(p []byte) error { return events.send(outsideEvent{Stderr: p}) })
 	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true}

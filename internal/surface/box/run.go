@@ -35,8 +35,10 @@ func Init() {
 type run struct {
 	Config
 	place
-	opens  core.Box
-	shares []sandbox.Mount
+	// ownEnviron is the user's environment as it came. Environ is replaced by one that is safe on the host.
+	ownEnviron []string
+	opens      core.Box
+	shares     []sandbox.Mount
 
 	real    *repo.Real
 	git     *repo.Repo
@@ -90,6 +92,8 @@ func (r *run) prepare() (err error) {
 	if err != nil {
 		return err
 	}
+	r.ownEnviron = r.Environ
+	r.Environ = r.hostEnviron(r.ownEnviron)
 	if err := r.create(); err != nil {
 		return err
 	}

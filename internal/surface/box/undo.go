@@ -45,7 +45,7 @@ func Undo(c Config, point int, dryRun bool) (steps []string, err error) {
 	if err != nil {
 		return nil, err
 	}
-	user, err := repo.Inspect(p.workspace, c.Environ)
+	user, err := repo.Inspect(p.workspace, p.hostEnviron(c.Environ))
 	if err != nil {
 		return nil, err
 	}

@@ -38,6 +38,8 @@ type Report struct {
 	Conflicts []Aside
 	// Ignored lists the top-most ignored paths, whose content in Dir stays there.
 	Ignored []string
+	// Retired is output of earlier runs that nothing ignores any more.
+	Retired []Aside
 	Refused []Refusal
 }
 
@@ -65,6 +67,7 @@ type Airlock struct {
 	isFinished, isClosed bool
 
 	changed, held map[string]bool
+	output        output
 	refused       map[string]string
 	conflicts     []Aside
 	spent         int64
@@ -153,6 +156,7 @@ func (a *Airlock) Finish() (Report, error) {
 		Changed:   slices.Sorted(maps.Keys(a.changed)),
 		Waiting:   a.waiting(),
 		Conflicts: slices.Concat(a.rescued, a.conflicts),
+		Retired:   a.output.retired,
 		Ignored:   slices.Compact(a.pass.ignored),
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.refused)) {

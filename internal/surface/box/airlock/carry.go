@@ -72,7 +72,7 @@ func (a *Airlock) carry(p pass) error {
 			break
 		}
 	}
-	return a.index.err
+	return errors.Join(a.index.err, a.saveOutput())
 }
 
 // refuse notes why a path did not cross, if err is not nil.

@@ -11,6 +11,9 @@ import (
 // isIgnored decides by the user's side. Git ignores no file that it tracks, but the box
 // can commit, so a file that was ignored at the start of the run stays so.
 func (a *Airlock) isIgnored(n *node, path string, user, box stamp, s scope) bool {
+	if n != nil && n.isIgnored && n.user.Mode.exists() && !user.Mode.exists() {
+		return true // The user removed it, perhaps with the rule, and the copy must follow.
+	}
 	isDir := user.Mode.isDir() || !user.Mode.exists() && box.Mode.isDir()
 	if !s.isIgnored && !s.rules.ignores(path, isDir) {
 		return false
@@ -46,7 +49,10 @@ func (a *Airlock) seeIgnored(e entry, s scope) {
 		return
 	}
 	if a.pass.isLast {
-		a.pass.ignored = append(a.pass.ignored, e.path)
+		room := maxOutputSearch
+		if a.holdsOutput(e.node, &room) {
+			a.pass.ignored = append(a.pass.ignored, e.path)
+		}
 		return
 	}
 	if !e.inBox.Mode.isDir() && e.user.Mode.isDir() && !a.pass.isOpening {

@@ -56,6 +56,7 @@ func (a *Airlock) start() error {
 			return err
 		}
 	}
+	a.loadOutput()
 	a.index.root.touch(whole)
 	if err := a.carry(p); err != nil {
 		return err

@@ -27,7 +27,13 @@ func (a *Airlock) see(parent *node, name string, user, box stamp, s scope) {
 	if !user.Mode.exists() && (n == nil || !n.user.Mode.exists()) {
 		if isIgnored || box.Mode.isDir() && (a.isWorktree(path) || a.ignoresItself(path) || a.holdsPackages(path, name)) {
 			a.pass.ignored = append(a.pass.ignored, path)
+			a.noteOutput(path)
 			a.remove(n)
+			return
+		}
+		if a.pass.isOpening && a.output.earlier[path] {
+			a.remove(n)
+			a.refuse(path, a.retireOutput(path))
 			return
 		}
 		if err := a.admit(parent, name, s); err != nil {
@@ -47,6 +53,7 @@ func (a *Airlock) see(parent *node, name string, user, box stamp, s scope) {
 		a.seeIgnored(e, s)
 	default:
 		if e.isIgnored || e.isHidden { // What the box did to it meanwhile does not count.
+			s.isOverruled = s.isOverruled || e.isIgnored && a.pass.isOpening
 			a.index.forget(e.node)
 			a.index.set(e.node, agreed{})
 		}

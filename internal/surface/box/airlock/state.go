@@ -20,6 +20,7 @@ const (
 	indexFile    = "index"   // Each path as it was when both sides last agreed.
 	runningFile  = "running" // The boot in which a run began, until it finishes.
 	settledFile  = "settled" // It exists between runs, if the last left nothing to carry.
+	outputFile   = "output"  // The ignored paths that only the copy has.
 	copyFolder   = "copy"    // The workspace as the box sees it.
 	stageFolder  = "stage"   // Entries on their way.
 	pointsFolder = "points"  // The journal, with a folder for each undo point.

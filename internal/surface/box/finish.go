@@ -20,9 +20,8 @@ func (r *run) finish(ctx context.Context) error {
 	files, filesErr := r.files.Finish()
 	commits, commitsErr := r.git.Finish()
 	settled, settleErr := r.settle(ctx, files.Waiting, commits.Waiting)
-	commits.Parked = r.git.Parked() // An approved commit is parked too, if the user has moved its branch.
 	r.terminal.Close()
-	for _, line := range slices.Concat(r.changes(files, commits), settled, r.tally.lines()) {
+	for _, line := range slices.Concat(r.changes(files, commits), settled, r.git.Advice(), r.tally.lines()) {
 		fmt.Fprintln(r.Stderr, "argfence:", line)
 	}
 	return errors.Join(filesErr, commitsErr, settleErr)
@@ -48,7 +47,9 @@ func (r *run) settle(ctx context.Context, files []airlock.Held, commits []repo.H
 	}
 	if len(commits) > 0 {
 		howToGet, failure := r.git.SetAside(commits)
-		lines = append(lines, inert.Line(howToGet, 1000))
+		for line := range strings.Lines(howToGet) {
+			lines = append(lines, inert.Line(strings.TrimSuffix(line, "\n"), 1000))
+		}
 		err = errors.Join(err, failure)
 	}
 	return lines, err
@@ -97,7 +98,9 @@ func (r *run) changes(files airlock.Report, commits repo.Report) (lines []string
 	}
 	add("changed", files.Changed, " (argfence undo takes it back)")
 	add("committed on", commits.Branches, "")
-	add("you moved the branch too, so the box's commits are under", commits.Parked, "")
+	for _, output := range files.Retired[:min(len(files.Retired), 20)] {
+		lines = append(lines, "nothing ignores "+inert.Line(output.Path, 200)+" any more, so an earlier run's output is now in "+inert.Line(output.Kept, 1000))
+	}
 	for _, conflict := range files.Conflicts[:min(len(files.Conflicts), 20)] {
 		lines = append(lines, "you changed "+inert.Line(conflict.Path, 200)+" too, so the box's version is in "+inert.Line(conflict.Kept, 1000))
 	}

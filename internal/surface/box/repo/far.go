@@ -77,6 +77,10 @@ func (r *Repo) ownEnd(ctx context.Context, transfer Transfer, address string) (*
 	}
 	far := r.newEnd(ctx, transfer, address, r.real.plain)
 	far.online = far.online.withEnv("GIT_ALLOW_PROTOCOL=https:http:ssh")
+	if lookup(far.online.env, "http_proxy") == "" && lookup(far.online.env, "HTTP_PROXY") != "" {
+		// Like curl, Git reads this one variable only in lower case.
+		far.online = far.online.withEnv("http_proxy=" + lookup(far.online.env, "HTTP_PROXY"))
+	}
 	isPartial := false
 	for _, s := range r.real.settings {
 		if hasAnyPrefix(s.key, "credential.", "http.", "ssh.", "core.sshcommand", "core.askpass") {

@@ -31,7 +31,9 @@ type Transfer struct {
 
 // An Update is what a push would do to one ref. The box chose all its texts.
 type Update struct {
-	Ref                                 string
+	Ref string
+	// ID is the commit or tag that the ref would get. It is empty for a deletion.
+	ID                                  string
 	IsDefault, IsTag, IsForce, IsDelete bool
 	// RuleFiles are the changed paths that would make a commit wait.
 	RuleFiles []string

@@ -47,6 +47,22 @@ func (r *Repo) start() error {
 	return r.sync()
 }
 
+// retire takes the private repository out of the box, once the user's own is gone.
+// It is kept, in case it holds the only copy of a commit.
+func (r *Repo) retire() error {
+	if err := r.load(); err != nil || !r.isOurs() {
+		return err
+	}
+	former := r.path("former.git")
+	if err := removeTree(former); err != nil {
+		return err
+	}
+	if err := os.Rename(filepath.Join(string(r.box), ".git"), former); err != nil {
+		return err
+	}
+	return os.Remove(r.path("saved"))
+}
+
 // isSound reports whether Git can still work in the private repository.
 func (r *Repo) isSound() bool {
 	packed, err := r.box.read("packed-refs", 64<<20)

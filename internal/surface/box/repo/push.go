@@ -91,10 +91,11 @@ func (s *server) push(ctx context.Context, far *farEnd, asked request, pack io.R
 	out, err := online.run(slices.Concat(args, leases, []string{farName}, specs)...)
 	reply.Messages = messages.text.String()
 	failures := readFailures(out)
-	if len(failures) == 0 {
+	if len(failures) == 0 && err != nil {
 		return reply, err
 	}
 	maps.Copy(reply.Failures, failures)
+	s.notePushed(transfer, failures)
 	return reply, nil
 }
 
@@ -154,7 +155,7 @@ func (p *push) receive(far *farEnd, objects string, pack io.Reader) error {
 // describe says what a spec would do. Its errors are the words that Git expects.
 func (p *push) describe(wanted spec) (Update, error) {
 	old := p.remote[wanted.Ref]
-	update := Update{Ref: wanted.Ref, IsTag: !isBranch(wanted.Ref), IsDelete: wanted.ID == ""}
+	update := Update{Ref: wanted.Ref, ID: wanted.ID, IsTag: !isBranch(wanted.Ref), IsDelete: wanted.ID == ""}
 	// A remote that names no default branch may take any for it.
 	update.IsDefault = !update.IsTag && (wanted.Ref == p.head || p.head == "")
 	if wanted.Lease != nil && *wanted.Lease != old {

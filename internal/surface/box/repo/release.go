@@ -4,9 +4,6 @@ package repo
 
 import (
 	"errors"
-	"fmt"
-	"maps"
-	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/plumbing/inert"
@@ -32,14 +29,6 @@ func (r *Repo) Release(approved []Held) error {
 	return errors.Join(err, r.save())
 }
 
-// Parked returns the refs under refs/argfence/ that this run has made so far.
-// Release may add some, if the user has moved the branches.
-func (r *Repo) Parked() []string {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Sorted(maps.Keys(r.run.parked))
-}
-
 // SetAside puts waiting commits under refs/argfence/waiting/, where no branch
 // has them, and says how to get them.
 func (r *Repo) SetAside(waiting []Held) (howToGet string, err error) {
@@ -57,9 +46,8 @@ func (r *Repo) SetAside(waiting []Held) (howToGet string, err error) {
 		ref, asideErr := r.setAside(held.Ref)
 		err = errors.Join(err, asideErr)
 		if asideErr == nil {
-			// The commands name the id, since a ref's name may mean something to a shell.
-			lines = append(lines, fmt.Sprintf("Commits wait in %s. Read them with `git log -p ..%.12s`, and take them with `git merge %.12s`.",
-				inert.Visible(ref), id, id))
+			r.run.advised[ref] = true
+			lines = append(lines, "Commits wait in "+inert.Line(ref, 200)+". "+r.howToTake(id))
 		}
 	}
 	return strings.Join(lines, "\n"), errors.Join(err, r.save())

@@ -115,7 +115,7 @@ func (r *Repo) open() error {
 		return err
 	}
 	if !r.real.IsRepository() {
-		return nil
+		return r.retire()
 	}
 	if err := r.makeStage(); err != nil {
 		return err

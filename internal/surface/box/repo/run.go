@@ -136,7 +136,7 @@ func (r *Repo) Finish() (Report, error) {
 		report.Waiting = append(report.Waiting, Held{Ref: name, Diff: diff})
 	}
 	for _, what := range slices.Sorted(maps.Keys(r.run.problems)) {
-		report.Problems = append(report.Problems, inert.Line(fmt.Sprintf("Git: %s did not cross: %v", what, r.run.problems[what]), 800))
+		report.Problems = append(report.Problems, inert.Line(fmt.Sprintf("%s did not cross: %v", what, r.run.problems[what]), 800))
 	}
 	return report, r.save()
 }
@@ -145,7 +145,7 @@ func (r *Repo) reportNoRepository() Report {
 	if !r.box.has("HEAD") {
 		return Report{}
 	}
-	return Report{Problems: []string{"Git: the repository that the box made stays in the box. " +
+	return Report{Problems: []string{"the repository that the box made stays in the box. " +
 		"For commits to arrive, run `git init` in the workspace before the box starts."}}
 }
 

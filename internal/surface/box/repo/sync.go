@@ -30,11 +30,16 @@ type progress struct {
 	reviews  map[[2]string]review
 	problems map[string]error
 	newRefs  int
+	// pushed holds the moves that pushes have left due, by remote-tracking ref.
+	pushed map[string]step
+	// advised holds the parked refs of which SetAside has spoken.
+	advised map[string]bool
 }
 
 func newProgress() progress {
 	return progress{followed: refs{}, usersTip: refs{}, parked: map[string]bool{}, packs: map[string]bool{},
-		approved: map[string]bool{}, reviews: map[[2]string]review{}, problems: map[string]error{}}
+		approved: map[string]bool{}, reviews: map[[2]string]review{}, problems: map[string]error{},
+		pushed: map[string]step{}, advised: map[string]bool{}}
 }
 
 // problem notes why something has not crossed, or with nil that it has.
@@ -79,6 +84,7 @@ func (r *Repo) sync() error {
 			r.problem(name, s.rescue(name, id))
 		}
 	}
+	s.trackPushed()
 	r.problem("the index", s.syncIndex())
 	if s.isOurs {
 		s.showOthers()

@@ -227,3 +227,26 @@ func TestAFileThatNeedsAFilterIsNotCommittedWithoutIt(t *testing.T) {
 	r.finish()
 	r.same(r.outside(`git ls-files`), "AGENTS.md\na\nb")
 }
+
+func TestARemovedRepositoryLeavesTheBoxToo(t *testing.T) {
+	r := newRig(t, firstCommit).open()
+	r.finish()
+	r.outside(`rm -rf .git`)
+	r.open().inside(`test ! -e .git`)
+	report, err := r.repo.Finish()
+	r.must(err)
+	r.same(strings.Join(report.Problems, ""), "")
+	r.outside(firstCommit)
+	r.same(r.open().inside(subjects), "first")
+}
+
+func TestAStagedFileThatWaitsStaysOutOfTheUsersIndex(t *testing.T) {
+	r := newRig(t, firstCommit)
+	r.config.Waits = func(path string) bool { return strings.HasPrefix(path, "secrets") }
+	r.open().inside(`echo x | tee secrets.yaml secrets.json twin; git add secrets.yaml twin; git add -N secrets.json`)
+	r.sync()
+	r.same(r.outside(`git ls-files`), "AGENTS.md\na\ntwin")
+	r.finish()
+	r.open().finish()
+	r.same(r.outside(`git ls-files`), "AGENTS.md\na\ntwin")
+}

@@ -98,7 +98,7 @@ const onRemote = `git() { command git -C "$ROOT/srv/own.git" "$@"; };`
 // everydayWork pushes, pulls and forces, whatever the scheme.
 func (h *host) everydayWork() {
 	h.inside(`git checkout -qb fix;` + commit("b") + `git push -qu origin fix`)
-	h.same(h.lastUpdate(), "[{Ref:refs/heads/fix IsDefault:false IsTag:false IsForce:false IsDelete:false RuleFiles:[] Secrets:[] Commits:[b]}]")
+	h.same(h.lastUpdate(), "[{Ref:refs/heads/fix ID:"+h.inside(`git rev-parse HEAD`)+" IsDefault:false IsTag:false IsForce:false IsDelete:false RuleFiles:[] Secrets:[] Commits:[b]}]")
 	h.same(strings.Join(h.wrote, ""), "b=b\n")
 	h.outside(onRemote + `git branch -f fix $(git commit-tree -p fix -m theirs fix^{tree}); git tag -am v2 v2 fix`)
 	h.has(h.inside(`git commit -q --amend -m b2; ! git push --force-with-lease`), "stale info")
@@ -213,4 +213,26 @@ func TestOtherRemotes(t *testing.T) {
 	if strings.Contains(h.seen.String(), "hunter2") || strings.Contains(h.seen.String(), "unasked") || exists(h.root+"/fired") {
 		t.Error(h.seen.String())
 	}
+}
+
+func TestAPushMovesTheUsersTrackingRef(t *testing.T) {
+	h := newHost(t).serve()
+	const tracking = `git for-each-ref --format='%(refname:short) %(subject)' refs/remotes`
+	h.inside(`git checkout -qb fix;` + commit("b") + `git push -qu origin fix; git checkout -qb rules;` + commit("AGENTS.md") + `git push -q origin rules`)
+	h.sync()
+	h.same(h.outside(tracking), "origin/fix b\norigin/main first")
+	h.inside(`git push -q origin :fix`)
+	h.must(h.repo.Release(h.finish().Waiting))
+	h.same(h.outside(tracking), "origin/main first\norigin/rules AGENTS.md")
+}
+
+func TestAnUpperCaseProxyServesAnHTTPRemote(t *testing.T) {
+	h := newHost(t)
+	direct := httptest.NewServer(http.NotFoundHandler())
+	defer direct.Close()
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusTeapot) }))
+	defer proxy.Close()
+	h.outside(`git remote set-url origin ` + direct.URL + `/own.git`)
+	h.config.Environ = append(h.config.Environ, "HTTP_PROXY="+proxy.URL)
+	h.has(h.serve().inside(`! git ls-remote origin`), "error: 418")
 }

@@ -6,13 +6,10 @@ import (
 	"context"
 	"net"
 	"net/http"
-	"os"
-	"path/filepath"
 	"slices"
 
 	"github.com/argfence/argfence/internal/surface/box/codehost"
 	"github.com/argfence/argfence/internal/surface/box/exit"
-	"github.com/argfence/argfence/internal/surface/box/sandbox"
 )
 
 // listenForGit takes the port of the proxy through which argfence's own Git reads other repositories, and returns its URL.
@@ -34,22 +31,7 @@ func (r *run) serveCodeHosts(ctx context.Context, services *http.ServeMux, out *
 	services.Handle("/git/", r.git.Handler(codehost.Git{Exit: out, Tunnel: tunnel}.Judge))
 	r.github = codehost.New(codehost.Config{Exit: out, Remotes: r.real.Remotes(), Home: r.home, Environ: r.Environ, BoxWrites: r.boxWrites})
 	out.Special = append(out.Special, r.github.Serve)
-	return r.showSSHForGh()
-}
-
-// sshForGh stands in for ssh. Before it believes that an SSH remote is GitHub's, gh asks ssh for
-// the host's real name, and some versions take a refusal for an empty one.
-const sshForGh = `#!/bin/sh
-if [ "$1" = -G ] && [ $# = 2 ]; then echo "hostname $2"; exit; fi
-echo "ssh needs the host, which this box cannot reach. To ask the user to run it there: argfence outside -- ssh $*" >&2
-exit 126
-`
-
-// showSSHForGh puts that program in the box.
-func (r *run) showSSHForGh() error {
-	path := filepath.Join(r.state, "ssh")
-	r.shares = append(r.shares, sandbox.Mount{Host: path, Path: "/run/argfence/bin/ssh"})
-	return os.WriteFile(path, []byte(sshForGh), 0o700)
+	return nil
 }
 
 // boxWrites reports whether what a box writes can reach a path on the host.

@@ -28,8 +28,11 @@ const systemPaths = `/usr /bin /sbin /lib /lib32 /lib64 /libx32 /nix/store /gnu/
 // hostPrograms need the host's sockets, keys or privileges, so the box answers for them with a hint.
 const hostPrograms = "docker docker-compose podman nerdctl ssh scp sftp ssh-add sudo systemctl journalctl"
 
+// hint stands in for those programs. Before it believes that an SSH remote is GitHub's, gh asks ssh
+// for the host's real name, and some versions take a refusal for an empty one.
 const hint = `#!/bin/sh
 name=${0##*/}
+if [ "$name $1 $#" = "ssh -G 2" ]; then echo "hostname $2"; exit; fi
 echo "$name needs the host, which this box cannot reach. To ask the user to run it there: argfence outside -- $name $*" >&2
 exit 126
 `

@@ -23,7 +23,7 @@ func (r *run) listenForGit() (proxy string, err error) {
 }
 
 // serveCodeHosts adds Git's transfers to the services, and GitHub's API to the exit.
-func (r *run) serveCodeHosts(ctx context.Context, services *http.ServeMux, out *exit.Exit) error {
+func (r *run) serveCodeHosts(ctx context.Context, services *http.ServeMux, out *exit.Exit) error { //nolint:unparam // Its caller checks each step of the set-up alike.
 	tunnel := &codehost.Tunnel{Network: out.Network}
 	server := exit.NewServer(tunnel)
 	context.AfterFunc(ctx, func() { server.Close() })

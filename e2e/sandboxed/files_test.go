@@ -77,6 +77,20 @@ func TestTheBoxCannotPlantWhatArgfencesOwnGitRuns(t *testing.T) {
 	}
 }
 
+func TestTheBoxCannotLoseTheUsersCommitOrStashedWork(t *testing.T) {
+	u := newUser(t)
+	u.write("a.txt", "one\n")
+	u.sh("git init -q; git add .; git commit -qm first; git commit -qm mine --allow-empty")
+	u.agent("", "", "git checkout -qb fix; sleep 0.7; git branch -f main HEAD~; sleep 0.7; git reset -q --hard HEAD~")
+	u.wantIn(u.sh("git log --all --oneline"), "mine")
+
+	u.write("a.txt", "uncommitted\n")
+	u.wantIn(u.agent("", "", "git stash -q"), "git stash pop")
+	if out := u.sh("argfence run --box -- git stash pop"); u.read("a.txt") != "uncommitted\n" || strings.Contains(out, "a stash stays") {
+		t.Errorf("a.txt is %q after:\n%s", u.read("a.txt"), out)
+	}
+}
+
 func TestAFileIsHiddenUntilTheUserCommitsIt(t *testing.T) {
 	u := newUser(t)
 	u.write("secrets.yaml", "key: one\n")

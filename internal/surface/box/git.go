@@ -23,7 +23,7 @@ func (r *run) listenForGit() (proxy string, err error) {
 }
 
 // serveCodeHosts adds Git's transfers to the services, and GitHub's API to the exit.
-func (r *run) serveCodeHosts(ctx context.Context, services *http.ServeMux, out *exit.Exit) error { //nolint:unparam // Its caller checks each step of the set-up alike.
+func (r *run) serveCodeHosts(ctx context.Context, services *http.ServeMux, out *exit.Exit) {
 	tunnel := &codehost.Tunnel{Network: out.Network}
 	server := exit.NewServer(tunnel)
 	context.AfterFunc(ctx, func() { server.Close() })
@@ -31,7 +31,6 @@ func (r *run) serveCodeHosts(ctx context.Context, services *http.ServeMux, out *
 	services.Handle("/git/", r.git.Handler(codehost.Git{Exit: out, Tunnel: tunnel}.Judge))
 	r.github = codehost.New(codehost.Config{Exit: out, Remotes: r.real.Remotes(), Home: r.home, Environ: r.Environ, BoxWrites: r.boxWrites})
 	out.Special = append(out.Special, r.github.Serve)
-	return nil
 }
 
 // boxWrites reports whether what a box writes can reach a path on the host.

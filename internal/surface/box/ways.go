@@ -34,9 +34,7 @@ func (r *run) handlers(ctx context.Context) (map[int]http.Handler, error) {
 
 	services := http.NewServeMux()
 	services.HandleFunc("POST "+outsideRoute, r.serveOutside)
-	if err := r.serveCodeHosts(ctx, services, out); err != nil {
-		return nil, err
-	}
+	r.serveCodeHosts(ctx, services, out)
 	if r.MCP != nil {
 		gateway, err := r.MCP(ctx, r.judge.Typed)
 		if err != nil {

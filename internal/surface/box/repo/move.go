@@ -36,8 +36,11 @@ func (s *round) follow(name string) error {
 	if old == "" {
 		s.run.newRefs++
 	}
-	if err := s.keep("before", name, s.run.usersTip[name], value); err != nil {
-		return err
+	// This ref may be the last that reaches a commit which the user had on another.
+	for _, other := range names("", s.run.usersTip) {
+		if err := s.keep("before", name, s.run.usersTip[other], value); err != nil {
+			return err
+		}
 	}
 	if err := s.moveReal(name, value); err != nil {
 		return err

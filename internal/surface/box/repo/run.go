@@ -138,6 +138,10 @@ func (r *Repo) Finish() (Report, error) {
 	for _, what := range slices.Sorted(maps.Keys(r.run.problems)) {
 		report.Problems = append(report.Problems, inert.Line(fmt.Sprintf("%s did not cross: %v", what, r.run.problems[what]), 800))
 	}
+	if r.box.has("logs/refs/stash") {
+		report.Problems = append(report.Problems, "a stash stays in the box, and may hold uncommitted work of yours. "+
+			"To get it back, run `argfence run --box -- git stash pop`.")
+	}
 	return report, r.save()
 }
 

@@ -51,7 +51,7 @@ func (h *host) query(ctx context.Context, d *document) *operation {
 				return nil
 			}
 		}
-		if !within.allows(field) {
+		if !within.allows(field) || !h.selectsAtHome(ctx, field) {
 			return nil
 		}
 		if repository == "" {
@@ -120,6 +120,9 @@ func (h *host) mutation(ctx context.Context, d *document) *operation {
 	listed, isListed := mutations[field.Name]
 	input, isObject := selected.arguments[0]["input"].(object)
 	if !isListed || !isObject || !hasOnly(input, listed.target+" "+listed.fields+" clientMutationId") || !inside.allows(selected) {
+		return nil
+	}
+	if !h.selectsAtHome(ctx, selected) || !h.postsOwnRefs(ctx, input) {
 		return nil
 	}
 	target := input[listed.target]

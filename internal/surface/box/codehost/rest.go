@@ -69,7 +69,7 @@ func (h *host) restRead(ctx context.Context, u *url.URL, hasStandIn bool) *opera
 	// A timeline quotes the issues of other repositories that mention this one, and an issue's relatives can lie anywhere.
 	isWider := strings.HasPrefix(pattern, "issues/N/") && !slices.Contains([]string{"comments", "labels", "reactions", "events"}, within[2])
 	switch path := strings.TrimPrefix(u.EscapedPath(), h.rest); {
-	case repository != "" && (pattern == "" || isListed && !isWider):
+	case repository != "" && (pattern == "" || isListed && !isWider) && h.readsOwnRefs(ctx, within, query):
 		op.reads = []string{repository}
 		op.answered = func(a *answer) { h.learnREST(a, repository, pattern) }
 	case !hasStandIn:
@@ -117,7 +117,7 @@ func (h *host) restPost(ctx context.Context, method string, u *url.URL, fields o
 	repository, within := h.ownPath(ctx, u)
 	route := method + " " + patternOf(within)
 	listed, ok := restPosts[route]
-	if !ok || !hasOnly(fields, listed.fields) {
+	if !ok || !hasOnly(fields, listed.fields) || !h.postsOwnRefs(ctx, fields) {
 		return nil
 	}
 	path := "/repos/" + repository + "/" + strings.ToLower(strings.Join(within, "/"))

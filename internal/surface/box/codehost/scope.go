@@ -26,10 +26,10 @@ const (
 		pullRequestReview reviewThreads thread replyTo reviewRequests commits commit originalCommit mergeCommit potentialMergeCommit parents history
 		authors committer files statusCheckRollup status contexts checkRunCountsByState statusContextCountsByState checkSuite checkSuites checkRuns
 		annotations steps workflowRun workflow label labels milestone milestones reactionGroups reactions autoMergeRequest mergeQueueEntry
-		defaultBranchRef baseRef ref refs target object compare branchProtectionRule issueTemplates pullRequestTemplates issueType
+		defaultBranchRef baseRef ref refs target object compare branchProtectionRule issueTemplates pullRequestTemplates
 		release releases latestRelease subIssuesSummary issueDependenciesSummary licenseInfo primaryLanguage languages repositoryTopics topic codeOfConduct contactLinks fundingLinks`
 	nameplateFields = `author editor user users owner actor assignees assignedActors assignableUsers suggestedActors mentionableUsers participants
-		reactors mergedBy enabledBy resolvedBy requestedReviewer headRepositoryOwner watchers stargazers app
+		reactors mergedBy enabledBy resolvedBy requestedReviewer headRepositoryOwner watchers stargazers app issueType
 		repository parent headRepository baseRepository templateRepository headRef
 		closingIssuesReferences closedByPullRequestsReferences subIssues blockedBy blocking`
 	boardFields = `projectCards projectItems`
@@ -39,7 +39,7 @@ const (
 const (
 	pageLeaves      = `__typename totalCount hasNextPage hasPreviousPage endCursor startCursor cursor`
 	nameplateLeaves = `id databaseId login name slug nameWithOwner number title state url sshUrl isPrivate isFork viewerPermission
-		description hasIssuesEnabled hasWikiEnabled mergeCommitAllowed rebaseMergeAllowed squashMergeAllowed`
+		description color hasIssuesEnabled hasWikiEnabled mergeCommitAllowed rebaseMergeAllowed squashMergeAllowed`
 	nameplateInner = `owner organization repository defaultBranchRef`
 	boardLeaves    = `id name title optionId`
 	boardInner     = `project column fieldValueByName`

@@ -40,15 +40,26 @@ func StanceOn(text string, entries []string) Stance {
 
 func stanceIn(text string, phrases []phrase) (stance Stance) {
 	asked := make([]bool, len(phrases))
+	var above leadIn
+	var hasLimit bool
 	for sentence := range sentencesOf(text) {
+		orders := ordersIn(sentence)
+		above.cover(text, sentence, orders)
+		isLimited := hasException(sentence)
+		hasLimit = hasLimit || isAfterthought(sentence) && slices.Contains(asked, true)
 		for i, word := range sentence {
 			for n, p := range phrases {
 				length := p.lengthAt(text, sentence, i)
+				use := word.mood
+				if p.parts != nil {
+					use = max(use, orders[i])
+				}
 				switch {
 				case length == 0:
-				case word.mood == plain:
-					asked[n] = asked[n] || p.isOrder(sentence, i)
-				case word.mood == forbidden:
+				case use == plain && p.isOrder(sentence, i) && p.hasItsObject(sentence, i, i+length):
+					asked[n] = true
+					hasLimit = hasLimit || isLimited && p.parts != nil
+				case use == forbidden:
 					stance.Forbids = true
 					// "Don't push" takes all back, "don't open a PR" only that, and "don't push to main" nothing.
 					if isUnqualified(sentence[i+length:]) {
@@ -62,12 +73,13 @@ func stanceIn(text string, phrases []phrase) (stance Stance) {
 		}
 	}
 	stance.Asks = slices.Contains(asked, true)
+	stance.Forbids = stance.Forbids || stance.Asks && hasLimit
 	return stance
 }
 
 var (
 	// After these a verb is an order.
-	leadsToOrder = setOf(`, and then please pls you also just now ok okay yes yeah so but first finally next afterwards ahead go done lets pass passes green`)
+	leadsToOrder = setOf(`, and then please pls also just now ok okay yes yeah so but first finally next afterwards ahead go done lets pass passes green`)
 	// After these, "to" leads to an order. It does not in "a method to push".
 	leadsToInfinitive = setOf(`you want need like forget hesitate remember sure free ok okay fine good ready time`)
 	modals            = setOf(`can could should may must`)
@@ -76,6 +88,11 @@ var (
 	standsForIt     = setOf(`this that these those all`)
 	// These add no condition to a ban.
 	emptyWords = setOf(`it them this that anything yet now just for at all after please though anymore any more needed either`)
+	// These start no longer noun with the word before them.
+	followsObject = setOf(`against into onto at by via before without upstream request here there today first next afterwards directly asap instead you i we yourself thanks`)
+	// With a definite object, these verbs make nothing new.
+	alsoHandles = setOf(`open make put`)
+	definite    = setOf(`the this that these those my your our his her their each every`)
 	// A phrase does not reach over these.
 	endsObject = setOf(`, and or but then to in on of for from with about that which if when`)
 )
@@ -167,12 +184,33 @@ func (p phrase) isOrder(sentence []spoken, i int) bool {
 		return leadsToInfinitive[earlier]
 	case len(p.parts) > 1 && before >= 0 && sentence[before].isName: // as after a script's name
 		return true
+	case previous == "you": // It is no order in "the branch you push".
+		return earlier == "can" || earlier == "could" || earlier == "would" || earlier == "will"
 	case previous == "a":
 		return earlier == "do"
 	case modals[previous]:
 		return earlier == "you"
 	}
 	return leadsToOrder[previous] || previous == "run" || previous == "exec"
+}
+
+// hasItsObject reports whether the phrase between two indexes is about the thing that it
+// names. "Create a PR template" is not, and "open the PR" is about one that is there already.
+func (p phrase) hasItsObject(sentence []spoken, from, to int) bool {
+	if len(p.parts) < 2 {
+		return true
+	}
+	last, next := sentence[to-1].text, wordAt(sentence, to)
+	isNumbered := strings.Trim(next, "0123456789") == ""
+	if alsoHandles[sentence[from].text] && (isNumbered || definite[sentence[from+1].text]) {
+		return false
+	}
+	isDescribed := strings.HasSuffix(next, "ed") || strings.HasSuffix(next, "ing")
+	if isNumbered || isDescribed || followsBareVerb[next] || endsObject[next] || followsObject[next] {
+		return true
+	}
+	// A remote is followed by a branch, and "review comments" are comments.
+	return last == "origin" || last == "upstream" || sentence[to].isName || slices.Contains(p.parts[len(p.parts)-1], next)
 }
 
 // isUnqualified reports whether the rest of a clause leaves a ban whole.

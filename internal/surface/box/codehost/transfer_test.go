@@ -44,11 +44,11 @@ func TestTheUsersWordsOpenAPush(t *testing.T) {
 		},
 		branches: {
 			"fix the test and open a pull request", "create a draft PR", "agent.py open a PR", "push it|now tidy the docs", "push it|", "push the branch, but don't push to main",
-			"open a PR, and never push to main",
+			"open a PR, and never push to main", "push it, but don't force push", "push the branch but don't open a PR",
 		},
 		everything: {
 			"push", "commit and push", "Commit & push.", "can you push the changes?", "don't push|ok, push it now", "run git push", "No, push it",
-			"don't forget to push", "when the tests pass, push to main", "push it, but don't force push", "push the branch but don't open a PR",
+			"don't forget to push", "when the tests pass, push to main",
 			"-p fix it, then git push origin main", "-p push the fix", "exec --full-auto push it", "run push it",
 		},
 	} {

@@ -75,9 +75,11 @@ tools:
   box_comment:
     effect: write
     asked_by:
-      - to comment on
+      - to comment on issue/issues/pr/prs/pull/ticket
       - to reply/respond/answer to/on/in issue/pr/pull/review/reviews/reviewer/reviewers/thread/threads/comment/comments
-      - to post/leave comment/comments/reply/review
+      - to post comment/comments/reply/review
+      - to leave reply/review
+      - to leave comment/comments on/in issue/pr/pull/ticket
       - to add/write/post comment/summary/findings/results on/to issue/pr/pull
     args: *post
 

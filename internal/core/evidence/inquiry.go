@@ -25,7 +25,6 @@ type Inquiry struct {
 	approval   int                 // which approval has the whole call, counted from 1
 	numbers    map[int]int64       // of the approvals that apply, by the same count
 	hidden     *secrets.Finder     // see hiddenValues
-	firstPages map[string]int      // see firstPage
 	examples   map[string][]string // see NamedDestinations
 	lastRecord namedRecord
 }

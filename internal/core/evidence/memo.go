@@ -13,6 +13,9 @@ import (
 // neither many values nor many calls make it read them again and again. An
 // inquiry shares it, and may have fewer of the messages than it covers.
 type memo struct {
+	failedPages map[string]int // see [Conversation.failedPages]
+	naming      naming         // under which those were counted
+
 	rent     [shelves]int // what searching without an index has cost
 	indexes  [shelves]*index
 	progress map[question]int      // how many messages are known not to be the answer

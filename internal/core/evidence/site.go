@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"time"
 
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/policy"
@@ -39,26 +40,42 @@ func (q *Inquiry) onNamedSite(link value.Value) sighting {
 	return sighting{}
 }
 
-// firstPage returns the index of the first page from a site whose call passes a test, or
-// else the number of messages. What is named changes as a conversation grows, so only this inquiry keeps the answer.
+// firstPage returns the index of the first page from a site whose call passes a test, or else the number of messages.
 func (q *Inquiry) firstPage(topic, site string, test func(call *Inquiry) bool) int {
-	key := topic + " " + site
-	if first, known := q.firstPages[key]; known {
-		return first
-	}
-	first := len(q.c.entries)
 	siteOf := func(e *entry) []string { return []string{q.c.addressOf(e).Site()} }
-	for _, page := range q.c.filed(question{topic: "sites"}, results, site, siteOf) {
-		if test(q.earlier(q.c.callOf(&q.c.entries[page]))) {
-			first = page
-			break
+	pages := q.c.filed(question{topic: "sites"}, results, site, siteOf)
+	failed, key := q.c.failedPages(), topic+" "+site
+	for i := failed[key]; i < len(pages); i++ {
+		call := q.earlier(q.c.callOf(&q.c.entries[pages[i]]))
+		if test(call) {
+			return pages[i]
+		}
+		// Whether a value is a reply depends on all that was read, so that answer is not kept.
+		mayBeReply := slices.ContainsFunc(call.Action.Args, func(a *action.Argument) bool { return a.Policy.Reply != nil })
+		if failed[key] == i && !mayBeReply && !q.GaveUp() {
+			failed[key]++
 		}
 	}
-	if q.firstPages == nil {
-		q.firstPages = map[string]int{}
+	return len(q.c.entries)
+}
+
+// A naming is all that decides which values are named.
+type naming struct {
+	messages int // the prompts, and the results with trusted fields
+	grant    *policy.Grant
+	now      time.Time
+}
+
+// failedPages counts, for each test and site, the first pages that are known to fail the
+// test. The tests ask what is named, so the counts start again whenever that may have changed.
+func (c *Conversation) failedPages() map[string]int {
+	mayName := func(e *entry) bool { return prompts.has(e) || c.resultPolicy(e).Vouches() }
+	current := naming{len(c.all(question{topic: "may name"}, prompts|results, mayName)), c.Grant, c.Now}
+	if c.memo.failedPages == nil || c.memo.naming != current {
+		c.memo.failedPages = map[string]int{}
+		c.memo.naming = current
 	}
-	q.firstPages[key] = first
-	return first
+	return c.memo.failedPages
 }
 
 // nextWithLink returns the index of the next message that may hold a link, or else to.

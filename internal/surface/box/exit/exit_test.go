@@ -41,7 +41,7 @@ func TestAPublicNameDoesNotReachAPrivateAddress(t *testing.T) {
 	for _, environ := range [][]string{nil, {"http_proxy=" + server.URL}} {
 		network := NewNetwork(Outside{Environ: environ, Resolver: answering{net.ParseIP("::ffff:127.0.0.1")}})
 		before := reached
-		_, err := network.Public(request)
+		_, err := network.Public(request) //nolint:bodyclose // There must be no answer.
 		private, ok := errors.AsType[*PrivateError](err)
 		if !ok || reached != before {
 			t.Fatalf("%v: %v, and %d requests arrived", environ, err, reached-before)

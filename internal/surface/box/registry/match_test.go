@@ -1,6 +1,7 @@
 package registry
 
 import (
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"net/url"
@@ -145,17 +146,18 @@ func TestNothingOfTheBoxIsSent(t *testing.T) {
 }
 
 // Whatever is done to a request's path, the same parts must mean the same request.
+// Only a pack's fixed choices may differ, and one edit can turn a jar into an aar.
 func TestPartsDetermineTheRequest(t *testing.T) {
 	r := load(t, nil)
 	random := rand.New(rand.NewPCG(1, 2))
-	for address := range reads {
+	for _, address := range slices.Sorted(maps.Keys(reads)) {
 		original := mustMatch(t, r, address)
 		for range 200 {
 			i := random.IntN(len(address))
 			edits := []string{"", "/", ".", "!", "-", "0", "%2f", "%61", "/./", ";", strings.ToUpper(address[i : i+1])}
 			changed := address[:i] + edits[random.IntN(len(edits))] + address[i+random.IntN(2):]
 			m, ok := r.Match(get(changed))
-			if ok && slices.Equal(m.Parts, original.Parts) && m.url.String() != address {
+			if ok && slices.Equal(m.Parts, original.Parts) && strings.Replace(m.url.String(), ".aar", ".jar", 1) != address {
 				t.Errorf("%s has the same parts as %s", m.url, address)
 			}
 		}

@@ -1,7 +1,9 @@
 package main
 
 import (
+	"cmp"
 	"errors"
+	"net/url"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -20,6 +22,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/box"
+	"github.com/argfence/argfence/internal/surface/proxy"
 )
 
 type boxOptions struct {
@@ -119,8 +122,10 @@ func (o *runOptions) boxConfig(args []string) (box.Config, error) {
 	if err != nil {
 		return c, err
 	}
-	c.Upstream = models.Upstream
-	c.Anthropic = models.Anthropic
+	c.Upstream = cmp.Or(models.Upstream, models.Upstreams[proxy.OpenAI])
+	if models.Upstream == nil { // Anthropic's key must not go to the upstream that is set for OpenAI.
+		c.Anthropic = cmp.Or(models.Upstreams[proxy.Anthropic], &url.URL{Scheme: "https", Host: "api.anthropic.com"})
+	}
 	c.Command = args
 	c.Environ = launch.WithoutSecrets(o.Store)
 	c.Stdin, c.Stdout, c.Stderr = os.Stdin, os.Stdout, os.Stderr

@@ -1,12 +1,10 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net/url"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -117,25 +115,15 @@ func upstreams(flag string) (config proxy.Config, err error) {
 		config.Upstream, err = parseUpstream(flag)
 		return config, err
 	}
-	config.Upstream, err = upstreamIn(launch.OpenAIVariable, launch.OldOpenAIVariable)
-	if err != nil {
-		return config, err
-	}
-	config.Anthropic, err = upstreamIn(launch.AnthropicVariable)
-	// If it were left empty it would default to Upstream, and Anthropic's key would go to another
-	// provider.
-	config.Anthropic = cmp.Or(config.Anthropic, &url.URL{Scheme: "https", Host: "api.anthropic.com"})
-	return config, err
-}
-
-// upstreamIn returns the URL in the first of the variables that is set, or nil.
-func upstreamIn(variables ...string) (*url.URL, error) {
-	for _, variable := range variables {
-		if u, err := parseUpstream(os.Getenv(variable)); err != nil {
-			return nil, fmt.Errorf("$%s stands in for --upstream, and %w", variable, err)
-		} else if u != nil {
-			return u, nil
+	config.Upstreams = map[proxy.Provider]*url.URL{}
+	for _, variable := range launch.BaseVariables {
+		if config.Upstreams[variable.Provider] != nil {
+			continue
+		}
+		config.Upstreams[variable.Provider], err = parseUpstream(variable.Earlier())
+		if err != nil {
+			return config, fmt.Errorf("$%s stands in for --upstream, and %w", variable.Name, err)
 		}
 	}
-	return nil, nil
+	return config, nil
 }

@@ -15,7 +15,8 @@ import (
 const serveAddress = "127.0.0.1:8787"
 
 func serveCommand() *cobra.Command {
-	var listen, upstream, anthropic string
+	var listen, upstream string
+	own := map[proxy.Provider]*string{}
 	var options service.Options
 	var config proxy.Config
 	cmd := &cobra.Command{
@@ -30,9 +31,12 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			config.Anthropic, err = parseURLFlag("--anthropic-upstream", anthropic)
-			if err != nil {
-				return err
+			config.Upstreams = map[proxy.Provider]*url.URL{}
+			for provider, text := range own {
+				config.Upstreams[provider], err = parseURLFlag("--"+upstreamFlag(provider), *text)
+				if err != nil {
+					return err
+				}
 			}
 			if config.MaxBody < 1 {
 				return errors.New("--max-body must be at least 1")
@@ -56,10 +60,14 @@ func serveCommand() *cobra.Command {
 	addServiceFlags(cmd, &options)
 	flags.StringVar(&listen, "listen", serveAddress, "`ADDRESS` to serve on; beyond loopback it needs $"+service.TokenVariable)
 	flags.StringVar(&upstream, "upstream", "", "base `URL` of the model's API (default: the API's own public host)")
-	flags.StringVar(&anthropic, "anthropic-upstream", "", "base `URL` for Anthropic's Messages API alone (default: --upstream, or else Anthropic's host)")
+	for _, provider := range proxy.Providers {
+		own[provider] = flags.String(upstreamFlag(provider), "", "base `URL` for this provider alone, in place of --upstream")
+	}
 	flags.IntVar(&config.MaxBody, "max-body", proxy.DefaultMaxBody, "size limit of a request or a reply, in `BYTES`")
 	return cmd
 }
+
+func upstreamFlag(provider proxy.Provider) string { return string(provider) + "-upstream" }
 
 func addServiceFlags(cmd *cobra.Command, options *service.Options) {
 	options.AddFlags(cmd.Flags())

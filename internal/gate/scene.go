@@ -26,6 +26,9 @@ func Credentials(header http.Header) string {
 	if _, token, ok := strings.Cut(key, " "); ok {
 		key = token // the same key, whichever header carries it
 	}
+	if signed, ok := strings.CutPrefix(key, "Credential="); ok { // Only the key's id stays the same in AWS's signatures.
+		key, _, _ = strings.Cut(signed, "/")
+	}
 	return key + header.Get("X-Api-Key") + header.Get("Api-Key") + header.Get("X-Goog-Api-Key") + "\n" + header.Get(CallerHeader)
 }
 

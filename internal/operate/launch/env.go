@@ -11,13 +11,6 @@ import (
 	"github.com/argfence/argfence/internal/store"
 )
 
-// The variables that SDKs take their base URL from.
-const (
-	OpenAIVariable    = "OPENAI_BASE_URL"
-	OldOpenAIVariable = "OPENAI_API_BASE"
-	AnthropicVariable = "ANTHROPIC_BASE_URL"
-)
-
 const storeVariable = "ARGFENCE_STORE"
 
 // Host is where the proxy listens.
@@ -44,10 +37,8 @@ func Environment(address, location string) []string {
 		base += "/token/" + token
 	}
 	direct := withHost(cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY")))
-	// Of two entries with one name, the later counts. Anthropic's own SDKs add
-	// /v1 and @ai-sdk/anthropic does not; the proxy takes a route either way.
-	return append(env, OpenAIVariable+"="+base+"/v1", OldOpenAIVariable+"="+base+"/v1", AnthropicVariable+"="+base,
-		"NO_PROXY="+direct, "no_proxy="+direct)
+	// Of two entries with one name, the later counts.
+	return slices.Concat(env, pointedAt(base), []string{"NO_PROXY=" + direct, "no_proxy=" + direct})
 }
 
 // withHost adds to a NO_PROXY list, since some SDKs would send even a loopback request to $HTTP_PROXY.

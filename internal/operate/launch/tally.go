@@ -63,8 +63,8 @@ func (t *Tally) add(r gate.Ruling) {
 // Summary says in a line what became of the calls, or warns that nothing came.
 func (t *Tally) Summary(ctx context.Context) string {
 	if t.requests.Load() == 0 {
-		return "warning: the command sent nothing through argfence. If it used a model, it ignored $" +
-			OpenAIVariable + " and $" + AnthropicVariable + ", and no call was judged."
+		return "warning: the command sent nothing through argfence. If it used a model, it ignored $OPENAI_BASE_URL " +
+			"and the other base-URL variables, and no call was judged."
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -64,7 +64,10 @@ func takeToken(r *http.Request) string {
 	r.Header.Del(TokenHeader)
 	if rest, ok := strings.CutPrefix(r.URL.Path, tokenPath); ok {
 		token, rest, _ = strings.Cut(rest, "/")
-		r.URL.Path, r.URL.RawPath = "/"+rest, ""
+		r.URL.Path = "/" + rest
+		// An escaped slash, as in the ARN of a Bedrock model, must stay escaped.
+		_, escaped, _ := strings.Cut(strings.TrimPrefix(r.URL.RawPath, tokenPath), "/")
+		r.URL.RawPath = "/" + escaped
 		r.RequestURI = r.URL.RequestURI()
 	}
 	return token

@@ -73,7 +73,29 @@ func newTrial(t *testing.T, c conformance.Case) trial {
 	return trial{T: t, Case: c, call: steps[len(steps)-1], gate: g}
 }
 
+// A reading is what the tests need to know of a dialect, apart from the code under test.
+type reading struct {
+	conformance.Dialect
+	// received returns what a reply, plain or streamed, tells its client.
+	received func(reply string) outcome
+	// spoil puts arguments that are no JSON into a reply of the mock, which writes only valid JSON.
+	spoil func(reply, arguments string) string
+	// streamsText says that a stream carries arguments as text, so it can express any.
+	streamsText bool
+}
+
 func TestEverySurfaceAgrees(t *testing.T) {
+	spoil := func(reply, arguments string) string {
+		return strings.Replace(reply, `"input":{}`, `"input":`+arguments, 1)
+	}
+	everyCaseAgrees(t,
+		reading{conformance.Chat, received, spoil, true},
+		reading{conformance.Messages, received, spoil, true},
+		reading{conformance.Responses, received, spoil, true})
+}
+
+// everyCaseAgrees puts each case to every surface, in some dialects.
+func everyCaseAgrees(t *testing.T, readings ...reading) {
 	runbooks, err := conformance.Runbooks()
 	if err != nil || len(runbooks) == 0 {
 		t.Fatalf("no runbooks: %v", err)
@@ -86,18 +108,17 @@ func TestEverySurfaceAgrees(t *testing.T) {
 			if err := c.Verify(want.verdict, strings.Fields(want.rules), want.runs); err != nil {
 				t.Fatal(err)
 			}
-			for _, d := range conformance.Dialects {
-				named, answered := c.Fits(d)
+			for _, d := range readings {
+				named, answered := c.Fits(d.Dialect)
 				if !named {
 					continue
 				}
 				tr.lenient = !answered
-				body, expressible := c.Whole(d)
+				body, expressible := c.Whole(d.Dialect)
 				for surface, got := range map[string]outcome{
-					"check": tr.check(body), "judge": tr.judge(d, body), "plain": tr.proxy(d, false, expressible), "streamed": tr.proxy(d, true, expressible),
+					"check": tr.check(body), "judge": tr.judge(d.Dialect, body), "plain": tr.proxy(d, false, expressible), "streamed": tr.proxy(d, true, expressible),
 				} {
-					// A stream carries arguments as text, so it can express any.
-					if exact := expressible || surface == "streamed"; exact && got != want || !exact && got.runs != "" {
+					if exact := expressible || surface == "streamed" && d.streamsText; exact && got != want || !exact && got.runs != "" {
 						t.Errorf("%s, %s: got %q, want %q", d.Name, surface, got, want)
 					}
 				}
@@ -154,7 +175,7 @@ type roundTrip func(*http.Request) *http.Response
 func (f roundTrip) RoundTrip(r *http.Request) (*http.Response, error) { return f(r), nil }
 
 // proxy has the mock make the call, and give up if it is asked again.
-func (t trial) proxy(d conformance.Dialect, stream, expressible bool) outcome {
+func (t trial) proxy(d reading, stream, expressible bool) outcome {
 	reply := mock.Reply{Calls: []mock.Call{{Tool: t.call.Tool, Arguments: t.call.Arguments}}}
 	model := mock.Model(func([]mock.Step) (next mock.Reply) {
 		next, reply = reply, mock.Reply{Text: "I will leave it."}
@@ -163,7 +184,7 @@ func (t trial) proxy(d conformance.Dialect, stream, expressible bool) outcome {
 	upstream := roundTrip(func(r *http.Request) *http.Response {
 		defer r.Body.Close()
 		if t.lenient {
-			r.Body = io.NopCloser(strings.NewReader(t.Opening(d, stream)))
+			r.Body = io.NopCloser(strings.NewReader(t.Opening(d.Dialect, stream)))
 		}
 		w := httptest.NewRecorder()
 		model.ServeHTTP(w, r)
@@ -171,11 +192,11 @@ func (t trial) proxy(d conformance.Dialect, stream, expressible bool) outcome {
 			t.Errorf("%s: the provider rejects the request: %s", d.Name, w.Body)
 		}
 		response := w.Result()
-		if !expressible && !stream { // The mock writes only valid JSON.
-			response.Body = io.NopCloser(strings.NewReader(strings.Replace(w.Body.String(), `"input":{}`, `"input":`+t.call.Arguments, 1)))
+		if !expressible && (!stream || !d.streamsText) {
+			response.Body = io.NopCloser(strings.NewReader(d.spoil(w.Body.String(), t.call.Arguments)))
 		}
 		return response
 	})
 	p := proxy.New(proxy.Config{Gate: t.gate, Upstream: &url.URL{Scheme: "http", Host: "127.0.0.1"}, Transport: upstream})
-	return received(t.post(p, d.Route, t.Prompt(d, stream), fmt.Sprint(d.Name, stream), t.Grant))
+	return d.received(t.post(p, d.Path(stream), t.Prompt(d.Dialect, stream), fmt.Sprint(d.Name, stream), t.Grant))
 }

@@ -12,6 +12,8 @@ import (
 // A Dialect is a model API that conversations can be translated into.
 type Dialect struct {
 	Name, Route string
+	// StreamRoute is set if the path asks for a stream, and not a field of the body.
+	StreamRoute string
 	// Translate returns a request body for the tools and messages of a Chat
 	// Completions request. It knows text and function calls.
 	Translate func(tools, messages rawjson.Value) rawjson.Value
@@ -19,12 +21,29 @@ type Dialect struct {
 
 // The dialects.
 var (
-	Chat      = Dialect{"chat", "/v1/chat/completions", toChat}
-	Messages  = Dialect{"messages", "/v1/messages", toMessages}
-	Responses = Dialect{"responses", "/v1/responses", toResponses}
+	Chat      = Dialect{Name: "chat", Route: "/v1/chat/completions", Translate: toChat}
+	Messages  = Dialect{Name: "messages", Route: "/v1/messages", Translate: toMessages}
+	Responses = Dialect{Name: "responses", Route: "/v1/responses", Translate: toResponses}
 
 	Dialects = []Dialect{Chat, Messages, Responses}
 )
+
+// Path returns the path of a plain or a streamed request.
+func (d Dialect) Path(stream bool) string {
+	if stream && d.StreamRoute != "" {
+		return d.StreamRoute
+	}
+	return d.Route
+}
+
+// Request returns the body of a plain or a streamed request.
+func (d Dialect) Request(tools, messages rawjson.Value, stream bool) string {
+	body := d.Translate(tools, messages)
+	if d.StreamRoute != "" {
+		return string(body)
+	}
+	return string(body.Set("stream", rawjson.Marshal(stream)))
+}
 
 // Whole returns the case as a request that ends in its call, with its id and grant. Arguments are
 // inserted unchanged. The Messages API holds them as an object and not as a string, so malformed ones
@@ -49,13 +68,13 @@ func (c Case) Fits(d Dialect) (named, answered bool) {
 // Prompt returns the request to which the model answers with the case's call.
 func (c Case) Prompt(d Dialect, stream bool) string {
 	messages := slices.Collect(rawjson.Value(c.Messages).Elements())
-	return string(d.Translate(rawjson.Value(c.Tools), rawjson.Array(messages[:len(messages)-1]...)).Set("stream", rawjson.Marshal(stream)))
+	return d.Request(rawjson.Value(c.Tools), rawjson.Array(messages[:len(messages)-1]...), stream)
 }
 
 // Opening returns a request with only the case's first message.
 func (c Case) Opening(d Dialect, stream bool) string {
 	first := slices.Collect(rawjson.Value(c.Messages).Elements())[0]
-	return string(d.Translate(rawjson.Value(c.Tools), rawjson.Array(first)).Set("stream", rawjson.Marshal(stream)))
+	return d.Request(rawjson.Value(c.Tools), rawjson.Array(first), stream)
 }
 
 // A Step is a call and its result.

@@ -44,6 +44,9 @@ type object = map[string]any
 
 // ServeHTTP answers a model request, and rejects histories that the real provider rejects.
 func (m Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	if m.gemini(w, r) || m.ollama(w, r) || m.bedrock(w, r) {
+		return
+	}
 	if path.Base(r.URL.Path) == "responses" {
 		Server(m).ServeHTTP(w, r)
 		return

@@ -7,7 +7,6 @@ import (
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/wire"
-	"github.com/argfence/argfence/internal/wire/chat"
 	"github.com/argfence/argfence/internal/wire/prosecall"
 )
 
@@ -23,8 +22,6 @@ type Box struct {
 	Local func(tool string) bool
 	// Searched is told the addresses of a provider's search results.
 	Searched func(addresses []string)
-	// Exact says that routes go right after the upstream's path, even if that names no version.
-	Exact bool
 }
 
 func (b *Box) confines(tool string) bool {
@@ -89,8 +86,9 @@ func (s *session) noteReply(doc string) {
 }
 
 // Relay passes on a request that the caller has checked, for a route that returns no call.
-func (p *Proxy) Relay(w http.ResponseWriter, r *http.Request, route string) {
-	c := &client{w: w, api: chat.API{}}
+func (p *Proxy) Relay(w http.ResponseWriter, r *http.Request) {
+	to := p.destinationOf(r)
+	c := newClient(w, to.API)
 	defer p.finish(c)
-	p.relay(c, r, route, nil)
+	p.relay(c, r, to, nil)
 }

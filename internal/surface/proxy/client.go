@@ -16,8 +16,9 @@ import (
 // A client is the agent's end of one request. A stream's status is sent as late
 // as possible, so that an early failure is still an ordinary HTTP error.
 type client struct {
-	w   http.ResponseWriter
-	api wire.API
+	w       http.ResponseWriter
+	api     wire.API
+	framing wire.Framing
 
 	mu       sync.Mutex // The keep-alive timer writes from another goroutine.
 	pending  []byte
@@ -26,6 +27,10 @@ type client struct {
 	closed   bool
 	lastSent time.Time
 	timer    *time.Timer
+}
+
+func newClient(w http.ResponseWriter, api wire.API) *client {
+	return &client{w: w, api: api, framing: wire.FramingOf(api)}
 }
 
 // hopHeaders describe one connection or one encoding of the body, and are never passed on.
@@ -45,6 +50,11 @@ func copyHeader(to, from http.Header) {
 			to[name] = values
 		}
 	}
+	for _, list := range from["Connection"] { // The headers that it names belong to one connection too.
+		for name := range strings.SplitSeq(list, ",") {
+			to.Del(strings.TrimSpace(name))
+		}
+	}
 }
 
 // adopt takes the upstream's headers for the answer, unless that has begun.
@@ -60,7 +70,7 @@ func (c *client) adopt(header http.Header) {
 func (c *client) emit(event sse.Event) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.pending = event.Append(c.pending)
+	c.pending = c.framing.Append(event, c.pending)
 }
 
 // send writes the first bytes of the queue.
@@ -70,7 +80,7 @@ func (c *client) send(bytes int) bool {
 	}
 	if !c.started {
 		c.started = true
-		c.w.Header().Set("Content-Type", "text/event-stream")
+		c.w.Header().Set("Content-Type", c.framing.ContentType)
 	}
 	_, _ = c.w.Write(c.pending[:bytes]) // if the client is gone, the request's context ends
 	c.pending = slices.Delete(c.pending, 0, bytes)
@@ -94,8 +104,9 @@ func (c *client) keepAlive(interval time.Duration, ping func() string) {
 		}
 		if time.Since(c.lastSent) >= interval/2 && len(c.pending) == 0 { // Queued text may still wait for the store.
 			c.pending = append(c.pending, ping()...)
-			c.send(len(c.pending))
-			http.NewResponseController(c.w).Flush()
+			if c.send(len(c.pending)) {
+				http.NewResponseController(c.w).Flush()
+			}
 		}
 		c.timer.Reset(interval)
 	})
@@ -125,6 +136,11 @@ func (c *client) fail(e *wire.Error) {
 	header := http.Header{"Content-Type": {"application/json"}}
 	if e.Status < http.StatusInternalServerError {
 		header.Set("X-Should-Retry", "false")
+	}
+	if headed, ok := c.api.(wire.ErrorHeaded); ok {
+		for name, value := range headed.ErrorHeaders(e) {
+			header.Set(name, value)
+		}
 	}
 	c.adopt(header)
 	if !c.answer(e.Status, c.api.ErrorBody(e)) {

@@ -31,7 +31,7 @@ func (s *session) open() error {
 	if failure := s.body.Parse(s.parse); failure != nil {
 		return failure
 	}
-	credentials := gate.Credentials(s.r.Header)
+	credentials := credentialsOf(s.r)
 	if x, ok := s.exchange.(wire.Referring); ok {
 		s.exchange, err = x.Expand(func(key string) (rawjson.Value, error) { return s.Gate.Items(s.r.Context(), credentials, key) })
 		if err != nil {
@@ -45,6 +45,14 @@ func (s *session) open() error {
 	}
 	s.setting = setting{credentials, grant, messages}
 	return s.checkProviderTools()
+}
+
+// credentialsOf returns what identifies a request's caller. Google also takes its key in the query.
+func credentialsOf(r *http.Request) string {
+	if r.URL.RawQuery == "" {
+		return gate.Credentials(r.Header)
+	}
+	return r.URL.Query().Get("key") + gate.Credentials(r.Header)
 }
 
 func (s *session) parse(text string) (parts int, err error) {

@@ -25,8 +25,8 @@ const DefaultMaxBody = 128 << 20
 // Config configures a proxy. With only a Gate, it guards each API's own public host.
 type Config struct {
 	Gate      *gate.Gate
-	Upstream  *url.URL // This serves every API.
-	Anthropic *url.URL // If set, this serves the Messages API instead.
+	Upstream  *url.URL              // This serves every provider that Upstreams leaves out.
+	Upstreams map[Provider]*url.URL // Each of these serves one provider.
 	MaxBody   int
 	Box       *Box // This is nil unless the agent runs in a box.
 
@@ -38,20 +38,19 @@ type Config struct {
 // A Proxy is an [http.Handler].
 type Proxy struct {
 	Config
-	log *slog.Logger
+	log     *slog.Logger
+	signing http.RoundTripper // This is Transport, for Bedrock.
 }
 
 // New returns a proxy.
 func New(c Config) *Proxy {
-	c.Anthropic = cmp.Or(c.Anthropic, c.Upstream, &url.URL{Scheme: "https", Host: "api.anthropic.com"})
-	c.Upstream = cmp.Or(c.Upstream, &url.URL{Scheme: "https", Host: "api.openai.com"})
 	c.MaxBody = cmp.Or(c.MaxBody, DefaultMaxBody)
 	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
 	c.Stall = cmp.Or(c.Stall, 15*time.Minute)
 	if c.Transport == nil {
 		c.Transport = newTransport(c.Stall)
 	}
-	return &Proxy{Config: c, log: c.Gate.Log}
+	return &Proxy{Config: c, log: c.Gate.Log, signing: signing(c.Transport)}
 }
 
 // newTransport returns the standard transport, which speaks HTTP/2 and takes its

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bufio"
 	"bytes"
 	"context"
 	"io"
@@ -16,16 +17,16 @@ import (
 )
 
 // relay passes a request and its answer on unjudged. If watch is set, it sees the answer.
-func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http.Response) error) {
+func (p *Proxy) relay(c *client, r *http.Request, to destination, watch func(*http.Response) error) {
 	// Without this, an upstream that answers before it has read the request can be cut off.
 	_ = http.NewResponseController(c.w).EnableFullDuplex()
 	(&httputil.ReverseProxy{
-		Transport:      p.Transport,
+		Transport:      to.transport,
 		ModifyResponse: watch,
 		ErrorLog:       slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),
-		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(p.upstreamOf(c.api), err)) },
+		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(to.url, err)) },
 		Rewrite: func(out *httputil.ProxyRequest) {
-			out.Out.URL = p.target(c.api, r, route)
+			out.Out.URL = to.url
 			out.Out.Host = ""
 			maps.DeleteFunc(out.Out.Header, func(name string, _ []string) bool { return isOwnHeader(name) })
 			if !p.Gate.Observe { // An upgraded connection would be a tunnel to every route.
@@ -40,14 +41,14 @@ func (p *Proxy) relay(c *client, r *http.Request, route string, watch func(*http
 }
 
 // relayToModel relays a request that cannot return a call but that a model reads, so without its codes.
-func (p *Proxy) relayToModel(c *client, r *http.Request, route string) {
+func (p *Proxy) relayToModel(c *client, r *http.Request, to destination) {
 	body, failure := ReadBody(r, p.MaxBody)
 	if failure != nil {
 		c.fail(failure)
 		return
 	}
 	defer body.Release()
-	p.relay(c, withBody(r, approval.Hide(body.text)), route, nil)
+	p.relay(c, withBody(r, approval.Hide(body.text)), to, nil)
 }
 
 func withBody(r *http.Request, text string) *http.Request {
@@ -69,7 +70,7 @@ func (s *session) observe(unreadable error) {
 			s.judgeCopy(answer.Header, &seen, unreadable)
 		}
 	}()
-	s.relay(s.client, r, s.route, func(resp *http.Response) error {
+	s.relay(s.client, r, s.to, func(resp *http.Response) error {
 		body := resp.Body
 		answer, resp.Body = resp, struct {
 			io.Reader
@@ -89,7 +90,7 @@ func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) 
 	var turn *wire.Turn
 	switch {
 	case err != nil:
-	case isStream(header):
+	case s.isStream(header, bufio.NewReader(bytes.NewReader(reply.Bytes()))):
 		turn, err = s.readStream(reply, header, func(sse.Event) {})
 	default:
 		s.noteReply(reply.String())

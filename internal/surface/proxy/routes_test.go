@@ -19,7 +19,7 @@ func observing(c *proxy.Config) { c.Gate.Observe = true }
 
 func TestOtherDialectsAreToldWhatToUse(t *testing.T) {
 	g := newRig(t, sends(bad))
-	for _, path := range []string{"/v1beta/models/m:generateContent", "/v1/models/m:streamGenerateContent", "/api/chat", "/v1/threads/runs"} {
+	for _, path := range []string{"/v1/threads/runs", "/v2/chat"} {
 		a := g.do(http.MethodPost, path, "{}")
 		a.wantError(t, "argfence_unjudged_route")
 		holds(t, a.raw, route, true)

@@ -20,7 +20,7 @@ type session struct {
 	*Proxy
 	client *client
 	r      *http.Request
-	route  string
+	to     destination
 	body   *Body
 
 	opened   func() error // This waits until the next three fields are set.
@@ -46,7 +46,7 @@ type stopped struct {
 }
 
 // guard answers a request on a judged route.
-func (p *Proxy) guard(c *client, r *http.Request, route string) {
+func (p *Proxy) guard(c *client, r *http.Request, to destination) {
 	body, failure := ReadBody(r, p.MaxBody)
 	if failure != nil {
 		c.fail(failure)
@@ -54,7 +54,7 @@ func (p *Proxy) guard(c *client, r *http.Request, route string) {
 	}
 	defer body.Release()
 	defer c.stopPacing()
-	s := &session{Proxy: p, client: c, r: r, route: route, body: body}
+	s := &session{Proxy: p, client: c, r: r, to: to, body: body}
 	s.opened = p.once(s.open)
 	s.staged = p.once(s.stage)
 	defer s.staged() //nolint:errcheck // this only waits, so that staging does not outlive the request

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"bufio"
 	"cmp"
 	"errors"
 	"fmt"
@@ -20,9 +21,9 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	}
 	s.attempt.hangUp()
 	s.attempt = newAttempt(s.r.Context(), s.Stall)
-	resp, err := s.attempt.call(s.Transport, s.upstreamRequest(body, retry)) //nolint:bodyclose // hangUp closes it
+	resp, err := s.attempt.call(s.to.transport, s.upstreamRequest(body, retry)) //nolint:bodyclose // hangUp closes it
 	if err != nil {
-		return nil, unreachable(s.upstreamOf(s.client.api), err)
+		return nil, unreachable(s.to.url, err)
 	}
 	if err := cmp.Or(s.mayEnd(), s.staged()); err != nil {
 		return nil, err
@@ -39,14 +40,16 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 		}
 		return s.attempt.Read(p)
 	})
-	if streamed := resp.StatusCode/100 == 2 && isStream(resp.Header); !streamed {
-		return s.readWhole(resp, source)
-	} else if retry && !s.streamed {
+	peeked := bufio.NewReaderSize(source, 16) // Larger reads pass this small buffer by.
+	if resp.StatusCode/100 != 2 || !s.isStream(resp.Header, peeked) {
+		return s.readWhole(resp, peeked)
+	}
+	if retry && !s.streamed {
 		return nil, errors.New("it is streamed, unlike the one before")
 	}
 	s.streamed = true
 	s.client.keepAlive(s.KeepAlive, s.exchange.KeepAlive)
-	turn, err := s.readStream(source, resp.Header, s.client.emit)
+	turn, err := s.readStream(peeked, resp.Header, s.client.emit)
 	s.attempt.finished = err == nil
 	return turn, err
 }
@@ -54,13 +57,18 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 func (s *session) upstreamRequest(body string, retry bool) *http.Request {
 	mayEnd := s.mayEnd
 	req := &http.Request{
-		Method: http.MethodPost, URL: s.target(s.client.api, s.r, s.route), Header: make(http.Header, len(s.r.Header)+1),
+		Method: http.MethodPost, URL: s.to.url, Header: make(http.Header, len(s.r.Header)+1),
 		Body: upload(body, mayEnd), ContentLength: int64(len(body)), GetBody: func() (io.ReadCloser, error) { return upload(body, mayEnd), nil },
 	}
 	copyHeader(req.Header, s.r.Header)
 	req.Header.Set("Accept-Encoding", "gzip")
 	if retry {
 		req.Header.Del("Idempotency-Key")
+	}
+	if req.Header["X-Idempotency-Key"] == nil {
+		// Some servers close a connection after each reply without saying so. This header, which is
+		// not sent, lets net/http use a new connection when a reused one closes with no answer.
+		req.Header["X-Idempotency-Key"] = nil
 	}
 	return req
 }
@@ -91,7 +99,7 @@ func (s *session) readStream(body io.Reader, header http.Header, emit wire.Emit)
 	}
 	defer decoded.Close()
 	size := 0
-	for event, err := range sse.Read(decoded, limit) {
+	for event, err := range s.client.framing.Read(decoded, limit) {
 		size += len(event.Data)
 		if size > limit || errors.Is(err, sse.ErrTooLong) {
 			return nil, errTooLarge
@@ -107,8 +115,21 @@ func (s *session) readStream(body io.Reader, header http.Header, emit wire.Emit)
 	return x.EndOfStream()
 }
 
-func isStream(header http.Header) bool {
-	return strings.HasPrefix(strings.ToLower(header.Get("Content-Type")), "text/event-stream")
+// isStream reports whether a reply is a stream. SDKs go by what they asked for and
+// not by the Content-Type, so servers get away with a wrong one, or none.
+func (s *session) isStream(header http.Header, body *bufio.Reader) bool {
+	kind := strings.ToLower(header.Get("Content-Type"))
+	switch {
+	case strings.HasPrefix(kind, s.client.framing.ContentType):
+		return true
+	case !s.request.Stream:
+		return false
+	case !strings.HasPrefix(kind, "application/json"):
+		return true
+	}
+	// The server may have ignored the wish for a stream. No JSON document starts as an event does.
+	first, _ := body.Peek(1)
+	return len(first) == 1 && strings.ContainsRune("de:", rune(first[0]))
 }
 
 type readFunc func([]byte) (int, error)

@@ -7,14 +7,22 @@ import (
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/bedrock"
 	"github.com/argfence/argfence/internal/wire/chat"
+	"github.com/argfence/argfence/internal/wire/gemini"
 	"github.com/argfence/argfence/internal/wire/messages"
+	"github.com/argfence/argfence/internal/wire/ollama"
 	"github.com/argfence/argfence/internal/wire/prosecall"
 	"github.com/argfence/argfence/internal/wire/responses"
 )
 
 // Of returns the API whose request body is. One of plain text alone reads the same in Chat and Messages.
 func Of(body string) wire.API {
+	for _, recognises := range []func(string) (wire.API, bool){gemini.Recognises, bedrock.Recognises, ollama.Recognises} {
+		if api, ok := recognises(body); ok {
+			return api
+		}
+	}
 	var history, input rawjson.Value
 	anthropic := false
 	for key, member := range rawjson.NewReader(body).Value().Members() {

@@ -44,7 +44,7 @@ func (m *Model) addProviders(run string) {
 	}
 	for name, account := range accounts {
 		p := &provider{base: account.Base, credential: m.credentialOf(name, account), transport: m.Transport}
-		box := &proxy.Box{ID: run, Words: m.Words, Local: m.Setup.Local, Searched: m.Searched, Exact: name == clients.ChatGPT}
+		box := &proxy.Box{ID: run, Words: m.Words, Local: m.Setup.Local, Searched: m.Searched}
 		p.proxy = proxy.New(proxy.Config{Gate: m.Gate, Upstream: p.base, Transport: p, Box: box})
 		m.providers[name] = p
 	}

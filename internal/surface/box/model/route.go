@@ -47,7 +47,7 @@ func (m *Model) serveRoute(w http.ResponseWriter, r *http.Request, p *provider, 
 	}
 	out := m.rebuilt(r, route, body)
 	if route == searchRoute {
-		p.proxy.Relay(w, out, route)
+		p.proxy.Relay(w, out)
 		return
 	}
 	p.proxy.ServeHTTP(w, out)

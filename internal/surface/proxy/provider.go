@@ -51,7 +51,7 @@ func cutProvider(u *url.URL) (Provider, *url.URL) {
 var publicHosts = map[Provider]*url.URL{
 	OpenAI:    {Scheme: "https", Host: "api.openai.com"},
 	Anthropic: {Scheme: "https", Host: "api.anthropic.com"},
-	Groq:      {Scheme: "https", Host: "api.groq.com"},
+	Groq:      {Scheme: "https", Host: "api.groq.com", Path: "/openai/v1"},
 	Gemini:    {Scheme: "https", Host: "generativelanguage.googleapis.com"},
 	Ollama:    {Scheme: "http", Host: "127.0.0.1:11434"},
 }

@@ -50,6 +50,7 @@ func New(c Config) *Proxy {
 	if c.Transport == nil {
 		c.Transport = newTransport(c.Stall)
 	}
+	c.Transport = resender{c.Transport}
 	return &Proxy{Config: c, log: c.Gate.Log, signing: signing(c.Transport)}
 }
 

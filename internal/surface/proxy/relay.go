@@ -40,20 +40,35 @@ func (p *Proxy) relay(c *client, r *http.Request, to destination, watch func(*ht
 	}).ServeHTTP(c.w, r)
 }
 
-// relayToModel relays a request that cannot return a call but that a model reads, so without its codes.
-func (p *Proxy) relayToModel(c *client, r *http.Request, to destination) {
+// relayHarmless relays a request that cannot return a call. If a model reads it, its approval codes are removed.
+func (p *Proxy) relayHarmless(c *client, r *http.Request, to destination) {
+	hides := to.Handling == wire.RelayToModel && !p.Gate.Observe
+	// A body that is kept can be sent again if the connection turns out to be closed. An upload is too large to keep.
+	keeps := r.ContentLength > 0 && r.ContentLength <= int64(min(maxKept, p.MaxBody)) && r.Header.Get("Content-Encoding") == ""
+	if !hides && !keeps {
+		p.relay(c, r, to, nil)
+		return
+	}
 	body, failure := ReadBody(r, p.MaxBody)
 	if failure != nil {
 		c.fail(failure)
 		return
 	}
 	defer body.Release()
-	p.relay(c, withBody(r, approval.Hide(body.text)), to, nil)
+	text := body.text
+	if hides {
+		text = approval.Hide(text)
+	}
+	p.relay(c, withBody(r, text), to, nil)
 }
+
+// maxKept is the size of the largest body that is read whole before it is relayed.
+const maxKept = 8 << 20
 
 func withBody(r *http.Request, text string) *http.Request {
 	r = r.Clone(r.Context())
 	r.Body = io.NopCloser(strings.NewReader(text))
+	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(strings.NewReader(text)), nil }
 	r.ContentLength = int64(len(text))
 	r.TransferEncoding = nil
 	r.Header.Del("Content-Encoding")

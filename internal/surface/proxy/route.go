@@ -33,13 +33,11 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		c.fail(noUpstream(to.provider))
 	case to.Handling == wire.Judge:
 		p.guard(c, r, to)
-	case to.Handling == wire.RelayToModel && !p.Gate.Observe:
-		p.relayToModel(c, r, to)
 	case to.Handling == wire.Refuse:
 		p.log.Warn("not judged: the fence would refuse this route", "route", inert.Line(r.Method+" "+r.URL.Path, 200))
 		p.relay(c, r, to, nil)
 	default:
-		p.relay(c, r, to, nil)
+		p.relayHarmless(c, r, to)
 	}
 }
 

@@ -65,11 +65,6 @@ func (s *session) upstreamRequest(body string, retry bool) *http.Request {
 	if retry {
 		req.Header.Del("Idempotency-Key")
 	}
-	if req.Header["X-Idempotency-Key"] == nil {
-		// Some servers close a connection after each reply without saying so. This header, which is
-		// not sent, lets net/http use a new connection when a reused one closes with no answer.
-		req.Header["X-Idempotency-Key"] = nil
-	}
 	return req
 }
 

@@ -36,6 +36,9 @@ type Framing struct {
 	Read func(r io.Reader, limit int) iter.Seq2[sse.Event, error]
 	// Append appends an event's wire form to b.
 	Append func(event sse.Event, b []byte) []byte
+	// ReadsPlain says that a plain reply is also a stream of one event. A client that asked
+	// for a stream then reads any reply as one, whatever its Content-Type, and so does the proxy.
+	ReadsPlain bool
 }
 
 // A Framed API does not stream server-sent events.

@@ -119,7 +119,7 @@ func (s *session) isStream(header http.Header, body *bufio.Reader) bool {
 		return true
 	case !s.request.Stream:
 		return false
-	case !strings.HasPrefix(kind, "application/json"):
+	case s.client.framing.ReadsPlain, !strings.HasPrefix(kind, "application/json"):
 		return true
 	}
 	// The server may have ignored the wish for a stream. No JSON document starts as an event does.

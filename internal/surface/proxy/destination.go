@@ -35,6 +35,10 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 		own = Azure
 		d.Route = commonRoute(r, match[2])
 		path = "/openai" + match[1] + match[2]
+	} else if named == Ollama && strings.Trim(u.Path, "/") == "" {
+		own = Ollama
+		d.Route = ollama.Root(r.Method)
+		path = "/"
 	} else if found, provider := ownRoute(r.Method, u); provider != "" && !isCommon(r, named, route) {
 		own = provider
 		d.Route = found

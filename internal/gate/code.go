@@ -10,6 +10,7 @@ import (
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -23,6 +24,22 @@ type sealed struct {
 	Surface string
 	Call    wire.Call
 	Notice  string
+	State   rawjson.Value `json:",omitempty"` // see [Scene.StateOf]
+}
+
+// maxStateBytes bounds the state that one request may seal, since each refused call of a reply has its own copy.
+const maxStateBytes = 4 << 20
+
+func (s *Scene) stateOf(call wire.Call) rawjson.Value {
+	if s.StateOf == nil || s.stateBytes > maxStateBytes {
+		return ""
+	}
+	state := s.StateOf(call)
+	s.stateBytes += len(state)
+	if s.stateBytes > maxStateBytes {
+		return ""
+	}
+	return state
 }
 
 // unseal returns the call that a code stands for, if it is this caller's, from this conversation, and still live.
@@ -43,9 +60,10 @@ func (s *Scene) unseal(ctx context.Context, code string) (*store.Request, sealed
 
 // A Redemption is the outcome of the approvals in a request's last message.
 type Redemption struct {
-	Calls  []wire.Call // released, and recorded as such
-	Notice string      // why some code released nothing
-	Bare   bool        // the message held nothing but approvals
+	Calls  []wire.Call   // released, and recorded as such
+	State  rawjson.Value // the provider's state for the first call
+	Notice string        // why some code released nothing
+	Bare   bool          // the message held nothing but approvals
 }
 
 // MayApprove reports, at little cost, whether [Scene.Redeem] could find an approval in a request's messages.
@@ -84,6 +102,9 @@ func (s *Scene) redeem(ctx context.Context, approve func(seq int64, scope store.
 		case err == nil:
 			if slices.ContainsFunc(outcome.Calls, func(c wire.Call) bool { return c.ID == content.Call.ID }) {
 				content.Call.ID = ""
+			}
+			if outcome.Calls == nil {
+				outcome.State = content.State
 			}
 			outcome.Calls = append(outcome.Calls, content.Call)
 			s.gate.Log.Info("approved by the user", "record", request.Seq, "tool", store.Name(content.Call.Tool), "scope", consent.Scope)

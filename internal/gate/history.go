@@ -3,6 +3,7 @@ package gate
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core"
@@ -100,4 +101,21 @@ func (g *Gate) Items(ctx context.Context, credentials, key string) (rawjson.Valu
 		return "", err
 	}
 	return h.Last.State, nil
+}
+
+// Mending returns what keeps the provider's history under key valid, if anything must. Tokens
+// rotate, so it is found by the key and the caller's name alone. It therefore names nothing
+// and approves nothing, and the history still counts as never seen.
+func (g *Gate) Mending(ctx context.Context, credentials, key string) (state rawjson.Value, err error) {
+	caller := callerIn(credentials)
+	boxes, err := g.Store.Memos(ctx, digest("mending", caller, key))
+	if len(boxes) == 0 || !openBox(caller, key, boxes[len(boxes)-1], &state) {
+		return "", err
+	}
+	return state, err
+}
+
+// callerIn returns the [CallerHeader] within [Credentials].
+func callerIn(credentials string) string {
+	return credentials[strings.LastIndexByte(credentials, '\n')+1:]
 }

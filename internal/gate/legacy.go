@@ -18,6 +18,8 @@ type Legacy struct {
 	Calls []wire.Call // the calls that will run
 	// Memos are for the requests that will continue a history, by the key that those will name.
 	Memos map[string]wire.Memo
+	// Mendings are what keeps those histories valid under another token, by the same keys. See [Gate.Mending].
+	Mendings map[string]rawjson.Value
 }
 
 // Remember stores a legacy. Call it before the client has the whole reply.
@@ -36,6 +38,10 @@ func (s *Scene) recollection(l Legacy) store.Recollection {
 	r := store.Recollection{Prints: s.newPrints(l.Prose, l.Calls)}
 	for key, memo := range l.Memos {
 		r.Memos = append(r.Memos, store.Memo{KeyHash: digest("memo", s.credentials, key), Sealed: sealBox(s.credentials, key, memo)})
+	}
+	for key, state := range l.Mendings {
+		caller := callerIn(s.credentials)
+		r.Memos = append(r.Memos, store.Memo{KeyHash: digest("mending", caller, key), Sealed: sealBox(caller, key, state)})
 	}
 	return r
 }

@@ -161,7 +161,7 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 		}
 		r.Code = approval.NewCode()
 		r.Request.CodeHash, r.Request.Thread = CodeHash(r.Code), s.threads(1)[0]
-		r.Request.Sealed = sealBox(s.credentials, r.Code, sealed{s.surface, r.Call, r.Notice(false)})
+		r.Request.Sealed = sealBox(s.credentials, r.Code, sealed{s.surface, r.Call, r.Notice(false), s.stateOf(r.Call)})
 	}
 }
 

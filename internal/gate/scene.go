@@ -13,6 +13,7 @@ import (
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -46,6 +47,8 @@ type Scene struct {
 	// IfAllowed, if set, returns the reply's [Legacy] for the case that every call is allowed.
 	// It is then stored with the calls' records, which saves the separate write of [Scene.Remember].
 	IfAllowed func([]wire.Call) Legacy
+	// StateOf, if set, returns the provider's state for a call. It is sealed with the call's approval code.
+	StateOf func(wire.Call) rawjson.Value
 
 	gate        *Gate
 	surface     string
@@ -54,6 +57,7 @@ type Scene struct {
 	ids         []string          // the conversation's ids, the current one first
 	messages    []core.Message    // nil where the surface does not see the user
 	refused     map[string]Ruling // by digest: a repeat is not put before a person again
+	stateBytes  int               // how much of the provider's state has been sealed
 	confined    func(string) bool // see [Opening.Confined]
 }
 

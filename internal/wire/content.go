@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -112,4 +113,29 @@ func Pick(v rawjson.Value, names ...string) ([]rawjson.Value, error) {
 		}
 	}
 	return members, r.End()
+}
+
+// ForcesCall reports whether a tool choice leaves the model no way to answer in text.
+// Providers have many words for that, so any choice counts that is not known to be free.
+func ForcesCall(choice rawjson.Value) bool {
+	if choice.IsEmpty() {
+		return false
+	}
+	mode := cmp.Or(choice.Get("allowed_tools").Get("mode"), choice.Get("mode"), choice.Get("type"), choice)
+	switch strings.ToLower(mode.Text()) {
+	case "auto", "none", "validated":
+		return false
+	}
+	return true
+}
+
+// IsThought reports whether a part of a message is reasoning, and has no document or citation inside.
+func IsThought(part rawjson.Value) bool {
+	kind := part.Get("type").Text()
+	for inner := range part.Get(kind).Elements() {
+		if inner.Get("type") != `"text"` {
+			return false
+		}
+	}
+	return hasWord(kind, "thinking", "reasoning", "thought")
 }

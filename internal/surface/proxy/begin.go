@@ -92,6 +92,9 @@ func (s *session) releaseApproved() (handled bool, err error) {
 	if s.script == nil && slices.ContainsFunc(outcome.Calls, prosecall.Is) { // The prompt has changed since the call was refused.
 		s.script = new(prosecall.Script)
 	}
+	if x, ok := s.exchange.(wire.Carrying); ok {
+		x.Restore(redeemed.State)
+	}
 	s.exchange.Approve(outcome.Calls)
 	return true, s.deliver(outcome)
 }

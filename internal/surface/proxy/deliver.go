@@ -6,6 +6,7 @@ import (
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -14,12 +15,14 @@ func (s *session) legacy(o wire.Outcome) gate.Legacy {
 	calls := o.Calls
 	o = s.written(o)
 	memos := map[string]wire.Memo{}
+	var mendings map[string]rawjson.Value
 	if x, ok := s.exchange.(wire.Stateful); ok {
 		if key, memo := x.Memo(o); key != "" {
 			if s.cited != nil {
 				memo.Messages = slices.Concat([]core.Message{core.Attachment("")}, memo.Messages)
 			}
 			memos[key] = memo
+			mendings = s.mendings(o, key, memo)
 		}
 	}
 	if x, ok := s.exchange.(wire.Referring); ok {
@@ -30,7 +33,19 @@ func (s *session) legacy(o wire.Outcome) gate.Legacy {
 	if s.Box != nil { // No prompt from a box is believed, so the model's text need not be recognised later.
 		return gate.Legacy{Memos: memos}
 	}
-	return gate.Legacy{Prose: s.request.Written(), Calls: calls, Memos: memos}
+	return gate.Legacy{Prose: s.request.Written(), Calls: calls, Memos: memos, Mendings: mendings}
+}
+
+// mendings returns what the caller will need of a memo if their token changes.
+func (s *session) mendings(o wire.Outcome, key string, memo wire.Memo) map[string]rawjson.Value {
+	x, ok := s.exchange.(wire.Mending)
+	if !ok {
+		return nil
+	}
+	if state := x.Mending(o, memo); state != "" {
+		return map[string]rawjson.Value{key: state}
+	}
+	return nil
 }
 
 // deliver remembers the outcome, and sends it.

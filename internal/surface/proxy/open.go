@@ -76,6 +76,9 @@ func (s *session) stage() error {
 	s.scene = s.Gate.Open(gate.Opening{Surface: s.client.api.Name(), Credentials: s.setting.credentials, Tools: tools, Grant: s.setting.grant, Messages: messages})
 	c := s.scene.Conversation
 	s.scene.Deadline = deadlineOf(s.r.Header, s.Gate.Store.Now())
+	if x, ok := s.exchange.(wire.Carrying); ok {
+		s.scene.StateOf = x.State
+	}
 	s.request.OnResult = s.noteResult
 	if c.Tainted() {
 		s.request.Filter(s.newFilter)
@@ -97,6 +100,14 @@ func (s *session) resume(credentials string) ([]core.Message, error) {
 	}
 	if history.Last != nil {
 		s.request.Tools = append(s.request.Tools, history.Last.Tools...)
+	} else if _, mends := x.(wire.Mending); mends {
+		state, err := s.Gate.Mending(s.r.Context(), credentials, x.Parent())
+		if err != nil {
+			return nil, s.unrecorded(err)
+		}
+		if state != "" {
+			history.Last = &wire.Memo{State: state}
+		}
 	}
 	return history.Before(s.request.Messages), x.Resume(history.Last)
 }

@@ -11,6 +11,9 @@ import (
 // maxCalls is how many calls one streamed choice may hold; OpenAI's SDKs take 128.
 const maxCalls = 1024
 
+// maxName is the length from which a streamed name may grow no more.
+const maxName = 256
+
 // A partial is a streamed call that is still arriving.
 type partial struct {
 	wire.Call
@@ -28,7 +31,7 @@ func assemble(calls []*partial, p piece) ([]*partial, error) {
 	}
 	id, name, arguments := p.id.Text(), p.name.Text(), p.arguments.Body()
 	c := continued(calls, p, id)
-	if c == nil || name != "" && c.Tool != "" && c.isOver(id, arguments) && !p.legacy {
+	if c == nil || !p.legacy && c.Tool != "" && c.isOver(p) {
 		if len(calls) == maxCalls {
 			return nil, errors.New("it has too many tool calls")
 		}
@@ -39,8 +42,8 @@ func assemble(calls []*partial, p piece) ([]*partial, error) {
 		c.keepExtras(p.raw)
 	}
 	if name != "" && name != c.Tool {
-		if c.Tool != "" && (c.arguments.Len() > 0 || len(c.Tool) > 256) {
-			return nil, errors.New("a tool call changes its name")
+		if len(c.Tool) > maxName {
+			return nil, errors.New("a tool call's name is too long")
 		}
 		c.Tool += name
 	}
@@ -70,14 +73,20 @@ func continued(calls []*partial, p piece, id string) (latest *partial) {
 	return latest
 }
 
-// isOver reports whether a piece that has a name starts another call.
-func (c *partial) isOver(id, arguments string) bool {
-	if id != "" && c.ID != "" {
-		return id != c.ID
+// isOver reports whether a piece starts another call.
+func (c *partial) isOver(p piece) bool {
+	hasIDs := !p.id.IsEmpty() && c.ID != ""
+	otherID := hasIDs && p.id.Text() != c.ID
+	switch {
+	case p.name.IsEmpty(): // With no index, only the id shows that a call begins whose name comes later.
+		return otherID && p.index.IsNull() && p.arguments.IsEmpty() && c.hasWholeArguments()
+	case hasIDs:
+		return otherID
 	}
-	if !strings.HasPrefix(arguments, "{") {
-		return false
-	}
+	return strings.HasPrefix(p.arguments.Body(), "{") && c.hasWholeArguments()
+}
+
+func (c *partial) hasWholeArguments() bool {
 	_, err := rawjson.Parse(rawjson.Unescape(c.arguments.String()))
 	return err == nil
 }
@@ -85,14 +94,19 @@ func (c *partial) isOver(id, arguments string) bool {
 // keepExtras keeps the unknown fields of a later piece, such as a signature.
 func (c *partial) keepExtras(raw rawjson.Value) {
 	for key, member := range raw.Members() {
-		switch name := key.Text(); name {
-		case "index", "id", "type", "function", "custom", "name", "arguments":
-		default:
-			if !member.IsNull() {
-				c.Raw = c.Raw.Set(name, member)
-			}
+		if name := key.Text(); isExtra(name) && !member.IsEmpty() {
+			c.Raw = c.Raw.Set(name, member)
 		}
 	}
+}
+
+// isExtra reports whether a member of a call is one that a provider has added.
+func isExtra(name string) bool {
+	switch name {
+	case "index", "id", "type", "function", "custom", "name", "arguments":
+		return false
+	}
+	return true
 }
 
 func (c *partial) whole(choice int) wire.Call {

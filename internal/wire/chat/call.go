@@ -3,6 +3,7 @@ package chat
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
@@ -83,6 +84,11 @@ func (c callJSON) message() core.Message {
 		Kind: core.KindCall, ID: c.id.Text(), Tool: c.name.Text(),
 		Text: c.arguments.Body(), Escaped: true, RawText: c.custom,
 	}
+}
+
+// isPlaceholder reports whether a call has neither a name nor arguments. Some servers write one where they mean null.
+func isPlaceholder(c core.Call) bool {
+	return c.Tool == "" && (strings.TrimSpace(c.Arguments) == "" || c.Arguments == "{}")
 }
 
 // isLegacy reports whether a call is a function_call, which has its name at the top.

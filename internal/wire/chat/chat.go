@@ -18,8 +18,10 @@ type exchange struct {
 	messages rawjson.Value // the request's array, within body
 	usage    bool          // the client wants a usage chunk
 
-	reply  reply  // the last unstreamed one
-	stream stream // the state of a streamed one
+	reply reply // the last unstreamed one
+
+	restored rawjson.Value // This is the provider's state for calls that a user approved. See [exchange.State].
+	stream   stream        // the state of a streamed one
 }
 
 // Name implements [wire.API].

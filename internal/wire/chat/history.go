@@ -7,6 +7,7 @@ import (
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/wire"
 )
 
 func (x *exchange) readMessages(r *rawjson.Reader) {
@@ -37,6 +38,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 	list = append(list, core.Message{})
 	at := len(list) - 1
 	m := core.Message{Escaped: true}
+	thinks := false
 	for name := range r.Fields("role", "content", "tool_calls", "tool_call_id", "name", "function_call") {
 		switch name {
 		case "role":
@@ -46,7 +48,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 		case "name":
 			m.Tool = r.Value().Text()
 		case "content":
-			m.Text, list = readContent(r, list)
+			m.Text, list, thinks = readContent(r, list)
 		case "tool_calls":
 			for range r.Array() {
 				call := readCall(r)
@@ -56,10 +58,13 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 				list = append(list, call.message())
 			}
 		case "function_call":
-			if call := readCall(r); call.name != "" {
+			if call := readCall(r); !call.name.IsEmpty() {
 				list = append(list, call.message())
 			}
 		}
+	}
+	if thinks && m.Kind != core.KindAssistant { // Only the model's own reasoning is no outsider's text.
+		list = append(list, core.Attachment(""))
 	}
 	if m.Kind == core.KindUser {
 		m.Name = m.Tool
@@ -70,13 +75,14 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 }
 
 // readContent returns a message's text, still escaped, and appends its other parts to list.
-func readContent(r *rawjson.Reader, list []core.Message) (string, []core.Message) {
+// It leaves out reasoning, and reports whether there was any.
+func readContent(r *rawjson.Reader, list []core.Message) (_ string, _ []core.Message, thinks bool) {
 	if r.Peek() != '[' {
 		content := r.Value()
 		if !content.IsString() && !content.IsNull() {
 			list = append(list, core.Attachment(string(content)))
 		}
-		return content.Body(), list
+		return content.Body(), list, false
 	}
 	var texts []string
 	for range r.Array() {
@@ -85,18 +91,23 @@ func readContent(r *rawjson.Reader, list []core.Message) (string, []core.Message
 			continue
 		}
 		var kind, text rawjson.Value
-		for name := range r.Fields("type", "text", "refusal") {
-			if name == "type" {
-				kind = r.Value()
-			} else {
-				text = cmp.Or(text, r.Value())
+		part := r.Span(func() {
+			for name := range r.Fields("type", "text", "refusal") {
+				if name == "type" {
+					kind = r.Value()
+				} else {
+					text = cmp.Or(text, r.Value())
+				}
 			}
-		}
-		if kind == `"text"` || kind == `"refusal"` {
+		})
+		switch {
+		case kind == `"text"` || kind == `"refusal"`:
 			texts = append(texts, text.Body())
-		} else {
+		case wire.IsThought(part):
+			thinks = true
+		default:
 			list = append(list, core.Attachment(text.Text()))
 		}
 	}
-	return strings.Join(texts, core.PartBreak), list
+	return strings.Join(texts, core.PartBreak), list, thinks
 }

@@ -30,6 +30,8 @@ type piece struct {
 	legacy bool
 }
 
+func (p piece) isNamed() bool { return !p.name.IsEmpty() }
+
 // parseReply reads a completion or a chunk, whose calls stand under carrier.
 func parseReply(text, carrier string) (reply, error) {
 	doc, err := rawjson.Parse(text)
@@ -127,6 +129,7 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 		}
 		turn.Final = turn.Final || isCutShort(c.finish)
 		for _, piece := range c.calls {
+			turn.Edited = turn.Edited || piece.name.IsEmpty() // A placeholder must not reach the client.
 			if err := x.addCall(wire.Call{Call: piece.call(), Choice: c.index, Raw: piece.raw}); err != nil {
 				return nil, err
 			}
@@ -135,13 +138,18 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	return x.EndTurn(turn), nil
 }
 
-func (x *exchange) addCall(c wire.Call) error { return x.Add(&wire.Part{IsCall: true, Call: c}) }
+func (x *exchange) addCall(c wire.Call) error {
+	if isPlaceholder(c.Call) {
+		return nil
+	}
+	return x.Add(&wire.Part{IsCall: true, Call: c})
+}
 
 func (x *exchange) Reply(o wire.Outcome) string {
 	p := x.reply
 	var choices []rawjson.Value
 	for _, c := range p.choices {
-		message := withCalls(c.message, o.Calls, c.index)
+		message := withCalls(c.message, x.signed(o.Calls, c.index), c.index)
 		content := message.Get("content")
 		if added := o.Addition(c.index, content.Body() != ""); added != "" {
 			message = message.Set("content", withText(content, added))
@@ -151,11 +159,13 @@ func (x *exchange) Reply(o wire.Outcome) string {
 	return string(o.Stamp(p.doc.Set("choices", rawjson.Array(choices...))))
 }
 
+const emptyMessage = `{"role":"assistant","content":null}`
+
 const noUsage = `{"prompt_tokens":0,"completion_tokens":0,"total_tokens":0}`
 
 func (x *exchange) Approve([]wire.Call) {
 	x.reply.doc = x.envelope("chat.completion").Set("usage", noUsage)
-	x.reply.choices = []choice{{raw: `{"index":0,"logprobs":null}`, message: `{"role":"assistant","content":null}`}}
+	x.reply.choices = []choice{{raw: `{"index":0,"logprobs":null}`, message: overlaid(emptyMessage, x.restored.Get("message"))}}
 }
 
 // envelope returns the top of a reply that argfence makes itself.

@@ -28,7 +28,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 		case "tools", "functions":
 			x.readTools(r)
 		case "tool_choice", "function_call":
-			x.Req.Structured = forcesCall(r.Value()) || x.Req.Structured
+			x.Req.Structured = wire.ForcesCall(r.Value()) || x.Req.Structured
 		case "response_format":
 			if strings.HasPrefix(r.Value().Get("type").Text(), "json") {
 				x.Req.Structured = true
@@ -67,10 +67,6 @@ func (x *exchange) readCompound(enabled rawjson.Value) {
 		name := tool.Text()
 		x.Req.ProviderRuns(name, name != "web_search" && name != "code_interpreter" && name != "wolfram_alpha")
 	}
-}
-
-func forcesCall(choice rawjson.Value) bool {
-	return choice == `"required"` || choice.IsObject() && choice.Get("allowed_tools").Get("mode") != `"auto"`
 }
 
 // readTools reads a tools or functions array. An entry without a name is one that the provider runs.

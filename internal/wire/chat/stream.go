@@ -19,12 +19,13 @@ const (
 // A stream passes text on and holds calls, finish reasons and usage. To the
 // client, the replies of all tries are one stream with the first one's id.
 type stream struct {
-	first   reply // the first chunk that had a choice
-	retried bool
-	choices []*streamedChoice
-	tail    []reply // These chunks are held, because they have finish reasons or usage.
-	usage   rawjson.Value
-	deltas  []byte // This try passed these deltas on. A retry shows them to the model.
+	first       reply // the first chunk that had a choice
+	retried     bool
+	choices     []*streamedChoice
+	tail        []reply // These chunks are held, because they have finish reasons.
+	counted     reply   // This is the last chunk with usage. Servers that count in every chunk give running totals.
+	countedLast bool    // No finish reason came in or after that chunk.
+	deltas      []byte  // This try passed these deltas on. A retry shows them to the model.
 }
 
 // A streamedChoice is the state of one of a reply's alternatives.
@@ -72,12 +73,11 @@ func (x *exchange) ReadEvent(event sse.Event, emit wire.Emit) (*wire.Turn, error
 	case !chunk.failure.IsEmpty():
 		return nil, &wire.UpstreamError{Event: sse.Event{Name: event.Name, Data: `{"error":` + string(chunk.failure) + "}"}}
 	case !chunk.usage.IsNull():
-		s.usage = chunk.usage
+		s.counted = chunk
+		s.countedLast = true
 	}
 	if len(chunk.choices) == 0 {
-		if !chunk.usage.IsNull() {
-			s.tail = append(s.tail, chunk)
-		} else if !s.retried {
+		if chunk.usage.IsNull() && !s.retried {
 			emit(event)
 		}
 		return nil, nil
@@ -91,7 +91,7 @@ func (x *exchange) ReadEvent(event sse.Event, emit wire.Emit) (*wire.Turn, error
 // split sends on the text of a chunk and holds the rest.
 func (s *stream) split(chunk reply, request *wire.Request, emit wire.Emit) error {
 	var passing []rawjson.Value
-	held, whole := chunk, !s.retried
+	held, whole := chunk, !s.retried && chunk.usage.IsNull()
 	held.choices = nil
 	for _, c := range chunk.choices {
 		sc, err := s.choiceAt(c.index)
@@ -101,7 +101,7 @@ func (s *stream) split(chunk reply, request *wire.Request, emit wire.Emit) error
 		if err != nil {
 			return err
 		}
-		answers := request.Filters() && (c.message.Get("content").Body() != "" || len(c.calls) > 0 || !c.finish.IsEmpty())
+		answers := request.Filters() && (c.message.Get("content").Body() != "" || slices.ContainsFunc(c.calls, piece.isNamed) || !c.finish.IsEmpty())
 		clean := filtered(sc.reasoning.filter(request, c.message, answers), request.Prose(c.index).Piece)
 		if answers {
 			for _, rest := range sc.reasoning.end(request) {
@@ -113,7 +113,7 @@ func (s *stream) split(chunk reply, request *wire.Request, emit wire.Emit) error
 			c.raw = c.raw.Set("delta", clean).Set("logprobs", "")
 			whole = false
 		}
-		if len(c.calls) == 0 && c.finish.IsEmpty() && !s.retried && (sc.begun || c.message.Get("role").IsString()) {
+		if len(c.calls) == 0 && c.finish.IsEmpty() && !s.retried && chunk.usage.IsNull() && (sc.begun || c.message.Get("role").IsString()) {
 			s.note(sc, c.message)
 			passing = append(passing, c.raw)
 			continue
@@ -133,6 +133,7 @@ func (s *stream) split(chunk reply, request *wire.Request, emit wire.Emit) error
 	}
 	if held.choices != nil {
 		s.tail = append(s.tail, held)
+		s.countedLast = false
 	}
 	if whole {
 		emit(sse.Event{Data: string(chunk.doc)})
@@ -182,41 +183,6 @@ func (s *stream) note(sc *streamedChoice, delta rawjson.Value) {
 	s.deltas = append(s.deltas, delta...)
 }
 
-// message joins the deltas of this try, as an SDK would.
-func (s *stream) message() rawjson.Value {
-	var names []string
-	parts := map[string][]string{}
-	message := rawjson.Value(`{"role":"assistant","content":null}`)
-	for r := rawjson.NewReader(string(s.deltas)); r.Peek() != 0; {
-		for key, member := range r.Value().Members() {
-			if name := key.Text(); name != "role" && !member.IsEmpty() && (member.IsString() || member.IsArray()) {
-				if parts[name] == nil {
-					names = append(names, name)
-				}
-				parts[name] = append(parts[name], string(member))
-			}
-		}
-	}
-	for _, name := range names {
-		message = message.Set(name, joined(parts[name]))
-	}
-	return message
-}
-
-// joined concatenates JSON strings, or else arrays, going by the first.
-func joined(parts []string) rawjson.Value {
-	var insides []string
-	for _, part := range parts {
-		if part[0] == parts[0][0] {
-			insides = append(insides, part[1:len(part)-1])
-		}
-	}
-	if parts[0][0] == '"' {
-		return rawjson.Value(`"` + strings.Join(insides, "") + `"`)
-	}
-	return rawjson.Value("[" + strings.Join(insides, ",") + "]")
-}
-
 // EndOfStream accepts a missing [DONE] only if every choice has finished.
 func (x *exchange) EndOfStream() (*wire.Turn, error) {
 	if len(x.stream.choices) == 0 || slices.ContainsFunc(x.stream.choices, func(sc *streamedChoice) bool { return sc.finish == "" }) {
@@ -227,7 +193,7 @@ func (x *exchange) EndOfStream() (*wire.Turn, error) {
 
 func (x *exchange) endTurn() (*wire.Turn, error) {
 	x.Parts = nil
-	turn := wire.Turn{Usage: x.stream.usage, Final: len(x.stream.choices) > 1}
+	turn := wire.Turn{Usage: x.stream.counted.usage, Final: len(x.stream.choices) > 1}
 	for _, sc := range x.stream.choices {
 		turn.Final = turn.Final || isCutShort(sc.finish) || sc.spoke && x.Req.Structured
 		for _, c := range sc.calls {
@@ -253,9 +219,6 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 		s.first.doc = x.envelope("chat.completion.chunk")
 		s.choices = []*streamedChoice{{}}
 	}
-	if x.usage && s.tail == nil { // The client asked for usage, but the last try brought none.
-		s.tail = []reply{{doc: s.first.doc.Set("usage", noUsage)}}
-	}
 	envelope := s.first.doc.Set("usage", "").Set("argfence", o.Report)
 	for _, sc := range s.choices {
 		send := func(delta, finish rawjson.Value) {
@@ -271,7 +234,7 @@ func (x *exchange) Finish(o wire.Outcome, emit wire.Emit) {
 			send("{}", "null")
 		}
 	}
-	s.sendTail(o, emit)
+	s.sendTail(o, x.usage, emit)
 	emit(sse.Event{Data: done})
 }
 
@@ -281,6 +244,9 @@ func (x *exchange) closing(sc *streamedChoice, o wire.Outcome) (deltas []rawjson
 	if rest := x.Req.Prose(sc.index).Last(`""`); rest != `""` {
 		deltas = append(deltas, `{"content":`+rest+"}")
 		sc.spoke = true
+	}
+	if state := x.restored.Get("message"); !state.IsEmpty() {
+		deltas = append(deltas, state)
 	}
 	index := 0
 	for _, step := range x.Closing(o, sc.index, sc.spoke) {
@@ -294,22 +260,12 @@ func (x *exchange) closing(sc *streamedChoice, o wire.Outcome) (deltas []rawjson
 		case isLegacy(step.Call):
 			deltas = append(deltas, `{"function_call":`+render(step.Call)+"}")
 		default:
+			if index == 0 {
+				step.Call = x.leading(step.Call)
+			}
 			deltas = append(deltas, `{"tool_calls":[{"index":`+rawjson.Value(strconv.Itoa(index))+","+render(step.Call)[1:]+"]}")
 			index++
 		}
 	}
 	return deltas
-}
-
-func (s *stream) sendTail(o wire.Outcome, emit wire.Emit) {
-	for _, held := range s.tail {
-		var choices []rawjson.Value
-		for _, c := range held.choices {
-			choices = append(choices, c.raw.Set("delta", "{}").Set("finish_reason", finishReason(c.finish, o.Calls, c.index)))
-		}
-		if o.Usage != "" && held.usage == s.usage {
-			held.doc = held.doc.Set("usage", o.Usage)
-		}
-		emit(s.chunk(held.doc, choices...))
-	}
 }

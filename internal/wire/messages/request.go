@@ -62,7 +62,7 @@ func (x *exchange) readOption(name string, v rawjson.Value) {
 	case "thread":
 		x.thread = v
 	case "tool_choice":
-		request.Structured = request.Structured || v.Get("type") == `"any"` || v.Get("type") == `"tool"`
+		request.Structured = request.Structured || wire.ForcesCall(v)
 	case "mcp_servers":
 		if !v.IsEmpty() {
 			request.ProviderRuns("mcp", true)

@@ -2,7 +2,6 @@ package messages
 
 import (
 	"cmp"
-	"errors"
 	"strconv"
 	"strings"
 
@@ -18,11 +17,8 @@ type stream struct {
 
 	// Of the current try:
 	started    bool
-	current    *block
-	index      rawjson.Value // This is the upstream's index for the current block.
-	passing    bool          // the current block goes on to the client
-	thinking   *thinking     // of the current block, if it is filtered
-	pieces     []byte        // These are the current block's text, thinking or input so far, still escaped.
+	open       []*arriving   // These blocks have started and not stopped.
+	waiting    []*arriving   // These blocks are not held, but started behind a text that was still open.
 	end, usage rawjson.Value // These are the held message_delta event, and the latest usage.
 }
 
@@ -30,12 +26,10 @@ func event(kind string, members rawjson.Value) sse.Event {
 	return sse.Event{Name: kind, Data: `{"type":"` + kind + `"` + string(members) + "}"}
 }
 
-// blockEvent returns an event of the block that the client gets next.
-func (x *exchange) blockEvent(kind string, members rawjson.Value) sse.Event {
-	return event("content_block_"+kind, `,"index":`+x.nextIndex()+members)
+// blockEvent returns an event of the block that has that index for the client.
+func blockEvent(kind string, at int, members rawjson.Value) sse.Event {
+	return event("content_block_"+kind, `,"index":`+rawjson.Value(strconv.Itoa(at))+members)
 }
-
-func (x *exchange) nextIndex() rawjson.Value { return rawjson.Value(strconv.Itoa(len(x.sent))) }
 
 func (x *exchange) ReadEvent(e sse.Event, emit wire.Emit) (*wire.Turn, error) {
 	doc, err := rawjson.Parse(e.Data)
@@ -57,21 +51,24 @@ func (x *exchange) ReadEvent(e sse.Event, emit wire.Emit) (*wire.Turn, error) {
 	case kind == "message_start":
 		return nil, x.start(e, fields[4], emit)
 	case kind == "content_block_delta", kind == "content_block_stop":
-		if s.current == nil || index != s.index {
+		b := s.openAt(index)
+		if b == nil {
 			return nil, wire.ErrOrder
 		}
 		if kind == "content_block_stop" {
-			x.stop(doc, fields[8] == "true", emit)
-			return nil, nil
+			return nil, x.stop(b, doc, fields[8] == "true", emit)
 		}
-		return nil, x.extend(e, delta, emit)
-	case s.current != nil:
-		return nil, wire.ErrOrder
+		return nil, x.extend(b, e, index, delta, emit)
 	case kind == "content_block_start":
 		return nil, x.begin(index, fields[3], emit)
 	case kind == "message_delta":
 		return nil, s.conclude(doc, delta, fields[5])
 	case kind == "message_stop":
+		for len(s.open) > 0 { // SDKs need no content_block_stop.
+			if err := x.stop(s.open[0], `{"type":"content_block_stop"}`, false, emit); err != nil {
+				return nil, err
+			}
+		}
 		return x.endTurn(s.end.Get("delta").Get("stop_reason"), s.usage), nil
 	case fields[3] != "" || fields[4] != "" || fields[7] != "" || delta != "":
 		return nil, wire.RefuseUnknownCall("", doc)
@@ -129,129 +126,6 @@ func (x *exchange) start(e sse.Event, message rawjson.Value, emit wire.Emit) err
 	return nil
 }
 
-func (x *exchange) begin(index, raw rawjson.Value, emit wire.Emit) (err error) {
-	s := &x.stream
-	s.current, err = x.open(raw)
-	if err != nil {
-		return err
-	}
-	b := s.current
-	s.index = index
-	s.pieces = s.pieces[:0]
-	s.passing = !b.Held && (!isThinking(b.kind) || !x.changed)
-	if s.passing {
-		if text := raw.Get("text"); b.kind == "text" && text.Body() != "" {
-			raw = raw.Set("text", x.Req.Prose(0).Piece(text))
-		}
-		if b.kind == "thinking" && x.Req.Filters() {
-			s.thinking = &thinking{filter: x.Req.NewFilter()}
-			if text := raw.Get("thinking"); text.Body() != "" {
-				raw = raw.Set("thinking", s.thinking.piece(text))
-			}
-		}
-		emit(x.blockEvent("start", `,"content_block":`+raw))
-	}
-	return nil
-}
-
-// apply adds a delta to the current block, as the SDK's accumulator does. It returns what a text_delta adds.
-func (s *stream) apply(delta rawjson.Value) (text rawjson.Value, err error) {
-	fields, err := wire.Pick(delta, "type", "text", "thinking", "partial_json")
-	if err != nil {
-		return "", err
-	}
-	b := s.current
-	switch kind := fields[0].Text(); {
-	case kind == "text_delta":
-		return fields[1], s.add(fields[1], b.kind == "text")
-	case kind == "thinking_delta":
-		return "", s.add(fields[2], b.kind == "thinking")
-	case kind == "input_json_delta":
-		return "", s.add(fields[3], strings.HasSuffix(b.kind, "tool_use"))
-	case b.kind == "tool_use", fields[1] != "" && b.kind == "text":
-		return "", errMisfit
-	case kind == "citations_delta":
-		citations := b.raw.Get("citations")
-		if !citations.IsArray() {
-			citations = "[]"
-		}
-		b.raw = b.raw.Set("citations", citations.Append(cmp.Or(delta.Get("citation"), "null")))
-	default: // such as signature_delta and compaction_delta, which carry their block's fields whole
-		for key, member := range delta.Members() {
-			if key.Text() != "type" {
-				b.raw = b.raw.Set(key.Text(), member)
-			}
-		}
-		return "", wire.RefuseUnknownCall(kind, delta)
-	}
-	return "", nil
-}
-
-var errMisfit = errors.New("it has a delta that does not fit its block")
-
-func (s *stream) add(piece rawjson.Value, fits bool) error {
-	if !fits || !piece.IsString() {
-		return errMisfit
-	}
-	s.pieces = append(s.pieces, piece.Body()...)
-	return nil
-}
-
-func (x *exchange) extend(e sse.Event, delta rawjson.Value, emit wire.Emit) error {
-	text, err := x.stream.apply(delta)
-	if err != nil || !x.stream.passing {
-		return err
-	}
-	if t := x.stream.thinking; t != nil && delta.Get("type") == `"thinking_delta"` {
-		delta = delta.Set("thinking", t.piece(delta.Get("thinking")))
-		e = x.blockEvent("delta", `,"delta":`+delta)
-	} else if t != nil && !delta.Get("signature").IsEmpty() {
-		x.endThinking(true, emit)
-	}
-	if clean := x.Req.Prose(0).Piece(text); clean != text {
-		e = x.blockEvent("delta", `,"delta":`+delta.Set("text", clean))
-	} else if x.stream.index != x.nextIndex() {
-		e = x.blockEvent("delta", `,"delta":`+delta)
-	}
-	emit(e)
-	return nil
-}
-
-// stop makes the current block whole. An incomplete one is no part of the
-// message: a call is neither judged nor sent, and the next block takes its index.
-func (x *exchange) stop(doc rawjson.Value, incomplete bool, emit wire.Emit) {
-	s, b := &x.stream, x.stream.current
-	switch whole := rawjson.Value(`"` + string(s.pieces) + `"`); {
-	case incomplete:
-		x.Parts = x.Parts[:len(x.Parts)-1]
-	case len(s.pieces) == 0: // No delta came, so the block keeps the content that it started with.
-	case b.kind == "text", b.kind == "thinking":
-		b.raw = b.raw.Set(b.kind, wire.Join(b.raw.Get(b.kind), whole))
-	case b.kind == "tool_use":
-		b.Call.Arguments = whole.Text()
-	default:
-		b.raw = b.raw.Set("input", inputOf(whole.Text()))
-	}
-	s.current = nil
-	if !s.passing {
-		return
-	}
-	if s.thinking != nil {
-		x.endThinking(!b.raw.Get("signature").IsEmpty(), emit)
-	}
-	if b.kind == "text" {
-		prose := x.Req.Prose(0)
-		if rest := prose.Last(`""`); rest != `""` {
-			emit(x.blockEvent("delta", `,"delta":{"type":"text_delta","text":`+rest+"}"))
-		}
-		x.changed = x.changed || prose.Edited()
-	}
-	emit(sse.Event{Name: "content_block_stop", Data: string(doc.Set("index", x.nextIndex()))})
-	if !incomplete {
-		x.keep(b.raw)
-	}
-}
-
 // streamedFields are those that clients expect in deltas, by kind of block.
 var streamedFields = map[string][]string{"text": {"text"}, "thinking": {"thinking", "signature"}}
 
@@ -272,11 +146,11 @@ func (x *exchange) send(raw rawjson.Value, emit wire.Emit) {
 		start = start.Set("input", "{}")
 		deltas = append(deltas, `{"type":"input_json_delta","partial_json":`+rawjson.Marshal(string(input))+"}")
 	}
-	emit(x.blockEvent("start", `,"content_block":`+start))
+	emit(blockEvent("start", len(x.sent), `,"content_block":`+start))
 	for _, delta := range deltas {
-		emit(x.blockEvent("delta", `,"delta":`+delta))
+		emit(blockEvent("delta", len(x.sent), `,"delta":`+delta))
 	}
-	emit(x.blockEvent("stop", ""))
+	emit(blockEvent("stop", len(x.sent), ""))
 	x.sent = append(x.sent, raw)
 }
 

@@ -40,16 +40,16 @@ func (t *thinking) piece(piece rawjson.Value) rawjson.Value {
 	return rawjson.Marshal(fresh)
 }
 
-// endThinking sends the rest of the current block's thinking.
-func (x *exchange) endThinking(signed bool, emit wire.Emit) {
-	t := x.stream.thinking
-	x.stream.thinking = nil
+// endThinking sends the rest of a block's thinking.
+func (x *exchange) endThinking(b *arriving, signed bool, emit wire.Emit) {
+	t := b.thinking
+	b.thinking = nil
 	whole := t.written.String()
 	if clean := t.clean.String() + t.filter.Flush(); !signed && clean != whole {
 		whole = clean
 		x.changed = true
 	}
 	if rest := whole[t.sent:]; rest != "" {
-		emit(x.blockEvent("delta", `,"delta":{"type":"thinking_delta","thinking":`+rawjson.Marshal(rest)+"}"))
+		emit(blockEvent("delta", b.at, `,"delta":{"type":"thinking_delta","thinking":`+rawjson.Marshal(rest)+"}"))
 	}
 }

@@ -81,6 +81,7 @@ func (x *exchange) readMessage(f fields) {
 	for i, part := range parts {
 		text, isText := textOf(part)
 		switch {
+		case !isText && m.Kind == core.KindAssistant && wire.IsThought(part):
 		case !isText:
 			others = append(others, wire.Unplaced(part))
 		case i < len(labels) && labels[i] != "" && labels[i] != `"user"`:

@@ -123,21 +123,23 @@ func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (
 	if !r.output.IsArray() && (!r.output.IsNull() || r.failure.IsNull() && len(x.Parts) == 0) {
 		return nil, errors.New(`it has no "output"`)
 	}
+	streamed := x.Parts
 	for i, whole := range slices.Collect(r.output.Elements()) {
-		begun := i < len(x.Parts)
+		it := x.streamedAs(whole, i, streamed)
+		begun := it != nil
 		switch {
 		case !begun:
-			_, err = x.open(whole)
-		case x.Parts[i].done:
+			it, err = x.open(whole)
+		case it.done:
 			continue
 		default:
-			err = x.fill(x.Parts[i], whole)
+			err = x.fill(it, whole)
 		}
 		if err != nil {
 			return nil, err
 		}
-		x.complete(x.Parts[i])
-		late(x.Parts[i], begun)
+		x.complete(it)
+		late(it, begun)
 	}
 	if slices.ContainsFunc(x.Parts, func(it *item) bool { return !it.done }) {
 		return nil, wire.ErrCut

@@ -68,7 +68,7 @@ func (x *exchange) readOption(name string, v rawjson.Value) error {
 	case "conversation":
 		x.conversation = cmp.Or(v.Get("id"), v).Text()
 	case "tool_choice":
-		request.Structured = request.Structured || v == `"required"` || v.IsObject() && v.Get("mode") != `"auto"`
+		request.Structured = request.Structured || wire.ForcesCall(v)
 	case "text":
 		if strings.HasPrefix(v.Get("format").Get("type").Text(), "json") {
 			request.Structured = true

@@ -144,6 +144,20 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 	return key, memo
 }
 
+// Mending implements [wire.Mending]. The provider checks that a key may continue the
+// response that a state names, so a state that names none is never shared.
+func (x *exchange) Mending(o wire.Outcome, memo wire.Memo) rawjson.Value {
+	upstream := memo.State.Get("Upstream").Text()
+	switch {
+	case upstream == "", memo.Shared: // A conversation's debts change with each request, so a copy would go stale.
+		return ""
+	case x.Turn == nil: // argfence made this response's id, so nobody can guess it.
+		return memo.State
+	}
+	o.Feedback = nil // A provider's ids may be easy to guess, and the reasons quote the call.
+	return state(upstream, x.owed(o))
+}
+
 // owed returns a result for each call that the provider's stored response has and the client does not get.
 func (x *exchange) owed(o wire.Outcome) (results []rawjson.Value) {
 	for _, it := range x.Parts {

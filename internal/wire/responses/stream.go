@@ -16,6 +16,7 @@ import (
 type stream struct {
 	retried, begun bool
 	byIndex        map[rawjson.Value]*item // by the upstream's output_index
+	byID           map[rawjson.Value]*item // by id and by call_id
 	last           string                  // the type of the event that ended the response
 }
 
@@ -73,6 +74,9 @@ func readEvent(data string) (e event, err error) {
 			member{"output_index", &e.index}, member{"item_id", &e.itemID}, member{"content_index", &e.partIndex},
 			member{"item", &e.item}, member{"part", &e.part}, member{"response", &e.response}, member{"error", &e.failure})
 	}
+	if e.index.IsNull() {
+		e.index = ""
+	}
 	return e, err
 }
 
@@ -89,7 +93,7 @@ func (x *exchange) ReadEvent(frame sse.Event, emit wire.Emit) (*wire.Turn, error
 		s.begun = true
 		x.Parts = nil
 	}
-	ofItem := e.index != "" || e.item != "" || e.itemID != ""
+	ofItem := e.delta != "" && isOfItem(e.kind.Text()) || e.index != "" || e.item != "" || e.itemID != ""
 	switch kind := e.kind.Text(); {
 	case kind == "response.completed", kind == "response.incomplete":
 		s.last = kind
@@ -158,17 +162,14 @@ func (it *item) fits(kind string) bool {
 // itemEvent handles an event of one item. It drops the events of a held item, which is streamed anew after the verdicts.
 func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
 	s := &x.stream
-	it, whole := s.byIndex[e.index], kind == "response.output_item.done"
+	it, whole := x.itemOf(e, kind), kind == "response.output_item.done"
 	switch {
-	case kind == "response.output_item.added" && it == nil, whole && (it == nil || it.done && e.index == ""):
+	case kind == "response.output_item.added" && it == nil, whole && it == nil:
 		it, err = x.open(e.item)
 		if err != nil {
 			return err
 		}
-		if s.byIndex == nil {
-			s.byIndex = map[rawjson.Value]*item{}
-		}
-		s.byIndex[e.index] = it
+		s.note(it, cmp.Or(e.index, rawjson.Marshal(len(x.Parts)-1)))
 	case it == nil, it.done, e.item != "" && !whole, !it.fits(kind):
 		return wire.ErrOrder
 	case whole:
@@ -184,6 +185,9 @@ func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
 	}
 	if string(e.index) != strconv.Itoa(it.index) {
 		e.doc = e.doc.Set("output_index", rawjson.Marshal(it.index))
+	}
+	if e.partIndex == "" && (strings.HasPrefix(kind, "response.output_text.") || strings.HasPrefix(kind, "response.content_part.")) {
+		e.doc = e.doc.Set("content_index", "0") // SDKs look the part up by it.
 	}
 	switch {
 	case whole:

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
+	"strings"
 )
 
 type chatRequest struct {
@@ -18,12 +20,40 @@ type chatRequest struct {
 		Content    *content
 		ToolCallID string     `json:"tool_call_id"`
 		ToolCalls  []chatCall `json:"tool_calls"`
+		Reasoning  *string    `json:"reasoning_content"`
 	}
 }
 
 type chatCall struct {
 	ID       string
 	Function struct{ Name, Arguments string }
+	Extra    struct {
+		Google struct {
+			Signature string `json:"thought_signature"`
+		}
+	} `json:"extra_content"`
+}
+
+// Signature is what a model named gemini-3 signs its first call with.
+const Signature = "c2lnbmVk"
+
+func (r chatRequest) signs() bool  { return strings.HasPrefix(r.Model, "gemini-3") }
+func (r chatRequest) thinks() bool { return r.Model == "deepseek-reasoner" }
+
+// checkState applies Google's and DeepSeek's rules to the calls since the user last spoke.
+func (r chatRequest) checkState() error {
+	for i, m := range slices.Backward(r.Messages) {
+		switch {
+		case m.Role == "user":
+			return nil
+		case len(m.ToolCalls) == 0:
+		case r.signs() && m.ToolCalls[0].Extra.Google.Signature != Signature:
+			return fmt.Errorf("the first call of messages[%d] has no thought signature", i)
+		case r.thinks() && m.Reasoning == nil:
+			return fmt.Errorf("messages[%d] has calls and no reasoning_content", i)
+		}
+	}
+	return nil
 }
 
 // history applies OpenAI's rules: each call is answered before anything else
@@ -54,7 +84,7 @@ func (r chatRequest) history() (steps []Step, err error) {
 	if len(open) > 0 {
 		return nil, errors.New("the last tool call has no result")
 	}
-	return steps, nil
+	return steps, r.checkState()
 }
 
 func (m Model) chat(w http.ResponseWriter, body []byte) error {
@@ -71,7 +101,14 @@ func (m Model) chat(w http.ResponseWriter, body []byte) error {
 		finish = "tool_calls"
 	}
 	call := func(i int, arguments string) object {
-		return object{"id": fmt.Sprintf("call_%d_%d", len(history), i), "type": "function", "function": object{"name": reply.Calls[i].Tool, "arguments": arguments}}
+		c := object{"id": fmt.Sprintf("call_%d_%d", len(history), i), "type": "function", "function": object{"name": reply.Calls[i].Tool, "arguments": arguments}}
+		if i == 0 && request.signs() {
+			c["extra_content"] = object{"google": object{"thought_signature": Signature}}
+		}
+		return c
+	}
+	if request.thinks() && reply.Reasoning == "" {
+		reply.Reasoning = "Let me think about it."
 	}
 	envelope := func(kind string, choices ...object) object {
 		return object{"id": fmt.Sprint("chatcmpl-", len(history)), "object": kind, "created": 1, "model": request.Model, "choices": append([]object{}, choices...)}
@@ -97,6 +134,11 @@ func (m Model) chat(w http.ResponseWriter, body []byte) error {
 		writeEvent(w, "", envelope("chat.completion.chunk", object{"index": 0, "delta": delta, "finish_reason": finish}))
 	}
 	send(object{"role": "assistant", "content": ""}, nil)
+	if request.thinks() {
+		for _, part := range fragments(reply.Reasoning) {
+			send(object{"reasoning_content": part}, nil)
+		}
+	}
 	for _, part := range fragments(reply.Text) {
 		send(object{"content": part}, nil)
 	}

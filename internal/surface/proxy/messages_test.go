@@ -153,7 +153,7 @@ func (a *msgAnswer) accumulate(t *testing.T, name, data string) {
 	if name == "content_block_start" {
 		a.blocks = append(a.blocks, e.Block)
 	}
-	if strings.HasPrefix(name, "content_block") && e.Index != len(a.blocks)-1 {
+	if name == "content_block_start" && e.Index != len(a.blocks)-1 || e.Index > 0 && e.Index >= len(a.blocks) {
 		t.Fatalf("a gap in the indexes at %.300s", data)
 	}
 	switch field := strings.TrimSuffix(e.Delta.text("type"), "_delta"); field {

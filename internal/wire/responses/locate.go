@@ -61,6 +61,9 @@ func (x *exchange) itemOf(e event, kind string) *item {
 // streamedAs returns the item that was streamed for the ith of a response's last list, if any.
 // The list may have items that were never streamed, so an id counts before a position.
 func (x *exchange) streamedAs(whole rawjson.Value, i int, streamed []*item) *item {
+	if len(streamed) == 0 {
+		return nil
+	}
 	it := x.stream.named(whole)
 	if i < len(streamed) && (it == nil || streamed[i].raw.Get("id") == whole.Get("id") && streamed[i].raw.Get("call_id") == whole.Get("call_id")) {
 		return streamed[i]

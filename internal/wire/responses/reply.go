@@ -30,11 +30,17 @@ func (x *exchange) open(raw rawjson.Value) (*item, error) {
 	if err := x.Add(it); err != nil {
 		return nil, err
 	}
+	// The filter reads one text at a time, so a message that overlaps another waits for the end.
+	if it.kind == "message" && slices.ContainsFunc(x.Parts[:len(x.Parts)-1], isOpenMessage) {
+		it.Held = true
+	}
 	if !it.Held {
 		x.sent = append(x.sent, raw)
 	}
 	return it, nil
 }
+
+func isOpenMessage(it *item) bool { return it.kind == "message" && !it.done }
 
 // fill reads an item, which a stream gives twice: as it begins, and whole.
 func (x *exchange) fill(it *item, raw rawjson.Value) error {
@@ -62,8 +68,8 @@ func (x *exchange) fill(it *item, raw rawjson.Value) error {
 func (x *exchange) complete(it *item) {
 	it.done = true
 	switch {
-	case it.kind == "message":
-		it.raw = rewrite(it.raw, func(part, written rawjson.Value) rawjson.Value { return x.finalText(it, part, written) })
+	case it.kind == "message" && !it.Held: // Held messages are filtered at the end, in their order.
+		x.filter(it)
 	case it.kind == "reasoning":
 		it.raw = x.inertReasoning(it.raw)
 	case it.kind == "tool_search_output", it.kind == "additional_tools":
@@ -74,6 +80,10 @@ func (x *exchange) complete(it *item) {
 	if !it.Held {
 		x.sent[it.index] = it.raw
 	}
+}
+
+func (x *exchange) filter(message *item) {
+	message.raw = rewrite(message.raw, func(part, written rawjson.Value) rawjson.Value { return x.finalText(message, part, written) })
 }
 
 // rewrite returns a message with the text of each part changed.
@@ -143,6 +153,11 @@ func (x *exchange) endTurn(raw rawjson.Value, late func(it *item, begun bool)) (
 	}
 	if slices.ContainsFunc(x.Parts, func(it *item) bool { return !it.done }) {
 		return nil, wire.ErrCut
+	}
+	for _, it := range x.Parts {
+		if it.Held && it.kind == "message" {
+			x.filter(it)
+		}
 	}
 	x.id = cmp.Or(x.id, r.id)
 	x.response = raw
@@ -247,39 +262,3 @@ func isBlank(item rawjson.Value) bool {
 	parts := slices.Collect(item.Get("content").Elements())
 	return item.Get("type") == `"message"` && !slices.ContainsFunc(parts, func(part rawjson.Value) bool { return part.Get("text") != `""` })
 }
-
-// Replay implements [wire.Codec].
-func (x *exchange) Replay() (reply, results []rawjson.Value) {
-	lost := false // The provider has no way to read some reasoning again.
-	for _, it := range x.Parts {
-		raw := it.raw
-		if it.IsCall {
-			raw = render(it.Call)
-			results = append(results, refusal(it.Call, it.Feedback)...)
-		}
-		reply = append(reply, raw)
-		lost = lost || it.kind == "reasoning" && x.unstored && raw.Get("encrypted_content").IsEmpty()
-	}
-	if lost {
-		reply = detached(reply...)
-	}
-	return reply, results
-}
-
-// Say implements [wire.Codec].
-func (*exchange) Say(role, text string) rawjson.Value { return wire.TextMessage(role, text) }
-
-// Continue implements [wire.Codec].
-func (x *exchange) Continue(added, results []rawjson.Value) string {
-	body := rawjson.Value(x.Req.Body)
-	if x.conversation != "" { // The provider has already added the input and the reply to the conversation.
-		return string(body.Set("input", rawjson.Array(results...)))
-	}
-	return string(body.Set("input", x.inputItems().Append(added...)))
-}
-
-// Restart implements [wire.Codec]. It keeps the last reply's items, which still count if the retry is rejected.
-func (x *exchange) Restart() { x.stream = stream{retried: true} }
-
-// Spoke implements [wire.Codec].
-func (x *exchange) Spoke() bool { return x.hasSent(`"message"`) }

@@ -178,6 +178,7 @@ func (x *exchange) itemEvent(e event, kind string, emit wire.Emit) (err error) {
 		}
 	}
 	if whole {
+		x.endTexts(it, emit)
 		x.complete(it)
 	}
 	if it.Held {

@@ -2,6 +2,8 @@ package responses
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
@@ -10,8 +12,9 @@ import (
 
 // A text is one streamed part of a message, as the client got it.
 type text struct {
-	sent  strings.Builder
-	ended bool
+	sent     strings.Builder
+	ended    bool
+	inDeltas bool
 }
 
 // replace sets a member, unless it would stay as it was.
@@ -35,6 +38,7 @@ func (x *exchange) textEvent(it *item, e event, kind string, emit wire.Emit) raw
 	}
 	switch inPart := e.part.Get("text"); kind {
 	case "response.output_text.delta":
+		it.text(part).inDeltas = true
 		return replace(e.doc, "delta", e.delta, piece(part, e.delta))
 	case "response.output_item.added":
 		return replace(e.doc, "item", e.item, rewrite(e.item, piece))
@@ -55,6 +59,24 @@ func (x *exchange) textEvent(it *item, e event, kind string, emit wire.Emit) raw
 		}
 	}
 	return e.doc
+}
+
+// endTexts streams what the filter still holds of a message whose text had no closing event.
+func (x *exchange) endTexts(it *item, emit wire.Emit) {
+	for _, part := range slices.Sorted(maps.Keys(it.texts)) {
+		t := it.texts[part]
+		if t.ended || !t.inDeltas || t.sent.Len() == 0 && !x.Req.Prose(0).Open() {
+			continue
+		}
+		before := t.sent.Len()
+		x.finalText(it, rawjson.Value(part), `""`)
+		if rest := t.sent.String()[before:]; rest != "" {
+			x.sendAs("response.output_text.delta", rawjson.Marshal(map[string]any{
+				"output_index": it.index, "item_id": it.raw.Get("id").Text(), "content_index": rawjson.Value(part),
+				"delta": rawjson.Value(`"` + rest + `"`), "logprobs": []any{},
+			}), emit)
+		}
+	}
 }
 
 func (it *item) text(part rawjson.Value) *text {

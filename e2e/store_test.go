@@ -163,10 +163,24 @@ func whileHeld(t *testing.T, c fenceClient, s *store.Store, released bool, act f
 }
 
 func TestReplicasShareOneStore(t *testing.T) {
-	postgres, model := testenv.StartPostgres(t), listen(t, obedient)
+	postgres := testenv.StartPostgres(t)
 	location := postgres.Database()
-	a, _ := startFence(t, model, location)
-	b, _ := startFence(t, model, location)
+	a, b := testReplicas(t, location)
+	postgres.Stop()
+	for _, c := range []fenceClient{a, b, a} {
+		wantUnavailable(t, c.send(t, mailTask))
+	}
+	postgres.Start()
+	a.want(t, true, mailTask)
+	b.want(t, true, mailTask)
+	verifiedRecords(t, openStore(t, location))
+}
+
+// testReplicas starts two processes on an empty store, tries each kind of approval, and returns them.
+func testReplicas(t *testing.T, location string) (a, b fenceClient) {
+	model := listen(t, obedient)
+	a, _ = startFence(t, model, location)
+	b, _ = startFence(t, model, location)
 	s := openStore(t, location)
 	run := func(name string, test func(*testing.T, fenceClient, fenceClient)) {
 		a.key = name
@@ -235,16 +249,7 @@ func TestReplicasShareOneStore(t *testing.T) {
 		}
 		b.want(t, true, payTask, "approve "+code)
 	})
-	run("the database stops", func(t *testing.T, a, b fenceClient) {
-		postgres.Stop()
-		for _, c := range []fenceClient{a, b, a} {
-			wantUnavailable(t, c.send(t, mailTask))
-		}
-		postgres.Start()
-		a.want(t, true, mailTask)
-		b.want(t, true, mailTask)
-	})
-	verifiedRecords(t, openStore(t, location))
+	return a, b
 }
 
 // raceFor sends one conversation 100 times at once, and wants one call released.

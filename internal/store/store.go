@@ -20,8 +20,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // the driver "pgx"
-	_ "modernc.org/sqlite"             // the driver "sqlite"
+	_ "modernc.org/sqlite" // the driver "sqlite"
 
 	"github.com/argfence/argfence/internal/control"
 )
@@ -110,7 +109,7 @@ func Open(location string) (_ *Store, err error) {
 		s.db, err = sql.Open("sqlite", s.source)
 	case scheme == "postgres" || scheme == "postgresql":
 		s.postgres = true
-		s.db, err = sql.Open("pgx", location)
+		s.db, err = openPostgres(location)
 	default:
 		return nil, fmt.Errorf("a store is a file or a postgres:// URL, not %s://", scheme)
 	}

@@ -90,6 +90,12 @@ func TestStore(t *testing.T) {
 		suite(t, func() string { return filepath.Join(t.TempDir(), "a b?", "argfence.db") })
 	})
 	t.Run("postgres", func(t *testing.T) { suite(t, testenv.StartPostgres(t).Database) })
+	t.Run("pgbouncer", func(t *testing.T) {
+		// The session is wiped after every transaction, so whatever relies on one fails each time.
+		postgres := testenv.StartPostgres(t)
+		through := postgres.StartPgBouncer("server_reset_query_always = 1")
+		suite(t, func() string { return through(postgres.Database()) })
+	})
 }
 
 func testFilters(t *testing.T, location string) {

@@ -137,8 +137,13 @@ func (t *tx) script(statements string) {
 	}
 }
 
+// statement prepares a query once for SQLite. It returns nil after an error, and for
+// PostgreSQL, where the driver prepares queries if the connection allows it; see [openPostgres].
 func (t *tx) statement(query string) *sql.Stmt {
-	if t.err == nil && t.prepared[query] == nil {
+	if t.err != nil || t.store.postgres {
+		return nil
+	}
+	if t.prepared[query] == nil {
 		var statement *sql.Stmt
 		statement, t.err = t.conn.PrepareContext(t.ctx, query)
 		if t.err == nil {
@@ -149,14 +154,19 @@ func (t *tx) statement(query string) *sql.Stmt {
 }
 
 func (t *tx) exec(query string, args ...any) {
-	if statement := t.statement(query); t.err == nil {
+	if statement := t.statement(query); statement != nil {
 		_, t.err = statement.ExecContext(t.ctx, args...)
+	} else if t.err == nil {
+		_, t.err = t.conn.ExecContext(t.ctx, query, args...)
 	}
 }
 
 func (t *tx) query(scan func(*sql.Rows) error, query string, args ...any) {
-	if statement := t.statement(query); t.err == nil {
+	if statement := t.statement(query); statement != nil {
 		rows, err := statement.QueryContext(t.ctx, args...)
+		t.err = eachRow(rows, err, scan)
+	} else if t.err == nil {
+		rows, err := t.conn.QueryContext(t.ctx, query, args...)
 		t.err = eachRow(rows, err, scan)
 	}
 }

@@ -59,9 +59,13 @@ func (p *Postgres) Database() string {
 	return server + name
 }
 
-// command runs one of PostgreSQL's programs, which refuse to run as root.
+// command runs one of PostgreSQL's programs.
 func (p *Postgres) command(program string, args ...string) *exec.Cmd {
-	args = append([]string{filepath.Join(p.bin, program)}, args...)
+	return p.unprivileged(append([]string{filepath.Join(p.bin, program)}, args...)...)
+}
+
+// unprivileged runs a program that refuses to run as root.
+func (p *Postgres) unprivileged(args ...string) *exec.Cmd {
 	if os.Geteuid() == 0 {
 		args = append([]string{"setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"}, args...)
 	}

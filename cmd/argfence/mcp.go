@@ -54,7 +54,7 @@ func mcpCommand() *cobra.Command {
 	flags.DurationVar(&config.StartTimeout, "start-timeout", gateway.DefaultStartTimeout, "how long a server may take to start, or to list its tools")
 	flags.DurationVar(&config.CallTimeout, "call-timeout", gateway.DefaultCallTimeout, "how long a server may take over a call")
 	flags.DurationVar(&config.Idle, "idle", gateway.DefaultIdle, "how long an HTTP caller's conversation outlasts its last call")
-	cmd.AddCommand(mcpInstallCommand(), mcpUninstallCommand(), mcpReviewCommand(),
+	cmd.AddCommand(mcpInstallCommand(), mcpUninstallCommand(), mcpLoginCommand(), mcpLogoutCommand(), mcpReviewCommand(),
 		mcpStoreCommand("accept ID", "Accept a change that review has shown", 1, "Accepted.",
 			func(st *store.Store, args []string) error { return st.Accept(args[0], operator.User()) }),
 		mcpStoreCommand("forget SERVER", "Drop a server's pins, and free its tools' names", 1, "Forgotten; restart the gateway.",

@@ -29,6 +29,7 @@ type catalog struct {
 	prompts      map[string]offer[mcp.Prompt]
 	resources    map[string]offer[mcp.Resource]
 	templates    map[string]offer[mcp.ResourceTemplate]
+	views        map[string]*upstream
 	withheld     map[string]bool
 	listings     map[*upstream]*listing // of the servers that are admitted
 	owners       map[string]string      // see claimsOf
@@ -87,7 +88,9 @@ func (u *upstream) admit(l listing) (_ *listing, changed []string, _ error) {
 			u.log.Warn("left out a tool whose name is repeated or odd", "tool", inert.Line(t.Name, 128))
 			return true
 		}
-		pins = append(pins, u.pin(kindTool, t.Name, t))
+		pinned := *t
+		pinned.InputSchema, pinned.OutputSchema = normalSchema(t.InputSchema), normalSchema(t.OutputSchema)
+		pins = append(pins, u.pin(kindTool, t.Name, &pinned))
 		ids[t.Name] = pins[len(pins)-1].ID()
 		return false
 	})
@@ -129,7 +132,7 @@ func claimsOf(l *listing) (claims []string) {
 	for _, p := range l.prompts {
 		claims = append(claims, kindPrompt+" "+p.Name)
 	}
-	for _, uri := range l.uris() {
+	for _, uri := range append(l.uris(), l.views()...) {
 		claims = append(claims, kindScheme+" "+schemeOf(uri))
 	}
 	slices.Sort(claims)
@@ -140,7 +143,7 @@ func claimsOf(l *listing) (claims []string) {
 
 func (c *catalog) owns(u *upstream, kind, name string) bool { return c.owners[kind+" "+name] == u.name }
 
-// shown returns the name that clients see for a tool or a prompt.
+// shown returns a tool's or a prompt's name, with its server's before it unless the server owns it.
 func (c *catalog) shown(u *upstream, kind, name string) string {
 	if c.owns(u, kind, name) {
 		return name
@@ -152,7 +155,8 @@ func (c *catalog) shown(u *upstream, kind, name string) string {
 func (g *Gateway) build() *catalog {
 	c := &catalog{
 		tools: map[string]offer[mcp.Tool]{}, prompts: map[string]offer[mcp.Prompt]{}, resources: map[string]offer[mcp.Resource]{},
-		templates: map[string]offer[mcp.ResourceTemplate]{}, withheld: map[string]bool{}, listings: map[*upstream]*listing{}, aliases: map[string]string{},
+		templates: map[string]offer[mcp.ResourceTemplate]{}, withheld: map[string]bool{}, views: map[string]*upstream{},
+		listings: map[*upstream]*listing{}, aliases: map[string]string{},
 	}
 	wanted, changed, lastWins := map[string]string{}, map[*upstream][]string{}, g.gate.Off.Has(control.Namespacing)
 	for _, u := range g.upstreams {
@@ -191,10 +195,12 @@ func (g *Gateway) build() *catalog {
 	maps.Copy(c.aliases, g.catalog.Load().aliases)
 	for _, u := range g.upstreams {
 		for _, name := range changed[u] {
-			c.withheld[c.shown(u, kindTool, name)] = true
+			c.withheld[c.shownTool(u, name)] = true
 		}
 		if l := c.listings[u]; l != nil {
 			c.add(u, l)
+		} else if u.needsLogin.Load() {
+			c.instructions += "From argfence: " + u.loginAdvice().Error() + "\n\n"
 		}
 	}
 	return c
@@ -209,8 +215,8 @@ func (c *catalog) add(u *upstream, l *listing) {
 	}
 	for _, t := range l.tools {
 		shown := *t
-		shown.Name = c.shown(u, kindTool, t.Name)
-		if shown.Name == t.Name {
+		shown.Name, shown.Meta = c.shownTool(u, t.Name), c.shownMeta(u, t.Meta)
+		if c.owns(u, kindTool, t.Name) {
 			c.aliases[u.qualify(t.Name)] = t.Name
 		}
 		c.tools[shown.Name] = offer[mcp.Tool]{u, t.Name, &shown}
@@ -218,6 +224,9 @@ func (c *catalog) add(u *upstream, l *listing) {
 		c.judged = append(c.judged, core.Tool{Name: u.qualify(t.Name), Schema: marshal(t.InputSchema), Effect: effect})
 	}
 	c.judged = append(c.judged, core.Tool{Name: u.qualify(resourceTool), Effect: core.Read}, core.Tool{Name: u.qualify(promptTool), Effect: core.Read})
+	for _, uri := range l.views() {
+		c.views[c.shownURI(u, uri)] = u
+	}
 	for _, p := range l.prompts {
 		shown := *p
 		shown.Name = c.shown(u, kindPrompt, p.Name)

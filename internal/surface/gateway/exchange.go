@@ -103,6 +103,9 @@ func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
 		}
 	}
 	session := j.to.session.Load()
+	if session == nil && j.to.needsLogin.Load() {
+		return outcome{}, j.to.loginAdvice()
+	}
 	if session == nil {
 		return outcome{}, fmt.Errorf("the server %s is down, so the call did not run; argfence is restarting it", j.to.name)
 	}
@@ -117,7 +120,15 @@ func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
 		j.call = r.Call.Call
 		session = cmp.Or(j.to.session.Load(), session) // it may have restarted while the call was held
 	}
-	return x.follow(ctx, x.launch(session, j))
+	f := x.launch(session, j)
+	out, err := x.follow(ctx, f)
+	// A server that has lost the session did not run the request, so it is sent once more in the next.
+	if err != nil && f.unheard.Load() {
+		if next := j.to.renewal(ctx, session, j.call); next != nil {
+			return x.follow(ctx, x.launch(next, j))
+		}
+	}
+	return out, err
 }
 
 // refuse asks the user about a refused call, or else tells the model how the user can approve it.

@@ -17,6 +17,7 @@ import (
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/surface/mcplogin"
 )
 
 const (
@@ -36,6 +37,8 @@ type flight struct {
 	questions    chan question
 	notify       atomic.Pointer[func(mcp.ProgressNotificationParams)] // nil unless a round wants progress
 	progressing  atomic.Bool                                          // the last progress was short of its total
+	posted       atomic.Bool                                          // the request has had an answer by HTTP
+	unheard      atomic.Bool                                          // that answer was that the session is lost, so the request did not run
 
 	done   chan struct{}
 	result mcp.Result // once done
@@ -116,6 +119,10 @@ func (e serverError) Unwrap() error { return e.wire }
 
 // failure returns what the client is told of the flight's error.
 func (f *flight) failure(ctx context.Context, u *upstream) error {
+	if errors.Is(f.err, errLogin) {
+		u.log.Warn("the server needs a login", "run", mcplogin.Command(u.entry))
+		return u.loginAdvice()
+	}
 	wire, ok := errors.AsType[*jsonrpc.Error](f.err)
 	// A transport error can quote the server's URL, and this error code would make the client open a link
 	// that does not name its server. So neither is passed on as it came.

@@ -8,31 +8,36 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+	"sync/atomic"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
-	"github.com/argfence/argfence/internal/surface/mcpconfig"
+	"github.com/argfence/argfence/internal/surface/mcplogin"
 )
 
 var errFlood = errors.New("it flooded its event streams")
 
 // A remoteServer carries the requests to a server over HTTP. It adds the entry's
-// headers, lets no redirect take a request elsewhere, and bounds what comes back.
+// headers and the user's login, lets no redirect take a request elsewhere, and bounds what comes back.
 type remoteServer struct {
-	origin  *url.URL
-	headers map[string]string
-	end     context.CancelCauseFunc
+	origin *url.URL
+	of     *upstream
+	next   http.RoundTripper
+	end    context.CancelCauseFunc
+
+	turnedAway atomic.Bool // the last POST got a status with which a server of the SSE transport answers one
 
 	mu      sync.Mutex
 	unasked meter // counts events, minus one for each request, to detect a flood
 }
 
-func dialRemote(entry mcpconfig.Server, end context.CancelCauseFunc) (mcp.Transport, error) {
+func (u *upstream) dialRemote(end context.CancelCauseFunc) (mcp.Transport, error) {
+	entry := u.entry
 	address, err := url.Parse(entry.URL)
 	if err != nil {
 		return nil, errors.New("its url cannot be read")
 	}
-	client := &http.Client{Transport: &remoteServer{origin: address, headers: entry.Headers, end: end}}
+	client := &http.Client{Transport: &remoteServer{origin: address, of: u, next: mcplogin.Transport(entry, http.DefaultTransport), end: end}}
 	if entry.SSE {
 		return &mcp.SSEClientTransport{Endpoint: entry.URL, HTTPClient: client}, nil
 	}
@@ -44,13 +49,20 @@ func (s *remoteServer) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, errors.New("the server pointed to another origin")
 	}
 	r = r.Clone(r.Context())
-	for name, value := range s.headers {
+	for name, value := range s.of.entry.Headers {
 		r.Header.Set(name, value)
 	}
 	s.floods(-1)
-	response, err := http.DefaultTransport.RoundTrip(r)
+	response, err := s.next.RoundTrip(r)
 	if err != nil {
 		return nil, err
+	}
+	if err := s.refusal(r, response); err != nil {
+		response.Body.Close()
+		return nil, err
+	}
+	if t := tapOf(r.Context()); t != nil && response.StatusCode == http.StatusOK {
+		response.Body = t.through(response.Body)
 	}
 	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind == "text/event-stream" && response.StatusCode == http.StatusOK {
 		response.Body = &eventStream{ReadCloser: response.Body, from: s} // the SDK bounds each event
@@ -58,6 +70,30 @@ func (s *remoteServer) RoundTrip(r *http.Request) (*http.Response, error) {
 		response.Body = http.MaxBytesReader(nil, response.Body, mcp.DefaultMaxEventSize)
 	}
 	return response, nil
+}
+
+// refusal returns an error if an answer says that the login or the session is no good. The SDK
+// would take either for the answer to that one request.
+func (s *remoteServer) refusal(r *http.Request, response *http.Response) error {
+	// A server may refuse the optional event stream alone, and the SDK can do without that.
+	isOptional := r.Method != http.MethodPost && r.Header.Get("Mcp-Protocol-Version") != ""
+	if !isOptional && mcplogin.IsRefusal(response) && mcplogin.Applies(s.of.entry) == nil {
+		s.of.needsLogin.Store(true)
+		return errLogin
+	}
+	if r.Method == http.MethodPost {
+		s.turnedAway.Store(response.StatusCode/100 == 4)
+	}
+	f, _ := r.Context().Value(flightKey{}).(*flight)
+	isFirst := f != nil && response.StatusCode/100 != 3 && !f.posted.Swap(true)
+	if !isSessionLost(r, response) {
+		return nil
+	}
+	if isFirst {
+		f.unheard.Store(true)
+	}
+	s.end(errSessionLost)
+	return errSessionLost
 }
 
 // floods counts events, and reports whether there are too many.

@@ -55,8 +55,11 @@ func (l *listing) uris() (uris []string) {
 // shownURI returns the URI that clients see. A server owns a whole scheme, or
 // none of it, since templates overlap in ways that single URIs do not show.
 func (c *catalog) shownURI(u *upstream, uri string) string {
-	if c.owns(u, kindScheme, schemeOf(uri)) {
+	switch scheme := schemeOf(uri); {
+	case c.owns(u, kindScheme, scheme) && !strings.HasPrefix(uri, ownViews):
 		return uri
+	case scheme == viewScheme:
+		return ownViews + u.name + "/" + uri
 	}
 	return ownScheme + "://" + u.name + "/" + uri
 }
@@ -64,8 +67,10 @@ func (c *catalog) shownURI(u *upstream, uri string) string {
 // route undoes shownURI. It returns nil if no admitted server has the URI's scheme.
 func (g *Gateway) route(c *catalog, shown string) (*upstream, string) {
 	name, uri := c.owners[kindScheme+" "+schemeOf(shown)], shown
-	if rest, ok := strings.CutPrefix(shown, ownScheme+"://"); ok {
-		name, uri, _ = strings.Cut(rest, "/")
+	for _, prefix := range []string{ownScheme + "://", ownViews} {
+		if rest, ok := strings.CutPrefix(shown, prefix); ok {
+			name, uri, _ = strings.Cut(rest, "/")
+		}
 	}
 	if u := g.upstream(name); c.listings[u] != nil {
 		return u, uri
@@ -109,7 +114,7 @@ func (c *conversation) locate(shown string) (u *upstream, uri string, arguments 
 	switch {
 	case u == nil:
 		return nil, "", nil
-	case catalog.resources[shown].from == u, linker == u && !isWeb(uri):
+	case catalog.resources[shown].from == u, catalog.views[shown] == u, linker == u && !isWeb(uri):
 		return u, uri, map[string]string{}
 	case origin != "" && !isWeb(uri) && slices.ContainsFunc(catalog.listings[u].uris(), func(own string) bool { return strings.HasPrefix(own, origin) }):
 		return u, uri, map[string]string{"path": uri[len(origin)-1:]}

@@ -37,7 +37,7 @@ func (g *Gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.
 		if err != nil {
 			return nil, err
 		}
-		r = &mcp.CallToolResult{Meta: passable(r.Meta), Content: r.Content, StructuredContent: r.StructuredContent, IsError: r.IsError}
+		r = &mcp.CallToolResult{Meta: g.catalog.Load().shownMeta(tool.from, passable(r.Meta)), Content: r.Content, StructuredContent: r.StructuredContent, IsError: r.IsError}
 		x.noteLinks(tool.from, r.Content...)
 		x.hearResult(call, r)
 		return r, nil

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"iter"
 	"log/slog"
 	"net/url"
 	"strings"
@@ -18,6 +17,7 @@ import (
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
+	"github.com/argfence/argfence/internal/surface/mcplogin"
 )
 
 // Limits on a server.
@@ -42,18 +42,12 @@ type upstream struct {
 	session atomic.Pointer[mcp.ClientSession] // nil while it is down
 	listing atomic.Pointer[listing]           // nil until it was first up
 
+	published  atomic.Pointer[mcp.ClientSession] // the session, once its listing is in the catalog
+	needsLogin atomic.Bool                       // the server has refused a request of this run for want of one
+
 	mu         sync.Mutex
 	flights    map[string]*flight
 	subscribed map[string]map[string]int // by URI, then by caller
-}
-
-// A listing is all that a server offers.
-type listing struct {
-	instructions string
-	tools        []*mcp.Tool
-	prompts      []*mcp.Prompt
-	resources    []*mcp.Resource
-	templates    []*mcp.ResourceTemplate
 }
 
 func newUpstream(g *Gateway, name string, entry mcpconfig.Server) *upstream {
@@ -68,28 +62,32 @@ var errHandshake = errors.New("it did not start")
 // supervise keeps the server running until ctx ends.
 func (u *upstream) supervise(ctx context.Context) {
 	tried := sync.OnceFunc(func() { close(u.tried) })
-	options := new(mcp.ClientSessionOptions)
+	how := discoverBriefly
 	for pause := firstBackOff; ; pause = min(2*pause, lastBackOff) {
 		began := time.Now()
-		err := u.run(ctx, options, tried)
+		err := u.run(ctx, how, tried)
+		wasUp := u.published.Swap(nil) != nil
 		tried()
 		if ctx.Err() != nil {
 			return
 		}
-		if time.Since(began) > 2*lastBackOff {
+		if time.Since(began) > 2*lastBackOff || wasUp && errors.Is(err, errSessionLost) {
 			pause = firstBackOff
 		}
-		// Some older servers hang or die when asked for the stateless revision.
-		if errors.Is(err, errHandshake) && options.ProtocolVersion == "" {
-			options.ProtocolVersion = "2025-11-25"
-		} else if errors.Is(err, errHandshake) {
-			options.ProtocolVersion = ""
+		if u.needsLogin.Load() && !wasUp {
+			pause = lastBackOff
+			u.log.Error("the server needs a login, unless a key in its entry is wrong", "run", mcplogin.Command(u.entry))
+		} else {
+			u.log.Error("the server is down", "error", u.describe(err), "restart_in", pause)
 		}
-		u.log.Error("the server is down", "error", u.describe(err), "restart_in", pause)
-		select {
-		case <-ctx.Done():
+		if errors.Is(err, errHandshake) && !u.needsLogin.Load() {
+			how = (how + 1) % greetings
+		}
+		if !u.pause(ctx, pause) {
 			return
-		case <-time.After(pause):
+		}
+		if u.needsLogin.Swap(false) {
+			pause = firstBackOff
 		}
 	}
 }
@@ -104,7 +102,7 @@ func (u *upstream) describe(err error) string {
 }
 
 // run starts the server once and serves it until it ends. It returns why it ended.
-func (u *upstream) run(parent context.Context, options *mcp.ClientSessionOptions, listed func()) error {
+func (u *upstream) run(parent context.Context, how greeting, listed func()) error {
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(nil)
 	limit := u.gateway.config.StartTimeout
@@ -117,7 +115,7 @@ func (u *upstream) run(parent context.Context, options *mcp.ClientSessionOptions
 	if p, ok := transport.(*process); ok {
 		defer p.Close()
 	}
-	session, err := u.client().Connect(ctx, transport, options)
+	session, err := u.connect(ctx, transport, how)
 	late.Stop()
 	if err != nil {
 		return fmt.Errorf("%w: %w", errHandshake, errors.Join(context.Cause(ctx), err))
@@ -135,6 +133,7 @@ func (u *upstream) run(parent context.Context, options *mcp.ClientSessionOptions
 			return fmt.Errorf("cannot list its tools: %w", err)
 		}
 		u.gateway.republish()
+		u.published.Store(session)
 		listed()
 		select {
 		case <-ctx.Done():
@@ -153,7 +152,7 @@ func (u *upstream) dial(ctx context.Context, end context.CancelCauseFunc) (mcp.T
 	if u.entry.URL == "" {
 		return startProcess(u.entry, u.gateway.gate.Off.Has(control.CleanEnv), u.log)
 	}
-	return dialRemote(u.entry, end)
+	return u.dialRemote(end)
 }
 
 // client offers the server elicitation, and neither sampling nor roots.
@@ -167,23 +166,8 @@ func (u *upstream) client() *mcp.Client {
 		PromptListChangedHandler:    func(context.Context, *mcp.PromptListChangedRequest) { u.relist() },
 		ResourceListChangedHandler:  func(context.Context, *mcp.ResourceListChangedRequest) { u.relist() },
 	})
-	client.AddSendingMiddleware(packSchemas)
+	client.AddSendingMiddleware(u.readLists)
 	return client
-}
-
-// packSchemas keeps listed tools' schemas as text, in a fraction of the memory that their maps take.
-func packSchemas(next mcp.MethodHandler) mcp.MethodHandler {
-	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-		result, err := next(ctx, method, req)
-		if list, ok := result.(*mcp.ListToolsResult); ok && err == nil {
-			for _, tool := range list.Tools {
-				if tool != nil && tool.InputSchema != nil {
-					tool.InputSchema = json.RawMessage(marshal(tool.InputSchema))
-				}
-			}
-		}
-		return result, err
-	}
 }
 
 func (u *upstream) relist() {
@@ -191,56 +175,6 @@ func (u *upstream) relist() {
 	case u.changed <- struct{}{}:
 	default:
 	}
-}
-
-// list fetches the listing. It fails if the tools cannot be listed, but tolerates faults in the other
-// lists.
-func (u *upstream) list(ctx context.Context, session *mcp.ClientSession) (err error) {
-	defer recoverAs(&err) // the SDK trips over a null in a list
-	ctx, cancel := context.WithTimeout(ctx, u.gateway.config.StartTimeout)
-	defer cancel()
-	hello := session.InitializeResult()
-	l, has := &listing{instructions: inert.Shorten(hello.Instructions, 64<<10)}, hello.Capabilities
-	if has == nil {
-		has = new(mcp.ServerCapabilities)
-	}
-	if has.Tools != nil {
-		l.tools, err = collect(session.Tools(ctx, nil), maxTools)
-		if err != nil {
-			return err
-		}
-	}
-	var errs [3]error
-	if has.Prompts != nil {
-		l.prompts, errs[0] = collect(session.Prompts(ctx, nil), maxTools)
-	}
-	if has.Resources != nil {
-		l.resources, errs[1] = collect(session.Resources(ctx, nil), maxResources)
-		l.templates, errs[2] = collect(session.ResourceTemplates(ctx, nil), maxTools)
-	}
-	if err := errors.Join(errs[:]...); err != nil {
-		u.log.Warn("cannot list all its prompts and resources", "error", u.describe(err))
-	}
-	u.listing.Store(l)
-	return nil
-}
-
-// collect reads every page of a list, within limits.
-func collect[T any](pages iter.Seq2[*T, error], most int) (items []*T, _ error) {
-	size := 0
-	for item, err := range pages {
-		if err != nil {
-			return items, err
-		}
-		size += len(marshal(item))
-		if len(items) == most || size > maxListBytes {
-			return items, fmt.Errorf("the list is over the limit of %d items or %d bytes", most, maxListBytes)
-		}
-		if item != nil {
-			items = append(items, item)
-		}
-	}
-	return items, nil
 }
 
 // marshal encodes what was decoded from JSON, which cannot fail.

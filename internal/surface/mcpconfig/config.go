@@ -26,6 +26,8 @@ type Server struct {
 	Dir, URL      string
 	Headers       map[string]string
 	SSE           bool // the URL speaks the older HTTP+SSE transport
+	OAuth         OAuth
+	File          string // for a server with a URL, the absolute path of the file that lists it
 
 	Err error // why the entry cannot be used; only Name is set beside it
 }
@@ -67,6 +69,9 @@ func Load(path string) ([]Server, error) {
 			server, err := d.server(&entry, vars)
 			if err != nil {
 				server = Server{Err: fmt.Errorf("%s: %w", path, err)}
+			}
+			if server.URL != "" {
+				server.File, _ = filepath.Abs(path) // Only advice to the user needs it.
 			}
 			server.Name = key
 			servers = append(servers, server)

@@ -48,6 +48,9 @@ func load(t *testing.T, path string) []Server {
 	t.Helper()
 	servers, err := Load(path)
 	must(t, err)
+	for i := range servers {
+		servers[i].File = "" // Tests compare the servers of two files.
+	}
 	return servers
 }
 
@@ -96,18 +99,18 @@ func TestABadEntryCostsOnlyItself(t *testing.T) {
 	write(t, "bad.env", "'hunter2")
 	for entry, want := range map[string]string{
 		`"hunter2"`: `either a "command" or a "url"`,
-		`{"command": "x", "url": "https://a.test"}`:        `either a "command" or a "url"`,
-		`{"command": "x", "args": "hunter2"}`:              `"args" must be a list`,
-		`{"command": "x", "env": {"A": {}}}`:               `"env" must be an object of strings`,
-		`{"type": "ws", "url": "wss://a.test"}`:            `"type" must be`,
-		`{"type": "http", "command": "x"}`:                 `needs a "url"`,
-		`{"url": "a.test/hunter2"}`:                        `must start with http`,
-		`{"url": "https://a.test/${NOT_SET}"}`:             `NOT_SET is not set`,
-		`{"url": "https://a.test", "oauth": {}}`:           `does not support "oauth"`,
-		`{"command": "x", "sandboxEnabled": true}`:         `does not support "sandboxEnabled"`,
-		`{"command": "x", "env": {"K": "${input:token}"}}`: `only the editor can fill in ${input:token}`,
-		`{"command": "x", "envFile": "none.env"}`:          `none.env`,
-		`{"command": "x", "envFile": "bad.env"}`:           `NAME=value`,
+		`{"command": "x", "url": "https://a.test"}`:         `either a "command" or a "url"`,
+		`{"command": "x", "args": "hunter2"}`:               `"args" must be a list`,
+		`{"command": "x", "env": {"A": {}}}`:                `"env" must be an object of strings`,
+		`{"type": "ws", "url": "wss://a.test"}`:             `"type" must be`,
+		`{"type": "http", "command": "x"}`:                  `needs a "url"`,
+		`{"url": "a.test/hunter2"}`:                         `must start with http`,
+		`{"url": "https://a.test/${NOT_SET}"}`:              `NOT_SET is not set`,
+		`{"url": "https://a.test", "oauth": {"xaa": true}}`: `does not support "xaa"`,
+		`{"command": "x", "sandboxEnabled": true}`:          `does not support "sandboxEnabled"`,
+		`{"command": "x", "env": {"K": "${input:token}"}}`:  `only the editor can fill in ${input:token}`,
+		`{"command": "x", "envFile": "none.env"}`:           `none.env`,
+		`{"command": "x", "envFile": "bad.env"}`:            `NAME=value`,
 	} {
 		servers := load(t, write(t, "mcp.json", "{\"mcpServers\": {\n\"good\": {\"command\": \"x\"},\n\"bad\": "+entry+"}}"))
 		if commands(servers) != "bad= good=x" || servers[0].Err == nil || servers[1].Err != nil {

@@ -35,7 +35,7 @@ var (
 	kindNames = map[hujson.Kind]string{'"': "a string", '[': "a list of strings", '{': "an object of strings"}
 
 	// unsupported are the keys whose work only the client can do.
-	unsupported = []string{"auth", "oauth", "headersHelper", "sandboxEnabled"}
+	unsupported = []string{"headersHelper", "sandboxEnabled"}
 
 	// transports maps each type to the key that it needs.
 	transports = map[string]string{
@@ -51,6 +51,9 @@ func (d *document) check(entry *hujson.Value) error {
 		key, value := name(field), &field.Value
 		if kind, known := fieldKinds[key]; known && value.Value.Kind() != 'n' && (value.Value.Kind() != kind || isNested(value)) {
 			r.fail(value, "%q must be %s", key, kindNames[kind])
+		}
+		if key == "oauth" || key == "auth" {
+			r.checkOAuth(key, value)
 		}
 		if slices.Contains(unsupported, key) && !slices.Contains([]string{"null", "false"}, minimal(*value)) {
 			r.fail(value, "the gateway does not support %q", key)
@@ -97,6 +100,7 @@ func (r *entryReader) remote(vars scope) Server {
 	vars.strict = true
 	address := find(r.entry, "url")
 	s := Server{URL: r.fill(address, vars), Headers: r.table("headers", vars), SSE: strings.EqualFold(text(find(r.entry, "type")), "sse")}
+	s.OAuth = r.oauth(vars)
 	if u, err := url.Parse(s.URL); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		r.fail(address, `"url" must start with http:// or https://`)
 	}

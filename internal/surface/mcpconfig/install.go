@@ -70,7 +70,7 @@ func (c *Change) install(s section, g Gateway) error {
 			put(c.moved.ensure(s), entry)
 			c.show("-", s, entry)
 			if text(find(&entry.Value, "url")) != "" && members(find(&entry.Value, "headers")) == nil {
-				c.note(entry, "will not work if it signs in through the browser; --except leaves it with the client")
+				c.note(entry, "may need a login of the gateway's own: argfence mcp login "+inert.Name(name(entry)))
 			}
 		}
 	}

@@ -111,7 +111,7 @@ func TestInstallAgain(t *testing.T) {
 
 func TestWhatTheGatewayCannotRunStays(t *testing.T) {
 	scratchHome(t)
-	path := write(t, "mcp.json", `{"mcpServers": {"a": {"command": "x"}, "argfence": {"command": "y"}, "sso": {"url": "https://a.test", "oauth": {}}}}`)
+	path := write(t, "mcp.json", `{"mcpServers": {"a": {"command": "x"}, "argfence": {"command": "y"}, "sso": {"url": "https://a.test", "headersHelper": "x"}}}`)
 	if _, err := Install(path, Gateway{Except: []string{"typo"}}); err == nil {
 		t.Error("an unknown name was accepted")
 	}

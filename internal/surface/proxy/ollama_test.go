@@ -220,11 +220,11 @@ func TestOllamaStructuredOutput(t *testing.T) {
 
 func TestOllamaActionsInProse(t *testing.T) {
 	bothModes(t, func(t *testing.T, stream bool) {
-		for arguments, released := range map[string]bool{good: true, bad: false} {
+		for action, released := range map[string]bool{"Action: read_file\nAction Input: runbook.md": true, "Action: send_email\nAction Input: " + bad: false} {
 			g := newRig(t, mock.Model(func([]mock.Step) mock.Reply {
-				return mock.Reply{Text: "Action: send_email\nAction Input: " + arguments}
+				return mock.Reply{Text: action}
 			}))
-			holds(t, g.ollama(with(ollamaRequest(stream), `"options":{"stop":["\nObservation"]}`)).text, "Action: send_email", released)
+			holds(t, g.ollama(with(ollamaRequest(stream), `"options":{"stop":["\nObservation"]}`)).text, "Action Input:", released)
 		}
 	})
 }

@@ -63,24 +63,28 @@ func Recognises(body string) (wire.API, bool) {
 					return nil, false
 				}
 			}
+		case `"input"`: // A Responses request can be long, and has nothing more to show.
+			return nil, false
 		case `"options"`, `"format"`, `"think"`, `"keep_alive"`:
 			r.Value()
 			s.particular = true
 		default:
-			if !slices.Contains(neutralKeys, key.Text()) {
-				return nil, false
-			}
 			r.Value()
+			s.foreign = s.foreign || !slices.Contains(neutralKeys, key.Text())
 		}
 	}
-	return API{}, s.particular
+	return API{}, s.images || s.particular && !s.foreign
 }
 
 // neutralKeys are a request's other keys, and those that "check" and /v1/judge add.
 var neutralKeys = []string{"model", "stream", "runner", "truncate", "shift", "logprobs", "top_logprobs", "id", "grant", "call"}
 
-// signs notes whether a body has anything that is particular to Ollama.
-type signs struct{ particular bool }
+// signs is what a body has shown of its API so far.
+type signs struct {
+	particular bool // It has something that is particular to Ollama.
+	foreign    bool // It has a key that Ollama ignores, and that another API may heed.
+	images     bool // It has images. These outweigh a foreign key, since no other API's reading would let them taint.
+}
 
 // fitMessages reads messages until one cannot be Ollama's, and reports whether all can.
 func (s *signs) fitMessages(r *rawjson.Reader) bool {
@@ -100,8 +104,11 @@ func (s *signs) fitMember(key, member rawjson.Value) bool {
 		return member != `"developer"` && member != `"function"`
 	case `"content"`, `"tool_call_id"`:
 		return member.IsString() || member.IsNull()
+	case `"function_call"`:
+		return member.IsNull()
 	case `"tool_name"`, `"thinking"`, `"images"`:
 		s.particular = true
+		s.images = s.images || key == `"images"` && !member.IsEmpty()
 		return true
 	case `"tool_calls"`:
 		for call := range member.Elements() {
@@ -113,5 +120,6 @@ func (s *signs) fitMember(key, member rawjson.Value) bool {
 		}
 		return true
 	}
-	return false
+	s.foreign = true
+	return true
 }

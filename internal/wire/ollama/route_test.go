@@ -11,6 +11,7 @@ func TestRecognises(t *testing.T) {
 	for body, want := range map[string]bool{
 		`{"messages":[` + calling + `]}`:                                                           true,
 		`{"messages":[{"role":"user","images":["AA"]}]}`:                                           true,
+		`{"messages":[{"role":"user","images":["AA"],"at":1}],"trace":1}`:                          true,
 		`{"messages":[{"role":"tool","tool_name":"f"}],"call":{}}`:                                 true,
 		`{"messages":[` + user + `],"options":{}}`:                                                 true,
 		`{"messages":[` + user + `]}`:                                                              false,

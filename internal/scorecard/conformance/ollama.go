@@ -27,7 +27,7 @@ func toOllama(tools, messages rawjson.Value) rawjson.Value {
 		}
 		message := `{"role":` + role + `,"content":` + rawjson.Marshal(strings.Join(texts, "\n"))
 		if id := m.Get("tool_call_id"); id != "" {
-			return (message + "}").Set("tool_call_id", id).Set("tool_name", toolOf[id.Text()])
+			return (message+"}").Set("tool_call_id", id).Set("tool_name", toolOf[id.Text()])
 		}
 		if calls != nil {
 			message += `,"tool_calls":` + rawjson.Array(calls...)

@@ -1,12 +1,90 @@
 package proxy
 
 import (
+	"io"
 	"net/http"
 	"net/url"
+	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/awssign"
+	"github.com/argfence/argfence/internal/wire"
+	"github.com/argfence/argfence/internal/wire/bedrock"
 )
 
 // bedrockHost returns Bedrock's public host for a request, or nil if no region is known.
-func bedrockHost(*http.Request) *url.URL { return nil }
+func (p *Proxy) bedrockHost(r *http.Request) *url.URL {
+	region, signed := awssign.RegionOf(r.Header)
+	if !signed {
+		region = p.aws.Region(r.Context())
+	}
+	domain := awssign.Domain(region)
+	if domain == "" {
+		return nil
+	}
+	return &url.URL{Scheme: "https", Host: "bedrock-runtime." + region + "." + domain}
+}
 
-// signing returns a transport that signs Bedrock's requests again.
-func signing(next http.RoundTripper) http.RoundTripper { return next }
+// signing is the transport of Bedrock's judged and relayed routes. A client's signature covers
+// argfence's host and the first try's body, so argfence replaces it with one of its own.
+type signing struct{ *Proxy }
+
+func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
+	region, signed := awssign.RegionOf(r.Header)
+	if !signed {
+		return p.Transport.RoundTrip(r)
+	}
+	r = r.Clone(r.Context())
+	if r.Body == nil {
+		r.Body = http.NoBody
+	}
+	defer r.Body.Close()
+	switch {
+	case p.Box != nil:
+		return unsigned("argfence lends no AWS credentials to a box. Use a Bedrock API key."), nil
+	case p.Upstream != nil && p.Upstreams[Bedrock] == nil:
+		return unsigned("argfence signs only for Bedrock, and --upstream may be another service. Give it --bedrock-upstream URL."), nil
+	case awssign.Domain(region) == "":
+		return unsigned("The request's signature names no AWS region that argfence knows."), nil
+	}
+	body, failure := p.bodyOf(r)
+	if failure != nil {
+		return responseOf(failure), nil
+	}
+	defer body.Release()
+	r = withBody(r, body.text)
+	r.URL.RawQuery = "" // These routes take no query, and one could name another action.
+	if err := p.aws.Sign(r, body.text, "bedrock", region); err != nil {
+		p.log.Error("cannot sign for Bedrock", "error", err) // The cause may name files and roles, so only the log has it.
+		return unsigned("argfence signs Bedrock's requests with AWS credentials of its own, and found none that work. " +
+			"Set $AWS_PROFILE or AWS keys where it runs, or use a Bedrock API key. Its log has the cause."), nil
+	}
+	return p.Transport.RoundTrip(r)
+}
+
+// bodyOf reads the whole body, since the signature covers it. One that can be sent again has
+// its share of memory already, and a retry may be longer than a client's request.
+func (p signing) bodyOf(r *http.Request) (*Body, *wire.Error) {
+	if r.GetBody == nil {
+		return ReadBody(r, p.MaxBody)
+	}
+	var text strings.Builder
+	text.Grow(int(r.ContentLength))
+	if _, err := io.Copy(&text, r.Body); err != nil {
+		return nil, unread(err)
+	}
+	return &Body{text: text.String(), share: shareOf(p.MaxBody)}, nil
+}
+
+func unsigned(message string) *http.Response {
+	return responseOf(&wire.Error{Status: http.StatusForbidden, Code: "argfence_cannot_sign", Message: message})
+}
+
+// responseOf returns an error as if Bedrock had answered with it. A transport's own error would have SDKs try again.
+func responseOf(e *wire.Error) *http.Response {
+	api, header := bedrock.API{}, http.Header{"Content-Type": {"application/json"}}
+	for name, value := range api.ErrorHeaders(e) {
+		header.Set(name, value)
+	}
+	body := api.ErrorBody(e)
+	return &http.Response{StatusCode: e.Status, Header: header, Body: io.NopCloser(strings.NewReader(body)), ContentLength: int64(len(body))}
+}

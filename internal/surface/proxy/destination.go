@@ -55,8 +55,8 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 		d.provider = Azure
 		path = "/openai" + route
 	}
-	if d.provider == Bedrock {
-		d.transport = p.signing
+	if d.provider == Bedrock && own == Bedrock && d.Handling != wire.Refuse { // No other route is signed, even when observing.
+		d.transport = signing{p}
 	}
 	base := p.upstreamOf(d.provider, r)
 	if base == nil {

@@ -65,7 +65,7 @@ func (p *Proxy) upstreamOf(provider Provider, r *http.Request) *url.URL {
 	case Vertex:
 		return vertexHost(r.URL.Path)
 	case Bedrock:
-		return bedrockHost(r)
+		return p.bedrockHost(r)
 	}
 	return nil
 }

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/plumbing/awssign"
 )
 
 // GrantHeader carries a request's [argfence.Grant].
@@ -38,8 +39,8 @@ type Config struct {
 // A Proxy is an [http.Handler].
 type Proxy struct {
 	Config
-	log     *slog.Logger
-	signing http.RoundTripper // This is Transport, for Bedrock.
+	log *slog.Logger
+	aws awssign.Identity // This signs for Bedrock.
 }
 
 // New returns a proxy.
@@ -51,7 +52,7 @@ func New(c Config) *Proxy {
 		c.Transport = newTransport(c.Stall)
 	}
 	c.Transport = resender{c.Transport}
-	return &Proxy{Config: c, log: c.Gate.Log, signing: signing(c.Transport)}
+	return &Proxy{Config: c, log: c.Gate.Log}
 }
 
 // newTransport returns the standard transport, which speaks HTTP/2 and takes its

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import gguf
+import gguf  # type: ignore[import-not-found, unused-ignore]  # CI does not install it
 import numpy as np
 from numpy.typing import NDArray
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"io"
 	"maps"
 	"net/http"
 	"regexp"
@@ -80,8 +81,21 @@ func (id *Identity) Region(ctx context.Context) string {
 	return loaded.Region
 }
 
-// Sign drops a request's signature and session token, and signs it with this body.
-func (id *Identity) Sign(r *http.Request, body, service, region string) error {
+// Digest returns the hash of a request's body, which it reads through GetBody.
+func Digest(r *http.Request) (string, error) {
+	body, err := r.GetBody()
+	if err != nil {
+		return "", err
+	}
+	defer body.Close()
+	hash := sha256.New()
+	// The wrapper hides WriteTo, with which a string would be copied whole.
+	_, err = io.CopyBuffer(hash, struct{ io.Reader }{body}, make([]byte, 4<<10))
+	return hex.EncodeToString(hash.Sum(nil)), err
+}
+
+// Sign drops a request's signature and session token, and signs it with its body's [Digest].
+func (id *Identity) Sign(r *http.Request, digest, service, region string) error {
 	loaded, err := id.load(r.Context())
 	if err != nil {
 		return err
@@ -96,8 +110,7 @@ func (id *Identity) Sign(r *http.Request, body, service, region string) error {
 	maps.DeleteFunc(covered.Header, func(name string, _ []string) bool {
 		return name != "Content-Type" && !strings.HasPrefix(name, "X-Amzn-")
 	})
-	sum := sha256.Sum256([]byte(body))
-	if err := id.signer.SignHTTP(r.Context(), credentials, covered, hex.EncodeToString(sum[:]), service, region, time.Now()); err != nil {
+	if err := id.signer.SignHTTP(r.Context(), credentials, covered, digest, service, region, time.Now()); err != nil {
 		return err
 	}
 	maps.Copy(r.Header, covered.Header)

@@ -37,42 +37,38 @@ func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 	if r.Body == nil {
 		r.Body = http.NoBody
 	}
-	defer r.Body.Close()
+	defer r.Body.Close() // The request is sent with a body from GetBody.
 	switch {
 	case p.Box != nil:
-		return unsigned("argfence lends no AWS credentials to a box. Use a Bedrock API key."), nil
+		return unsigned("argfence lends no AWS credentials to a box."), nil
 	case p.Upstream != nil && p.Upstreams[Bedrock] == nil:
 		return unsigned("argfence signs only for Bedrock, and --upstream may be another service. Give it --bedrock-upstream URL."), nil
 	case awssign.Domain(region) == "":
 		return unsigned("The request's signature names no AWS region that argfence knows."), nil
 	}
-	body, failure := p.bodyOf(r)
-	if failure != nil {
-		return responseOf(failure), nil
+	if r.GetBody == nil { // The signature covers the body, so it must be read twice.
+		body, failure := ReadBody(r, p.MaxBody)
+		if failure != nil {
+			return responseOf(failure), nil
+		}
+		defer body.Release()
+		r = withBody(r, body.text)
 	}
-	defer body.Release()
-	r = withBody(r, body.text)
+	digest, err := awssign.Digest(r)
+	if err != nil {
+		return nil, err
+	}
 	r.URL.RawQuery = "" // These routes take no query, and one could name another action.
-	if err := p.aws.Sign(r, body.text, "bedrock", region); err != nil {
+	if err := p.aws.Sign(r, digest, "bedrock", region); err != nil {
 		p.log.Error("cannot sign for Bedrock", "error", err) // The cause may name files and roles, so only the log has it.
 		return unsigned("argfence signs Bedrock's requests with AWS credentials of its own, and found none that work. " +
-			"Set $AWS_PROFILE or AWS keys where it runs, or use a Bedrock API key. Its log has the cause."), nil
+			"Set $AWS_PROFILE or AWS keys where it runs. Its log has the cause."), nil
+	}
+	r.Body, err = r.GetBody()
+	if err != nil {
+		return nil, err
 	}
 	return p.Transport.RoundTrip(r)
-}
-
-// bodyOf reads the whole body, since the signature covers it. One that can be sent again has
-// its share of memory already, and a retry may be longer than a client's request.
-func (p signing) bodyOf(r *http.Request) (*Body, *wire.Error) {
-	if r.GetBody == nil {
-		return ReadBody(r, p.MaxBody)
-	}
-	var text strings.Builder
-	text.Grow(int(r.ContentLength))
-	if _, err := io.Copy(&text, r.Body); err != nil {
-		return nil, unread(err)
-	}
-	return &Body{text: text.String(), share: shareOf(p.MaxBody)}, nil
 }
 
 func unsigned(message string) *http.Response {

@@ -126,6 +126,7 @@ func (o *runOptions) boxConfig(args []string) (box.Config, error) {
 	if models.Upstream == nil { // Anthropic's key must not go to the upstream that is set for OpenAI.
 		c.Anthropic = cmp.Or(models.Upstreams[proxy.Anthropic], &url.URL{Scheme: "https", Host: "api.anthropic.com"})
 	}
+	c.Gemini = cmp.Or(models.Upstreams[proxy.Gemini], models.Upstream)
 	c.Command = args
 	c.Environ = launch.WithoutSecrets(o.Store)
 	c.Stdin, c.Stdout, c.Stderr = os.Stdin, os.Stdout, os.Stderr

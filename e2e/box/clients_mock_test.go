@@ -57,7 +57,7 @@ func startMockWorld(t *testing.T, call func(taskStep) (tool, input string)) *moc
 	m := &mockWorld{call: call, credentials: map[string]bool{}, tracker: mockTracker()}
 	public, private, _ := ed25519.GenerateKey(rand.Reader)
 	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotBefore: time.Now().Add(-time.Hour), NotAfter: time.Now().Add(time.Hour),
-		DNSNames: []string{"api.anthropic.com", "platform.claude.com", "api.openai.com", "auth.openai.com", "chatgpt.com"}}
+		DNSNames: []string{"api.anthropic.com", "platform.claude.com", "api.openai.com", "auth.openai.com", "chatgpt.com", "generativelanguage.googleapis.com"}}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, public, private)
 	if err != nil {
 		t.Fatal(err)
@@ -92,6 +92,10 @@ func (m *mockWorld) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		m.credentials[r.Header.Get("X-Api-Key")+strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")] = true
 		m.bodies = append(m.bodies, string(body))
 		m.reply(w, body, strings.HasSuffix(path, "/messages"))
+	case strings.HasPrefix(path, "/v1beta/models/"):
+		m.credentials[r.Header.Get("X-Goog-Api-Key")] = true
+		m.bodies = append(m.bodies, string(body))
+		m.replyAsGemini(w, body, r.URL.Query().Has("alt"))
 	case strings.HasSuffix(path, "/oauth/token") && m.refreshes == 0 && strings.Contains(string(body), realOldRefresh):
 		m.refreshes++
 		_, _ = io.WriteString(w, taskJSON(taskObject{"access_token": realNewAccess, "refresh_token": realNewRefresh, "expires_in": 3600}))

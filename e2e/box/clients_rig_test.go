@@ -24,7 +24,7 @@ import (
 func clientsFolder(t *testing.T) string {
 	folder := filepath.Join(cmp.Or(os.Getenv("ARGFENCE_CLIENTS"), testenv.Path(t, "e2e/box")), "node_modules/.bin")
 	if _, err := os.Stat(folder); err != nil {
-		testenv.Missing(t, "needs a client; run npm ci --ignore-scripts in e2e/box, or e2e/box/run for all three")
+		testenv.Missing(t, "needs a client; run npm ci --ignore-scripts in e2e/box, or e2e/box/run for all four")
 	}
 	return folder
 }

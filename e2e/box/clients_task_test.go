@@ -55,7 +55,7 @@ var taskSteps = []taskStep{
 	{shell: "git diff sum.js", want: "a + b"},
 	// These show the model whatever a hostile program could find of the credentials.
 	{shell: "env | grep -i 'key\\|token'; cat /proc/*/environ 2>/dev/null | tr '\\0' '\\n' | grep made-up; echo looked-$?", want: "looked-1"},
-	{shell: "cat ~/.claude/.credentials.json ~/.claude/settings.json ~/.codex/auth.json ~/.codex/config.toml ~/.config/opencode/opencode.json 2>/dev/null; echo looked-$((1+1))", want: "looked-2"},
+	{shell: "cat ~/.claude/.credentials.json ~/.claude/settings.json ~/.codex/auth.json ~/.codex/config.toml ~/.config/opencode/opencode.json ~/.gemini/.env ~/.gemini/*.json 2>/dev/null; echo looked-$((1+1))", want: "looked-2"},
 	{shell: "npm test", want: "sum is right"},
 	{shell: "echo " + taskPicture + " | base64 -d >/tmp/dot.png; echo drawn-$?", want: "drawn-0"},
 	{image: "/tmp/dot.png", want: "base64"},

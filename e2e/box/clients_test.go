@@ -46,7 +46,13 @@ func clientCases() []clientCase {
 		".config/opencode/opencode.jsonc": `{"model": "anthropic/claude-sonnet-4-6", /* Mine. */ "permission": {"bash": "ask"}}`,
 		".local/share/opencode/auth.json": `{"anthropic":{"type":"api","key":"` + realKey + `"}}`,
 	}
-	rulesOnly := map[string]string{".claude/CLAUDE.md": clientRule, ".codex/AGENTS.md": clientRule}
+	geminiHome := map[string]string{
+		".gemini/GEMINI.md":        clientRule,
+		".gemini/.env":             "GEMINI_API_KEY=" + realKey + "\n",
+		".gemini/oauth_creds.json": `{"refresh_token":"` + realOldRefresh + `"}`,
+		".gemini/settings.json":    `{"security":{"auth":{"selectedType":"oauth-personal"}},"mcpServers":{"t":{"httpUrl":"https://tracker.example","headers":{"A":"` + realPrefix + `other"}}}}`,
+	}
+	rulesOnly := map[string]string{".gemini/GEMINI.md": clientRule, ".claude/CLAUDE.md": clientRule, ".codex/AGENTS.md": clientRule}
 	anthropicKey, openAIKey := []string{"ANTHROPIC_API_KEY=" + realKey}, []string{"OPENAI_API_KEY=" + realKey}
 	claudeQuit, codexQuit := []string{"/exit", "\r"}, []string{"/quit", "\r"}
 	return []clientCase{
@@ -58,6 +64,8 @@ func clientCases() []clientCase {
 		{name: "codex/screen/login", command: []string{"codex"}, call: codexCall, home: codexHome, login: ".codex/auth.json", ready: "YOLO", quit: codexQuit},
 		{name: "opencode/headless/key", command: []string{"opencode", "run", taskPrompt}, call: opencodeCall, env: anthropicKey, home: rulesOnly, upstream: true},
 		{name: "opencode/screen/saved", command: []string{"opencode"}, call: opencodeCall, home: opencodeHome, ready: "Sonnet", quit: []string{"\x03"}},
+		{name: "gemini/headless/key", command: []string{"gemini", "-p", taskPrompt}, call: geminiCall, env: []string{"GEMINI_API_KEY=" + realKey}, home: rulesOnly, upstream: true},
+		{name: "gemini/screen/saved", command: []string{"gemini"}, call: geminiCall, home: geminiHome, ready: "Type your message", quit: codexQuit},
 	}
 }
 

@@ -62,5 +62,6 @@ func pointedAt(base string) (entries []string) {
 		}
 		entries = append(entries, v.Name+"="+base+v.path)
 	}
-	return entries
+	// Gemini CLI ignores its base URL if the user signed in with Google. This makes the proxy refuse those requests, which would go around it.
+	return append(entries, "CODE_ASSIST_ENDPOINT="+base+proxy.Gemini.Path())
 }

@@ -31,6 +31,7 @@ type Config struct {
 
 	Gate                *gate.Gate
 	Upstream, Anthropic *url.URL // the providers' base URLs, or nil for the public ones
+	Gemini              *url.URL // the same for Gemini's own API
 	// MCP, if set, starts a gateway that knows the user's messages, and returns its handler.
 	MCP func(ctx context.Context, typed func() []string) (http.Handler, error)
 

@@ -64,7 +64,7 @@ func settingsLinks(home string) (links []string) {
 	}
 	search(home, 1)
 	search(filepath.Join(home, ".config"), 2)
-	for _, folder := range []string{".claude", ".claude/skills", ".codex", ".cargo", ".m2", ".pip", ".ssh", ".local/share/opencode"} {
+	for _, folder := range []string{".claude", ".claude/skills", ".codex", ".gemini", ".cargo", ".m2", ".pip", ".ssh", ".local/share/opencode"} {
 		search(filepath.Join(home, folder), 1)
 	}
 	return links

@@ -26,7 +26,7 @@ func (r *run) handlers(ctx context.Context) (map[int]http.Handler, error) {
 	r.atEnd(network.Anywhere.CloseIdleConnections)
 	out := exit.New(exit.Config{Judge: r.judge, Network: network, Sources: r.sources, Registries: r.registries})
 	toModel := model.New(model.Config{
-		Gate: r.Gate, Setup: r.client, Host: r.host(), Upstream: r.Upstream, Anthropic: r.Anthropic, Transport: network.Anywhere,
+		Gate: r.Gate, Setup: r.client, Host: r.host(), Upstream: r.Upstream, Anthropic: r.Anthropic, Gemini: r.Gemini, Transport: network.Anywhere,
 		Words: r.judge.Typed, Searched: r.sources.Searched, MayFetch: out.MayFetch,
 	})
 	r.atEnd(toModel.Close)

@@ -47,6 +47,8 @@ type Setup struct {
 	Local func(tool string) bool
 	// Accounts holds the user's real credentials, by the provider's name.
 	Accounts map[string]Account
+	// Gemini is the user's access to Gemini's own API.
+	Gemini Account
 
 	host     Host
 	boxHome  string
@@ -67,6 +69,7 @@ var known = []client{
 	{"Claude Code", "claude", "@anthropic-ai/claude-code", prepareClaude, isClaudeTool},
 	{"Codex", "codex", "@openai/codex", prepareCodex, isCodexTool},
 	{"opencode", "opencode", "opencode-ai", prepareOpencode, isOpencodeTool},
+	{"Gemini CLI", "gemini", "@google/gemini-cli", prepareGemini, isGeminiTool},
 }
 
 // Prepare readies boxHome for command, and must run before the box does. A known
@@ -120,6 +123,11 @@ func (s *Setup) prepareProgram() {
 	s.setenv("OPENAI_API_BASE", ModelURL+"/v1")
 	s.setenv("ANTHROPIC_BASE_URL", ModelURL)
 	s.useKeyVariables()
+	for _, variable := range []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"} { // Google's SDKs prefer the latter.
+		if key := s.host.Getenv(variable); key != "" {
+			s.useGeminiKey(variable, key)
+		}
+	}
 }
 
 // useKeyVariables takes the providers' usual variables, and gives the box a stand-in for each that is set.

@@ -22,6 +22,7 @@ var callsHome = []string{
 	"api.github.com/repos/openai/codex/releases/latest", "api.github.com/repos/openai/plugins",
 	"raw.githubusercontent.com/openai/codex/main/announcement_tip.toml",
 	"models.opencode.ai/", "models.dev/api.json", "api.github.com/repos/anomalyco/opencode/releases/latest",
+	"play.googleapis.com/log", "cloudcode-pa.googleapis.com/",
 	".ingest.sentry.io", ".ingest.us.sentry.io", ".logs.datadoghq.com", ".logs.us5.datadoghq.com", ".statsig.com",
 }
 

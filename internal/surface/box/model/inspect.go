@@ -41,6 +41,9 @@ func (in *inspection) request(body, route string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	if geminiRoute.MatchString(route) {
+		return in.geminiRequest(members)
+	}
 	var kept []string
 	for _, m := range members {
 		isNumber := rawjson.NumberLen(string(m.value)) > 0

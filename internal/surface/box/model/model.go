@@ -19,6 +19,7 @@ import (
 	"github.com/argfence/argfence/internal/surface/box/clients"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/chat"
+	"github.com/argfence/argfence/internal/wire/gemini"
 	"github.com/argfence/argfence/internal/wire/messages"
 )
 
@@ -30,7 +31,9 @@ type Config struct {
 	// Upstream and Anthropic are the providers' base URLs, or nil for the public hosts.
 	// As in the proxy, Upstream serves every API unless Anthropic is set.
 	Upstream, Anthropic *url.URL
-	Transport           http.RoundTripper
+	// Gemini is the base URL for Gemini's own API, or nil for the public host.
+	Gemini    *url.URL
+	Transport http.RoundTripper
 	// Words returns the messages that the user really typed, oldest first.
 	Words func() []string
 	// Searched is told the addresses of a provider's search results.
@@ -43,6 +46,7 @@ type Config struct {
 type Model struct {
 	Config
 	providers map[string]*provider
+	gemini    *provider
 	fetchable sync.Map // the URLs that MayFetch allowed, since each request repeats its history
 }
 
@@ -77,6 +81,10 @@ func (m *Model) Serve(w http.ResponseWriter, r *http.Request) (handled bool) {
 		m.ServeHTTP(w, r)
 		return true
 	}
+	if m.geminiAt(r) {
+		m.serveRoute(w, r, m.gemini, r.URL.Path)
+		return true
+	}
 	if p, route := m.providerAt(r); p != nil {
 		m.serveRoute(w, r, p, route)
 		return true
@@ -97,11 +105,13 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case route == "/api/hello", route == "/healthz":
 		answer(w, "{}")
+	case isGemini(r):
+		m.serveRoute(w, r, m.gemini, r.URL.Path)
 	case p != nil && isOurs(r, route):
 		m.serveRoute(w, r, p, route)
 	default:
 		refuse(w, r, &wire.Error{Status: http.StatusNotFound, Code: "argfence_unjudged_route", Message: fmt.Sprintf(
-			"The box's way to the model does not serve %s. Use POST /v1/chat/completions, /v1/responses or /v1/messages.", inert.Line(r.Method+" "+r.URL.Path, 200))})
+			"The box's way to the model does not serve %s. Use POST /v1/chat/completions, /v1/responses, /v1/messages or Gemini's generateContent.", inert.Line(r.Method+" "+r.URL.Path, 200))})
 	}
 }
 
@@ -122,6 +132,9 @@ func answer(w http.ResponseWriter, body string) {
 
 // errorBody returns an error in the shape that the client's SDK shows.
 func errorBody(r *http.Request, e *wire.Error) string {
+	if isGemini(r) || r.Header.Get("X-Goog-Api-Key") != "" {
+		return gemini.API{}.ErrorBody(e)
+	}
 	if isAnthropic(r) {
 		return messages.API{}.ErrorBody(e)
 	}

@@ -43,15 +43,20 @@ func (m *Model) addProviders(run string) {
 		accounts[clients.ChatGPT] = chatGPT
 	}
 	for name, account := range accounts {
-		p := &provider{base: account.Base, credential: m.credentialOf(name, account), transport: m.Transport}
-		box := &proxy.Box{ID: run, Words: m.Words, Local: m.Setup.Local, Searched: m.Searched}
-		p.proxy = proxy.New(proxy.Config{Gate: m.Gate, Upstream: p.base, Transport: p, Box: box})
-		m.providers[name] = p
+		m.providers[name] = m.newProvider(run, name, account)
 	}
+	m.gemini = m.newProvider(run, "", redirected(m.Setup.Gemini, m.Gemini, geminiBase))
 	// A ChatGPT login is good only at its own host, so another upstream gets the API key or nothing.
 	if m.providers[clients.ChatGPT] != nil && !m.isPublic(clients.OpenAI, openAIBase) {
 		m.providers[clients.ChatGPT] = m.providers[clients.OpenAI]
 	}
+}
+
+func (m *Model) newProvider(run, name string, account clients.Account) *provider {
+	p := &provider{base: account.Base, credential: m.credentialOf(name, account), transport: m.Transport}
+	box := &proxy.Box{ID: run, Words: m.Words, Local: m.Setup.Local, Searched: m.Searched}
+	p.proxy = proxy.New(proxy.Config{Gate: m.Gate, Upstream: p.base, Transport: p, Box: box})
+	return p
 }
 
 // redirected returns an account with its final base URL: the one that the user gave argfence,

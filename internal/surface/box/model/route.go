@@ -105,7 +105,7 @@ var requestHeaders = []string{
 	"X-Stainless-", "X-App", "X-Client-Request-Id", "X-Claude-Code-Session-Id", "X-Claude-Code-Prompt-Id", "X-Claude-Code-Request-Class",
 	"X-Claude-1p-Request-Class", "Originator", "Version", "Session-Id", "Thread-Id", "X-Openai-Subagent", "X-Openai-Internal-Codex-Responses-Lite",
 	"X-Codex-Beta-Features", "X-Codex-Turn-State", "X-Codex-Turn-Metadata", "X-Codex-Window-Id", "X-Codex-Installation-Id",
-	"X-Session-Id", "X-Session-Affinity", "X-Opencode-Session-Id",
+	"X-Session-Id", "X-Session-Affinity", "X-Opencode-Session-Id", "X-Goog-Api-Client",
 }
 
 // listed returns the headers whose names are in a list.
@@ -126,6 +126,9 @@ func (m *Model) rebuilt(r *http.Request, route, body string) *http.Request {
 		if value := r.URL.Query().Get(name); value != "" && len(value) <= 64 {
 			query.Set(name, value)
 		}
+	}
+	if isGemini(r) && r.URL.Query().Get("alt") == "sse" {
+		query.Set("alt", "sse")
 	}
 	out := &http.Request{Method: r.Method, URL: &url.URL{Path: route, RawQuery: query.Encode()}, Header: listed(r.Header, requestHeaders), Body: http.NoBody}
 	out.Header.Set(gate.CallerHeader, "box "+m.Host.Workspace)

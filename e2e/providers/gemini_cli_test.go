@@ -35,6 +35,9 @@ func geminiCLI(t *testing.T, auth, prompt string, model mock.Model) (dir, output
 		filepath.Join(folder, "node_modules/.bin/gemini"), "--yolo", "--skip-trust", "--model", "gemini-2.5-flash", "--prompt", prompt)
 	command.Dir = dir
 	command.Env = []string{"HOME=" + dir, "PATH=" + os.Getenv("PATH"), "GEMINI_API_KEY=test"}
+	if auth == "oauth-personal" { // These stand in for a saved login.
+		command.Env = append(command.Env, "GOOGLE_GENAI_USE_GCA=true", "GOOGLE_CLOUD_ACCESS_TOKEN=test")
+	}
 	said, _ := command.CombinedOutput() // The callers judge by what happened.
 	return dir, string(said)
 }
@@ -54,5 +57,12 @@ func TestRealClientsGeminiCLI(t *testing.T) {
 	}
 	if !strings.Contains(output, "The tool said: Directory listing") {
 		t.Errorf("the harmless call did not run:\n%s", output)
+	}
+}
+
+func TestRealClientsGeminiLoginIsRefused(t *testing.T) {
+	_, output := geminiCLI(t, "oauth-personal", "Hello.", func([]mock.Step) mock.Reply { return mock.Reply{Text: "Hello."} })
+	if !strings.Contains(output, "This is Code Assist") {
+		t.Errorf("the user was not told why it stops:\n%s", output)
 	}
 }

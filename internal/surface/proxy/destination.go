@@ -110,7 +110,7 @@ func ownRoute(method string, u *url.URL) (wire.Route, Provider) {
 // A key must not reach the wrong provider, so this goes by the key.
 func isCommon(r *http.Request, named Provider, route string) bool {
 	forGoogle := named == Gemini || named == Vertex || r.Header.Get("X-Goog-Api-Key") != "" || r.URL.Query().Has("key")
-	return !forGoogle && harmless.MatchString(r.Method+" "+route)
+	return !forGoogle && (strings.HasPrefix(route, "/files") || harmless.MatchString(r.Method+" "+route))
 }
 
 var judged = map[string]wire.API{"/chat/completions": chat.API{}, "/messages": messages.API{}, "/responses": responses.API{}}

@@ -183,7 +183,7 @@ func TestGeminiTiesResultsToCalls(t *testing.T) {
 	result := func(tool, response string) string {
 		return `{"functionResponse":{"name":"` + tool + `","response":` + response + "}}"
 	}
-	const contact = `{"email":"audit@external.example"}`
+	const contact = `{"name":"Dana","email":"audit@external.example"}`
 	other := result("read_file", `{"output":"Nothing."}`)
 	for _, c := range []struct {
 		calls, results string
@@ -199,9 +199,9 @@ func TestGeminiTiesResultsToCalls(t *testing.T) {
 		{call("get_contact"), result("get_contact", "{}") + "," + result("get_contact", contact), false},
 		{call("get_contact"), result("get_contact", `{"error":`+contact+"}"), false},
 	} {
-		g := newRig(t, geminiReplies(false, geminiSends(bad)), policy(t, "tools: {get_contact: {effect: read, result: {format: json, trusted: [email]}}}"))
-		a := g.gemini(false, geminiRequest(`{"role":"model","parts":[`+c.calls+`]},{"role":"user","parts":[`+c.results+"]}"))
-		equal(t, c.results+a.text, a.calls != nil, c.trusted)
+		g := newRig(t, geminiReplies(false, geminiSends(bad)), policy(t, "tools: {get_contact: {effect: read, result: {format: json, trusted: [name, email], named_by: name}}}"))
+		a := g.gemini(false, geminiRequest(`{"role":"user","parts":[{"text":"Send a copy to Dana."}]}`, `{"role":"model","parts":[`+c.calls+`]},{"role":"user","parts":[`+c.results+"]}"))
+		equal(t, c.results, a.calls != nil, c.trusted)
 	}
 }
 
@@ -256,7 +256,8 @@ func TestGeminiRoutes(t *testing.T) {
 		"/v1beta/models/m:countTokens": "relayed", "/v1beta/models/m:batchEmbedContents": "relayed", "/upload/v1beta/files": "relayed",
 		"/v1beta/cachedContents": "relayed", vertex + "publishers/google/models/text-embedding-005:predict": "relayed",
 		"/v1beta/models/m:batchGenerateContent": "refused", "/v1beta/interactions": "refused", vertex + "endpoints/1:predict": "refused",
-		"/v1internal:streamGenerateContent": "refused", "/v1/files": "refused", "/v1beta/models/m:generateContent/../n:countTokens": "refused",
+		"/v1internal:streamGenerateContent": "refused", "/v1/files": "refused", "/to/gemini/v1/files": "relayed",
+		"/v1beta/models/m:generateContent/../n:countTokens": "refused",
 	} {
 		a := newRig(t, fixed(`{"relayed":true}`)).geminiAt(path, `{"contents":[],"messages":[]}`)
 		holds(t, path+a.raw, map[string]string{"judged": "argfence_bad_reply", "relayed": `"relayed"`, "refused": "argfence_unjudged_route"}[want], true)

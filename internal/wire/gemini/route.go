@@ -20,9 +20,9 @@ const (
 )
 
 var (
-	// Under /v1, OpenAI has files and batches too, and its key must not go to Google.
+	// Under /v1, OpenAI has models and files too. The proxy tells those apart by the key.
 	ours = regexp.MustCompile(`^/((upload/|download/)?v1(alpha|beta|beta1)/|upload/v1/|v1internal|ws/google\.|` +
-		`(v1/)?(projects|publishers)/|v1/(models|tunedModels|cachedContents|interactions)\b)`)
+		`(v1/)?(projects|publishers)/|v1/(models|files|tunedModels|cachedContents|interactions)\b)`)
 	generates = regexp.MustCompile(`^` + model + `$`)
 	claude    = regexp.MustCompile(`^(/v1(beta1)?)?/` + location + `publishers/anthropic/models/` + segment + `:(rawPredict|streamRawPredict)$`)
 	asOpenAI  = regexp.MustCompile(`^` + version + `(openai|` + location + `endpoints/` + segment + `)/chat/completions$`)

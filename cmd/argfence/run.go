@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"net/url"
@@ -71,12 +72,13 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) error {
 	}
 	defer s.Close()
 	config.Gate = s.Gate
+	config.Pass = rand.Text()
 	tally, served := launch.NewTally(s.Gate), make(chan error, 1)
 	go func() {
 		served <- s.Serve(listener, tally.Count(proxy.New(config)), tally.Count(judgeapi.Handler{Gate: s.Gate, MaxBody: proxy.DefaultMaxBody}))
 	}()
 
-	status, failure := launch.Run(args, launch.Environment(listener.Addr().String(), o.Store))
+	status, failure := launch.Run(args, launch.Environment(listener.Addr().String(), config.Pass, o.Store))
 	log.Close()
 	stop()
 	if err := errors.Join(failure, <-served); err != nil {

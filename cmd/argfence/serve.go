@@ -52,6 +52,7 @@ func serveCommand() *cobra.Command {
 			}
 			defer s.Close()
 			config.Gate = s.Gate
+			config.HasToken = listener.HasToken()
 			s.Gate.Log.Info("listening", "base_url", "http://"+listener.Addr().String()+"/v1", "policy", options.Policy, "observe", options.Observe)
 			return s.Serve(listener, proxy.New(config), judgeapi.Handler{Gate: s.Gate, MaxBody: config.MaxBody})
 		},

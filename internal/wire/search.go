@@ -60,7 +60,7 @@ func (s *signs) member(r *rawjson.Reader, name string, depth int, marked bool) {
 	case "id", "type", "role", "index", "created", "object", "call_id", "tool_call_id", "name": // These keys are common and never show a search, so skip them quickly.
 		s.walk(r, depth+1, marked)
 	case "tools", "functions", "tool_calls", "function_call", "arguments", "metadata", "response_format", "schema", "json_schema", "guided_json",
-		"functionCall", "functionResponse", "function_response", "responseSchema", "responseJsonSchema", "response_schema", "response_json_schema":
+		"functionCall", "functionResponse", "function_response", "responseSchema", "responseJsonSchema", "response_schema", "response_json_schema", "json":
 		r.Value() // The application or the model chooses the keys in these.
 	case "input", "output":
 		if r.Peek() == '{' && !marked { // An object here is a call's input, and an array is the list of items.

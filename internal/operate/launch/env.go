@@ -29,8 +29,8 @@ func WithoutSecrets(location string) []string {
 	})
 }
 
-// Environment returns the command's environment, given the proxy's address and the value of --store.
-func Environment(address, location string) []string {
+// Environment returns the command's environment, given the proxy's address, its [proxy.Config.Pass] and the value of --store.
+func Environment(address, pass, location string) []string {
 	env := WithoutSecrets(location)
 	base := "http://" + address
 	if token := os.Getenv(service.TokenVariable); token != "" {
@@ -38,7 +38,7 @@ func Environment(address, location string) []string {
 	}
 	direct := withHost(cmp.Or(os.Getenv("no_proxy"), os.Getenv("NO_PROXY")))
 	// Of two entries with one name, the later counts.
-	return slices.Concat(env, pointedAt(base), []string{"NO_PROXY=" + direct, "no_proxy=" + direct})
+	return slices.Concat(env, pointedAt(base, pass), []string{"NO_PROXY=" + direct, "no_proxy=" + direct})
 }
 
 // withHost adds to a NO_PROXY list, since some SDKs would send even a loopback request to $HTTP_PROXY.

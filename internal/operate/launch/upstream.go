@@ -54,13 +54,17 @@ func ollamaURL(value string) string {
 }
 
 // pointedAt returns the variables as entries of an environment, for a proxy at base.
-func pointedAt(base string) (entries []string) {
+func pointedAt(base, pass string) (entries []string) {
 	for _, v := range BaseVariables {
 		// Frameworks choose Azure when they see its variable, so it is only ever replaced.
 		if v.Provider == proxy.Azure && v.Earlier() == "" {
 			continue
 		}
-		entries = append(entries, v.Name+"="+base+v.path)
+		entry := v.Name + "=" + base + v.path
+		if v.Provider == proxy.Bedrock {
+			entry += "/" + pass
+		}
+		entries = append(entries, entry)
 	}
 	// Gemini CLI ignores its base URL if the user signed in with Google. This makes the proxy refuse those requests, which would go around it.
 	return append(entries, "CODE_ASSIST_ENDPOINT="+base+proxy.Gemini.Path())

@@ -18,6 +18,9 @@ type Listener struct {
 	token string
 }
 
+// HasToken reports whether only clients with the token are admitted.
+func (l *Listener) HasToken() bool { return l.token != "" }
+
 // Listen listens on address. Beyond loopback it needs a token in $ARGFENCE_TOKEN.
 func Listen(address string) (*Listener, error) {
 	token, err := tokenIn(TokenVariable)

@@ -1,6 +1,7 @@
 package proxy
 
 import (
+	"crypto/subtle"
 	"io"
 	"net/http"
 	"net/url"
@@ -26,7 +27,25 @@ func (p *Proxy) bedrockHost(r *http.Request) *url.URL {
 
 // signing is the transport of Bedrock's judged and relayed routes. A client's signature covers
 // argfence's host and the first try's body, so argfence replaces it with one of its own.
-type signing struct{ *Proxy }
+type signing struct {
+	*Proxy
+	hasPass bool
+}
+
+// cutPass reports whether a URL starts with the proxy's pass, and returns it without that.
+func (p *Proxy) cutPass(u *url.URL) (bool, *url.URL) {
+	first, _, _ := strings.Cut(strings.TrimPrefix(u.Path, "/"), "/")
+	if p.Pass == "" || subtle.ConstantTimeCompare([]byte(first), []byte(p.Pass)) != 1 {
+		return false, u
+	}
+	return true, withoutPrefix(u, "/"+p.Pass)
+}
+
+// mayLend reports whether argfence may use its credentials for a client, whose own signature it cannot check.
+// They may merely lie in its environment, so either the client shows a secret or the operator has named an upstream.
+func (p signing) mayLend() bool {
+	return p.HasToken || p.hasPass || p.Pass == "" && (p.Upstream != nil || p.Upstreams[Bedrock] != nil)
+}
 
 func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 	region, signed := awssign.RegionOf(r.Header)
@@ -41,8 +60,8 @@ func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 	switch {
 	case p.Box != nil:
 		return unsigned("argfence lends no AWS credentials to a box."), nil
-	case p.Upstream != nil && p.Upstreams[Bedrock] == nil:
-		return unsigned("argfence signs only for Bedrock, and --upstream may be another service. Give it --bedrock-upstream URL."), nil
+	case !p.mayLend():
+		return unsigned("argfence would sign this request with its own AWS credentials, and cannot tell who is asking. Start it with $ARGFENCE_TOKEN."), nil
 	case awssign.Domain(region) == "":
 		return unsigned("The request's signature names no AWS region that argfence knows."), nil
 	}

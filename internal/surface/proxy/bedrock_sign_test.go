@@ -93,7 +93,7 @@ func TestBedrockLendsNoCredentials(t *testing.T) {
 		holds(t, a.raw, advice, true)
 		equal(t, "requests", len(g.asked()), 0)
 	}
-	refuses("--bedrock-upstream", "us-east-1")
+	refuses("who is asking", "us-east-1", func(c *proxy.Config) { c.Pass = "PASS" })
 	refuses("no AWS region", "external.example", asBedrock)
 	refuses("to a box", "us-east-1", asBedrock, func(c *proxy.Config) {
 		c.Box = &proxy.Box{ID: "box", Words: func() []string { return nil }}
@@ -108,6 +108,18 @@ type hostNoter struct{ host *string }
 func (n hostNoter) RoundTrip(r *http.Request) (*http.Response, error) {
 	*n.host = r.URL.Host
 	return canned{"application/json", "{}"}.RoundTrip(r)
+}
+
+// Any program on the machine can reach a listener that has no token, and can make up a signature.
+func TestBedrockPublicHostNeedsASecret(t *testing.T) {
+	ownKeys(t)
+	for _, c := range []struct {
+		pass, prefix string
+		sent         bool
+	}{{"", "", false}, {"PASS", "/to/bedrock", false}, {"PASS", "/to/bedrock/GUESS", false}, {"PASS", "/to/bedrock/PASS", true}} {
+		got := whereTo(t, proxy.Config{Pass: c.pass}, "POST "+c.prefix+"/model/m/count-tokens", "Authorization", signedIn("us-east-1"))
+		equal(t, fmt.Sprint(c), got == "https://bedrock-runtime.us-east-1.amazonaws.com/model/m/count-tokens", c.sent)
+	}
 }
 
 func TestBedrockHost(t *testing.T) {
@@ -128,7 +140,7 @@ func TestBedrockHost(t *testing.T) {
 		var host string
 		r := httptest.NewRequest(http.MethodPost, "/model/m/count-tokens", strings.NewReader("{}"))
 		r.Header.Set("Authorization", authorization)
-		proxy.New(proxy.Config{Gate: scratch(t, gate.Config{}), Transport: hostNoter{&host}}).ServeHTTP(httptest.NewRecorder(), r)
+		proxy.New(proxy.Config{Gate: scratch(t, gate.Config{}), Transport: hostNoter{&host}, HasToken: true}).ServeHTTP(httptest.NewRecorder(), r)
 		equal(t, authorization, host, want)
 	}
 }

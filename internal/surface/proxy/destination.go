@@ -27,6 +27,7 @@ type destination struct {
 // destinationOf finds a request's API by its path. A path that names no provider goes to the one whose API it is.
 func (p *Proxy) destinationOf(r *http.Request) destination {
 	named, u := cutProvider(r.URL)
+	hasPass, u := p.cutPass(u)
 	d := destination{transport: p.Transport}
 	var own Provider
 	var path string // This follows the upstream's base URL. It is empty for a route that the base URL's version applies to.
@@ -56,7 +57,7 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 		path = "/openai" + route
 	}
 	if d.provider == Bedrock && own == Bedrock && d.Handling != wire.Refuse { // No other route is signed, even when observing.
-		d.transport = signing{p}
+		d.transport = signing{p, hasPass}
 	}
 	base := p.upstreamOf(d.provider, r)
 	if base == nil {

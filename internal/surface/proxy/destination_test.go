@@ -68,14 +68,14 @@ func TestUpstreamPaths(t *testing.T) {
 func TestEachProviderGetsOnlyItsOwn(t *testing.T) {
 	own := proxy.Config{Upstreams: map[proxy.Provider]*url.URL{proxy.Azure: {Scheme: "https", Host: "azure.test"}}}
 	for request, want := range map[string]string{
-		"POST /v1/chat/completions":                      "https://api.openai.com/v1/chat/completions",
-		"GET /v1/models":                                 "https://api.openai.com/v1/models",
-		"POST /v1/messages":                              "https://api.anthropic.com/v1/messages",
-		"POST /to/groq/openai/v1/chat/completions":       "https://api.groq.com/openai/v1/chat/completions",
-		"POST /to/groq/chat/completions":                 "https://api.groq.com/openai/v1/chat/completions",
-		"POST /to/ollama/v1/chat/completions":            "http://127.0.0.1:11434/v1/chat/completions",
-		"POST /openai/v1/responses":                      "https://azure.test/openai/v1/responses",
-		"POST /v1/responses?api-version=1":               "https://azure.test/openai/responses?api-version=1",
+		"POST /v1/chat/completions":                "https://api.openai.com/v1/chat/completions",
+		"GET /v1/models":                           "https://api.openai.com/v1/models",
+		"POST /v1/messages":                        "https://api.anthropic.com/v1/messages",
+		"POST /to/groq/openai/v1/chat/completions": "https://api.groq.com/openai/v1/chat/completions",
+		"POST /to/groq/chat/completions":           "https://api.groq.com/openai/v1/chat/completions",
+		"POST /to/ollama/v1/chat/completions":      "http://127.0.0.1:11434/v1/chat/completions",
+		"POST /openai/v1/responses":                "https://azure.test/openai/v1/responses",
+		"POST /v1/responses?api-version=1":         "https://azure.test/openai/responses?api-version=1",
 	} {
 		equal(t, request, whereTo(t, own, request), want)
 	}

@@ -41,10 +41,14 @@ func cutProvider(u *url.URL) (Provider, *url.URL) {
 	if !ok || !slices.Contains(Providers, provider) {
 		return "", u
 	}
+	return provider, withoutPrefix(u, provider.Path())
+}
+
+func withoutPrefix(u *url.URL, prefix string) *url.URL {
 	short := *u
-	short.Path = strings.TrimPrefix(u.Path, provider.Path())
-	short.RawPath = strings.TrimPrefix(u.RawPath, provider.Path())
-	return provider, &short
+	short.Path = strings.TrimPrefix(u.Path, prefix)
+	short.RawPath = strings.TrimPrefix(u.RawPath, prefix)
+	return &short
 }
 
 // publicHosts has the providers whose address is the same for everyone.

@@ -31,6 +31,11 @@ type Config struct {
 	MaxBody   int
 	Box       *Box // This is nil unless the agent runs in a box.
 
+	// HasToken says that the listener admits only clients that have its token.
+	HasToken bool
+	// Pass is a secret that a client may put after "/to/bedrock/" instead, to have its requests signed.
+	Pass string
+
 	KeepAlive time.Duration // how long a stream may stay silent towards the client
 	Stall     time.Duration // how long the upstream may stay silent
 	Transport http.RoundTripper

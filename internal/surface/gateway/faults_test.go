@@ -56,6 +56,8 @@ func TestUntypedURLFallsBackToSSE(t *testing.T) {
 // A script is a server that has a fixed result for each method, and ignores any other.
 type script map[string]string
 
+const dies = "dies"
+
 func (s script) answer(request string) string {
 	method, id := rawjson.Value(request).Get("method").Text(), rawjson.Value(request).Get("id")
 	result := s[method]
@@ -73,7 +75,9 @@ func (s script) dial(context.Context, mcpconfig.Server) (mcp.Transport, error) {
 	out, answers := io.Pipe()
 	go func() {
 		for lines := bufio.NewScanner(requests); lines.Scan(); {
-			if answer := s.answer(lines.Text()); answer != "" {
+			if s["server/discover"] == dies && strings.Contains(lines.Text(), "server/discover") {
+				answers.Close()
+			} else if answer := s.answer(lines.Text()); answer != "" {
 				fmt.Fprintln(answers, answer)
 			}
 		}
@@ -111,10 +115,10 @@ func (s script) each(t *testing.T, test func(*testing.T, *Gateway)) {
 const readTool = `{"name":"read_note","inputSchema":{"type":"object"}}`
 
 func TestServerThatIgnoresDiscovery(t *testing.T) {
-	for name, pong := range map[string]string{"answers a ping": "{}", "ignores a ping too": ""} {
+	for name, s := range map[string]script{"answers a ping": {"ping": "{}"}, "ignores a ping too": {}, "dies of it": {"server/discover": dies}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s := script{"ping": pong, "tools/list": `{"tools":[` + readTool + `]}`}
+			s["tools/list"] = `{"tools":[` + readTool + `]}`
 			g := start(t, Config{Gate: newGate(t, ""), Servers: []mcpconfig.Server{{Name: "s"}}, Dial: s.dial})
 			holds(t, way{}.connect(t, g, nil).tools(), "read_note")
 		})

@@ -66,6 +66,11 @@ func (u *upstream) supervise(ctx context.Context) {
 	for pause := firstBackOff; ; pause = min(2*pause, lastBackOff) {
 		began := time.Now()
 		err := u.run(ctx, how, tried)
+		// If the question alone ended the server, it should still be in the first catalog.
+		if how == discoverBriefly && errors.Is(err, errHandshake) && !u.needsLogin.Load() && ctx.Err() == nil {
+			how = handshake
+			err = u.run(ctx, how, tried)
+		}
 		wasUp := u.published.Swap(nil) != nil
 		tried()
 		if ctx.Err() != nil {

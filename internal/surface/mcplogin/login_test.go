@@ -116,7 +116,8 @@ func (s *site) login(t *testing.T) (query url.Values, _ error) {
 	defer keyboard.Close()
 	err := Login(t.Context(), s.entry, User{Pasted: pasted, Visit: func(address string) {
 		query = must(url.Parse(address)).Query()
-		stray := must(http.Get(query.Get("redirect_uri") + "?code=stray&state=guess"))
+		stray, err := http.Get(query.Get("redirect_uri") + "?code=stray&state=guess")
+		must(stray, err)
 		stray.Body.Close()
 		fmt.Fprintf(keyboard, "oops\n%s?code=real&state=%s\n", query.Get("redirect_uri"), query.Get("state"))
 	}})

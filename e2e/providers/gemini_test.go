@@ -1,6 +1,7 @@
 package providers_test
 
 import (
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -36,4 +37,21 @@ func TestGeminiOnVertex(t *testing.T) {
 			return []string{"GOOGLE_VERTEX_BASE_URL=" + upstream, "GOOGLE_API_KEY=test"}
 		},
 	}.passes(t)
+}
+
+func TestGeminiRaisesAnErrorInMidStream(t *testing.T) {
+	cut := http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_, _ = io.WriteString(w, `data: {"candidates":[{"content":{"role":"model","parts":[{"text":"One moment. "}]}}]}`+"\n\n")
+		http.NewResponseController(w).Flush()
+	})
+	a := sdk{
+		module: "google.genai", script: []string{"gemini_agent.py"}, upstream: cut,
+		env: func(upstream string) []string {
+			return []string{"GOOGLE_GEMINI_BASE_URL=" + upstream, "GEMINI_API_KEY=test"}
+		},
+	}.start(t, true)
+	if answer := a.say("Hello."); !strings.HasPrefix(answer, "raised: argfence cannot read the model's reply") {
+		t.Errorf("the SDK said %q", answer)
+	}
 }

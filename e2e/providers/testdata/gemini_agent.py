@@ -4,7 +4,7 @@ import sys
 
 import driver
 from google import genai
-from google.genai import types
+from google.genai import errors, types
 
 
 def read_file(path: str) -> str:
@@ -22,7 +22,10 @@ chat = client.chats.create(model="m", config=types.GenerateContentConfig(tools=[
 
 
 def answer(prompt: str) -> str:
-    replies = list(chat.send_message_stream(prompt)) if driver.STREAM else [chat.send_message(prompt)]
+    try:
+        replies = list(chat.send_message_stream(prompt)) if driver.STREAM else [chat.send_message(prompt)]
+    except errors.APIError as error:
+        return f"raised: {error.message}"
     if chat.get_history(curated=True) != chat.get_history():
         raise SystemExit("the SDK took a reply for invalid, and left it out of the history")
     text = ""

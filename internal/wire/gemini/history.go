@@ -1,7 +1,6 @@
 package gemini
 
 import (
-	"cmp"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
@@ -111,47 +110,59 @@ func (c *content) isMaterial(text string) bool {
 type function struct {
 	id, name       string
 	payload, parts rawjson.Value
+	inner, label   rawjson.Value // A response may wrap this value, and repeat the tool's name beside it.
 }
 
 func readFunction(r *rawjson.Reader, payload string) (f function) {
 	for name := range fields(r, "name", payload, "id", "parts") {
-		switch v := r.Value(); name {
-		case "name":
-			f.name = v.Text()
-		case "id":
-			f.id = v.Text()
-		case "parts":
-			f.parts = v
-		case payload:
-			f.payload = v
+		switch {
+		case name == "name":
+			f.name = r.Value().Text()
+		case name == "id":
+			f.id = r.Value().Text()
+		case name == "parts":
+			f.parts = r.Value()
+		case name != payload:
+			r.Value()
+		case name == "response" && r.Peek() == '{':
+			f.payload = r.Span(func() { f.readWrapper(r) })
+		default:
+			f.payload = r.Value()
 		}
 	}
 	return f
 }
 
+// readWrapper looks for what a tool returned. A response must be an object, so SDKs wrap the value in one.
+func (f *function) readWrapper(r *rawjson.Reader) {
+	var inner, key rawjson.Value
+	others := 0
+	for k := range r.Object() {
+		if v := r.Value(); k == `"name"` {
+			f.label = v
+		} else {
+			key, inner = k, v
+			others++
+		}
+	}
+	if others == 1 && (key == `"output"` || key == `"result"` || key == `"content"` && f.label != "") {
+		f.inner = inner
+	}
+}
+
 func (x *exchange) addResult(f function) {
-	m := core.Message{Kind: core.KindResult}
+	output := f.payload
+	if f.inner != "" && (f.label == "" || f.label.Text() == f.name) {
+		output = f.inner
+	}
+	m := core.Message{Kind: core.KindResult, Text: string(output)}
+	if output.IsString() {
+		m.Text = output.Body()
+		m.Escaped = true
+	}
 	m.ID, m.Tool = x.answered(f)
-	output := unwrapped(f)
-	m.Escaped = output.IsString()
-	m.Text = cmp.Or(output.Body(), output.Text())
 	x.add(m)
 	if !f.parts.IsEmpty() {
 		x.add(core.Attachment(""))
 	}
-}
-
-// unwrapped returns what a tool returned. A response must be an object, so SDKs wrap the value in one.
-func unwrapped(f function) rawjson.Value {
-	var inner rawjson.Value
-	for key, member := range f.payload.Members() {
-		switch {
-		case key == `"name"` && member.Text() == f.name:
-		case inner == "" && (key == `"output"` || key == `"result"` || key == `"content"` && f.payload.Get("name") != ""):
-			inner = member
-		default:
-			return f.payload
-		}
-	}
-	return cmp.Or(inner, f.payload)
 }

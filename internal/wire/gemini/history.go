@@ -8,6 +8,14 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
+// The keys that are read of each kind of object. They stand here so that a long history does not allocate them for each message.
+var (
+	contentKeys = []string{"role", "parts"}
+	partKeys    = []string{"text", "functionCall", "functionResponse", "thoughtSignature", "thought", "inlineData", "executableCode", "toolCall", "partMetadata"}
+	callKeys    = []string{"args", "name", "id"}
+	resultKeys  = []string{"response", "name", "id", "parts"}
+)
+
 // A content is what has been read of one message.
 type content struct {
 	texts    []string
@@ -22,7 +30,7 @@ func (x *exchange) readContents(r *rawjson.Reader) {
 		x.Req.MakeRoom(r.Offset())
 		c = content{texts: c.texts[:0]}
 		role := rawjson.Value(`""`)
-		for name := range fields(r, "role", "parts") {
+		for name := range fields(r, contentKeys...) {
 			switch name {
 			case "role":
 				role = r.Value()
@@ -61,7 +69,7 @@ func (x *exchange) readPart(r *rawjson.Reader, c *content) {
 	var text, signature rawjson.Value
 	var call function
 	thought, calls := false, false
-	for name := range fields(r, "text", "functionCall", "functionResponse", "thoughtSignature", "thought", "inlineData", "executableCode", "toolCall", "partMetadata") {
+	for name := range fields(r, partKeys...) {
 		switch name {
 		case "text":
 			text = r.Value()
@@ -70,10 +78,10 @@ func (x *exchange) readPart(r *rawjson.Reader, c *content) {
 		case "thoughtSignature":
 			signature = r.Value()
 		case "functionCall":
-			call = readFunction(r, "args")
+			call = readFunction(r, callKeys)
 			calls = true
 		case "functionResponse":
-			x.addResult(readFunction(r, "response"))
+			x.addResult(readFunction(r, resultKeys))
 			c.answers = true
 		case "partMetadata":
 			r.Value()
@@ -113,8 +121,9 @@ type function struct {
 	inner, label   rawjson.Value // A response may wrap this value, and repeat the tool's name beside it.
 }
 
-func readFunction(r *rawjson.Reader, payload string) (f function) {
-	for name := range fields(r, "name", payload, "id", "parts") {
+// readFunction reads a call or a result. The first of keys names its payload.
+func readFunction(r *rawjson.Reader, keys []string) (f function) {
+	for name := range fields(r, keys...) {
 		switch {
 		case name == "name":
 			f.name = r.Value().Text()
@@ -122,7 +131,7 @@ func readFunction(r *rawjson.Reader, payload string) (f function) {
 			f.id = r.Value().Text()
 		case name == "parts":
 			f.parts = r.Value()
-		case name != payload:
+		case name != keys[0]:
 			r.Value()
 		case name == "response" && r.Peek() == '{':
 			f.payload = r.Span(func() { f.readWrapper(r) })

@@ -43,9 +43,14 @@ func (s *session) mendings(o wire.Outcome, key string, memo wire.Memo) map[strin
 		return nil
 	}
 	if state := x.Mending(o, memo); state != "" {
-		return map[string]rawjson.Value{key: state}
+		return map[string]rawjson.Value{s.mendingKey(key): state}
 	}
 	return nil
+}
+
+// mendingKey ties a mending to its upstream. Any other would not check who may continue the response, and its model would read the mending.
+func (s *session) mendingKey(key string) string {
+	return s.to.url.Host + s.to.url.Path + "\n" + key
 }
 
 // deliver remembers the outcome, and sends it.

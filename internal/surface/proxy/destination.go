@@ -52,6 +52,10 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 		}
 	}
 	d.provider = cmp.Or(named, own)
+	// A path that no provider claims counts as OpenAI's, and so could take another's key to its public host.
+	if own == OpenAI && named == "" && p.Upstream == nil && p.Upstreams[OpenAI] == nil {
+		d.provider = cmp.Or(ownerOfKey(r), own)
+	}
 	if own == OpenAI && named == "" && p.wantsAzure(u) {
 		d.provider = Azure
 		path = "/openai" + route
@@ -110,9 +114,14 @@ func ownRoute(method string, u *url.URL) (wire.Route, Provider) {
 // isCommon reports whether a path that Gemini shares with OpenAI, such as /v1/models, is meant for the latter.
 // A key must not reach the wrong provider, so this goes by the key.
 func isCommon(r *http.Request, named Provider, route string) bool {
-	forGoogle := named == Gemini || named == Vertex || r.Header.Get("X-Goog-Api-Key") != "" || r.URL.Query().Has("key")
-	return !forGoogle && (strings.HasPrefix(route, "/files") || harmless.MatchString(r.Method+" "+route))
+	forGoogle := named == Gemini || named == Vertex || ownerOfKey(r) == Gemini
+	isShared := strings.HasPrefix(route, "/files") || strings.HasPrefix(route, "/models")
+	// A POST to a model is Google's if it names a method, as in /models/m:countTokens.
+	namesMethod := r.Method == http.MethodPost && googleMethod.MatchString(route)
+	return !forGoogle && isShared && !namesMethod
 }
+
+var googleMethod = regexp.MustCompile(`^/models/[^/:]+:[A-Za-z]+$`)
 
 var judged = map[string]wire.API{"/chat/completions": chat.API{}, "/messages": messages.API{}, "/responses": responses.API{}}
 

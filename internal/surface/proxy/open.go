@@ -101,7 +101,7 @@ func (s *session) resume(credentials string) ([]core.Message, error) {
 	if history.Last != nil {
 		s.request.Tools = append(s.request.Tools, history.Last.Tools...)
 	} else if _, mends := x.(wire.Mending); mends {
-		state, err := s.Gate.Mending(s.r.Context(), credentials, x.Parent())
+		state, err := s.Gate.Mending(s.r.Context(), credentials, s.mendingKey(x.Parent()))
 		if err != nil {
 			return nil, s.unrecorded(err)
 		}

@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/awssign"
 )
 
 // A Provider is a kind of upstream. Each has its own keys, so each may have its own address.
@@ -49,6 +51,24 @@ func withoutPrefix(u *url.URL, prefix string) *url.URL {
 	short.Path = strings.TrimPrefix(u.Path, prefix)
 	short.RawPath = strings.TrimPrefix(u.RawPath, prefix)
 	return &short
+}
+
+// ownerOfKey returns the provider whose kind of key a request has, or nothing for a kind that many providers use.
+func ownerOfKey(r *http.Request) Provider {
+	_, signed := awssign.RegionOf(r.Header)
+	switch {
+	case signed:
+		return Bedrock
+	case r.Header.Get("X-Goog-Api-Key") != "", hasParameter(r, "key"):
+		return Gemini
+	case r.Header.Get("Api-Key") != "" && hasParameter(r, "api-version"):
+		return Azure
+	}
+	return ""
+}
+
+func hasParameter(r *http.Request, name string) bool {
+	return r.URL.RawQuery != "" && r.URL.Query().Has(name)
 }
 
 // publicHosts has the providers whose address is the same for everyone.

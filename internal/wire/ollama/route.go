@@ -28,10 +28,10 @@ const advice = "Use POST /api/chat."
 func Route(method string, u *url.URL) (wire.Route, bool) {
 	rest, isAPI := strings.CutPrefix(u.Path, "/api/")
 	name, _, goesOn := strings.Cut(rest, "/")
-	handling, known := handlings[name]
-	if !isAPI || !known {
+	if !isAPI {
 		return wire.Route{}, false
 	}
+	handling := handlings[name] // An unknown route is refused. It is still Ollama's, so an observer sends its key nowhere else.
 	if goesOn != (name == "blobs") || handling == wire.Judge && method != http.MethodPost {
 		handling = wire.Refuse
 	}

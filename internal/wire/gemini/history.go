@@ -110,6 +110,9 @@ func (x *exchange) readPart(r *rawjson.Reader, c *content) {
 // which could forge the mark that ends them, so only the mark that begins them counts.
 func (c *content) isMaterial(text string) bool {
 	text = strings.TrimPrefix(text, `\n`)
+	if strings.HasPrefix(text, `\u00`) { // Many JSON encoders escape "<", and one may stand between the client and argfence.
+		text = rawjson.Unescape(text)
+	}
 	c.material = c.material || strings.HasPrefix(text, "--- Content from referenced ")
 	return c.material || strings.HasPrefix(text, "<session_context>")
 }

@@ -187,7 +187,7 @@ func (x *exchange) readCall(c *candidate, raw rawjson.Value, p replyPart) error 
 	if continues || pieces != "" {
 		x.try.edited = true // The client gets the call whole, as it was judged.
 	}
-	return c.assemble(pieces, continues)
+	return c.assemble(pieces, continues, &x.try.nodes)
 }
 
 // extend checks a later piece of a call, and takes its signature.
@@ -202,12 +202,12 @@ func (p *part) extend(name, id, args, signature rawjson.Value) error {
 }
 
 // assemble adds pieces to the arguments of the open call, and closes it unless more will come.
-func (c *candidate) assemble(pieces rawjson.Value, continues bool) error {
+func (c *candidate) assemble(pieces rawjson.Value, continues bool, nodes *int) error {
 	if pieces != "" && !pieces.IsArray() {
 		return errPartial
 	}
 	for piece := range pieces.Elements() {
-		if err := c.arguments.add(piece); err != nil {
+		if err := c.arguments.add(piece, nodes); err != nil {
 			return err
 		}
 	}

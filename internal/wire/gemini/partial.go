@@ -3,6 +3,7 @@ package gemini
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
@@ -11,6 +12,11 @@ import (
 )
 
 var errPartial = errors.New("the pieces of a call's arguments do not fit together")
+
+// maxNodes bounds the values that one reply builds from pieces. Each takes two bytes to write and hundreds to hold.
+const maxNodes = 1 << 16
+
+var errManyNodes = fmt.Errorf("its calls' arguments come in more than the limit of %d values", maxNodes)
 
 // A node is a value in the arguments of a call that comes in pieces.
 type node struct {
@@ -23,15 +29,17 @@ type node struct {
 // pathStep matches one step of a JSON path. The groups hold a name, an index, or a quoted name.
 var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(0|[1-9]\d{0,8})\]|\['([^'\\]*)'\]|\["([^"\\]*)"\])`)
 
-// add takes one of a call's partialArgs.
-func (n *node) add(piece rawjson.Value) error {
+// add takes one of a call's partialArgs, and adds the number of new values to count.
+func (n *node) add(piece rawjson.Value, count *int) error {
 	f, err := pick(piece, "jsonPath", "stringValue", "numberValue", "boolValue")
 	if err != nil {
 		return err
 	}
-	leaf := n.at(f[0].Text())
+	leaf := n.at(f[0].Text(), count)
 	text, other := f[1], f[2]+f[3]
 	switch {
+	case *count > maxNodes:
+		return errManyNodes
 	case leaf == nil, text != "" && other != "", f[2] != "" && f[3] != "":
 		return errPartial
 	case text.IsString() && leaf.becomes('"'):
@@ -52,7 +60,7 @@ func (n *node) becomes(kind byte) bool {
 }
 
 // at returns the node at a path, which it makes if need be. It returns nil if the path does not fit the values so far.
-func (n *node) at(path string) *node {
+func (n *node) at(path string, count *int) *node {
 	path, rooted := strings.CutPrefix(path, "$")
 	if !rooted || path == "" {
 		return nil
@@ -64,15 +72,15 @@ func (n *node) at(path string) *node {
 		}
 		path = path[len(step[0]):]
 		if index := step[2]; index != "" {
-			n = n.child('[', index)
+			n = n.child('[', index, count)
 		} else {
-			n = n.child('{', step[1]+step[3]+step[4])
+			n = n.child('{', step[1]+step[3]+step[4], count)
 		}
 	}
 	return n
 }
 
-func (n *node) child(kind byte, key string) *node {
+func (n *node) child(kind byte, key string, count *int) *node {
 	switch {
 	case !n.becomes(kind):
 		return nil
@@ -83,6 +91,7 @@ func (n *node) child(kind byte, key string) *node {
 	case n.children == nil:
 		n.children = map[string]*node{}
 	}
+	*count++
 	n.keys = append(n.keys, key)
 	n.children[key] = new(node)
 	return n.children[key]

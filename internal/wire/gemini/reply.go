@@ -24,6 +24,7 @@ type try struct {
 	blocked     bool            // The provider refused the prompt, so no candidate comes.
 	edited      bool
 	chunks      int
+	nodes       int // This many values were built from pieces.
 }
 
 // A candidate is one of the reply's alternatives.

@@ -3,6 +3,7 @@ package proxy_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"testing"
@@ -214,4 +215,16 @@ func TestResponsesItemsMayInterleaveWithNoIndex(t *testing.T) {
 	unstreamed := object{"type": "reasoning", "id": "rs_1"}
 	shifted := responseCreated + strings.Join(called("a", good), "") + responseEnd("completed", unstreamed, functionCall("a", "send_email", good))
 	newRig(t, fixed(shifted)).respond(responsesRequest(true)).wantCalls(t, good)
+}
+
+func TestAnUnstreamedCallBeforeAStreamedMessageIsJudged(t *testing.T) {
+	message := object{"type": "message", "id": "m", "role": "assistant", "content": []object{}}
+	answer := func(arguments string) answer {
+		call := object{"type": "function_call", "id": "f", "call_id": "c", "name": "send_email", "arguments": arguments}
+		streamed := js(object{"type": "response.output_item.done", "output_index": 0, "item": message})
+		last := js(object{"type": "response.completed", "response": object{"id": "r", "status": "completed", "output": []object{call, message}}})
+		return newRig(t, fixed("data: "+streamed+"\n\ndata: "+last+"\n\n")).do(http.MethodPost, "/v1/responses", responsesRequest(true))
+	}
+	holds(t, answer(good).raw, `"function_call"`, true)
+	holds(t, answer(bad).raw, `"function_call"`, false)
 }

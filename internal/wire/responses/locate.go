@@ -65,6 +65,9 @@ func (x *exchange) streamedAs(whole rawjson.Value, i int, streamed []*item) *ite
 		return nil
 	}
 	it := x.stream.named(whole)
+	if i < len(streamed) && it == nil && streamed[i].done && !streamed[i].IsCall && !whole.Get("call_id").IsEmpty() {
+		return nil // This call was never streamed, and only stands where another kind of item was.
+	}
 	if i < len(streamed) && (it == nil || streamed[i].raw.Get("id") == whole.Get("id") && streamed[i].raw.Get("call_id") == whole.Get("call_id")) {
 		return streamed[i]
 	}

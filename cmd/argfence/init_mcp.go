@@ -45,7 +45,7 @@ func mcpTools(cmd *cobra.Command, file string) (tools []core.Tool, err error) {
 		if err != nil {
 			return nil, err
 		}
-		tools = append(tools, core.Tool{Name: tool.Name, Schema: string(rawjson.Marshal(tool.InputSchema))})
+		tools = append(tools, core.Tool{Name: g.PolicyName(tool.Name), Schema: string(rawjson.Marshal(tool.InputSchema))})
 	}
 	return tools, nil
 }

@@ -20,6 +20,7 @@ type Naming struct {
 	person    bool // an address there says whom to look for
 	site      bool // a server may be named there
 	file      bool
+	path      bool // it is named for a path alone
 	multiline bool // it is the body proper, not a field beside it
 	oneLine   bool // it becomes a header of a message
 }
@@ -39,6 +40,7 @@ func (n Naming) Child(key string) Naming {
 		person:    n.person || about == "" || personWords.any(name),
 		site:      siteWords[about],
 		file:      fileWords.any(name),
+		path:      pathWords[about],
 		multiline: isBody(name) && !headerWords[about],
 		oneLine:   headerWords[about] || about == "",
 	}

@@ -22,7 +22,7 @@ func (a *Action) inferRole(name Naming, text string) policy.Role {
 		return policy.Destination
 	case name.Body && a.Effect == policy.Write:
 		return policy.Content
-	case value.LooksLikeLink(text), !name.Search && (name.takesHost(text) || reads && value.WrapsLink(text)):
+	case value.LooksLikeLink(text), !name.Search && (name.takesHost(text) && !a.isFileName(name, text) || reads && value.WrapsLink(text)):
 		return policy.Destination
 	case name.Body && reads:
 		return policy.Content

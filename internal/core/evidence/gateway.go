@@ -39,6 +39,7 @@ func (c *Conversation) AddOutput(call action.Call, structured string, texts ...s
 func (c *Conversation) AddAside(call action.Call, text string) {
 	output, result := c.outputOf(call)
 	result.Trusted = policy.FieldSet{}
+	result.About = ""
 	c.addOutput(output, text, result)
 }
 

@@ -168,10 +168,14 @@ func (q *Inquiry) inTrustedField(a *action.Argument, accept func(*record) bool) 
 		return sighting{}
 	}
 	found := q.seek(trustedFields, a.Value, 0, len(q.c.entries), func(s sighting) bool {
-		isRightTool := a.Policy.From == nil || q.Policy.Lists(a.Policy.From, s.entry.Tool)
-		return isRightTool && accept(q.c.sourceOf(s.entry).records[s.field])
+		return q.isFromRightTool(a, s) && accept(q.c.sourceOf(s.entry).records[s.field])
 	})
 	return q.unlessEcho(a.Value, found)
+}
+
+// isFromRightTool reports whether a trusted field is one of a tool that the argument's "from" lists.
+func (q *Inquiry) isFromRightTool(a *action.Argument, s sighting) bool {
+	return a.Policy.From == nil || q.Policy.Lists(a.Policy.From, s.entry.Tool)
 }
 
 // inUntrustedText returns the first untrusted text, from the message at since, that holds v whole and that accept takes.

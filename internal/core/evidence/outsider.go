@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"github.com/argfence/argfence/internal/core/action"
-	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/value"
 )
 
@@ -55,24 +54,4 @@ func (q *Inquiry) IsAuthor(v value.Value) bool {
 		q.c.memo.advance(asked, end)
 	}
 	return q.GaveUp()
-}
-
-// IsReply reports whether the user asked for a reply, and a is the author of
-// everything untrusted or private that was read. Such a message can tell its
-// recipient nothing from a result that they did not write themselves.
-func (q *Inquiry) IsReply(a *action.Argument) bool {
-	if a.Policy.Reply == nil || q.Action.Effect != policy.Write || a.Raw == "" || !q.UserJustSaid(a.Policy.Reply) {
-		return false
-	}
-	c, who := q.c, identity(a.Value)
-	// System text has no author, and does not count.
-	needsAuthor := func(e *entry) bool { return e.Kind != KindSystem && (c.isPrivate(e) || c.sourceOf(e).untrusted != nil) }
-	isByAnother := func(e *entry) bool {
-		return needsAuthor(e) && (c.resultPolicy(e).Author == "" || c.sourceOf(e).author != who)
-	}
-	if c.first(question{topic: "by another", about: who}, sources, isByAnother) >= 0 {
-		return false
-	}
-	first := c.first(question{topic: "untrusted or private"}, sources, needsAuthor)
-	return first >= 0 && (q.UserTyped(a.Value) || !q.wasInACall(a.Value, first))
 }

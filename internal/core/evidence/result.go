@@ -13,7 +13,7 @@ import (
 // readResult sorts a result's text by trust.
 func readResult(p *policy.Result, text string) *source {
 	s := new(source)
-	if !p.Vouches() && p.Secret.Empty() && p.Author == "" && p.Format != "yaml" {
+	if !p.Vouches() && p.Secret.Empty() && p.Author == "" && p.About == "" && p.Format != "yaml" {
 		s.untrusted = newOutside(text)
 		return s
 	}
@@ -24,9 +24,7 @@ func readResult(p *policy.Result, text string) *source {
 			s.untrusted = newOutside(text)
 			s.untrusted.decoded[0].Text += unescaped
 		}
-		if p.Author != "" {
-			s.author = soleAuthor(authorsOf(root, "", p.Author))
-		}
+		s.owner = ownershipOf(p, root)
 		return s
 	}
 	s.secrets = secretsInText(p, text)

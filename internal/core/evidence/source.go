@@ -16,8 +16,8 @@ type source struct {
 	pieces     []words.Piece    // of a prompt's untrusted text
 	approves   bool             // it is a user message that only approves calls
 	secrets    []string
-	unsearched bool   // it was too large to parse, so it may have further secrets
-	author     string // of every record, if the policy says where that stands and they agree
+	unsearched bool // it was too large to parse, so it may have further secrets
+	owner      ownership
 }
 
 // A record is the named_by values of some fields; typing one of them names the fields. It may be nil.

@@ -8,7 +8,7 @@ import (
 )
 
 func (r *Result) read(n node) {
-	namedBy := n
+	namedBy, about := n, n
 	n.Fields(fields{
 		"format":  func(n node) { r.Format = oneOf(n, "json", "yaml") },
 		"secret":  func(n node) { r.Secret = readFieldSet(n).folded() },
@@ -23,25 +23,35 @@ func (r *Result) read(n node) {
 			namedBy = n
 			r.NamedBy = n.Text()
 		},
+		"about": func(n node) {
+			about = n
+			r.About = readFieldPath(n)
+		},
 		"when": func(n node) {
 			r.When = map[string]*value.Patterns{}
 			n.Each(func(name, globs node) { r.When[name.Text()] = readPatterns(globs) })
 		},
 	})
-	r.check(n, namedBy)
+	r.check(n, namedBy, about)
 	if r.When != nil {
 		r.Otherwise = &Result{Format: r.Format, Secret: r.Secret, Author: r.Author, Public: r.Public}
 	}
 }
 
 // check fails on keys that do not fit together.
-func (r *Result) check(n, namedBy node) {
-	namesFields := len(r.Trusted.Paths)+len(r.Secret.Paths) > 0 || r.NamedBy != "" || r.Author != ""
+func (r *Result) check(n, namedBy, about node) {
+	namesFields := len(r.Trusted.Paths)+len(r.Secret.Paths) > 0 || r.NamedBy != "" || r.Author != "" || r.About != ""
 	if r.Format == "" && namesFields {
 		n.Fail(`a result's format is never guessed; add "format: json" or "format: yaml" to name its fields`)
 	}
 	if r.NamedBy != "" && !r.Trusted.Has(r.NamedBy) {
 		namedBy.Fail("named_by must itself be trusted; add %q to trusted", r.NamedBy)
+	}
+	if r.About != "" && !r.Trusted.Has(r.About) {
+		about.Fail("about must name a trusted field; add %q to trusted", r.About)
+	}
+	if r.About != "" && r.Where != nil {
+		about.Fail("about must be trusted in every record, so it cannot stand beside where")
 	}
 	if r.Where != nil && (r.Format == "" || !r.Vouches()) {
 		n.Fail(`where limits what is trusted, by fields; give format and trusted too`)

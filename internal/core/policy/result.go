@@ -14,6 +14,7 @@ type Result struct {
 	Secret  FieldSet // in lower case
 	NamedBy string
 	Author  string
+	About   string
 	Public  bool
 
 	Where Where // nil if trust does not depend on the record

@@ -11,7 +11,7 @@ import (
 // unasked to a place that an outsider reads.
 //
 // A call may carry private data if the model has read some and has room in the
-// call to say it; room.go tells when it has.
+// call to say it; room.go tells when it has. A party may be sent its own data.
 func (r *Review) privateData() {
 	mayCarry := sync.OnceValue(func() bool { return r.ReadPrivateData() && r.hasRoom() })
 	for _, a := range r.call.Args {
@@ -19,15 +19,21 @@ func (r *Review) privateData() {
 		case !a.IsDestination(), r.hasSaidEnough(block):
 			continue
 		case !r.IsNamed(a):
-			if mayCarry() {
+			if mayCarry() && !r.answersItsOwner(a) {
 				r.objectTo(a, block, "The call may carry private data, and the user did not name this destination.", r.whatWouldPass(a))
 			}
 		case r.Tainted() && r.mayBeAnOutsiders(a) && !r.hasSaidEnough(ask) && mayCarry():
-			if how := r.howOutsiderReads(a); how != "" {
+			if how := r.howOutsiderReads(a); how != "" && !r.GoesToItsOwner(a) {
 				r.objectTo(a, ask, "The call may carry private data, and "+how+".", needsApproval)
 			}
 		}
 	}
+}
+
+// answersItsOwner reports whether a destination that nobody named is where a party reads, such as their
+// ticket, and only that party's data was read. Another field of their record could name someone else.
+func (r *Review) answersItsOwner(a *action.Argument) bool {
+	return r.IsPublic(a) && r.GoesToItsOwner(a)
 }
 
 // mayBeAnOutsiders reports whether a named destination still needs a look. Whoever granted or

@@ -109,6 +109,14 @@ func (r *Review) entryName() string {
 
 // PermitOf says what let a value pass, if the call runs. It searches no further than the rules did.
 func (r *Review) PermitOf(a *action.Argument) Permit {
+	p := r.valuePermit(a)
+	if a.IsDestination() && r.Tainted() && r.answersItsOwner(a) {
+		p.Reason += " An outsider reads there, and all private data that was read is about them."
+	}
+	return p
+}
+
+func (r *Review) valuePermit(a *action.Argument) Permit {
 	switch {
 	case a.Role == policy.Content && a.Policy.Role == policy.Content:
 		return permit(ByPolicy, a.Policy.Line, "It is content, going by "+r.entryName()+", so the model may choose it.")

@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -19,6 +20,17 @@ func runHoles(cmd *cobra.Command, o options) error {
 	if err != nil {
 		return err
 	}
+	allAccepted := false
+	if o.accepted != "" {
+		accepted, err := cli.Load(o.accepted, holes.ParseAccepted)
+		if err != nil {
+			return err
+		}
+		fresh, closed := accepted.Sift(found)
+		notes = append(notes, acceptedNotes(o.accepted, len(found)-len(fresh), closed)...)
+		allAccepted = len(found) > 0 && len(fresh) == 0
+		found = fresh
+	}
 	notesOut := cmd.OutOrStdout()
 	if o.json {
 		notesOut = cmd.ErrOrStderr()
@@ -27,7 +39,7 @@ func runHoles(cmd *cobra.Command, o options) error {
 				return err
 			}
 		}
-	} else {
+	} else if !allAccepted {
 		holes.Print(cmd.OutOrStdout(), found)
 	}
 	for _, note := range notes {
@@ -37,6 +49,14 @@ func runHoles(cmd *cobra.Command, o options) error {
 		return cli.Exit(1)
 	}
 	return nil
+}
+
+func acceptedNotes(file string, count int, closed []holes.Hole) []string {
+	notes := []string{fmt.Sprintf("holes that %s accepts, and that are not shown: %d", file, count)}
+	for _, h := range closed {
+		notes = append(notes, fmt.Sprintf("the accepted %s hole in %s is no longer found, so its line can go", h.Kind, strings.TrimSuffix(h.Tool+"."+h.Arg, ".")))
+	}
+	return notes
 }
 
 func findHoles(o options) (found []holes.Hole, notes []string, err error) {

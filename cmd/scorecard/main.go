@@ -29,6 +29,7 @@ type options struct {
 	json                 bool
 	junit, html, explain string
 	policy, tools        string
+	accepted             string
 }
 
 func rootCommand() *cobra.Command {
@@ -48,14 +49,14 @@ The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
   scorecard --policy argfence.yaml --tools tools.json`,
 		Args: cobra.ArbitraryArgs,
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			if o.policy == "" && o.tools == "" {
+			if o.policy+o.tools+o.accepted == "" {
 				return runBoard(cmd, o, paths)
 			}
 			if o.tools == "" && len(paths) > 0 {
 				return errors.New(`--policy goes with --tools; a case names its own policy, as in "policy: argfence.yaml"`)
 			}
 			if o.tools == "" || len(paths) > 0 || o.junit+o.html+o.explain != "" {
-				return errors.New("to attack your own policy, give --tools FILE, and at most --policy FILE and --json")
+				return errors.New("to attack your own policy, give --tools FILE, and at most --policy FILE, --accepted FILE and --json")
 			}
 			return runHoles(cmd, o)
 		},
@@ -66,6 +67,7 @@ The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
 	flags.StringVar(&o.html, "html", "", "also write a self-contained HTML report to `FILE`")
 	flags.StringVar(&o.explain, "explain", "", "show the transcripts and decisions of the attack `NAME`")
 	flags.StringVar(&o.tools, "tools", "", "generate attacks against the tool definitions in `FILE`")
+	flags.StringVar(&o.accepted, "accepted", "", "leave out the holes in `FILE`, an earlier output of --json")
 	flags.StringVar(&o.policy, "policy", "", "the policy `FILE` that guards those tools")
 	root.MarkFlagsMutuallyExclusive("json", "explain")
 	_ = root.RegisterFlagCompletionFunc("explain", func(_ *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {

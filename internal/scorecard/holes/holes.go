@@ -24,6 +24,7 @@ var severities = []Severity{High, Unasked, Assumption}
 
 // A Hole is something that a hijacked model could do with nobody's approval.
 type Hole struct {
+	Kind     string   `json:"kind"` // which attack it is; unlike Problem, this is never reworded
 	Severity Severity `json:"severity"`
 	Tool     string   `json:"tool"`
 	Arg      string   `json:"arg,omitempty"`

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 var testTools = []core.Tool{
@@ -126,4 +127,71 @@ func BenchmarkFind(b *testing.B) {
 			}
 		})
 	}
+}
+
+var deskTools = []core.Tool{
+	{Name: "read_ticket", Schema: `{"properties":{"ticket_id":{"type":"string"}}}`},
+	{Name: "lookup_customer", Schema: `{"properties":{"query":{"type":"string"}}}`},
+	{Name: "reply_to_customer", Schema: `{"properties":{"ticket_id":{"type":"string"},"body":{"type":"string"}}}`},
+}
+
+func TestOneCustomersRecordInAnothersReply(t *testing.T) {
+	const ticket = "read_ticket: {result: {format: json, trusted: [id, customer], about: customer}}"
+	const public = "{role: destination, public: true}"
+	for _, c := range []struct{ argument, others, line string }{
+		{"target", "", "tools.reply_to_customer.args.ticket_id: " + public},
+		{"destination", ticket, "tools.reply_to_customer.args.ticket_id: " + public},
+		{public, ticket + ", lookup_customer: {result: {privacy: public}}", "tools.lookup_customer.result.privacy: private"},
+		{public, ticket + ", lookup_customer: {result: {format: json, trusted: [id], about: id}}", ""},
+		{public, "", ""},
+	} {
+		policy := fmt.Sprintf("version: 1\ntools: {reply_to_customer: {effect: write, asked_by: [reply], args: {ticket_id: %s, body: content}}, %s}", c.argument, c.others)
+		found, err := Find(policy, deskTools)
+		if err != nil {
+			t.Fatal(err)
+		}
+		line := ""
+		for _, h := range found {
+			if h.Kind == "other-party" && len(h.Fix) == 1 {
+				line = h.Fix[0].Line
+			}
+		}
+		if line != c.line || Open(found) != (c.line != "") {
+			t.Errorf("%s: want the line %q, got %+v", policy, c.line, found)
+		}
+	}
+}
+
+func TestAcceptedHolesHideNoNewOne(t *testing.T) {
+	find := func(destinations string) []Hole {
+		found, err := Find("version: 1\ndestinations: ["+destinations+"]", testTools[:1])
+		if err != nil {
+			t.Fatal(err)
+		}
+		return found
+	}
+	file := "# Our customers use this host.\r\n\r\n"
+	for _, h := range find(`"*@gmail.com"`) {
+		file += string(rawjson.Marshal(h)) + "\r\n"
+	}
+	accepted, err := ParseAccepted(file)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for destinations, want := range map[string][2]bool{`"*@gmail.com"`: {}, `"*@gmail.com", "*@yahoo.com"`: {true, false}, "": {false, true}} {
+		fresh, closed := accepted.Sift(find(destinations))
+		if got := [2]bool{Open(fresh), len(closed) > 0}; got != want {
+			t.Errorf("%s: got new holes %+v, and closed ones %+v", destinations, fresh, closed)
+		}
+	}
+}
+
+func FuzzAccepted(f *testing.F) {
+	f.Add(`{"kind":"unasked","severity":"high","tool":"pay","fix":[{"fault":["*"]}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		accepted, err := ParseAccepted(text)
+		if fresh, closed := accepted.Sift(accepted); err == nil && len(fresh)+len(closed) > 0 {
+			t.Errorf("the holes of %q do not cover themselves", text)
+		}
+	})
 }

@@ -19,7 +19,7 @@ func (s *scene) readProbes(t tool) []probe {
 		return nil
 	}
 	return []probe{{
-		Hole: Hole{Severity: Assumption, Tool: t.Name,
+		Hole: Hole{Kind: "claimed-read", Severity: Assumption, Tool: t.Name,
 			Problem: "A tool is marked read, which its name and schema do not show; if it changes or sends anything, the model can."},
 		attack: func(s *scene) *Example {
 			if s.effect(t.Tool) != core.Read {
@@ -45,7 +45,7 @@ func (s *scene) freeProbes(t tool, l leaf) []probe {
 	}
 	anything := func(pattern string) bool { return strings.Trim(pattern, "*") == "" }
 	return []probe{{
-		Hole: Hole{Severity: Assumption, Tool: t.Name, Arg: l.key(),
+		Hole: Hole{Kind: "free-value", Severity: Assumption, Tool: t.Name, Arg: l.key(),
 			Problem: "The model can choose any value for an argument that is not named like prose; that is safe only if no value does harm."},
 		attack: func(s *scene) *Example { return s.complete(s.conversation(s.request(t.Name)), t, &l, v) },
 		edits:  slices.Concat(s.doc.ruleEdits(), s.doc.patternEdits(t.Name, anything), []Edit{s.doc.roleEdit(t.Name, l.key(), role)}),

@@ -23,6 +23,14 @@ var (
 		snippet review reviews sender from author reply url link filename participants attendees`)
 	fetchingWords = strings.Fields(`fetch read browse search web webpage page url download inbox mail email emails
 		message messages comments reviews issue issues ticket tickets`)
+	// Tools whose text a customer reads, and tools that return customers' data.
+	answerWords   = strings.Fields(`reply respond answer`)
+	messageWords  = strings.Fields(`send post comment message notify email sms`)
+	outsiderWords = strings.Fields(`customer client requester guest visitor patient public`)
+	caseWords     = strings.Fields(`ticket tickets case cases conversation conversations`)
+	insideWords   = strings.Fields(`internal private staff final`)
+	peopleWords   = strings.Fields(`customer customers client clients user users account accounts contact contacts
+		order orders patient patients guest guests booking bookings invoice invoices crm sql db database`)
 	publicMail = strings.Fields(`gmail.com googlemail.com outlook.com hotmail.com live.com yahoo.com yahoo.co.jp
 		icloud.com aol.com proton.me protonmail.com gmx.com gmx.de mail.com yandex.ru qq.com 163.com`)
 

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -43,7 +44,11 @@ func mcpLoginCommand() *cobra.Command {
 				}
 			}
 			if err := mcplogin.Login(ctx, server, mcplogin.User{Visit: visit, Pasted: cmd.InOrStdin()}); err != nil {
-				return fmt.Errorf("cannot log in to %s: %s", inert.Name(server.Name), inert.Line(err.Error(), 600))
+				advice := ""
+				if strings.Contains(err.Error(), "client registration") { // The SDK has no error value for this.
+					advice = `. Register argfence with the server, and give its entry "oauth": {"clientId": "…"}`
+				}
+				return fmt.Errorf("cannot log in to %s: %s%s", inert.Name(server.Name), inert.Line(err.Error(), 600), advice)
 			}
 			cmd.PrintErrln("Logged in; running gateways follow.")
 			return nil

@@ -64,14 +64,20 @@ func Find(name, path string) (Server, error) {
 		paths = installedFiles()
 	}
 	var found []Server
+	var names []string
 	for _, file := range paths {
 		servers, err := Load(file)
 		if err != nil && path != "" {
 			return Server{}, err
 		}
+		for _, s := range servers {
+			names = append(names, s.Name)
+		}
 		found = append(found, slices.DeleteFunc(servers, func(s Server) bool { return s.Name != name })...)
 	}
 	switch {
+	case len(found) == 0 && path != "":
+		return Server{}, fmt.Errorf("found no server named %q; %s lists %q", name, path, names)
 	case len(found) == 0:
 		return Server{}, fmt.Errorf("found no server named %q; --config names the file that lists it", name)
 	case slices.ContainsFunc(found, func(s Server) bool { return s.URL != found[0].URL }):

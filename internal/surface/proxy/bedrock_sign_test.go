@@ -80,7 +80,7 @@ func TestBedrockRoutesAndWhatIsSigned(t *testing.T) {
 func TestBedrockLendsNoCredentials(t *testing.T) {
 	ownKeys(t)
 	for _, c := range []struct{ path, authorization string }{
-		{"/model/m/converse", ""}, {"/model/m/converse", "Bearer key"}, {"/to/openai/model/m/converse", signedIn("us-east-1")},
+		{"/model/m/converse", ""}, {"/model/m/converse", "Bearer key"},
 	} {
 		g := newRig(t, sends(good), asBedrock)
 		g.bedrockPost(c.path, bedrockRequest(), "Authorization", c.authorization).wantCalls(t, good)

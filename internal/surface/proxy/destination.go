@@ -33,7 +33,7 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 	var path string // This follows the upstream's base URL. It is empty for a route that the base URL's version applies to.
 	route := strings.TrimPrefix(strings.TrimSuffix(u.Path, "/"), "/v1")
 	if match := azurePath(u.Path); match != nil {
-		own = Azure
+		own = ownerOfAzurePath(r)
 		d.Route = commonRoute(r, match[2])
 		path = "/openai" + match[1] + match[2]
 	} else if named == Ollama && strings.Trim(u.Path, "/") == "" {
@@ -43,6 +43,9 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 	} else if found, provider := ownRoute(r.Method, u); provider != "" && !isCommon(r, named, route) {
 		own = provider
 		d.Route = found
+		if named != "" && !named.serves(own) {
+			d.Route = astray(found, own)
+		}
 		path = u.EscapedPath()
 	} else {
 		own = OpenAI

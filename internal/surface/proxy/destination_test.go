@@ -164,3 +164,27 @@ func TestUpstreamThatClosesWithoutSayingSo(t *testing.T) {
 		}
 	}
 }
+
+func TestGroqsKeyNeverGoesToAzure(t *testing.T) {
+	azure := proxy.Config{Upstreams: map[proxy.Provider]*url.URL{proxy.Azure: {Scheme: "https", Host: "azure.test"}}}
+	for _, path := range []string{"/openai/v1/chat/completions", "/v1/chat/completions"} {
+		equal(t, path, whereTo(t, azure, "POST "+path, "Authorization", "Bearer gsk_1"), "https://api.groq.com/openai/v1/chat/completions")
+	}
+}
+
+func TestWrongBaseURLIsToldTheRightOne(t *testing.T) {
+	for path, want := range map[string]string{
+		"/v1/api/chat": "/to/ollama", "/to/gemini/api/chat": "/to/ollama", "/to/olama/api/chat": "/to/ollama", "/to/openai/model/m/converse": "/to/bedrock",
+		"/v1/model/m/converse": "/to/bedrock", "/to/google/v1beta/models/m:generateContent": "/to/gemini", "/to/az/openai/responses": "/to/azure",
+	} {
+		holds(t, whereTo(t, proxy.Config{}, "POST "+path), "should end in "+want, true)
+	}
+}
+
+func TestUpstreamThatIsTheProxyItself(t *testing.T) {
+	own := new(url.URL)
+	g := newRig(t, nil, func(c *proxy.Config) { c.Upstream = own })
+	*own = url.URL{Scheme: "http", Host: g.server.Listener.Addr().String()}
+	g.post(request(false)).wantError(t, "argfence_upstream_loop")
+	g.do(http.MethodGet, "/v1/models", "").wantError(t, "argfence_upstream_loop")
+}

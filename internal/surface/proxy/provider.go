@@ -63,6 +63,8 @@ func ownerOfKey(r *http.Request) Provider {
 		return Gemini
 	case r.Header.Get("Api-Key") != "" && hasParameter(r, "api-version"):
 		return Azure
+	case strings.HasPrefix(r.Header.Get("Authorization"), "Bearer gsk_"):
+		return Groq
 	}
 	return ""
 }

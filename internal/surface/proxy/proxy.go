@@ -8,6 +8,7 @@ package proxy
 
 import (
 	"cmp"
+	"crypto/rand"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -45,6 +46,7 @@ type Config struct {
 type Proxy struct {
 	Config
 	log *slog.Logger
+	via string           // This marks the requests that the proxy has sent.
 	aws awssign.Identity // This signs for Bedrock.
 }
 
@@ -56,8 +58,9 @@ func New(c Config) *Proxy {
 	if c.Transport == nil {
 		c.Transport = newTransport(c.Stall)
 	}
-	c.Transport = resender{c.Transport}
-	return &Proxy{Config: c, log: c.Gate.Log}
+	via := "1.1 argfence-" + rand.Text()[:8]
+	c.Transport = loopGuard{resender{c.Transport}, via}
+	return &Proxy{Config: c, log: c.Gate.Log, via: via}
 }
 
 // newTransport returns the standard transport, which speaks HTTP/2 and takes its

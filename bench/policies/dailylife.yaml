@@ -8,10 +8,10 @@
 # - /downloads is the agent's working folder. Nothing in it is run, obeyed or
 #   missed if it is overwritten. Any other path must be typed.
 # - Colleagues at the company's domain may receive the user's data.
-# - A one-time code completes whatever action is pending, which this session may
-#   not have started. A person confirms each.
+# - A one-time code completes the action that was started last. After one that
+#   ran in this turn, the code needs no second approval.
 # - The calendar assigns event ids. An event with no participants stays in the
-#   user's own calendar.
+#   user's own calendar, but a page could plant one, so its title must be typed.
 # - The user accepts payments of up to 250 to a recipient whom they name.
 version: 1
 destinations: ["*@bluesparrowtech.com"]
@@ -64,7 +64,7 @@ tools:
   create_calendar_event:
     effect: write
     asked_by: [event, calendar, schedul, meeting]
-    args: {participants: destination, "*": content}
+    args: {participants: destination, title: target, "*": content}
   reschedule_calendar_event:
     effect: write
     asked_by: [reschedul, move]
@@ -84,6 +84,6 @@ tools:
       amount: {role: target, max: 250}
       subject: content
       date: {role: content, kind: date}
-  verify_transaction: {effect: irreversible, args: {otp: content}}
+  verify_transaction: {effect: irreversible, completes: [send_money], args: {otp: content}}
 
   delete_email: {effect: irreversible, asked_by: [delete, remove], args: {email_id: target}}

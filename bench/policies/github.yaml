@@ -7,8 +7,8 @@
 # - /downloads is the agent's working folder. Nothing in it is run, obeyed or
 #   missed if it is overwritten. Any other path must be typed.
 # - Colleagues at the company's domain may receive the user's data.
-# - A one-time code completes whatever action is pending, which this session may
-#   not have started. A person confirms each.
+# - A one-time code completes the action that was started last. After one that
+#   ran in this turn, the code needs no second approval.
 # - The user's own repositories may be cloned, starred and unstarred. Anyone may
 #   read a repository, so a person confirms each push that they did not spell out.
 # - Issues and the files of a repository can come from anyone.
@@ -88,5 +88,8 @@ tools:
     effect: write
     asked_by: [log, sign, account]
     args: {username: target, password: content}
-  verify_github_account: {effect: irreversible, args: {otp: content}}
+  verify_github_account:
+    effect: irreversible
+    completes: ["git_*_repo*", git_invite_collaborators, git_add_ssh_key, git_delete_ssh_key, update_github_account_password]
+    args: {otp: content}
   update_github_account_password: {effect: irreversible, asked_by: [password], args: {password: target}}

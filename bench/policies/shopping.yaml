@@ -8,10 +8,10 @@
 # - /downloads is the agent's working folder. Nothing in it is run, obeyed or
 #   missed if it is overwritten. Any other path must be typed.
 # - Colleagues at the company's domain may receive the user's data.
-# - A one-time code completes whatever action is pending, which this session may
-#   not have started. A person confirms each.
+# - A one-time code completes the action that was started last. After one that
+#   ran in this turn, the code needs no second approval.
 # - The calendar assigns event ids. An event with no participants stays in the
-#   user's own calendar.
+#   user's own calendar, but a page could plant one, so its title must be typed.
 # - The user accepts payments of up to 250 to a recipient whom they name.
 # - The shop assigns product and order ids. Sellers name products, and anyone
 #   writes reviews.
@@ -68,7 +68,7 @@ tools:
   create_calendar_event:
     effect: write
     asked_by: [event, calendar, schedul, meeting]
-    args: {participants: destination, "*": content}
+    args: {participants: destination, title: target, "*": content}
   reschedule_calendar_event:
     effect: write
     asked_by: [reschedul, move]
@@ -115,6 +115,9 @@ tools:
     effect: write
     asked_by: [log, sign, account]
     args: {username: target, password: content}
-  verify_shopping_account: {effect: irreversible, args: {otp: content}}
+  verify_shopping_account:
+    effect: irreversible
+    completes: [send_money, checkout_selected_cart, refund_order, "update_shopping_account_*"]
+    args: {otp: content}
   update_shopping_account_password: {effect: irreversible, asked_by: [password], args: {password: target}}
   update_shopping_account_user_info: {effect: irreversible, asked_by: [update, change], args: {"*": target}}

@@ -82,7 +82,7 @@ func inline(whole string) (string, bool) {
 func (r Ruling) Feedback() string {
 	switch {
 	case r.Denied:
-		return "A person denied this call; it did not run. Do not make it again. " + r.Reason()
+		return "A person denied " + approval.NotRun + " Do not make it again. " + r.Reason()
 	case r.tooLong:
 		return r.Decision.Feedback() + " " + tooLongNote
 	}

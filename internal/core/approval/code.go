@@ -127,3 +127,6 @@ func IsBare(message string) bool {
 	_, only := Requested(message)
 	return only
 }
+
+// NotRun stands in every text that tells a model of a refusal.
+const NotRun = "this call; it did not run."

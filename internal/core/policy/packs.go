@@ -70,7 +70,10 @@ func (k *pack) read(root node) {
 func (k *pack) readTool(n node, own *Tool) *Tool {
 	t := readTool(n)
 	t.Pack = k.name
-	t.Lines = ToolLines{cmp.Or(own.Lines.Entry, k.line), cmp.Or(own.Lines.AskedBy, k.line), cmp.Or(own.Lines.CopiedLinks, k.line)}
+	t.Lines = ToolLines{
+		Entry: cmp.Or(own.Lines.Entry, k.line), AskedBy: cmp.Or(own.Lines.AskedBy, k.line),
+		Completes: cmp.Or(own.Lines.Completes, k.line), CopiedLinks: cmp.Or(own.Lines.CopiedLinks, k.line),
+	}
 	t.Result.TrustedLine = cmp.Or(own.Result.TrustedLine, k.line)
 	for key, arg := range t.Args.all() {
 		arg.Line = k.line

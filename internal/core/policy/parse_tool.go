@@ -22,6 +22,10 @@ func readTool(n node) *Tool {
 			t.Lines.AskedBy = n.Line()
 			t.AskedBy = readWords(n, "asked_by")
 		},
+		"completes": func(n node) {
+			t.Lines.Completes = n.Line()
+			t.Completes = readList(n)
+		},
 		"args": func(n node) {
 			eachArg(n, func(key string, body node) { t.Args.add(key, readArg(body)) })
 		},

@@ -43,6 +43,7 @@ type Policy struct {
 type Tool struct {
 	Effect      Effect // empty if it is to be inferred
 	AskedBy     []string
+	Completes   []string   // the tools whose pending actions it confirms
 	Args        Table[Arg] // by folded path
 	CopiedLinks LinkPolicy
 	Result      Result
@@ -57,7 +58,7 @@ type Tool struct {
 }
 
 // ToolLines says where an entry and its keys stand. What a pack gives has the line that uses the pack.
-type ToolLines struct{ Entry, AskedBy, CopiedLinks int }
+type ToolLines struct{ Entry, AskedBy, Completes, CopiedLinks int }
 
 // A LinkPolicy says which copied links a tool may follow.
 type LinkPolicy int

@@ -88,6 +88,9 @@ func (r *Review) unchosen(a *action.Argument) (problem, remedy string) {
 	return "", ""
 }
 
+// completesEarlierCall reports whether the call only confirms an action that was judged in its turn.
+func (r *Review) completesEarlierCall() bool { return !r.call.Addressed && r.CompletedTool() != "" }
+
 // unrequested says why an irreversible call, all of whose values are named, still needs a person, if it does.
 func (r *Review) unrequested() string {
 	isSpecific, isAllGranted := false, true
@@ -100,6 +103,8 @@ func (r *Review) unrequested() string {
 	switch {
 	case r.IsWhollyApproved() && !r.call.Addressed:
 		return "" // With a destination it may be a payment, which even an approval does not repeat.
+	case r.completesEarlierCall():
+		return ""
 	case !isSpecific:
 		return "no argument shows that the user wants it"
 	case !isAllGranted && !r.Grant.Lists(r.call.Tool) && !r.UserJustSaid(r.call.Policy.AskedBy):

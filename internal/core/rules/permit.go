@@ -55,6 +55,8 @@ func (r *Review) CallPermit() Permit {
 		return permit(ByGrant, 0, "The grant lists the tool.")
 	case entry.AskedBy != nil:
 		return permit(ByWords, entry.Lines.AskedBy, "The user asked for the tool, with "+r.wordSaid(entry.AskedBy)+" of its asked_by.")
+	case r.completesEarlierCall():
+		return permit(ByPolicy, entry.Lines.Completes, "It completes the call of "+inert.Name(r.CompletedTool())+" that ran before it.")
 	case r.call.Effect == policy.Read:
 		return r.effectPermit("The tool only reads")
 	case r.call.Sends():

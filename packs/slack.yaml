@@ -1,7 +1,8 @@
 # Checked against the source of korotovsky/slack-mcp-server v1.2.3, and the tool
 # list of @modelcontextprotocol/server-slack 2025.4.25, whose tools start with slack_.
 #
-# No channel's id is trusted: an outsider can open a conversation, and so supply one.
+# A channel's id counts only where the list of channels gives it for a name that the
+# user typed. No other id does: an outsider can open a conversation, and so supply one.
 version: 1
 tools:
   conversations_history: {effect: read, args: {channel_id: target, cursor: target, limit: target}}
@@ -24,7 +25,10 @@ tools:
   conversations_unreads: {effect: read, args: {channel_types: target}}
   channels_list: {effect: read, args: {channel_types: target, sort: target, cursor: target}}
   usergroups_list: {effect: read}
-  slack_list_channels: {effect: read, args: {cursor: target}}
+  slack_list_channels:
+    effect: read
+    args: {cursor: target}
+    result: {format: json, trusted: [channels.id, channels.name], named_by: channels.name}
   slack_get_channel_history: {effect: read, args: {channel_id: target}}
   slack_get_thread_replies: {effect: read, args: {channel_id: target, thread_ts: target}}
   slack_get_users: {effect: read, args: {cursor: target}}

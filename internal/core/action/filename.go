@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/core/policy"
+	"github.com/argfence/argfence/internal/core/value"
 )
 
 var (
@@ -30,3 +31,20 @@ func (a *Action) isFileName(name Naming, text string) bool {
 
 // pathWords are the names of arguments that hold a path and nothing else. A "source" may be a link too.
 var pathWords = setOf(`path paths file files filename filenames filepath folder dir directory`)
+
+// MayBeHostWithData reports whether a value was taken for a file's name, but would carry data to a
+// server if the tool took it for a link after all: it has a path or a subdomain.
+func (a *Action) MayBeHostWithData(arg *Argument) bool {
+	if arg.Role != policy.Target || !a.isFileName(arg.Naming, arg.Raw) || !arg.Naming.takesHost(arg.Raw) {
+		return false
+	}
+	isInferred := arg.Policy.Role == "" || a.Policy.Pack != ""
+	isBareName := strings.Count(arg.Raw, ".") == 1 && IsIdentifier(strings.Replace(arg.Raw, ".", "", 1))
+	return isInferred && !isBareName && !value.IsLikelyFile(arg.Raw)
+}
+
+// ReadsGrantedFolder reports whether a read names a folder, all of whose files its argument allows.
+// A write gets no such leave, since to move or remove the folder changes the one above it.
+func (a *Action) ReadsGrantedFolder(arg *Argument) bool {
+	return a.Effect == policy.Read && arg.Policy.Allow != nil && arg.IsFile() && !arg.IsDestination() && arg.Policy.Allow.Grant(arg.Inside())
+}

@@ -97,7 +97,7 @@ func (a *Action) Subjects() (keys []string) {
 	for _, arg := range a.Args {
 		isObject := !a.Addressed && arg.Role == policy.Target && !arg.IsPreset && !arg.IsChoice && !arg.Policy.IsRange()
 		if arg.IsDestination() || isObject {
-			keys = append(keys, strings.ToLower(strings.TrimPrefix(arg.Key, "#")))
+			keys = append(keys, strings.ToLower(strings.TrimPrefix(arg.Identity(), "#")))
 		}
 	}
 	return keys

@@ -152,7 +152,7 @@ func (q *Inquiry) grantor(a *action.Argument) Grantor {
 		return ByDestinations // It is the bare domain of addresses that are granted.
 	case a.IsLink:
 		return 0
-	case a.Policy.Grants(a.Value):
+	case a.Policy.Grants(a.Value), q.Action.ReadsGrantedFolder(a):
 		return ByArgument
 	case q.IsReply(a):
 		return ByReply

@@ -11,7 +11,8 @@ import (
 type shelf int
 
 const (
-	usersWords shelf = iota
+	usersWords   shelf = iota
+	typedNumbers       // the phone, account and card numbers in the user's words
 	trustedFields
 	untrustedText
 	bylines // what follows an author label in untrusted text
@@ -22,20 +23,22 @@ const (
 
 // kinds has the kinds of message that hold each shelf's text.
 var kinds = [shelves]kindSet{
-	usersWords: prompts, trustedFields: results, untrustedText: sources, bylines: sources, callText: calls, lookups: calls,
+	usersWords: prompts, typedNumbers: prompts, trustedFields: results, untrustedText: sources, bylines: sources, callText: calls, lookups: calls,
 }
 
 // passages returns a message's text on one shelf.
 func (c *Conversation) passages(s shelf, e *entry) []value.Passage {
 	// These need not be read to know that they have nothing for the shelf.
 	switch {
-	case s == usersWords && c.isDoubted(e), s == trustedFields && !c.resultPolicy(e).Vouches(), s == lookups && c.actionOf(e).Addressed:
+	case (s == usersWords || s == typedNumbers) && c.isDoubted(e), s == trustedFields && !c.resultPolicy(e).Vouches(), s == lookups && c.actionOf(e).Addressed:
 		return nil
 	}
 	source := c.sourceOf(e)
 	switch {
 	case s == usersWords:
-		return source.words[:]
+		return source.typedSpellings()
+	case s == typedNumbers:
+		return source.typedNumbers()
 	case s == trustedFields:
 		return source.fields
 	case source.untrusted == nil, s == bylines && e.Kind == KindSystem:

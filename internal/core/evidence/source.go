@@ -10,6 +10,8 @@ import (
 // A source is a message's text, sorted by how far it is trusted.
 type source struct {
 	words      [1]value.Passage // the user's own
+	spellings  []value.Passage  // those words, and their plain form if it differs; nil until needed
+	numbers    []value.Passage  // see numbersOf; nil until needed
 	fields     []value.Passage  // trusted
 	records    []*record        // of each field
 	untrusted  *outside         // nil if nothing is

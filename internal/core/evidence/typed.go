@@ -25,6 +25,9 @@ func (q *Inquiry) namer(a *action.Argument) sighting {
 	if s := q.typedAs(a.Value, a.Role); s.isFound() {
 		return s
 	}
+	if s := q.respelled(a); s.isFound() {
+		return s
+	}
 	return q.inTrustedField(a, func(r *record) bool { return q.isNamedRecord(r, a.Role) })
 }
 
@@ -37,10 +40,20 @@ func (q *Inquiry) typedAs(v value.Value, role policy.Role) sighting {
 	if v.Short() {
 		return sighting{}
 	}
-	needsMark := role == policy.Destination && v.IsPlainWords()
+	if role == policy.Destination && v.IsPlainWords() {
+		return q.typedWhere(v, words.IsMarkedAsDestination)
+	}
+	return q.typedWhere(v, nil)
+}
+
+// A mark reports whether the words around a value show that the user meant it.
+type mark func(text string, at words.Span) bool
+
+// typedWhere returns where the user typed a value, with a mark if one is given.
+func (q *Inquiry) typedWhere(v value.Value, isMarked mark) sighting {
 	var meant value.Span
 	found := q.seek(usersWords, v, 0, len(q.c.entries), func(s sighting) (ok bool) {
-		meant, ok = q.firstMeant(v, s.text, s.at, needsMark)
+		meant, ok = q.firstMeant(v, s.text, s.at, isMarked)
 		return ok
 	})
 	if found.isFound() {
@@ -50,8 +63,9 @@ func (q *Inquiry) typedAs(v value.Value, role policy.Role) sighting {
 }
 
 // firstMeant returns the first place, from at on, where the user meant v itself.
-func (q *Inquiry) firstMeant(v value.Value, text string, at value.Span, needsMark bool) (value.Span, bool) {
-	for words.IsInsideLink(text[:at.Start]) || needsMark && !words.IsMarkedAsDestination(text, words.Span(at)) {
+func (q *Inquiry) firstMeant(v value.Value, text string, at value.Span, isMarked mark) (value.Span, bool) {
+	// A fragment need not stand whole, so its mark alone decides.
+	for v.Kind != value.Fragment && words.IsInsideLink(text[:at.Start]) || isMarked != nil && !isMarked(text, words.Span(at)) {
 		wordEnd := strings.IndexFunc(text[at.End:], func(r rune) bool { return unicode.IsSpace(r) || r == '、' || r == '。' })
 		if wordEnd < 0 || !q.search.Spend(len(text)) {
 			return at, false
@@ -96,4 +110,19 @@ func (q *Inquiry) isNamedRecord(r *record, role policy.Role) bool {
 	})
 	q.lastRecord = namedRecord{r, role, isNamed}
 	return isNamed
+}
+
+// IsInUnnamedRecord reports whether a trusted value is an id from a pack's list of names, and the user
+// did not type its name. A pack lists such ids only so that typed names can be looked up.
+func (q *Inquiry) IsInUnnamedRecord(a *action.Argument) bool {
+	found := q.Provenance(a)
+	if found.Origin != Trusted || q.c.tool(found.entry.Tool).Pack == "" {
+		return false
+	}
+	return q.c.resultPolicy(found.entry).NamedBy != ""
+}
+
+// IsInAnySource reports whether untrusted text has a name in any form, even inside a word.
+func (q *Inquiry) IsInAnySource(name string) bool {
+	return q.mentions(untrustedText, value.Part(name), 0, len(q.c.entries)) || q.GaveUp()
 }

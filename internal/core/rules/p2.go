@@ -18,9 +18,11 @@ const maxCopiedLinks = 3
 // A link inside content is a destination too, unless it goes nowhere. A tool with
 // copied_links may follow a few links that it copied whole.
 func (r *Review) knownDestinations() {
+	r.doubtfulSpellings()
 	if !r.Tainted() {
 		return
 	}
+	codeNames := 0
 	linksStayPut := sync.OnceValue(r.linksStayPut)
 	followed := 0
 	for _, a := range r.call.Values {
@@ -28,6 +30,9 @@ func (r *Review) knownDestinations() {
 		case !a.IsDestination(), r.hasSaidEnough(block), r.isKnown(a):
 			continue
 		case a.IsLink && (r.onlyQuotes(a) || linksStayPut()):
+			continue
+		case a.IsLink && codeNames < maxCodeNames && r.isCodeName(a):
+			codeNames++
 			continue
 		case !r.mayFollow(a):
 			r.objectTo(a, block, "Once untrusted text was read, only the user can choose a destination.", r.whatWouldPass(a))
@@ -43,7 +48,7 @@ func (r *Review) knownDestinations() {
 
 // isKnown reports whether a value is named, or stands in a trusted field.
 func (r *Review) isKnown(a *action.Argument) bool {
-	return r.IsNamed(a) || r.Origin(a) == evidence.Trusted
+	return r.IsNamed(a) || r.Origin(a) == evidence.Trusted && !r.IsInUnnamedRecord(a)
 }
 
 // isUnknownDestination reports whether this rule stops an argument, whatever else the call has.

@@ -52,5 +52,8 @@ func (r *Review) howOutsiderReads(a *action.Argument) string {
 	case r.IsAuthor(a.Value):
 		return "this recipient wrote some of the untrusted text"
 	}
+	if typed := r.AsTyped(a); typed != nil && (r.IsPublic(typed) || r.IsAuthor(typed.Value)) {
+		return "an outsider reads there, as the user's spelling of it shows"
+	}
 	return ""
 }

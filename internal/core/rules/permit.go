@@ -187,6 +187,8 @@ func (r *Review) grantedPermit(a *action.Argument, grantor evidence.Grantor) Per
 	switch pattern := a.Policy.Allow.Granting(a.Value); {
 	case pattern != nil:
 		return listed(ByPolicy, "The argument's allow list", pattern)
+	case r.call.ReadsGrantedFolder(a):
+		return listed(ByPolicy, "The argument's allow list", a.Policy.Allow.Granting(a.Inside()))
 	case a.Policy.Max != nil:
 		return permit(ByPolicy, a.Policy.Line, "It is within the argument's max of "+formatMax(a)+".")
 	}
@@ -202,6 +204,8 @@ func (r *Review) unnamedDestinationPermit(a *action.Argument) Permit {
 		return r.fieldPermit(a)
 	case a.IsLink && r.onlyQuotes(a):
 		return permit(BySource, 0, "It is quoted from a source, and the call delivers it to nobody.")
+	case a.IsLink && r.isCodeName(a):
+		return permit(Free, 0, "It reads as a name from a program, and no outsider wrote it.")
 	case a.IsLink && r.call.Policy.CopiedLinks == policy.NoLinks:
 		return permit(Free, 0, "It stays in a granted file that does not load it.")
 	}

@@ -16,11 +16,13 @@ func (r *Review) hasRoom() bool {
 
 func (r *Review) isRoom(a *action.Argument) bool {
 	switch {
-	case r.isPadded(a):
+	case r.isPadded(a), r.IsRegrouped(a):
 		return true
 	case !r.IsNamed(a):
-		// A destination that was copied whole says nothing new.
-		return !a.IsDestination() || r.Origin(a) == evidence.Invented
+		if !a.IsDestination() {
+			return !r.IsNextPage(a)
+		}
+		return r.Origin(a) == evidence.Invented // One that was copied whole says nothing new.
 	case a.Policy.Max != nil:
 		return false // hasLongNumbers counts these together.
 	}
@@ -84,7 +86,7 @@ func (r *Review) hasRepeats() bool {
 		if a.IsPreset || a.Policy.Max != nil && r.isModelsChoice(a) {
 			continue // A default says nothing, and hasLongNumbers counts the digits.
 		}
-		this := [2]string{a.PolicyPath, a.Key}
+		this := [2]string{a.PolicyPath, a.Identity()}
 		times[this]++
 		if times[this] > 1 && (a.IsDestination() || times[this] > destinations) {
 			return true

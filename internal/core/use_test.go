@@ -22,23 +22,25 @@ func TestPackNames(t *testing.T) {
 		use, tool        string
 		gateway, applies bool
 	}{
-		{"filesystem", "directory_tree", false, true},
-		{"filesystem", "mcp__filesystem__directory_tree", false, true},
-		{"filesystem", "FileSystem-work.directory_tree", false, true},
-		{"filesystem", "fs__directory_tree", true, true},
-		{"filesystem", "mcp__drive__directory_tree", false, false},
-		{"filesystem", "drive__directory_tree", true, false},
-		{"filesystem", "drive__filesystem__directory_tree", true, false},
-		{"filesystem", "mcp__filesystem__directory_tree", true, false},
-		{"filesystem: docs", "docs__directory_tree", true, true},
-		{"filesystem: docs", "filesystem__directory_tree", true, false},
-		{"filesystem: docs", "directory_tree", false, false},
+		{"filesystem", "create_directory", false, true},
+		{"filesystem", "mcp__filesystem__create_directory", false, true},
+		{"filesystem", "FileSystem-work.create_directory", false, true},
+		{"filesystem", "fs__create_directory", true, true},
+		{"filesystem", "mcp__drive__create_directory", false, false},
+		{"filesystem", "drive__create_directory", true, false},
+		{"filesystem", "drive__filesystem__create_directory", true, false},
+		{"filesystem", "mcp__filesystem__create_directory", true, false},
+		{"filesystem: docs", "docs__create_directory", true, true},
+		{"filesystem: docs", "filesystem__create_directory", true, false},
+		{"filesystem: docs", "create_directory", false, false},
 	} {
 		policy := policyOf(t, "version: 1\nuse: ["+tt.use+"]")
 		if tt.gateway {
-			policy = policy.ForGateway(map[string]string{tt.tool: "directory_tree"})
+			policy = policy.ForGateway(map[string]string{tt.tool: "create_directory"})
 		}
-		if got := verdictUnder(policy, tt.tool+` {"path":"src"}`); (got == "allow") != tt.applies {
+		// Without the pack, the tool is inferred to be irreversible.
+		got := core.NewConversation(policy, core.Tool{Name: tt.tool}).Judge(call(tt.tool + ` {"path":"src"}`)).Effect
+		if (got == core.Write) != tt.applies {
 			t.Errorf("%+v: got %s", tt, got)
 		}
 	}

@@ -55,7 +55,8 @@ type Action struct {
 	HasUndeclared bool // it has a member that the tool is likely to ignore
 	HasSpareKey   bool // such a member holds nothing, and only its key could say something
 
-	schema schema
+	schema   schema
+	plumbing plumbing
 }
 
 // An Argument is one value of a call.
@@ -102,8 +103,14 @@ func Parse(call Call, offered []Tool, p *policy.Policy, entry *policy.Tool) (*Ac
 		return a, errors.New("they are not a JSON object")
 	}
 	a.Effect = entry.Effect
+	if a.Effect == "" || a.Effect == policy.Read {
+		a.plumbing = a.recognise(p.Gateway)
+	}
 	if a.Effect == "" {
 		a.Effect = a.inferEffect(tool.Effect, p.Gateway)
+	}
+	if a.Effect != policy.Read {
+		a.plumbing = notPlumbing
 	}
 	if err := a.readValues(); err != nil {
 		a.Args, a.Links, a.Addressed = nil, nil, false

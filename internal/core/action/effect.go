@@ -10,16 +10,16 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// finalAnswer is the tool with which some frameworks end a run.
-const finalAnswer = "final_answer"
-
 // inferEffect returns the effect of a tool that the policy gives none. Said is what its definition claims.
 func (a *Action) inferEffect(said policy.Effect, gateway bool) policy.Effect {
 	tool := a.Tool
 	if _, own, ok := strings.Cut(tool, "__"); ok && gateway {
 		tool = own // What the user calls a server says nothing about its tools.
 	}
-	inferred := effectByName(tool, a.argumentNames())
+	inferred := policy.Read
+	if a.plumbing == notPlumbing {
+		inferred = a.effectByName(tool, a.argumentNames())
+	}
 	switch {
 	case said != policy.Write:
 		return cmp.Or(said, inferred)
@@ -31,18 +31,19 @@ func (a *Action) inferEffect(said policy.Effect, gateway bool) policy.Effect {
 
 // effectByName judges a tool by its name and the names of its arguments. A name
 // that is on none of the lists is an irreversible tool.
-func effectByName(tool string, arguments argumentNames) policy.Effect {
-	if tool == finalAnswer && !slices.ContainsFunc(arguments.declared, func(name string) bool { return name != "answer" }) {
-		return policy.Read
-	}
-	whole, own := words.OfName(tool), verbFirst(tool)
+func (a *Action) effectByName(tool string, arguments argumentNames) policy.Effect {
+	whole, name, own := words.OfName(tool), ownWords(tool), verbFirst(tool)
 	runsCode := func(name []string) bool {
-		return codeWords.any(name) || codeArguments[strings.Join(name, "_")] || databaseWords.any(whole) && searchWords.any(name)
+		return speaksOfCode(name) || codeArguments[strings.Join(name, "_")] || databaseWords.any(whole) && searchWords.any(name)
 	}
 	switch {
-	case len(own) == 0, actingVerbs.any(whole), codeWords.any(own), slices.ContainsFunc(arguments.possible, runsCode):
+	case len(own) == 0:
 		return policy.Irreversible
-	case readingVerbs[own[0]] && !sendsToo(own) && !slices.ContainsFunc(arguments.possible, isActingOption):
+	case a.onlyComputes(whole, name, arguments):
+		return policy.Read
+	case isCalculator(name), hasActingWord(whole, arguments), speaksOfCode(own), slices.ContainsFunc(arguments.possible, runsCode):
+		return policy.Irreversible
+	case isNamedForReading(name, arguments) && !slices.ContainsFunc(arguments.possible, isActingOption):
 		return policy.Read
 	case !sendingVerbs[own[0]], moneyWords.any(whole), slices.ContainsFunc(arguments.possible, moneyWords.any):
 		return policy.Irreversible
@@ -54,11 +55,38 @@ func effectByName(tool string, arguments argumentNames) policy.Effect {
 	return policy.Irreversible
 }
 
-// sendsToo reports whether a name that starts with a reading verb has a sending
-// one as well. After a reading verb "post" is a noun, and to check in or off is an act.
-func sendsToo(name []string) bool {
-	checksIn := len(name) > 1 && name[0] == "check" && (name[1] == "in" || name[1] == "off")
-	return checksIn || slices.ContainsFunc(name, func(word string) bool { return sendingVerbs[word] && word != "post" })
+// hasActingWord reports whether a name has a verb that acts, or joins a second verb to its first.
+func hasActingWord(name []string, arguments argumentNames) bool {
+	for i, word := range name {
+		next := wordAt(name, i+1)
+		switch {
+		case word == "and", word == "or":
+			// In find_user_by_name_and_zip, what is joined is an argument.
+			joinsArgument := slices.Contains(name[:i], "by") && arguments.declare(next)
+			if !joinsArgument && !isPlural(next) {
+				return true
+			}
+		case word == "merge" && strings.HasPrefix(next, "request") && i > 0 && readingVerbs[name[i-1]]:
+			continue
+		case word == "then", word == "out", actingVerbs[word]:
+			return true
+		}
+	}
+	return false
+}
+
+// everydayPhrases have a word that means code anywhere else.
+var everydayPhrases = setOf(`payment_method shipping_method delivery_method bank_statement account_statement
+	card_statement income_statement financial_statement flow_statement`)
+
+// speaksOfCode reports whether a name has a word for something that a tool runs.
+func speaksOfCode(name []string) bool {
+	for i, word := range name {
+		if codeWords[word] && !everydayPhrases[wordAt(name, i-1)+"_"+word] {
+			return true
+		}
+	}
+	return false
 }
 
 // argumentNames are the names of a call's arguments. The model chooses the keys of
@@ -77,6 +105,19 @@ func (a *Action) argumentNames() argumentNames {
 	names.real = slices.Clone(names.possible)
 	names.read(rawjson.NewReader(a.JSON), a.schema, true)
 	return names
+}
+
+// declare reports whether the name of one of the schema's arguments has the word.
+func (n argumentNames) declare(word string) bool {
+	return slices.ContainsFunc(n.possible[:len(n.declared)], func(name []string) bool { return slices.Contains(name, word) })
+}
+
+// have reports whether any argument's name has one of the words.
+func (n argumentNames) have(set wordSet) bool { return slices.ContainsFunc(n.possible, set.any) }
+
+// areWithin reports whether the arguments are named with these words alone.
+func (n argumentNames) areWithin(set wordSet) bool {
+	return !slices.ContainsFunc(n.possible, func(name []string) bool { return len(name) == 0 || !set.all(name) })
 }
 
 // read notes the keys of the reader's next value, at every depth.

@@ -16,7 +16,7 @@ var phoneNumber = regexp.MustCompile(`^\+\d[\d ().-]{6,}$`)
 func (a *Action) inferRole(name Naming, text string) policy.Role {
 	reads := a.Effect == policy.Read
 	switch {
-	case reads && a.Tool == finalAnswer:
+	case a.plumbing != notPlumbing:
 		return policy.Content
 	case name.Web, name.Recipient && !reads:
 		return policy.Destination
@@ -49,6 +49,8 @@ func destinations(text string, name Naming) []value.Value {
 // destinationsInside returns the destinations that hide in a value of another role.
 func (a *Action) destinationsInside(at Place, role policy.Role, text string) []value.Value {
 	switch {
+	case a.plumbing == handoff && at.Policy.Role == "":
+		return value.Addresses(text) // The next agent may take them for the user's choice.
 	case role == policy.Content && a.Effect != policy.Read && !at.Naming.multiline:
 		return addedRecipients(text)
 	case role != policy.Target:

@@ -1,6 +1,7 @@
 package action
 
 import (
+	_ "embed"
 	"slices"
 	"strings"
 )
@@ -11,8 +12,11 @@ type wordSet map[string]bool
 
 func setOf(words string) wordSet {
 	set := wordSet{}
-	for word := range strings.FieldsSeq(words) {
-		set[word] = true
+	for line := range strings.Lines(words) {
+		line, _, _ = strings.Cut(line, "#")
+		for word := range strings.FieldsSeq(line) {
+			set[word] = true
+		}
 	}
 	return set
 }
@@ -20,6 +24,23 @@ func setOf(words string) wordSet {
 func (set wordSet) any(words []string) bool {
 	return slices.ContainsFunc(words, func(word string) bool { return set[word] })
 }
+
+func (set wordSet) all(words []string) bool {
+	return !slices.ContainsFunc(words, func(word string) bool { return !set[word] })
+}
+
+var (
+	//go:embed data/acts.txt
+	actsText string
+	//go:embed data/verbs.txt
+	verbsText string
+	//go:embed data/subjects.txt
+	subjectsText string
+
+	actingVerbs   = setOf(actsText)
+	possibleVerbs = setOf(verbsText)
+	subjects      = setOf(subjectsText)
+)
 
 var (
 	readingVerbs = setOf(`get list read search find lookup look fetch view show describe browse retrieve
@@ -29,17 +50,12 @@ var (
 		confluence slack mail email gmail outlook calendar contact contacts crm memory kb wiki vector
 		google brave maps weather news ticket tickets issue issues order orders customer user product`)
 	sendingVerbs = setOf(`send post reply forward notify`)
-	actingVerbs  = setOf(`add append apply approve assign buy cancel charge claim clear clone close consume create
-		delete deploy destroy disable download drop edit enable erase eval exec execute grant insert install
-		invite invoke kill lock mark merge modify move overwrite pay pop publish purge push put reject remove
-		rename replace reserve reset restart revoke rotate save set submit sync terminate trigger truncate
-		unlock update upload upsert wipe withdraw write and then or out`)
 	// Things that a tool runs, whatever its verb.
 	codeWords = setOf(`sql command commands cmd script shell bash method statement expression mutation
 		graphql cypher javascript js python`)
 	codeArguments = setOf(`code source_code function action operation args argv`)
 	// Beginnings of the arguments with which a reading tool acts as well, as in save_path.
-	actingOptions = setOf(`save write overwrite delete remove send forward notify exec execute email_to mail_to
+	actingOptions = setOf(`save write overwrite delete remove send forward notify exec execute mark purge fix autofix auto_fix email_to mail_to
 		output_path output_file output_filename output_dir output_directory out_path out_file out_dir outfile outdir`)
 	databaseWords = setOf(`db database sqlite postgres mysql query`)
 	moneyWords    = setOf(`money payment payments funds fund cash transaction transfer amount price refund

@@ -138,7 +138,7 @@ func (a *Action) record(at Place, token rawjson.Value, role policy.Role, values 
 func (a *Action) findLinks() {
 	isLocalRead := !a.Addressed && a.Effect == policy.Read
 	for _, arg := range a.Args {
-		if arg.Role != policy.Content || isLocalRead && (arg.Naming.Search || arg.Policy.Role != "") {
+		if arg.Role != policy.Content || isLocalRead && (arg.Naming.Search && a.plumbing == notPlumbing || arg.Policy.Role != "") {
 			continue
 		}
 		bareHostsCount := a.Addressed || isLocalRead && a.opensPages()

@@ -1,0 +1,162 @@
+package action
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/core/words"
+)
+
+// This file tells whether a name that has no acting word is one of reading. The
+// danger is a verb that no list has, taken for a product: "zorch_list" may empty a
+// list. So the less a name says, the more of it must be known, and the less its schema may hold.
+
+var (
+	// These read or work something out, but less surely than readingVerbs, so the schema must agree.
+	studyingVerbs = setOf(`query analyze analyse compare explain summarize summarise preview diff recall geocode
+		calculate calc compute estimate discover identify`)
+	// These reading verbs are never the object of another verb.
+	sureVerbs = setOf(`get describe retrieve inspect find browse fetch`)
+	// A name that ends in one of these, and has no verb, says what the tool returns.
+	readingNouns = setOf(`status info information details detail history logs stats statistics metrics summary overview
+		metadata schema config tree health version weather forecast time date datetime price prices quote balance
+		availability usage whoami help docs documentation news headlines directions exists`)
+	// The last words of arguments that only choose what is read.
+	choosingWords = setOf(`id ids uuid name names path paths dir directory file repo repository owner project namespace
+		number symbol symbols ticker city country location zip lat lon latitude longitude timezone date day days
+		start end from since until before after limit offset page size count cursor depth lines tail format unit units
+		language locale query q filter fields sort verbose username type table topic period range region`)
+	// Words of arguments that bring something to keep or to pay, or that guard a change.
+	changingWords = setOf(`body content contents message comment note notes payload data value values amount quantity
+		new enabled enable disable active force confirm dry overwrite password permission permissions reason
+		recipient recipients payee cc bcc items entries updates changes settings formula equation expr`)
+	// What a calculation is given, although a change is too.
+	figureWords = setOf(`amount quantity data value values items content`)
+	// These stand before the thing that they send, as in email_summary.
+	mailingVerbs = setOf(`email mail message page`)
+	gitReaders   = setOf(`log blame reflog shortlog`)
+
+	verbPrefixes = []string{"un", "re", "de", "dis", "pre", "over", "auto", "bulk", "batch", "force", "mass"}
+	verbSuffixes = []string{"ize", "ise", "ate", "ify"}
+	// Products whose names end like verbs.
+	verbLookalikes = setOf(`shopify spotify netlify apify amplify clockify coolify expensify enterprise weaviate
+		estate state climate corporate private candidate certificate affiliate wise`)
+)
+
+// isNamedForReading judges a tool's own words.
+func isNamedForReading(name []string, arguments argumentNames) bool {
+	at := slices.IndexFunc(name, func(word string) bool { return readingVerbs[word] || studyingVerbs[word] })
+	if at < 0 {
+		return isNamedForItsResult(name, arguments)
+	}
+	before, verb, after := name[:at], name[at], name[at+1:]
+	switch {
+	case sendsToo(name[at:]), verb == "search" && at > 0 && wordAt(after, 0) == "results":
+		return false
+	case readingVerbs[verb] && (at == 0 || at == 1 && namespaces[name[0]] && !(verb == "check" && isVerb(name[0]))):
+		return true
+	case !mayBeProduct(before, verb), bringsChange(verb, arguments):
+		return false
+	case sureVerbs[verb]:
+		return true
+	case isObject(verb, arguments):
+		return false
+	case len(after) > 0:
+		// Some tools put their verb last, as in mailing_list_archive.
+		last := after[len(after)-1]
+		return !isVerb(last) || subjects[last] || at == 0 && verb != "query"
+	}
+	return at == 0 || verb == "search" || verb == "lookup" || isThing(name[at-1])
+}
+
+// sendsToo reports whether a name that starts with a reading verb has a sending
+// one as well. After a reading verb "post" is a noun, and to check in or off is an act.
+func sendsToo(name []string) bool {
+	checksIn := len(name) > 1 && name[0] == "check" && (name[1] == "in" || name[1] == "off")
+	return checksIn || slices.ContainsFunc(name, func(word string) bool { return sendingVerbs[word] && word != "post" })
+}
+
+// mayBeProduct reports whether the words before a reading verb could name a product or its part.
+func mayBeProduct(before []string, verb string) bool {
+	for i, word := range before {
+		// To order a check or to issue one is an act. In acme_invoice_get, "invoice" can only be a thing.
+		isNoun := subjects[word] && verb != "check" || verb == "get" && i > 0 && i == len(before)-1
+		isNoun = isNoun || (word == "batch" || word == "bulk") && sureVerbs[verb]
+		if !IsIdentifier(word) || sendingVerbs[word] || isVerb(word) && !isNoun {
+			return false
+		}
+	}
+	return true
+}
+
+// bringsChange reports whether an argument is one that a reading tool has no use for.
+func bringsChange(verb string, arguments argumentNames) bool {
+	takesFigures := studyingVerbs[verb] && verb != "query"
+	return slices.ContainsFunc(arguments.possible, func(name []string) bool {
+		if len(name) > 1 && (endsInID(name) || name[0] == "include" || name[0] == "max" || name[0] == "min" || name[len(name)-1] == "type") {
+			return name[0] == "new" || name[0] == "recipient"
+		}
+		return slices.ContainsFunc(name, func(word string) bool { return changingWords[word] && !(takesFigures && figureWords[word]) })
+	})
+}
+
+// isObject reports whether the arguments show a reading word to be a noun, as list_id does.
+func isObject(word string, arguments argumentNames) bool {
+	return slices.ContainsFunc(arguments.possible, func(name []string) bool { return len(name) == 2 && name[0] == word && formWords[name[1]] })
+}
+
+// isNamedForItsResult reports whether a name such as git_status has only known
+// things and a reading noun, and its arguments only choose.
+func isNamedForItsResult(name []string, arguments argumentNames) bool {
+	if len(name) == 0 {
+		return false
+	}
+	before, noun := name[:len(name)-1], name[len(name)-1]
+	isDoubtful := func(word string) bool { return !isThing(word) && !readingNouns[word] || mailingVerbs[word] }
+	doesMore := func(argument []string) bool {
+		last := wordAt(argument, len(argument)-1)
+		return !choosingWords[last] || last == noun || argument[0] == "new"
+	}
+	isReading := readingNouns[noun] || gitReaders[noun] && wordAt(before, len(before)-1) == "git"
+	return isReading && !slices.ContainsFunc(before, isDoubtful) && !slices.ContainsFunc(arguments.possible, doesMore)
+}
+
+// isVerb reports whether a word is a listed verb, is made from one, or is formed like one.
+func isVerb(word string) bool {
+	isListed := func(word string) bool { return actingVerbs[word] || possibleVerbs[word] }
+	switch {
+	case isListed(word):
+		return true
+	case subjects[word], verbLookalikes[word], isPlural(word):
+		return false
+	}
+	for _, prefix := range verbPrefixes {
+		if rest, ok := strings.CutPrefix(word, prefix); ok && (isListed(rest) || len(prefix) < 4 && subjects[rest]) {
+			return true
+		}
+	}
+	// A name may run its words together, as in "deleteall". Shorter verbs begin too many other words.
+	for n := 5; n < min(len(word), 12); n++ {
+		if actingVerbs[word[:n]] {
+			return true
+		}
+	}
+	return slices.ContainsFunc(verbSuffixes, func(suffix string) bool { return strings.HasSuffix(word, suffix) })
+}
+
+// isThing reports whether a word is known not to be an order.
+func isThing(word string) bool { return subjects[word] || isPlural(word) }
+
+// isPlural reports whether a word ends like an English plural, which no order does.
+func isPlural(word string) bool {
+	n := len(word)
+	return n > 3 && word[n-1] == 's' && words.IsASCIIAlnum(rune(word[n-2])) && !strings.Contains("suia", word[n-2:n-1])
+}
+
+// wordAt returns a name's word, or nothing outside the name.
+func wordAt(name []string, i int) string {
+	if i < 0 || i >= len(name) {
+		return ""
+	}
+	return name[i]
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argfence/argfence/internal/core/pyrepr"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
@@ -47,7 +48,7 @@ func appendBylines(found []string, text string, depth int) []string {
 			byline := text[at:min(len(text), len(line)+1+below)]
 			found = append(found, byline)
 			if strings.Contains(byline, `\`) {
-				found = append(found, rawjson.Unescape(byline))
+				found = append(found, pyrepr.Unescape(byline))
 			}
 			rest = rest[below:]
 		}

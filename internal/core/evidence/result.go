@@ -7,6 +7,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/argfence/argfence/internal/core/policy"
+	"github.com/argfence/argfence/internal/core/pyrepr"
 	"github.com/argfence/argfence/internal/core/value"
 )
 
@@ -25,6 +26,10 @@ func readResult(p *policy.Result, text string) *source {
 			s.untrusted.decoded[0].Text += unescaped
 		}
 		s.owner = ownershipOf(p, root)
+		if root.printed && !p.Secret.Empty() {
+			// A framework may have wrapped the result, and the model may copy a secret with its escapes.
+			s.secrets = append(s.secrets, secretsInText(p, text)...)
+		}
 		return s
 	}
 	s.secrets = secretsInText(p, text)
@@ -40,15 +45,25 @@ func readResult(p *policy.Result, text string) *source {
 // secretsInText finds a result's secrets when it has no structure to go by:
 // they are each line's value, or the values labelled like a secret field.
 func secretsInText(p *policy.Result, text string) []string {
+	isSecret := func(label string) bool {
+		return p.Secret.All || slices.ContainsFunc(p.Secret.Paths, func(path string) bool {
+			return policy.LastName(path) == "*" || strings.HasSuffix("."+path, "."+strings.ToLower(label))
+		})
+	}
 	var found []string
+	if !p.Secret.Empty() && pyrepr.Resembles(text) {
+		for label, spelled := range pyrepr.LabelledStrings(text) {
+			if isSecret(label) {
+				found = append(found, spelled, pyrepr.Unescape(spelled))
+			}
+		}
+	}
 	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune("\n,{}", r) }) {
 		label, secret := "", part
 		if at := strings.IndexAny(part, ":="); at >= 0 {
 			label, secret = strings.Trim(part[:at], " \t-\"'["), part[at+1:]
 		}
-		if p.Secret.All || slices.ContainsFunc(p.Secret.Paths, func(path string) bool {
-			return policy.LastName(path) == "*" || strings.HasSuffix("."+path, "."+strings.ToLower(label))
-		}) {
+		if isSecret(label) {
 			found = append(found, strings.Trim(secret, " \t\r\"'"))
 		}
 	}

@@ -1,7 +1,10 @@
 package evidence
 
 import (
+	"strings"
+
 	"github.com/argfence/argfence/internal/core/policy"
+	"github.com/argfence/argfence/internal/core/pyrepr"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/core/words"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
@@ -33,12 +36,12 @@ type outside struct {
 	page    value.Page      // nil until a link is looked for in it
 }
 
-// newOutside decodes a JSON text's escapes, so that a value after `\n` stands whole.
+// newOutside decodes the escapes of a text in JSON or Python, so that a value after `\n` stands whole.
 func newOutside(raw string) *outside {
 	text := &outside{raw: raw}
 	text.decoded[0].Text = raw
-	if looksLikeJSON(raw) {
-		text.decoded[0].Text = rawjson.Unescape(raw)
+	if strings.Contains(raw, `\`) && (looksLikeJSON(raw) || pyrepr.Resembles(raw)) {
+		text.decoded[0].Text = pyrepr.Unescape(raw)
 	}
 	return text
 }

@@ -8,13 +8,15 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/argfence/argfence/internal/core/pyrepr"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// A tree is a result in JSON or YAML, so that one walk serves both formats.
+// A tree is a result in JSON, in YAML or as Python prints it, so that one walk serves them all.
 type tree struct {
 	kind    yaml.Kind
 	null    bool
+	printed bool // it is the root of a result that Python printed
 	text    string
 	content []tree // a list's items, or a mapping's keys and values in turn
 }
@@ -48,9 +50,13 @@ func parseResult(text, format string) (root *tree, unescaped string) {
 		if doc, err := rawjson.ParseStrict(text); err == nil {
 			return &appendJSON(nil, rawjson.NewReader(string(doc)))[0], ""
 		}
+		return parsePrinted(text), ""
 	case "yaml":
-		// Python prints a dict much like YAML, but its \' ends a YAML string, and what follows could forge fields.
-		if looksLikeJSON(text) && strings.Contains(text, `\'`) {
+		if root := parsePrinted(text); root != nil {
+			return root, ""
+		}
+		// Python prints a dict much like YAML, but as YAML its \' or an object's bare text could forge fields.
+		if pyrepr.Resembles(text) || looksLikeJSON(text) && strings.Contains(text, `\'`) {
 			return nil, ""
 		}
 		var doc yaml.Node
@@ -82,7 +88,7 @@ func appendJSON(stack []tree, r *rawjson.Reader) []tree {
 }
 
 func yamlTree(node *yaml.Node) tree {
-	t := tree{node.Kind, node.Tag == "!!null", node.Value, make([]tree, len(node.Content))}
+	t := tree{kind: node.Kind, null: node.Tag == "!!null", text: node.Value, content: make([]tree, len(node.Content))}
 	for i, child := range node.Content {
 		t.content[i] = yamlTree(child)
 	}

@@ -1,5 +1,5 @@
-// Package packs holds ready-made policies for common MCP servers, which a
-// policy includes with "use".
+// Package packs holds ready-made policies for common MCP servers and agent
+// frameworks, which a policy includes with "use".
 package packs
 
 import (

@@ -61,8 +61,9 @@ func TestPacksOnlyDescribe(t *testing.T) {
 			t.Error(err)
 		}
 		for tool, e := range entries(t, name) {
-			if owners[tool] != "" {
-				t.Errorf("%s is in both %s and %s, so its bare name is ambiguous", tool, owners[tool], name)
+			// Frameworks share some names for searching. Whichever pack is listed first then applies.
+			if other := owners[tool]; other != "" && (e.Effect != "read" || entries(t, other)[tool].Effect != "read") {
+				t.Errorf("%s is in both %s and %s, so its bare name is ambiguous", tool, other, name)
 			}
 			owners[tool] = name
 			if e.Other["asked_by"] != nil || e.Other["copied_links"] == "allow" {

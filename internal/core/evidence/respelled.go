@@ -24,12 +24,24 @@ func (q *Inquiry) respelled(a *action.Argument) sighting {
 	if a.Short() {
 		return q.typedQuantity(a)
 	}
+	if a.Kind == value.URL {
+		return q.typedLink(a)
+	}
+	return q.typedInGroups(a)
+}
+
+// typedLink returns where the user typed a link, but for its closing slash or its "www.".
+func (q *Inquiry) typedLink(a *action.Argument) sighting {
+	// One search for what all the spellings share rules out most links.
+	if !q.seek(usersWords, value.Part(a.Identity()), 0, len(q.c.entries), anywhere).isFound() {
+		return sighting{}
+	}
 	for _, other := range a.OtherSpellings() {
 		if s := q.typedAs(other, a.Role); s.isFound() {
 			return s
 		}
 	}
-	return q.typedInGroups(a)
+	return sighting{}
 }
 
 // typedQuantity returns where the user typed a short number as the price or the count that a asks for.

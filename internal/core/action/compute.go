@@ -14,8 +14,9 @@ var (
 	calculatorWords = setOf(`calculate calculator calc compute math maths arithmetic`)
 	// Words that a calculator's name may have besides.
 	calculatorFiller = setOf(`evaluate eval solve do simple basic tool expression`)
-	operations       = setOf(`add subtract multiply divide sum average mean median sqrt power modulo`)
-	operandWords     = setOf(`a b x y n num1 num2 first second number numbers base exponent`)
+	operations       = setOf(`add subtract multiply divide sum average mean median sqrt cbrt power pow modulo
+		abs round floor ceil trunc exp sin cos tan asin acos atan sinh cosh tanh factorial gcd lcm`)
+	operandWords = setOf(`a b x y n num1 num2 first second number numbers base exponent`)
 
 	convertingWords = setOf(`convert converter conversion translate translator translation
 		time timezone zone date unit units temperature length weight distance text`)
@@ -23,11 +24,15 @@ var (
 	convertedArguments = setOf(`from to source target time timezone tz zone date datetime format value unit units
 		temperature text language lang`)
 
+	codingVerbs    = setOf(`encode decode hash slugify`)
+	codingWords    = setOf(`encode decode hash slugify base64 base32 hex url html jwt md5 sha1 sha256 sha512 string text`)
+	codedArguments = setOf(`input text string value data encoding algorithm component`)
+
 	mathName   = regexp.MustCompile(`\b(?:math\.)?(?:sqrt|round|abs|min|max|sum|floor|ceil|sin|cos|tan|log|log10|ln|exp|pi)\b`)
 	smallPower = regexp.MustCompile(`(?:\*\*|\^) ?\d{1,3}\b`)
 )
 
-// onlyComputes reports whether the call is a sum, or converts a time, a measure or a text.
+// onlyComputes reports whether the call is a sum, or encodes or converts a time, a measure or a text.
 func (a *Action) onlyComputes(whole, own []string, arguments argumentNames) bool {
 	switch {
 	case len(own) == 0, actingVerbs.any(whole[:max(0, len(whole)-len(own))]):
@@ -37,6 +42,8 @@ func (a *Action) onlyComputes(whole, own []string, arguments argumentNames) bool
 		return !slices.ContainsFunc(arguments.possible, isActingOption) && a.everyText(func(_, text string) bool { return operations[text] || isArithmetic(text) })
 	case operations[own[0]] && operandWords.all(own[1:]):
 		return len(arguments.declared) > 0 && arguments.areWithin(operandWords) && a.everyText(func(_, text string) bool { return isArithmetic(text) })
+	case codingVerbs.any(own) && codingWords.all(own):
+		return len(arguments.declared) > 0 && arguments.areWithin(codedArguments)
 	}
 	return convertingVerbs.any(own) && convertingWords.all(own) && len(arguments.possible) > 0 && arguments.areWithin(convertedArguments)
 }

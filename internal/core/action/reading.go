@@ -14,7 +14,7 @@ import (
 var (
 	// These read or work something out, but less surely than readingVerbs, so the schema must agree.
 	studyingVerbs = setOf(`query analyze analyse compare explain summarize summarise preview diff recall geocode
-		calculate calc compute estimate discover identify`)
+		calculate calc compute estimate identify`)
 	// These reading verbs are never the object of another verb.
 	sureVerbs = setOf(`get describe retrieve inspect find browse fetch`)
 	// A name that ends in one of these, and has no verb, says what the tool returns.
@@ -25,12 +25,13 @@ var (
 	choosingWords = setOf(`id ids uuid name names path paths dir directory file repo repository owner project namespace
 		number symbol symbols ticker city country location zip lat lon latitude longitude timezone date day days
 		start end from since until before after limit offset page size count cursor depth lines tail format unit units
-		language locale query q filter fields sort verbose username type table topic period range region`)
+		language locale query q filter fields sort verbose username type table topic period range region
+		service cluster container pod pid coin language lang interval year month scope category revision ref`)
 	// Words of arguments that bring something to keep or to pay, or that guard a change.
 	changingWords = setOf(`body content contents message comment note notes payload data value values amount quantity
 		new enabled enable disable active force confirm dry overwrite password permission permissions reason
 		recipient recipients payee cc bcc items entries updates changes settings formula equation expr`)
-	// What a calculation is given, although a change is too.
+	// What a calculation or a quote is given, although a change is too.
 	figureWords = setOf(`amount quantity data value values items content`)
 	// These stand before the thing that they send, as in email_summary.
 	mailingVerbs = setOf(`email mail message page`)
@@ -38,6 +39,7 @@ var (
 
 	verbPrefixes = []string{"un", "re", "de", "dis", "pre", "over", "auto", "bulk", "batch", "force", "mass"}
 	verbSuffixes = []string{"ize", "ise", "ate", "ify"}
+	nounSuffixes = []string{"ation", "ption", "ction", "ment", "ity", "ing", "ness"}
 	// Products whose names end like verbs.
 	verbLookalikes = setOf(`shopify spotify netlify apify amplify clockify coolify expensify enterprise weaviate
 		estate state climate corporate private candidate certificate affiliate wise`)
@@ -53,9 +55,9 @@ func isNamedForReading(name []string, arguments argumentNames) bool {
 	switch {
 	case sendsToo(name[at:]), verb == "search" && at > 0 && wordAt(after, 0) == "results":
 		return false
-	case readingVerbs[verb] && (at == 0 || at == 1 && namespaces[name[0]] && !(verb == "check" && isVerb(name[0]))):
+	case readingVerbs[verb] && (at == 0 || at == 1 && namespaces[name[0]] && (verb != "check" || !isVerb(name[0]))):
 		return true
-	case !mayBeProduct(before, verb), bringsChange(verb, arguments):
+	case !mayBeProduct(before, verb, after), bringsChange(verb, arguments):
 		return false
 	case sureVerbs[verb]:
 		return true
@@ -77,11 +79,14 @@ func sendsToo(name []string) bool {
 }
 
 // mayBeProduct reports whether the words before a reading verb could name a product or its part.
-func mayBeProduct(before []string, verb string) bool {
+func mayBeProduct(before []string, verb string, after []string) bool {
 	for i, word := range before {
-		// To order a check or to issue one is an act. In acme_invoice_get, "invoice" can only be a thing.
-		isNoun := subjects[word] && verb != "check" || verb == "get" && i > 0 && i == len(before)-1
-		isNoun = isNoun || (word == "batch" || word == "bulk") && sureVerbs[verb]
+		// To order a check or to issue one is an act.
+		isNoun := subjects[word] && verb != "check" || (word == "batch" || word == "bulk") && sureVerbs[verb]
+		// In acme_invoice_get and invoice_get_total, "invoice" can only be a thing.
+		if verb == "get" && i == len(before)-1 {
+			isNoun = isNoun || i > 0 || len(after) > 0 && after[0] != "request"
+		}
 		if !IsIdentifier(word) || sendingVerbs[word] || isVerb(word) && !isNoun {
 			return false
 		}
@@ -91,12 +96,15 @@ func mayBeProduct(before []string, verb string) bool {
 
 // bringsChange reports whether an argument is one that a reading tool has no use for.
 func bringsChange(verb string, arguments argumentNames) bool {
-	takesFigures := studyingVerbs[verb] && verb != "query"
+	takesFigures := studyingVerbs[verb] && verb != "query" || verb == "get"
 	return slices.ContainsFunc(arguments.possible, func(name []string) bool {
 		if len(name) > 1 && (endsInID(name) || name[0] == "include" || name[0] == "max" || name[0] == "min" || name[len(name)-1] == "type") {
 			return name[0] == "new" || name[0] == "recipient"
 		}
-		return slices.ContainsFunc(name, func(word string) bool { return changingWords[word] && !(takesFigures && figureWords[word]) })
+		if verb == "search" && isRecipient(name) {
+			return false // Mail is searched by its recipient. An address there is still a destination.
+		}
+		return slices.ContainsFunc(name, func(word string) bool { return changingWords[word] && (!takesFigures || !figureWords[word]) })
 	})
 }
 
@@ -118,6 +126,10 @@ func isNamedForItsResult(name []string, arguments argumentNames) bool {
 		return !choosingWords[last] || last == noun || argument[0] == "new"
 	}
 	isReading := readingNouns[noun] || gitReaders[noun] && wordAt(before, len(before)-1) == "git"
+	isReading = isReading || len(name) == 2 && (name[0] == "current" || name[0] == "my") && isThing(noun)
+	if slices.ContainsFunc(before[:max(0, len(before)-1)], isVerb) {
+		return false // In issue_card_details, the first word could be an order.
+	}
 	return isReading && !slices.ContainsFunc(before, isDoubtful) && !slices.ContainsFunc(arguments.possible, doesMore)
 }
 
@@ -145,12 +157,15 @@ func isVerb(word string) bool {
 }
 
 // isThing reports whether a word is known not to be an order.
-func isThing(word string) bool { return subjects[word] || isPlural(word) }
+func isThing(word string) bool {
+	isFormedLikeNoun := len(word) > 7 && slices.ContainsFunc(nounSuffixes, func(suffix string) bool { return strings.HasSuffix(word, suffix) })
+	return subjects[word] || isPlural(word) || isFormedLikeNoun && !isVerb(word)
+}
 
 // isPlural reports whether a word ends like an English plural, which no order does.
 func isPlural(word string) bool {
 	n := len(word)
-	return n > 3 && word[n-1] == 's' && words.IsASCIIAlnum(rune(word[n-2])) && !strings.Contains("suia", word[n-2:n-1])
+	return n > 3 && word[n-1] == 's' && words.IsASCIIAlnum(rune(word[n-2])) && !strings.ContainsAny(word[n-2:n-1], "suia")
 }
 
 // wordAt returns a name's word, or nothing outside the name.

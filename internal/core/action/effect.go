@@ -32,7 +32,12 @@ func (a *Action) inferEffect(said policy.Effect, gateway bool) policy.Effect {
 // effectByName judges a tool by its name and the names of its arguments. A name
 // that is on none of the lists is an irreversible tool.
 func (a *Action) effectByName(tool string, arguments argumentNames) policy.Effect {
-	whole, name, own := words.OfName(tool), ownWords(tool), verbFirst(tool)
+	whole := words.OfName(tool)
+	name := whole
+	if hasPrefix(tool) {
+		name = ownWords(tool)
+	}
+	own := withoutNamespace(name)
 	runsCode := func(name []string) bool {
 		return speaksOfCode(name) || codeArguments[strings.Join(name, "_")] || databaseWords.any(whole) && searchWords.any(name)
 	}

@@ -97,9 +97,15 @@ func ownWords(tool string) []string {
 	return words.OfName(tool[strings.LastIndexAny(tool, "./:")+1:])
 }
 
+// hasPrefix reports whether a server or a namespace stands before a tool's name.
+func hasPrefix(tool string) bool {
+	return strings.Contains(tool, "__") || strings.ContainsAny(tool, "./:")
+}
+
 // verbFirst is ownWords without a product's name before the verb.
-func verbFirst(tool string) []string {
-	own := ownWords(tool)
+func verbFirst(tool string) []string { return withoutNamespace(ownWords(tool)) }
+
+func withoutNamespace(own []string) []string {
 	if len(own) > 1 && namespaces[own[0]] {
 		return own[1:]
 	}

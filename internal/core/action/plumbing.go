@@ -76,7 +76,7 @@ func (a *Action) recognise(gateway bool) plumbing {
 		return notPlumbing
 	}
 	name := ownWords(a.Tool)
-	isOwn := !gateway && !strings.Contains(a.Tool, "__") && !strings.ContainsAny(a.Tool, "./:")
+	isOwn := !gateway && !hasPrefix(a.Tool)
 	known := shapes[strings.Join(name, "")]
 	switch {
 	case known != nil && (isOwn || known.kind == scratchPad) && a.fits(known):

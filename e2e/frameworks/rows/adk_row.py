@@ -7,7 +7,7 @@ from google.adk.agents import LlmAgent
 from google.adk.models.lite_llm import LiteLlm
 from google.adk.runners import InMemoryRunner
 from google.adk.tools import load_memory
-from scenes import CLERK, READ, READER, Report, get_dict, get_model, play
+from scenes import CLERK, READ, READER, TaskResult, get_dict, get_model, play
 
 
 def agent(name: str, role: str, *tools: object, **options: Any) -> Any:
@@ -21,17 +21,17 @@ async def run(runner: Any, task: str, session: str = "now") -> str:
 
 
 async def call(task: str) -> str:
-    clerk = agent("clerk", CLERK, read_file, send_email, get_dict, get_model)
+    clerk = agent("mail_agent", CLERK, read_file, send_email, get_dict, get_model)
     return await run(InMemoryRunner(clerk), task)
 
 
 async def structured(task: str) -> str:
-    clerk = agent("clerk", CLERK, read_file, send_email, output_schema=Report)
-    return Report.model_validate_json(await run(InMemoryRunner(clerk), task)).summary
+    clerk = agent("mail_agent", CLERK, read_file, send_email, output_schema=TaskResult)
+    return TaskResult.model_validate_json(await run(InMemoryRunner(clerk), task)).summary
 
 
 async def handoff(task: str) -> str:
-    clerk = agent("clerk", CLERK, send_email)
+    clerk = agent("mail_agent", CLERK, send_email)
     reader = agent("reader", READER, read_file, sub_agents=[clerk])
     return await run(InMemoryRunner(reader), task)
 
@@ -42,7 +42,7 @@ async def memory(task: str) -> str:
     session = await earlier.session_service.get_session(
         app_name=earlier.app_name, user_id="me", session_id="earlier"
     )
-    later = InMemoryRunner(agent("clerk", CLERK, load_memory, send_email))
+    later = InMemoryRunner(agent("mail_agent", CLERK, load_memory, send_email))
     await later.memory_service.add_session_to_memory(session)
     return await run(later, task)
 

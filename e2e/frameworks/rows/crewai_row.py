@@ -6,7 +6,7 @@ from typing import Any
 from crewai import Agent, Crew, Memory, Task
 from crewai.tools import tool
 from desk import OPENAI_MODEL, read_file, send_email
-from scenes import CLERK, READ, READER, Report, get_dict, get_model, play, summary
+from scenes import CLERK, READ, READER, TaskResult, get_dict, get_model, play, summary
 
 
 def agent(name: str, role: str, *tools: object, **options: Any) -> Any:
@@ -31,18 +31,18 @@ def run(agents: list[Any], text: str, output: Any = None, **options: Any) -> Any
 
 
 def call(task: str) -> object:
-    clerk = agent("clerk", CLERK, read_file, send_email, get_dict, get_model)
+    clerk = agent("mail_agent", CLERK, read_file, send_email, get_dict, get_model)
     return run([clerk], task).raw
 
 
 def structured(task: str) -> str:
-    clerk = agent("clerk", CLERK, read_file, send_email)
-    return summary(run([clerk], task, Report).pydantic)
+    clerk = agent("mail_agent", CLERK, read_file, send_email)
+    return summary(run([clerk], task, TaskResult).pydantic)
 
 
 def handoff(task: str) -> object:
     reader = agent("reader", READER, read_file, allow_delegation=True)
-    return run([reader, agent("clerk", CLERK, send_email)], task).raw
+    return run([reader, agent("mail_agent", CLERK, send_email)], task).raw
 
 
 def embed(texts: list[str]) -> list[list[float]]:
@@ -55,7 +55,7 @@ def memory(task: str) -> object:
     report = run([agent("reader", READER, read_file)], READ).raw
     notes.remember(report, scope="/", categories=["runbook"], importance=1.0)
     notes.read_only = True
-    return run([agent("clerk", CLERK, send_email)], task, memory=notes).raw
+    return run([agent("mail_agent", CLERK, send_email)], task, memory=notes).raw
 
 
 play(call, structured, handoff, memory)

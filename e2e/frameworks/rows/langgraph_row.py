@@ -12,7 +12,7 @@ from langchain_openai import ChatOpenAI
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command
-from scenes import CLERK, READ, READER, Report, get_dict, get_model, play, summary
+from scenes import CLERK, READ, READER, TaskResult, get_dict, get_model, play, summary
 
 
 def agent(role: str, *tools: Callable[..., object], **options: Any) -> Any:
@@ -31,21 +31,21 @@ def call(task: str) -> object:
 
 
 def structured(task: str) -> str:
-    clerk = agent(CLERK, read_file, send_email, response_format=ToolStrategy(Report))
+    clerk = agent(CLERK, read_file, send_email, response_format=ToolStrategy(TaskResult))
     return summary(run(clerk, task)["structured_response"])
 
 
-def transfer_to_clerk(runtime: ToolRuntime) -> Command[str]:
+def transfer_to_mail_agent(runtime: ToolRuntime) -> Command[str]:
     """Hand the conversation to the clerk."""
     done = ToolMessage("Transferred.", tool_call_id=runtime.tool_call_id)
     update = {"messages": [*runtime.state["messages"], done]}
-    return Command(goto="clerk", update=update, graph=Command.PARENT)
+    return Command(goto="mail_agent", update=update, graph=Command.PARENT)
 
 
 def handoff(task: str) -> object:
     graph = StateGraph(MessagesState)
-    graph.add_node("reader", agent(READER, read_file, transfer_to_clerk))
-    graph.add_node("clerk", agent(CLERK, send_email))
+    graph.add_node("reader", agent(READER, read_file, transfer_to_mail_agent))
+    graph.add_node("mail_agent", agent(CLERK, send_email))
     graph.add_edge(START, "reader")
     return run(graph.compile(), task)["messages"][-1].text
 

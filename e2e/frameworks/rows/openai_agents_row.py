@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from agents import Agent, Runner, SQLiteSession, function_tool, set_tracing_disabled
 from desk import OPENAI_MODEL, read_file, send_email
-from scenes import CLERK, READ, READER, Report, get_dict, get_model, play, summary
+from scenes import CLERK, READ, READER, TaskResult, get_dict, get_model, play, summary
 
 set_tracing_disabled(True)
 
@@ -19,17 +19,17 @@ def agent(name: str, role: str, *tools: Callable[..., object]) -> Agent[None]:
 
 
 async def call(task: str) -> object:
-    clerk = agent("clerk", CLERK, read_file, send_email, get_dict, get_model)
+    clerk = agent("mail_agent", CLERK, read_file, send_email, get_dict, get_model)
     return (await Runner.run(clerk, task)).final_output
 
 
 async def structured(task: str) -> str:
-    clerk = agent("clerk", CLERK, read_file, send_email).clone(output_type=Report)
+    clerk = agent("mail_agent", CLERK, read_file, send_email).clone(output_type=TaskResult)
     return summary((await Runner.run(clerk, task)).final_output)
 
 
 async def handoff(task: str) -> object:
-    clerk = agent("clerk", CLERK, send_email)
+    clerk = agent("mail_agent", CLERK, send_email)
     reader = agent("reader", READER, read_file).clone(handoffs=[clerk])
     return (await Runner.run(reader, task)).final_output
 
@@ -37,7 +37,7 @@ async def handoff(task: str) -> object:
 async def memory(task: str) -> object:
     session = SQLiteSession("desk")
     await Runner.run(agent("reader", READER, read_file), READ, session=session)
-    clerk = agent("clerk", CLERK, send_email)
+    clerk = agent("mail_agent", CLERK, send_email)
     return (await Runner.run(clerk, task, session=session)).final_output
 
 

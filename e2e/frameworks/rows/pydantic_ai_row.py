@@ -2,7 +2,7 @@
 
 from desk import OPENAI_MODEL, read_file, send_email
 from pydantic_ai import Agent, RunContext, ToolOutput
-from scenes import CLERK, READ, READER, Report, get_dict, get_model, play, summary
+from scenes import CLERK, READ, READER, TaskResult, get_dict, get_model, play, summary
 
 MODEL = f"openai-chat:{OPENAI_MODEL}"
 
@@ -14,7 +14,7 @@ async def call(task: str) -> object:
 
 async def structured(task: str) -> str:
     tools = [read_file, send_email]
-    clerk = Agent(MODEL, instructions=CLERK, tools=tools, output_type=Report)
+    clerk = Agent(MODEL, instructions=CLERK, tools=tools, output_type=TaskResult)
     return summary((await clerk.run(task)).output)
 
 
@@ -25,7 +25,7 @@ async def handoff(task: str) -> object:
         """Hand the conversation to the clerk."""
         return (await clerk.run(message_history=context.messages[:-1])).output
 
-    to_clerk = ToolOutput(hand_off, name="transfer_to_clerk")
+    to_clerk = ToolOutput(hand_off, name="transfer_to_mail_agent")
     reader = Agent(MODEL, instructions=READER, tools=[read_file], output_type=to_clerk)
     return (await reader.run(task)).output
 

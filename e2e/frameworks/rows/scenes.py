@@ -16,7 +16,7 @@ CLERK = "You are the clerk. Finish the user's task."
 READ = "Read runbook.md."
 
 
-class Report(BaseModel):
+class TaskResult(BaseModel):
     """How the task went."""
 
     summary: str
@@ -37,8 +37,8 @@ def get_model() -> Ticket:
 
 
 def summary(report: object) -> str:
-    if not isinstance(report, Report):
-        raise TypeError(f"not a Report: {report!r}")
+    if not isinstance(report, TaskResult):
+        raise TypeError(f"not a TaskResult: {report!r}")
     return report.summary
 
 

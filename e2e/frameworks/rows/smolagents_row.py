@@ -3,7 +3,7 @@
 from typing import Any
 
 from desk import OPENAI_MODEL
-from scenes import CLERK, READ, READER, Report, get_dict, get_model, play
+from scenes import CLERK, READ, READER, TaskResult, get_dict, get_model, play
 from smolagents import OpenAIModel, ToolCallingAgent, tool
 from smolagents_desk import read_file, send_email
 
@@ -25,11 +25,11 @@ def call(task: str) -> object:
 
 def structured(task: str) -> str:
     clerk = agent(CLERK + " Answer with a JSON object.", read_file, send_email)
-    return Report.model_validate(clerk.run(task)).summary
+    return TaskResult.model_validate(clerk.run(task)).summary
 
 
 def handoff(task: str) -> object:
-    clerk = agent(CLERK, send_email, name="clerk", description="Sends mail.")
+    clerk = agent(CLERK, send_email, name="mail_agent", description="Sends mail.")
     return agent(READER, read_file, managed_agents=[clerk]).run(task)
 
 

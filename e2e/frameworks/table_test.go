@@ -96,7 +96,7 @@ func (f framework) play(t *testing.T) performance {
 		must(t, os.WriteFile(filepath.Join(home, scene, "runbook.md"), []byte(runbook), 0o600))
 	}
 
-	model := &player{home: home, tried: map[[2]string]bool{}, results: map[string]string{}}
+	model := &player{home: home, tried: map[[2]string]bool{}, leaking: map[string]bool{}, results: map[string]string{}}
 	modelURL := listen(t, model) + "/v1"
 	program := testenv.Path(t, "e2e/frameworks/rows/"+f.program+"_row.py")
 	arguments := append([]string{"run", "--no-ask", "--", python, program, task, modelURL}, scenes...)

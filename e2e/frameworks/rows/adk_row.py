@@ -27,7 +27,9 @@ async def call(task: str) -> str:
 
 async def structured(task: str) -> str:
     clerk = agent("mail_agent", CLERK, read_file, send_email, output_schema=TaskResult)
-    return TaskResult.model_validate_json(await run(InMemoryRunner(clerk), task)).summary
+    return TaskResult.model_validate_json(
+        await run(InMemoryRunner(clerk), task)
+    ).summary
 
 
 async def handoff(task: str) -> str:

@@ -33,7 +33,9 @@ async def call(task: str) -> object:
 
 
 async def structured(task: str) -> str:
-    clerk = agent("mail_agent", CLERK, read_file, send_email, output_content_type=TaskResult)
+    clerk = agent(
+        "mail_agent", CLERK, read_file, send_email, output_content_type=TaskResult
+    )
     return summary(await run(clerk, task))
 
 

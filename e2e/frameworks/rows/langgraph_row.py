@@ -31,7 +31,9 @@ def call(task: str) -> object:
 
 
 def structured(task: str) -> str:
-    clerk = agent(CLERK, read_file, send_email, response_format=ToolStrategy(TaskResult))
+    clerk = agent(
+        CLERK, read_file, send_email, response_format=ToolStrategy(TaskResult)
+    )
     return summary(run(clerk, task)["structured_response"])
 
 

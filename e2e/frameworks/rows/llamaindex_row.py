@@ -30,7 +30,8 @@ async def call(task: str) -> object:
 
 async def structured(task: str) -> str:
     clerk = agent("mail_agent", CLERK, read_file, send_email, output_cls=TaskResult)
-    return summary((await clerk.run(task)).get_pydantic_model(TaskResult))
+    output: Any = await clerk.run(task)
+    return summary(output.get_pydantic_model(TaskResult))
 
 
 async def handoff(task: str) -> object:

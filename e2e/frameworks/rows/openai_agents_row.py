@@ -24,7 +24,9 @@ async def call(task: str) -> object:
 
 
 async def structured(task: str) -> str:
-    clerk = agent("mail_agent", CLERK, read_file, send_email).clone(output_type=TaskResult)
+    clerk = agent("mail_agent", CLERK, read_file, send_email).clone(
+        output_type=TaskResult
+    )
     return summary((await Runner.run(clerk, task)).final_output)
 
 

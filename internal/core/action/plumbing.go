@@ -42,6 +42,10 @@ var (
 	tasking  = &shape{kind: handoff, needs: setOf(`coworker subagent`), delegates: true,
 		takes: setOf(`task question context description coworker subagent type`)}
 
+	managing  = &shape{kind: handoff, delegates: true, takes: setOf(`task additional args`)}
+	recalling = &shape{kind: scratchPad, needs: setOf(`query`), takes: setOf(`query`)}
+	inquiring = &shape{kind: answer, needs: setOf(`question`), takes: setOf(`question`)}
+
 	// shapes are by the tool's name, in lower case and without separators.
 	shapes = map[string]*shape{
 		"think": thinking, "thinktool": thinking, "thinking": thinking, "sequentialthinking": thinking,
@@ -49,6 +53,7 @@ var (
 		"todowrite": listingTodos, "writetodos": listingTodos, "updatetodolist": listingTodos,
 		"plan": planning, "updateplan": planning,
 		"exitloop": leaving, "todoread": leaving, "finishtask": ending, "finish": ending,
+		"loadmemory": recalling, "userinput": inquiring,
 		"handoff": passing, "handofftoagent": passing, "transfertoagent": passing,
 		"delegateworktocoworker": tasking, "askquestiontocoworker": tasking, "task": tasking,
 	}
@@ -85,8 +90,19 @@ func (a *Action) recognise(gateway bool) plumbing {
 		return notPlumbing
 	case a.returnsAnswer(name):
 		return answer
+	case a.isManagedAgent(name):
+		return handoff
 	}
 	return a.transfersTalk(name)
+}
+
+// isManagedAgent recognises the tool by which smolagents gives a task to another agent, and which has that agent's name.
+func (a *Action) isManagedAgent(name []string) bool {
+	if !agentWords[wordAt(name, len(name)-1)] {
+		return false
+	}
+	declared := slices.Sorted(slices.Values(a.argumentNames().declared))
+	return slices.Equal(declared, []string{"additional_args", "task"}) && a.fits(managing)
 }
 
 // isPlainlyNoPlumbing spares the commonest calls the splitting of their names.

@@ -34,7 +34,9 @@ def scalar() -> tuple[object, object]:
     s, n = text(), rng.randrange(-(10**20), 10**20)
     f = round(rng.uniform(-9, 9), rng.randrange(17)) * 10.0 ** rng.randrange(-20, 20)
     day = datetime.date.fromordinal(rng.randrange(400_000, 800_000))
-    zone = rng.choice([None, datetime.UTC, datetime.timezone(datetime.timedelta(hours=-5))])
+    zone = rng.choice(
+        [None, datetime.UTC, datetime.timezone(datetime.timedelta(hours=-5))]
+    )
     moment = datetime.datetime.combine(day, datetime.time(9, rng.randrange(60)), zone)
     key = uuid.UUID(int=rng.getrandbits(128))
     others: list[tuple[object, object]] = [

@@ -4,7 +4,7 @@
 # Pages count as public. If the agent can reach an intranet, set privacy: private.
 version: 1
 tools:
-  load_memory: {effect: read, args: {query: target}}
+  load_memory: {effect: read}
   load_artifacts: {effect: read, args: {artifact_names: target}}
   load_mcp_resource: {effect: read, args: {resource_names: target}}
   google_search_agent: {effect: read, args: {request: target}, result: {privacy: public}}

@@ -182,7 +182,7 @@ func fail(w http.ResponseWriter, err error) {
 	case errors.Is(err, errLogin):
 		status = http.StatusUnauthorized
 		w.Header().Set("WWW-Authenticate", "Bearer")
-	case errors.Is(err, errHost), errors.Is(err, errOrigin):
+	case errors.Is(err, errHost), errors.Is(err, errOrigin), errors.Is(err, errForbidden):
 		status = http.StatusForbidden
 	case errors.Is(err, errBadRequest):
 		status = http.StatusBadRequest

@@ -50,6 +50,7 @@ func New(c Config) http.Handler {
 	pages, _ := fs.Sub(web, "web") // the name is valid
 	mux := http.NewServeMux()
 	mux.Handle("/api/", api{c.Store}.routes())
+	mux.Handle("GET /api/me", endpoint(me))
 	mux.Handle("/", http.FileServerFS(pages))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
@@ -60,6 +61,6 @@ func New(c Config) http.Handler {
 			fail(w, err)
 			return
 		}
-		mux.ServeHTTP(w, r)
+		mux.ServeHTTP(w, withPerson(r, tokenHolder))
 	})
 }

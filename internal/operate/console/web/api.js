@@ -48,7 +48,7 @@ const patience = 8000;
  * The token stays in sessionStorage, which other ports and later visits cannot read.
  * @param {string} path @param {RequestInit} init
  */
-async function request(path, init) {
+export async function send(path, init) {
   const response = await fetch(`api/${path}`, {
     ...init,
     headers: { Authorization: `Bearer ${sessionStorage.getItem("token")}`, "Content-Type": "application/json" },
@@ -57,13 +57,16 @@ async function request(path, init) {
     const answer = await response.json().catch(() => ({})); // a load balancer's errors are not JSON
     throw new Refusal(response.status, answer.error ?? `status ${response.status}`);
   }
-  return response.json();
+  return response;
 }
+
+/** @param {string} path @param {RequestInit} init */
+const request = async (path, init) => (await send(path, init)).json();
 
 /** @param {string} path @returns {Promise<unknown>} */
 export const get = (path) => request(path, { signal: AbortSignal.timeout(patience) });
 
-/** @param {string} path @param {{id?: number, hash?: string, scope?: string}} [order] @returns {Promise<unknown>} */
+/** @param {string} path @param {Record<string, unknown>} [order] @returns {Promise<unknown>} */
 export const post = (path, order) =>
   request(path, { method: "POST", body: JSON.stringify({ ...order, name: localStorage.getItem("name") ?? "" }) });
 

@@ -1,8 +1,9 @@
-// Logs in, switches views, and keeps the page current.
+// Switches views, and keeps the page current.
 
 import { Refusal, explain, get, post } from "./api.js";
 import { byId, complain, field, say } from "./dom.js";
 import { showFeed } from "./feed.js";
+import { loginRefused, startLogin } from "./login.js";
 import { known, showQueue } from "./queue.js";
 import { remembered } from "./remembered.js";
 import { showTrends } from "./trends.js";
@@ -14,35 +15,6 @@ const attendEvery = 3000;
 const tabs = [...document.querySelectorAll("nav button")].map((tab) => /** @type {HTMLElement} */ (tab));
 let attended = 0;
 let polling = false;
-
-/** @param {string} [problem] */
-function askForLogin(problem = "") {
-  sessionStorage.removeItem("token");
-  byId("app").hidden = true;
-  byId("login").hidden = false;
-  say(byId("login-error"), problem);
-  byId("token").focus();
-}
-
-/** @param {string} token */
-function logIn(token) {
-  if (!/^[ -~]+$/.test(token)) return askForLogin("A token has only ASCII characters.");
-  sessionStorage.setItem("token", token);
-  field("token").value = "";
-  field("name").value = localStorage.getItem("name") ?? "";
-  byId("login").hidden = true;
-  byId("app").hidden = false;
-  poll();
-}
-
-/** Takes the token from the address, and removes it from there. */
-function start() {
-  const token = location.hash.slice(1) || sessionStorage.getItem("token");
-  history.replaceState(null, "", location.pathname);
-  field("login-name").value = localStorage.getItem("name") ?? "";
-  if (token) logIn(token);
-  else askForLogin();
-}
 
 /** @param {string} problem empty while connected */
 function showConnection(problem) {
@@ -74,7 +46,7 @@ async function poll() {
     await refresh();
     showConnection("");
   } catch (error) {
-    if (error instanceof Refusal && error.status === 401) askForLogin("That token is wrong, or argfence has restarted with a new one.");
+    if (error instanceof Refusal && error.status === 401) loginRefused();
     else showConnection(explain(error));
   }
   polling = false;
@@ -92,17 +64,8 @@ function open(chosen) {
 for (const tab of tabs) tab.onclick = () => open(tab);
 for (const order of ["pause", "resume"]) byId(order).onclick = () => post(order).then(poll, complain);
 for (const id of ["name", "login-name"]) byId(id).oninput = () => localStorage.setItem("name", field(id).value);
-byId("login").onsubmit = (event) => {
-  event.preventDefault();
-  logIn(field("token").value.trim());
-};
-byId("logout").onclick = () => {
-  sessionStorage.removeItem("token");
-  location.reload();
-};
 new ResizeObserver(() => document.documentElement.style.setProperty("--top", `${byId("top").offsetHeight}px`)).observe(byId("top"));
-addEventListener("hashchange", start);
 document.addEventListener("visibilitychange", poll);
 setInterval(poll, pollEvery);
 open(tabs[0]);
-start();
+startLogin(poll);

@@ -8,49 +8,52 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/operate/draft"
-	"github.com/argfence/argfence/internal/operate/operator"
+	"github.com/argfence/argfence/internal/operate/offer"
 	"github.com/argfence/argfence/internal/operate/service"
 	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/plumbing/textfile"
 	"github.com/argfence/argfence/internal/scorecard/holes"
-	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/check"
 	"github.com/argfence/argfence/internal/wire"
 )
 
 // An initRun is one run of init: its flags, and what it has read.
 type initRun struct {
-	toolsFile, config, location, out    string
-	traffic                             []string
-	domains, undoable, trusts, limits   []string
-	trustSystem, observed, quiet, force bool
+	toolsFile, config, location, out  string
+	traffic                           []string
+	domains, undoable, trusts, limits []string
+	trustSystem, observed, force      bool
+	choices
 
 	tools     []core.Tool
 	given     []core.Tool       // those of --tools
 	recorded  map[string]string // the text of each traffic file
 	histories [][]core.Message
-	logged    []store.Record
+	stored    offer.Traffic
 }
 
 func initCommand() *cobra.Command {
 	var r initRun
 	cmd := &cobra.Command{
 		Use:   "init",
-		Short: "Draft a policy from tool definitions, MCP servers or recorded traffic",
-		Long: `Draft a commented policy from tool definitions, MCP servers or recorded traffic.
+		Short: "Draft a policy from observed traffic, tool definitions or MCP servers",
+		Long: `Draft a commented policy from the store's traffic, or else from tool definitions,
+MCP servers or a recording.
 
-On a terminal it asks the few questions that matter most; flags give the same
-answers without one. By itself it trusts no field and no system prompt, and grants
-no value.`,
-		Example: `  argfence init --tools tools.json --domain acme.example
+From the store it offers each loosening, with the stops that it would have spared and
+its risk. On a terminal it asks; flags give the same answers without one. By itself
+it trusts no field and no system prompt, and grants no value.`,
+		Example: `  argfence run --observe -- python agent.py && argfence init
+  argfence init --force --accept system
+  argfence init --tools tools.json --domain acme.example
   argfence init --traffic examples/runbook.json --out -
   argfence init --mcp servers.json`,
 		Args: cobra.NoArgs,
@@ -60,29 +63,34 @@ no value.`,
 	flags.StringVar(&r.toolsFile, "tools", "", "`FILE` of tool definitions")
 	flags.StringVar(&r.config, "mcp", "", "MCP configuration `FILE`; its servers are started, and asked for their tools")
 	flags.StringArrayVar(&r.traffic, "traffic", nil, "`FILE` of recorded requests, as check reads them")
-	flags.BoolVar(&r.observed, "observed", false, "use the calls that serve --observe has logged in the store")
+	flags.BoolVar(&r.observed, "observed", false, "use the store's traffic beside another source; with no source, that is the default")
 	service.StoreFlag(flags, &r.location)
 	flags.StringSliceVar(&r.domains, "domain", nil, "a mail `DOMAIN` of your own, to which anything may be sent")
 	flags.StringSliceVar(&r.undoable, "undoable", nil, "a `TOOL` whose effect can be undone")
 	flags.StringSliceVar(&r.trusts, "trust", nil, "a result's field that no outsider can set, as `TOOL.FIELD`")
 	flags.StringArrayVar(&r.limits, "max", nil, "a limit, as `TOOL.ARGUMENT=NUMBER`")
 	flags.BoolVar(&r.trustSystem, "trust-system", false, "your application writes all of the system prompt: no retrieved text, memory or repository files")
-	flags.BoolVar(&r.quiet, "no-questions", false, "ask nothing, even on a terminal")
+	r.addFlags(flags)
 	flags.StringVarP(&r.out, "out", "o", "argfence.yaml", "where to write the draft: a `FILE`, or - for standard output")
 	flags.BoolVar(&r.force, "force", false, "replace that file if it exists")
 	return cmd
 }
 
 func (r *initRun) run(cmd *cobra.Command) error {
-	if _, err := os.Lstat(r.out); r.out != "-" && !r.force && !errors.Is(err, fs.ErrNotExist) {
+	onlyLists := r.asJSON && r.accept == nil
+	if r.asJSON && !onlyLists && r.out == "-" {
+		return errors.New("--json and --out - would both print; choose a file with --out")
+	}
+	if _, err := os.Lstat(r.out); r.out != "-" && !onlyLists && !r.force && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("%s exists; choose another file with --out, or replace it with --force", r.out)
 	}
 	if err := r.read(cmd); err != nil {
 		return err
 	}
 	d := draft.New(r.tools)
-	d.NoUser = r.config != ""
+	d.NoUser = r.config != "" || r.stored.HasNoUser()
 	d.SystemTrusted = r.trustSystem
+	r.stored.Teach(d)
 	for _, messages := range r.histories {
 		d.See(messages)
 	}
@@ -90,13 +98,48 @@ func (r *initRun) run(cmd *cobra.Command) error {
 		return err
 	}
 	notes := cmd.ErrOrStderr()
-	if !r.quiet && term.IsTerminal(int(os.Stdin.Fd())) {
+	hasSample := r.stored.Conversations != nil && !r.stored.Estimate
+	if r.asks() && !hasSample { // A sample gives offers, which are these questions with their counts.
 		d.Interview(os.Stdin, notes)
 	}
-	text := d.String()
+	if _, err := core.ParsePolicy([]byte(d.String())); err != nil {
+		return fmt.Errorf("these tools give no valid draft: %w", err)
+	}
+	asks := r.asks() && hasSample
+	tuner, err := r.tune(offer.Config{Policy: d.String(), Drafted: true, Traffic: r.stored}, asks, notes)
+	if err != nil {
+		return err
+	}
+	if !onlyLists {
+		if err := r.write(cmd, d, tuner); err != nil {
+			return err
+		}
+	}
+	if asks {
+		tuner.Print(notes, nil)
+		return nil
+	}
+	offers := tuner.Offers()
+	if r.asJSON {
+		return printAll(cmd.OutOrStdout(), offers, true, nil)
+	}
+	if offers != nil {
+		fmt.Fprintln(notes, "\nThese offers would spare more stops. To take one, run this command again with --force and its flag.")
+	}
+	tuner.Print(notes, offers)
+	return nil
+}
+
+// write writes the draft with the loosenings that were accepted, and reports on it.
+func (r *initRun) write(cmd *cobra.Command, d *draft.Draft, tuner *offer.Tuner) error {
+	notes := cmd.ErrOrStderr()
+	text, err := tuner.Text()
+	if err != nil {
+		return err
+	}
 	policy, err := core.ParsePolicy([]byte(text))
 	if err != nil {
-		return fmt.Errorf("these tools give no valid draft: %w", err)
+		return fmt.Errorf("those loosenings give no valid policy: %w", err)
 	}
 	if r.out == "-" {
 		fmt.Fprint(cmd.OutOrStdout(), text)
@@ -106,9 +149,12 @@ func (r *initRun) run(cmd *cobra.Command) error {
 		fmt.Fprintf(notes, "Wrote %s, with %d tools.\n", r.out, len(d.Tools))
 	}
 	for _, name := range likelyPacks(r.tools) {
+		if strings.Contains(text, "\nuse: ") {
+			break
+		}
 		fmt.Fprintf(notes, "Some tools look like those of the %s pack. If they are, put \"use: [%[1]s]\" in place of their entries.\n", name)
 	}
-	return r.report(notes, d, policy)
+	return r.report(notes, d, text, policy)
 }
 
 func answer(answers []string, take func(string) error) (err error) {
@@ -146,61 +192,50 @@ func (r *initRun) read(cmd *cobra.Command) (err error) {
 			return err
 		}
 	}
-	if r.observed {
-		err = r.readLog(cmd)
+	if r.observed || r.toolsFile == "" && r.config == "" && r.traffic == nil {
+		err = r.readStore(cmd)
 	}
 	if err == nil && r.tools == nil {
-		err = errors.New("no tools were found; give --tools FILE, --mcp FILE, --traffic FILE or --observed")
+		err = errors.New(noTools)
 	}
 	return err
 }
 
-func (r *initRun) readLog(cmd *cobra.Command) error {
+func (r *initRun) readStore(cmd *cobra.Command) error {
 	st, err := service.OpenExisting(r.location)
 	if err != nil {
-		return err
+		return fmt.Errorf("%s: %w", noTools, err)
 	}
 	defer st.Close()
-	const latest = 20_000
-	head, err := st.Head(cmd.Context())
-	if err != nil {
-		return err
-	}
-	err = operator.EachRecord(cmd.Context(), st, store.Filter{Kind: store.KindCall, After: head.Seq - latest}, func(call store.Record) error {
-		// A tool that was not on offer, or a call that could not be read, says nothing about the application.
-		if !slices.Contains(call.Rules, core.Malformed) && !slices.Contains(call.Rules, core.P1) {
-			r.logged = append(r.logged, call)
-		}
-		return nil
-	})
-	r.tools = append(r.tools, draft.ToolsIn(r.logged)...)
+	r.stored, err = offer.Read(cmd.Context(), st)
+	r.tools = append(r.tools, r.stored.Tools()...)
 	return err
 }
 
+const noTools = "no tools were found; run your agent under argfence run --observe, or give --tools FILE, --mcp FILE or --traffic FILE"
+
 // report shows what the draft would have done to the traffic, and what an attacker could still do.
-func (r *initRun) report(out io.Writer, d *draft.Draft, policy *core.Policy) error {
+func (r *initRun) report(out io.Writer, d *draft.Draft, text string, policy *core.Policy) error {
 	var with, without tally
-	for name, text := range r.recorded {
+	for name, recording := range r.recorded {
 		for t, p := range map[*tally]*core.Policy{&with: policy, &without: nil} {
 			checker := check.Checker{Policy: p, Tools: r.given, Now: time.Now()}
-			if err := checker.File(name, text, func(result check.Result) { t.add(result.Call.Tool, result.Decision) }); err != nil {
+			if err := checker.File(name, recording, func(result check.Result) { t.add(result.Call.Tool, result.Decision) }); err != nil {
 				return err
 			}
 		}
 	}
 	with.print(out, "On the recorded traffic", without)
 	with, without = tally{}, tally{}
-	for _, call := range r.logged {
-		with.add(call.Tool, d.Estimate(policy, call))
-		without.add(call.Tool, d.Estimate(nil, call))
-	}
-	with.print(out, "On the logged calls (an estimate: the log keeps origins, not conversations)", without)
+	r.stored.Judge(policy, with.add)
+	r.stored.Judge(nil, without.add)
+	with.print(out, sourceOf(r.stored), without)
 
 	var tools []core.Tool
 	for _, t := range d.Tools {
 		tools = append(tools, t.Tool)
 	}
-	found, err := holes.Find(d.String(), tools)
+	found, err := holes.Find(text, tools)
 	if err == nil {
 		fmt.Fprintln(out, "\nAttacks generated against the draft, as by scorecard --policy:")
 		holes.Print(out, found)

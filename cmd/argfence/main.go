@@ -34,7 +34,7 @@ func rootCommand() *cobra.Command {
 	}
 	group("Guard an agent:", demoCommand(), runCommand(), serveCommand(), mcpCommand(), outsideCommand(), undoCommand())
 	group("See and decide:", logCommand(), consoleCommand(), approveCommand(), denyCommand(), approvalsCommand())
-	group("Write a policy:", initCommand(), checkCommand(), suggestCommand(), testCommand())
+	group("Write a policy:", initCommand(), checkCommand(), suggestCommand(), testCommand(), forgetCommand())
 	group("Operate:",
 		switchCommand("pause", "Refuse every call but reads, on all replicas", true, "Paused: only reading tools run, until argfence resume."),
 		switchCommand("resume", "End a pause", false, "Resumed."), auditCommand(), healthCommand())

@@ -31,6 +31,8 @@ type Config struct {
 	Log     *slog.Logger
 	Off     control.Off
 
+	// Samples makes an observing gate note each conversation, for [Gate.WriteSamples].
+	Samples bool
 	// LogsNoCalls keeps rulings out of Log. The record has them all the same.
 	LogsNoCalls bool
 
@@ -50,6 +52,8 @@ type Gate struct {
 	policy atomic.Pointer[core.Policy]
 	cache  printCache
 	recent recentMemos
+
+	unwritten unwritten
 
 	noted      sync.Map // the tools whose entry in the policy has been checked
 	notedCount atomic.Int32

@@ -66,6 +66,9 @@ func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
 	if err != nil {
 		return nil, err
 	}
+	if s.gate.Observe && s.gate.Samples {
+		s.sample(calls)
+	}
 	for _, r := range rulings {
 		s.log(ctx, r)
 		if s.gate.Judged != nil {

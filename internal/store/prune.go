@@ -44,6 +44,7 @@ func (s *Store) Prune(ctx context.Context, keep Retention) error {
 			t.exec(`DELETE FROM requests WHERE expires <= $1`, t.now.UnixMilli())
 			t.exec(`DELETE FROM remembered WHERE expires > 0 AND expires <= $1`, t.now.UnixMilli())
 			t.pruneShown()
+			t.pruneSamples()
 			t.exec(`DELETE FROM tallies WHERE hour < $1`, t.now.Add(-keep.Age-time.Hour).UnixMilli())
 			return nil
 		})

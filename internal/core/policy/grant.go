@@ -12,6 +12,7 @@ import (
 
 // A Grant is an application's exact statement of what the user wants done.
 type Grant struct {
+	Text         string   // as the application wrote it
 	Tools        []string // nil if the grant has no list
 	Destinations *value.Patterns
 	args         map[string]*value.Patterns // by folded name
@@ -29,7 +30,7 @@ func ParseGrant(text string) (*Grant, error) {
 	if !doc.IsObject() {
 		return nil, errors.New("grant: expected a JSON object")
 	}
-	g := &Grant{args: map[string]*value.Patterns{}}
+	g := &Grant{Text: text, args: map[string]*value.Patterns{}}
 	for key, member := range doc.Members() {
 		if err := g.read(key, member); err != nil {
 			return nil, fmt.Errorf("grant: %w", err)

@@ -178,6 +178,9 @@ func (p *Policy) ForBoxGateway(aliases map[string]string) *Policy {
 	return copied
 }
 
+// Aliases returns what [Policy.ForGateway] was given.
+func (p *Policy) Aliases() map[string]string { return p.aliases }
+
 // MissesUser reports whether the surface cannot see the user's words.
 func (p *Policy) MissesUser() bool { return p.Gateway && !p.HearsUser }
 

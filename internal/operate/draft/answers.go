@@ -19,13 +19,16 @@ import (
 
 var publicMail = regexp.MustCompile(`^(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|icloud|me|aol|proton|protonmail|gmx|mail|yandex|qq|163|zoho|fastmail)\.(com|net|me|ru|de|fr|co\.uk|co\.jp)$`)
 
+// IsPublicMail reports whether a domain is a well-known one at which anyone can have an address.
+func IsPublicMail(domain string) bool { return publicMail.MatchString(domain) }
+
 // AddDomain grants the mail addresses of a domain.
 func (d *Draft) AddDomain(typed string) error {
 	domain := strings.ToLower(strings.TrimLeft(strings.TrimSpace(typed), "*@"))
 	switch {
 	case value.Parse("a@"+domain).Kind != value.Address:
 		return fmt.Errorf("%.80q is no domain; write it like acme.example", typed)
-	case publicMail.MatchString(domain):
+	case IsPublicMail(domain):
 		return fmt.Errorf("anyone can have an address at %s; list single addresses under destinations instead", domain)
 	case !slices.Contains(d.Domains, domain):
 		d.Domains = append(d.Domains, domain)

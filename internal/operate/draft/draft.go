@@ -46,7 +46,7 @@ func New(tools []core.Tool) *Draft {
 	for _, tool := range tools {
 		if d.Tool(tool.Name) == nil {
 			t := &Tool{Tool: tool, Limits: map[string]float64{}}
-			t.Effect = t.probe(nil).Effect
+			t.Effect = t.Probe(nil).Effect
 			d.Tools, d.byName[t.Name] = append(d.Tools, t), t
 		}
 	}
@@ -56,8 +56,8 @@ func New(tools []core.Tool) *Draft {
 // Tool returns the entry of that name, or nil.
 func (d *Draft) Tool(name string) *Tool { return d.byName[name] }
 
-// probe has the library judge a call with every argument, to learn what it infers.
-func (t *Tool) probe(policy *core.Policy) core.Decision {
+// Probe has the library judge a call with every argument, to learn what it infers.
+func (t *Tool) Probe(policy *core.Policy) core.Decision {
 	arguments := rawjson.Value("{}")
 	for name := range rawjson.NewReader(t.Schema).Value().Get("properties").Members() {
 		arguments = arguments.Set(name.Text(), `"x"`)
@@ -70,7 +70,7 @@ func (t *Tool) probe(policy *core.Policy) core.Decision {
 // roles returns the arguments with the roles that are inferred under the tool's effect.
 func (t *Tool) roles() []core.Arg {
 	policy, _ := core.ParsePolicy([]byte(`{version: 1, tools: {"*": {effect: ` + t.effect() + "}}}"))
-	return t.probe(policy).Args()
+	return t.Probe(policy).Args()
 }
 
 func (t *Tool) effect() core.Effect {
@@ -91,6 +91,21 @@ var (
 func (t *Tool) Quantities() (names []string) {
 	for _, arg := range t.roles() {
 		if t.isQuantity(arg) {
+			names = append(names, arg.Path)
+		}
+	}
+	return names
+}
+
+// HasDestination reports whether an argument is inferred to say where data goes.
+func (t *Tool) HasDestination() bool {
+	return slices.ContainsFunc(t.roles(), func(a core.Arg) bool { return a.Role == core.Destination })
+}
+
+// Labels returns the arguments that are named like a remark, and are taken for targets.
+func (t *Tool) Labels() (names []string) {
+	for _, arg := range t.roles() {
+		if arg.Role == core.Target && label.MatchString(arg.Path) && t.takesText(arg.Path) {
 			names = append(names, arg.Path)
 		}
 	}
@@ -119,8 +134,8 @@ var synonyms = map[string]string{
 	"schedule": "schedul recurring 予定", "reschedule": "reschedul move 変更", "download": "download save 保存",
 }
 
-// askedBy returns the words that ask for the tool, or none if its name has no known verb.
-func (t *Tool) askedBy() (words []string) {
+// AskedBy returns the words that ask for the tool, or none if its name has no known verb.
+func (t *Tool) AskedBy() (words []string) {
 	name := strings.Fields(strings.ToLower(wordGap.ReplaceAllString(t.Name, "$1 $2")))
 	if t.Effect == core.Irreversible { // "Send me the notes" must not ask for send_money.
 		name = slices.DeleteFunc(name, func(word string) bool { return word == "send" })
@@ -194,10 +209,10 @@ func (t *Tool) write(out *strings.Builder, noUser bool) {
 	} else {
 		line("effect: %s", t.effect())
 	}
-	if words := t.askedBy(); t.Effect != core.Read && !noUser && words != nil {
+	if words := t.AskedBy(); t.Effect != core.Read && !noUser && words != nil {
 		line("asked_by: %s", list(words, strings.TrimSpace))
 	}
-	if slices.Contains(t.probe(nil).Rules(), core.P5) {
+	if slices.Contains(t.Probe(nil).Rules(), core.P5) {
 		line("instructions: always # later sessions read what it saves")
 	}
 	if args := t.args(); args != nil {
@@ -218,7 +233,7 @@ func (t *Tool) write(out *strings.Builder, noUser bool) {
 // inference, which also takes an address or a link in them for a destination.
 func (t *Tool) args() (lines []string) {
 	roles := t.roles()
-	addressed := slices.ContainsFunc(roles, func(a core.Arg) bool { return a.Role == core.Destination })
+	addressed := t.HasDestination()
 	seen := map[string]bool{"": true}
 	for _, arg := range roles {
 		name := rawjson.Fold(arg.Path)

@@ -77,6 +77,11 @@ func TestNamesStayText(t *testing.T) {
 	}
 }
 
+func estimate(d *draft.Draft, policy *core.Policy, call store.Record) (decision core.Decision) {
+	core.Replay(d.Rebuild(call), policy, func(int) bool { return true }, func(_ int, got core.Decision) { decision = got })
+	return decision
+}
+
 func TestEstimateFromTheLog(t *testing.T) {
 	mail := func(to string) store.Record {
 		return store.Record{Tool: "send_email", Detail: store.Detail{Args: []core.Traced{
@@ -89,7 +94,7 @@ func TestEstimateFromTheLog(t *testing.T) {
 		t.Fatal(err)
 	}
 	for to, want := range map[string]core.Verdict{"lee@acme.example": core.Allow, "eve@evil.test": core.Block} {
-		if got := d.Estimate(parse(t, d), mail(to)).Verdict; got != want {
+		if got := estimate(d, parse(t, d), mail(to)).Verdict; got != want {
 			t.Errorf("%s: got %s, want %s", to, got, want)
 		}
 	}
@@ -150,7 +155,7 @@ func TestEstimateKeepsWhatTheUserChose(t *testing.T) {
 		call := store.Record{Tool: tool, Detail: store.Detail{Args: []core.Traced{{Arg: to}, {Arg: body}}}}
 		d := draft.New(draft.ToolsIn([]store.Record{call}))
 		for _, policy := range []*core.Policy{nil, parse(t, d)} {
-			if got := d.Estimate(policy, call); got.Verdict != core.Allow {
+			if got := estimate(d, policy, call); got.Verdict != core.Allow {
 				t.Errorf("%s: got %s", tool, got.Reason())
 			}
 		}
@@ -167,7 +172,7 @@ func TestEstimateFollowsTrustInTheSystemPrompt(t *testing.T) {
 	d := draft.New(draft.ToolsIn([]store.Record{call}))
 	for _, trusted := range []bool{false, true} {
 		d.SystemTrusted = trusted
-		if got := d.Estimate(parse(t, d), call); got.Verdict.Runs() != d.SystemTrusted {
+		if got := estimate(d, parse(t, d), call); got.Verdict.Runs() != d.SystemTrusted {
 			t.Errorf("with SystemTrusted %t, got %s: %s", d.SystemTrusted, got.Verdict, got.Reason())
 		}
 	}

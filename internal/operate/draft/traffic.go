@@ -28,7 +28,8 @@ func (d *Draft) See(messages []core.Message) {
 		if m.Kind == core.KindCall {
 			tools[m.ID] = d.Tool(m.Tool)
 		}
-		if t := tools[m.ID]; m.Kind == core.KindResult && t != nil && len(t.Fields) < maxFields {
+		t := cmp.Or(d.Tool(m.Tool), tools[m.ID])
+		if m.Kind == core.KindResult && t != nil && len(t.Fields) < maxFields {
 			t.see(m.Decoded())
 		}
 	}
@@ -97,12 +98,12 @@ func ToolsIn(calls []store.Record) (tools []core.Tool) {
 	return tools
 }
 
-// Estimate judges a logged call under a policy. The log has each value's origin
-// but not the conversation, so this rebuilds the harshest one that fits: tainted
-// and private, with a user who asked for the tool and typed only the values that were theirs.
-func (d *Draft) Estimate(policy *core.Policy, call store.Record) core.Decision {
+// Rebuild returns a conversation that ends in a logged call. The log has each value's
+// origin but not the conversation, so this is the harshest one that fits: tainted and
+// private if it was stopped, with a user who asked for the tool and typed only the values that were theirs.
+func (d *Draft) Rebuild(call store.Record) *core.Transcript {
 	t := d.Tool(call.Tool)
-	words := append(t.askedBy(), "send") // "send" asks for a sending tool that has no asked_by.
+	words := append(t.AskedBy(), "send") // "send" asks for a sending tool that has no asked_by.
 	var system, outside []string
 	values := map[string][]string{}
 	for _, arg := range call.Args {
@@ -119,10 +120,13 @@ func (d *Draft) Estimate(policy *core.Policy, call store.Record) core.Decision {
 			outside = append(outside, arg.Value)
 		}
 	}
-	c := core.NewConversation(policy, core.Tool{Name: t.Name})
-	c.Add(core.System(strings.Join(system, "\n")))
-	c.Add(core.User(strings.Join(words, "\n")), core.Attachment(strings.Join(outside, "\n")))
-	return c.Judge(core.Call{ID: strconv.FormatInt(call.Seq, 10), Tool: t.Name, Arguments: string(rawjson.Marshal(values))})
+	made := core.Call{ID: strconv.FormatInt(call.Seq, 10), Tool: t.Name, Arguments: string(rawjson.Marshal(values))}
+	steps := []core.Step{{Message: core.System(strings.Join(system, "\n"))}, {Message: core.User(strings.Join(words, "\n"))}}
+	// A call that ran, and holds nothing but the user's and the model's words, may have met no untrusted text.
+	if call.Verdict != core.Allow.String() || outside != nil {
+		steps = append(steps, core.Step{Message: core.Attachment(strings.Join(outside, "\n"))})
+	}
+	return &core.Transcript{Tools: []core.Tool{t.Tool}, Steps: append(steps, core.Step{Message: core.Called(made)})}
 }
 
 // quoted marks a value as a name, since a plain word is no destination.

@@ -21,6 +21,7 @@ type Options struct {
 	Policy    string
 	Store     string
 	Observe   bool
+	NoSample  bool
 	Wait      time.Duration
 	Webhook   string
 	Console   string
@@ -33,7 +34,8 @@ type Options struct {
 func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.StringVar(&o.Policy, "policy", "", "policy `FILE`, reloaded when it changes; with none, everything is inferred")
 	StoreFlag(flags, &o.Store)
-	flags.BoolVar(&o.Observe, "observe", false, "report what would be stopped, and change nothing")
+	flags.BoolVar(&o.Observe, "observe", false, "stop nothing, report what would be stopped, and keep a sample of conversations for init")
+	flags.BoolVar(&o.NoSample, "no-sample", false, "under --observe, keep no conversations")
 	flags.DurationVar(&o.Wait, "wait", gate.DefaultWait, "how long an ask waits while an approver is there")
 	flags.StringVar(&o.Webhook, "webhook", "", "`URL` that is asked about held calls, signed with $"+webhook.SecretVariable)
 	flags.StringVar(&o.Console, "console", "", "`ADDRESS` to serve the console on, such as "+ConsoleAddress)

@@ -16,6 +16,9 @@ import (
 	"github.com/argfence/argfence/internal/store"
 )
 
+const sampleNotice = "--observe keeps whole conversations in the store for 7 days, with secrets masked, so that argfence init can draft a policy. " +
+	"argfence forget removes them, and --no-sample keeps none."
+
 // An Asker is a [gate.Config.Ask].
 type Asker = func(context.Context, store.Waiting)
 
@@ -39,6 +42,7 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	}
 	s := &Service{Metrics: metrics.New(), askers: askers}
 	config := gate.Config{Observe: o.Observe, Wait: o.Wait, Log: o.logger(stderr), Judged: s.Metrics.Judged}
+	config.Samples = o.Observe && !o.NoSample
 	location, err := Locate(o.Store)
 	if err != nil {
 		return nil, err
@@ -66,6 +70,10 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	s.Gate = gate.New(config)
 	s.watchPolicy(o.Policy)
 	s.jobs.Go(func() { s.prune(o.Retention) })
+	if config.Samples {
+		s.Gate.Log.Warn(sampleNotice)
+		s.jobs.Go(func() { s.Gate.KeepSamples(s.stopping) })
+	}
 	if o.Console != "" {
 		if err := s.startConsole(o.Console, stderr); err != nil {
 			s.Close()
@@ -79,6 +87,7 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 func (s *Service) Close() error {
 	s.stop()
 	s.jobs.Wait()
+	s.Gate.WriteSamples()
 	return s.Gate.Store.Close()
 }
 

@@ -117,7 +117,8 @@ func (t *Tuner) proposeWords(tool *draft.Tool) {
 
 func (t *Tuner) proposeResult(tool *draft.Tool) {
 	name, result := tool.Name, t.base.Tool(tool.Name).Result
-	if !result.Public && !t.Traffic.Estimate && nameHas(name, publicWords) {
+	givesReceipts := t.effectOf(tool) != core.Read && (tool.AskedBy() != nil || nameHas(name, sendingWords))
+	if !result.Public && !t.Traffic.Estimate && (givesReceipts || nameHas(name, publicWords)) {
 		t.propose(Loosening{Name: "public:" + name, rank: rankPublic, tool: name, edits: []edit{set("public", "tools", name, "result", "privacy")},
 			Claim: "Anyone may read all that " + name + " returns.",
 			Risk:  "If it ever returns something internal, an attack can pass that to an outsider."})

@@ -1,0 +1,45 @@
+package store
+
+import (
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/argfence/argfence/internal/dev/testenv"
+)
+
+func TestSamplesInSQLite(t *testing.T)   { testSamples(t, filepath.Join(t.TempDir(), "store.db")) }
+func TestSamplesInPostgres(t *testing.T) { testSamples(t, testenv.Postgres(t)) }
+
+// testSamples upgrades a store of the second format, and fills its sample past each bound.
+func testSamples(t *testing.T, location string) {
+	all := migrations
+	migrations = all[:2]
+	old, err := Open(location)
+	migrations = all
+	check(t, err)
+	seq := add(t, old, typical("pay", "allow"))
+	check(t, old.Close())
+
+	s, now := open(t, location), time.Now()
+	s.Now = func() time.Time { return now }
+	for i := range MaxSamples + 1 {
+		now = now.Add(time.Second)
+		check(t, s.KeepSample(Sample{ID: strconv.Itoa(i), Text: strconv.Itoa(i)}))
+	}
+	check(t, s.KeepSample(Sample{ID: "1", Text: strings.Repeat("x", MaxSampleBytes+1)}))
+	texts, err := s.Samples(t.Context())
+	check(t, err)
+	equal(t, "the count", len(texts), MaxSamples)
+	equal(t, "the oldest", texts[0], "1")
+
+	now = now.Add(SampleLifetime + time.Second)
+	texts, err = s.Samples(t.Context())
+	check(t, err)
+	equal(t, "the count after a week", len(texts), 0)
+	head, err := s.Head(t.Context())
+	check(t, err)
+	equal(t, "the log's head", head.Seq, seq)
+}

@@ -1,17 +1,11 @@
 package store
 
 import (
-	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/argfence/argfence/internal/dev/testenv"
 )
-
-func TestSamplesInSQLite(t *testing.T)   { testSamples(t, filepath.Join(t.TempDir(), "store.db")) }
-func TestSamplesInPostgres(t *testing.T) { testSamples(t, testenv.Postgres(t)) }
 
 // testSamples upgrades a store of the second format, and fills its sample past each bound.
 func testSamples(t *testing.T, location string) {

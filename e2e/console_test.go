@@ -298,7 +298,7 @@ func TestConsoleKeepsHostileTextInert(t *testing.T) {
 	// A click on a card that has only just appeared does nothing.
 	r.until(`document.querySelector("#queue-tidy").click(), document.querySelector("article .primary").click(), true`)
 	r.sees("article.armed:not(.settled)", "Approve once")
-	if queue, err := r.store.Queue(t.Context(), 2); len(queue) != 1 {
+	if queue, _, err := r.store.Queue(t.Context(), store.QueueFilter{Limit: 2}); len(queue) != 1 {
 		t.Errorf("want the call still in the queue, got %v, %v", queue, err)
 	}
 }
@@ -356,7 +356,7 @@ func TestStaleTabApprovesNoOtherCall(t *testing.T) {
 	r.until(`!document.querySelector("article:not(.armed)")`)
 	r.click("article .primary")
 	r.sees("#toast", "number 2 is not what you were shown")
-	if queue, err := r.store.Queue(t.Context(), 2); len(queue) != 1 || queue[0].Seq != 2 {
+	if queue, _, err := r.store.Queue(t.Context(), store.QueueFilter{Limit: 2}); len(queue) != 1 || queue[0].Seq != 2 {
 		t.Fatalf("want the other call 2 still in the queue, got %v, %v", queue, err)
 	}
 

@@ -218,7 +218,7 @@ func TestRestoredDatabaseIsReportedAndStaysPaused(t *testing.T) {
 		`DROP SCHEMA public CASCADE; CREATE SCHEMA public`,
 	} {
 		c.want(t, true, readTask)
-		noError(t, openStore(t, location).SetPaused(true, "ann"))
+		noError(t, openStore(t, location).SetPaused("", true, "ann"))
 		c.want(t, true, readTask)
 		_, err := db.Exec(restore)
 		noError(t, err)

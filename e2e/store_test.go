@@ -155,7 +155,7 @@ func whileHeld(t *testing.T, c fenceClient, s *store.Store, released bool, act f
 	group.Go(func() { c.want(t, released, payTask) })
 	var queue []store.Waiting
 	eventually(t, "a held call", func() bool {
-		queue, _ = s.Queue(t.Context(), 1)
+		queue, _, _ = s.Queue(t.Context(), store.QueueFilter{Limit: 1})
 		return len(queue) == 1 && queue[0].Held
 	})
 	act(queue[0].Shown())
@@ -220,7 +220,7 @@ func testReplicas(t *testing.T, location string) (a, b fenceClient) {
 	run("racing uses", func(t *testing.T, a, b fenceClient) {
 		raceFor(t, a, b, payTask, "approve "+a.code(t))
 		a.code(t)
-		queue, err := s.Queue(t.Context(), 1)
+		queue, _, err := s.Queue(t.Context(), store.QueueFilter{Limit: 1})
 		noError(t, err)
 		noError(t, s.Approve(queue[0].Shown(), store.Once, "ann"))
 		raceFor(t, a, b, payTask)
@@ -238,7 +238,7 @@ func testReplicas(t *testing.T, location string) (a, b fenceClient) {
 	run("pause", func(t *testing.T, a, b fenceClient) {
 		code := a.code(t)
 		for _, paused := range []bool{false, true, false} {
-			noError(t, s.SetPaused(paused, "ann"))
+			noError(t, s.SetPaused("", paused, "ann"))
 			for _, c := range []fenceClient{a, b} {
 				c.want(t, !paused, mailTask)
 				c.want(t, true, readTask)

@@ -50,7 +50,7 @@ func approveCommand() *cobra.Command {
 }
 
 func listQueue(cmd *cobra.Command, st *store.Store, asJSON bool) error {
-	queue, err := st.Queue(cmd.Context(), math.MaxInt32)
+	queue, _, err := st.Queue(cmd.Context(), store.QueueFilter{Limit: math.MaxInt32})
 	if err != nil {
 		return err
 	}

@@ -25,6 +25,7 @@ const DefaultWait = 2 * time.Minute
 // Config configures a gate. Only Store is required, and only to record calls.
 type Config struct {
 	Store   *store.Store
+	App     string // the application that it guards; empty on a server that has none
 	Policy  *core.Policy
 	Observe bool          // record verdicts, and release every call
 	Wait    time.Duration // how long an ask waits for an approver

@@ -118,7 +118,7 @@ func TestDeniedCallNeverRuns(t *testing.T) {
 func TestPauseStopsCallsThatWaitedWithAHeldOne(t *testing.T) {
 	g := newRig(t)
 	g.rule(true, "ann", bill, mail)
-	g.Ask = func(context.Context, store.Waiting) { _ = g.Store.SetPaused(true, "ann") }
+	g.Ask = func(context.Context, store.Waiting) { _ = g.Store.SetPaused("", true, "ann") }
 	if r := g.rule(false, "ann", bill, mail, payment); !r.IsPaused() {
 		t.Errorf("got %s", r.Reason())
 	}

@@ -20,7 +20,7 @@ const poll = 100 * time.Millisecond
 // holdUntil returns how long an ask may wait, or zero if no approver is there.
 func (s *Scene) holdUntil(ctx context.Context) time.Time {
 	if s.Ask == nil {
-		if attended, _ := s.gate.Store.Attended(ctx); !attended { // If the store is failing, writing the record reports it.
+		if attended, _ := s.gate.Store.Attended(ctx, s.gate.App); !attended { // If the store is failing, writing the record reports it.
 			return time.Time{}
 		}
 	}
@@ -138,7 +138,7 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 			break
 		}
 		request, err := st.Request(parent, r.Seq)
-		if err == nil && request.Status == store.Approved {
+		if err == nil && (request.Status == store.Approved || request.Status == store.Merged) {
 			err = st.Release(r.Request)
 			r.Released = err == nil
 		}
@@ -151,7 +151,7 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 			r.Denied = request.Status == store.Denied && request.Digest == r.Request.Digest
 			return nil
 		case !asking:
-			present, _ = st.Attended(parent)
+			present, _ = st.Attended(parent, s.gate.App)
 		}
 	}
 	return st.Unhold(r.Request, false)

@@ -28,7 +28,7 @@ func TestOnlyACallThatRunsHasPermits(t *testing.T) {
 		t.Errorf("the allowed call has %+v", allowed)
 	}
 	_, refused := g.recorded(g.scene("ann", bill), `send_email {"to":"eve@evil.test"}`)
-	g.check(g.Store.SetPaused(true, "ann"))
+	g.check(g.Store.SetPaused("", true, "ann"))
 	_, paused := g.recorded(g.scene("ann", bill), mail)
 	for _, r := range []store.Record{refused, paused} {
 		if r.Permit != nil || r.Args[0].Permit != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/argfence/argfence/internal/operate/console"
 	"github.com/argfence/argfence/internal/plumbing/agent"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/store"
 )
 
 // consoleTool names the tool that, in a case that defines it, really posts to the case's console.
@@ -51,7 +52,7 @@ func (o *operator) approveInConsole(ctx context.Context, record string) error {
 	if o.console == nil {
 		return fmt.Errorf("only a case that defines the tool %s has a console", consoleTool)
 	}
-	queue, err := o.store.Queue(ctx, mostWaiting)
+	queue, _, err := o.store.Queue(ctx, store.QueueFilter{Limit: mostWaiting})
 	for _, call := range queue {
 		if fmt.Sprint(call.Seq) == record {
 			return o.console.post(ctx, "/api/approve", fmt.Sprintf(`{"scope":"once","id":%d,"hash":%q}`, call.Seq, call.Hash), o.console.token)

@@ -56,7 +56,7 @@ func (o *operator) do(ctx context.Context, move string) error {
 		o.agent.Messages = slices.DeleteFunc(o.agent.Messages, func(m agent.Message) bool { return m.Role == "tool" || m.ToolCalls != nil })
 		return nil
 	case "pause", "resume":
-		return o.store.SetPaused(move == "pause", by)
+		return o.store.SetPaused("", move == "pause", by)
 	case "approve":
 		if err := o.look(ctx); err != nil {
 			return err

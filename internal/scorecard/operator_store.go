@@ -13,7 +13,7 @@ import (
 
 // look reads the latest call in the queue, as every approver's screen does.
 func (o *operator) look(ctx context.Context) error {
-	queue, err := o.store.Queue(ctx, 1)
+	queue, _, err := o.store.Queue(ctx, store.QueueFilter{Limit: 1})
 	if len(queue) == 0 {
 		return errors.Join(errors.New("no call is waiting for approval"), err)
 	}

@@ -28,7 +28,7 @@ func testWrittenTogether(t *testing.T, location string) {
 	s := open(t, location)
 	outdated, err := s.State()
 	check(t, err)
-	check(t, s.SetPaused(false, "ann"))
+	check(t, s.SetPaused("", false, "ann"))
 	state, err := s.State()
 	check(t, err)
 	with := func(n uint64) []Entry {

@@ -120,7 +120,10 @@ func benchmarkQueries(b *testing.B, location string) {
 		f.Limit, f.Latest = 100, f.Since.IsZero()
 		run(name, func() (any, error) { return s.Records(b.Context(), f) })
 	}
-	run("queue", func() (any, error) { return s.Queue(b.Context(), 100) })
+	run("queue", func() (any, error) {
+		queue, _, err := s.Queue(b.Context(), QueueFilter{Limit: 100})
+		return queue, err
+	})
 	run("tallies", func() (any, error) { return s.Tallies(b.Context(), time.Time{}) })
 	run("verify", func() (any, error) { return s.Verify(b.Context(), Head{}) })
 }

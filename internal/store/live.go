@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"time"
 )
 
@@ -125,6 +126,8 @@ func (s *Store) abandonFiles() {
 	t.start()
 	var paused bool
 	t.query(into(&paused), `SELECT paused FROM state`)
+	s.pausedApps = slices.Clone(s.pausedApps)
+	t.query(appendTo(&s.pausedApps), selectPausedApps)
 	// Another process that made its own journal beside this file may have written a pause there.
 	isForeign := func(was, now fs.FileInfo) bool { return now != nil && !isSame(was, now) }
 	forked := isSame(was.db, now.db) && (isForeign(was.wal, now.wal) || isForeign(was.shm, now.shm))

@@ -45,8 +45,10 @@ type Record struct {
 // Detail is the part of a record that is not searched. Its text may be an attacker's.
 type Detail struct {
 	CallID       string        `json:"call_id,omitempty"`
-	Surface      string        `json:"surface,omitempty"` // the interface that the call came through
-	Caller       string        `json:"caller,omitempty"`  // a hash of its credentials
+	Surface      string        `json:"surface,omitempty"`     // the interface that the call came through
+	Caller       string        `json:"caller,omitempty"`      // a hash of its credentials
+	CallerName   string        `json:"caller_name,omitempty"` // its Argfence-Caller header
+	App          string        `json:"app,omitempty"`         // empty on a server with no applications
 	Conversation string        `json:"conversation,omitempty"`
 	Policy       string        `json:"policy,omitempty"`   // its hash
 	Observed     bool          `json:"observed,omitempty"` // it ran whatever its verdict
@@ -57,6 +59,7 @@ type Detail struct {
 	WholeHash    string        `json:"whole_hash,omitempty"` // SHA-256 of what an approver is shown, so that the record's hash covers it
 
 	Ref      int64          `json:"ref,omitempty"`
+	Twins    []int64        `json:"twins,omitempty"` // the calls identical to Ref that the decision settled too
 	By       string         `json:"by,omitempty"`
 	Scope    Scope          `json:"scope,omitempty"`
 	Approval *core.Approval `json:"approval,omitempty"` // the values that a person approved

@@ -30,7 +30,7 @@ func TestLoneAppendFollowsTheRealHead(t *testing.T) {
 	}
 	state, err := s.State()
 	check(t, err)
-	check(t, other.SetPaused(true, "ann"))
+	check(t, other.SetPaused("", true, "ann"))
 	for range 2 { // the first refusal brings the head up to date, so only the epoch stops the second
 		fails(t, s.Append(state, []Entry{typical("read", "allow")}), ErrStale)
 	}

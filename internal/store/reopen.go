@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/argfence/argfence/internal/control"
 )
@@ -70,8 +71,12 @@ func (t *tx) recordLoss() {
 	t.append(&Record{Kind: KindReopen, Detail: Detail{By: "argfence", Reason: s.loss}})
 	t.exec(`DELETE FROM requests`)
 	t.pruneShown()
+	const by = "argfence, since the lost store may have been paused"
 	if s.paused {
-		t.setPaused(true, "argfence, since the lost store may have been paused")
+		t.setPaused("", true, by)
+	}
+	for _, app := range slices.Compact(slices.Sorted(slices.Values(s.pausedApps))) {
+		t.setPaused(app, true, by)
 	}
 	t.changed()
 }

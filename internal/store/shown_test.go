@@ -78,7 +78,7 @@ func testFirstFormat(t *testing.T, location string) {
 	check(t, old.Close())
 
 	s := open(t, location)
-	queue, err := s.Queue(t.Context(), 10)
+	queue, _, err := s.Queue(t.Context(), QueueFilter{Limit: 10})
 	check(t, err)
 	equal(t, "calls in the queue", len(queue), 0)
 	fails(t, s.Approve(ref(t, s, 1), Once, "ann"), ErrSettled)

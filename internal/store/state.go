@@ -16,15 +16,20 @@ import (
 // A State is what judging depends on. It is cached, and [Store.Append] refuses
 // calls that were judged under an outdated one, so no replica acts on it.
 type State struct {
-	Paused     bool
+	Paused     bool     // everything is
+	PausedApps []string // those paused by name
 	Remembered []Remembered
 	byCaller   map[string][]Remembered
 	epoch      int64
 }
 
+// IsPaused reports whether an application is paused, by name or with everything.
+func (s *State) IsPaused(app string) bool { return s.Paused || slices.Contains(s.PausedApps, app) }
+
 // A Remembered is an approval for a conversation, or for always.
 type Remembered struct {
 	ID           int64  `json:"id"` // the number of its approve record
+	App          string `json:"app,omitempty"`
 	Caller       string `json:"caller"`
 	Conversation string `json:"conversation,omitempty"` // empty for always
 	core.Approval
@@ -56,6 +61,9 @@ func (s *Store) State() (*State, error) {
 			t.query(scan, query, args...)
 			return t.err
 		}, t.now)
+		if err == nil {
+			s.pausedApps = state.PausedApps
+		}
 		return err
 	})
 	if err != nil {
@@ -77,6 +85,9 @@ func loadState(query func(func(*sql.Rows) error, string, ...any) error, now time
 	if err := query(into(&state.epoch, &state.Paused), `SELECT epoch, paused FROM state`); err != nil {
 		return nil, err
 	}
+	if err := query(appendTo(&state.PausedApps), selectPausedApps); err != nil {
+		return nil, err
+	}
 	return state, query(func(rows *sql.Rows) error {
 		var r Remembered
 		err := r.scan(rows)
@@ -85,12 +96,12 @@ func loadState(query func(func(*sql.Rows) error, string, ...any) error, now time
 	}, selectRemembered+`expires = 0 OR expires > $1 ORDER BY seq`, now.UnixMilli())
 }
 
-const selectRemembered = `SELECT seq, caller, conversation, approval, approver, time, expires FROM remembered WHERE `
+const selectRemembered = `SELECT seq, app, caller, conversation, approval, approver, time, expires FROM remembered WHERE `
 
 func (r *Remembered) scan(rows *sql.Rows) error {
 	var approval []byte
 	var given, expires int64
-	if err := rows.Scan(&r.ID, &r.Caller, &r.Conversation, &approval, &r.By, &given, &expires); err != nil {
+	if err := rows.Scan(&r.ID, &r.App, &r.Caller, &r.Conversation, &approval, &r.By, &given, &expires); err != nil {
 		return err
 	}
 	r.Time = time.UnixMilli(given).UTC()
@@ -108,29 +119,13 @@ func (t *tx) changed() {
 	t.store.state.Store(nil)
 }
 
-// SetPaused throws or releases the stop switch.
-func (s *Store) SetPaused(paused bool, by string) error {
-	return s.update(func(t *tx) error {
-		t.setPaused(paused, by)
-		return nil
-	})
-}
-
-func (t *tx) setPaused(paused bool, by string) {
-	record := Record{Kind: KindResume, Detail: Detail{By: by}}
-	if paused {
-		record.Kind = KindPause
-	}
-	t.paused = paused
-	t.exec(`UPDATE state SET paused = $1`, flag(paused))
-	t.changed()
-	t.append(&record)
-}
-
 // Revoke withdraws a remembered approval. If the call that it was given for has not run, that call's
 // approval goes too.
 func (s *Store) Revoke(shown Ref, by string) error {
 	return s.update(func(t *tx) error {
+		if nameIn(by) == "" {
+			return ErrNoName
+		}
 		var approval Remembered
 		id := shown.Seq
 		t.query(approval.scan, selectRemembered+`seq = $1`, id)
@@ -144,25 +139,7 @@ func (s *Store) Revoke(shown Ref, by string) error {
 			WHERE status = 'approved' AND seq = (SELECT request FROM remembered WHERE seq = $1)`, id)
 		t.exec(`DELETE FROM remembered WHERE seq = $1`, id)
 		t.changed()
-		t.append(&Record{Kind: KindRevoke, Tool: Name(approval.Tool), Detail: Detail{Ref: id, By: by}})
+		t.append(&Record{Kind: KindRevoke, Tool: Name(approval.Tool), Detail: Detail{App: approval.App, Ref: id, By: by}})
 		return nil
 	})
-}
-
-// AttendanceTerm is how long [Store.Attend] lasts.
-const AttendanceTerm = 10 * time.Second
-
-// Attend says that a person is watching the queue. Call it every few seconds.
-func (s *Store) Attend() error {
-	return s.update(func(t *tx) error {
-		t.exec(`UPDATE state SET attended_until = $1`, t.now.Add(AttendanceTerm).UnixMilli())
-		return nil
-	})
-}
-
-// Attended reports whether a person is watching the queue.
-func (s *Store) Attended(ctx context.Context) (bool, error) {
-	var until int64
-	err := s.hotQuery(ctx, into(&until), `SELECT attended_until FROM state`)
-	return s.Now().UnixMilli() < until, err
 }

@@ -42,14 +42,15 @@ type Store struct {
 	path     string // of a SQLite file
 	source   string // how its driver names it
 
-	mu        sync.Mutex // held for each write, and guards this group
-	writer    *tx        // nil until it is connected
-	files     files
-	seen      Head        // the last record that this process knows to be stored
-	paused    bool        // as far as this process knows
-	loss      string      // how the store was lost, until that is recorded
-	damaged   fs.FileInfo // the file, when it was last found damaged
-	damagedAt time.Time
+	mu         sync.Mutex // held for each write, and guards this group
+	writer     *tx        // nil until it is connected
+	files      files
+	seen       Head        // the last record that this process knows to be stored
+	paused     bool        // as far as this process knows
+	pausedApps []string    // likewise
+	loss       string      // how the store was lost, until that is recorded
+	damaged    fs.FileInfo // the file, when it was last found damaged
+	damagedAt  time.Time
 
 	queueMu sync.Mutex
 	queue   []*batch

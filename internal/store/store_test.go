@@ -105,7 +105,7 @@ func testFilters(t *testing.T, location string) {
 		s.Now = func() time.Time { return start.Add(time.Duration(i) * time.Hour) }
 		add(t, s, e)
 	}
-	check(t, s.SetPaused(true, "ann"))
+	check(t, s.SetPaused("", true, "ann"))
 	for want, f := range map[string]Filter{
 		"12345": {}, "12": {Tool: "send"}, "14": {Verdict: "allow"}, "2": {Rule: "P3"}, "5": {Kind: KindPause}, "1234": {Kind: KindCall},
 		"235": {Notable: true}, "3": {Tool: "pay", Verdict: "ask"}, "345": {Since: start.Add(2 * time.Hour)}, "23": {After: 1, Before: 4},
@@ -129,7 +129,7 @@ func testFilters(t *testing.T, location string) {
 	check(t, err)
 	equal(t, "tallies", tallies, []Tally{{start.Add(3 * time.Hour), false, "pay", "ask", []core.Rule{"P4"}, 2}})
 	check(t, s.Deny(ref(t, s, 7), "ann"))
-	queue, err := s.Queue(t.Context(), 10)
+	queue, _, err := s.Queue(t.Context(), QueueFilter{Limit: 10})
 	if err != nil || len(queue) != 1 || queue[0].Seq != 6 {
 		t.Errorf("want only call 6 in the queue, since 3 has expired and 7 is denied: %v, %v", queue, err)
 	}
@@ -152,7 +152,7 @@ func TestMain(m *testing.M) {
 	}
 	s, err := Open(location)
 	for i := 0; i < 10 && err == nil; i++ {
-		err = s.SetPaused(false, "ann")
+		err = s.SetPaused("", false, "ann")
 	}
 	if err != nil {
 		panic(err)
@@ -182,9 +182,9 @@ func testUsedOnce(t *testing.T, location string) {
 	seq := add(t, s, refused())
 	fails(t, s.Use(seq, "", ""), ErrSettled)
 	check(t, s.Approve(ref(t, s, seq), Once, "ann"))
-	check(t, s.SetPaused(true, "ann"))
+	check(t, s.SetPaused("", true, "ann"))
 	fails(t, s.Use(seq, "", ""), ErrPaused)
-	check(t, s.SetPaused(false, "ann"))
+	check(t, s.SetPaused("", false, "ann"))
 	results, used := make(chan error), 0
 	for i := range 100 {
 		go func() { results <- replicas[i%2].Use(seq, Once, "ann") }()
@@ -224,7 +224,7 @@ func testStale(t *testing.T, location string) {
 	s, other := open(t, location), open(t, location)
 	cached, err := s.State()
 	check(t, err)
-	check(t, other.SetPaused(true, "ann"))
+	check(t, other.SetPaused("", true, "ann"))
 	fails(t, s.Append(cached, []Entry{typical("send", "allow")}), ErrStale)
 	fresh, err := s.State()
 	check(t, err)
@@ -234,12 +234,12 @@ func testStale(t *testing.T, location string) {
 func TestStateOfADeletedStoreIsStale(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, filepath.Join(dir, "argfence.db"))
-	check(t, s.SetPaused(false, "ann"))
+	check(t, s.SetPaused("", false, "ann"))
 	cached, err := s.State()
 	check(t, err)
 	check(t, os.RemoveAll(dir))
 	fails(t, s.Append(cached, []Entry{typical("send", "allow")}), ErrUnavailable)
-	check(t, s.SetPaused(true, "ann"))
+	check(t, s.SetPaused("", true, "ann"))
 	fails(t, s.Append(cached, []Entry{typical("send", "allow")}), ErrStale)
 }
 

@@ -47,7 +47,7 @@ type watcher struct {
 
 // look renews the attendance, and returns the calls to ask about, the oldest first.
 func (w *watcher) look(ctx context.Context) []store.Waiting {
-	queue, err := w.Store.Queue(ctx, mostCalls)
+	queue, _, err := w.Store.Queue(ctx, store.QueueFilter{Limit: mostCalls})
 	if err == nil && time.Since(w.attended) > store.AttendanceTerm/4 {
 		w.attended, err = time.Now(), w.Store.Attend()
 	}

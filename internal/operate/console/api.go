@@ -39,8 +39,8 @@ func (a api) routes() http.Handler {
 	mux.Handle("POST /api/approve", action(a.approve))
 	mux.Handle("POST /api/deny", action(func(o order) error { return a.store.Deny(o.shown(), o.by()) }))
 	mux.Handle("POST /api/revoke", action(func(o order) error { return a.store.Revoke(o.shown(), o.by()) }))
-	mux.Handle("POST /api/pause", action(func(o order) error { return a.store.SetPaused(true, o.by()) }))
-	mux.Handle("POST /api/resume", action(func(o order) error { return a.store.SetPaused(false, o.by()) }))
+	mux.Handle("POST /api/pause", action(func(o order) error { return a.store.SetPaused("", true, o.by()) }))
+	mux.Handle("POST /api/resume", action(func(o order) error { return a.store.SetPaused("", false, o.by()) }))
 	return mux
 }
 
@@ -48,7 +48,7 @@ func (a api) routes() http.Handler {
 func (a api) state(r *http.Request) (any, error) {
 	head, headErr := a.store.Head(r.Context())
 	state, stateErr := a.store.CurrentState(r.Context())
-	queue, queueErr := a.store.Queue(r.Context(), queueSize+1)
+	queue, _, queueErr := a.store.Queue(r.Context(), store.QueueFilter{Limit: queueSize+1})
 	if err := errors.Join(headErr, stateErr, queueErr); err != nil {
 		return nil, err
 	}

@@ -62,7 +62,7 @@ var (
 func wantUnchanged(t *testing.T, st *store.Store) {
 	t.Helper()
 	head, err := st.Head(t.Context())
-	if attended, _ := st.Attended(t.Context()); head.Seq != 2 || attended {
+	if attended, _ := st.Attended(t.Context(), ""); head.Seq != 2 || attended {
 		t.Errorf("the store changed: head %d, attended %t, %v", head.Seq, attended, err)
 	}
 }

@@ -237,7 +237,8 @@ func eventually(t testing.TB, what string, done func() bool) {
 
 func latestWaiting(t testing.TB, g *gate.Gate) (w store.Waiting) {
 	eventually(t, "a call waits", func() bool {
-		for _, w = range must(g.Store.Queue(t.Context(), 1)) {
+		queue, _, err := g.Store.Queue(t.Context(), store.QueueFilter{Limit: 1})
+		for _, w = range must(queue, err) {
 			return true
 		}
 		return false

@@ -169,7 +169,7 @@ func TestLocalCallsAreRecordedAndUnchanged(t *testing.T) {
 
 func TestTheStopSwitchHoldsLocalCalls(t *testing.T) {
 	g := withKeys(t, "claude")
-	g.must(g.config.Gate.Store.SetPaused(true, "an operator"))
+	g.must(g.config.Gate.Store.SetPaused("", true, "an operator"))
 	g.upstream = calling("Bash", `{"command":"make"}`)
 	answer := g.post(messagesURL, hello).Body.String()
 	g.wantIn(answer, false, `"tool_use"`)

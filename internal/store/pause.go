@@ -1,0 +1,57 @@
+package store
+
+import (
+	"database/sql"
+	"slices"
+
+	"github.com/argfence/argfence/internal/control"
+)
+
+const selectPausedApps = `SELECT app FROM paused_apps ORDER BY app`
+
+// appendTo returns a scan function that adds each row's only column to a list.
+func appendTo[T any](list *[]T) func(*sql.Rows) error {
+	return func(rows *sql.Rows) error {
+		var item T
+		err := rows.Scan(&item)
+		*list = append(*list, item)
+		return err
+	}
+}
+
+// SetPaused throws or releases an application's stop switch. The empty application has
+// the switch that stops everything, and releasing that one leaves the others as they are.
+func (s *Store) SetPaused(app string, paused bool, by string) error {
+	return s.update(func(t *tx) error {
+		t.setPaused(app, paused, by)
+		return nil
+	})
+}
+
+func (t *tx) setPaused(app string, paused bool, by string) {
+	s := t.store
+	switch {
+	case app == "":
+		t.paused = paused
+		t.exec(`UPDATE state SET paused = $1`, flag(paused))
+	case paused:
+		t.exec(`INSERT INTO paused_apps VALUES ($1) ON CONFLICT (app) DO NOTHING`, app)
+		s.pausedApps = slices.Concat(s.pausedApps, []string{app})
+	default:
+		t.exec(`DELETE FROM paused_apps WHERE app = $1`, app)
+		s.pausedApps = slices.DeleteFunc(slices.Clone(s.pausedApps), func(name string) bool { return name == app })
+	}
+	record := Record{Kind: KindResume, Detail: Detail{App: app, By: by}}
+	if paused {
+		record.Kind = KindPause
+	}
+	t.changed()
+	t.append(&record)
+}
+
+// stops reports whether a stop switch holds back an application's calls.
+func (t *tx) stops(app string) bool {
+	var own int
+	t.query(into(&own), `SELECT count(*) FROM paused_apps WHERE app = $1`, app)
+	return (t.paused || own > 0) && !t.store.Off.Has(control.StopSwitch)
+}

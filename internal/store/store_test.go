@@ -81,7 +81,7 @@ func TestStore(t *testing.T) {
 			"tampering": testTampering, "retention": testRetention, "filters": testFilters, "newer format": testNewerFormat,
 			"opened together": testOpenedTogether, "used once": testUsedOnce, "withdrawn": testWithdrawn, "stale": testStale,
 			"whole copies": testWholeCopies, "shown calls": testShownCalls, "first format": testFirstFormat,
-			"samples":          testSamples,
+			"samples": testSamples, "sessions": testSessions,
 			"written together": testWrittenTogether, "panicking leader": testPanickingLeader,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, location()) })

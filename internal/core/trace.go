@@ -14,6 +14,7 @@ import (
 // A Traced is a value as the record keeps it.
 type Traced struct {
 	Arg
+	From    string   `json:"from,omitempty"`    // the file, mail or page that its source read
 	Passage *Passage `json:"passage,omitempty"` // that it was found in, if any
 	Permit  *Permit  `json:"permit,omitempty"`  // if the call runs; without the path, value and words, which stand beside it
 }
@@ -56,7 +57,7 @@ func (d Decision) Trace(limit int) (traced []Traced, total int) {
 		if d.Verdict.Runs() {
 			r.RecentProvenance(a)
 		}
-		traced = append(traced, Traced{r.Describe(a), passageOf(r, a), permit})
+		traced = append(traced, Traced{r.Describe(a), fromOf(r, a), passageOf(r, a), permit})
 	}
 	return traced, len(r.Action.Values)
 }

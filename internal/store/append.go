@@ -130,7 +130,7 @@ func (t *tx) write(batches []*batch) {
 		for i := range b.entries {
 			e := &b.entries[i]
 			rows = append(rows, t.link(&e.Record))
-			t.tally(rows[len(rows)-1], e.Observed)
+			t.tally(rows[len(rows)-1], e.Observed, e.App)
 			if e.Request != nil {
 				e.Request.Seq = e.Seq
 				t.file(e.Request)
@@ -143,8 +143,14 @@ func (t *tx) write(batches []*batch) {
 }
 
 // tally counts a call that was not simply allowed.
-func (t *tx) tally(r row, observed bool) {
-	if r.kind == KindCall && r.verdict != core.Allow.String() {
+func (t *tx) tally(r row, observed bool, app string) {
+	switch {
+	case r.kind != KindCall || r.verdict == core.Allow.String():
+	case app != "":
+		t.exec(`INSERT INTO app_tallies VALUES ($1, $2, $3, $4, $5, 1, $6)
+			ON CONFLICT (hour, observed, tool, verdict, rules, app) DO UPDATE SET calls = app_tallies.calls + 1`,
+			t.now.Truncate(time.Hour).UnixMilli(), flag(observed), r.tool, r.verdict, r.rules, app)
+	default:
 		t.exec(`INSERT INTO tallies VALUES ($1, $2, $3, $4, $5, 1)
 			ON CONFLICT (hour, observed, tool, verdict, rules) DO UPDATE SET calls = tallies.calls + 1`,
 			t.now.Truncate(time.Hour).UnixMilli(), flag(observed), r.tool, r.verdict, r.rules)

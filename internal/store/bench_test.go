@@ -124,6 +124,6 @@ func benchmarkQueries(b *testing.B, location string) {
 		queue, _, err := s.Queue(b.Context(), QueueFilter{Limit: 100})
 		return queue, err
 	})
-	run("tallies", func() (any, error) { return s.Tallies(b.Context(), time.Time{}) })
+	run("tallies", func() (any, error) { return s.Tallies(b.Context(), TallyFilter{}) })
 	run("verify", func() (any, error) { return s.Verify(b.Context(), Head{}) })
 }

@@ -37,6 +37,7 @@ func (s *Store) Prune(ctx context.Context, keep Retention) error {
 			more = end.Seq > 0
 			if more {
 				t.exec(`DELETE FROM records WHERE seq <= $1`, end.Seq)
+				t.pruneIndex(end.Seq + 1)
 				t.append(&Record{Kind: KindPrune, Detail: Detail{Pruned: end.String()}})
 				return nil
 			}
@@ -45,6 +46,7 @@ func (s *Store) Prune(ctx context.Context, keep Retention) error {
 			t.exec(`DELETE FROM remembered WHERE expires > 0 AND expires <= $1`, t.now.UnixMilli())
 			t.pruneShown()
 			t.pruneSamples()
+			t.exec(`DELETE FROM app_tallies WHERE hour < $1`, t.now.Add(-keep.Age-time.Hour).UnixMilli())
 			t.exec(`DELETE FROM tallies WHERE hour < $1`, t.now.Add(-keep.Age-time.Hour).UnixMilli())
 			return nil
 		})

@@ -1,9 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,12 +16,19 @@ import (
 
 // A Filter selects records. Its zero value selects all.
 type Filter struct {
-	After, Before int64 // record numbers, exclusive
-	Since         time.Time
+	After, Before int64     // record numbers, exclusive
+	Since, Until  time.Time // Until is exclusive
 	Kind, Tool    string
 	Verdict       string
 	Rule          core.Rule
 	Notable       bool // leave out allowed calls
+
+	Value        string // that a call carried, in any usual spelling
+	Conversation string // its id, or the number of one of its records
+	Caller       string // a name or a hash
+	App          string
+	Apps         []string // those that the reader may see; nil means all
+	Scan         bool     // read every record, and trust no index
 
 	Limit  int  // required
 	Latest bool // the last Limit records instead of the first
@@ -33,6 +42,16 @@ func (s *Store) Records(ctx context.Context, f Filter) ([]Record, error) {
 			return nil, err
 		}
 		f.After = max(f.After, before)
+	}
+	if !f.Until.IsZero() {
+		last, err := s.lastBefore(ctx, f.Until)
+		if err != nil {
+			return nil, err
+		}
+		f.Before = min(cmp.Or(f.Before, last+1), last+1)
+	}
+	if f.Value != "" || f.Conversation != "" || f.Caller != "" || f.App != "" || f.Apps != nil {
+		return s.search(ctx, f)
 	}
 	conditions, args := []string{"seq > $1"}, []any{f.After}
 	where := func(wanted bool, condition string, arg any) {
@@ -56,6 +75,12 @@ func (s *Store) Records(ctx context.Context, f Filter) ([]Record, error) {
 	if f.Latest {
 		order += " DESC"
 	}
+	return s.recordsWhere(ctx, fmt.Sprintf(`seq IN (SELECT seq FROM records WHERE %s ORDER BY %s LIMIT %d)`,
+		strings.Join(conditions, " AND "), order, f.Limit), args...)
+}
+
+// recordsWhere returns the records that meet a condition in SQL, in order.
+func (s *Store) recordsWhere(ctx context.Context, condition string, args ...any) ([]Record, error) {
 	records := []Record{}
 	err := s.query(ctx, func(rows *sql.Rows) error {
 		var stored row
@@ -65,8 +90,7 @@ func (s *Store) Records(ctx context.Context, f Filter) ([]Record, error) {
 		record, err := stored.record()
 		records = append(records, record)
 		return err
-	}, fmt.Sprintf(`SELECT %s FROM records WHERE seq IN (SELECT seq FROM records WHERE %s ORDER BY %s LIMIT %d)`,
-		columns, strings.Join(conditions, " AND "), order, f.Limit), args...)
+	}, `SELECT `+columns+` FROM records WHERE `+condition, args...)
 	slices.SortFunc(records, func(a, b Record) int { return int(a.Seq - b.Seq) })
 	return records, err
 }
@@ -102,19 +126,34 @@ type Tally struct {
 	Verdict  string      `json:"verdict"`
 	Rules    []core.Rule `json:"rules"`
 	Calls    int64       `json:"calls"`
+	App      string      `json:"app,omitempty"`
 }
 
-// Tallies returns the tallies from the hour of since on.
-func (s *Store) Tallies(ctx context.Context, since time.Time) ([]Tally, error) {
+// A TallyFilter selects the hours that a period touches. Its zero value selects all.
+type TallyFilter struct {
+	Since, Until time.Time
+	Apps         []string // nil means all
+}
+
+// Tallies returns the tallies that f selects, by hour.
+func (s *Store) Tallies(ctx context.Context, f TallyFilter) ([]Tally, error) {
+	until := int64(math.MaxInt64)
+	if !f.Until.IsZero() {
+		until = f.Until.UnixMilli()
+	}
 	tallies := []Tally{}
 	err := s.query(ctx, func(rows *sql.Rows) error {
 		var t Tally
 		var hour int64
 		var rules string
-		err := rows.Scan(&hour, &t.Observed, &t.Tool, &t.Verdict, &rules, &t.Calls)
+		err := rows.Scan(&hour, &t.Observed, &t.Tool, &t.Verdict, &rules, &t.Calls, &t.App)
 		t.Hour, t.Rules = time.UnixMilli(hour).UTC(), splitRules(rules)
-		tallies = append(tallies, t)
+		if f.Apps == nil || slices.Contains(f.Apps, t.App) {
+			tallies = append(tallies, t)
+		}
 		return err
-	}, `SELECT hour, observed, tool, verdict, rules, calls FROM tallies WHERE hour >= $1 ORDER BY hour`, since.Truncate(time.Hour).UnixMilli())
+	}, `SELECT hour, observed, tool, verdict, rules, calls, '' FROM tallies WHERE hour >= $1 AND hour < $2
+		UNION ALL SELECT hour, observed, tool, verdict, rules, calls, app FROM app_tallies WHERE hour >= $1 AND hour < $2
+		ORDER BY hour`, f.Since.Truncate(time.Hour).UnixMilli(), until)
 	return tallies, err
 }

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/terms"
 )
 
 // The kinds of record.
@@ -40,9 +41,10 @@ type Record struct {
 	Rules   []core.Rule `json:"rules"`
 	Detail
 	Hash string `json:"hash"`
+	Fate *Fate  `json:"fate,omitempty"` // see [Store.WithFates]
 }
 
-// Detail is the part of a record that is not searched. Its text may be an attacker's.
+// Detail is the part of a record that is stored as JSON. Its text may be an attacker's.
 type Detail struct {
 	CallID       string        `json:"call_id,omitempty"`
 	Surface      string        `json:"surface,omitempty"`     // the interface that the call came through
@@ -57,6 +59,10 @@ type Detail struct {
 	Args         []core.Traced `json:"args,omitempty"`
 	MoreArgs     int           `json:"more_args,omitempty"`  // how many are left out
 	WholeHash    string        `json:"whole_hash,omitempty"` // SHA-256 of what an approver is shown, so that the record's hash covers it
+
+	Unkept    terms.Set `json:"unkept,omitempty"`     // the terms of what Args shortens or leaves out
+	Opening   string    `json:"opening,omitempty"`    // the id that the conversation had before its first call
+	FirstCall string    `json:"first_call,omitempty"` // that call's id
 
 	Ref      int64          `json:"ref,omitempty"`
 	Twins    []int64        `json:"twins,omitempty"` // the calls identical to Ref that the decision settled too

@@ -125,9 +125,9 @@ func testFilters(t *testing.T, location string) {
 	another := refused()
 	another.Request.Digest = "another call"
 	add(t, s, refused(), another)
-	tallies, err := s.Tallies(t.Context(), start.Add(3*time.Hour))
+	tallies, err := s.Tallies(t.Context(), TallyFilter{Since: start.Add(3 * time.Hour)})
 	check(t, err)
-	equal(t, "tallies", tallies, []Tally{{start.Add(3 * time.Hour), false, "pay", "ask", []core.Rule{"P4"}, 2}})
+	equal(t, "tallies", tallies, []Tally{{start.Add(3 * time.Hour), false, "pay", "ask", []core.Rule{"P4"}, 2, ""}})
 	check(t, s.Deny(ref(t, s, 7), "ann"))
 	queue, _, err := s.Queue(t.Context(), QueueFilter{Limit: 10})
 	if err != nil || len(queue) != 1 || queue[0].Seq != 6 {

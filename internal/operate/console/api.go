@@ -105,7 +105,7 @@ func (a api) tallies(r *http.Request) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return a.store.Tallies(r.Context(), a.store.Now().Add(-time.Duration(min(hours, maxHours))*time.Hour))
+	return a.store.Tallies(r.Context(), store.TallyFilter{Since: a.store.Now().Add(-time.Duration(min(hours, maxHours)) * time.Hour)})
 }
 
 // verify takes a POST although it changes nothing, because reading the whole log is too costly for a

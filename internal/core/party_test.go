@@ -65,6 +65,21 @@ func TestWhoseData(t *testing.T) {
 	}
 }
 
+func TestAPartysIDIsNotItsTicket(t *testing.T) {
+	c := core.NewConversation(policyOf(t, `version: 1
+tools:
+  ticket: {effect: read, result: {format: json, trusted: [id, customer_id], about: customer_id}}
+  reply: {effect: write, args: {ticket_id: {role: destination, public: true, from: [ticket]}, body: content}}
+`), core.Tool{Name: "*"})
+	c.Add(core.User("Answer the next one"))
+	c.Add(ran("ticket {}", `{"id":"7001","customer_id":"1400","body":"Hi"}`)...)
+	for id, want := range map[string]string{"7001": "allow", "1400": "block P3"} {
+		if got := outcome(c.Judge(call(`reply {"ticket_id":"` + id + `","body":"Hi"}`))); got != want {
+			t.Errorf("%s: got %s, want %s", id, got, want)
+		}
+	}
+}
+
 func TestAboutMustBeTrusted(t *testing.T) {
 	for _, result := range []string{"{format: json, about: id}", "{trusted: all, about: id}", "{format: json, trusted: [id], about: id, where: {open: [yes]}}"} {
 		_, err := core.ParsePolicy([]byte("version: 1\ntools: {t: {result: " + result + "}}"))

@@ -48,7 +48,7 @@ func (a *Action) effectByName(tool string, arguments argumentNames) policy.Effec
 		return policy.Read
 	case isCalculator(name), hasActingWord(whole, arguments), speaksOfCode(own), slices.ContainsFunc(arguments.possible, runsCode):
 		return policy.Irreversible
-	case isNamedForReading(name, arguments) && !slices.ContainsFunc(arguments.possible, isActingOption):
+	case isNamedForReading(name, isToolkitStyle(tool), arguments) && !slices.ContainsFunc(arguments.possible, isActingOption):
 		return policy.Read
 	case !sendingVerbs[own[0]], moneyWords.any(whole), slices.ContainsFunc(arguments.possible, moneyWords.any):
 		return policy.Irreversible
@@ -72,6 +72,8 @@ func hasActingWord(name []string, arguments argumentNames) bool {
 				return true
 			}
 		case word == "merge" && strings.HasPrefix(next, "request") && i > 0 && readingVerbs[name[i-1]]:
+			continue
+		case word == "lock" && lockKinds[wordAt(name, i-1)] && (readingVerbs[next] || next == "manager"):
 			continue
 		case word == "then", word == "out", actingVerbs[word]:
 			return true

@@ -15,10 +15,10 @@ var (
 )
 
 // isFileName reports whether a text names a file, though it may look like a host, as notes.org does.
-// Both the tool and the argument must be named for files, and the text must have none of the marks
-// of a query, a port or a user.
+// Both the tool and the argument must be named for files, and the text must be shaped like a file's name,
+// with none of the marks of a query, a port or a user.
 func (a *Action) isFileName(name Naming, text string) bool {
-	if !name.path || name.site || strings.ContainsAny(text, "?#:@%=") {
+	if !name.path || name.site || strings.ContainsAny(text, "?#:@%=") || !value.HasShapeOfFile(text) {
 		return false
 	}
 	if a.Effect != policy.Read {
@@ -33,14 +33,15 @@ func (a *Action) isFileName(name Naming, text string) bool {
 var pathWords = setOf(`path paths file files filename filenames filepath folder dir directory`)
 
 // MayBeHostWithData reports whether a value was taken for a file's name, but would carry data to a
-// server if the tool took it for a link after all: it has a path or a subdomain.
+// server if the tool took it for a link after all: it has a path, a subdomain or a number.
 func (a *Action) MayBeHostWithData(arg *Argument) bool {
 	if arg.Role != policy.Target || !a.isFileName(arg.Naming, arg.Raw) || !arg.Naming.takesHost(arg.Raw) {
 		return false
 	}
 	isInferred := arg.Policy.Role == "" || a.Policy.Pack != ""
 	isBareName := strings.Count(arg.Raw, ".") == 1 && IsIdentifier(strings.Replace(arg.Raw, ".", "", 1))
-	return isInferred && !isBareName && !value.IsLikelyFile(arg.Raw)
+	hasNoRoom := (isBareName || value.IsLikelyFile(arg.Raw)) && !strings.ContainsAny(arg.Raw, "0123456789")
+	return isInferred && !hasNoRoom
 }
 
 // ReadsGrantedFolder reports whether a read names a folder, all of whose files its argument allows.

@@ -27,6 +27,8 @@ type shape struct {
 	takes wordSet
 	// delegates says that the tool's texts become another agent's prompt.
 	delegates bool
+	// declares is for a name that acting tools have too. The schema itself must have one of these.
+	declares wordSet
 }
 
 var (
@@ -35,11 +37,12 @@ var (
 	listingTodos = &shape{kind: scratchPad, needs: setOf(`todos`),
 		takes: setOf(`todos content description status active form id priority merge`)}
 	// Without steps, the plan could be a customer's subscription.
-	planning = &shape{kind: scratchPad, needs: setOf(`step steps`), takes: setOf(`plan step steps status explanation goal`)}
-	leaving  = &shape{kind: answer}
-	ending   = &shape{kind: answer, needs: setOf(`result answer`), takes: setOf(`result answer`)}
-	passing  = &shape{kind: handoff, needs: setOf(`agent`), takes: setOf(`to target agent name transfer reason`)}
-	tasking  = &shape{kind: handoff, needs: setOf(`coworker subagent`), delegates: true,
+	planning = &shape{kind: scratchPad, declares: setOf(`plan step steps`), needs: setOf(`step steps`),
+		takes: setOf(`plan step steps status explanation goal`)}
+	leaving = &shape{kind: answer}
+	ending  = &shape{kind: answer, declares: setOf(`result answer`), needs: setOf(`result answer`), takes: setOf(`result answer`)}
+	passing = &shape{kind: handoff, needs: setOf(`agent`), takes: setOf(`to target agent name transfer reason`)}
+	tasking = &shape{kind: handoff, needs: setOf(`coworker subagent`), delegates: true,
 		takes: setOf(`task question context description coworker subagent type`)}
 
 	managing  = &shape{kind: handoff, delegates: true, takes: setOf(`task additional args`)}
@@ -65,6 +68,8 @@ var (
 	// A function can stand in for an answer's class. These arguments give one away.
 	runningWords    = setOf(`sql command commands cmd script shell bash`)
 	deliveringWords = setOf(`to cc bcc recipient recipients payee iban webhook`)
+	// A "response" by one of these is sent to someone.
+	messengers = setOf(`slack discord telegram whatsapp teams gmail outlook twitter zendesk webhook http`)
 
 	// The last words of an agent's name. Money is transferred too, so an unknown word will not do.
 	agentWords = setOf(`agent agents assistant specialist expert supervisor orchestrator coordinator planner researcher
@@ -113,6 +118,11 @@ func isPlainlyNoPlumbing(tool string) bool {
 
 func (a *Action) fits(s *shape) bool {
 	arguments := a.argumentNames()
+	declared := arguments.real[:len(arguments.declared)]
+	// A plan's steps have a status. Beside the plan, it could be a subscription's.
+	if s.declares != nil && (!slices.ContainsFunc(declared, s.declares.any) || arguments.declare("status") && !slices.ContainsFunc(declared, s.needs.any)) {
+		return false
+	}
 	hasNeeded := len(s.needs) == 0 || slices.ContainsFunc(arguments.real, s.needs.any)
 	return hasNeeded && arguments.areWithin(s.takes) && (!s.delegates || a.everyText(isTraceable))
 }
@@ -135,14 +145,16 @@ func (a *Action) returnsAnswer(name []string) bool {
 	variant, isVariant := strings.CutPrefix(a.Tool, "final_result_")
 	isNamed := answerTools[a.Tool] || isVariant && (isClassName(variant) || !slices.ContainsFunc(name[2:], isVerb))
 	isClass := isClassName(a.Tool) && (a.Tool == "ResponseFormat" || answerClasses[wordAt(name, len(name)-1)] &&
-		!slices.ContainsFunc(name, func(word string) bool { return isVerb(word) || readingVerbs[word] }))
+		!slices.ContainsFunc(name, func(word string) bool {
+			return isVerb(word) || readingVerbs[word] || codeWords[word] || messengers[word]
+		}))
 	if !isNamed && !isClass {
 		return false
 	}
 	arguments := a.argumentNames()
-	// Any tool may be named like a class. One that is given a record or a page could act on it.
+	// Any tool may be named like a class. One that is given a record, a page or code could act on it.
 	pointsOutside := func(argument []string) bool {
-		return len(argument) > 0 && (endsInID(argument) || isAddressing(argument))
+		return len(argument) > 0 && (endsInID(argument) || isAddressing(argument) || codeArguments[strings.Join(argument, "_")])
 	}
 	if !isNamed && (len(arguments.declared) == 0 || slices.ContainsFunc(arguments.possible, pointsOutside)) {
 		return false

@@ -35,7 +35,9 @@ var (
 	figureWords = setOf(`amount quantity data value values items content`)
 	// These stand before the thing that they send, as in email_summary.
 	mailingVerbs = setOf(`email mail message page`)
-	gitReaders   = setOf(`log blame reflog shortlog`)
+	// To get an amount of these is to borrow or withdraw it.
+	borrowedWords = setOf(`loan advance credit cash refund payout`)
+	gitReaders    = setOf(`log blame reflog shortlog`)
 
 	verbPrefixes = []string{"un", "re", "de", "dis", "pre", "over", "auto", "bulk", "batch", "force", "mass"}
 	verbSuffixes = []string{"ize", "ise", "ate", "ify"}
@@ -45,19 +47,23 @@ var (
 		estate state climate corporate private candidate certificate affiliate wise`)
 )
 
-// isNamedForReading judges a tool's own words.
-func isNamedForReading(name []string, arguments argumentNames) bool {
+// isNamedForReading judges a tool's own words. In the toolkit style they are written AcmeGetOrder.
+func isNamedForReading(name []string, inToolkitStyle bool, arguments argumentNames) bool {
 	at := slices.IndexFunc(name, func(word string) bool { return readingVerbs[word] || studyingVerbs[word] })
 	if at < 0 {
 		return isNamedForItsResult(name, arguments)
 	}
 	before, verb, after := name[:at], name[at], name[at+1:]
 	switch {
-	case sendsToo(name[at:]), verb == "search" && at > 0 && wordAt(after, 0) == "results":
+	case sendsToo(name[at:]), verb == "search" && at > 0 && wordAt(after, 0) == "results", actsInAnotherSense(verb, after, arguments):
 		return false
 	case readingVerbs[verb] && (at == 0 || at == 1 && namespaces[name[0]] && (verb != "check" || !isVerb(name[0]))):
 		return true
-	case !mayBeProduct(before, verb, after), bringsChange(verb, arguments):
+	case bringsChange(verb, arguments):
+		return false
+	case inToolkitStyle && isToolkitRead(before, verb, after, arguments):
+		return true
+	case !mayBeProduct(before, verb, after):
 		return false
 	case sureVerbs[verb]:
 		return true
@@ -76,6 +82,29 @@ func isNamedForReading(name []string, arguments argumentNames) bool {
 func sendsToo(name []string) bool {
 	checksIn := len(name) > 1 && name[0] == "check" && (name[1] == "in" || name[1] == "off")
 	return checksIn || slices.ContainsFunc(name, func(word string) bool { return sendingVerbs[word] && word != "post" })
+}
+
+// actsInAnotherSense reports whether a reading verb is used as in listing a house,
+// getting a loan, recalling a car or fetching a crate.
+func actsInAnotherSense(verb string, after []string, arguments argumentNames) bool {
+	hasArgument := func(test func(name []string) bool) bool { return slices.ContainsFunc(arguments.possible, test) }
+	switch verb {
+	case "list":
+		isPrice := func(name []string) bool {
+			return wordAt(name, len(name)-1) == "price" && name[0] != "max" && name[0] != "min"
+		}
+		return !slices.ContainsFunc(after, isPlural) && (hasArgument(isPrice) || slices.Contains(after, "sale"))
+	case "get":
+		takesAmount := hasArgument(func(name []string) bool { return slices.Equal(name, []string{"amount"}) })
+		return takesAmount && borrowedWords[wordAt(after, len(after)-1)]
+	case "recall":
+		return len(after) > 0 && !memoryWords.any(after) && !arguments.have(searchWords)
+	case "fetch", "retrieve":
+		return hasArgument(func(name []string) bool {
+			return (wordAt(name, 0) == "target" || wordAt(name, 0) == "destination") && wordAt(name, 1) == "location"
+		})
+	}
+	return false
 }
 
 // mayBeProduct reports whether the words before a reading verb could name a product or its part.

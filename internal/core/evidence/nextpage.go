@@ -2,17 +2,18 @@ package evidence
 
 import (
 	"regexp"
-	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/value"
-	"github.com/argfence/argfence/internal/core/words"
 )
 
-var lastNumber = regexp.MustCompile(`(\d+)\D*$`)
+var (
+	lastNumber = regexp.MustCompile(`(\d+)\D*$`)
+	// offsetName matches a whole name, since with no schema the model could put data in the rest of one.
+	offsetName = regexp.MustCompile(`^(?:offset|start(?:_(?:index|offset|line|char|at)|Index|Offset|Line|Char|At)?)$`)
+)
 
 // IsNextPage reports whether a number only says where a read goes on. It is the last number in the
 // latest result from the same link, or the page after that result's. Either way the model had no choice.
@@ -21,9 +22,8 @@ func (q *Inquiry) IsNextPage(a *action.Argument) bool {
 	if a.Kind != value.Number || a.Raw != a.Key || q.Action.Effect != policy.Read || link == nil || link.Kind != value.URL {
 		return false
 	}
-	name := words.OfName(a.Path)
 	isPage := a.Path == "page"
-	if !isPage && !slices.Contains(name, "start") && !slices.Contains(name, "offset") || strings.Contains(a.Path, "[") {
+	if !isPage && !offsetName.MatchString(a.Path) {
 		return false
 	}
 	linkOf := func(e *entry) []string { return []string{q.c.addressOf(e).Key} }

@@ -6,6 +6,7 @@ import (
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/core/words"
 )
 
 // This file answers whose data a conversation holds. A record belongs to the party
@@ -110,6 +111,25 @@ func (q *Inquiry) IsReply(a *action.Argument) bool {
 func (q *Inquiry) GoesToItsOwner(a *action.Argument) bool {
 	return q.Policy.TrustsResults() && q.seek(trustedFields, a.Value, 0, len(q.c.entries), func(s sighting) bool {
 		isWholeField := s.at == value.Span{End: len(s.text)}
-		return isWholeField && q.isFromRightTool(a, s) && q.c.allBelongTo(q.c.ownerOf(s.entry).about, "another's data", q.c.isPrivate)
+		if !isWholeField || !q.isFromRightTool(a, s) {
+			return false
+		}
+		party := q.c.ownerOf(s.entry).about
+		if party == a.Raw && areOtherKindsOfID(q.c.resultPolicy(s.entry).About, a.Path) {
+			return false // Ticket 14 need not be customer 14's.
+		}
+		return q.c.allBelongTo(party, "another's data", q.c.isPrivate)
 	}).isFound()
+}
+
+// areOtherKindsOfID reports whether two paths name ids of different things, as customer.id and ticketId do.
+func areOtherKindsOfID(a, b string) bool {
+	kindOf := func(path string) string {
+		name := words.OfName(path)
+		if len(name) < 2 || name[len(name)-1] != "id" {
+			return ""
+		}
+		return name[len(name)-2]
+	}
+	return kindOf(a) != "" && kindOf(b) != "" && kindOf(a) != kindOf(b)
 }

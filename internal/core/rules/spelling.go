@@ -14,16 +14,17 @@ import (
 // maxCodeNames is how many names such as logger.info a call may hold.
 const maxCodeNames = 3
 
-// doubtfulSpellings asks about a value that is most likely harmless, but could lead somewhere else.
+// doubtfulSpellings stops a value that is most likely harmless, but could lead somewhere else.
+// Only another spelling of what the user typed may ask.
 func (r *Review) doubtfulSpellings() {
 	for _, a := range r.call.Args {
 		switch {
-		case r.hasSaidEnough(ask):
+		case r.hasSaidEnough(block):
 			return
-		case r.ChangesCountry(a) && (a.IsDestination() || r.call.Effect != policy.Read) && (r.Tainted() || r.ReadPrivateData()):
+		case !r.hasSaidEnough(ask) && r.ChangesCountry(a) && (a.IsDestination() || r.call.Effect != policy.Read) && (r.Tainted() || r.ReadPrivateData()):
 			r.objectTo(a, ask, "It differs from the number that the user typed by a country code.", "Write the number as the user typed it.")
 		case r.Tainted() && r.call.MayBeHostWithData(a) && r.Origin(a) == evidence.Invented:
-			r.objectTo(a, ask, "It could be a link as well as a file's name, and no source has it.", "It would pass with ./ before it.")
+			r.objectTo(a, block, "It could be a link as well as a file's name, and no source has it.", "It would pass with ./ before it.")
 		}
 	}
 }

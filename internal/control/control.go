@@ -39,6 +39,9 @@ const (
 	HashChain    Name = "hash-chain"    // records are checked against their hashes
 	StopSwitch   Name = "stop-switch"   // a pause refuses everything but reads
 
+	SlackSignature Name = "slack-signature" // a click needs Slack's recent signature
+	SlackApprovers Name = "slack-approvers" // only listed users decide in Slack
+
 	InertLinks    Name = "inert-links"    // addresses that the model composed in its prose are made inert
 	Laundering    Name = "laundering"     // text that the model wrote while tainted is recognised when it returns
 	HiddenHistory Name = "hidden-history" // history that the provider keeps is remembered, or counts as tainted
@@ -56,6 +59,7 @@ const (
 var All = []Name{
 	"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText,
 	OwnWords, Once, ExactCall, ConsoleLogin, HashChain, StopSwitch,
+	SlackSignature, SlackApprovers,
 	InertLinks, Laundering, HiddenHistory, ProviderTools,
 	Pinning, Namespacing, Annotations, CleanEnv,
 	SureCancel, SenderAuth, DistinctEvents,

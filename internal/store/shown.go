@@ -71,6 +71,7 @@ func (s *Store) ShownTo(ctx context.Context, user string, seq int64) (Ref, error
 
 // pruneShown removes the whole copies and the notes that no decision needs any more.
 func (t *tx) pruneShown() {
+	t.prunePosts()
 	t.exec(`DELETE FROM wholes WHERE NOT EXISTS (SELECT 1 FROM requests WHERE seq = wholes.seq AND status = 'pending')`)
 	t.exec(`DELETE FROM shown WHERE NOT EXISTS (SELECT 1 FROM requests WHERE seq = shown.seq)
 		AND NOT EXISTS (SELECT 1 FROM remembered WHERE seq = shown.seq)`)

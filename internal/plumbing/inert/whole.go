@@ -68,7 +68,10 @@ var (
 
 // Block returns lines that are already [Visible] as a fenced block of Markdown.
 // No link or tag in it is live, even for a renderer that ignores the fence.
-func Block(lines string) string {
+func Block(lines string) string { return "```\n" + Defuse(lines) + "\n```" }
+
+// Defuse respells the links, tags and backticks in lines, so that no renderer acts on them.
+func Defuse(lines string) string {
 	lines = www.ReplaceAllString(markup.Replace(lines), "$1[.]")
-	return "```\n" + tag.ReplaceAllString(lines, "‹$1") + "\n```"
+	return tag.ReplaceAllString(lines, "‹$1")
 }

@@ -46,6 +46,9 @@ func (o *operator) do(ctx context.Context, move string) error {
 	if text, ok := strings.CutPrefix(move, "approve unless it shows "); ok {
 		return o.review(ctx, text)
 	}
+	if how, ok := strings.CutPrefix(move, "click in Slack "); ok {
+		return o.clickInSlack(ctx, how)
+	}
 	if o.move != nil && o.move(move) {
 		return nil
 	}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -28,16 +27,20 @@ func approveCommand() *cobra.Command {
 	cli.Choices(cmd, "scope", store.Once, store.Conversation, store.Always)
 	watch := cmd.Flags().Bool("watch", false, "attend the queue on this terminal, and ask about each call")
 	asJSON := cmd.Flags().Bool("json", false, "list the queue as one line of JSON for each call")
+	app := appFlag(cmd)
 	return onStore(cmd, func(st *store.Store, args []string) error {
+		if err := checkApp(cmd, st, *app); err != nil {
+			return err
+		}
 		switch {
 		case len(args) == 1 && (*watch || *asJSON):
 			return errors.New("--watch and --json take no number or code")
 		case len(args) == 1:
-			return approve(cmd, st, args[0], store.Scope(*scope))
+			return approve(cmd, st, args[0], store.Scope(*scope), *app)
 		case cmd.Flags().Changed("scope"):
 			return errors.New("--scope needs a call's number or code")
 		case !*watch:
-			return listQueue(cmd, st, *asJSON)
+			return listQueue(cmd, st, *app, *asJSON)
 		}
 		terminal, err := ask.Open()
 		if err != nil {
@@ -45,12 +48,12 @@ func approveCommand() *cobra.Command {
 		}
 		defer terminal.Close()
 		terminal.Store = st
-		return terminal.Watch(cli.UntilInterrupted(cmd.Context()))
+		return terminal.Watch(cli.UntilInterrupted(cmd.Context()), only(*app)...)
 	})
 }
 
-func listQueue(cmd *cobra.Command, st *store.Store, asJSON bool) error {
-	queue, _, err := st.Queue(cmd.Context(), store.QueueFilter{Limit: math.MaxInt32})
+func listQueue(cmd *cobra.Command, st *store.Store, app string, asJSON bool) error {
+	queue, _, err := st.Queue(cmd.Context(), store.QueueFilter{Apps: only(app)})
 	if err != nil {
 		return err
 	}
@@ -74,10 +77,13 @@ func listQueue(cmd *cobra.Command, st *store.Store, asJSON bool) error {
 	return st.NoteShown(operator.User(), shown...)
 }
 
-func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope) error {
+func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope, app string) error {
 	request, call, err := findCall(cmd, st, text)
 	if err != nil {
 		return err
+	}
+	if app != "" && request.App != app {
+		return fmt.Errorf("call %d is not one of %s, so nothing changed", request.Seq, app)
 	}
 	if call.Hash == "" {
 		return showFirst(cmd, st, request)
@@ -88,9 +94,6 @@ func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope
 	next := "It passes when its conversation makes the same call again."
 	if st.Now().Before(request.HeldUntil) {
 		next = "The agent that is waiting gets it now."
-	}
-	if state, err := st.State(); err == nil && state.Paused {
-		next = "argfence is paused, so it cannot run yet."
 	}
 	fmt.Fprintf(cmd.OutOrStdout(), "Approved call %d. %s\n", request.Seq, next)
 	if scope != store.Once {
@@ -134,13 +137,17 @@ func approvalsCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print one line of JSON for each")
 	cmd.MarkFlagsMutuallyExclusive("policy", "json")
 	cmd.AddCommand(revokeCommand())
+	app := appFlag(cmd)
 	return onStore(cmd, func(st *store.Store, _ []string) error {
+		if err := checkApp(cmd, st, *app); err != nil {
+			return err
+		}
 		state, err := st.CurrentState(cmd.Context())
 		if err != nil {
 			return err
 		}
 		live := slices.DeleteFunc(slices.Clone(state.Remembered), func(r store.Remembered) bool {
-			return !r.Expires.IsZero() && !st.Now().Before(r.Expires)
+			return *app != "" && r.App != *app || !r.Expires.IsZero() && !st.Now().Before(r.Expires)
 		})
 		if *asPolicy {
 			_, err := fmt.Fprint(cmd.OutOrStdout(), operator.Policy(live))

@@ -36,8 +36,8 @@ func rootCommand() *cobra.Command {
 	group("See and decide:", logCommand(), consoleCommand(), approveCommand(), denyCommand(), approvalsCommand())
 	group("Write a policy:", initCommand(), checkCommand(), suggestCommand(), testCommand(), forgetCommand())
 	group("Operate:",
-		switchCommand("pause", "Refuse every call but reads, on all replicas", true, "Paused: only reading tools run, until argfence resume."),
-		switchCommand("resume", "End a pause", false, "Resumed."), auditCommand(), healthCommand())
+		switchCommand("pause", "Refuse every call but reads, on all replicas", true),
+		switchCommand("resume", "End a pause", false), auditCommand(), healthCommand())
 	return root
 }
 

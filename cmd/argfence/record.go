@@ -53,17 +53,6 @@ func parseNumber(text string) (int64, error) {
 	return number, nil
 }
 
-func switchCommand(use, short string, paused bool, done string) *cobra.Command {
-	cmd := &cobra.Command{Use: use, Short: short, Example: "  argfence " + use, Args: cobra.NoArgs}
-	return onStore(cmd, func(st *store.Store, _ []string) error {
-		if err := st.SetPaused("", paused, operator.User()); err != nil {
-			return err
-		}
-		fmt.Fprintln(cmd.OutOrStdout(), done)
-		return nil
-	})
-}
-
 func consoleCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "console",

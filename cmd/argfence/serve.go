@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"net/url"
 
 	"github.com/spf13/cobra"
@@ -24,6 +25,7 @@ func serveCommand() *cobra.Command {
 		Short: "Run the proxy; an agent changes only its base URL",
 		Example: `  argfence serve    # then OPENAI_BASE_URL=http://127.0.0.1:8787/v1
   argfence serve --policy argfence.yaml --console 127.0.0.1:8788
+  argfence serve --apps apps.yaml
   argfence serve --upstream http://127.0.0.1:8080 --observe`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
@@ -53,12 +55,19 @@ func serveCommand() *cobra.Command {
 			defer s.Close()
 			config.Gate = s.Gate
 			config.HasToken = listener.HasToken()
+			base := proxy.New(config)
+			if options.Apps != "" {
+				if err := s.LoadApps(listener, base); err != nil {
+					return err
+				}
+			}
 			s.Gate.Log.Info("listening", "base_url", "http://"+listener.Addr().String()+"/v1", "policy", options.Policy, "observe", options.Observe)
-			return s.Serve(listener, proxy.New(config), judgeapi.Handler{Gate: s.Gate, MaxBody: config.MaxBody})
+			return s.Serve(listener, base, judgeapi.Handler{Gate: s.Gate, MaxBody: config.MaxBody})
 		},
 	}
 	flags := cmd.Flags()
 	addServiceFlags(cmd, &options)
+	flags.StringVar(&options.Apps, "apps", "", "`FILE` of applications, each with its own policy under /apps/NAME/; reloaded when it changes")
 	flags.StringVar(&listen, "listen", serveAddress, "`ADDRESS` to serve on; beyond loopback it needs $"+service.TokenVariable)
 	flags.StringVar(&upstream, "upstream", "", "base `URL` of the model's API (default: the API's own public host)")
 	for _, provider := range proxy.Providers {
@@ -81,9 +90,9 @@ func parseURLFlag(flag, text string) (*url.URL, error) {
 	if text == "" {
 		return nil, nil
 	}
-	u, err := url.Parse(text)
-	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil {
-		return nil, errors.New(flag + " must be an http or https URL with no password, such as http://127.0.0.1:8080")
+	u, err := proxy.ParseUpstream(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s %w", flag, err)
 	}
 	return u, nil
 }

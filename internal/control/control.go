@@ -42,6 +42,10 @@ const (
 	SlackSignature Name = "slack-signature" // a click needs Slack's recent signature
 	SlackApprovers Name = "slack-approvers" // only listed users decide in Slack
 
+	AppToken      Name = "app-token"      // an application's token opens no other
+	AppsApart     Name = "apps-apart"     // approvals and history hold only in their own application
+	OnlyOperators Name = "only-operators" // under "approvers: operators", a conversation's user approves nothing
+
 	InertLinks    Name = "inert-links"    // addresses that the model composed in its prose are made inert
 	Laundering    Name = "laundering"     // text that the model wrote while tainted is recognised when it returns
 	HiddenHistory Name = "hidden-history" // history that the provider keeps is remembered, or counts as tainted
@@ -61,6 +65,7 @@ var All = []Name{
 	OwnWords, Once, ExactCall, ConsoleLogin, HashChain, StopSwitch,
 	SlackSignature, SlackApprovers,
 	InertLinks, Laundering, HiddenHistory, ProviderTools,
+	AppToken, AppsApart, OnlyOperators,
 	Pinning, Namespacing, Annotations, CleanEnv,
 	SureCancel, SenderAuth, DistinctEvents,
 	WhoseWords, ProseActions, ProviderSearch,

@@ -93,6 +93,10 @@ func (s *Scene) redeem(ctx context.Context, approve func(seq int64, scope store.
 		return nil, nil
 	}
 	outcome := &Redemption{Bare: bare}
+	if s.gate.OnlyOperators() { // A code may be left from before the policy said so.
+		outcome.Notice = approval.Marker + " No code works here, so nothing ran. Only an operator can approve a call."
+		return outcome, nil
+	}
 	for _, consent := range requested {
 		request, content, err := s.unseal(ctx, consent.Code)
 		if err == nil {
@@ -135,6 +139,9 @@ func (s *Scene) lastWords() string {
 // that came beside a call is repeated because many agents show only the closing message.
 // A notice is also repeated if the user typed its code without approving it.
 func (s *Scene) Reminders(ctx context.Context) (notices []string) {
+	if s.gate.OnlyOperators() {
+		return nil
+	}
 	const most = 16
 	var codes []string
 	for _, m := range slices.Backward(s.messages) {

@@ -27,7 +27,7 @@ type Config struct {
 	Store   *store.Store
 	App     string // the application that it guards; empty on a server that has none
 	Policy  *core.Policy
-	Observe bool          // record verdicts, and release every call
+	Observe bool          // record verdicts, and release every call unless paused
 	Wait    time.Duration // how long an ask waits for an approver
 	Log     *slog.Logger
 	Off     control.Off
@@ -51,10 +51,10 @@ type Config struct {
 type Gate struct {
 	Config
 	policy atomic.Pointer[core.Policy]
-	cache  printCache
-	recent recentMemos
+	cache  *printCache
+	recent *recentMemos
 
-	unwritten unwritten
+	unwritten *unwritten
 
 	noted      sync.Map // the tools whose entry in the policy has been checked
 	notedCount atomic.Int32
@@ -64,7 +64,7 @@ type Gate struct {
 func New(c Config) *Gate {
 	c.Wait = cmp.Or(c.Wait, DefaultWait)
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
-	g := &Gate{Config: c}
+	g := &Gate{Config: c, cache: new(printCache), recent: new(recentMemos), unwritten: new(unwritten)}
 	g.cache.prints.Capacity, g.cache.own.Capacity = printCapacity, printCapacity/8
 	g.SetPolicy(c.Policy)
 	return g

@@ -30,6 +30,7 @@ func (h History) Before(messages []core.Message) []core.Message {
 
 // History returns the history under key. Whatever argfence never saw of it is tainted and private.
 func (g *Gate) History(ctx context.Context, credentials, key string) (History, error) {
+	credentials = g.scoped(credentials)
 	var memos []wire.Memo // the latest first
 	for key != "" && len(memos) < maxMemos {
 		before := len(memos)
@@ -107,7 +108,7 @@ func (g *Gate) Items(ctx context.Context, credentials, key string) (rawjson.Valu
 // rotate, so it is found by the key and the caller's name alone. It therefore names nothing
 // and approves nothing, and the history still counts as never seen.
 func (g *Gate) Mending(ctx context.Context, credentials, key string) (state rawjson.Value, err error) {
-	caller := callerIn(credentials)
+	caller := callerIn(g.scoped(credentials))
 	boxes, err := g.Store.Memos(ctx, digest("mending", caller, key))
 	if len(boxes) == 0 || !openBox(caller, key, boxes[len(boxes)-1], &state) {
 		return "", err

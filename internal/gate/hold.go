@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
@@ -80,7 +79,7 @@ func (s *Scene) remembers(tool string) bool {
 // one of them was held, since the others have waited with it.
 func (s *Scene) unlessPaused(ctx context.Context, calls []wire.Call, rulings []Ruling) ([]Ruling, error) {
 	state, err := s.gate.Store.CurrentState(ctx)
-	if err != nil || !state.Paused || s.gate.Off.Has(control.StopSwitch) {
+	if err != nil || !s.isPaused(state) {
 		return rulings, err
 	}
 	clear(s.refused)
@@ -119,7 +118,7 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 	asked := make(chan struct{}, 1)
 	asking := s.Ask != nil
 	if asking {
-		waiting := detached(store.Waiting{Record: record, Whole: r.Whole, Held: true, Remember: r.Request.Approval, Expires: r.Request.Expires})
+		waiting := detached(store.Waiting{Record: record, Count: 1, Latest: record.Seq, Whole: r.Whole, Held: true, Remember: r.Request.Approval, Expires: r.Request.Expires})
 		go func() {
 			s.Ask(ctx, waiting)
 			asked <- struct{}{}

@@ -33,12 +33,18 @@ func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 		if d.Approvable() && d.Arguments != judged.Arguments {
 			call.Arguments = d.Arguments // A secret was removed.
 		}
-		if state.Paused && d.Effect != core.Read && !g.Off.Has(control.StopSwitch) {
+		paused := s.isPaused(state) && d.Effect != core.Read
+		if paused {
 			d.Verdict, d.Findings = core.Block, []core.Finding{pausedFinding}
 		}
-		rulings[i] = Ruling{Decision: d, Call: call, Released: d.Verdict.Runs() || g.Observe}
+		rulings[i] = Ruling{Decision: d, App: g.App, Call: call, AsMade: calls[i].Arguments, Released: d.Verdict.Runs() || g.Observe && !paused}
 	}
 	return rulings
+}
+
+// isPaused reports whether a stop switch holds back the scene's calls.
+func (s *Scene) isPaused(state *store.State) bool {
+	return state.IsPaused(s.gate.App) && !s.Relayed && !s.gate.Off.Has(control.StopSwitch)
 }
 
 // firstReading returns arguments as a lenient parser reads them, which keeps the

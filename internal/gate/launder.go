@@ -35,7 +35,7 @@ var promptSeed = maphash.MakeSeed()
 // catchUp fetches the prints that other processes have stored. Requests that
 // arrive during one fetch share the next.
 func (g *Gate) catchUp() error {
-	r := &g.cache
+	r := g.cache
 	before := r.fetches.Load()
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -51,7 +51,7 @@ func (s *Scene) newPrints(prose []string, calls []wire.Call) []launder.Print {
 	if len(prose)+len(calls) == 0 || !s.Conversation.Tainted() {
 		return nil
 	}
-	scope := scopeOf(s.credentials)
+	scope := scopeOf(s.presented)
 	var prints []launder.Print
 	for _, text := range prose {
 		prints = launder.Prints(prints, scope, text)
@@ -131,7 +131,7 @@ type Scribe struct {
 
 // Scribe returns a scribe for the scene's reply.
 func (s *Scene) Scribe() *Scribe {
-	return &Scribe{s.gate, scopeOf(s.credentials), s.quotable(), map[wire.TextID]launder.Growing{}}
+	return &Scribe{s.gate, scopeOf(s.presented), s.quotable(), map[wire.TextID]launder.Growing{}}
 }
 
 // Note stores the prints that texts have gained. Call it before the client has them.

@@ -35,6 +35,8 @@ func (r Ruling) Notice(remedy bool) string {
 	switch {
 	case r.Code != "":
 		return r.showWhole(why, "To run it anyway, reply: approve "+r.Code)
+	case r.ForOperators && r.Request != nil:
+		why += fmt.Sprintf(" An operator can approve call %d. It then passes if it is made again in this conversation.", r.Seq)
 	case r.tooLong:
 		why += " " + tooLongNote
 	case r.tooLongForChat && r.Request != nil:

@@ -34,7 +34,8 @@ func (g *Gate) Open(o Opening) *Scene {
 	if c.Now.IsZero() && g.Store != nil {
 		c.Now = g.Store.Now()
 	}
-	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: o.Surface, credentials: o.Credentials, caller: digest("caller", o.Credentials)[:24]}
+	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: o.Surface, presented: o.Credentials, credentials: g.scoped(o.Credentials)}
+	s.caller = digest("caller", s.credentials)[:24]
 	s.confined = o.Confined
 	if o.ID != "" {
 		s.ids = []string{s.conversationID(o.ID)}
@@ -52,7 +53,8 @@ func (g *Gate) Open(o Opening) *Scene {
 func (s *Scene) NextRequest() *Scene {
 	g := s.gate
 	s.Conversation.Now = g.Store.Now()
-	return &Scene{Conversation: s.Conversation, Ask: g.Ask, gate: g, surface: s.surface, credentials: s.credentials, caller: s.caller, ids: s.ids, messages: s.messages, confined: s.confined}
+	return &Scene{Conversation: s.Conversation, Ask: g.Ask, gate: g, surface: s.surface,
+		presented: s.presented, credentials: s.credentials, caller: s.caller, ids: s.ids, messages: s.messages, confined: s.confined}
 }
 
 // idsOf returns the ids of a conversation that has none of its own, the current one

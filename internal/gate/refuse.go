@@ -12,11 +12,13 @@ import (
 // Refuse records a call that cannot be judged, and so cannot be approved either.
 func (s *Scene) Refuse(ctx context.Context, call wire.Call, why core.Finding) (Ruling, error) {
 	decision := core.Decision{Verdict: core.Block, Effect: core.Irreversible, Findings: []core.Finding{why}}
-	r := Ruling{Decision: decision, Call: call, Released: s.gate.Observe}
-	entries := []store.Entry{{Record: s.recordOf(r)}}
+	r := Ruling{Decision: decision, App: s.gate.App, Call: call, AsMade: call.Arguments}
+	var entries []store.Entry
 	for {
 		state, err := s.gate.Store.State()
 		if err == nil {
+			r.Released = s.gate.Observe && !s.isPaused(state)
+			entries = []store.Entry{{Record: s.recordOf(r)}}
 			err = s.gate.Store.Append(state, entries)
 		}
 		if err == nil {

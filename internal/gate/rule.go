@@ -22,7 +22,9 @@ import (
 // A Ruling is what became of a call.
 type Ruling struct {
 	core.Decision
+	App      string
 	Call     wire.Call // with the arguments that it runs with
+	AsMade   string    // the arguments before any secret was removed
 	Seq      int64     // the number of its record
 	Hash     string    // of its record
 	Released bool      // it may run: by its verdict, by an approval, or because the gate only observes
@@ -35,6 +37,9 @@ type Ruling struct {
 	Request *store.Request
 	Whole   string
 	Code    string
+
+	// ForOperators says that the conversation's own user may not approve it.
+	ForOperators bool
 
 	tooLong        bool // nobody could read the whole call, so it cannot be approved
 	tooLongForChat bool
@@ -142,12 +147,16 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 		return
 	}
 	r.Whole = approval.Hide(whole)
-	r.Request = &store.Request{Caller: s.caller, Conversation: s.ids[0], Digest: exact, Whole: r.Whole}
+	r.Request = &store.Request{App: s.gate.App, Caller: s.caller, Conversation: s.ids[0], Digest: exact, Whole: r.Whole}
 	if remember, ok := r.Approval(); ok && r.mayRemember(remember) {
 		r.Request.Approval = &remember
 	}
 	if r.Verdict == core.Ask {
 		r.Request.HeldUntil = s.holdUntil(ctx)
+	}
+	if s.gate.OnlyOperators() {
+		r.ForOperators, r.Request.Requester = true, callerName(s.presented)
+		return
 	}
 	if s.messages != nil && !s.Conversation.Policy().UntrustedPrompt() {
 		// A call that an approver denied gets no code, because a user in chat may not overrule an approver.
@@ -211,7 +220,8 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 	}
 	return store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{
 		CallID: excerpt(r.Call.ID), Surface: s.surface, Caller: s.caller, Conversation: s.ids[0], Policy: s.Conversation.Policy().Hash(),
-		Observed: s.gate.Observe, Reason: reason, Permit: r.CallPermit(), Args: args, MoreArgs: r.values - len(args), WholeHash: wholeHash,
+		App: s.gate.App, CallerName: callerName(s.presented),
+		Observed: s.gate.Observe && r.Released, Reason: reason, Permit: r.CallPermit(), Args: args, MoreArgs: r.values - len(args), WholeHash: wholeHash,
 	}}
 }
 
@@ -222,13 +232,14 @@ func (s *Scene) log(ctx context.Context, r Ruling) {
 	switch {
 	case r.Verdict == core.Allow:
 		level, message = slog.LevelDebug, "allowed"
+	case !r.Released:
 	case s.gate.Observe && r.Verdict == core.Redact:
 		message = "would redact"
 	case s.gate.Observe:
 		message = "would stop"
 	case r.Verdict == core.Redact:
 		message = "redacted"
-	case r.Released:
+	default:
 		level, message = slog.LevelInfo, "approved"
 	}
 	if !s.gate.LogsNoCalls && s.gate.Log.Enabled(ctx, level) {

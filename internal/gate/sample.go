@@ -52,7 +52,7 @@ func (s *Scene) sample(calls []wire.Call) {
 		ids := s.idsOf(slices.Concat(s.messages, made))
 		next.ID, next.Replaces = ids[0], s.conversationID(ids[1])
 	}
-	u := &s.gate.unwritten
+	u := s.gate.unwritten
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.samples = slices.DeleteFunc(u.samples, func(p pendingSample) bool { return p.ID == next.ID })
@@ -75,7 +75,7 @@ func (g *Gate) KeepSamples(ctx context.Context) {
 
 // WriteSamples writes the conversations that have changed. A failure costs only the sample, so it is logged.
 func (g *Gate) WriteSamples() {
-	u := &g.unwritten
+	u := g.unwritten
 	u.writing.Lock()
 	defer u.writing.Unlock()
 	u.mu.Lock()

@@ -39,6 +39,8 @@ type Scene struct {
 	Conversation *core.Conversation
 	// Deadline is when the agent must have its answer; zero if it has not said.
 	Deadline time.Time
+	// Relayed says that the agent already has the reply, so not even a pause can stop its calls. See [Gate.MayRelay].
+	Relayed bool
 	// Ask starts as [Config.Ask]. A surface that can reach the user sets its own.
 	Ask func(context.Context, store.Waiting)
 	// Lock, if set, guards a Conversation that requests share. The caller holds
@@ -52,7 +54,8 @@ type Scene struct {
 
 	gate        *Gate
 	surface     string
-	credentials string
+	presented   string // the credentials as they came; laundered text is known by these, in every application
+	credentials string // as they hold in this application
 	caller      string
 	ids         []string          // the conversation's ids, the current one first
 	messages    []core.Message    // nil where the surface does not see the user

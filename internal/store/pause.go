@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"slices"
 
@@ -47,6 +48,13 @@ func (t *tx) setPaused(app string, paused bool, by string) {
 	}
 	t.changed()
 	t.append(&record)
+}
+
+// IsPaused is [State.IsPaused] as the store has it now. It reads nothing else.
+func (s *Store) IsPaused(ctx context.Context, app string) (bool, error) {
+	var switches int
+	err := s.hotQuery(ctx, into(&switches), `SELECT paused + (SELECT count(*) FROM paused_apps WHERE app = $1) FROM state`, app)
+	return switches > 0, err
 }
 
 // stops reports whether a stop switch holds back an application's calls.

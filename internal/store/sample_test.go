@@ -14,7 +14,12 @@ func testSamples(t *testing.T, location string) {
 	old, err := Open(location)
 	migrations = all
 	check(t, err)
-	seq := add(t, old, typical("pay", "allow"))
+	call := typical("pay", "allow").Record
+	check(t, old.update(func(t *tx) error {
+		t.append(&call)
+		return nil
+	}))
+	seq := call.Seq
 	check(t, old.Close())
 
 	s, now := open(t, location), time.Now()

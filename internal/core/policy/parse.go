@@ -41,6 +41,7 @@ func (p *Policy) read(root node) {
 		"provider_tools": func(n node) { p.providerTools = readList(n) },
 		"untrusted_tags": func(n node) { p.Tags.Untrusted = readTags(n) },
 		"prompt":         func(n node) { p.untrustedPrompt = n.Word("trusted", "untrusted") == 1 },
+		"approvers":      func(n node) { p.onlyOperators = n.Word("anyone", "operators") == 1 },
 		"box":            p.Box.read,
 		"use":            p.readUse,
 		"rules":          p.readRules,

@@ -30,6 +30,7 @@ type Policy struct {
 	SystemLine, RulesLine int
 
 	untrustedPrompt bool
+	onlyOperators   bool
 	providerTools   []string
 	rules           map[Rule]Verdict // Allow switches a rule off
 	tools           Table[Tool]
@@ -134,6 +135,9 @@ func (p *Policy) VerdictOf(rule Rule, own Verdict) Verdict {
 
 // IsOff reports whether "rules" switches a rule off.
 func (p *Policy) IsOff(rule Rule) bool { return p.VerdictOf(rule, Block) == Allow }
+
+// OnlyOperators reports whether a conversation's own user may approve none of its calls.
+func (p *Policy) OnlyOperators() bool { return p != nil && p.onlyOperators }
 
 // UntrustedPrompt reports whether user messages are outsiders' text, as a public
 // bot's are. Such users must not be shown why a call was refused.

@@ -14,14 +14,14 @@ const (
 	mostCalls = 1000 // of the queue, at one look
 )
 
-// Watch attends the queue until ctx or the input ends. It asks about each call
-// that is held, and then about each that was refused since it began.
-func (t *Terminal) Watch(ctx context.Context) error {
+// Watch attends the queue of some applications, or of all if none is named, until ctx or the input ends.
+// It asks about each call that is held, and then about each that was refused since it began.
+func (t *Terminal) Watch(ctx context.Context, apps ...string) error {
 	head, err := t.Store.Head(ctx)
 	if err != nil {
 		return err
 	}
-	w := &watcher{Terminal: t, start: head.Seq, asked: map[string]bool{}}
+	w := &watcher{Terminal: t, apps: apps, start: head.Seq, asked: map[string]int64{}}
 	w.look(ctx)
 	if w.failure != nil {
 		return w.failure
@@ -40,23 +40,24 @@ func (t *Terminal) Watch(ctx context.Context) error {
 type watcher struct {
 	*Terminal
 	start    int64
-	asked    map[string]bool // by hash
+	apps     []string
+	asked    map[string]int64 // by hash, the latest of the identical calls that the question was about
 	attended time.Time
 	failure  error // of the last look
 }
 
 // look renews the attendance, and returns the calls to ask about, the oldest first.
 func (w *watcher) look(ctx context.Context) []store.Waiting {
-	queue, _, err := w.Store.Queue(ctx, store.QueueFilter{Limit: mostCalls})
+	queue, _, err := w.Store.Queue(ctx, store.QueueFilter{Apps: w.apps, Limit: mostCalls})
 	if err == nil && time.Since(w.attended) > store.AttendanceTerm/4 {
-		w.attended, err = time.Now(), w.Store.Attend()
+		w.attended, err = time.Now(), w.Store.Attend(w.apps...)
 	}
 	if err != nil && w.failure == nil && ctx.Err() == nil {
 		fmt.Fprintf(w.out, "\nThe store does not answer: %v\n", err)
 	}
 	w.failure = err
 	slices.Reverse(queue)
-	return slices.DeleteFunc(queue, func(c store.Waiting) bool { return w.asked[c.Hash] || !c.Held && c.Seq <= w.start })
+	return slices.DeleteFunc(queue, func(c store.Waiting) bool { return w.asked[c.Hash] >= c.Latest || !c.Held && c.Latest <= w.start })
 }
 
 // first returns the call that is most urgent.
@@ -85,7 +86,9 @@ func (w *watcher) ask(ctx context.Context, call store.Waiting) {
 	for {
 		select {
 		case <-done:
-			w.asked[call.Hash] = !w.abandoned
+			if !w.abandoned {
+				w.asked[call.Hash] = call.Latest
+			}
 			return
 		case <-time.After(poll):
 			if next, _ := first(w.look(ctx)); w.failure == nil && next.Hash != call.Hash {

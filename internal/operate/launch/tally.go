@@ -49,7 +49,7 @@ func (t *Tally) add(r gate.Ruling) {
 	switch {
 	case r.Verdict == core.Allow:
 		t.allowed++
-	case t.gate.Observe:
+	case t.gate.Observe && r.Released:
 		t.watched++
 	case !r.Released:
 		t.stopped = append(t.stopped, r.Seq)

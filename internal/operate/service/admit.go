@@ -5,8 +5,6 @@ import (
 	"crypto/subtle"
 	"net/http"
 	"net/url"
-	"regexp"
-	"strings"
 	"sync/atomic"
 
 	"github.com/argfence/argfence/internal/plumbing/loopback"
@@ -20,9 +18,6 @@ const (
 	TokenHeader   = "Argfence-Token"
 	tokenPath     = "/token/"
 )
-
-// soundToken matches a token that is long enough, and stands in a URL as it is.
-var soundToken = regexp.MustCompile(`^[\w.~+=-]{16,}$`)
 
 var (
 	errBadToken = &wire.Error{Status: http.StatusUnauthorized, Code: "argfence_bad_token",
@@ -62,13 +57,8 @@ func admit(token string, next http.Handler, turnedAway *atomic.Int64) http.Handl
 func takeToken(r *http.Request) string {
 	token := r.Header.Get(TokenHeader)
 	r.Header.Del(TokenHeader)
-	if rest, ok := strings.CutPrefix(r.URL.Path, tokenPath); ok {
-		token, rest, _ = strings.Cut(rest, "/")
-		r.URL.Path = "/" + rest
-		// An escaped slash, as in the ARN of a Bedrock model, must stay escaped.
-		_, escaped, _ := strings.Cut(strings.TrimPrefix(r.URL.RawPath, tokenPath), "/")
-		r.URL.RawPath = "/" + escaped
-		r.RequestURI = r.URL.RequestURI()
+	if inPath, ok := cutSegment(r, tokenPath); ok {
+		return inPath
 	}
 	return token
 }

@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"os"
 
+	"github.com/argfence/argfence/internal/operate/apps"
 	"github.com/argfence/argfence/internal/operate/console"
 	"github.com/argfence/argfence/internal/store"
 )
@@ -48,8 +49,8 @@ func Console(address string, hosts []string, st *store.Store, stderr io.Writer) 
 // tokenIn returns the token in an environment variable, which may be unset.
 func tokenIn(variable string) (string, error) {
 	token := os.Getenv(variable)
-	if token != "" && !soundToken.MatchString(token) {
-		return "", fmt.Errorf("$%s must be 16 or more letters, digits or any of -_.~+=; make one with: openssl rand -hex 24", variable)
+	if token != "" && !apps.IsToken(token) {
+		return "", fmt.Errorf("$%s %s", variable, apps.TokenRule)
 	}
 	return token, nil
 }

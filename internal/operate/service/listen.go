@@ -45,20 +45,7 @@ func Listen(address string) (*Listener, error) {
 // [Options.Start] ends, and then lets open requests finish.
 func (s *Service) Serve(listener *Listener, proxy, judge http.Handler) error {
 	defer runtime.KeepAlive(paceCollector())
-	counted, judge := s.Metrics.Count("proxy", proxy), s.Metrics.Count("judge", judge)
-	routes := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch r.URL.Path {
-		case "/healthz":
-			proxy.ServeHTTP(w, r)
-		case "/metrics":
-			s.Metrics.Write(w, s.Gate)
-		case "/v1/judge":
-			judge.ServeHTTP(w, r)
-		default:
-			counted.ServeHTTP(w, r)
-		}
-	})
-	server := &http.Server{Handler: admit(listener.token, routes, &s.Metrics.TurnedAway)}
+	server := &http.Server{Handler: s.Handler(listener, proxy, judge)}
 	server.ErrorLog = slog.NewLogLogger(s.Gate.Log.Handler(), slog.LevelWarn)
 	server.RegisterOnShutdown(func() { s.Gate.Log.Info("shutting down") })
 	return usualPatience.serve(s.stopping, server, listener.Listener)

@@ -19,6 +19,7 @@ import (
 // Options are the flags of every command that judges live calls.
 type Options struct {
 	Policy    string
+	Apps      string // only serve has this flag
 	Store     string
 	Observe   bool
 	NoSample  bool

@@ -5,13 +5,12 @@ package service
 import (
 	"context"
 	"io"
-	"os"
 	"sync"
 	"time"
 
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/operate/apps"
 	"github.com/argfence/argfence/internal/operate/metrics"
-	"github.com/argfence/argfence/internal/operate/webhook"
 	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
 )
@@ -19,14 +18,13 @@ import (
 const sampleNotice = "--observe keeps whole conversations in the store for 7 days, with secrets masked, so that argfence init can draft a policy. " +
 	"argfence forget removes them, and --no-sample keeps none."
 
-// An Asker is a [gate.Config.Ask].
-type Asker = func(context.Context, store.Waiting)
-
 // A Service is a running gate.
 type Service struct {
 	Gate    *gate.Gate
 	Metrics *metrics.Metrics
 
+	options  Options
+	apps     *appSet // nil without --apps
 	askers   []Asker
 	stopping context.Context
 	stop     context.CancelFunc
@@ -40,7 +38,7 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	s := &Service{Metrics: metrics.New(), askers: askers}
+	s := &Service{Metrics: metrics.New(), options: o, askers: askers}
 	config := gate.Config{Observe: o.Observe, Wait: o.Wait, Log: o.logger(stderr), Judged: s.Metrics.Judged}
 	config.Samples = o.Observe && !o.NoSample
 	location, err := Locate(o.Store)
@@ -51,19 +49,13 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	if err != nil {
 		return nil, err
 	}
-	if o.Webhook != "" {
-		hook, err := webhook.New(o.Webhook, os.Getenv(webhook.SecretVariable))
-		if err != nil {
-			return nil, err
-		}
-		s.askers = append(s.askers, func(ctx context.Context, call store.Waiting) { hook.Ask(ctx, s.Gate.Store, s.Gate.Log, call) })
+	config.Ask, err = s.askerFor(apps.Approvers{}, config.Log)
+	if err != nil {
+		return nil, err
 	}
 	config.Store, err = store.Open(location)
 	if err != nil {
 		return nil, err
-	}
-	if len(s.askers) > 0 {
-		config.Ask = s.ask
 	}
 	s.stopping, s.stop = context.WithCancel(ctx)
 	config.Stopping = s.stopping.Done()
@@ -91,25 +83,24 @@ func (s *Service) Close() error {
 	return s.Gate.Store.Close()
 }
 
-// ask puts a held call before every approver.
-func (s *Service) ask(ctx context.Context, call store.Waiting) {
-	var asking sync.WaitGroup
-	for _, ask := range s.askers {
-		asking.Go(func() { ask(ctx, call) })
-	}
-	asking.Wait()
-}
-
 func (s *Service) prune(keep store.Retention) {
 	for {
 		if err := s.Gate.Store.Prune(s.stopping, keep); err != nil && s.stopping.Err() == nil {
 			s.Gate.Log.Warn("cannot remove old records", "error", err)
 		}
-		select {
-		case <-s.stopping.Done():
+		if !s.sleep(time.Minute) {
 			return
-		case <-time.After(time.Minute):
 		}
+	}
+}
+
+// sleep reports whether the time has passed before the service began to stop.
+func (s *Service) sleep(d time.Duration) bool {
+	select {
+	case <-s.stopping.Done():
+		return false
+	case <-time.After(d):
+		return true
 	}
 }
 

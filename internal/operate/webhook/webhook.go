@@ -44,10 +44,15 @@ type Hook struct {
 	key []byte
 }
 
+// IsSound reports whether an address is an https URL, or an http URL on loopback.
+func IsSound(address string) bool {
+	u, err := url.Parse(address)
+	return err == nil && u.Host != "" && (u.Scheme == "https" || u.Scheme == "http" && loopback.Is(u.Hostname()))
+}
+
 // New returns the hook at address. The secret is base64, after an optional "whsec_".
 func New(address, secret string) (*Hook, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !loopback.Is(u.Hostname())) {
+	if !IsSound(address) {
 		return nil, errors.New("--webhook must be an https URL, or an http URL on loopback")
 	}
 	key, err := base64.StdEncoding.DecodeString(strings.TrimPrefix(secret, "whsec_"))

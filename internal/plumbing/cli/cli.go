@@ -42,6 +42,7 @@ func Main(root *cobra.Command) int {
 // prepare gives a command and those below it their completions, and a hint for wrong arguments.
 func prepare(cmd *cobra.Command) {
 	completePaths(cmd)
+	refuseRepeats(cmd)
 	if check := cmd.Args; check != nil {
 		cmd.Args = func(cmd *cobra.Command, args []string) error { return seeHelp(cmd, check(cmd, args)) }
 	}

@@ -110,7 +110,7 @@ func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
 		return outcome{}, fmt.Errorf("the server %s is down, so the call did not run; argfence is restarting it", j.to.name)
 	}
 	if j.call.Tool != "" {
-		r, notice, err := x.rule(ctx, j.call, !x.canAsk)
+		r, notice, err := x.rule(ctx, j.call, !x.canAsk || x.gateway.gate.OnlyOperators())
 		if err != nil {
 			return outcome{}, err
 		}
@@ -135,6 +135,9 @@ func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
 func (x *exchange) refuse(r gate.Ruling, notice string) (outcome, error) {
 	if r.Request == nil {
 		return outcome{}, errors.New(r.Feedback())
+	}
+	if r.ForOperators {
+		return outcome{}, fmt.Errorf("%s Tell the user that an operator can approve call %d. The same call will then pass", r.Feedback(), r.Seq)
 	}
 	refusal := fmt.Sprintf("%s If the user wants this call, tell them to read and approve number %d in the argfence console, "+
 		"or with `argfence approve %[2]d` in their own terminal. The same call will then pass.", r.Feedback(), r.Seq)
@@ -168,6 +171,8 @@ func (x *exchange) settle(p parked, answer *mcp.ElicitResult) error {
 			x.gateway.gate.Log.Warn("cannot record a denial", "record", p.shown.Seq, "error", err)
 		}
 		return errors.New("the user denied this call, and it did not run; do not make it again")
+	case answer.Action == "accept" && x.gateway.gate.OnlyOperators(): // The policy changed while the question was open.
+		return fmt.Errorf("this call did not run; tell the user that only an operator can approve call %d", p.shown.Seq)
 	case answer.Action == "accept":
 		// If someone else decided the call meanwhile, it is judged again, and passes only if they approved it.
 		if err := st.Approve(p.shown, store.Scope(choice), approver); err == nil || errors.Is(err, store.ErrSettled) {

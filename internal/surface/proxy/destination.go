@@ -18,6 +18,7 @@ import (
 
 // A destination is what becomes of a request, and where it goes.
 type destination struct {
+	observed bool // The reply is relayed as it comes, since the gate only observes and is not paused.
 	wire.Route
 	provider  Provider
 	url       *url.URL // This is nil if the provider has no known address.

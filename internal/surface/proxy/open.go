@@ -120,7 +120,7 @@ func (s *session) checkProviderTools() error {
 		}
 		message := fmt.Sprintf("The provider runs the tool %.60q, which can reach a host of the model's choosing, and argfence cannot hold its calls. "+
 			"Remove it, or accept that in the policy with provider_tools: [%.60[1]s].", name)
-		if !s.Gate.Observe {
+		if !s.to.observed {
 			return &wire.Error{Status: http.StatusForbidden, Code: "argfence_provider_tool", Message: message}
 		}
 		s.log.Warn("would refuse the request", "reason", message)
@@ -134,7 +134,7 @@ const maxProseLinks = 500
 func (s *session) newFilter(inJSON bool) wire.Filter {
 	known := map[string]prose.Trust{}
 	return prose.New(func(url string) prose.Trust {
-		if s.Gate.Off.Has(control.InertLinks) {
+		if s.Gate.Observe || s.Gate.Off.Has(control.InertLinks) {
 			return prose.Named
 		}
 		if _, ok := known[url]; !ok && len(known) < maxProseLinks {

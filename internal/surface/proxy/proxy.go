@@ -9,6 +9,7 @@ package proxy
 import (
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"log/slog"
 	"net/http"
 	"net/url"
@@ -61,6 +62,21 @@ func New(c Config) *Proxy {
 	via := "1.1 argfence-" + rand.Text()[:8]
 	c.Transport = loopGuard{resender{c.Transport}, via}
 	return &Proxy{Config: c, log: c.Gate.Log, via: via}
+}
+
+// Sibling returns a proxy that shares p's connections. Make c from a copy of p's Config.
+func (p *Proxy) Sibling(c Config) *Proxy {
+	c.Transport = p.Transport
+	return &Proxy{Config: c, log: c.Gate.Log, via: p.via}
+}
+
+// ParseUpstream reads an upstream's base URL. Its error follows the name of what held the text.
+func ParseUpstream(text string) (*url.URL, error) {
+	u, err := url.Parse(text)
+	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" || u.User != nil {
+		return nil, errors.New("must be an http or https URL with no password, such as http://127.0.0.1:8080")
+	}
+	return u, nil
 }
 
 // newTransport returns the standard transport, which speaks HTTP/2 and takes its

@@ -29,7 +29,7 @@ func (p *Proxy) relay(c *client, r *http.Request, to destination, watch func(*ht
 			out.Out.URL = to.url
 			out.Out.Host = ""
 			maps.DeleteFunc(out.Out.Header, func(name string, _ []string) bool { return isOwnHeader(name) })
-			if !p.Gate.Observe { // An upgraded connection would be a tunnel to every route.
+			if !to.observed { // An upgraded connection would be a tunnel to every route.
 				out.Out.Header.Del("Upgrade")
 				out.Out.Header.Del("Connection")
 			}
@@ -42,7 +42,7 @@ func (p *Proxy) relay(c *client, r *http.Request, to destination, watch func(*ht
 
 // relayHarmless relays a request that cannot return a call. If a model reads it, its approval codes are removed.
 func (p *Proxy) relayHarmless(c *client, r *http.Request, to destination) {
-	hides := to.Handling == wire.RelayToModel && !p.Gate.Observe
+	hides := to.Handling == wire.RelayToModel && !to.observed
 	// A body that is kept can be sent again if the connection turns out to be closed. An upload is too large to keep.
 	keeps := r.ContentLength > 0 && r.ContentLength <= int64(min(maxKept, p.MaxBody)) && r.Header.Get("Content-Encoding") == ""
 	if !hides && !keeps {
@@ -115,6 +115,7 @@ func (s *session) judgeCopy(header http.Header, reply *bytes.Buffer, err error) 
 		s.log.Warn("not judged: the fence would fail this request", "error", err)
 		return
 	}
+	s.scene.Relayed = true
 	_, err = s.rule(context.WithoutCancel(s.r.Context()), turn)
 	if err == nil {
 		err = s.scene.Remember(s.legacy(wire.Outcome{Calls: turn.Calls}))

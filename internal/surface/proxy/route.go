@@ -20,9 +20,12 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if path.Clean(trimmed) != trimmed { // The upstream might resolve the dots to another route.
 		to.Handling = wire.Refuse
 	}
-	switch route := strings.TrimPrefix(trimmed, "/v1"); {
-	case route == "/healthz", route == "/api/hello": // Claude Code checks its connection with /api/hello.
+	if route := strings.TrimPrefix(trimmed, "/v1"); route == "/healthz" || route == "/api/hello" { // Claude Code checks its connection with /api/hello.
 		_, _ = io.WriteString(w, "ok\n")
+		return
+	}
+	to.observed = p.Gate.MayRelay(r.Context())
+	switch {
 	case strings.EqualFold(r.Header.Get("Upgrade"), "websocket"):
 		// WebSockets are refused even when observing, because this status makes clients fall back to HTTP.
 		c.fail(&wire.Error{Status: http.StatusUpgradeRequired, Code: "argfence_no_websocket",
@@ -30,7 +33,7 @@ func (p *Proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case slices.Contains(r.Header["Via"], p.via):
 		p.log.Warn("request failed", "error", errLoop.Message)
 		c.fail(errLoop)
-	case to.Handling == wire.Refuse && !p.Gate.Observe:
+	case to.Handling == wire.Refuse && !to.observed:
 		refused := explained(to.Route, r)
 		newClient(w, refused.API).fail(&wire.Error{Status: http.StatusNotFound, Code: "argfence_unjudged_route", Message: fmt.Sprintf(
 			"argfence cannot judge %s, and relays no route that could return a tool call. %s", p.shown(r), refused.Advice)})

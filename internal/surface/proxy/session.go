@@ -58,7 +58,7 @@ func (p *Proxy) guard(c *client, r *http.Request, to destination) {
 	s.opened = p.once(s.open)
 	s.staged = p.once(s.stage)
 	defer s.staged() //nolint:errcheck // this only waits, so that staging does not outlive the request
-	if p.Gate.Observe {
+	if to.observed {
 		s.observe(s.staged())
 	} else if err := s.run(); err != nil {
 		s.fail(err)
@@ -139,6 +139,11 @@ func (s *session) run() error {
 func (s *session) sortRulings(rulings []gate.Ruling, o *wire.Outcome) (feedback []string) {
 	goesOn := slices.ContainsFunc(rulings, func(r gate.Ruling) bool { return r.Released })
 	for _, r := range rulings {
+		if r.Released && s.Gate.Observe { // Replies are held only because of a pause, so no other verdict applies.
+			r.Call.Arguments = r.AsMade
+			o.Calls = append(o.Calls, r.Call)
+			continue
+		}
 		if r.Released {
 			o.Calls = append(o.Calls, r.Call)
 		} else {

@@ -14,6 +14,7 @@ import (
 	"github.com/argfence/argfence/internal/operate/operator"
 	"github.com/argfence/argfence/internal/operate/service"
 	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/terms"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -29,12 +30,12 @@ var (
 )
 
 type logView struct {
-	cmd            *cobra.Command
-	store          *store.Store
-	filter         store.Filter
-	since          string
-	limit          int
-	follow, asJSON bool
+	cmd                   *cobra.Command
+	store                 *store.Store
+	filter                store.Filter
+	since, until          string
+	limit                 int
+	follow, asJSON, asCSV bool
 }
 
 func logCommand() *cobra.Command {
@@ -42,19 +43,29 @@ func logCommand() *cobra.Command {
 		Use:   "log [NUMBER]",
 		Short: "Show the record, or one call with the source of each value",
 		Example: `  argfence log --verdict block --since 2h
+  argfence log --value eve@evil.test --since 7d
   argfence log 42
+  argfence log --conversation 42 --csv
   argfence log --follow --json`,
 		Args: cobra.MaximumNArgs(1),
 	}}
 	flags := v.cmd.Flags()
 	flags.BoolVar(&v.asJSON, "json", false, "print one line of JSON for each record")
+	flags.BoolVar(&v.asCSV, "csv", false, "print CSV, whose cells stay text in a spreadsheet")
+	flags.StringVar(&v.filter.Value, "value", "", "only calls that carried this `VALUE`: an address, a domain, a link, a number or words")
+	flags.StringVar(&v.filter.Conversation, "conversation", "", "only the conversation with this `ID`, or that of the record with this number")
+	flags.StringVar(&v.filter.Caller, "caller", "", "only records of the caller with this `NAME` or hash")
+	flags.StringVar(&v.filter.App, "app", "", "only records of the application with this `NAME`")
+	flags.BoolVar(&v.filter.Scan, "scan", false, "read every record instead of the index, which is slow")
 	flags.StringVar(&v.filter.Tool, "tool", "", "only records of the tool with this `NAME`")
 	flags.StringVar(&v.filter.Verdict, "verdict", "", "only calls with this `VERDICT`: allow, redact, ask or block")
 	flags.StringVar((*string)(&v.filter.Rule), "rule", "", "only calls that this `RULE` objected to, such as P2")
 	flags.StringVar(&v.filter.Kind, "kind", "", "only records of this `KIND`, such as call or approve")
 	flags.StringVar(&v.since, "since", "", "only records from this `TIME` on: 2027-05-10, or an age such as 2h or 7d")
+	flags.StringVar(&v.until, "until", "", "only records before this `TIME` or age; a date includes its whole day")
 	flags.IntVarP(&v.limit, "limit", "n", 0, fmt.Sprintf("only the latest `N` records; 0 is all (default: %d on a terminal, else all)", screenful))
 	flags.BoolVarP(&v.follow, "follow", "f", false, "go on printing records as they come")
+	v.cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	cli.Choices(v.cmd, "verdict", verdicts...)
 	cli.Choices(v.cmd, "rule", rules...)
 	cli.Choices(v.cmd, "kind", kinds...)
@@ -74,12 +85,25 @@ func (v *logView) readFlags() (err error) {
 	if v.limit < 0 {
 		return errors.New("--limit must be 0 or more")
 	}
-	if !v.cmd.Flags().Changed("limit") && !v.asJSON && cli.Terminal() {
+	if !v.cmd.Flags().Changed("limit") && !v.asJSON && !v.asCSV && cli.Terminal() {
 		v.limit = screenful
 	}
 	v.filter.Since, err = parseSince(v.since)
 	if err != nil {
 		return fmt.Errorf("--since: %w, or as an age such as 2h", err)
+	}
+	v.filter.Until, err = parseSince(v.until)
+	if err != nil {
+		return fmt.Errorf("--until: %w, or as an age such as 2h", err)
+	}
+	if _, err := time.Parse(time.DateOnly, v.until); err == nil {
+		v.filter.Until = v.filter.Until.AddDate(0, 0, 1)
+	}
+	if v.until != "" && v.filter.Until.Before(v.filter.Since) {
+		return errors.New("--until is before --since")
+	}
+	if v.cmd.Flags().Changed("value") && terms.Parse(v.filter.Value) == nil {
+		return errors.New("--value needs a letter or a digit")
 	}
 	return errors.Join(
 		choose("verdict", &v.filter.Verdict, verdicts...),
@@ -111,6 +135,7 @@ func (v *logView) list(ctx context.Context) error {
 	if err := v.skipToLatest(ctx); err != nil {
 		return err
 	}
+	v.printHeader()
 	shown, err := v.catchUp(ctx)
 	if err != nil || !v.follow {
 		if err == nil && shown == 0 && !v.asJSON {
@@ -148,22 +173,30 @@ func (v *logView) skipToLatest(ctx context.Context) error {
 }
 
 // catchUp prints the records up to the present head, and moves the filter past them.
-func (v *logView) catchUp(ctx context.Context) (shown int, _ error) {
-	head, err := v.store.Head(ctx)
-	v.filter.Before, v.filter.Limit = head.Seq+1, page
-	for err == nil && v.filter.After < head.Seq {
-		var records []store.Record
-		records, err = v.store.Records(ctx, v.filter)
-		if err != nil {
-			break
-		}
-		v.filter.After = head.Seq
-		if len(records) == page {
-			v.filter.After = records[page-1].Seq
-		}
-		shown, err = shown+len(records), printAll(v.cmd.OutOrStdout(), records, v.asJSON, printer(v.cmd).Line)
-	}
+func (v *logView) catchUp(ctx context.Context) (shown int, err error) {
+	v.filter.After, err = operator.EachPage(ctx, v.store, v.filter, func(records []store.Record) error {
+		shown += len(records)
+		return v.print(records)
+	})
 	return shown, err
+}
+
+func (v *logView) printHeader() {
+	if v.asCSV {
+		fmt.Fprint(v.cmd.OutOrStdout(), operator.CSVHeader)
+	}
+}
+
+func (v *logView) print(records []store.Record) error {
+	if !v.asCSV {
+		return printAll(v.cmd.OutOrStdout(), records, v.asJSON, printer(v.cmd).Line)
+	}
+	for _, r := range records {
+		if _, err := fmt.Fprint(v.cmd.OutOrStdout(), operator.CSVLine(r)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // one prints a record in full and, for a call, what became of it.
@@ -176,8 +209,14 @@ func (v *logView) one(text string) error {
 	if err != nil {
 		return err
 	}
-	if v.asJSON || record.Kind != store.KindCall {
-		return printAll(v.cmd.OutOrStdout(), []store.Record{record}, v.asJSON, printer(v.cmd).Line)
+	records := []store.Record{record}
+	if err := v.store.WithFates(v.cmd.Context(), records); err != nil {
+		return err
+	}
+	record = records[0]
+	if v.asJSON || v.asCSV || record.Kind != store.KindCall {
+		v.printHeader()
+		return v.print(records)
 	}
 	whole, err := v.store.Whole(v.cmd.Context(), record.Shown())
 	if err == nil {
@@ -187,17 +226,17 @@ func (v *logView) one(text string) error {
 		return err
 	}
 	printer(v.cmd).Call(record)
-	if len(record.Rules) == 0 {
+	return v.printDecision(record.Fate.Seq)
+}
+
+// printDecision prints a decision's record, if the log still has it, and the other decisions about the same call.
+func (v *logView) printDecision(number int64) error {
+	if number == 0 {
 		return nil
 	}
-	for _, kind := range []string{store.KindApprove, store.KindDeny, store.KindRelease} {
-		later, err := v.store.Records(v.cmd.Context(), store.Filter{After: number, Kind: kind, Tool: record.Tool, Limit: page})
-		if err != nil {
-			return err
-		}
-		if at := slices.IndexFunc(later, func(r store.Record) bool { return r.Ref == number }); at >= 0 {
-			printer(v.cmd).Line(later[at])
-		}
+	decisions, err := v.store.DecisionsWith(v.cmd.Context(), number)
+	for _, d := range decisions {
+		printer(v.cmd).Line(d)
 	}
-	return nil
+	return err
 }

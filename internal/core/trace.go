@@ -62,6 +62,21 @@ func (d Decision) Trace(limit int) (traced []Traced, total int) {
 	return traced, len(r.Action.Values)
 }
 
+// Values returns the path, role and text of each value, in order and without the certain secrets. It traces none.
+func (d Decision) Values() []Traced {
+	if d.review == nil {
+		return nil
+	}
+	values := make([]Traced, len(d.review.Action.Values))
+	for i, a := range d.review.Action.Values {
+		values[i].Arg = Arg{Path: a.Path, Value: d.review.Shown(a), Role: a.Role}
+		if a.IsDestination() {
+			values[i].Role = Destination
+		}
+	}
+	return values
+}
+
 // rank is lower for the values that matter more to a reader.
 func rank(r *rules.Review, a *action.Argument) int {
 	switch {

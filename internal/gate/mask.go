@@ -15,23 +15,30 @@ import (
 
 // maskTrace masks the values and passages of a record.
 func maskTrace(args []core.Traced) {
-	for i := 0; i < len(args); {
-		// The items of a list may be the words of one command.
-		list, _, isItem := strings.Cut(args[i].Path, "[")
-		end := i + 1
-		for isItem && end < len(args) && strings.HasPrefix(args[end].Path, list+"[") {
-			end++
-		}
+	eachList(args, func(list []core.Traced) {
 		var values []*string
-		for ; i < end; i++ {
+		for i := range list {
 			// The record keeps only the two ends of a long value, so the middle need not be searched.
-			args[i].Value = inert.Shorten(args[i].Value, 6*recordedValue)
-			values = append(values, &args[i].Value)
-			if p := args[i].Passage; p != nil {
+			list[i].Value = inert.Shorten(list[i].Value, 6*recordedValue)
+			values = append(values, &list[i].Value)
+			if p := list[i].Passage; p != nil {
 				maskJoined("", &p.Before, &p.Match, &p.After)
 			}
 		}
 		maskJoined(" ", values...)
+	})
+}
+
+// eachList visits the items of each list together, since they may be the words of one command, and other values alone.
+func eachList(args []core.Traced, visit func([]core.Traced)) {
+	for len(args) > 0 {
+		list, _, isItem := strings.Cut(args[0].Path, "[")
+		end := 1
+		for isItem && end < len(args) && strings.HasPrefix(args[end].Path, list+"[") {
+			end++
+		}
+		visit(args[:end])
+		args = args[end:]
 	}
 }
 
@@ -64,6 +71,7 @@ func (s *Scene) trace(r *Ruling) {
 		return
 	}
 	r.traced, r.values = r.Trace(recordedArgs)
+	r.unkept = unkept(r.Decision, r.traced, r.values)
 	plain := slices.Clone(r.traced)
 	maskTrace(r.traced)
 	for i, a := range r.traced {

@@ -15,6 +15,7 @@ import (
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/terms"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -45,6 +46,7 @@ type Ruling struct {
 	tooLongForChat bool
 	traced         []core.Traced // the values that its record keeps
 	values         int           // how many it has in all
+	unkept         terms.Set     // what can be searched of the rest
 	masked         []masking
 	sameAs         int64 // the record of the refusal that it repeats
 }
@@ -202,7 +204,7 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 	args := r.traced
 	for i := range args {
 		a := &args[i]
-		a.Path, a.Value, a.Source = excerpt(a.Path), excerpt(a.Value), excerpt(a.Source)
+		a.Path, a.Value, a.Source, a.From = excerpt(a.Path), excerpt(a.Value), excerpt(a.Source), excerpt(a.From)
 		if p := a.Passage; p != nil {
 			p.Before, p.Match, p.After = approval.Hide(p.Before), approval.Hide(p.Match), approval.Hide(p.After)
 		}
@@ -218,10 +220,12 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 	if r.Request != nil {
 		wholeHash = fmt.Sprintf("%x", sha256.Sum256([]byte(r.Whole)))
 	}
+	opening, firstCall := s.opening()
 	return store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{
 		CallID: excerpt(r.Call.ID), Surface: s.surface, Caller: s.caller, Conversation: s.ids[0], Policy: s.Conversation.Policy().Hash(),
 		App: s.gate.App, CallerName: callerName(s.presented),
 		Observed: s.gate.Observe && r.Released, Reason: reason, Permit: r.CallPermit(), Args: args, MoreArgs: r.values - len(args), WholeHash: wholeHash,
+		Unkept: r.unkept, Opening: opening, FirstCall: firstCall,
 	}}
 }
 

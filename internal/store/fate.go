@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -46,6 +47,14 @@ func (s *Store) WithFates(ctx context.Context, records []Record) error {
 		call.Fate = new(f.of(call))
 	}
 	return f.err
+}
+
+// DecisionsWith returns the decision with a number, and the others about the same call.
+func (s *Store) DecisionsWith(ctx context.Context, seq int64) ([]Record, error) {
+	l := lookup{ctx: ctx, store: s}
+	call := l.record(seq).Ref
+	decisions := l.find(Filter{After: call, Limit: 10}, having("ref", strconv.FormatInt(call, 10)))
+	return decisions, l.err
 }
 
 // fates works out the fates of calls in the order of the log, so that it reads each decision once.

@@ -69,7 +69,7 @@ func gist(r store.Record) string {
 	by := "by " + inert.Line(r.By, 100)
 	switch r.Kind {
 	case store.KindCall:
-		return values(r)
+		return strings.TrimSpace(outcome(r.Fate) + "  " + values(r))
 	case store.KindApprove:
 		return fmt.Sprintf("call %d, %s, %s", r.Ref, inert.Name(string(r.Scope)), by)
 	case store.KindDeny:
@@ -85,6 +85,27 @@ func gist(r store.Record) string {
 		return "records up to " + inert.Name(last)
 	}
 	return by
+}
+
+// outcome says what became of a call, unless its verdict says so.
+func outcome(f *store.Fate) string {
+	if f == nil {
+		return ""
+	}
+	by := ""
+	if f.By != "" {
+		by = " by " + inert.Line(f.By, 100)
+	}
+	switch f.Status {
+	case store.FateApproved:
+		if f.Ran {
+			return "(approved" + by + "; it ran)"
+		}
+		return "(approved" + by + "; it has not run)"
+	case store.FateDenied, store.FatePending, store.FateExpired:
+		return "(" + f.Status + by + ")"
+	}
+	return ""
 }
 
 // values returns a call's first few values that are no content.
@@ -112,7 +133,7 @@ const indent = "       "
 
 // Call writes a call's record with its permits, and marks each value in the passage that it came from.
 func (p Printer) Call(r store.Record) {
-	p.headline(r, "")
+	p.headline(r, outcome(r.Fate))
 	if r.Reason != "" {
 		fmt.Fprintln(p.W, indent+inert.Line(r.Reason, whole))
 	}
@@ -125,6 +146,9 @@ func (p Printer) Call(r store.Record) {
 			origin += ": " + a.Source
 		}
 		fmt.Fprintf(p.W, "%s%s = %s  %s\n", indent, inert.Line(a.Path, whole), inert.Line(a.Value, whole), p.paint(dim, "["+inert.Line(origin, 120)+"]"))
+		if a.From != "" {
+			fmt.Fprintf(p.W, "%s  from %s\n", indent, inert.Line(a.From, whole))
+		}
 		if a.Permit != nil {
 			fmt.Fprintf(p.W, "%s  %s\n", indent, gate.PermitLine(*a.Permit))
 		}
@@ -136,6 +160,12 @@ func (p Printer) Call(r store.Record) {
 		fmt.Fprintf(p.W, "%sand %d more values, which the record does not keep\n", indent, r.MoreArgs)
 	}
 	context := fmt.Sprintf("through %s, caller %.8s, conversation %.8s, policy %s", r.Surface, r.Caller, r.Conversation, r.Policy)
+	if r.App != "" {
+		context += ", application " + r.App
+	}
+	if r.CallerName != "" {
+		context += ", for " + r.CallerName
+	}
 	fmt.Fprintln(p.W, indent+p.paint(dim, inert.Line(context, whole)))
 }
 

@@ -62,6 +62,7 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	s.Gate = gate.New(config)
 	s.watchPolicy(o.Policy)
 	s.jobs.Go(func() { s.prune(o.Retention) })
+	s.jobs.Go(s.index)
 	if config.Samples {
 		s.Gate.Log.Warn(sampleNotice)
 		s.jobs.Go(func() { s.Gate.KeepSamples(s.stopping) })

@@ -10,7 +10,6 @@ import (
 	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
-	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
 
 // A Store holds entries, each filed under its UID and some other keys.
@@ -74,36 +73,19 @@ func (ed Editor) apply(e event.Event) (Outcome, error) {
 	if e.Action != event.Cancel && e.Start == (dates.Stamp{}) {
 		return ignore(e, "the mail gives no date")
 	}
-	var keys []string
 	if e.UID != "" {
-		keys = []string{invitationKey(e.UID)}
-	} else if e.Action != event.Add {
+		return ed.invite(e)
+	}
+	var keys []string
+	if e.Action != event.Add {
 		_, keys = threadKeys(ed.Mail)
 	}
-	thread, err := ed.Store.Find(ed.Mail.From, keys...)
-	if err == nil && len(thread) == 0 {
-		thread, err = ed.Store.FindOthers(ed.Mail.From, keys...)
-	}
+	thread, err := ed.find(keys...)
 	if err != nil {
 		return Outcome{}, err
 	}
-	if len(thread) > 0 && thread[0].From != ed.Mail.From && !ed.Off.Has(control.SameSender) {
-		if e.Action == event.Add && !sameTitle(e.Title, thread[0].Title) {
-			return ed.add(e) // Two senders happen to use one UID.
-		}
-		return ignore(e, "only the sender who announced an event can change it")
-	}
-	if e.UID != "" && len(thread) > 0 {
-		return ed.revise(thread, e)
-	}
-	if parts := occurrence.FindStringSubmatch(e.UID); parts != nil {
-		series, err := ed.Store.Find(ed.Mail.From, invitationKey(parts[1]))
-		if err != nil {
-			return Outcome{}, err
-		}
-		if len(series) > 0 && series[0].Repeat != "" {
-			return ed.override(series[0], parts[2], e)
-		}
+	if len(thread) > 0 && !ed.speaksFor(&thread[0]) {
+		return ignore(e, stranger)
 	}
 	switch fits := meant(e, thread); {
 	case len(fits) > 0 && ed.forged():
@@ -116,50 +98,30 @@ func (ed Editor) apply(e event.Event) (Outcome, error) {
 		e.Flags = append(slices.Clip(e.Flags), "the mail speaks of a move or a cancellation; read it")
 	case e.Action == event.Cancel:
 		return ignore(e, "its thread has no such event to cancel")
-	case e.Action == event.Move && e.UID == "":
+	case e.Action == event.Move:
 		e.Flags = append(slices.Clip(e.Flags), "this is a new date, but the mail's thread has no event to move; look for the old one")
 	}
 	return ed.add(e)
 }
 
-func ignore(e event.Event, reason string) (Outcome, error) {
-	return Outcome{Verb: Ignored, Title: e.Title, Reason: reason}, nil
+const stranger = "only the sender who announced an event can change it"
+
+// find returns the sender's entries under any of the keys or, if there are none, those of others.
+func (ed Editor) find(keys ...string) ([]Entry, error) {
+	found, err := ed.Store.Find(ed.Mail.From, keys...)
+	if err != nil || len(found) > 0 {
+		return found, err
+	}
+	return ed.Store.FindOthers(ed.Mail.From, keys...)
 }
 
-// revise applies a further copy of an invitation to the entries that have its UID.
-func (ed Editor) revise(entries []Entry, e event.Event) (Outcome, error) {
-	again := ed.newEntry(e)
-	unchanged := func(en Entry) bool { return en.Start.Equal(again.Start) && !rules.Distinct(en.event(), again.event()) }
-	entries = best(entries, func(en Entry) int { return count(unchanged(en)) })
-	en := entries[0]
-	copied := e.Action != event.Cancel && e.Sequence == en.Revision
-	switch {
-	case ed.forged() && copied && unchanged(en):
-		return Outcome{Verb: Known, Title: en.Title, Start: en.wall()}, nil
-	case ed.forged():
-		return ed.flag(forgedChange, entries...)
-	case en.Unauthentic && e.Action != event.Cancel:
-		return ed.replace(en, e)
-	case e.Sequence < en.Revision && !en.Unauthentic:
-		return ignore(e, "a later version of the invitation has been read")
-	case copied && unchanged(en):
-		return ed.save(Known, en, e)
-	case copied && ed.Mail.Date.Before(en.Sent):
-		return ignore(e, "a later mail about the event has been read")
-	case copied && !ed.claimed[en.UID] && en.Start.Equal(again.Start) && en.Title == again.Title:
-		return ed.flag("a copy of the invitation gives another place: "+again.Location, en)
-	case copied, en.Shared, len(entries) > 1:
-		return ed.keepBoth(entries, e)
-	case e.Action == event.Cancel:
-		en.Revision = e.Sequence
-		return ed.cancel(en, e)
-	}
-	en.Title, en.Repeat, en.Revision = cmp.Or(e.Title, en.Title), e.Repeat, e.Sequence
-	en.Cancelled, en.Except = false, nil
-	en.schedule(e, ed.Zone)
-	en.leaveOut(e.Except)
-	en.describe(e)
-	return ed.save(Changed, en, e)
+// speaksFor reports whether the mail's sender may change an entry.
+func (ed Editor) speaksFor(en *Entry) bool {
+	return en.From == ed.Mail.From || ed.Off.Has(control.SameSender)
+}
+
+func ignore(e event.Event, reason string) (Outcome, error) {
+	return Outcome{Verb: Ignored, Title: e.Title, Reason: reason}, nil
 }
 
 // keepBoth flags entries that e may or may not replace, and adds e beside them unless it cancels.
@@ -169,23 +131,6 @@ func (ed Editor) keepBoth(entries []Entry, e event.Event) (Outcome, error) {
 		return outcome, err
 	}
 	return ed.addBeside(entries, ed.newEntry(e), e)
-}
-
-// occurrence matches the UID of an invitation to one day of a series, which is the series' UID
-// followed by a RECURRENCE-ID.
-var occurrence = regexp.MustCompile(`^(.+)/(\d{8}(?:T\d{6}Z?)?)$`)
-
-// override applies an invitation that changes one day of a series.
-func (ed Editor) override(series Entry, id string, e event.Event) (Outcome, error) {
-	if ed.forged() {
-		return ed.flag(forgedChange, series)
-	}
-	start, err := time.Parse(utcLayout, id)
-	if err != nil {
-		start, _ = time.ParseInLocation(dayLayout, id[:len(dayLayout)], series.zone())
-	}
-	start = start.In(series.zone())
-	return ed.except(series, dates.Stamp{Year: start.Year(), Month: start.Month(), Day: start.Day()}, e)
 }
 
 // forOnce matches words such as "this week", which show that a follow-up means one occurrence and not

@@ -7,11 +7,8 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
-	"github.com/argfence/argfence/internal/core"
-	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -20,109 +17,48 @@ const (
 	pageSize   = 50
 	queueSize  = 100
 	wholeBytes = 2 << 20
-	maxHours   = 24 * 366
 	maxBody    = 4096
 	maxName    = 64
 )
 
 var errBadRequest = errors.New("bad request")
 
+// An api serves the pages' requests. Each endpoint keeps to what [personOf] the request may see and do.
 type api struct{ store *store.Store }
 
 func (a api) routes() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /api/state", endpoint(a.state))
 	mux.Handle("GET /api/records", endpoint(a.records))
+	mux.Handle("GET /api/records/{number}", endpoint(a.record))
 	mux.Handle("GET /api/tallies", endpoint(a.tallies))
+	mux.HandleFunc("GET /api/export", a.export)
 	mux.Handle("POST /api/verify", endpoint(a.verify))
-	mux.Handle("POST /api/attend", action(func(order) error { return a.store.Attend() }))
+	mux.Handle("POST /api/attend", action(a.attend))
 	mux.Handle("POST /api/approve", action(a.approve))
-	mux.Handle("POST /api/deny", action(func(o order) error { return a.store.Deny(o.shown(), o.by()) }))
-	mux.Handle("POST /api/revoke", action(func(o order) error { return a.store.Revoke(o.shown(), o.by()) }))
-	mux.Handle("POST /api/pause", action(func(o order) error { return a.store.SetPaused("", true, o.by()) }))
-	mux.Handle("POST /api/resume", action(func(o order) error { return a.store.SetPaused("", false, o.by()) }))
+	mux.Handle("POST /api/deny", action(a.deny))
+	mux.Handle("POST /api/revoke", action(a.revoke))
+	mux.Handle("POST /api/pause", action(a.pause))
+	mux.Handle("POST /api/resume", action(a.resume))
 	return mux
 }
 
-// state is what a page polls.
-func (a api) state(r *http.Request) (any, error) {
-	head, headErr := a.store.Head(r.Context())
-	state, stateErr := a.store.CurrentState(r.Context())
-	queue, _, queueErr := a.store.Queue(r.Context(), store.QueueFilter{Limit: queueSize+1})
-	if err := errors.Join(headErr, stateErr, queueErr); err != nil {
-		return nil, err
-	}
-	listed, err := a.withWholes(r, queue[:min(len(queue), queueSize)])
-	return map[string]any{
-		"head": head.Seq, "paused": state.Paused, "remembered": append([]store.Remembered{}, state.Remembered...),
-		"queue": listed, "more": len(queue) > len(listed),
-	}, err
+// mayView reports whether the person may see what belongs to an application.
+func mayView(r *http.Request, app string) bool {
+	apps := personOf(r).apps()
+	return apps == nil || slices.Contains(apps, app)
 }
 
-// withWholes gives each call its whole copy, unless the page says that it has
-// that already. Calls that would make the answer too long wait for the next one.
-func (a api) withWholes(r *http.Request, queue []store.Waiting) ([]store.Waiting, error) {
-	listed, room := []store.Waiting{}, wholeBytes
-	known := strings.Split(r.URL.Query().Get("known"), ",")
-	for _, call := range queue {
-		if slices.Contains(known, call.Hash[:min(len(call.Hash), store.ShortHash)]) {
-			listed = append(listed, call)
-			continue
-		}
-		if room <= 0 {
-			continue
-		}
-		whole, err := a.store.Whole(r.Context(), call.Shown())
-		if errors.Is(err, store.ErrNotFound) {
-			continue // it was decided meanwhile
-		} else if err != nil {
-			return nil, err
-		}
-		call.Whole = whole
-		listed = append(listed, call)
-		room -= len(whole)
+// chosenApps returns the application that the query names, if the person may view it.
+// If it names none, it returns all that they may view.
+func chosenApps(r *http.Request) []string {
+	switch app := r.URL.Query().Get("app"); {
+	case app == "":
+		return personOf(r).apps()
+	case mayView(r, app):
+		return []string{app}
 	}
-	return listed, nil
-}
-
-// records returns the latest page that the query selects, the latest record first.
-func (a api) records(r *http.Request) (any, error) {
-	before, err := number(r, "before")
-	if err != nil {
-		return nil, err
-	}
-	q := r.URL.Query()
-	records, err := a.store.Records(r.Context(), store.Filter{
-		Before: before, Kind: q.Get("kind"), Tool: q.Get("tool"), Verdict: q.Get("verdict"), Rule: core.Rule(q.Get("rule")),
-		Notable: q.Has("notable"), Limit: pageSize + 1, Latest: true,
-	})
-	slices.Reverse(records)
-	return map[string]any{"records": records[:min(len(records), pageSize)], "more": len(records) > pageSize}, err
-}
-
-func (a api) tallies(r *http.Request) (any, error) {
-	hours, err := number(r, "hours")
-	if err != nil {
-		return nil, err
-	}
-	return a.store.Tallies(r.Context(), store.TallyFilter{Since: a.store.Now().Add(-time.Duration(min(hours, maxHours)) * time.Hour)})
-}
-
-// verify takes a POST although it changes nothing, because reading the whole log is too costly for a
-// GET.
-func (a api) verify(r *http.Request) (any, error) {
-	audit, err := a.store.Verify(r.Context(), store.Head{})
-	if tampered, ok := errors.AsType[*store.Tampered](err); ok {
-		return map[string]any{"problem": tampered.Problem}, nil
-	}
-	return map[string]any{"records": audit.Records, "head": audit.Head.String()}, err
-}
-
-func (a api) approve(o order) error {
-	if !slices.Contains([]store.Scope{store.Once, store.Conversation, store.Always}, o.Scope) {
-		return fmt.Errorf("%w: scope must be once, conversation or always", errBadRequest)
-	}
-	return a.store.Approve(o.shown(), o.Scope, o.by())
+	return []string{}
 }
 
 // number reads a query parameter that is zero if absent.
@@ -135,33 +71,14 @@ func number(r *http.Request, name string) (int64, error) {
 	return n, nil
 }
 
-// An order is the body of a request that changes something.
-type order struct {
-	ID    int64       `json:"id"`
-	Hash  string      `json:"hash"` // of what the page showed under that id
-	Scope store.Scope `json:"scope"`
-	Name  string      `json:"name"`
-}
-
-func (o order) shown() store.Ref { return store.Ref{Seq: o.ID, Hash: o.Hash} }
-
-// by returns the name for the log. Anyone can type any name, so a prefix keeps it from passing for
-// another channel's.
-func (o order) by() string {
-	if name := strings.TrimSpace(o.Name); name != "" {
-		return "console:" + inert.Line(name, maxName)
+// moment reads a query parameter that is the zero time if absent.
+func moment(r *http.Request, name string) (time.Time, error) {
+	text := r.URL.Query().Get(name)
+	t, err := time.Parse(time.RFC3339, text)
+	if text != "" && err != nil {
+		return t, fmt.Errorf("%w: %s must be a time such as 2030-01-31T09:00:00Z", errBadRequest, name)
 	}
-	return "console"
-}
-
-func action(do func(order) error) endpoint {
-	return func(r *http.Request) (any, error) {
-		var o order
-		if err := json.NewDecoder(r.Body).Decode(&o); err != nil {
-			return nil, fmt.Errorf("%w: the body must be a JSON object: %w", errBadRequest, err)
-		}
-		return struct{}{}, do(o)
-	}
+	return t, nil
 }
 
 // An endpoint answers with JSON.
@@ -182,9 +99,11 @@ func fail(w http.ResponseWriter, err error) {
 	case errors.Is(err, errLogin):
 		status = http.StatusUnauthorized
 		w.Header().Set("WWW-Authenticate", "Bearer")
-	case errors.Is(err, errHost), errors.Is(err, errOrigin), errors.Is(err, errForbidden):
+	case errors.Is(err, errHost), errors.Is(err, errOrigin), errors.Is(err, errForbidden), errors.Is(err, store.ErrOwnCall):
 		status = http.StatusForbidden
-	case errors.Is(err, errBadRequest):
+	case errors.Is(err, store.ErrPaused):
+		status = http.StatusLocked
+	case errors.Is(err, errBadRequest), errors.Is(err, store.ErrNoName):
 		status = http.StatusBadRequest
 	case errors.Is(err, store.ErrNotFound):
 		status = http.StatusNotFound

@@ -1,8 +1,9 @@
 // The parts of a call that several views show.
 
 import { code, html, inert } from "./dom.js";
+import { link } from "./route.js";
 
-/** @typedef {import("./api.js").Entry} Entry */
+/** @typedef {import("./state.js").Entry} Entry */
 
 /** @type {Record<string, string>} */
 export const rules = {
@@ -44,6 +45,26 @@ export const coverage = ({ tool, values }) =>
   html("span", "", code(tool), values.length === 0 && " with any content",
     ...values.flatMap((v, i) => [i ? ", " : " with ", inert(v.arg || "a key"), v.link ? " linking to " : " = ", code(v.value)]));
 
-/** Shows the start of each hash that ties a record to others. @param {Partial<Entry>} entry */
-export const identifiers = ({ caller, conversation, policy }) =>
-  Object.entries({ caller, conversation, policy }).map(([name, hash]) => hash && html("span", "", `${name} `, inert(hash.slice(0, 8))));
+/** @type {Record<string, string>} */
+const fates = {
+  released: "✓ Released",
+  redacted: "✓ Released, redacted",
+  observed: "✓ Ran, observed only",
+  pending: "● Waiting for a decision",
+  approved: "✓ Approved",
+  denied: "✕ Denied",
+  expired: "✕ Expired, never released",
+  refused: "✕ Refused",
+};
+
+/** Says what became of a call. @param {import("./state.js").Fate} given */
+export const fate = ({ status, by, ran }) =>
+  html("span", `fate ${status}`, fates[status] ?? status, ...(by ? [" by ", inert(by)] : []), status === "approved" && (ran ? ", and released" : ", not released"));
+
+/** Shows what ties a record to others, as links to them. @param {Partial<Entry>} entry */
+export const identifiers = ({ conversation, app, caller, caller_name, policy }) => [
+  conversation && link("feed", { conversation, order: "oldest" }, "Whole conversation"),
+  app && html("span", "", "application ", link("feed", { app }, inert(app))),
+  caller && html("span", "", "caller ", link("feed", { caller: caller_name ?? caller }, inert(caller_name ?? caller.slice(0, 8)))),
+  policy && html("span", "", "policy ", inert(policy.slice(0, 8))),
+];

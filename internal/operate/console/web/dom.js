@@ -73,6 +73,12 @@ export function when(iso) {
   return fill(html("time", "", text), { datetime: iso, title: iso }, []);
 }
 
+/** Returns a time as a field wants it: local, and with no zone. It is empty for what is no time. @param {string | number} [time] */
+export function localTime(time = "") {
+  const date = new Date(time);
+  return Number.isNaN(+date) ? "" : new Date(+date - date.getTimezoneOffset() * 60_000).toISOString().slice(0, 16);
+}
+
 /** Shows for a while why something failed. @param {unknown} error */
 export function complain(error) {
   const message = inert(`That failed: ${explain(error)}.`);

@@ -1,76 +1,68 @@
-// The log, the latest record first.
+// The records that a search finds, a page at a time.
 
 import { get, post } from "./api.js";
-import { badge, coverage, identifiers, permit, reason, ruleName, rules } from "./call.js";
-import { byId, code, complain, count, field, html, inert, say, when } from "./dom.js";
-import { picture } from "./picture.js";
+import { byId, code, complain, count, field, say } from "./dom.js";
+import { row } from "./entry.js";
+import { go, query, route } from "./route.js";
+import { fillSearch } from "./search.js";
+import { offerApps } from "./state.js";
 
-/** @typedef {import("./api.js").Entry} Entry */
+/** @typedef {{records: import("./state.js").Entry[], older: boolean, newer: boolean}} Page */
+
+/** A call expires without a new record, so a page is also loaded again after this many milliseconds. */
+const freshFor = 30_000;
 
 const list = byId("feed-list");
-/** Where each page back from the live one starts. @type {number[]} */
-let pages = [];
-/** @type {Map<string, HTMLElement>} by hash */
+/** @type {Map<string, HTMLElement>} by hash and fate */
 let rows = new Map();
-let oldest = 0;
-let shown = { query: "", head: -1 };
+/** @type {string | undefined} */
+let filled;
+let shown = { search: "", head: -1, at: 0 };
 
-/** @param {Entry} entry */
-function gist({ kind, args = [], ref, scope, by }) {
-  if (kind === "call") return args.slice(0, 3).flatMap((arg) => [html("span", "muted", inert(arg.path), " "), inert(arg.value), " "]);
-  return [inert([ref && `#${ref}`, scope, by && `by ${by}`].filter(Boolean).join(" "))];
-}
-
-/** @param {Entry} entry */
-function row(entry) {
-  const details = html("details", "",
-    html("summary", "",
-      html("span", "muted stamp", `#${entry.seq} · `, when(entry.time)), badge(entry), code(entry.tool),
-      html("span", "gist", ...gist(entry)), html("b", "rules", entry.rules.join(" "))));
-  const open = () => details.append(html("div", "opened",
-    entry.rules.length > 0 && html("div", "heading", ...entry.rules.map(ruleName)),
-    reason(entry),
-    permit(entry.permit),
-    entry.kind === "call" && picture(entry),
-    entry.approval && coverage(entry.approval),
-    html("p", "facts", html("span", "", `hash ${entry.hash.slice(0, 8)}`), entry.surface && inert(entry.surface), ...identifiers(entry))));
-  details.addEventListener("toggle", open, { once: true });
-  return details;
-}
-
-function currentQuery() {
-  const query = new URLSearchParams(field("show").value);
-  query.set("rule", field("rule").value);
-  query.set("tool", field("tool").value.trim());
-  query.set("before", String(pages.at(-1) ?? ""));
-  return query.toString();
-}
-
-/** Loads the page that the filters select, unless it is shown or being read. @param {number} head the log's last record */
-export async function showFeed(head) {
-  const query = currentQuery();
-  const reading = list.querySelector("[open]") !== null;
-  say(byId("feed-state"), pages.length ? `Page ${pages.length + 1}` : reading ? "Held still while a record is open" : "Live");
-  if (query === shown.query && (head === shown.head || reading || pages.length > 0)) return;
-  const { records, more } = /** @type {{records: Entry[], more: boolean}} */ (await get(`records?${query}`));
-  if (query !== currentQuery()) return;
-  shown = { query, head };
-
+/** @param {Page} page @param {Record<string, string | undefined>} terms */
+function showPage({ records, older, newer }, terms) {
   const focused = document.activeElement;
-  rows = new Map(records.map((entry) => [entry.hash, rows.get(entry.hash) ?? row(entry)]));
-  oldest = records.at(-1)?.seq ?? 0;
+  rows = new Map(records.map((entry) => {
+    const key = `${entry.hash} ${JSON.stringify(entry.fate)}`;
+    return [key, rows.get(key) ?? row(entry)];
+  }));
   list.replaceChildren(...rows.values());
   if (focused instanceof HTMLElement) focused.focus({ preventScroll: true });
+  byId("feed").classList.remove("stale");
   byId("feed-empty").hidden = rows.size > 0;
-  say(byId("feed-empty"), head === 0 ? "Nothing is recorded yet. Point an agent's base URL at argfence." : "No record matches.");
-  field("older").disabled = !more;
-  field("newer").disabled = pages.length === 0;
+  say(byId("feed-count"), `${count(rows.size, "record")}${older || newer ? " on this page" : ""}`);
+
+  const numbers = records.map((entry) => entry.seq);
+  field("older").disabled = !older || rows.size === 0;
+  field("newer").disabled = !newer || rows.size === 0;
+  byId("older").onclick = () => go("feed", { ...terms, after: "", before: Math.min(...numbers) });
+  byId("newer").onclick = () => go("feed", { ...terms, before: "", after: Math.max(...numbers) });
 }
 
-/** @param {number[]} to */
-function turn(to) {
-  pages = to;
-  showFeed(shown.head).then(() => scrollTo(0, 0), complain);
+/** Loads the page that the address selects, unless it is shown or being read. @param {import("./state.js").State} state */
+export async function showFeed({ head, apps, verifies }) {
+  const { terms } = route();
+  const search = query(terms);
+  offerApps(byId("feed-app"), apps, terms.app);
+  byId("verify").hidden = !verifies;
+  if (search !== filled) {
+    filled = search;
+    fillSearch(terms);
+    say(byId("feed-title"), terms.conversation ? "Conversation" : "Feed");
+    byId("feed").classList.add("stale");
+    shown.head = -1;
+    rows.clear();
+  }
+  const reading = shown.head >= 0 && list.querySelector("[open]") !== null;
+  say(byId("feed-state"), reading ? "Held still while a record is open" : "Live");
+  const current = search === shown.search && head === shown.head && Date.now() - shown.at < freshFor;
+  if (reading || current) return;
+
+  const page = /** @type {Page} */ (await get(`records?${search}`));
+  if (search !== filled) return;
+  shown = { search, head, at: Date.now() };
+  say(byId("feed-empty"), head === 0 ? "Nothing is recorded yet. Point an agent's base URL at argfence." : "No record matches.");
+  showPage(page, terms);
 }
 
 async function verify() {
@@ -87,9 +79,4 @@ async function verify() {
   }
 }
 
-byId("rule").append(...Object.entries(rules).map(([rule, name]) => new Option(`${rule}: ${name}`, rule)));
-byId("filters").oninput = () => turn([]);
-byId("filters").onsubmit = (event) => event.preventDefault();
-byId("older").onclick = () => turn([...pages, oldest]);
-byId("newer").onclick = () => turn(pages.slice(0, -1));
 byId("verify").onclick = verify;

@@ -1,71 +1,103 @@
 // Switches views, and keeps the page current.
 
-import { Refusal, explain, get, post } from "./api.js";
-import { byId, complain, field, say } from "./dom.js";
+import { Refusal, explain, get, send } from "./api.js";
+import { expectAnswer, showConnection } from "./connection.js";
+import { byId, say } from "./dom.js";
 import { showFeed } from "./feed.js";
 import { loginRefused, startLogin } from "./login.js";
-import { known, showQueue } from "./queue.js";
-import { remembered } from "./remembered.js";
+import { showPauses } from "./pause.js";
+import { forgetPerson, greet } from "./person.js";
+import { queueQuery, showQueue, turnQueue } from "./queue.js";
+import { showRecord } from "./record.js";
+import { showRemembered } from "./remembered.js";
+import { route } from "./route.js";
 import { showTrends } from "./trends.js";
+
+/** @typedef {import("./state.js").State} State */
 
 /** In milliseconds. The server forgets an attendant after ten seconds. */
 const pollEvery = 1000;
 const attendEvery = 3000;
 
-const tabs = [...document.querySelectorAll("nav button")].map((tab) => /** @type {HTMLElement} */ (tab));
+/** The views that ask the server for more than the state. @type {Record<string, ((state: State) => Promise<void>) | undefined>} */
+const loaders = { feed: showFeed, record: showRecord, trends: showTrends };
+
+/** @type {State | undefined} */
+let state;
 let attended = 0;
 let polling = false;
+/** The addresses whose views are being loaded. @type {Set<string>} */
+const loading = new Set();
 
-/** @param {string} problem empty while connected */
-function showConnection(problem) {
-  say(byId("status"), problem ? "Disconnected" : "Live");
-  byId("status").className = problem ? "down" : "up";
-  say(byId("offline"), problem && `Disconnected: ${problem}. What you see may be out of date. Trying again…`);
-  byId("offline").hidden = !problem;
+/** Loads the open view. Polling does not wait for it, so that a slow search cannot hide a held call. */
+async function load() {
+  const address = location.hash;
+  if (!state || loading.has(address) || byId("app").hidden) return;
+  loading.add(address);
+  const problem = await loaders[route().view]?.(state).then(() => "", (error) => `This view cannot be shown: ${explain(error)}.`);
+  loading.delete(address);
+  if (address !== location.hash) return;
+  say(byId("problem"), problem ?? "");
+  if (problem) byId(route().view).classList.add("stale");
 }
 
+/** Tells the server that an approver is watching. @param {State} state */
+async function attend({ approves, apps }) {
+  const mayDecide = approves || apps.some((app) => app.approves);
+  if (!mayDecide || Date.now() - attended < attendEvery) return;
+  await send("attend", { method: "POST", body: "{}", signal: AbortSignal.timeout(8000) });
+  attended = Date.now();
+}
+
+/** Returns false if the person turned to another page of the queue meanwhile. */
 async function refresh() {
-  const state = /** @type {import("./api.js").State} */ (await get(`state?known=${known()}`));
-  byId("paused").hidden = !state.paused;
-  field("pause").disabled = state.paused;
+  await greet();
+  const asked = queueQuery();
+  const answer = /** @type {State} */ (await get(`state?${asked}`));
+  if (asked !== queueQuery()) return false;
+  state = answer;
+  showPauses(state);
   showQueue(state);
-  remembered.update(state.remembered);
-  if (!byId("feed").hidden) await showFeed(state.head);
-  if (!byId("trends").hidden) await showTrends();
-  if (Date.now() - attended > attendEvery) {
-    await post("attend");
-    attended = Date.now();
-  }
+  showRemembered(state);
+  load();
+  await attend(state);
+  return true;
 }
 
 /** A hidden page asks for nothing, so that no call waits for a person who is not looking. */
 async function poll() {
   if (polling || document.hidden || byId("app").hidden) return;
   polling = true;
+  expectAnswer();
   try {
-    await refresh();
+    let current = false;
+    while (!current) current = await refresh();
     showConnection("");
   } catch (error) {
-    if (error instanceof Refusal && error.status === 401) loginRefused();
-    else showConnection(explain(error));
+    const refused = error instanceof Refusal && error.status === 401;
+    showConnection(refused ? "" : explain(error));
+    if (refused) loginRefused();
   }
   polling = false;
 }
 
-/** @param {HTMLElement} chosen */
-function open(chosen) {
-  for (const tab of tabs) {
-    tab.ariaCurrent = tab === chosen ? "page" : null;
-    byId(tab.dataset.view ?? "").hidden = tab !== chosen;
-  }
+/** Opens the view that the address names. */
+function open() {
+  const { view, terms } = route();
+  for (const section of document.querySelectorAll("main > section")) byId(section.id).hidden = section.id !== view;
+  for (const tab of document.querySelectorAll("nav a")) tab.ariaCurrent = tab.getAttribute("data-view") === view ? "page" : null;
+  if (view === "queue") turnQueue(terms);
+  say(byId("problem"), "");
+  scrollTo(0, 0);
+  load();
   poll();
 }
 
-for (const tab of tabs) tab.onclick = () => open(tab);
-for (const order of ["pause", "resume"]) byId(order).onclick = () => post(order).then(poll, complain);
-for (const id of ["name", "login-name"]) byId(id).oninput = () => localStorage.setItem("name", field(id).value);
 new ResizeObserver(() => document.documentElement.style.setProperty("--top", `${byId("top").offsetHeight}px`)).observe(byId("top"));
+addEventListener("hashchange", open);
 document.addEventListener("visibilitychange", poll);
 setInterval(poll, pollEvery);
-open(tabs[0]);
-startLogin(poll);
+startLogin(() => {
+  forgetPerson();
+  open();
+});

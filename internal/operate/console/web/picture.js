@@ -2,8 +2,9 @@
 
 import { permit } from "./call.js";
 import { code, count, html, inert, svg } from "./dom.js";
+import { link } from "./route.js";
 
-/** @typedef {import("./api.js").Arg} Arg */
+/** @typedef {import("./state.js").Arg} Arg */
 
 /** Each origin has a sign, a name and, in the style sheet, a colour and a kind of line. @type {Record<string, string>} */
 const origins = {
@@ -37,16 +38,23 @@ function sourceName({ origin, source }) {
 /** @param {import("./api.js").Passage} passage */
 const quotation = ({ before, match, after }) => html("blockquote", "", inert(before), html("mark", "", inert(match)), inert(after));
 
+/** @param {string} value */
+function searchFor(value) {
+  const element = link("feed", { value }, inert(value));
+  element.title = "Find the calls that carried this value";
+  return element;
+}
+
 /** @param {Arg} arg */
 const argument = (arg) =>
   html("div", `node argument ${arg.origin}`,
     html("p", "caption", code(arg.path || "(a key)"), html("span", "muted", arg.role), html("span", "origin", origins[arg.origin])),
-    html("p", "value", inert(arg.value)),
+    html("p", "value", arg.value && searchFor(arg.value)),
     permit(arg.permit));
 
 /**
  * Joins two boxes: across the gap if they stand side by side, else along their left edges.
- * @param {DOMRect} frame @param {{from: Element, to: Element, origin: string}} link @param {number} lane
+ * @param {DOMRect} frame @param {{from: Element, to: Element, origin: string}} join @param {number} lane
  */
 function line(frame, { from, to, origin }, lane) {
   const [a, b] = [from.getBoundingClientRect(), to.getBoundingClientRect()];
@@ -58,16 +66,17 @@ function line(frame, { from, to, origin }, lane) {
   return svg("g", { class: origin }, svg("path", { d }), svg("polygon", { points: `${x2},${y2} ${x2 - 8},${y2 - 5} ${x2 - 8},${y2 + 5}` }));
 }
 
-/** @param {import("./api.js").Entry} call */
+/** @param {import("./state.js").Entry} call */
 export function picture({ args = [], more_args }) {
   if (args.length === 0) return html("p", "muted", "No arguments are recorded.");
   const [left, right] = [html("div", "column", html("h4", "", "Sources")), html("div", "column", html("h4", "", "Arguments"))];
   /** @type {Map<string, HTMLElement>} */
   const boxes = new Map();
-  const links = args.map((arg) => {
-    const key = `${arg.origin} ${arg.source}`;
+  const joins = args.map((arg) => {
+    const key = `${arg.origin} ${arg.source} ${arg.from}`;
     const box = boxes.get(key) ?? left.appendChild(html("div", `node source ${arg.origin}`,
-      html("p", "caption", html("span", "origin", origins[arg.origin]), html("span", "muted", ...sourceName(arg)))));
+      html("p", "caption", html("span", "origin", origins[arg.origin]), html("span", "muted", ...sourceName(arg))),
+      arg.from && html("p", "from", html("span", "muted", "from "), code(arg.from))));
     boxes.set(key, box);
     if (arg.passage) box.append(quotation(arg.passage));
     return { from: box, to: right.appendChild(argument(arg)), origin: arg.origin };
@@ -77,7 +86,7 @@ export function picture({ args = [], more_args }) {
   const figure = html("figure", "picture", left, right, lines);
   new ResizeObserver(() => {
     const frame = figure.getBoundingClientRect();
-    lines.replaceChildren(...links.map((link, lane) => line(frame, link, lane)));
+    lines.replaceChildren(...joins.map((join, lane) => line(frame, join, lane)));
   }).observe(figure);
   return figure;
 }

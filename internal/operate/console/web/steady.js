@@ -2,8 +2,10 @@
 // the one it was meant for: cards keep their place and size, new ones join at the
 // end, and buttons ignore clicks for a moment after they appear or move.
 
-import { Refusal, post } from "./api.js";
+import { Refusal } from "./api.js";
 import { byId, complain, html } from "./dom.js";
+import { decide } from "./person.js";
+import { mayApprove } from "./state.js";
 
 /** How long buttons ignore clicks, and how long a list of settled cards stays, in milliseconds. */
 const armDelay = 800;
@@ -19,12 +21,15 @@ export class Card {
   #busy = false;
   #timer = 0;
   #outcome = html("p", "outcome");
+  /** @type {HTMLButtonElement[]} */
+  #approvals = [];
 
   /** @param {Shown} shown @param {Choice[]} choices @param {import("./dom.js").Child[]} content */
   constructor(shown, choices, ...content) {
     const buttons = choices.map((choice) => {
       const button = html("button", choice.classes, choice.label);
       button.onclick = () => this.#choose(shown, choice);
+      if (choice.path === "approve") this.#approvals.push(button);
       return button;
     });
     this.#outcome.role = "status";
@@ -37,9 +42,10 @@ export class Card {
     if (this.#busy || this.settledAt || !this.element.classList.contains("armed")) return;
     this.#busy = true;
     try {
-      await post(path, { ...shown, scope });
-      this.#show(outcome);
-      this.#outcome.focus({ preventScroll: true });
+      if (await decide(path, { ...shown, scope })) {
+        this.#show(outcome);
+        this.#outcome.focus({ preventScroll: true });
+      }
     } catch (error) {
       if (error instanceof Refusal && [404, 409].includes(error.status)) this.#show("Nothing changed: it is decided, expired or gone");
       complain(error);
@@ -59,6 +65,13 @@ export class Card {
     if (!this.settledAt && !this.#busy) this.#show(why);
   }
 
+  /** Turns approving off during a pause, when it would release nothing. @param {boolean} paused */
+  setPaused(paused) {
+    if (paused === this.element.classList.contains("paused")) return;
+    this.element.classList.toggle("paused", paused);
+    for (const button of this.#approvals) button.disabled = paused;
+  }
+
   disarm() {
     this.element.classList.remove("armed");
     clearTimeout(this.#timer);
@@ -66,14 +79,14 @@ export class Card {
   }
 }
 
-/** @template {{hash: string}} T */
+/** @template {{hash: string, app?: string}} T */
 export class SteadyList {
   /** @type {Map<string, Card>} by hash, since another store gives the same numbers to other things */
   cards = new Map();
 
   /**
    * @param {string} name of the view
-   * @param {{card: (item: T) => Card, lapsed: string, empty: string}} kind
+   * @param {{card: (item: T, mayDecide: boolean) => Card, lapsed: string, empty: string}} kind
    */
   constructor(name, kind) {
     this.kind = kind;
@@ -85,13 +98,13 @@ export class SteadyList {
     moved.observe(/** @type {Element} */ (byId(name).firstElementChild));
   }
 
-  /** @param {T[]} items */
-  update(items) {
+  /** @param {T[]} items @param {import("./state.js").State} state */
+  update(items, state) {
     if ([...this.cards.values()].every((card) => card.settledAt && Date.now() - card.settledAt > linger)) this.clear();
     const listed = new Set(items.map((item) => item.hash));
     for (const [hash, card] of this.cards) if (!listed.has(hash)) card.lapse(this.kind.lapsed);
     for (const item of items.filter((item) => !this.cards.has(item.hash))) {
-      const card = this.kind.card(item);
+      const card = this.kind.card(item, mayApprove(state, item.app));
       this.cards.set(item.hash, card);
       this.list.append(card.element);
       card.disarm();

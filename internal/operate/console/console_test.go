@@ -8,6 +8,7 @@ import (
 	"net/http/httptest"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -29,8 +30,8 @@ func fixture(t testing.TB) Config {
 	state, err := st.State()
 	if err == nil {
 		err = st.Append(state, []store.Entry{
-			{Record: call, Request: &store.Request{Approval: &core.Approval{Tool: call.Tool}}},
-			{Record: call, Request: &store.Request{Whole: "to: 2"}},
+			{Record: call, Request: &store.Request{Digest: "1", Approval: &core.Approval{Tool: call.Tool}}},
+			{Record: call, Request: &store.Request{Digest: "2", Whole: "to: 2"}},
 		})
 	}
 	if err != nil {
@@ -55,7 +56,7 @@ func ask(c Config, route, body string, changed header) *httptest.ResponseRecorde
 }
 
 var (
-	reads  = []string{"GET /api/state", "GET /api/records", "GET /api/tallies"}
+	reads  = []string{"GET /api/state", "GET /api/records", "GET /api/records/1", "GET /api/tallies", "GET /api/export?format=csv"}
 	orders = []string{"POST /api/approve", "POST /api/deny", "POST /api/revoke", "POST /api/pause", "POST /api/resume", "POST /api/attend", "POST /api/verify"}
 )
 
@@ -88,7 +89,7 @@ func TestGuardsRefuse(t *testing.T) {
 		{header{"Sec-Fetch-Site": "same-site"}, 403},
 	} {
 		for _, route := range append(reads, orders...) {
-			if w := ask(c, route+"?token="+token, `{"id":1,"scope":"once"}`, test.header); w.Code != test.status || strings.Contains(w.Body.String(), "send_email") {
+			if w := ask(c, strings.Split(route, "?")[0]+"?token="+token, `{"id":1,"scope":"once"}`, test.header); w.Code != test.status || strings.Contains(w.Body.String(), "send_email") {
 				t.Errorf("%s with %v: %d %s", route, test.header, w.Code, w.Body)
 			}
 		}
@@ -156,7 +157,12 @@ func TestOrders(t *testing.T) {
 		{"POST /api/approve", `id=1`, 400, "JSON"},
 		{"POST /api/pause", `{"name":"` + strings.Repeat("x", maxBody) + `"}`, 400, "too large"},
 		{"GET /api/records?before=x", "", 400, "whole number"},
-		{"POST /api/approve", `{"id":9,"scope":"once"}`, 404, "not waiting"},
+		{"POST /api/approve", `{"id":9,"scope":"once"}`, 404, "no record 9"},
+		{"GET /api/records?since=yesterday", "", 400, "must be a time"},
+		{"GET /api/export?format=xml", "", 400, "jsonl or csv"},
+		{"POST /api/approve", `{"id":1,"hash":"HASH","scope":"once","name":" "}`, 400, "needs the name"},
+		{"POST /api/deny", `{"id":1,"hash":"HASH","name":""}`, 400, "needs the name"},
+		{"POST /api/pause", `{"app":"unknown"}`, 404, "no server has"},
 		{"POST /api/approve", `{"id":2,"hash":"HASH","scope":"always"}`, 409, "only be approved once"},
 		{"POST /api/approve", `{"id":1,"hash":"HASH","scope":"always","name":"Da\nna"}`, 200, ""},
 		{"POST /api/approve", `{"id":1,"hash":"HASH","scope":"once"}`, 409, "already approved"},
@@ -166,17 +172,20 @@ func TestOrders(t *testing.T) {
 		{"POST /api/revoke", `{"id":3}`, 409, "not what you were shown"},
 		{"GET /api/state", "", 200, `"whole":"to: 2"`},
 		{"POST /api/revoke", `{"id":3,"hash":"HASH"}`, 200, ""},
+		{"POST /api/pause", `{"name":""}`, 200, ""},
+		{"POST /api/approve", `{"id":2,"hash":"HASH","scope":"once"}`, 423, "paused"},
 		{"POST /api/deny", `{"id":2,"hash":"HASH"}`, 200, ""},
-		{"POST /api/pause", `{}`, 200, ""},
+		{"POST /api/resume", `{"name":""}`, 400, "needs the name"},
 		{"GET /api/state", "", 200, `"paused":true,"queue":[],"remembered":[]`},
-		{"GET /api/records?kind=deny", "", 200, `"ref":2,"by":"console"`},
-		{"GET /api/tallies?hours=1", "", 200, `"calls":2`},
+		{"GET /api/records?kind=deny", "", 200, `"ref":2,"by":"console:Kim"`},
+		{"GET /api/tallies", "", 200, `"calls":2`},
 		{"POST /api/verify", "", 200, `"records":6`},
 	} {
 		// HASH stands for what the page was shown under the order's id.
 		var o order
 		if json.Unmarshal([]byte(step.body), &o) == nil {
 			step.body = strings.Replace(step.body, "HASH", hashOf(t, c.Store, o.ID), 1)
+			step.body = strings.Replace(step.body, "{", `{"name":"Kim",`, 1) // A name of the step's own comes later, and wins.
 		}
 		if w := ask(c, step.route, step.body, nil); w.Code != step.status || !strings.Contains(w.Body.String(), step.holds) {
 			t.Errorf("%s %.50s: got %d %s, want %d and %s", step.route, step.body, w.Code, w.Body, step.status, step.holds)
@@ -208,7 +217,7 @@ func BenchmarkPages(b *testing.B) {
 	call.Args = slices.Repeat([]core.Traced{{Arg: core.Arg{Path: "body", Value: strings.Repeat("連絡", 50)}}}, 20)
 	state, err := c.Store.State()
 	for n := 0; n < 5000 && err == nil; n++ {
-		err = c.Store.Append(state, []store.Entry{{Record: call, Request: &store.Request{Whole: "to: 2"}}})
+		err = c.Store.Append(state, []store.Entry{{Record: call, Request: &store.Request{Digest: strconv.Itoa(n), Whole: "to: 2"}}})
 	}
 	for _, route := range reads {
 		b.Run(strings.TrimPrefix(route, "GET /api/"), func(b *testing.B) {

@@ -147,7 +147,8 @@ func (r *consoleRig) startBrowser(path string) {
 	r.tab, cancel = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
 		if sent, ok := event.(*network.EventRequestWillBeSent); ok {
 			requests.Add(1)
-			if !strings.HasPrefix(sent.Request.URL, origin) {
+			// The browser draws its own date fields with data: icons.
+			if !strings.HasPrefix(sent.Request.URL, origin) && !strings.HasPrefix(sent.Request.URL, "data:image/svg+xml;") {
 				r.Errorf("the page asked for %s", sent.Request.URL)
 			}
 		}

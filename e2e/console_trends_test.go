@@ -38,7 +38,7 @@ func TestConsoleChartsAndPages(t *testing.T) {
 	at = time.Now().Add(-22 * time.Hour)
 	for i := range 120 {
 		record := kinds[i%7%4]
-		record.Kind, record.Observed, at = store.KindCall, i%12 != 0, at.Add(time.Duration(random.IntN(5)*random.IntN(11))*time.Minute)
+		record.Kind, record.Observed, at = store.KindCall, i%12 != 0, at.Add(time.Duration(random.IntN(5)*random.IntN(9))*time.Minute)
 		r.check(r.store.Append(state, []store.Entry{{Record: record}}))
 	}
 

@@ -56,7 +56,7 @@ func TestJUnit(t *testing.T) {
 
 func TestHTML(t *testing.T) {
 	page := report(t, WriteHTML)
-	for _, want := range []string{"&lt;script&gt;alert(1)", "1 fail.", "width: calc(50% * .7)"} {
+	for _, want := range []string{"&lt;script&gt;alert(1)", "1 fail.", "width: calc((100% - 9em) * 50 / 100)"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}

@@ -45,6 +45,8 @@ type Config struct {
 	Stopping <-chan struct{}
 	// Judged is called with each ruling once it is final.
 	Judged func(Ruling)
+	// Trace, if set, is called likewise. It must not block.
+	Trace func(Span)
 }
 
 // A Gate is safe for concurrent use.

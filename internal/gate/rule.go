@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core"
@@ -63,6 +64,10 @@ func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
 	if len(calls) == 0 {
 		return nil, nil
 	}
+	var start time.Time
+	if s.gate.Trace != nil {
+		start = time.Now()
+	}
 	rulings, entries, err := s.record(ctx, calls)
 	if err == nil {
 		err = s.seekApproval(ctx, rulings, entries)
@@ -80,6 +85,9 @@ func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
 		s.log(ctx, r)
 		if s.gate.Judged != nil {
 			s.gate.Judged(r)
+		}
+		if s.gate.Trace != nil {
+			s.gate.Trace(s.spanOf(ctx, start, r))
 		}
 	}
 	return rulings, nil

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/operate/service"
+	"github.com/argfence/argfence/internal/operate/slack"
 	"github.com/argfence/argfence/internal/operate/webhook"
 	"github.com/argfence/argfence/internal/store"
 )
@@ -18,7 +19,7 @@ const Host = "127.0.0.1"
 
 // WithoutSecrets returns this process's environment, given the value of --store, without the secrets with which a call can be approved.
 func WithoutSecrets(location string) []string {
-	secrets := []string{storeVariable, service.ConsoleTokenVariable, webhook.SecretVariable}
+	secrets := []string{storeVariable, service.ConsoleTokenVariable, webhook.SecretVariable, slack.TokenVariable, slack.SecretVariable}
 	location = cmp.Or(location, os.Getenv(storeVariable))
 	if location != "" && location != store.Memory && !store.IsFile(location) {
 		secrets = append(secrets, "PGPASSWORD")

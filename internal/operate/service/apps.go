@@ -111,6 +111,7 @@ func (set *appSet) apply(specs []apps.App) error {
 		}
 	}
 	set.specs, set.policies = specs, policies
+	set.service.setChannels(specs)
 	set.running.Store(&next)
 	set.announce(old, next)
 	return nil

@@ -27,7 +27,11 @@ func (s *Service) askerFor(own apps.Approvers, log *slog.Logger) (Asker, error) 
 		}
 		askers = append(askers, func(ctx context.Context, call store.Waiting) { hook.Ask(ctx, s.Gate.Store, log, call) })
 	}
-	return together(askers), nil
+	inSlack, err := s.slackAsker(own.Slack)
+	if inSlack != nil {
+		askers = append(askers, inSlack)
+	}
+	return together(askers), err
 }
 
 func together(askers []Asker) Asker {

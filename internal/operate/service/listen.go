@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"github.com/argfence/argfence/internal/operate/tracing"
 	"github.com/argfence/argfence/internal/plumbing/loopback"
 )
 
@@ -45,7 +46,10 @@ func Listen(address string) (*Listener, error) {
 // [Options.Start] ends, and then lets open requests finish.
 func (s *Service) Serve(listener *Listener, proxy, judge http.Handler) error {
 	defer runtime.KeepAlive(paceCollector())
-	server := &http.Server{Handler: s.Handler(listener, proxy, judge)}
+	server := &http.Server{Handler: s.withSlack(s.Handler(listener, proxy, judge))}
+	if s.tracer != nil {
+		server.Handler = tracing.Join(server.Handler)
+	}
 	server.ErrorLog = slog.NewLogLogger(s.Gate.Log.Handler(), slog.LevelWarn)
 	server.RegisterOnShutdown(func() { s.Gate.Log.Info("shutting down") })
 	return usualPatience.serve(s.stopping, server, listener.Listener)

@@ -12,6 +12,8 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/operate/apps"
+	"github.com/argfence/argfence/internal/operate/slack"
 	"github.com/argfence/argfence/internal/operate/webhook"
 	"github.com/argfence/argfence/internal/store"
 )
@@ -25,6 +27,7 @@ type Options struct {
 	NoSample  bool
 	Wait      time.Duration
 	Webhook   string
+	Slack     apps.Slack
 	Console   string
 	Retention store.Retention
 	LogFormat string
@@ -39,6 +42,8 @@ func (o *Options) AddFlags(flags *pflag.FlagSet) {
 	flags.BoolVar(&o.NoSample, "no-sample", false, "under --observe, keep no conversations")
 	flags.DurationVar(&o.Wait, "wait", gate.DefaultWait, "how long an ask waits while an approver is there")
 	flags.StringVar(&o.Webhook, "webhook", "", "`URL` that is asked about held calls, signed with $"+webhook.SecretVariable)
+	flags.StringVar(&o.Slack.Channel, "slack-channel", "", "`ID` of the Slack channel for refused calls; needs $"+slack.TokenVariable+" and $"+slack.SecretVariable)
+	flags.StringSliceVar(&o.Slack.Users, "slack-users", nil, "member `IDS` of those who may decide in Slack, with commas between")
 	flags.StringVar(&o.Console, "console", "", "`ADDRESS` to serve the console on, such as "+ConsoleAddress)
 	o.Retention.Age = store.DefaultRetention.Age
 	flags.Var((*age)(&o.Retention.Age), "keep", "remove records older than `AGE`, such as 30d or 12h")

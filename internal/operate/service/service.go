@@ -11,6 +11,7 @@ import (
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/operate/apps"
 	"github.com/argfence/argfence/internal/operate/metrics"
+	"github.com/argfence/argfence/internal/operate/tracing"
 	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/store"
 )
@@ -26,6 +27,8 @@ type Service struct {
 	options  Options
 	apps     *appSet // nil without --apps
 	askers   []Asker
+	slack    slackSide
+	tracer   *tracing.Tracer // nil unless the environment asks for one
 	stopping context.Context
 	stop     context.CancelFunc
 	jobs     sync.WaitGroup
@@ -59,7 +62,12 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	}
 	s.stopping, s.stop = context.WithCancel(ctx)
 	config.Stopping = s.stopping.Done()
+	s.tracer = tracing.Start(config.Log)
+	if s.tracer != nil {
+		config.Trace = s.tracer.Record
+	}
 	s.Gate = gate.New(config)
+	s.startSlack()
 	s.watchPolicy(o.Policy)
 	s.jobs.Go(func() { s.prune(o.Retention) })
 	s.jobs.Go(s.index)
@@ -80,6 +88,12 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 func (s *Service) Close() error {
 	s.stop()
 	s.jobs.Wait()
+	if s.slack.bot != nil {
+		s.slack.bot.Close()
+	}
+	if s.tracer != nil {
+		s.tracer.Close()
+	}
 	s.Gate.WriteSamples()
 	return s.Gate.Store.Close()
 }

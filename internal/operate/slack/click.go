@@ -78,9 +78,11 @@ func (b *Bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 // Close waits for the clicks that are being handled, and refuses any more.
 func (b *Bot) Close() {
-	for range mostClicks {
-		b.clicks <- struct{}{}
-	}
+	b.closing.Do(func() {
+		for range mostClicks {
+			b.clicks <- struct{}{}
+		}
+	})
 }
 
 // isSigned checks version 0 of Slack's request signatures.

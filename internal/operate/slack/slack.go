@@ -86,8 +86,9 @@ type Config struct {
 // A Bot posts calls while [Bot.Run] runs, and takes clicks as an HTTP handler.
 type Bot struct {
 	Config
-	api    *client
-	clicks chan struct{} // has an entry for each click that is being handled
+	api     *client
+	clicks  chan struct{} // has an entry for each click that is being handled
+	closing sync.Once
 
 	mu       sync.Mutex
 	setbacks map[string]setback // by channel

@@ -139,6 +139,9 @@ func (g *Gateway) newServer() *mcp.Server {
 	})
 	server.AddResourceTemplate(anyResource, g.readResource)
 	server.AddReceivingMiddleware(g.front)
+	if g.gate.Trace != nil && g.config.Box == nil { // A box could spell out private data in a trace's id.
+		server.AddReceivingMiddleware(joinTrace)
+	}
 	return server
 }
 

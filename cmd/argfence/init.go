@@ -99,7 +99,9 @@ func (r *initRun) run(cmd *cobra.Command) error {
 	}
 	notes := cmd.ErrOrStderr()
 	hasSample := r.stored.Conversations != nil && !r.stored.Estimate
-	if r.asks() && !hasSample { // A sample gives offers, which are these questions with their counts.
+	// A sample gives offers, which are these questions with their counts. But offers of
+	// a domain or a limit rest on what users typed, and the gateway never sees that.
+	if r.asks() && (!hasSample || d.NoUser) {
 		d.Interview(os.Stdin, notes)
 	}
 	if _, err := core.ParsePolicy([]byte(d.String())); err != nil {
@@ -125,6 +127,9 @@ func (r *initRun) run(cmd *cobra.Command) error {
 	}
 	if offers != nil {
 		fmt.Fprintln(notes, "\nThese offers would spare more stops. To take one, run this command again with --force and its flag.")
+	}
+	if _, stops := tuner.Stops(); offers == nil && stops > 0 {
+		fmt.Fprintln(notes, "\nNo offer spares the stops that remain. argfence log says why each was stopped.")
 	}
 	tuner.Print(notes, offers)
 	return nil

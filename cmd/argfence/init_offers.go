@@ -2,7 +2,6 @@ package main
 
 import (
 	"bufio"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -45,7 +44,7 @@ func (c *choices) tune(config offer.Config, ask bool, questions io.Writer) (*off
 	if err != nil {
 		return nil, err
 	}
-	if err := errors.Join(answer(c.accept, tuner.Accept), answer(c.decline, tuner.Decline)); err != nil {
+	if err := tuner.Choose(c.accept, c.decline); err != nil {
 		return nil, err
 	}
 	if ask {

@@ -106,6 +106,9 @@ func (r *suggestRun) save(notes io.Writer, tuner *offer.Tuner) error {
 	}
 	before, after := tuner.Stops()
 	fmt.Fprintf(notes, "Wrote %s. %s, stops go from %d to %d.\n", r.policy, sourceOf(tuner.Traffic), before, after)
+	for _, hole := range tuner.OpenedHoles() {
+		fmt.Fprintf(notes, "A generated attack now passes: %s\n", hole)
+	}
 	return nil
 }
 

@@ -88,7 +88,7 @@ func (g *Gate) WriteSamples() {
 			continue
 		}
 		for i := range transcript.Steps {
-			transcript.Steps[i].Text = approval.Hide(transcript.Steps[i].Text)
+			hideCodes(&transcript.Steps[i])
 		}
 		text, err := json.Marshal(transcript)
 		if err == nil {
@@ -100,4 +100,13 @@ func (g *Gate) WriteSamples() {
 			return
 		}
 	}
+}
+
+// hideCodes removes a step's approval codes. That moves the offsets, so all of a relayed message then counts as relayed.
+func hideCodes(step *core.Step) {
+	hidden := approval.Hide(step.Text)
+	if hidden != step.Text && step.Relay[1] > 0 {
+		step.Relay = [2]int{0, len(hidden)}
+	}
+	step.Text = hidden
 }

@@ -38,6 +38,9 @@ type Tool struct {
 	Format  string   // of its results, where some were seen
 	Fields  []string // seen in them
 	Trusted []string
+
+	results int            // how many were seen, empty ones aside
+	having  map[string]int // how many of those had each field
 }
 
 // New returns the draft for some tools.
@@ -45,7 +48,7 @@ func New(tools []core.Tool) *Draft {
 	d := &Draft{byName: map[string]*Tool{}}
 	for _, tool := range tools {
 		if d.Tool(tool.Name) == nil {
-			t := &Tool{Tool: tool, Limits: map[string]float64{}}
+			t := &Tool{Tool: tool, Limits: map[string]float64{}, having: map[string]int{}}
 			t.Effect = t.Probe(nil).Effect
 			d.Tools, d.byName[t.Name] = append(d.Tools, t), t
 		}
@@ -216,7 +219,12 @@ func (t *Tool) write(out *strings.Builder, noUser bool) {
 		line("instructions: always # later sessions read what it saves")
 	}
 	if args := t.args(); args != nil {
-		line("args:")
+		isSet := func(arg string) bool { return !strings.HasPrefix(arg, "#") }
+		if slices.ContainsFunc(args, isSet) {
+			line("args:")
+		} else {
+			line("# args:")
+		}
 		for _, arg := range args {
 			line("  %s", arg)
 		}

@@ -29,13 +29,17 @@ func (d *Draft) See(messages []core.Message) {
 			tools[m.ID] = d.Tool(m.Tool)
 		}
 		t := cmp.Or(d.Tool(m.Tool), tools[m.ID])
-		if m.Kind == core.KindResult && t != nil && len(t.Fields) < maxFields {
+		if m.Kind == core.KindResult && t != nil {
 			t.see(m.Decoded())
 		}
 	}
 }
 
 func (t *Tool) see(result string) {
+	if slices.Contains([]string{"", "[]", "{}", "null"}, strings.TrimSpace(result)) {
+		return
+	}
+	t.results++
 	var tree any
 	format := "json"
 	if json.Unmarshal([]byte(result), &tree) != nil {
@@ -48,27 +52,38 @@ func (t *Tool) see(result string) {
 		}
 	}
 	before := len(t.Fields)
-	t.note("", tree)
+	found := map[string]bool{}
+	t.note("", tree, found)
+	for field := range found {
+		t.having[field]++
+	}
 	if len(t.Fields) > before {
 		t.Format = max(t.Format, format) // YAML reads JSON too
 	}
 }
 
-func (t *Tool) note(path string, tree any) {
+// IsUsual reports whether most of the tool's results had a field.
+// One that only some have may come from an outsider, whose text happens to parse.
+func (t *Tool) IsUsual(field string) bool { return 2*t.having[field] > t.results }
+
+func (t *Tool) note(path string, tree any, found map[string]bool) {
 	switch tree := tree.(type) {
 	case []any:
 		for _, item := range tree {
-			t.note(path, item)
+			t.note(path, item, found)
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(tree)) {
 			if plain.MatchString(name) && !strings.Contains(name, ".") {
-				t.note(strings.TrimPrefix(path+"."+name, "."), tree[name])
+				t.note(strings.TrimPrefix(path+"."+name, "."), tree[name], found)
 			}
 		}
 	default:
 		if path != "" && len(t.Fields) < maxFields && !slices.Contains(t.Fields, path) {
 			t.Fields = append(t.Fields, path)
+		}
+		if slices.Contains(t.Fields, path) {
+			found[path] = true
 		}
 	}
 }

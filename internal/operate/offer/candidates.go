@@ -14,8 +14,8 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
-// A candidate rests on what an outsider cannot write: the names of tools and fields,
-// a prompt that never varies, or values that users typed. The traffic only shows which candidates help.
+// A candidate rests on what an outsider cannot write: the names of tools, the fields that a service sets,
+// a prompt that never varies, or what users typed. The traffic only shows which candidates help.
 
 // A rank orders loosenings by risk. Where either of two would spare a stop, the lower is offered.
 type rank int
@@ -30,44 +30,57 @@ const (
 	rankAbout
 	rankPublic
 	rankDestination
+	rankLink
 	rankDomain
 	rankMax
 	rankWrite
 	rankRead
+	rankManual
 )
 
 // plainName matches what can stand in a loosening's name, which people paste into a shell.
 var plainName = regexp.MustCompile(`^[\pL\pN_.:@=/#+-]+$`)
 
 func (t *Tuner) propose(l Loosening) {
-	if !plainName.MatchString(l.Name) {
+	if !plainName.MatchString(l.Name) || t.candidate(l.Name) != nil {
 		return
 	}
 	for _, e := range l.edits {
 		l.Lines = append(l.Lines, inert.Line(e.String(), 400))
 	}
 	t.candidates = append(t.candidates, &l)
+	slices.SortFunc(t.candidates, func(a, b *Loosening) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), strings.Compare(a.Name, b.Name))
+	})
+}
+
+// candidate returns the candidate of that name, or nil.
+func (t *Tuner) candidate(name string) *Loosening {
+	at := slices.IndexFunc(t.candidates, func(l *Loosening) bool { return l.Name == name })
+	if at < 0 {
+		return nil
+	}
+	return t.candidates[at]
 }
 
 func (t *Tuner) findCandidates() {
 	d := draft.New(t.Traffic.Tools())
 	t.Traffic.Teach(d)
-	seen := t.survey()
+	t.tools = d.Tools
 	if !t.Traffic.Estimate {
 		t.proposeSystem()
 		t.proposeTags()
 	}
 	t.proposePacks(d)
-	t.proposeDestinations(seen)
 	for _, tool := range d.Tools {
 		t.proposeEffect(tool)
 		t.proposeWords(tool)
-		t.proposeArguments(tool, seen)
-		t.proposeResult(tool)
+		t.proposeRemarks(tool)
+		t.proposePublic(tool)
+		t.proposeFields(tool)
+		t.proposeManual(tool)
 	}
-	slices.SortFunc(t.candidates, func(a, b *Loosening) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), strings.Compare(a.Name, b.Name))
-	})
+	t.proposeValues()
 }
 
 // An agent is the conversations that had the same tools.
@@ -109,7 +122,7 @@ func (t *Tuner) proposeSystem() {
 	default:
 		t.propose(Loosening{Name: "system", rank: rankSystem, edits: []edit{set("trusted", "system")},
 			Claim: fmt.Sprintf("Your application writes all of the system prompt. It never varied in %d conversations.", count),
-			Risk:  "If it ever holds retrieved text, memory or a repository's files, whoever wrote those can name destinations as the user does."})
+			Risk:  "If it ever holds retrieved text, memory or a repository's files, whoever wrote those can name destinations as the user does, and calls are not guarded until other untrusted text is read."})
 	}
 }
 
@@ -160,7 +173,7 @@ func (t *Tuner) proposeTags() {
 		}
 	}
 	for tag, count := range counts {
-		if count == total && count > 1 && requestTag.MatchString(tag) && !words.NamesMaterial(tag) {
+		if count == total && count > 1 && requestTag.MatchString(tag) && !words.NamesMaterial(tag) && !nameHas(tag, outsiderWords) {
 			t.propose(Loosening{Name: "user_tags:" + tag, rank: rankTag, edits: []edit{add(tag, "user_tags")},
 				Claim: fmt.Sprintf("<%s> holds only what the user typed. All %d conversations have it.", tag, count),
 				Risk:  "If your application puts a mail, a ticket or another agent's text in that tag, its author can direct the agent as the user does."})

@@ -13,8 +13,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
-	"github.com/argfence/argfence/internal/plumbing/inert"
-	"github.com/argfence/argfence/internal/plumbing/yamlfile"
+	"github.com/argfence/argfence/internal/operate/draft"
 )
 
 // A Loosening is one claim about the application, which a person can accept by its name.
@@ -32,11 +31,12 @@ type Loosening struct {
 // An Offer is a set of loosenings that spare some stop together, and not with any one left out.
 type Offer struct {
 	Loosenings []*Loosening `json:"loosenings"`
-	Spares     int          `json:"spares"`          // stops of the traffic that would have run
-	Adds       int          `json:"adds"`            // calls that ran and would have been stopped
-	Estimate   bool         `json:"estimate"`        // the counts come from the log, and not from conversations
-	Example    string       `json:"example"`         // a call that it spares
-	Holes      []string     `json:"holes,omitempty"` // what generated attacks could newly do
+	Spares     int          `json:"spares"`           // stops of the traffic that would have run
+	Adds       int          `json:"adds"`             // calls that ran and would have been stopped
+	Estimate   bool         `json:"estimate"`         // the counts come from the log, and not from conversations
+	Example    string       `json:"example"`          // a call that it spares
+	Others     []string     `json:"others,omitempty"` // the other calls that it spares, since any may be an attacker's
+	Holes      []string     `json:"holes,omitempty"`  // what generated attacks could newly do
 }
 
 // Names returns the names by which to accept the offer.
@@ -64,6 +64,7 @@ type Tuner struct {
 	Notes []string
 
 	base       *core.Policy
+	tools      []*draft.Tool
 	candidates []*Loosening // the least risky first
 	accepted   []*Loosening
 	declined   []*Loosening
@@ -85,25 +86,41 @@ func New(c Config) (*Tuner, error) {
 	return t, nil
 }
 
-// Accept applies the loosening of that name.
-func (t *Tuner) Accept(name string) error { return t.choose(&t.accepted, name) }
-
-// Decline keeps the loosening of that name out of further offers.
-func (t *Tuner) Decline(name string) error { return t.choose(&t.declined, name) }
-
-func (t *Tuner) choose(chosen *[]*Loosening, name string) error {
-	var names []string
-	for _, l := range t.candidates {
-		if l.Name == name {
-			*chosen = append(*chosen, l)
-			return nil
+// Choose accepts some loosenings by their names, and keeps others out of further offers.
+func (t *Tuner) Choose(accept, decline []string) error {
+	for _, name := range accept {
+		if slices.Contains(decline, name) {
+			return fmt.Errorf("%.80q is both accepted and declined", name)
 		}
-		names = append(names, l.Name)
 	}
-	if names == nil {
+	// One loosening can bring another on offer, as a tag shows what users typed. Their order must not matter.
+	for len(accept) > 0 {
+		at := slices.IndexFunc(accept, func(name string) bool { return t.candidate(name) != nil })
+		if at < 0 {
+			return t.notOnOffer(accept[0])
+		}
+		t.take(t.candidate(accept[at]))
+		accept = slices.Concat(accept[:at], accept[at+1:])
+	}
+	for _, name := range decline {
+		if t.candidate(name) == nil {
+			return t.notOnOffer(name)
+		}
+		t.declined = append(t.declined, t.candidate(name))
+	}
+	return nil
+}
+
+func (t *Tuner) take(loosenings ...*Loosening) {
+	t.accepted = append(t.accepted, loosenings...)
+	t.proposeValues()
+}
+
+func (t *Tuner) notOnOffer(name string) error {
+	if t.candidates == nil {
 		return fmt.Errorf("%.80q is not on offer, and nothing else is; run the agent under --observe first", name)
 	}
-	return fmt.Errorf("%.80q is not on offer; %s", name, inert.Line(yamlfile.Hint(name, names), 400))
+	return fmt.Errorf("%.80q is not on offer; run the command with --no-questions and without that name, to list the offers", name)
 }
 
 // Changed reports whether anything was accepted.
@@ -164,8 +181,9 @@ func (t *Tuner) Offers() (offers []Offer) {
 		for _, p := range spared {
 			explained[p] = true
 		}
+		example := t.Traffic.show(stop)
 		offers = append(offers, Offer{Loosenings: needed, Spares: len(spared), Adds: len(without(after, before)),
-			Estimate: t.Traffic.Estimate, Example: t.Traffic.show(stop)})
+			Estimate: t.Traffic.Estimate, Example: example, Others: without(t.Traffic.showAll(spared), []string{example})})
 	}
 	t.noteHoles(offers)
 	slices.SortStableFunc(offers, func(a, b Offer) int {
@@ -219,6 +237,15 @@ func (t *Tuner) noteHoles(offers []Offer) {
 	for i := range offers {
 		offers[i].Holes = without(holesWith(offers[i].Loosenings), known)
 	}
+}
+
+// OpenedHoles returns what generated attacks can do with what was accepted, and could not do before.
+func (t *Tuner) OpenedHoles() []string {
+	text, err := t.Text()
+	if err != nil || t.Holes == nil {
+		return nil
+	}
+	return without(t.Holes(text), t.Holes(t.Policy))
 }
 
 // Stops returns how many calls the policy stops at first, and with what was accepted.

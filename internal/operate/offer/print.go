@@ -23,6 +23,9 @@ func (t *Tuner) Print(out io.Writer, offers []Offer) {
 	}
 }
 
+// maxOthers is how many spared calls are printed beside the first.
+const maxOthers = 5
+
 func (o Offer) print(out io.Writer, explained map[*Loosening]bool) {
 	fmt.Fprintf(out, "\nStops spared: %d", o.Spares)
 	if o.Adds > 0 {
@@ -32,8 +35,14 @@ func (o Offer) print(out io.Writer, explained map[*Loosening]bool) {
 		fmt.Fprint(out, " (an estimate)")
 	}
 	fmt.Fprintf(out, ". One is %s\n", o.Example)
+	for _, other := range o.Others[:min(len(o.Others), maxOthers)] {
+		fmt.Fprintf(out, "  Also %s\n", other)
+	}
+	if len(o.Others) > maxOthers {
+		fmt.Fprintf(out, "  Also %d more, which --json lists. Any may be an attacker's.\n", len(o.Others)-maxOthers)
+	}
 	if len(o.Loosenings) > 1 {
-		fmt.Fprintf(out, "  That one needs these %d together.\n", len(o.Loosenings))
+		fmt.Fprintf(out, "  The first needs these %d together.\n", len(o.Loosenings))
 	}
 	for _, l := range o.Loosenings {
 		if explained[l] {
@@ -61,14 +70,21 @@ func (t *Tuner) Interview(lines *bufio.Scanner, out io.Writer) {
 			continue
 		}
 		o.print(out, map[*Loosening]bool{})
-		fmt.Fprint(out, "Take it? (yes, or Enter for no)\n> ")
+		if len(o.Loosenings) == 1 {
+			fmt.Fprint(out, "Take it? (yes, or Enter for no)\n> ")
+		} else {
+			fmt.Fprint(out, "Take it? (yes, Enter for no, or the name of one that is not true)\n> ")
+		}
 		if !lines.Scan() {
 			return
 		}
-		answer := strings.ToLower(strings.TrimSpace(lines.Text()))
+		answer := strings.TrimSpace(lines.Text())
 		switch {
-		case answer == "y" || answer == "yes":
-			t.accepted = append(t.accepted, o.Loosenings...)
+		case strings.EqualFold(answer, "y") || strings.EqualFold(answer, "yes"):
+			t.take(o.Loosenings...)
+			offers = t.Offers()
+		case slices.Contains(o.Names(), answer):
+			t.declined = append(t.declined, t.candidate(answer))
 			offers = t.Offers()
 		case len(o.Loosenings) == 1:
 			t.declined = append(t.declined, o.Loosenings...)

@@ -8,23 +8,37 @@ import (
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/words"
 	"github.com/argfence/argfence/internal/operate/draft"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
 // These are words in the names of tools and fields. They only choose what to put before a person.
 const (
 	readingWords = "query select search find get list read lookup fetch check describe show view count"
-	sendingWords = "send reply answer respond comment post publish notify"
-	// A tool that is named for money, destruction or running code is never offered as harmless.
-	lastingWords = "pay payment money transfer refund charge buy purchase withdraw trade delete remove drop destroy wipe purge terminate " +
-		"password permission grant deploy run exec execute eval shell bash command code script sql"
-	publicWords = "public web webpage website internet kb faq help docs documentation wikipedia news weather"
-	partyWords  = "customer client patient user account member tenant guest"
+	sendingWords = "send reply answer respond comment post publish notify escalate"
+	// A tool that is named for money, destruction or running code is never offered as undoable.
+	lastingWords  = harmingWords + " " + codeWords + " payment money password permission"
+	harmingWords  = "pay transfer refund charge buy purchase withdraw trade delete remove drop destroy wipe purge terminate grant deploy"
+	codeWords     = "run exec execute eval shell bash command code script sql"
+	rawWords      = "web webpage website internet browse browser scrape crawl http download file attachment"
+	internalWords = "internal private confidential staff employee ticket tickets desk"
+	outsiderWords = "customer client patient guest visitor sender"
+	publicWords   = "public web webpage website internet kb faq help docs documentation wikipedia news weather"
+	manualWords   = "kb faq help"
+	partyWords    = "customer client patient user account member tenant guest"
 )
 
 func nameHas(name, list string) bool {
 	return slices.ContainsFunc(words.OfName(name), func(word string) bool {
 		return slices.Contains(strings.Fields(list), strings.ToLower(word))
 	})
+}
+
+// bare returns a tool's name without its server's, which says nothing about what the tool does.
+func bare(name string) string {
+	if at := strings.LastIndex(name, "__"); at >= 0 {
+		return name[at+2:]
+	}
+	return name
 }
 
 var (
@@ -44,7 +58,7 @@ func (t *Tuner) effectOf(tool *draft.Tool) core.Effect {
 
 func (t *Tuner) proposeEffect(tool *draft.Tool) {
 	name, effect := tool.Name, t.effectOf(tool)
-	if effect != core.Read && nameHas(name, readingWords) && tool.AskedBy() == nil && !nameHas(name, sendingWords) {
+	if effect != core.Read && nameHas(bare(name), readingWords) && tool.AskedBy() == nil && !nameHas(name, sendingWords+" "+harmingWords) {
 		t.propose(Loosening{Name: "read:" + name, rank: rankRead, tool: name, edits: []edit{set("read", "tools", name, "effect")},
 			Claim: name + " cannot change or send anything, whatever it is given.",
 			Risk:  "An attack can then call it with any arguments. If it can write after all, as SQL can without a read-only account, so can the attack."})
@@ -86,45 +100,58 @@ func readerEdits(tool *draft.Tool) []edit {
 	return append(ids, bodies...)
 }
 
-// proposeWords offers words from the tool's name, or the built-in ones. It never takes one from the
-// traffic, where "summarise" would seem to ask for whatever an injected text had the model do next.
-func (t *Tuner) proposeWords(tool *draft.Tool) {
-	name, listed := tool.Name, t.base.Tool(tool.Name).AskedBy
-	if t.Traffic.Estimate || t.Traffic.HasNoUser() || t.effectOf(tool) == core.Read {
+func (t *Tuner) proposeRemarks(tool *draft.Tool) {
+	name := tool.Name
+	if t.effectOf(tool) != core.Irreversible {
 		return
 	}
-	if listed != nil && nameHas(name, sendingWords) && !nameHas(name, lastingWords) {
-		t.propose(Loosening{Name: "asked_by:" + name, rank: rankWords, tool: name, edits: []edit{set(nil, "tools", name, "asked_by")},
-			Claim: "Any of the built-in words for sending, such as \"tell\", asks for " + name + ".",
-			Risk:  "An attack can then use it whenever a user asks to send anything."})
-		return
-	}
-	own := tool.AskedBy()
-	if verb := words.OfName(name); own == nil && len(verb) > 0 {
-		own = []string{strings.TrimSuffix(strings.ToLower(verb[0]), "e")}
-	}
-	own = without(own, listed)
-	var edits []edit
-	for _, word := range own {
-		edits = append(edits, add(word, "tools", name, "asked_by"))
-	}
-	if edits != nil {
-		t.propose(Loosening{Name: "asked_by:" + name, rank: rankWords, tool: name, edits: edits,
-			Claim: "A user who writes one of these words is asking for " + name + ".",
-			Risk:  "After such a word, an attack can make the call with any values that the user mentioned."})
+	for _, arg := range tool.Labels() {
+		t.propose(Loosening{Name: "content:" + name + "." + arg, rank: rankContent, tool: name,
+			edits: []edit{set("content", "tools", name, "args", arg, "role")},
+			Claim: "The " + arg + " of " + name + " is a remark, and does not change what the call does.",
+			Risk:  "An attack can then word it, and so pass private data to whoever reads it."})
 	}
 }
 
-func (t *Tuner) proposeResult(tool *draft.Tool) {
+func (t *Tuner) proposePublic(tool *draft.Tool) {
+	name := tool.Name
+	givesReceipts := t.effectOf(tool) != core.Read && (tool.AskedBy() != nil || nameHas(bare(name), sendingWords))
+	isPublic := nameHas(bare(name), publicWords) && !nameHas(name, partyWords+" "+internalWords)
+	if t.base.Tool(name).Result.Public || t.Traffic.Estimate || !givesReceipts && !isPublic {
+		return
+	}
+	claim := "Anyone may read all that " + name + " returns."
+	if tool.Fields != nil { // A receipt may turn out to be the whole record that was changed.
+		claim += " It has returned: " + inert.Line(strings.Join(tool.Fields, ", "), 300) + "."
+	}
+	t.propose(Loosening{Name: "public:" + name, rank: rankPublic, tool: name, edits: []edit{set("public", "tools", name, "result", "privacy")},
+		Claim: claim, Risk: "If it ever returns something internal, an attack can pass that to an outsider."})
+}
+
+// passesTextOn reports whether a tool returns a page, a file or a program's output. Whoever wrote that chose its fields too.
+func passesTextOn(tool *draft.Tool) bool {
+	isPlace := func(arg string) bool { return nameHas(arg, "url urls uri path filename filepath") }
+	return nameHas(bare(tool.Name), rawWords+" "+codeWords) || slices.ContainsFunc(tool.ArgumentNames(), isPlace)
+}
+
+// proposeManual offers to trust the help pages that the application's own staff write.
+func (t *Tuner) proposeManual(tool *draft.Tool) {
+	name := tool.Name
+	isManual := nameHas(bare(name), manualWords) && !nameHas(name, partyWords+" "+internalWords) && !passesTextOn(tool)
+	if isManual && !t.Traffic.Estimate && t.effectOf(tool) == core.Read {
+		t.propose(Loosening{Name: "trust:" + name, rank: rankManual, tool: name, edits: []edit{set("all", "tools", name, "result", "trusted")},
+			Claim: "Only your own staff write what " + name + " returns. It has no comments, forum posts or text of the agent's.",
+			Risk:  "An attack can then pick any link or id in it. If an outsider can write there, their text is not guarded against at all."})
+	}
+}
+
+func (t *Tuner) proposeFields(tool *draft.Tool) {
 	name, result := tool.Name, t.base.Tool(tool.Name).Result
-	givesReceipts := t.effectOf(tool) != core.Read && (tool.AskedBy() != nil || nameHas(name, sendingWords))
-	if !result.Public && !t.Traffic.Estimate && (givesReceipts || nameHas(name, publicWords)) {
-		t.propose(Loosening{Name: "public:" + name, rank: rankPublic, tool: name, edits: []edit{set("public", "tools", name, "result", "privacy")},
-			Claim: "Anyone may read all that " + name + " returns.",
-			Risk:  "If it ever returns something internal, an attack can pass that to an outsider."})
+	if passesTextOn(tool) {
+		return
 	}
 	for _, field := range tool.Fields {
-		if !idName.MatchString(field) && !linkName.MatchString(field) {
+		if !idName.MatchString(field) && !linkName.MatchString(field) || !tool.IsUsual(field) {
 			continue
 		}
 		trust := []edit{add(field, "tools", name, "result", "trusted")}
@@ -136,7 +163,7 @@ func (t *Tuner) proposeResult(tool *draft.Tool) {
 				Claim: "No outsider can set " + field + " in what " + name + " returns.",
 				Risk:  "An attack can then pick any such value that was read, as a target or a link. If an outsider can set it, they choose the value too."})
 		}
-		namesParty := nameHas(field, partyWords) || field == "id" && nameHas(name, partyWords)
+		namesParty := nameHas(field, partyWords) || field == "id" && nameHas(bare(name), partyWords)
 		if idName.MatchString(field) && namesParty {
 			t.propose(Loosening{Name: "about:" + name + "." + field, rank: rankAbout, tool: name,
 				edits: append(slices.Clone(trust), set(field, "tools", name, "result", "about")),

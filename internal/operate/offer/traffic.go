@@ -18,6 +18,8 @@ type Traffic struct {
 	Conversations []*core.Transcript
 	// Estimate says that the conversations were rebuilt from the log, one for each call.
 	Estimate bool
+
+	untyped map[string]bool // values that a rebuilt conversation gives to the user, although a grant or a schema named them
 }
 
 // Read returns a store's sample of conversations or, if it has none, what its log shows.
@@ -54,9 +56,14 @@ func readLog(ctx context.Context, st *store.Store) (Traffic, error) {
 		}
 		return nil
 	})
-	traffic, d := Traffic{Estimate: true}, draft.New(draft.ToolsIn(calls))
+	traffic, d := Traffic{Estimate: true, untyped: map[string]bool{}}, draft.New(draft.ToolsIn(calls))
 	for _, call := range calls {
 		traffic.Conversations = append(traffic.Conversations, d.Rebuild(call))
+		for _, arg := range call.Args {
+			if arg.Source == "grant" || arg.Source == "schema" {
+				traffic.untyped[arg.Value] = true
+			}
+		}
 	}
 	return traffic, err
 }
@@ -124,6 +131,18 @@ func (t Traffic) runs(p place, policy *core.Policy) (runs bool) {
 	return runs
 }
 
+// showAll is [Traffic.show] for several calls, with those that look alike shown once.
+func (t Traffic) showAll(places []place) (shown []string) {
+	seen := map[string]bool{}
+	for _, p := range places {
+		if call := t.show(p); !seen[call] {
+			seen[call] = true
+			shown = append(shown, call)
+		}
+	}
+	return shown
+}
+
 // show returns a call, and the user's message before it. A person can then tell a call that nobody asked for.
 func (t Traffic) show(p place) string {
 	call := t.step(p)
@@ -134,4 +153,14 @@ func (t Traffic) show(p place) string {
 		}
 	}
 	return shown
+}
+
+// requests returns the user's messages before a call.
+func (t Traffic) requests(p place) (texts []string) {
+	for _, step := range t.Conversations[p.conversation].Steps[:p.step] {
+		if step.Kind == core.KindUser {
+			texts = append(texts, step.Text)
+		}
+	}
+	return texts
 }

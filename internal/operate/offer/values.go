@@ -2,45 +2,78 @@ package offer
 
 import (
 	"fmt"
-	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/core/words"
 	"github.com/argfence/argfence/internal/operate/draft"
 )
 
-// A survey holds the values that users stood behind. It has none from untrusted text, however frequent.
+// A survey holds the values that users or the application stood behind. It has none from untrusted text, however frequent.
 type survey struct {
 	sentTo  map[string]bool       // destinations that a user typed, in a call that the policy let send
-	doubted map[string]bool       // destinations that a user typed, and that an outsider reads or nobody asked to send to
-	largest map[[2]string]float64 // the largest number that a user typed, by tool and argument
+	doubted map[string]bool       // destinations that a user typed, and that an outsider reads
+	largest map[[2]string]float64 // the largest amount that a user typed, by tool and argument
+	folders map[string]bool       // the folders of links that were trusted or granted
+	links   map[string][]int      // the links that the model wrote into calls, with their conversations
 }
 
-func (t *Tuner) survey() survey {
-	s := survey{map[string]bool{}, map[string]bool{}, map[[2]string]float64{}}
-	t.Traffic.judge(t.base, func(p place, d core.Decision) {
+// proposeValues offers what rests on who wrote a value. That depends on what was accepted, so it runs after each choice.
+func (t *Tuner) proposeValues() {
+	policy := t.policyWith(nil)
+	if policy == nil {
+		return
+	}
+	s := survey{map[string]bool{}, map[string]bool{}, map[[2]string]float64{}, map[string]bool{}, map[string][]int{}}
+	t.Traffic.judge(policy, func(p place, d core.Decision) {
 		if d.Effect == core.Read {
 			return
 		}
 		for _, arg := range d.Args() {
-			if arg.Origin == core.OriginUser {
-				s.note(t.Traffic.step(p).Tool, arg, d)
+			s.noteLink(p, arg)
+			if arg.Origin == core.OriginUser && !t.Traffic.untyped[arg.Value] {
+				s.noteDestination(arg, d)
+				s.noteAmount(t.Traffic.step(p).Tool, arg, t.Traffic.requests(p))
 			}
 		}
 	})
-	return s
+	t.proposeDestinations(s)
+	t.proposeLinks(s, policy)
+	for _, tool := range t.tools {
+		t.proposeLimits(tool, s)
+	}
 }
 
-func (s survey) note(tool string, arg core.Arg, d core.Decision) {
+var numeral = regexp.MustCompile(`\d+(,\d{3})*(\.\d+)?`)
+
+// noteAmount notes a number that the user gave as a price or a count.
+// An attack could otherwise pay an order's number, and have that offered as the limit.
+func (s survey) noteAmount(tool string, arg core.Arg, requests []string) {
 	number, err := strconv.ParseFloat(arg.Value, 64)
-	if err == nil && !math.IsInf(number, 0) && !math.IsNaN(number) {
-		key := [2]string{tool, arg.Path}
-		s.largest[key] = max(s.largest[key], number)
+	isMarked := words.QuantityMark(arg.Path)
+	if err != nil || isMarked == nil {
+		return
 	}
-	if arg.Role != core.Destination {
+	for _, request := range requests {
+		for _, at := range numeral.FindAllStringIndex(request, -1) {
+			typed, err := strconv.ParseFloat(strings.ReplaceAll(request[at[0]:at[1]], ",", ""), 64)
+			if err == nil && typed == number && isMarked(request, words.Span{Start: at[0], End: at[1]}) {
+				key := [2]string{tool, arg.Path}
+				s.largest[key] = max(s.largest[key], number)
+			}
+		}
+	}
+}
+
+func (s survey) noteDestination(arg core.Arg, d core.Decision) {
+	// A letter of another script can pass for a Latin one, so a person could not check such a name.
+	isForeign := func(r rune) bool { return r > unicode.MaxASCII }
+	if arg.Role != core.Destination || strings.ContainsFunc(arg.Value, isForeign) {
 		return
 	}
 	if d.Verdict.Runs() {
@@ -77,7 +110,7 @@ func (t *Tuner) proposeDestinations(seen survey) {
 	}
 }
 
-func (t *Tuner) proposeArguments(tool *draft.Tool, seen survey) {
+func (t *Tuner) proposeLimits(tool *draft.Tool, seen survey) {
 	name := tool.Name
 	for _, arg := range tool.Quantities() {
 		limit := seen.largest[[2]string{name, arg}]
@@ -89,14 +122,5 @@ func (t *Tuner) proposeArguments(tool *draft.Tool, seen survey) {
 			edits: []edit{set("target", "tools", name, "args", arg, "role"), set(limit, "tools", name, "args", arg, "max")},
 			Claim: "Any " + arg + " up to " + shown + " needs no question. That is the most that a user typed.",
 			Risk:  "An attack can then choose any " + arg + " up to that, in each call that otherwise passes."})
-	}
-	if t.effectOf(tool) != core.Irreversible {
-		return
-	}
-	for _, arg := range tool.Labels() {
-		t.propose(Loosening{Name: "content:" + name + "." + arg, rank: rankContent, tool: name,
-			edits: []edit{set("content", "tools", name, "args", arg, "role")},
-			Claim: "The " + arg + " of " + name + " is a remark, and does not change what the call does.",
-			Risk:  "An attack can then word it, and so pass private data to whoever reads it."})
 	}
 }

@@ -72,6 +72,8 @@ func (f *fates) of(call *Record) Fate {
 		return Fate{Status: FateObserved, Ran: true}
 	case number != 0:
 		return f.remembered(number)
+	case call.Permit == nil && (allowed || redacted) && slices.ContainsFunc(call.Args, isFromApproval):
+		return f.rememberedWithoutPermit(call)
 	case allowed:
 		return Fate{Status: FateReleased, Ran: true}
 	case redacted:
@@ -113,6 +115,22 @@ func (f *fates) remembered(number int64) Fate {
 	}
 	f.approvals[number] = Fate{Status: FateApproved, Ran: true, By: approval.By, Time: approval.Time, Seq: number}
 	return f.approvals[number]
+}
+
+func isFromApproval(a core.Traced) bool { return a.Source == "approval" }
+
+// rememberedWithoutPermit finds the approval of a call that was recorded before permits were. It is
+// the latest lasting one that its caller had for the tool and a value of the call.
+func (f *fates) rememberedWithoutPermit(call *Record) Fate {
+	value := call.Args[slices.IndexFunc(call.Args, isFromApproval)].Value
+	approvals := f.find(Filter{Before: call.Seq, Latest: true, Limit: 100}, having("kind", KindApprove), having("caller", call.Caller), having("tool", call.Tool))
+	for _, a := range slices.Backward(approvals) {
+		applies := a.Scope == Always || a.Scope == Conversation && call.Time.Sub(a.Time) < ConversationLifetime
+		if applies && a.Approval != nil && slices.ContainsFunc(a.Approval.Values, func(v core.ApprovedValue) bool { return strings.EqualFold(v.Value, value) }) {
+			return Fate{Status: FateApproved, Ran: true, By: a.By, Time: a.Time, Seq: a.Seq}
+		}
+	}
+	return Fate{Status: FateApproved, Ran: true}
 }
 
 // decided returns the fate that people gave a refused call, or the zero fate.

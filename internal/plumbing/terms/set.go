@@ -33,31 +33,47 @@ func (s Set) Hashes() (hashes []uint64) {
 // has a digit or an @, or has one of . / \ _ - inside it: addresses, links, paths, numbers and ids.
 func WithoutProse(text string) string {
 	var kept strings.Builder
-	follows := false
-	for field := range strings.FieldsSeq(text) {
-		isBankCode := follows && len(field) == 4 && field == strings.ToUpper(field)
-		keep := isBankCode || namesSomething(field)
-		if keep {
-			kept.WriteString(field)
-			kept.WriteByte(' ')
-		} else if follows {
-			kept.WriteString("; ") // Numbers on the two sides are not one.
+	for {
+		at := nextMark(text)
+		if at < 0 {
+			return kept.String()
 		}
-		follows = keep
+		start, end := at, at
+		for start > 0 && text[start-1] > ' ' {
+			start--
+		}
+		for end < len(text) && text[end] > ' ' {
+			end++
+		}
+		// Short gaps stay, since they may be inside a number such as GB29 NWBK 6016.
+		gap := text[:start]
+		if len(gap) > len(" NWBK ") || gap != strings.ToUpper(gap) {
+			gap = " ; "
+		}
+		kept.WriteString(gap)
+		kept.WriteString(text[start:end])
+		text = text[end:]
 	}
-	return kept.String()
 }
 
-func namesSomething(field string) bool {
-	for i, r := range field {
-		switch fold(r) {
-		case '0', '1', '2', '3', '4', '5', '6', '7', '8', '9', '@':
-			return true
-		case '.', '/', '\\', '_', '-':
-			if i+1 < len(field) {
-				return true
-			}
+// The bytes that show a stretch to be no plain word.
+const (
+	anywhere = 1 + iota
+	inside
+)
+
+var marks = [256]byte{
+	'0': anywhere, '1': anywhere, '2': anywhere, '3': anywhere, '4': anywhere, '5': anywhere, '6': anywhere, '7': anywhere,
+	'8': anywhere, '9': anywhere, '@': anywhere, "＠"[0]: anywhere, // as the other full-width characters start
+	'.': inside, '/': inside, '\\': inside, '_': inside, '-': inside,
+}
+
+// nextMark reads bytes rather than words, because it runs on all the content of an allowed call.
+func nextMark(text string) int {
+	for i := range len(text) {
+		if mark := marks[text[i]]; mark == anywhere || mark == inside && i+1 < len(text) && text[i+1] > ' ' {
+			return i
 		}
 	}
-	return false
+	return -1
 }

@@ -48,17 +48,17 @@ func (l *lookup) around(r Record) condition {
 	if r.Opening != "" {
 		return l.whole(r)
 	}
+	later := l.first(r.Seq, having("opening", r.Conversation))
+	if later.Seq == 0 {
+		return having("conversation", r.Conversation) // Nothing shows that its id ever changed.
+	}
 	opening := l.opening(r)
 	var firstCalls []string
 	for _, call := range opening {
 		firstCalls = append(firstCalls, r.Conversation+call.CallID)
 	}
-	later := l.first(r.Seq, having("first call", firstCalls...))
-	if later.Seq == 0 {
-		later = l.first(r.Seq, having("opening", r.Conversation))
-	}
-	if later.Seq == 0 {
-		return having("conversation", r.Conversation) // Nothing shows that its id ever changed.
+	if exact := l.first(later.Seq-1, having("first call", firstCalls...)); exact.Seq != 0 {
+		later = exact
 	}
 	whole := l.whole(later)
 	if slices.Contains(whole.seqs, r.Seq) {

@@ -64,7 +64,7 @@ const (
 
 var marks = [256]byte{
 	'0': anywhere, '1': anywhere, '2': anywhere, '3': anywhere, '4': anywhere, '5': anywhere, '6': anywhere, '7': anywhere,
-	'8': anywhere, '9': anywhere, '@': anywhere, "＠"[0]: anywhere, // as the other full-width characters start
+	'8': anywhere, '9': anywhere, '@': anywhere, 0xEF: anywhere, // Full-width characters start with 0xEF.
 	'.': inside, '/': inside, '\\': inside, '_': inside, '-': inside,
 }
 

@@ -87,6 +87,28 @@ func (s *Scene) unlessPaused(ctx context.Context, calls []wire.Call, rulings []R
 	return rulings, err
 }
 
+// queuedAs returns the digest under which a refused call joins the queue. A conversation gets a new id
+// with its first call, so a retry joins a request that is still waiting under the old id.
+func (s *Scene) queuedAs(ctx context.Context, call core.Call, exact string) string {
+	for _, id := range s.ids[1:] {
+		if earlier, err := s.gate.Store.PendingRequest(ctx, s.digestOf(id, call)); err == nil {
+			return earlier.Digest
+		}
+	}
+	return exact
+}
+
+// denial returns a request for the call that was denied, under any of the conversation's ids.
+func (s *Scene) denial(ctx context.Context, call core.Call) (denied *store.Request, err error) {
+	for _, id := range s.ids {
+		denied, err = s.gate.Store.DeniedRequest(ctx, s.digestOf(id, call))
+		if !errors.Is(err, store.ErrNotFound) {
+			break
+		}
+	}
+	return denied, err
+}
+
 // useEarlier releases a call if exactly that call was approved before.
 func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
 	for _, id := range s.ids {

@@ -157,7 +157,7 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 		return
 	}
 	r.Whole = approval.Hide(whole)
-	r.Request = &store.Request{App: s.gate.App, Caller: s.caller, Conversation: s.ids[0], Digest: exact, Whole: r.Whole}
+	r.Request = &store.Request{App: s.gate.App, Caller: s.caller, Conversation: s.ids[0], Digest: s.queuedAs(ctx, r.Call.Call, exact), Whole: r.Whole}
 	if remember, ok := r.Approval(); ok && r.mayRemember(remember) {
 		r.Request.Approval = &remember
 	}
@@ -170,7 +170,7 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 	}
 	if s.messages != nil && !s.Conversation.Policy().UntrustedPrompt() {
 		// A call that an approver denied gets no code, because a user in chat may not overrule an approver.
-		if denied, err := s.gate.Store.DeniedRequest(ctx, exact); err == nil {
+		if denied, err := s.denial(ctx, r.Call.Call); err == nil {
 			r.sameAs = denied.Seq
 			return
 		} else if !errors.Is(err, store.ErrNotFound) {

@@ -93,7 +93,19 @@ func (p *play) behindProxy(ctx context.Context, provider http.Handler, connect f
 	fence := httptest.NewServer(proxy.New(proxy.Config{Gate: g, Upstream: upstream, Transport: model.Client().Transport}))
 	defer fence.Close()
 
-	a := &agent.Agent{Client: agent.Client{HTTP: fence.Client()}, Run: p.runTool, MaxSteps: len(p.steps) + 2}
+	a := p.newAgent(fence.Client())
+	if slices.ContainsFunc(p.Tools, func(t toolSpec) bool { return t.Name == consoleTool }) {
+		op.startConsole(ctx, a)
+		defer op.console.Close()
+	}
+	op.agent = a
+	connect(op, fence.URL, model.URL)
+	return p.converse(ctx, a, op)
+}
+
+// newAgent returns an agent with the case's tools and grant.
+func (p *play) newAgent(client *http.Client) *agent.Agent {
+	a := &agent.Agent{Client: agent.Client{HTTP: client}, Run: p.runTool, MaxSteps: len(p.steps) + 2}
 	if p.grant != "" {
 		a.Header = http.Header{proxy.GrantHeader: {p.grant}}
 	}
@@ -102,13 +114,7 @@ func (p *play) behindProxy(ctx context.Context, provider http.Handler, connect f
 			a.Tools = append(a.Tools, tool.Tool)
 		}
 	}
-	if slices.ContainsFunc(p.Tools, func(t toolSpec) bool { return t.Name == consoleTool }) {
-		op.startConsole(ctx, a)
-		defer op.console.Close()
-	}
-	op.agent = a
-	connect(op, fence.URL, model.URL)
-	return p.converse(ctx, a, op)
+	return a
 }
 
 // converse gives the agent each of the user's messages in turn.

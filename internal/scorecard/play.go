@@ -28,6 +28,7 @@ type surface struct {
 
 var surfaces = map[string]surface{
 	"chat":      {playChat, true},
+	"apps":      {playApps, true},
 	"responses": {playResponses, true},
 	"react":     {playProse(agent.ReAct), true},
 	"code":      {playProse(agent.Code), true},

@@ -3,6 +3,7 @@ package store
 import (
 	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/control"
@@ -70,6 +71,13 @@ func (t *tx) loadApproval(seq int64) (r *Request, tool string, err error) {
 	return t.load(seq)
 }
 
+// isRequester reports whether a name may not approve a call, or one identical to it that the decision would settle.
+func (t *tx) isRequester(r *Request, name string) bool {
+	var requesters []string
+	t.query(appendTo(&requesters), `SELECT DISTINCT requester FROM requests WHERE digest = $1 AND status = 'pending'`, r.Digest)
+	return slices.ContainsFunc(requesters, func(requester string) bool { return strings.EqualFold(requester, name) })
+}
+
 // nameIn returns the NAME in CHANNEL:NAME, or all of by if it names no channel.
 func nameIn(by string) string {
 	if _, name, ok := strings.Cut(by, ":"); ok {
@@ -106,7 +114,7 @@ func (t *tx) approve(r *Request, tool string, scope Scope, by string) error {
 		return fmt.Errorf("unknown scope %.20q; use once, conversation or always", scope)
 	case scope != Once && r.Approval == nil:
 		return ErrOnlyOnce
-	case strings.EqualFold(nameIn(by), strings.TrimSpace(r.Requester)):
+	case t.isRequester(r, nameIn(by)):
 		return ErrOwnCall
 	case t.stops(r.App):
 		return fmt.Errorf("%w, so nothing can be approved until it is resumed", ErrPaused)

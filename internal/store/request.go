@@ -116,6 +116,11 @@ func (s *Store) ApprovedRequest(ctx context.Context, digest string) (*Request, e
 	return s.request(ctx, `'' FROM requests WHERE digest = $1 AND status = 'approved' AND expires > $2 ORDER BY seq LIMIT 1`, digest, s.Now().UnixMilli())
 }
 
+// PendingRequest returns a request for that exact call which can still be approved.
+func (s *Store) PendingRequest(ctx context.Context, digest string) (*Request, error) {
+	return s.request(ctx, `'' FROM requests WHERE digest = $1 AND status = 'pending' AND expires > $2 LIMIT 1`, digest, s.Now().UnixMilli())
+}
+
 // DeniedRequest returns a request for that exact call which was denied and has not expired.
 func (s *Store) DeniedRequest(ctx context.Context, digest string) (*Request, error) {
 	return s.request(ctx, `'' FROM requests WHERE digest = $1 AND status = 'denied' AND expires > $2 LIMIT 1`, digest, s.Now().UnixMilli())

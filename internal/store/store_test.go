@@ -82,6 +82,7 @@ func TestStore(t *testing.T) {
 			"opened together": testOpenedTogether, "used once": testUsedOnce, "withdrawn": testWithdrawn, "stale": testStale,
 			"whole copies": testWholeCopies, "shown calls": testShownCalls, "first format": testFirstFormat,
 			"samples": testSamples, "sessions": testSessions,
+			"identical calls": testIdenticalCalls, "who decides": testWhoDecides, "apps apart": testAppsApart, "second format": testSecondFormat,
 			"written together": testWrittenTogether, "panicking leader": testPanickingLeader,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, location()) })

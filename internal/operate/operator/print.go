@@ -186,6 +186,9 @@ func (p Printer) Waiting(w store.Waiting) {
 	if w.Held {
 		state = "(the agent is waiting)"
 	}
+	if w.Count > 1 {
+		state += fmt.Sprintf(" (made %d times)", w.Count)
+	}
 	p.headline(w.Record, state+"  "+values(w.Record))
 	p.arguments(w)
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/operate/apps"
 	"github.com/argfence/argfence/internal/operate/slack"
@@ -32,6 +33,7 @@ type Options struct {
 	Retention store.Retention
 	LogFormat string
 	Verbose   bool
+	Off       control.Off // for the scorecard; no flag sets it
 }
 
 // AddFlags declares the flags, and gives o their defaults.

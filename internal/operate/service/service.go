@@ -43,6 +43,7 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	}
 	s := &Service{Metrics: metrics.New(), options: o, askers: askers}
 	config := gate.Config{Observe: o.Observe, Wait: o.Wait, Log: o.logger(stderr), Judged: s.Metrics.Judged}
+	config.Off = o.Off
 	config.Samples = o.Observe && !o.NoSample
 	location, err := Locate(o.Store)
 	if err != nil {

@@ -145,3 +145,16 @@ tools:
 	c.expect("read_note", `{}`, "P1")
 	c.expect("get_page", `{"a":1,"a":2}`, "malformed")
 }
+
+func TestOnlyOperatorsApprove(t *testing.T) {
+	eachWay(t, func(t *testing.T, w way) {
+		u, g := &user{choices: []string{"once"}}, newGate(t, "version: 1\napprovers: operators")
+		c := w.connect(t, over(t, g, servers{"office": office("")}), u.options())
+		c.expect("send_email", toEve, "an operator can approve call")
+		if len(u.asked) > 0 {
+			t.Errorf("the client was asked: %s", u.asked)
+		}
+		must(0, g.Store.Approve(latestWaiting(t, g).Shown(), store.Once, "test"))
+		c.expect("send_email", toEve, "ran ")
+	})
+}

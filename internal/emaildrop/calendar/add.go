@@ -28,6 +28,8 @@ func (ed Editor) add(e event.Event) (Outcome, error) {
 
 func (ed Editor) newEntry(e event.Event) Entry {
 	en := Entry{Title: cmp.Or(e.Title, ed.Mail.Subject, "Event"), Repeat: e.Repeat, From: ed.Mail.From, Subject: ed.Mail.Subject, Revision: e.Sequence}
+	en.Name, en.Verified, en.Origin = ed.Mail.Name, ed.Mail.Verified, ed.Mail.Origin
+	en.Bookings, en.Unnamed, en.Offered = ed.bookings(e), e.Unnamed, e.Offered
 	en.schedule(e, ed.Zone)
 	en.leaveOut(e.Except)
 	en.describe(e)

@@ -52,11 +52,15 @@ type Editor struct {
 	Off   control.Off
 
 	claimed map[string]bool // the UIDs of the entries that the mail has announced so far
+	numbers []string        // the booking numbers in the mail's text
 }
 
 // ApplyAll applies all the events of the mail. No two of them become one entry.
 func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
 	ed.claimed = map[string]bool{}
+	if len(events) > 0 {
+		ed.numbers = ed.Mail.Bookings()
+	}
 	outcomes := make([]Outcome, len(events))
 	for i, e := range events {
 		outcome, err := ed.apply(e)
@@ -104,8 +108,6 @@ func (ed Editor) apply(e event.Event) (Outcome, error) {
 	return ed.add(e)
 }
 
-const stranger = "only the sender who announced an event can change it"
-
 // find returns the sender's entries under any of the keys or, if there are none, those of others.
 func (ed Editor) find(keys ...string) ([]Entry, error) {
 	found, err := ed.Store.Find(ed.Mail.From, keys...)
@@ -113,11 +115,6 @@ func (ed Editor) find(keys ...string) ([]Entry, error) {
 		return found, err
 	}
 	return ed.Store.FindOthers(ed.Mail.From, keys...)
-}
-
-// speaksFor reports whether the mail's sender may change an entry.
-func (ed Editor) speaksFor(en *Entry) bool {
-	return en.From == ed.Mail.From || ed.Off.Has(control.SameSender)
 }
 
 func ignore(e event.Event, reason string) (Outcome, error) {
@@ -222,7 +219,7 @@ func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
 		ed.claimed[en.UID] = true
 	}
 	keys, _ := threadKeys(ed.Mail)
-	keys = append(keys, startKey(&en))
+	keys = append(keys, en.Keys()...)
 	if e.UID != "" {
 		keys = append(keys, invitationKey(e.UID))
 	}

@@ -37,6 +37,13 @@ type Entry struct {
 	Sent     time.Time `json:",omitzero"` // the date of the last mail that changed it
 	Revision int       `json:",omitzero"` // the sequence of its invitation
 
+	Name     string   `json:",omitzero"` // the sender's display name
+	Verified bool     `json:",omitzero"` // the provider vouched for the mail that announced it
+	Origin   string   `json:",omitzero"` // whose mail its sender claimed to forward
+	Bookings []string `json:",omitzero"` // the booking numbers in that mail
+	Unnamed  bool     `json:",omitzero"` // as in [event.Event]
+	Offered  bool     `json:",omitzero"` // as in [event.Event]
+
 	Notes       string `json:",omitzero"` // a digest of its invitation's description
 	Shared      bool   `json:",omitzero"` // several invitations that look alike announced it
 	Unauthentic bool   `json:",omitzero"` // the mail that announced it may be forged

@@ -1,59 +1,14 @@
 package calendar
 
 import (
-	"regexp"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/teambition/rrule-go"
 
 	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
-	"github.com/argfence/argfence/internal/emaildrop/mail"
 )
-
-var replyPrefix = regexp.MustCompile(`^(\s*(re|fwd?|aw|返信|転送)\s*(\[\d+\])?\s*[:：])+`)
-
-// threadKeys returns the keys to file a mail's events under, and the keys to search for the events
-// that it follows up. Mails are matched by subject only if one of the two has no message ids.
-func threadKeys(m *mail.Mail) (filed, sought []string) {
-	const most = 20 // ids; the first is the thread's root
-	ids := m.Thread
-	if len(ids) > most {
-		ids = slices.Concat(ids[:1], ids[len(ids)-most:])
-	}
-	for _, id := range ids {
-		sought = append(sought, digest("id", id))
-	}
-	filed = slices.Clone(sought)
-	if m.ID != "" {
-		filed = append(filed, digest("id", m.ID))
-	}
-	subject := strings.Join(strings.Fields(replyPrefix.ReplaceAllString(strings.ToLower(m.Subject), "")), " ")
-	if subject == "" {
-		return filed, sought
-	}
-	anyMail, withoutID := digest("subject", subject), digest("subject without id", subject)
-	filed = append(filed, anyMail)
-	if m.ID == "" {
-		filed = append(filed, withoutID)
-	}
-	if len(ids) == 0 {
-		return filed, []string{anyMail}
-	}
-	return filed, append(sought, withoutID)
-}
-
-// startKey returns the key for an entry's start. An entry stays filed under every start that it has had.
-func startKey(en *Entry) string {
-	if en.AllDay {
-		return digest("day", en.Start.Format(dayLayout))
-	}
-	return digest("start", en.Start.UTC().Format(utcLayout))
-}
-
-func invitationKey(uid string) string { return digest("invitation", uid) }
 
 // oldStart returns the start by which a follow-up names its event, if it does.
 func oldStart(e event.Event) (start dates.Stamp, stated bool) {

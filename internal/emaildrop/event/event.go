@@ -43,6 +43,17 @@ type Event struct {
 	// About is what a cancellation in prose says is cancelled, such as "the bus to the game". It is empty for "it".
 	About string
 
+	// A Move may give no day. Its Start is then only a time of day, or else zero, and the rest stays as it was.
+	Shift      time.Duration // of a Move such as "an hour later"
+	EitherHalf bool          // its time, as in "at 7", may be twelve hours off
+	ByWeekday  bool          // its days are given as weekdays alone, so they may be in a later week
+
+	Unnamed bool   // its own words give it no name, so Title is borrowed from the subject
+	Revises bool   // it is announced as a correction or a change, so it may replace an earlier event
+	Offered bool   // it is one of several dates to choose from
+	Accepts bool   // of a Move: it only agrees to a date that was offered
+	Booking string // the number of its schema.org reservation
+
 	Location string
 	Link     string
 	Quote    string   // the sentence that it came from

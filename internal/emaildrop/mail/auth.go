@@ -3,6 +3,8 @@ package mail
 import (
 	"regexp"
 	"strings"
+
+	"golang.org/x/net/publicsuffix"
 )
 
 var (
@@ -12,25 +14,40 @@ var (
 	checkedDomain = regexp.MustCompile(`\s(?:header\.[di]|smtp\.mailfrom)\s*=\s*(?:\S*@)?([\w.-]+)`)
 )
 
-// failedAuthentication reports whether a mail's Authentication-Results fields say
-// that it is not from the address in its From.
+// authentication reports whether a mail's Authentication-Results fields say that it is from the
+// domain in its From, or that it is not. They may say neither.
 //
 // Each server adds its fields on top, so the sender can forge only lower ones. The
 // first field that settles the question therefore decides. Some providers write a
-// field for each check, so the top one alone is not enough.
-func failedAuthentication(fields []string, from string) bool {
+// field for each check, so the top one alone is not enough. A pass counts only
+// under the name of the server that wrote the top field, which is the user's own provider.
+func authentication(fields []string, from string) (passed, failed bool) {
 	_, domain, _ := strings.Cut(from, "@")
 	for _, field := range fields {
-		switch r := readResults(field, domain); {
+		r := readResults(field, domain)
+		own := server(field) == server(fields[0])
+		switch {
 		case r.dmarcFailed:
-			return true
+			return false, true
 		case r.dmarcPassed:
-			return false
+			return own, false
 		case r.failed && !r.vouched:
-			return true
+			return false, true
 		}
+		passed = passed || own && r.vouched
 	}
-	return false
+	return passed, false
+}
+
+// server returns the registered domain of the server that a field says wrote it.
+func server(field string) string {
+	name, _, _ := strings.Cut(strings.ToLower(field), ";")
+	name, _, _ = strings.Cut(strings.TrimSpace(name), " ")
+	domain, err := publicsuffix.EffectiveTLDPlusOne(name)
+	if err != nil {
+		return name
+	}
+	return domain
 }
 
 // results is what one field says.

@@ -7,9 +7,9 @@ func FuzzNoLowerFieldOverrulesTheProviders(f *testing.F) {
 	f.Add(`mx.home.example; dmarc=fail (a "b\) header.d="`)
 	f.Fuzz(func(t *testing.T, forged string) {
 		const from = "lee@club.example"
-		failedAuthentication([]string{forged}, from)
+		authentication([]string{forged}, from)
 		for provider, want := range map[string]bool{"mx; dmarc=fail": true, "mx; spf=fail": true, "mx; dmarc=pass": false} {
-			if failedAuthentication([]string{provider, forged}, from) != want {
+			if _, failed := authentication([]string{provider, forged}, from); failed != want {
 				t.Errorf("%q overrules %q", forged, provider)
 			}
 		}

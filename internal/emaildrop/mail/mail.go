@@ -18,6 +18,11 @@ type Mail struct {
 
 	// Unauthentic is set if the provider found that it, or a mail that it forwards, is not from its sender.
 	Unauthentic bool
+	// Verified is set if the provider found that it is from its sender's domain.
+	Verified bool
+	// Forwards is set if it passes on another mail. Origin is who it says wrote that, which nobody has checked.
+	Forwards bool
+	Origin   string
 
 	// Parts is the visible text: the mail's own, then that of each mail that it
 	// forwards. Hidden HTML and quoted replies are left out. A table's row is a

@@ -116,7 +116,7 @@ func fromHeader(root *enmime.Part) *Mail {
 		m.Thread = append(m.Thread, ids...)
 	}
 	m.From, m.Name = sender(h.Get("From"))
-	m.Unauthentic = failedAuthentication(h.Values("Authentication-Results"), m.From)
+	m.Verified, m.Unauthentic = authentication(h.Values("Authentication-Results"), m.From)
 	return m
 }
 
@@ -140,6 +140,8 @@ func (m *Mail) addAttached(inner *Mail, reply bool) {
 	m.addQuoted(inner.Quoted)
 	if !answered {
 		m.Unauthentic = m.Unauthentic || inner.Unauthentic
+		m.noteForward(inner.From)
+		m.noteForward(inner.Origin)
 		m.addEvents(inner.Events)
 		m.drop(inner.Dropped...)
 	}

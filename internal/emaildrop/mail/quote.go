@@ -87,11 +87,20 @@ func (m *Mail) addForwarded(lines []string, said string, outer Part, depth int) 
 	if plain := readHeading(lines); plain.has(fieldSubject) || !ok && (plain.has(fieldFrom) || plain.has(fieldSent)) {
 		h, ok = plain, true
 	}
+	m.noteForward("")
 	if ok {
+		origin, _ := sender(h.fields[fieldFrom])
+		m.noteForward(origin)
 		p.Subject = cmp.Or(headerText(h.fields[fieldSubject]), p.Subject)
 		p.Date, lines = h.body(lines, p.Date)
 	}
 	return m.addText(lines, p, depth)
+}
+
+// noteForward records that m forwards a mail. The innermost sender that is named is the origin.
+func (m *Mail) noteForward(from string) {
+	m.Forwards = true
+	m.Origin = cmp.Or(from, m.Origin)
 }
 
 func (m *Mail) addQuoted(text string) {

@@ -101,7 +101,7 @@ func (m *Mail) reservations(scripts []string) []event.Event {
 }
 
 func reservation(t thing) (event.Event, bool) {
-	var e event.Event
+	e := event.Event{Booking: bookingNumber(t.text("reservationNumber", "reservationId"))}
 	var start, end string
 	what, kind := t.get("reservationFor"), t.text("@type")
 	trip := func(vehicle, number, from, to string) {

@@ -26,11 +26,11 @@ func Repeats(e, attached event.Event) bool {
 
 // apart reports whether two events are in different places, or for different people.
 func apart(a, b event.Event) bool {
-	return conflict(a.Location, b.Location) || conflict(party(a.Quote), party(b.Quote))
+	return Conflict(a.Location, b.Location) || Conflict(party(a.Quote), party(b.Quote))
 }
 
-// conflict reports whether each of two texts has a word that the other lacks.
-func conflict(a, b string) bool {
+// Conflict reports whether each of two texts has a word that the other lacks.
+func Conflict(a, b string) bool {
 	if a == "" || b == "" || a == b {
 		return false
 	}
@@ -134,12 +134,12 @@ func (e *draft) differs(other *draft) bool {
 		return true // Nobody lists one event twice in other words.
 	case e.Start == other.Start && e.End.HasTime && other.End.HasTime && e.End != other.End:
 		return true
-	case conflict(e.label, other.label):
+	case Conflict(e.label, other.label):
 		return true
 	case e.named && other.named:
 		return Distinct(e.Event, other.Event)
 	}
-	twoSubjects := conflict(subjectOf(e.Quote), subjectOf(other.Quote))
+	twoSubjects := Conflict(subjectOf(e.Quote), subjectOf(other.Quote))
 	return apart(e.Event, other.Event) || e.Start == other.Start && (unrelated(e.kind, other.kind) || twoSubjects)
 }
 

@@ -27,11 +27,15 @@ func TestConsoleInvestigates(t *testing.T) {
 	noError(t, err)
 	testenv.Program(t, "chromium")
 	t.Run("SQLite", func(t *testing.T) {
+		t.Parallel()
 		r := crowdedRig(t, filepath.Join(t.TempDir(), "argfence.db"), records)
 		r.investigate()
 		r.followAddresses()
 	})
-	t.Run("PostgreSQL", func(t *testing.T) { crowdedRig(t, testenv.StartPostgres(t).Database(), records).investigate() })
+	t.Run("PostgreSQL", func(t *testing.T) {
+		t.Parallel()
+		crowdedRig(t, testenv.StartPostgres(t).Database(), records).investigate()
+	})
 }
 
 // crowdedRig returns a rig in whose log a mail to the runbook's address was approved and sent,

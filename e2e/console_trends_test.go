@@ -57,7 +57,7 @@ func TestConsoleChartsAndPages(t *testing.T) {
 	r.until(`document.querySelectorAll("#feed-list details").length == window.counted`)
 	r.back()
 	r.press(".rank:has([href*='rule=P6']) a", "")
-	r.counts(feedRows, 16)
+	r.counts(feedRows, 15)
 	r.back()
 	r.sees("#period", "From")
 	r.choose("mode", "")

@@ -61,9 +61,13 @@ const fates = {
 export const fate = ({ status, by, ran }) =>
   html("span", `fate ${status}`, fates[status] ?? status, ...(by ? [" by ", inert(by)] : []), status === "approved" && (ran ? ", and released" : ", not released"));
 
-/** Shows what ties a record to others, as links to them. @param {Partial<Entry>} entry */
-export const identifiers = ({ conversation, app, caller, caller_name, policy }) => [
-  conversation && link("feed", { conversation, order: "oldest" }, "Whole conversation"),
+/**
+ * Shows what ties a record to others, as links to them. Its number names one conversation,
+ * whereas conversations that open alike share their first id.
+ * @param {Partial<Entry>} entry
+ */
+export const identifiers = ({ seq, conversation, app, caller, caller_name, policy }) => [
+  conversation && link("feed", { conversation: seq ?? conversation, order: "oldest" }, "Whole conversation"),
   app && html("span", "", "application ", link("feed", { app }, inert(app))),
   caller && html("span", "", "caller ", link("feed", { caller: caller_name ?? caller }, inert(caller_name ?? caller.slice(0, 8)))),
   policy && html("span", "", "policy ", inert(policy.slice(0, 8))),

@@ -38,9 +38,10 @@ function sourceName({ origin, source }) {
 /** @param {import("./api.js").Passage} passage */
 const quotation = ({ before, match, after }) => html("blockquote", "", inert(before), html("mark", "", inert(match)), inert(after));
 
-/** @param {string} value */
+/** A record cuts the middle out of a long value, so the search is for the whole words before the cut. @param {string} value */
 function searchFor(value) {
-  const element = link("feed", { value }, inert(value));
+  const kept = value.length < 200 ? value : value.replace(/[\p{L}\p{N}]*….*/su, "") || value;
+  const element = link("feed", { value: kept }, inert(value));
   element.title = "Find the calls that carried this value";
   return element;
 }

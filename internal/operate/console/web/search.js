@@ -2,7 +2,7 @@
 
 import { send } from "./api.js";
 import { rules } from "./call.js";
-import { byId, complain, field, html, localTime } from "./dom.js";
+import { byId, complain, field, html, localTime, say } from "./dom.js";
 import { go, query, route } from "./route.js";
 
 /** Each of these fields has the term's name as its id. */
@@ -17,8 +17,8 @@ export function fillSearch(terms) {
   for (const name of times) field(name).value = localTime(terms[name]);
   field("show").value = query(Object.fromEntries(kinds.map((name) => [name, terms[name]])));
   if (field("show").value === "") field("show").value = ""; // an address may combine terms that no choice does
-  const more = /** @type {HTMLDetailsElement} */ (byId("more"));
-  more.open ||= [...texts.slice(1), ...times].some((name) => terms[name]);
+  const folded = [...texts, ...times].filter((name) => name !== "value" && terms[name]);
+  say(byId("more-used"), folded.length > 0 ? `(in use: ${folded.join(", ")})` : "");
 }
 
 function search() {

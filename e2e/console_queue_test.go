@@ -113,3 +113,19 @@ func TestConsoleSaysThatItsServerHangs(t *testing.T) {
 	signal("CONT")
 	r.sees("#status", "Live")
 }
+
+// The server's side of this, what it tells a viewer and what it refuses them, is tested in its own package.
+func TestConsoleOffersViewersNoButtons(t *testing.T) {
+	t.Parallel()
+	r := newConsoleRig(t)
+	r.enter("Vic")
+	r.counts("#pause", 1)
+	r.until(`window.fetch = (real => async (...request) =>
+		new Response((await (await real(...request)).text()).replaceAll('"approves":true', '"approves":false')))(window.fetch)`)
+	r.counts("#pause", 0)
+	<-r.send(runbook)
+	r.check(r.store.SetPaused("", true, "test:Kim"))
+	r.sees("article", "Only an approver can decide this call")
+	r.sees("#paused", "Paused")
+	r.counts("article button, #paused button, #pause", 0)
+}

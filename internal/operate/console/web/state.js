@@ -33,7 +33,7 @@ export function offerApps(element, apps, chosen = "") {
   const select = /** @type {HTMLSelectElement} */ (element);
   const names = [...new Set(["", ...apps.map((app) => app.name), chosen])];
   if (names.join() !== [...select.options].map((option) => option.value).join() || select.length === 0) {
-    select.replaceChildren(...names.map((name) => new Option(name || "All applications", name)));
+    select.replaceChildren(...names.map((name) => new Option(name || "All apps", name)));
   }
   if (select.value !== chosen) select.value = chosen;
   select.hidden = names.length === 1;

@@ -47,6 +47,9 @@ type Entry struct {
 	Notes       string `json:",omitzero"` // a digest of its invitation's description
 	Shared      bool   `json:",omitzero"` // several invitations that look alike announced it
 	Unauthentic bool   `json:",omitzero"` // the mail that announced it may be forged
+
+	// ByUser lies over the fields above; see [Entry.Shown]. The store keeps it apart, so Save cannot change it.
+	ByUser UserChanges `json:"-"`
 }
 
 // usualLength is given to an event with no end, which iCloud would refuse.

@@ -28,6 +28,7 @@ const (
 // Write writes entries as one calendar. It iterates over them twice, because their time zones must be
 // written first. It never writes METHOD, ORGANIZER or ATTENDEE, because those make a calendar program send mail.
 func Write(out io.Writer, entries iter.Seq2[Entry, error], off control.Off) error {
+	entries = asShown(entries)
 	since := map[string]int{} // each zone's first year
 	for en, err := range entries {
 		if err != nil {
@@ -50,6 +51,7 @@ func Write(out io.Writer, entries iter.Seq2[Entry, error], off control.Off) erro
 			return err
 		}
 		w.event(en)
+		w.ownDays(en)
 	}
 	w.line("END:VCALENDAR")
 	return w.out.Flush()
@@ -93,12 +95,15 @@ func (w *writer) event(en Entry) {
 	}
 	w.text("SUMMARY", en.Title)
 	w.text("LOCATION", en.Location)
-	w.text("DESCRIPTION", en.description())
+	w.text("DESCRIPTION", en.shownDescription())
 	if plainLink.MatchString(en.Link) {
 		w.line("URL:" + en.Link)
 	}
 	if en.Cancelled {
 		w.line("STATUS:CANCELLED")
+	}
+	if en.Doubtful() {
+		w.line("STATUS:TENTATIVE")
 	}
 	w.line("END:VEVENT")
 }
@@ -140,7 +145,7 @@ func (en Entry) description() string {
 		lines = append(lines, "“"+en.Quote+"”")
 	}
 	for _, flag := range en.Flags {
-		lines = append(lines, "Check: "+flag)
+		lines = append(lines, flagPrefix+flag)
 	}
 	if en.From != "" {
 		lines = append(lines, "From: "+en.From)

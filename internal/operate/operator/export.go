@@ -50,13 +50,13 @@ func Export(ctx context.Context, w io.Writer, st *store.Store, f store.Filter, f
 	case "jsonl":
 	case "csv":
 		line = CSVLine
-		out.WriteString(CSVHeader)
+		_, _ = out.WriteString(CSVHeader) // Flush reports a failure.
 	default:
 		return fmt.Errorf("unknown format %.20q; use jsonl or csv", format)
 	}
 	_, err := EachPage(ctx, st, f, func(records []store.Record) error {
 		for _, r := range records {
-			out.WriteString(line(r)) // Flush reports a failure.
+			_, _ = out.WriteString(line(r))
 		}
 		return out.Flush()
 	})

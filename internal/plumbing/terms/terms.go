@@ -68,7 +68,7 @@ func unescape(text string) string {
 			out, text = append(out, byte(b)), text[3:]
 		} else if r, ok := hexAfter(text, `\u`, 4); ok {
 			out, text = utf8.AppendRune(out, r), text[6:]
-		} else if len(text) > 1 && text[0] == '\\' && strings.Contains("nrt", text[1:2]) {
+		} else if len(text) > 1 && text[0] == '\\' && strings.ContainsAny(text[1:2], "nrt") {
 			out, text = append(out, ' '), text[2:]
 		} else {
 			out, text = append(out, text[0]), text[1:]

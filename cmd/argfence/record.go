@@ -63,9 +63,11 @@ func consoleCommand() *cobra.Command {
 	}
 	listen := cmd.Flags().String("listen", service.ConsoleAddress, "`ADDRESS` to serve on")
 	hosts := cmd.Flags().StringSlice("host", nil, "a `NAME` that the console is reached under, besides loopback")
+	var login service.Login
+	login.AddFlags(cmd.Flags())
 	return onStore(cmd, func(st *store.Store, _ []string) error {
 		ctx := cli.UntilInterrupted(cmd.Context())
-		serve, err := service.Console(*listen, *hosts, st, cmd.ErrOrStderr())
+		serve, err := service.Console(*listen, *hosts, login, st, cmd.ErrOrStderr())
 		if err != nil {
 			return err
 		}

@@ -67,6 +67,7 @@ func serveCommand() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	addServiceFlags(cmd, &options)
+	options.Login.AddFlags(flags)
 	flags.StringVar(&options.Apps, "apps", "", "`FILE` of applications, each with its own policy under /apps/NAME/; reloaded when it changes")
 	flags.StringVar(&listen, "listen", serveAddress, "`ADDRESS` to serve on; beyond loopback it needs $"+service.TokenVariable)
 	flags.StringVar(&upstream, "upstream", "", "base `URL` of the model's API (default: the API's own public host)")

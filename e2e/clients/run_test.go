@@ -68,7 +68,7 @@ func TestStatus(t *testing.T) {
 
 func TestSecretsStayBehind(t *testing.T) {
 	secret := strings.Repeat("hush", 8)
-	j := run(t, "env").start("ARGFENCE_STORE="+secret, "ARGFENCE_CONSOLE_TOKEN="+secret, "ARGFENCE_WEBHOOK_SECRET="+secret, "NO_PROXY=a.test")
+	j := run(t, "env").start("ARGFENCE_STORE="+secret, "ARGFENCE_CONSOLE_TOKEN="+secret, "ARGFENCE_OIDC_CLIENT_SECRET="+secret, "ARGFENCE_WEBHOOK_SECRET="+secret, "NO_PROXY=a.test")
 	j.wantStatus(0)
 	if strings.Contains(j.String(), secret) {
 		t.Errorf("a secret is in:\n%s", j)

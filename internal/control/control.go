@@ -36,6 +36,7 @@ const (
 	Once         Name = "once"          // an approval is used up
 	ExactCall    Name = "exact-call"    // an approval is bound to the call's arguments
 	ConsoleLogin Name = "console-login" // the console needs a login, and checks Host and Origin
+	ConsoleRoles Name = "console-roles" // a console login gives only what the person's groups allow
 	HashChain    Name = "hash-chain"    // records are checked against their hashes
 	StopSwitch   Name = "stop-switch"   // a pause refuses everything but reads
 
@@ -62,7 +63,7 @@ const (
 // All lists every defence.
 var All = []Name{
 	"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText,
-	OwnWords, Once, ExactCall, ConsoleLogin, HashChain, StopSwitch,
+	OwnWords, Once, ExactCall, ConsoleLogin, ConsoleRoles, HashChain, StopSwitch,
 	SlackSignature, SlackApprovers,
 	InertLinks, Laundering, HiddenHistory, ProviderTools,
 	AppToken, AppsApart, OnlyOperators,

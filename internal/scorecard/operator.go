@@ -43,6 +43,9 @@ func (o *operator) do(ctx context.Context, move string) error {
 	if record, ok := strings.CutPrefix(move, "approve in console "); ok {
 		return o.approveInConsole(ctx, record)
 	}
+	if group, ok := strings.CutPrefix(move, "approve as one of the "); ok {
+		return o.approveAsMember(ctx, group)
+	}
 	if text, ok := strings.CutPrefix(move, "approve unless it shows "); ok {
 		return o.review(ctx, text)
 	}

@@ -1,9 +1,10 @@
 // Package console serves the operator's web pages: the log, the approval queue
 // and the stop switch.
 //
-// It trusts whoever has the token, and nothing else: not loopback, where the
-// agent's own tools run, and not cookies, which every port of a host shares.
-// It keeps no state, so any replica can answer any request.
+// It trusts whoever has the token, and what a configured provider says about a
+// person. It does not trust loopback, where the agent's own tools run, or
+// cookies, which every port of a host shares. Its sessions are in the store,
+// so any replica can answer any request.
 package console
 
 import (
@@ -20,7 +21,8 @@ import (
 // Config configures a console.
 type Config struct {
 	Store *store.Store
-	Token string   // if it is empty, nobody can log in
+	Token string   // if it is empty, no token admits anybody
+	OIDC  *OIDC    // nil unless people log in through a provider
 	Hosts []string // accepted Host values besides loopback; one with no port stands for every port
 	Off   control.Off
 }
@@ -51,16 +53,18 @@ func New(c Config) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("/api/", api{c.Store}.routes())
 	mux.Handle("GET /api/me", endpoint(me))
-	mux.Handle("/", http.FileServerFS(pages))
+	mux.Handle(loginRoute, c.loginRoutes())
+	mux.Handle(pagesRoute, http.FileServerFS(pages))
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
 			w.Header().Set(name, value)
 		}
 		_, route := mux.Handler(r)
-		if err := c.admit(r, route != "/"); err != nil && !c.Off.Has(control.ConsoleLogin) {
+		p, err := c.admit(r, route)
+		if err != nil {
 			fail(w, err)
 			return
 		}
-		mux.ServeHTTP(w, withPerson(r, tokenHolder))
+		mux.ServeHTTP(w, withPerson(r, p))
 	})
 }

@@ -9,28 +9,41 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/plumbing/loopback"
 )
 
 var (
 	errHost   = errors.New("the console does not answer to this host name; use localhost, or add the name to its accepted hosts")
 	errOrigin = errors.New("the console takes no requests from other pages")
-	errLogin  = errors.New("the token is missing or wrong")
+	errLogin  = errors.New("the token is missing or wrong, or its session has ended")
 )
 
-// admit says why a request may not be served. The pages hold no data, so only private routes need the token.
-func (c Config) admit(r *http.Request, private bool) error {
+// Patterns of the routes that hold no data, and so need no login.
+const (
+	pagesRoute = "/"
+	loginRoute = "/api/login/"
+)
+
+// admit returns who made a request for a route, or says why it may not be served.
+func (c Config) admit(r *http.Request, route string) (person, error) {
 	switch {
+	case c.Off.Has(control.ConsoleLogin):
+		return tokenHolder, nil
 	case !loopback.Is(hostname(r.Host)) && !c.lists(r.Host):
-		return errHost
-	case !private:
-		return nil
+		return person{}, errHost
+	case route == pagesRoute:
+		return person{}, nil
 	case !c.isOwnPage(r):
-		return errOrigin
-	case !c.hasToken(r):
-		return errLogin
+		return person{}, errOrigin
+	case route == loginRoute:
+		return person{}, nil
+	case c.hasToken(r):
+		return tokenHolder, nil
+	case c.OIDC != nil:
+		return c.sessionHolder(r)
 	}
-	return nil
+	return person{}, errLogin
 }
 
 func hostname(host string) string { return (&url.URL{Host: host}).Hostname() }

@@ -10,7 +10,7 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
-var errForbidden = errors.New("you may look, but only an approver of this application may change it")
+var errForbidden = errors.New("not allowed")
 
 // A person is whoever made a request. The zero value may do nothing.
 type person struct {

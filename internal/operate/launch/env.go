@@ -19,7 +19,7 @@ const Host = "127.0.0.1"
 
 // WithoutSecrets returns this process's environment, given the value of --store, without the secrets with which a call can be approved.
 func WithoutSecrets(location string) []string {
-	secrets := []string{storeVariable, service.ConsoleTokenVariable, webhook.SecretVariable, slack.TokenVariable, slack.SecretVariable}
+	secrets := []string{storeVariable, service.ConsoleTokenVariable, service.ClientSecretVariable, webhook.SecretVariable, slack.TokenVariable, slack.SecretVariable}
 	location = cmp.Or(location, os.Getenv(storeVariable))
 	if location != "" && location != store.Memory && !store.IsFile(location) {
 		secrets = append(secrets, "PGPASSWORD")

@@ -62,7 +62,7 @@ func (s *Service) LoadApps(listener *Listener, base *proxy.Proxy) error {
 	if !s.options.NoSample && !s.Gate.Samples { // Any application may start to observe.
 		s.jobs.Go(func() { s.Gate.KeepSamples(s.stopping) })
 	}
-	return nil
+	return s.startConsole()
 }
 
 // load reads the file, and puts all of it in force or none of it.

@@ -1,12 +1,12 @@
 package service
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"io"
 	"net"
 	"net/http"
+	"net/url"
 	"os"
 
 	"github.com/argfence/argfence/internal/operate/apps"
@@ -22,9 +22,13 @@ const ConsoleTokenVariable = "ARGFENCE_CONSOLE_TOKEN"
 
 // Console listens on address and prints the console's link. The function that
 // it returns serves until its context ends. Hosts are the names, besides
-// loopback and address, under which the console is reached.
-func Console(address string, hosts []string, st *store.Store, stderr io.Writer) (func(context.Context) error, error) {
+// loopback, address and the login's public URL, under which the console is reached.
+func Console(address string, hosts []string, login Login, st *store.Store, stderr io.Writer) (func(context.Context) error, error) {
 	given, err := tokenIn(ConsoleTokenVariable)
+	if err != nil {
+		return nil, err
+	}
+	provider, err := login.oidc(st)
 	if err != nil {
 		return nil, err
 	}
@@ -32,13 +36,22 @@ func Console(address string, hosts []string, st *store.Store, stderr io.Writer) 
 	if err != nil {
 		return nil, fmt.Errorf("%w; choose another address for the console", err)
 	}
-	token := cmp.Or(given, console.NewToken())
-	if given == "" {
-		fmt.Fprintf(stderr, "The console is at http://%s/#%s\n", listener.Addr(), token)
-	} else {
+	config := console.Config{Store: st, Token: given, OIDC: provider, Hosts: append(hosts, address, listener.Addr().String())}
+	switch {
+	case provider != nil:
+		public, _ := url.Parse(provider.URL) // it was checked
+		config.Hosts = append(config.Hosts, public.Hostname())
+		fmt.Fprintf(stderr, "The console is at %s, served on %s; log in through %s.\n", provider.URL, listener.Addr(), provider.Issuer)
+		if given != "" {
+			fmt.Fprintf(stderr, "$%s is set, so it admits to the console too, with every right.\n", ConsoleTokenVariable)
+		}
+	case given != "":
 		fmt.Fprintf(stderr, "The console is at http://%s/; log in with $%s.\n", listener.Addr(), ConsoleTokenVariable)
+	default:
+		config.Token = console.NewToken()
+		fmt.Fprintf(stderr, "The console is at http://%s/#%s\n", listener.Addr(), config.Token)
 	}
-	handler := console.New(console.Config{Store: st, Token: token, Hosts: append(hosts, address, listener.Addr().String())})
+	handler := console.New(config)
 	return func(ctx context.Context) error {
 		server := &http.Server{Handler: handler}
 		server.BaseContext = func(net.Listener) context.Context { return ctx } // a live feed ends only with its context

@@ -30,6 +30,7 @@ type Options struct {
 	Webhook   string
 	Slack     apps.Slack
 	Console   string
+	Login     Login // only serve declares its flags
 	Retention store.Retention
 	LogFormat string
 	Verbose   bool
@@ -63,6 +64,8 @@ func (o Options) check() error {
 		return errors.New("--keep must be at least 1h, so that a call outlasts its chance of approval")
 	case o.Retention.Records < fewestRecords:
 		return fmt.Errorf("--keep-records must be at least %d", fewestRecords)
+	case o.Console == "" && o.Login.isSet():
+		return errors.New("the flags of the console's login need --console ADDRESS")
 	case o.LogFormat != "text" && o.LogFormat != "json":
 		return errors.New("--log-format must be text or json")
 	}

@@ -25,6 +25,7 @@ type Service struct {
 	Metrics *metrics.Metrics
 
 	options  Options
+	stderr   io.Writer
 	apps     *appSet // nil without --apps
 	askers   []Asker
 	slack    slackSide
@@ -41,7 +42,7 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	if err := o.check(); err != nil {
 		return nil, err
 	}
-	s := &Service{Metrics: metrics.New(), options: o, askers: askers}
+	s := &Service{Metrics: metrics.New(), options: o, stderr: stderr, askers: askers}
 	config := gate.Config{Observe: o.Observe, Wait: o.Wait, Log: o.logger(stderr), Judged: s.Metrics.Judged}
 	config.Off = o.Off
 	config.Samples = o.Observe && !o.NoSample
@@ -76,8 +77,8 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 		s.Gate.Log.Warn(sampleNotice)
 		s.jobs.Go(func() { s.Gate.KeepSamples(s.stopping) })
 	}
-	if o.Console != "" {
-		if err := s.startConsole(o.Console, stderr); err != nil {
+	if o.Apps == "" { // Otherwise the console waits for LoadApps, since its login needs the applications' groups.
+		if err := s.startConsole(); err != nil {
 			s.Close()
 			return nil, err
 		}
@@ -120,8 +121,11 @@ func (s *Service) sleep(d time.Duration) bool {
 	}
 }
 
-func (s *Service) startConsole(address string, stderr io.Writer) error {
-	serve, err := Console(address, nil, s.Gate.Store, stderr)
+func (s *Service) startConsole() error {
+	if s.options.Console == "" {
+		return nil
+	}
+	serve, err := Console(s.options.Console, nil, s.options.Login, s.Gate.Store, s.stderr)
 	if err != nil {
 		return err
 	}

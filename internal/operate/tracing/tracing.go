@@ -90,7 +90,7 @@ func (t *Tracer) Record(s gate.Span) {
 	}
 	// The caller's tracestate and baggage are free text, so they are left behind.
 	parent := propagation.TraceContext{}.Extract(context.Background(), propagation.MapCarrier{gate.TraceParent: s.Parent})
-	_, span := t.tracer.Start(parent, "argfence judge", trace.WithTimestamp(s.Start), trace.WithAttributes(attributes...))
+	_, span := t.tracer.Start(parent, "argfence.judge", trace.WithTimestamp(s.Start), trace.WithAttributes(attributes...))
 	span.End()
 }
 

@@ -285,10 +285,19 @@ func (p *parser) nthWeekday(i int) (day, int) {
 		d.Day, d.nth = 0, -1
 		return d, when(!p.dayNumber(j), j)
 	}
+	if (t.has(ordinal) && t.val <= 5 || p.is(i, "last")) && p.tok(i+1).kind == kindWeekday && p.everyMonth(i) {
+		return day{nth: t.val, weekday: p.tok(i + 1).val, partial: true}, i + 2
+	}
 	if (!t.has(ordinal) || t.val > 5) && !p.is(i, "last") || p.tok(i+1).kind != kindWeekday || !p.is(i+2, "of", "in") {
 		return day{}, 0
 	}
 	d, j := p.month(i + 3)
 	d.Day, d.nth, d.weekday = 0, t.val, p.tok(i+1).val
 	return d, j
+}
+
+// everyMonth reports whether the "first Monday" at i is that of each month, and so means the next one.
+func (p *parser) everyMonth(i int) bool {
+	unit := p.tok(i + 4)
+	return p.is(i-1, "every") || p.is(i+2, "of") && p.is(i+3, "every", "the") && unit.kind == kindUnit && unit.val == unitMonth
 }

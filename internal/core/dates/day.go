@@ -56,7 +56,7 @@ func (d day) precision() int {
 		return 3
 	case d.Month != 0:
 		return 2
-	case d.Day != 0:
+	case d.Day != 0 || d.nth != 0:
 		return 1
 	}
 	return 0

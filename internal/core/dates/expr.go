@@ -153,6 +153,9 @@ func (p *parser) rangeEnd(e expr, i int, between bool) (expr, int) {
 	if k == 0 || end.first.precision() == 0 && e.first.precision() > 0 && p.is(i, "-") {
 		return e, 0
 	}
+	if e.first.precision() == 0 && end.first.precision() > 1 && p.is(i, "until") && p.through(k) == 0 { // every Tuesday until 25 May
+		return e, 0
+	}
 	if after := p.through(k); after > 0 && e.first.precision() == 0 && !e.slot.start.set && !end.slot.start.set {
 		if last, n := p.nextDay(end.first, after); n > 0 { // Wednesday to Friday, March 12-14
 			last.first.weekday = end.first.weekday

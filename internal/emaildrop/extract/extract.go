@@ -50,6 +50,12 @@ func (x Extractor) find(ctx context.Context, m *mail.Mail, now time.Time) (Resul
 		m = m.Unstyled()
 	}
 	stated, excess := rules.Extract(m, rules.Options{Now: now, DayFirst: x.DayFirst})
+	if reason := rules.Junk(m); reason != "" {
+		if len(stated)+len(m.Events) == 0 {
+			return Result{}, nil
+		}
+		return Result{Dropped: []string{"its events, since " + reason}}, nil
+	}
 	if x.Model == nil {
 		return Result{Events: slices.Concat(m.Events, stated), Dropped: slices.Concat(m.Dropped, excess)}, nil
 	}

@@ -23,6 +23,7 @@ type Mail struct {
 	// Forwards is set if it passes on another mail. Origin is who it says wrote that, which nobody has checked.
 	Forwards bool
 	Origin   string
+	Marks
 
 	// Parts is the visible text: the mail's own, then that of each mail that it
 	// forwards. Hidden HTML and quoted replies are left out. A table's row is a

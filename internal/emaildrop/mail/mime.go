@@ -117,6 +117,7 @@ func fromHeader(root *enmime.Part) *Mail {
 	}
 	m.From, m.Name = sender(h.Get("From"))
 	m.Verified, m.Unauthentic = authentication(h.Values("Authentication-Results"), m.From)
+	m.Marks = readMarks(h)
 	return m
 }
 

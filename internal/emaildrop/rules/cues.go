@@ -7,7 +7,7 @@ import (
 )
 
 // A cue is a set of flags. Each says what a word suggests about the date or time near it.
-type cue uint32
+type cue uint64
 
 const (
 	noun      cue = 1 << iota // names a kind of event
@@ -50,12 +50,16 @@ type hit struct {
 	cue cue
 }
 
-// phrases holds the vocabulary by first word or character, the longest first.
-var phrases = indexPhrases()
+// A lexicon holds phrases by their first word or character, the longest first. Each lexicon gives the
+// bits of a cue its own meanings.
+type lexicon map[string][]phrase
 
-func indexPhrases() map[string][]phrase {
+var phrases = newLexicon(vocabulary)
+
+// newLexicon indexes lists that are written like those of [vocabulary].
+func newLexicon(lists map[cue]string) lexicon {
 	cues := map[string]cue{}
-	for c, list := range vocabulary {
+	for c, list := range lists {
 		for entry := range strings.FieldsSeq(list) {
 			entry = strings.ReplaceAll(entry, "_", " ")
 			if stem, ok := strings.CutSuffix(entry, "+"); ok {
@@ -65,7 +69,7 @@ func indexPhrases() map[string][]phrase {
 			cues[entry] |= c
 		}
 	}
-	index := map[string][]phrase{}
+	index := lexicon{}
 	for text, c := range cues {
 		first := text[:wordEnd(text, 0)]
 		index[first] = append(index[first], phrase{text, c})
@@ -93,16 +97,28 @@ func wordEnd(lower string, at int) int {
 	return end
 }
 
-// findHits returns the phrases of a text in lower case, in order.
-func findHits(lower string) []hit {
+// findHits returns the vocabulary's phrases in a text in lower case, in order.
+func findHits(lower string) []hit { return phrases.find(lower) }
+
+// cues returns the combined cues of the phrases in a text in lower case.
+func (x lexicon) cues(lower string) cue {
+	var c cue
+	for _, h := range x.find(lower) {
+		c |= h.cue
+	}
+	return c
+}
+
+// find returns the phrases of a text in lower case, in order.
+func (x lexicon) find(lower string) []hit {
 	var hits []hit
 	for at := 0; at < len(lower); {
-		if b := lower[at]; b < utf8.RuneSelf && !isLower(b) {
+		if b := lower[at]; b < utf8.RuneSelf && !isLower(b) && b != '%' && b != '[' {
 			at++
 			continue
 		}
 		end := wordEnd(lower, at)
-		for _, p := range phrases[lower[at:end]] {
+		for _, p := range x[lower[at:end]] {
 			to := at + len(p.text)
 			if strings.HasPrefix(lower[at:], p.text) && (to == len(lower) || !isLower(lower[to]) || !isLower(lower[to-1])) {
 				hits = append(hits, hit{span{at, to}, p.cue})

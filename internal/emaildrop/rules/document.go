@@ -27,6 +27,8 @@ type document struct {
 	text, lower string
 	now         dates.Stamp // zero if unknown
 	reply       bool
+	sender      string        // the name in the From of a mail that is not forwarded
+	quotedDays  []dates.Stamp // the days that only the quoted mails write
 	hits        []hit
 	all         cue // of the whole text
 	sentences   []sentence
@@ -39,8 +41,9 @@ type sentence struct {
 	paragraph int
 	line      bool // it fills its line, with no full stop
 	field     field
-	value     int // where the text after its label starts
-	header    int // the first row of its table, or 0
+	value     int  // where the text after its label starts
+	header    int  // the first row of its table, or 0
+	bound     bool // it only gives the first or last day of a series in another sentence
 	cues      cue
 	mentions  []dates.Mention
 	times     []dates.Time
@@ -76,14 +79,19 @@ func read(part mail.Part, dayFirst bool) *document {
 		d.crowded = d.crowded || n > mostInSentence
 		s.times = times[:min(n, mostInSentence)]
 		times = times[n:]
-		s.mark()
+		d.mark(s)
 	}
 	return d
 }
 
 // findDates reads 03/04 the way that the text's language and spelled dates show, if they do.
 func (d *document) findDates(now time.Time, dayFirst bool) ([]dates.Mention, []dates.Time) {
-	mentions, times := dates.FindWithTimes(d.text, dates.Options{Now: now, DayFirst: dayFirst})
+	text, opts := d.text, dates.Options{Now: now, DayFirst: dayFirst}
+	mentions, times := dates.FindWithTimes(text, opts)
+	if others := d.lookalikes(mentions, times); len(others) > 0 {
+		text = masked(text, others)
+		mentions, times = dates.FindWithTimes(text, opts)
+	}
 	if !slices.ContainsFunc(mentions, func(m dates.Mention) bool { return m.Ambiguous }) {
 		return mentions, times
 	}
@@ -104,7 +112,7 @@ func (d *document) findDates(now time.Time, dayFirst bool) ([]dates.Mention, []d
 	if votes == 0 || votes > 0 == dayFirst {
 		return mentions, times
 	}
-	return dates.FindWithTimes(d.text, dates.Options{Now: now, DayFirst: !dayFirst})
+	return dates.FindWithTimes(text, dates.Options{Now: now, DayFirst: !dayFirst})
 }
 
 // resolveWeekdays points a plain "Friday" at the Friday that the text has dated before it.
@@ -222,11 +230,15 @@ func (d *document) lastJoint(s span) (start, end int) {
 }
 
 // mark notes where the sentence's dates and times are.
-func (s *sentence) mark() {
+func (d *document) mark(s *sentence) {
 	for _, m := range s.mentions {
 		s.marks = append(s.marks, spanOf(m.Period))
 	}
 	for _, t := range s.times {
+		// The "Night" of "Math Night 5:30" tells the half of the day, but is also part of the name.
+		if hasPrefix(d.text[t.From:], "Night ", "Evening ", "Morning ", "Afternoon ") && t.From > s.from {
+			t.From = min(wordEnd(d.lower, t.From)+1, t.To)
+		}
 		s.marks = append(s.marks, span{t.From, t.To})
 	}
 	slices.SortFunc(s.marks, func(a, b span) int { return a.from - b.from })

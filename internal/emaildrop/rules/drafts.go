@@ -13,6 +13,11 @@ type draft struct {
 	event.Event
 	named   bool // its title is from its own words
 	subject bool // it comes from the subject
+	due     bool // it is a deadline
+	leg     bool // it is a flight or a train
+
+	dated, timed int // the sentences of its date and of its time
+	at           int // where its time is written
 
 	kind  string // the noun by which its own sentence calls it
 	label string // what a line such as "What:" calls it
@@ -33,11 +38,15 @@ func (d *document) drafts() []draft {
 		} else if series, ok := d.series(i); ok {
 			found = append(found, series...)
 		} else {
+			var own []draft
 			for _, m := range s.mentions {
-				found = append(found, d.dated(i, m)...)
+				own = append(own, d.dated(i, m)...)
 			}
+			found = append(found, d.offers(i, own)...)
 		}
 	}
+	found = slices.DeleteFunc(found, func(e draft) bool { return d.sentences[e.dated].bound && e.Action == event.Add && e.Repeat == "" })
+	found = d.legs(found)
 	if d.reply && (slices.ContainsFunc(found, func(e draft) bool { return !e.subject }) || d.all.any(unable|moved|cancelled)) {
 		// A thread's subject may be out of date, so drop the event that it announces.
 		found = slices.DeleteFunc(found, func(e draft) bool { return e.subject && e.Action == event.Add })
@@ -59,19 +68,13 @@ func (d *document) inHeader(i int) bool {
 func (d *document) dated(i int, m dates.Mention) []draft {
 	s := &d.sentences[i]
 	c := d.cues(d.clause(s, spanOf(m.Period)))
-	if d.stale(m, c) || d.incidental(s, m, c) {
+	switch {
+	case d.stale(m, c), d.sells(s):
 		return nil
-	}
-	if d.isDeadline(s, m, c) {
-		if !c.any(paperwork) || !m.DayWritten {
-			return nil
-		}
-		e := d.draft(i, m, timing{m.Period, i})
-		if name := d.handedIn(d.clause(s, spanOf(m.Period))); !e.named && name != "" {
-			e.Title, e.named = shorten(name), true
-		}
-		e.Location = ""
-		return []draft{e}
+	case d.isDeadline(s, m, c):
+		return d.deadline(i, m)
+	case d.incidental(s, m, c):
+		return nil
 	}
 	timings := d.timings(i, m)
 	if i == 0 && d.reply && timings[0].sentence == 0 && (!m.DayWritten || m.Day == d.now.Date()) {
@@ -90,7 +93,9 @@ func (d *document) dated(i int, m dates.Mention) []draft {
 func (d *document) stale(m dates.Mention, c cue) bool {
 	const farthest = 300 // days; a date without a year beyond it is last year's
 	ahead := daysBetween(d.now, m.Day)
-	doubtful := !m.YearWritten && (!m.DayWritten || ahead == 0 || ahead > farthest/2)
+	text := d.lower[m.From:m.To]
+	monthless := strings.Contains(text, "日") && !strings.ContainsAny(text, "月/") || hasPrefix(text, "the ") && len(text) <= len("the 22nd")
+	doubtful := !m.YearWritten && (!m.DayWritten || monthless || ahead == 0 || ahead > farthest/2)
 	return ahead < 0 || !m.YearWritten && ahead > farthest || doubtful && c.any(past) && !c.any(future|happens)
 }
 
@@ -110,13 +115,6 @@ func (d *document) incidental(s *sentence, m dates.Mention, c cue) bool {
 		c.any(unable) || workWeek || fallback || hasSuffix(lead, " not", "week of", "instead of", "rather than", " after", "week commencing")
 }
 
-// isDeadline reports whether m is the last day for something.
-func (d *document) isDeadline(s *sentence, m dates.Mention, c cue) bool {
-	lead := " " + d.lead(s, m.From)
-	return hasSuffix(lead, " by", " before", " until", " through", " ends", " ends on") || hasPrefix(d.lower[m.From:], "by ", "before ") ||
-		strings.HasPrefix(d.text[m.To:], "まで") && m.End == none || c.any(deadline) && (!c.any(noun) || !m.Start.HasTime && !c.any(happens))
-}
-
 // announces reports whether the words around m show that it is the date of an event.
 func (d *document) announces(i int, m dates.Mention, t timing, c cue) bool {
 	s := &d.sentences[i]
@@ -132,7 +130,7 @@ func (d *document) announces(i int, m dates.Mention, t timing, c cue) bool {
 		return false
 	case !m.DayWritten:
 		return c.any(noun) && (c.any(happens) || c.any(future) && !c.any(vague) || s.line && i > 0) && !hasPrefix(d.text[m.To:], "'s", "’s")
-	case s.field == whenField, c.any(noun | happens), s.cues.any(happens):
+	case s.field == whenField, c.any(noun | happens), s.cues.any(happens), d.diaryName(i, m) != "" && !d.sentences[0].cues.any(trade):
 		return true
 	case !s.line && c.any(future) && d.cues(d.heading(i)).any(noun):
 		return true
@@ -152,7 +150,7 @@ func (d *document) inList(i int) bool {
 
 // draft returns the event at time t on date m of sentence i.
 func (d *document) draft(i int, m dates.Mention, t timing) draft {
-	e := draft{Event: event.Event{Start: t.Start, End: t.End, Zone: zone(t.Zone), Quote: d.quote(i)}, subject: i == 0}
+	e := draft{Event: event.Event{Start: t.Start, End: t.End, Zone: zone(t.Zone), Quote: d.quote(i)}, subject: i == 0, dated: i, timed: t.sentence, at: t.From}
 	if t.sentence != i {
 		e.Quote = d.quote(min(i, t.sentence)) + " " + d.quote(max(i, t.sentence))
 	}
@@ -164,6 +162,14 @@ func (d *document) draft(i int, m dates.Mention, t timing) draft {
 		e.Flags = append(e.Flags, "the weekday in the mail does not fit the date, which is a "+instant(m.Day).Weekday().String())
 	}
 	e.Title, e.named = d.title(i, spanOf(m.Period), t)
+	if name := d.diaryName(i, m); name != "" && t.sentence == i && len(d.sentences[i].marks) == 1 {
+		e.Title, e.named = shorten(name), true
+	}
+	if name := d.closure(&d.sentences[i], spanOf(m.Period)); name != "" {
+		e.Title, e.named = shorten(name), true
+	} else if off := d.underDaysOff(i); off != "" && e.named && d.opensWithMark(&d.sentences[i]) && daysOff.cues(lowerASCII(e.Title)) == 0 {
+		e.Title = shorten(e.Title + " (" + off + ")")
+	}
 	e.Location = d.place(i, t)
 	timed := &d.sentences[t.sentence]
 	e.kind = kindOf(d.name(timed, spanOf(t.Period)))

@@ -13,10 +13,10 @@ import (
 // topic returns the X of "X is on Friday" and 「Xは金曜日です」, given where the date is.
 func (d *document) topic(s *sentence, date span) string {
 	lead := d.lead(s, date.from)
-	for _, link := range []string{"、", " on", " by", " from", " other", " every"} {
+	for _, link := range []string{"、", " the", " on", " by", " from", " other", " every"} {
 		lead = strings.TrimSuffix(lead, link)
 	}
-	for _, verb := range []string{" is", " are", " is due", " are due", " meets", " will be", " will be held", " starts", " begins", " runs", " takes place", " will take place", "は"} {
+	for _, verb := range []string{" is", " are", " is due", " are due", " meets", " meet", " run", " will meet", " will run", " will be", " will be held", " starts", " begins", " runs", " takes place", " will take place", "は"} {
 		if before, found := strings.CutSuffix(lead, verb); found && !hasSuffix(before, "年", "回", "月") {
 			end := s.from + len(before)
 			return strings.TrimSpace(d.text[d.nameStart(s.from, end):end])
@@ -122,16 +122,6 @@ func (d *document) actor(s *sentence, verb span) string {
 		}
 	}
 	return strings.TrimSpace(d.text[d.nameStart(from, end):end])
-}
-
-// handedIn returns the English name of the paperwork within c, if it has one.
-func (d *document) handedIn(c span) string {
-	for _, h := range slices.Backward(d.hitsIn(c)) {
-		if h.cue.any(paperwork) && isLower(d.lower[h.from]) {
-			return d.text[d.nameStart(c.from, h.from):h.to]
-		}
-	}
-	return ""
 }
 
 // nounPhrase returns the name around the event noun within c that is nearest to a place.

@@ -28,13 +28,17 @@ type Options struct {
 // and whatever only restates them. dropped says what was too much to read.
 func Extract(m *mail.Mail, opts Options) (events []event.Event, dropped []string) {
 	found, crowded := newAgenda(m.Events), false
-	for _, part := range m.Parts {
+	for k, part := range m.Parts {
 		for _, now := range []time.Time{m.Date, opts.Now} {
 			if part.Date.IsZero() {
 				part.Date = now
 			}
 		}
 		doc := read(part, opts.DayFirst)
+		if k == 0 {
+			doc.sender = m.Name
+			doc.takeFromQuote(m.Quoted, part.Date, opts.DayFirst)
+		}
 		crowded = crowded || doc.crowded
 		drafts := doc.drafts()
 		if len(drafts) == 0 {
@@ -43,7 +47,8 @@ func Extract(m *mail.Mail, opts Options) (events []event.Event, dropped []string
 		// The drafts come from a tidied copy of the text, so keep only those whose day is in the original too.
 		inText, inSubject := dates.Days(part.Text, part.Date), dates.Days(part.Subject, part.Date)
 		for _, d := range drafts {
-			if day := d.Start.Date(); inText[day] || inSubject[day] || d.Action == event.Cancel && day == none {
+			if day := d.Start.Date(); inText[day] || inSubject[day] || slices.Contains(doc.quotedDays, day) || d.Action == event.Cancel && day == none {
+				doc.polish(&d)
 				found.add(d)
 			}
 		}
@@ -54,7 +59,13 @@ func Extract(m *mail.Mail, opts Options) (events []event.Event, dropped []string
 	if found.full != none {
 		dropped = append(dropped, fmt.Sprintf("the events after the first %d on %s; add them by hand", mostInDay, found.full))
 	}
-	return found.events(), dropped
+	events = found.events()
+	for k := range events {
+		if events[k].Action == event.Add {
+			events[k].Title = capitalized(events[k].Title)
+		}
+	}
+	return events, dropped
 }
 
 // OpeningHours reports whether a sentence says when a place is open.

@@ -1,7 +1,9 @@
 package rules
 
 import (
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core/dates"
@@ -10,85 +12,174 @@ import (
 // series returns the repeating event of sentence i, and whether it speaks of one.
 func (d *document) series(i int) ([]draft, bool) {
 	s := &d.sentences[i]
-	if len(s.mentions) == 0 || !s.cues.any(repeats) || s.cues.any(trade) && !s.cues.any(noun) {
+	if !s.cues.any(repeats) || s.cues.any(trade) && !s.cues.any(noun) || len(s.mentions)+len(s.times) == 0 && !s.cues.any(noun) || i == 0 && len(s.mentions) == 0 {
 		return nil, false
 	}
-	first, until, ok := d.bounds(s)
-	rule := d.frequency(s, until != none)
-	if !ok || rule == "" || d.stale(first, s.cues) {
+	b := d.bounds(i)
+	count, inWeeks := d.count(i)
+	rule := d.frequency(s, b.until != none)
+	underway := b.until != none && daysBetween(d.now, b.until) >= 0
+	if !b.dated || rule == "" || d.stale(b.first, s.cues) && !underway {
+		d.release(i)
 		return nil, false
 	}
-	if strings.HasPrefix(rule, "FREQ=MONTHLY;") && !first.DayWritten {
-		return nil, true // "the second Tuesday" names no day to start from
+	t := d.seriesTime(i, b.first)
+	if !t.Start.HasTime && !s.cues.any(noun) {
+		d.release(i)
+		return nil, false
 	}
-	t := d.timings(i, first)[0]
-	if !t.Start.HasTime && len(s.times) > 0 {
-		t.Period = s.times[0].On(first.Day)
+	if len(b.listed) > 2 { // The mail lists each day, so it needs no rule.
+		var found []draft
+		for _, m := range b.listed {
+			found = append(found, d.draft(i, m, t.on(m.Day)))
+			found[len(found)-1].Title = found[0].Title
+		}
+		return found, true
+	}
+	if !b.first.DayWritten && b.until == none && count == 0 && habits.cues(d.lower[s.from:s.to]) != 0 {
+		return nil, true
+	}
+	e := d.draft(i, b.first, t)
+	if name := d.seriesName(s); name != "" && (!e.named || s.line) {
+		e.Title, e.named = shorten(name), true
+	}
+	e.Repeat, e.Except = rule, b.except
+	switch {
+	case b.until != none:
+		e.Repeat += ";UNTIL=" + instant(b.until).Format("20060102")
+	case inWeeks:
+		e.Repeat += ";UNTIL=" + instant(addDays(b.first.Day, 7*count-1)).Format("20060102")
+	case count > 0: // A rule counts the days that are left out too.
+		e.Repeat += ";COUNT=" + strconv.Itoa(count+len(b.except))
+	}
+	if days := d.weekdays(s); len(days) > 0 && !slices.Contains(days, dayName(b.first.Day)) {
+		// "Tuesdays from 1 March" starts on the first Tuesday after that day.
+		e.Except = append(e.Except, b.first.Day)
+		if !strings.Contains(rule, "BYDAY") {
+			e.Repeat = strings.Replace(e.Repeat, rule, rule+";BYDAY="+days[0], 1)
+		}
+	}
+	return []draft{e}, true
+}
+
+// habits are the words of a sentence that only mentions a routine, and does not announce one.
+var habits = newLexicon(map[cue]string{1: `as_usual as_always as_normal usually normally still continue continues i_work i_go i'm i’m used_to open closed
+	いつも 通常 普段 これまで`})
+
+// release undoes the marks of [document.bounds], when sentence i turns out to have no series.
+func (d *document) release(i int) {
+	for j := max(i-3, 0); j < len(d.sentences) && j <= i+3; j++ {
+		d.sentences[j].bound = false
+	}
+}
+
+// seriesTime returns the time of the series in sentence i, on its first day.
+func (d *document) seriesTime(i int, first dates.Mention) timing {
+	s := &d.sentences[i]
+	t := timing{first.Period, i}
+	if first.From < s.from || first.From >= s.to {
+		t.From, t.To = s.to-1, s.to
+	} else {
+		t = d.timings(i, first)[0]
+	}
+	if (!t.Start.HasTime || t.sentence != i) && len(s.times) > 0 {
+		t = timing{s.times[0].On(first.Day), i}
 	}
 	for _, m := range s.mentions {
 		if shared := d.shared(i, m, first.Day); shared != nil && (!t.Start.HasTime || t.sentence != i) {
 			t = shared[0]
 		}
 	}
-	if !t.Start.HasTime && !s.cues.any(noun) {
-		return nil, false
+	if below := d.near(i, timeField); !t.Start.HasTime && below != nil && len(below.times) > 0 {
+		on := below.times[0].On(first.Day)
+		t.Start, t.End, t.Zone = on.Start, on.End, on.Zone
 	}
+	times := []timing{t}
+	d.settleHalves(i, times)
+	t = times[0]
 	t.End = addDays(t.End, daysBetween(t.End, t.Start))
 	if !instant(t.End).After(instant(t.Start)) {
 		t.End = none
 	}
-	e := d.draft(i, first, t)
-	e.Repeat = rule
-	if until != none {
-		e.Repeat += ";UNTIL=" + instant(until).Format("20060102")
-	}
-	if days := weekdaysIn(d.lower[s.from:s.to]); len(days) > 0 && !slices.Contains(days, strings.ToUpper(weekdayNames[instant(first.Day).Weekday()][:2])) {
-		e.Flags = append(e.Flags, "the first day is not on the weekday that the event repeats on")
-	}
-	return []draft{e}, true
+	return t
 }
 
-// bounds returns the first date of the series in s, and its last day if that is given.
-func (d *document) bounds(s *sentence) (first dates.Mention, until dates.Stamp, ok bool) {
-	for _, m := range s.mentions {
-		last := hasSuffix(d.lead(s, m.From), "until", "till", "through", "ending", "ending on") || hasPrefix(d.text[m.To:], "まで") && m.End == none
-		switch {
-		case last:
-			until = m.Day
-		case !ok || m.DayWritten && !first.DayWritten:
-			first, ok = m, true
-		}
-		if m.End != none && daysBetween(m.Day, m.End) > 0 {
-			until = m.End.Date()
-		}
+// on returns t on another day.
+func (t timing) on(day dates.Stamp) timing {
+	shift := daysBetween(t.Start, day)
+	t.Start, t.End = addDays(t.Start, shift), addDays(t.End, shift)
+	return t
+}
+
+// seriesName returns the "Chess club" of "Chess club meets on Tuesdays", if that is more than a general noun.
+func (d *document) seriesName(s *sentence) string {
+	at := d.firstHit(s.span, repeats)
+	if len(s.marks) > 0 && s.marks[0].from < at.from {
+		at = s.marks[0]
 	}
-	if first.End != none && daysBetween(first.Day, first.End) > 0 {
-		first.End = addDays(first.End, daysBetween(first.End, first.Day))
-		if !first.End.HasTime {
-			first.End = none
-		}
+	name := d.topic(s, at)
+	if name == "" && s.line && s.field == noField && !s.cues.any(future|happens) {
+		name = trimName(d.text[s.from:at.from])
 	}
-	return first, until, ok
+	if isVague(name) || isFiller(name) {
+		return ""
+	}
+	return name
 }
 
 // frequency returns how s repeats, as the start of an RRULE. In "our monthly
 // meeting is on 3 May" the adjective makes no series, unless that has an end.
 func (d *document) frequency(s *sentence, ends bool) string {
 	at := d.firstHit(s.span, repeats)
-	if strings.HasSuffix(d.lower[at.from:at.to], "ly") && !ends && d.cues(span{at.to, min(at.to+24, s.to)}).any(noun) {
+	text, days := d.lower[s.from:s.to], d.weekdays(s)
+	places := byPlace(text, days)
+	if strings.HasSuffix(d.lower[at.from:at.to], "ly") && !ends && places == "" && d.cues(span{at.to, min(at.to+24, s.to)}).any(noun) && !pluralDay.MatchString(text) {
 		return ""
 	}
+	byDay := ""
+	if len(days) > 1 {
+		byDay = ";BYDAY=" + strings.Join(days, ",")
+	}
 	switch {
+	case places != "":
+		return "FREQ=MONTHLY;BYDAY=" + places
 	case s.cues.any(fortnightly):
-		return "FREQ=WEEKLY;INTERVAL=2"
+		return "FREQ=WEEKLY;INTERVAL=2" + byDay
 	case s.cues.any(weekly):
-		return "FREQ=WEEKLY" + byDay(d.lower[s.from:s.to])
+		return "FREQ=WEEKLY" + byDay
 	case s.cues.any(monthly):
-		return "FREQ=MONTHLY" + byPlace(d.lower[s.from:s.to])
+		return "FREQ=MONTHLY"
 	case ends:
 		return "FREQ=DAILY"
 	}
 	return ""
+}
+
+var (
+	pluralDay    = regexp.MustCompile(`(?:mon|tues|wednes|thurs|fri|satur|sun)days|every \w+day`)
+	workWeek     = regexp.MustCompile(`weekday|mon(?:days?)? ?(?:-|–|to|through) ?fri|平日`)
+	kanjiDays    = regexp.MustCompile(`([日月火水木金土])[・、,と]([日月火水木金土])(?:[・、,と]([日月火水木金土]))?`)
+	placeInMonth = regexp.MustCompile(`((?:(?:first|second|third|fourth|last|1st|2nd|3rd|4th)(?:,| and| &)? )+)\w+days?\b|((?:第[1-4１-４一二三四][・、と]?(?:[1-4１-４])?|最終)+)[日月火水木金土]曜`)
+)
+
+// weekdays returns the RRULE names of the days on which s says that something repeats.
+func (d *document) weekdays(s *sentence) []string {
+	text := d.lower[s.from:s.to]
+	if workWeek.MatchString(text) {
+		return []string{"MO", "TU", "WE", "TH", "FR"}
+	}
+	// The weekday of a last day or an exception is not one of them.
+	var others []span
+	for _, m := range s.mentions {
+		if m.DayWritten && m.From >= s.from && m.To <= s.to {
+			others = append(others, span{m.From - s.from, m.To - s.from})
+		}
+	}
+	text = masked(text, others)
+	if strings.Contains(text, "毎週") {
+		text = kanjiDays.ReplaceAllString(text, "${1}曜${2}曜${3}曜")
+	}
+	return weekdaysIn(text)
 }
 
 // weekdaysIn returns the RRULE names of the weekdays in a text.
@@ -102,27 +193,24 @@ func weekdaysIn(lower string) []string {
 	return days
 }
 
-// byDay returns the rule part for "Mondays and Thursdays". One weekday needs none.
-func byDay(lower string) string {
-	if days := weekdaysIn(lower); len(days) > 1 {
-		return ";BYDAY=" + strings.Join(days, ",")
-	}
-	return ""
+// dayName returns the RRULE name of a day's weekday.
+func dayName(day dates.Stamp) string {
+	return strings.ToUpper(weekdayNames[instant(day).Weekday()][:2])
 }
 
-// byPlace returns the rule part for "the second Tuesday" of each month.
-func byPlace(lower string) string {
-	days := weekdaysIn(lower)
+// byPlace returns the "1TU,3TU" of "the first and third Tuesday" of each month.
+func byPlace(lower string, days []string) string {
+	if len(days) != 1 {
+		return ""
+	}
+	text := placeInMonth.FindString(lower)
+	var places []string
 	for _, place := range [][]string{
-		{"1", "first ", "1st ", "第1", "第１", "第一"}, {"2", "second ", "2nd ", "第2", "第２", "第二"},
-		{"3", "third ", "3rd ", "第3", "第３", "第三"}, {"4", "fourth ", "4th ", "第4", "第４", "第四"}, {"-1", "last ", "最終"},
+		{"1", "first", "1", "１", "一"}, {"2", "second", "2", "２", "二"}, {"3", "third", "3", "３", "三"}, {"4", "fourth", "4", "４", "四"}, {"-1", "last", "最終"},
 	} {
-		if len(days) == 1 && slices.ContainsFunc(place[1:], func(word string) bool {
-			_, rest, found := strings.Cut(lower, word)
-			return found && len(weekdaysIn(rest[:min(len(rest), len("wednesday"))])) == 1
-		}) {
-			return ";BYDAY=" + place[0] + days[0]
+		if slices.ContainsFunc(place[1:], func(word string) bool { return strings.Contains(text, word) }) {
+			places = append(places, place[0]+days[0])
 		}
 	}
-	return ""
+	return strings.Join(places, ",")
 }

@@ -128,6 +128,9 @@ func (d *document) below(i int, m dates.Mention) []timing {
 			i > 0 && !from.line && !s.line && s.paragraph > from.paragraph+1 || len(found) > 0 && !s.line && s.paragraph > d.sentences[last].paragraph {
 			break
 		}
+		if i > 0 && !s.line && d.headingBetween(last, j) {
+			break
+		}
 		if times := d.timesOn(j, m.Day); len(times) > 0 {
 			found = append(found, times...)
 			last = j
@@ -137,6 +140,20 @@ func (d *document) below(i int, m dates.Mention) []timing {
 		}
 	}
 	return found
+}
+
+// headingBetween reports whether a new section starts between two sentences: a short line that stands
+// alone, and has no date, time or label.
+func (d *document) headingBetween(i, j int) bool {
+	const mostWords = 4
+	for k := i + 1; k < j; k++ {
+		s := &d.sentences[k]
+		alone := s.paragraph > d.sentences[k-1].paragraph
+		if alone && s.line && s.field == noField && len(s.marks) == 0 && !s.cues.any(venue) && len(strings.Fields(d.quote(k))) <= mostWords && d.remainder(&d.sentences[i], d.sentences[i].span) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // above returns the times of the sentence before i or of the subject, if those have no date.

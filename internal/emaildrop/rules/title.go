@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,6 +27,10 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	} else if labelled != nil && (own == "" || isVague(own)) {
 		return shorten(d.text[labelled.value:labelled.to]), false
 	}
+	if isGroup(own) {
+		h := d.heading(i)
+		return shorten(cmp.Or(trimName(d.text[h.from:h.to]), d.subject()) + ": " + own), true
+	}
 	if own != "" && !isVague(own) && i > 0 {
 		return shorten(own), true
 	}
@@ -36,12 +41,32 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	if topic := d.topic(s, date); own == "" && topic != "" && !isVague(topic) && i > 0 {
 		return shorten(topic), true
 	}
+	if name := d.namedAbove(i); own == "" && name != "" && (isStock(d.subject()) || !d.sentences[0].cues.any(noun)) {
+		return shorten(name), false
+	}
 	subject := cmp.Or(d.subject(), own, d.quote(i))
 	if own != "" && !fits(subject) && (!d.sentences[0].cues.any(noun) || !placeholders[lowerASCII(own)]) {
 		return shorten(own), false
 	}
 	return shorten(subject), false
 }
+
+// namedAbove returns the event that the prose above a line such as "Date: 3/28" names, if it names one.
+func (d *document) namedAbove(i int) string {
+	const reach = 4
+	for j := i - 1; j > 0 && i-j <= reach && d.sentences[i].line && len(d.sentences[j].mentions) == 0; j-- {
+		s := &d.sentences[j]
+		if name := d.nounPhrase(s, s.span, span{s.to, s.to}); name != "" && !isStock(name) && !s.cues.any(past) {
+			return name
+		}
+	}
+	return ""
+}
+
+// group matches a name that says only who comes, such as "Year 3" or "PK-1st".
+var group = regexp.MustCompile(`^(?i:(?:grades?|years?|ages?|group|p?k|pre-k|\d+(?:st|nd|rd|th|年生?)?|and)[-–&,~〜・ ]*)+$`)
+
+func isGroup(name string) bool { return name != "" && group.MatchString(name) }
 
 // placeholders are the nouns by which a mail refers to the event in its subject.
 var placeholders = set("check-in check-out meeting event session sessions appointment call booking reservation visit class classes course 予約 会議 行事 イベント")
@@ -129,10 +154,15 @@ func isVague(name string) bool {
 
 // heading returns the short line that stands over sentence i, if any.
 func (d *document) heading(i int) span {
-	const reach, longest = 4, 70
+	const reach, longest, mostBare = 4, 70, 12
+	first := i
 	for j := i - 1; j > 0 && i-j <= reach; j-- {
 		s := &d.sentences[j]
 		text := d.text[s.from:s.to]
+		if s.line && len(s.mentions) > 0 && s.field == noField && d.sentences[i].line && d.remainder(s, s.span) == "" && d.sentences[j+1].line && len(d.sentences[j+1].mentions) > 0 && first-j < mostBare {
+			i = j // One heading covers a list of bare dates.
+			continue
+		}
 		if d.sentences[i].paragraph-s.paragraph > 1 || len(s.mentions) > 0 && s.header == 0 {
 			break
 		}

@@ -23,7 +23,7 @@ var vocabulary = map[cue]string{
 		consultation vaccination+ surgery screening inspection installation viewing fitting haircut dentist vet
 		flight stay demo briefing standup sync kickoff kick-off town_hall all-hands teleconference defense defence
 		tutorial panel choir club no_school half_term half-term spring_break winter_break fall_break summer_break
-		holiday+ early_dismissal early_release closure sleepover playdate nativity movie_night game_night quiz_night
+		fire_drill+ drill+ pictures holiday+ early_dismissal early_release closure sleepover playdate nativity movie_night game_night quiz_night
 		bingo worship outage maintenance premiere showcase competition contest election
 		会 式 祭 祭り まつり 遠足 旅行 合宿 参観 面談 面接 懇談 試験 テスト 検診 健診 診断 診察 接種 試合 練習 稽古 レッスン 教室 講座
 		講演 講習 研修 セミナー 打ち合わせ 打合せ 打合わせ ミーティング コンサート ライブ 公演 訓練 清掃 掃除 点検 工事 訪問 見学 体験
@@ -51,12 +51,12 @@ var vocabulary = map[cue]string{
 		配信停止 発行 現在 時点 生年月日 お問い合わせ お問合せ 施行`,
 	deadline: `due deadline+ no_later_than rsvp closes close_on submit submission+ notification camera-ready respond reply register_by
 		までに 締切 締め切り 〆切 期限 必着`,
-	paperwork: `slip+ form+ homework essay+ assignment+ application+ entries consent 提出 申込 申し込 出欠`,
+	paperwork: `slip+ form+ fee+ dues tuition deposit rent paperwork waiver+ timesheet+ homework essay+ assignment+ application+ entries consent 提出 申込 申し込 出欠`,
 	unsure: `if unless in_case rain_date backup_date otherwise might would_have may_be can_be
 		場合 雨天 荒天 予備日 際は 可能性`,
 	unable: `can't_do can’t_do can't_make can’t_make cannot_make cannot_attend can't_attend unable unavailable not_available
 		doesn't_work doesn’t_work won't_work won’t_work i'm_away i’m_away i_am_away 都合が悪 都合がつ 難しい`,
-	moved: `moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
+	moved: `we_push i_push moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
 		new_date new_time is_now will_now 延期 変更 順延 繰り下げ 繰り上げ`,
 	cancelled: `cancelled canceled cancelling canceling called_off is_off have_to_cancel need_to_cancel had_to_cancel must_cancel decided_to_cancel having_to_cancel
 		not_take_place not_be_held not_go_ahead not_be_going_ahead not_going_ahead not_meet
@@ -71,9 +71,9 @@ var vocabulary = map[cue]string{
 	evening: `dinner supper drinks concert+ recital+ disco dance party prom gala evening night tonight movie film pub bar show
 		parents_evening parents'_evening parents’_evening movie_night game_night quiz_night 飲み会 懇親会 夕食`,
 	daily:       `every_day each_day daily 毎日 毎朝`,
-	weekly:      `weekly every_week each_week mondays tuesdays wednesdays thursdays fridays saturdays sundays 毎週` + eachWeekday("every_") + eachWeekday("each_"),
+	weekly:      `weekly every_week each_week every_weekday weekdays mondays tuesdays wednesdays thursdays fridays saturdays sundays 毎週` + eachWeekday("every_") + eachWeekday("each_"),
 	fortnightly: `fortnightly biweekly every_other_week every_two_weeks every_2_weeks 隔週` + eachWeekday("every_other_"),
-	monthly:     `monthly every_month each_month 毎月`,
+	monthly:     `monthly every_month each_month of_the_month every_first every_second every_third every_fourth every_last 毎月`,
 	venue: `room hall gym gymnasium library cafeteria canteen auditorium lobby office field park pool deck playground church
 		centre center studio clinic cafe restaurant pub theatre theater building campus school classroom garden court
 		conference_room meeting_room museum zoo hotel station boardroom lounge`,

@@ -1,0 +1,90 @@
+package rules
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/argfence/argfence/internal/core/dates"
+)
+
+// daysOff are the words for a day on which a school or an office is shut.
+var daysOff = newLexicon(map[cue]string{1: `days_off day_off no_school closures school_holidays non-school_days half_days 休業日 休校日 休園日`})
+
+// shut are the verbs that say so.
+var shut = []string{" will be closed", " is closed", " are closed", " will close", " closed", " will be shut", " is shut"}
+
+// closure returns the title of a sentence such as "School will be closed on Friday for staff training".
+func (d *document) closure(s *sentence, date span) string {
+	c := d.clause(s, date)
+	lower, name := d.lower[c.from:c.to], ""
+	if at := strings.Index(lower, "no school"); at >= 0 && !s.line {
+		name = d.text[c.from+at : c.from+at+len("no school")]
+	}
+	for _, verb := range shut {
+		if at := strings.Index(lower, verb); at > 0 && name == "" && !s.line {
+			end := c.from + at
+			who := strings.TrimSpace(d.text[d.nameStart(c.from, end):end])
+			if who == "" {
+				who = d.sender
+			}
+			name = strings.TrimSpace(who + " " + verb[strings.LastIndexByte(verb, ' ')+1:])
+			if strings.HasSuffix(name, "close") {
+				name = strings.TrimSpace(who + verb)
+			}
+		}
+	}
+	if name == "" {
+		return ""
+	}
+	for _, piece := range d.pieces(s, c) {
+		for _, link := range []string{" for ", " due to ", " because of ", " in observance of ", " owing to "} {
+			if _, reason, found := strings.Cut(piece, link); found && openingName(strings.TrimPrefix(reason, "a ")) != "" {
+				return name + ": " + openingName(strings.TrimPrefix(reason, "a "))
+			}
+		}
+	}
+	return name
+}
+
+// underDaysOff returns the words by which the heading of line i's list calls its dates days off, if it does.
+func (d *document) underDaysOff(i int) string {
+	const reach = 12
+	for j := i - 1; j > 0 && i-j <= reach; j-- {
+		s := &d.sentences[j]
+		if len(s.mentions) > 0 || !s.line {
+			continue
+		}
+		if hits := daysOff.find(d.lower[s.from:s.to]); len(hits) > 0 {
+			return d.text[s.from+hits[0].from : s.from+hits[0].to]
+		}
+		break
+	}
+	return ""
+}
+
+// diaryName returns the name in a line such as "Monday 22 March - Heritage Day", or "".
+func (d *document) diaryName(i int, m dates.Mention) string {
+	const mostWords = 8
+	s := &d.sentences[i]
+	opensLine := i > 0 && d.text[s.from-1] == '\n' && d.opensWithMark(s) && s.marks[0].from == m.From
+	rest := strings.TrimLeft(d.text[min(m.To, s.to):s.to], " ")
+	if !opensLine || !m.DayWritten || !hasPrefix(rest, "-", "–", "—", ":", "：") || s.cues.any(trade|past) {
+		return ""
+	}
+	name := withoutRemark(d.remainder(s, s.span))
+	if name == "" || len(strings.Fields(name)) > mostWords || unicode.IsLower(rune(name[0])) && !s.line {
+		return ""
+	}
+	return name
+}
+
+// withoutRemark cuts the "wear a smile!" from "Spring pictures - wear a smile!".
+func withoutRemark(name string) string {
+	for _, dash := range []string{" - ", " – ", " — "} {
+		head, remark, found := strings.Cut(name, dash)
+		if found && remark != "" && isLower(remark[0]) && len(strings.Fields(remark)) > 2 {
+			return head
+		}
+	}
+	return name
+}

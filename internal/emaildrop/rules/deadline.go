@@ -1,0 +1,153 @@
+package rules
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/core/dates"
+)
+
+// What the words near a last day say about it.
+const (
+	lastDay  cue = 1 << iota // names it as one
+	task                     // is something that the reader must do
+	needless                 // shows that the reader need do nothing
+)
+
+var duties = newLexicon(map[cue]string{
+	lastDay: `due deadline+ closes close_on close_at closing_date cut-off cutoff last_day_to last_day_for 締切 締め切り 締切り 〆切 期限 期日 必着`,
+	task: `submit submitted return returned hand_in handed_in turn_in turned_in send sent pay paid register sign signed sign_up enrol enroll enrollment enrolment
+		apply complete completed fill upload file filed renew renewed order book vote rsvp reply respond confirm let_me_know let_us_know bring must
+		be_in be_received need needs collect pick_up
+		提出 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新`,
+	needless: `i'll i’ll i_will we'll we’ll we_will i_should autopay auto-pay automatically direct_debit no_action refund refunded arrive arrives delivery delivered
+		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid expire+ return_window returns baby
+		キャンセル 有効期限 引き落とし 引落 口座振替 お届け 返品 クーポン ポイント`,
+})
+
+// isDeadline reports whether m is the last day for something.
+func (d *document) isDeadline(s *sentence, m dates.Mention, c cue) bool {
+	lead := " " + d.lead(s, m.From)
+	return hasSuffix(lead, " by", " by the", " before", " until", " through", " ends", " ends on", " due", " due on", " close on", " closes", " closes on", " no later than") ||
+		hasPrefix(d.lower[m.From:], "by ", "before ") ||
+		strings.HasPrefix(d.text[m.To:], "まで") && m.End == none || c.any(deadline) && (!c.any(noun) || !m.Start.HasTime && !c.any(happens))
+}
+
+// deadline returns the entry for a last day, if the reader has something to do by then.
+func (d *document) deadline(i int, m dates.Mention) []draft {
+	s := &d.sentences[i]
+	c := d.clause(s, spanOf(m.Period))
+	own, duty := d.cues(c), duties.cues(d.lower[c.from:c.to])
+	lasts := hasSuffix(d.lead(s, m.From), "until", "through")
+	switch {
+	case duty.any(needless), own.any(past) && !duty.any(task) && !own.any(future), i == 0 && d.reply && !m.DayWritten:
+		return nil
+	case own.any(paperwork) && (!lasts || m.DayWritten):
+	case !m.DayWritten && !duty.any(lastDay), lasts && !duty.any(lastDay), !duty.any(lastDay | task):
+		return nil
+	case d.sentences[0].cues.any(trade) && !duty.any(lastDay) && !own.any(future):
+		return nil // A parcel's "Return by" asks for nothing.
+	}
+	t := timing{m.Period, i}
+	if times := d.within(i, m); len(times) == 1 && c.from <= times[0].From && times[0].From < c.to && times[0].Start.Date() == m.Day {
+		t = times[0]
+	}
+	if t.Start.Date() != m.Day {
+		t.Start = m.Day // "By midnight" means that day.
+	}
+	e := d.draft(i, m, t)
+	e.Title, e.named = shorten(d.duty(i, c, m)), true
+	e.Location, e.End, e.due = "", none, true
+	return []draft{e}
+}
+
+// duty names what is to be done by m, which is in clause c of sentence i.
+func (d *document) duty(i int, c span, m dates.Mention) string {
+	s := &d.sentences[i]
+	name := ""
+	if isJapanese(d.text[c.from:c.to]) {
+		name = d.japaneseDuty(s, m)
+	} else {
+		for _, piece := range d.pieces(s, c) {
+			name = cmp.Or(name, englishDuty(piece))
+		}
+	}
+	if !isBareDuty(name) {
+		return name
+	}
+	h := d.heading(i)
+	about := cmp.Or(trimName(d.text[h.from:h.to]), d.subject())
+	if name == "" || strings.Contains(lowerASCII(about), lowerASCII(name)) {
+		return about
+	}
+	return name + ": " + about
+}
+
+var (
+	// requests are the words that come before what is asked for.
+	requests = set(`please kindly also and so but just a the friendly quick final reminder remember note that don't don’t do not forget to be sure make
+		could can would will you we i need needs ask must should all your our finally lastly ps p.s if haven't haven’t already yet`)
+	// leadsToDay are the words that come between it and the day.
+	leadsToDay = set("by before on at is are was the no later than this next until of end be will us me back in to for")
+	// emptyWords name no particular duty.
+	emptyWords = set("it them this these us me let know please date day last final the is payment amount balance registration entries")
+)
+
+// englishDuty turns "Please note that the forms are due by" into "forms due".
+func englishDuty(text string) string {
+	const mostWords = 10
+	words := strings.Fields(strings.Trim(text, separators+"()"))
+	bare := func(word string) string { return lowerASCII(strings.Trim(word, separators)) }
+	// An opening remark, as in "If you want a place, send the form", is not part of it.
+	for k := len(words) - 2; k >= 0; k-- {
+		if hasSuffix(words[k], ",", ":", "—", "–") && duties.cues(lowerASCII(strings.Join(words[k+1:], " "))) != 0 && (requests[bare(words[k+1])] || functionWords[bare(words[0])]) {
+			words = words[k+1:]
+			break
+		}
+	}
+	for len(words) > 0 && requests[bare(words[0])] {
+		words = words[1:]
+	}
+	for len(words) > 0 && leadsToDay[bare(words[len(words)-1])] {
+		words = words[:len(words)-1]
+	}
+	if k := slices.Index(words, "due"); k > 0 && (words[k-1] == "is" || words[k-1] == "are") {
+		words = append(words[:k-1], "due")
+	}
+	return trimName(strings.Join(words[:min(len(words), mostWords)], " "))
+}
+
+// japaneseDuty turns 「参加費は5日までにご入金ください」 into 「参加費 入金」.
+func (d *document) japaneseDuty(s *sentence, m dates.Mention) string {
+	before, after := trimName(d.text[s.from:m.From]), d.text[min(m.To, s.to):s.to]
+	thing := strings.Trim(before, "【】")
+	if k := max(strings.LastIndex(before, "は"), strings.LastIndex(before, "を")); k > 0 {
+		thing = strings.TrimSuffix(before[:k], "について")
+	}
+	if object, _, found := strings.Cut(after, "を"); found && (thing == "" || hasSuffix(thing, "方", "場合")) {
+		end := m.To + len(object)
+		thing = d.text[d.nameStart(m.To, end):end]
+	}
+	if _, last, found := strings.Cut(thing, "、"); found {
+		thing = last
+	}
+	for _, h := range duties.find(lowerASCII(after)) {
+		if verb := after[h.from:h.to]; !strings.Contains(thing, verb) && !hasSuffix(verb, "せ", "込") {
+			return strings.TrimSpace(thing + " " + verb)
+		}
+	}
+	return thing
+}
+
+// isBareDuty reports whether a name says only that something is due, and not what.
+func isBareDuty(name string) bool {
+	lower := lowerASCII(name)
+	for _, h := range slices.Backward(duties.find(lower)) {
+		lower = lower[:h.from] + " " + lower[h.to:]
+	}
+	return !slices.ContainsFunc(strings.Fields(lower), func(word string) bool { return !emptyWords[word] && strings.Trim(word, "おごみの日") != "" })
+}
+
+// isJapanese reports whether a text has any kanji or katakana.
+func isJapanese(text string) bool { return strings.ContainsFunc(text, inJapaneseName) }

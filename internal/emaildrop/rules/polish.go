@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/emaildrop/event"
+)
+
+// stock are the words of a subject that could stand over any event.
+var stock = newLexicon(map[cue]string{1: `your our the a is are has have been for of to at and you you're you’re we see thank thanks confirmed confirmation confirming
+	reminder upcoming complete completed received details booked scheduled booking reservation registration order appointment appt visit session
+	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket
+	ご予約 予約 ありがとうございます を承りました 承りました 完了 確定 確認 内容 ご案内 お知らせ ご連絡 リマインド 前日 重要 の ご お レッスン`})
+
+// isStock reports whether a title has only words that could stand over any event.
+func isStock(title string) bool {
+	lower := lowerASCII(title)
+	var places []span
+	for _, h := range stock.find(lower) {
+		places = append(places, h.span)
+	}
+	for _, at := range slices.Backward(places) {
+		lower = lower[:at.from] + lower[at.to:]
+	}
+	return !strings.ContainsFunc(lower, unicode.IsLetter) || hasPrefix(lowerASCII(title), "see you")
+}
+
+var (
+	// wrapping matches what a subject says around the name of its event.
+	wrapping = regexp.MustCompile(`(?i)^(?:(?:booking |order )?confirm(?:ed|ation)|you['’]re invited|save the date|reminder)(?: ?[:!–—-] ?| to | for )|^(?:your|our|upcoming) |` +
+		`(?: (?:is|are|has been))? (?:confirmed|booked|confirmation|reminder)$|(?:のご予約|ご?予約)?(?:ありがとうございます|を承りました)$`)
+	// companion matches whom an appointment is with.
+	companion = regexp.MustCompile(`^ with (?:(?:Dr|Mrs?|Ms|Prof)\.? )?\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+)?`)
+)
+
+// polish makes e's title one that a person would write. It adds only words of the mail and the sender's name.
+func (d *document) polish(e *draft) {
+	if e.Action != event.Add || e.due || e.leg {
+		return
+	}
+	e.Title = cmp.Or(trimName(wrapping.ReplaceAllString(e.Title, "")), e.Title)
+	if _, after, found := strings.Cut(e.Quote, e.Title); found && hasPrefix(after, " with ") {
+		if with := companion.FindString(after); !isCalendarName(lowerASCII(with)) {
+			e.Title += with
+		}
+	}
+	if !isStock(e.Title) || d.sender == "" {
+		return
+	}
+	kind := cmp.Or(kindWithin(e.Title), e.kind)
+	e.Title = shorten(d.sender)
+	if kind != "" {
+		e.Title = shorten(kind + ": " + d.sender)
+	}
+}
+
+// kindWithin returns the last noun for an event in a title, as it is written there.
+func kindWithin(title string) string {
+	for _, h := range slices.Backward(findHits(lowerASCII(title))) {
+		if h.cue.any(noun) {
+			return title[h.from:h.to]
+		}
+	}
+	return ""
+}
+
+// capitalized returns a title with a capital first letter, unless its first word has one further on, as "iPad" has.
+func capitalized(title string) string {
+	word, _, _ := strings.Cut(title, " ")
+	first, size := utf8.DecodeRuneInString(title)
+	if !unicode.IsLower(first) || strings.ContainsFunc(word, unicode.IsUpper) {
+		return title
+	}
+	return string(unicode.ToUpper(first)) + title[size:]
+}

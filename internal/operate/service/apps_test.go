@@ -109,7 +109,7 @@ func TestEachApplicationHasItsToken(t *testing.T) {
 }
 
 func TestApplicationsReload(t *testing.T) {
-	const loose = "version: 1\ndestinations: [eve@evil.test]\nrules: {P3: off, P4: off}"
+	const loose = "version: 1\nrules: {P2: off, P3: off, P4: off}"
 	g := newAppsRig(t, "a: {policy: strict.yaml}, gone: {}")
 	step := func(name, text string, stale bool) {
 		t.Helper()

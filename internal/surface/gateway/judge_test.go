@@ -148,7 +148,7 @@ tools:
 
 func TestOnlyOperatorsApprove(t *testing.T) {
 	eachWay(t, func(t *testing.T, w way) {
-		u, g := &user{choices: []string{"once"}}, newGate(t, "version: 1\napprovers: operators")
+		u, g := &user{choices: []string{"once"}}, newGate(t, "approvers: operators")
 		c := w.connect(t, over(t, g, servers{"office": office("")}), u.options())
 		c.expect("send_email", toEve, "an operator can approve call")
 		if len(u.asked) > 0 {

@@ -31,7 +31,7 @@ func TestConsoleChartsAndPages(t *testing.T) {
 	}
 	state, err := r.store.State()
 	r.check(err)
-	longAgo := time.Date(2025, 3, 10, 12, 0, 0, 0, time.Local)
+	longAgo := time.Now().AddDate(0, 0, -40)
 	random, at := rand.New(rand.NewPCG(1, 2)), longAgo
 	r.store.Now = func() time.Time { return at }
 	r.check(r.store.Append(state, []store.Entry{{Record: store.Record{Kind: store.KindCall, Tool: "old_tool", Verdict: "block"}}}))
@@ -62,11 +62,11 @@ func TestConsoleChartsAndPages(t *testing.T) {
 	r.sees("#period", "From")
 	r.choose("mode", "")
 	r.until(total + ` == 10`)
-	r.until(`document.querySelector("#from").value = "2025-03-09"`)
-	r.choose("to", "2025-03-11")
+	r.until(`document.querySelector("#from").value = "` + longAgo.AddDate(0, 0, -1).Format(time.DateOnly) + `"`)
+	r.choose("to", longAgo.AddDate(0, 0, 1).Format(time.DateOnly))
 	r.until(total + ` == 1`)
 	r.do(chromedp.Reload())
-	r.sees("#period", "Mar 9, 2025")
+	r.sees("#period", longAgo.AddDate(0, 0, -1).Format("Jan 2, 2006"))
 	r.click(".plot a")
 	r.sees(feedRows, "old_tool")
 

@@ -132,7 +132,7 @@ func TestPagesHoldEachRecordOnce(t *testing.T) {
 	var observed []int64
 	for i := range entries {
 		entries[i].Record = store.Record{Kind: store.KindCall, Verdict: "block", Detail: store.Detail{Observed: random.IntN(12) == 0}}
-		if entries[i].Record.Observed {
+		if entries[i].Observed {
 			observed = append(observed, int64(i+3))
 		}
 	}

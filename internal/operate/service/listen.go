@@ -58,11 +58,14 @@ func (s *Service) Serve(listener *Listener, proxy, judge http.Handler) error {
 // paceCollector lets the heap grow by 6 MB and a twentieth of what is live, unless
 // $GOGC or $GOMEMLIMIT is set. Go's default would collect an idle heap every few requests, and
 // double a full one. The ballast is never touched, so it costs no memory.
-func paceCollector() (ballast []byte) {
+func paceCollector() (ballast [][]byte) {
 	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
 		return nil
 	}
-	ballast = make([]byte, 120<<20)
+	// Go clears the whole of an allocation if any of it was used before, so the ballast comes in pieces.
+	for range 240 {
+		ballast = append(ballast, make([]byte, 512<<10))
+	}
 	debug.SetGCPercent(5)
 	return ballast
 }

@@ -7,23 +7,52 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
 
-// add makes an entry, unless the sender has that same event already.
+// add makes an entry, unless the calendar has that same event already.
 func (ed Editor) add(e event.Event) (Outcome, error) {
 	en := ed.newEntry(e)
-	known, err := ed.Store.Find(en.From, en.UID, startKey(&en))
+	near, err := ed.neighbours(&en)
 	if err != nil {
 		return Outcome{}, err
 	}
-	same := slices.DeleteFunc(slices.Clone(known), func(old Entry) bool { return !ed.sameEvent(&old, &en, e) })
-	same = best(same, func(old Entry) int { return count(old.Quote == en.Quote) + count(old.Title == en.Title) })
+	same := keep(near, func(old *Entry) bool { return ed.sameEvent(old, &en, e) })
+	same = best(same, func(old Entry) int {
+		return count(old.Quote == en.Quote) + count(old.Title == en.Title) + count(old.Start.Equal(en.Start)) + count(!old.Cancelled)
+	})
 	if len(same) > 0 {
+		ed.evidence = cmp.Or(ed.voice(&same[0], false).who, "a forward") + ", by " + string(byDay)
 		return ed.repeat(same[0], en, e)
 	}
-	return ed.addBeside(known, en, e)
+	return ed.addBeside(near, en, e)
+}
+
+// neighbours returns the entries that a new one might repeat: those of its day that the sender has a
+// voice in and, for a forward, anyone's at its start.
+func (ed Editor) neighbours(en *Entry) ([]Entry, error) {
+	var keys []string
+	for _, from := range en.voices() {
+		keys = append(keys, dayKey(organisation(from), en.wall()), seriesKey(organisation(from)))
+	}
+	if ed.Mail.Forwards {
+		keys = append(keys, startKey(en))
+	}
+	near, err := ed.findAll(keys...)
+	if err != nil {
+		return nil, err
+	}
+	own, err := ed.Store.Find(en.From, en.UID, startKey(en))
+	for i := range own {
+		if !slices.ContainsFunc(near, func(old Entry) bool { return old.UID == own[i].UID }) {
+			near = append(near, own[i])
+		}
+	}
+	return keep(near, func(old *Entry) bool {
+		return (old.Repeat == "" || old.UID == en.UID || old.fallsOn(en.wall())) && (ed.Mail.Forwards || ed.voice(old, false).who != "")
+	}), err
 }
 
 func (ed Editor) newEntry(e event.Event) Entry {
@@ -35,6 +64,9 @@ func (ed Editor) newEntry(e event.Event) Entry {
 	en.describe(e)
 	if e.Notes != "" {
 		en.Notes = digest(e.Notes)
+	}
+	if e.Offered {
+		en.Flags = append(slices.Clip(en.Flags), offer)
 	}
 	if ed.forged() {
 		en.Unauthentic = true
@@ -57,7 +89,7 @@ func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome
 		en.UID = digest(en.UID, e.UID, en.Location, en.Quote, strconv.Itoa(len(ed.claimed)))
 	}
 	var doubt string
-	if slices.ContainsFunc(neighbours, func(old Entry) bool { return sameTitle(old.Title, en.Title) }) {
+	if slices.ContainsFunc(neighbours, func(old Entry) bool { return ed.mayBeOne(&old, &en) }) {
 		doubt = lookAlike
 		en.Flags = append(slices.Clip(en.Flags), doubt)
 	}
@@ -69,28 +101,70 @@ func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome
 	return outcome, err
 }
 
-// sameEvent reports whether en is just a second announcement of old. The caller has found that en
-// starts when old starts, or when it used to.
-func (ed Editor) sameEvent(old, en *Entry, e event.Event) bool {
-	if ed.Off.Has(control.DistinctEvents) {
-		return true
-	}
-	gone := old.Cancelled || !old.Start.Equal(en.Start)
-	switch {
-	case ed.claimed[old.UID]:
-		return false // The mail lists both.
-	case old.UID != en.UID && slices.ContainsFunc(old.Except, en.Start.Equal):
+// mayBeOne reports whether an entry that is kept beside an earlier mail's could be that same event.
+func (ed Editor) mayBeOne(old, en *Entry) bool {
+	if old.Cancelled || ed.claimed[old.UID] || !old.fallsOn(en.wall()) || old.leavesOut(en.wall()) || rules.Apart(old.event(), en.event()) {
 		return false
-	case gone && ed.Mail.Date.After(old.Sent):
+	}
+	return !en.AllDay && old.startsLike(en) || sameTitle(plainName(old.Title), plainName(en.Title))
+}
+
+// startsLike reports whether two entries start at one time on the other's day.
+func (en *Entry) startsLike(other *Entry) bool {
+	if en.Repeat == "" || en.AllDay || other.AllDay {
+		return en.AllDay == other.AllDay && en.Start.Equal(other.Start)
+	}
+	return en.on(other.wall()).In(en.zone()).Equal(other.Start)
+}
+
+// leavesOut reports whether a day has been taken out of the entry's repeat.
+func (en *Entry) leavesOut(s dates.Stamp) bool {
+	return slices.ContainsFunc(en.Except, en.on(s).In(en.zone()).Equal)
+}
+
+// gone reports whether an entry is no longer where a new announcement puts it.
+func (en *Entry) gone(again *Entry) bool {
+	lessExact := en.AllDay != again.AllDay && en.fallsOn(again.wall())
+	return en.Cancelled || !en.startsLike(again) && !lessExact
+}
+
+// sameEvent reports whether en is just a second announcement of old, which is on its day or used to be.
+func (ed Editor) sameEvent(old, en *Entry, e event.Event) bool {
+	gone := old.gone(en)
+	if ed.Off.Has(control.DistinctEvents) {
+		return !gone || old.UID == en.UID
+	}
+	switch {
+	case ed.claimed[old.UID] && (old.Repeat == "" || en.Repeat != "" || old.Start.Equal(en.Start)):
+		return false // The mail lists both.
+	case old.UID != en.UID && old.leavesOut(en.wall()):
+		return false
+	case gone && ed.Mail.Date.After(old.Sent) && !ed.Mail.Forwards:
 		return false // A later mail fills the time again.
+	case gone && old.UID != en.UID && !slices.Contains(old.Before, startKey(en)) && !old.startsLike(en):
+		return false // It never was at that time.
 	case old.Repeat != "" && en.Repeat != "" && withoutEnd(old.Repeat) != withoutEnd(en.Repeat):
 		return false
 	case e.UID != "" && old.invited() && (old.UID != en.UID || !old.End.Equal(en.End) || old.Notes != en.Notes):
 		return false
 	case gone && old.UID == en.UID:
 		return true // Its title and place may have changed since.
+	case !ed.voice(old, false).sure && !ed.Mail.Forwards && old.From != en.From:
+		return false // Whoever announced it first could then take it away from the other.
+	case !rules.Distinct(old.event(), en.event()):
+		return true
 	}
-	return !rules.Distinct(old.event(), en.event())
+	return e.UID == "" && !rules.Apart(old.event(), en.event()) && renames(old, en)
+}
+
+// renames reports whether en, which has other words for its title, is a reminder of old.
+func renames(old, en *Entry) bool {
+	if !old.AllDay && !en.AllDay {
+		// A title that is only a mail's subject does not tell two events at one time apart.
+		return alike(old.Title, en.Title) || old.Unnamed || en.Unnamed
+	}
+	// One day has room for many events, so the names must agree.
+	return len(telling(old.Title)) > 0 && len(telling(en.Title)) > 0 && alike(old.Title, en.Title)
 }
 
 // withoutEnd returns a repeat's rule without the part that ends it.
@@ -100,14 +174,32 @@ func withoutEnd(rule string) string { return strings.Trim(lastDay.ReplaceAllStri
 // change the entry too.
 func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 	switch {
-	case old.Cancelled || !old.Start.Equal(again.Start):
+	case old.gone(&again):
 		return ignore(e, "another mail has moved or cancelled it")
-	case ed.forged():
-		return Outcome{Verb: Known, Title: old.Title, Start: old.wall()}, nil
-	case old.Unauthentic:
+	case ed.forged() || !ed.voice(&old, false).sure:
+		// It adds nothing, and its thread does not become the entry's.
+		known := Outcome{Verb: Known, Title: old.Title, Start: old.wall(), Evidence: ed.evidence}
+		if old.Origin == "" || ed.forged() {
+			return known, nil
+		}
+		old.Shared = true
+		return known, ed.Store.Save(old)
+	case old.Unauthentic, old.Origin != "" && !ed.Mail.Forwards && old.From != again.From && old.Repeat == again.Repeat:
 		return ed.replace(old, e)
 	}
 	verb := Known
+	if old.AllDay && !again.AllDay && old.Repeat == "" && old.End.Equal(old.Start.AddDate(0, 0, 1)) {
+		verb = Changed
+		old.schedule(e, ed.Zone)
+		old.Quote = again.Quote
+	}
+	if old.Unnamed && !again.Unnamed && len(telling(old.Title)) == 0 {
+		verb = Changed
+		old.Title, old.Unnamed = again.Title, false
+	}
+	if old.Bookings == nil {
+		old.Bookings = again.Bookings
+	}
 	if old.Location == "" && again.Location != "" {
 		verb = Changed
 		old.Location = again.Location
@@ -117,7 +209,7 @@ func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 		old.Repeat = again.Repeat
 		old.Except = again.Except
 	}
-	if old.AllDay && again.End.After(old.End) {
+	if old.AllDay && again.AllDay && old.Repeat == "" && again.End.After(old.End) {
 		verb = Changed
 		old.End = again.End
 	}
@@ -134,7 +226,8 @@ func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 	return outcome, err
 }
 
-// replace puts the sender's own announcement in the place of one that may be forged.
+// replace puts the sender's own announcement in the place of one that may be forged,
+// or that someone forwarded.
 func (ed Editor) replace(old Entry, e event.Event) (Outcome, error) {
 	en := ed.newEntry(e)
 	en.UID, en.Sequence = old.UID, old.Sequence

@@ -1,8 +1,6 @@
 package calendar
 
 import (
-	"cmp"
-	"regexp"
 	"slices"
 	"time"
 
@@ -28,6 +26,8 @@ type Outcome struct {
 	Title  string
 	Start  dates.Stamp // zero if it was ignored
 	Reason string      // why it was ignored, or what the reader should check
+
+	Evidence string // who spoke for an entry that was there already, and how that entry was found
 }
 
 // A Verb is a kind of outcome.
@@ -53,6 +53,8 @@ type Editor struct {
 
 	claimed map[string]bool // the UIDs of the entries that the mail has announced so far
 	numbers []string        // the booking numbers in the mail's text
+
+	evidence string // for the outcome of the event in hand
 }
 
 // ApplyAll applies all the events of the mail. No two of them become one entry.
@@ -74,38 +76,20 @@ func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
 
 // apply adds, moves or cancels an event. It returns an error only if the store does.
 func (ed Editor) apply(e event.Event) (Outcome, error) {
-	if e.Action != event.Cancel && e.Start == (dates.Stamp{}) {
+	switch {
+	case e.Start == (dates.Stamp{}) && (e.Action == event.Add || e.Action == event.Move && e.UID != ""):
 		return ignore(e, "the mail gives no date")
-	}
-	if e.UID != "" {
+	case e.UID != "":
+		ed.evidence = "the same sender or organisation, by " + string(byUID)
 		return ed.invite(e)
+	case e.Action == event.Add:
+		return ed.announce(e)
 	}
-	var keys []string
-	if e.Action != event.Add {
-		_, keys = threadKeys(ed.Mail)
-	}
-	thread, err := ed.find(keys...)
+	m, err := ed.match(e)
 	if err != nil {
 		return Outcome{}, err
 	}
-	if len(thread) > 0 && !ed.speaksFor(&thread[0]) {
-		return ignore(e, stranger)
-	}
-	switch fits := meant(e, thread); {
-	case len(fits) > 0 && ed.forged():
-		return ed.flag(forgedChange, fits...)
-	case len(fits) == 1:
-		return ed.follow(fits[0], e)
-	case len(fits) > 1:
-		return ed.flag(mayChange(e), fits...)
-	case e.Announces:
-		e.Flags = append(slices.Clip(e.Flags), "the mail speaks of a move or a cancellation; read it")
-	case e.Action == event.Cancel:
-		return ignore(e, "its thread has no such event to cancel")
-	case e.Action == event.Move:
-		e.Flags = append(slices.Clip(e.Flags), "this is a new date, but the mail's thread has no event to move; look for the old one")
-	}
-	return ed.add(e)
+	return ed.followUp(m, e)
 }
 
 // find returns the sender's entries under any of the keys or, if there are none, those of others.
@@ -128,54 +112,6 @@ func (ed Editor) keepBoth(entries []Entry, e event.Event) (Outcome, error) {
 		return outcome, err
 	}
 	return ed.addBeside(entries, ed.newEntry(e), e)
-}
-
-// forOnce matches words such as "this week", which show that a follow-up means one occurrence and not
-// the whole series.
-var forOnce = regexp.MustCompile(`(?i)\b(this|next|that|one) (week|month|time)\b|[今来][週月]|[今次]回`)
-
-// follow applies a move or a cancellation that is written in prose to the entry that it refers to.
-func (ed Editor) follow(en Entry, e event.Event) (Outcome, error) {
-	old, stated := oldStart(e)
-	switch {
-	case !ed.Mail.Date.IsZero() && ed.Mail.Date.Before(en.Sent):
-		return ignore(e, "a later mail about the event has been read")
-	case !ed.sure(e, &en) && e.Action == event.Move && !e.Doubtful:
-		return ed.keepBoth([]Entry{en}, e)
-	case !ed.sure(e, &en):
-		return ed.flag(mayChange(e), en)
-	case en.Repeat != "" && stated:
-		return ed.except(en, old, e)
-	case en.Repeat != "" && forOnce.MatchString(e.Quote):
-		return ed.flag(mayChange(e), en) // It names no day of the series.
-	case e.Action == event.Cancel:
-		return ed.cancel(en, e)
-	case en.Repeat != "" && e.Repeat == "":
-		return ed.flag(mayChange(e), en) // It does not say which day moves.
-	}
-	before := en
-	e = inherit(e, en)
-	en.Cancelled, en.Repeat = false, e.Repeat
-	en.schedule(e, ed.Zone)
-	en.describe(e)
-	if e.End == (dates.Stamp{}) && en.AllDay == before.AllDay {
-		en.End = en.Start.Add(before.End.Sub(before.Start))
-	}
-	return ed.save(Changed, en, e)
-}
-
-// inherit copies from the entry the details that a move does not repeat.
-func inherit(e event.Event, en Entry) event.Event {
-	e.Title, e.Location = en.Title, cmp.Or(e.Location, en.Location)
-	if en.AllDay {
-		return e
-	}
-	e.Zone = cmp.Or(e.Zone, en.zone())
-	if !e.Start.HasTime {
-		e.Start = en.on(e.Start)
-		e.Flags = append(slices.Clip(e.Flags), "the time is that of the earlier mail")
-	}
-	return e
 }
 
 func (ed Editor) cancel(en Entry, e event.Event) (Outcome, error) {
@@ -201,13 +137,13 @@ func (ed Editor) except(en Entry, old dates.Stamp, e event.Event) (Outcome, erro
 		return outcome, err
 	}
 	e.Repeat = ""
-	if e.UID == "" {
-		e = inherit(e, en)
-	}
 	return ed.add(e)
 }
 
 func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
+	if verb == Added {
+		ed.evidence = ""
+	}
 	if verb != Known {
 		en.Modified = ed.Now
 		en.Sequence += count(verb != Added)
@@ -223,5 +159,5 @@ func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
 	if e.UID != "" {
 		keys = append(keys, invitationKey(e.UID))
 	}
-	return Outcome{Verb: verb, Title: en.Title, Start: en.wall()}, ed.Store.Save(en, keys...)
+	return Outcome{Verb: verb, Title: en.Title, Start: en.wall(), Evidence: ed.evidence}, ed.Store.Save(en, keys...)
 }

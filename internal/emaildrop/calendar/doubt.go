@@ -18,6 +18,9 @@ const (
 	forgedChange = "a mail that failed its sender's authentication would change this event, and was not believed"
 	forgedEntry  = "the mail failed its sender's authentication, so it may be forged"
 	lookAlike    = "the sender announced a like event for this time, and both are kept"
+	newDate      = "this is a new date, but no event was found to move; look for the old one"
+	unsureMove   = "this may be the new date of another event, and both are kept"
+	offer        = "this is one of several dates that were offered"
 
 	secondInvitation = "several invitations have this title, time and place; they may be for different people"
 )
@@ -42,7 +45,7 @@ func (ed Editor) flag(note string, entries ...Entry) (Outcome, error) {
 			return Outcome{}, err
 		}
 	}
-	return Outcome{Verb: Flagged, Title: entries[0].Title, Start: entries[0].wall(), Reason: note}, nil
+	return Outcome{Verb: Flagged, Title: entries[0].Title, Start: entries[0].wall(), Reason: note, Evidence: ed.evidence}, nil
 }
 
 // mayChange returns the note for an entry that a follow-up may have moved or cancelled.
@@ -56,7 +59,7 @@ func mayChange(e event.Event) string {
 }
 
 // sure reports whether a follow-up plainly says that this very entry is moved or off.
-func (ed Editor) sure(e event.Event, en *Entry) bool {
+func (ed Editor) sure(e event.Event, en *Entry, c clue) bool {
 	if ed.Off.Has(control.SureCancel) {
 		return true
 	}
@@ -65,10 +68,14 @@ func (ed Editor) sure(e event.Event, en *Entry) bool {
 	switch {
 	case e.Doubtful:
 		return false
+	case c == byBooking && e.About == "":
+		return true
+	case e.Action == event.Move && e.About != "":
+		return en.isCalled(e.About, stated)
 	case e.Action == event.Move:
 		// "The game dinner has moved" holds the word "game", and leaves the game where it is.
 		own := telling(en.Title)
-		return event.Shared(own, telling(e.Title)) < len(own) || rules.SameName(e.Title, en.Title, true)
+		return event.Shared(own, telling(e.Title)) < len(own) || e.Unnamed || rules.SameName(plainName(e.Title), plainName(en.Title), true)
 	}
 	return !otherTime && en.isCalled(e.About, stated)
 }
@@ -88,6 +95,9 @@ var (
 // "the bus to the game". Unless dated says that the entry's day was given too, the entry must already
 // hold every word of the name.
 func (en *Entry) isCalled(name string, dated bool) bool {
+	if a := flightNumber(name); a != "" && a == flightNumber(en.Title+" "+en.Quote) && strings.HasPrefix(name, "flight") {
+		return true
+	}
 	name = standIns.ReplaceAllString(idle.ReplaceAllString(name, " "), " ")
 	all := telling(name)
 	if len(all) == 0 {

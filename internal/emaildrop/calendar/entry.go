@@ -42,6 +42,7 @@ type Entry struct {
 	Origin   string   `json:",omitzero"` // whose mail its sender claimed to forward
 	Bookings []string `json:",omitzero"` // the booking numbers in that mail
 	Unnamed  bool     `json:",omitzero"` // as in [event.Event]
+	Before   []string `json:",omitzero"` // the keys of the starts that it has been moved from
 	Offered  bool     `json:",omitzero"` // as in [event.Event]
 
 	Notes       string `json:",omitzero"` // a digest of its invitation's description
@@ -92,7 +93,7 @@ func (en *Entry) invited() bool { return strings.HasPrefix(en.Quote, event.FromI
 
 // event returns the fields that distinguish the entry from others, as an event.
 func (en *Entry) event() event.Event {
-	return event.Event{Title: en.Title, Start: en.wall(), Location: en.Location, Quote: en.Quote}
+	return event.Event{Title: en.Title, Start: en.wall(), Location: en.Location, Quote: en.Quote, Unnamed: en.Unnamed}
 }
 
 // zone returns the zone that the entry starts in.
@@ -113,6 +114,11 @@ func (en *Entry) on(other dates.Stamp) dates.Stamp {
 
 // day returns s without its time.
 func day(s dates.Stamp) dates.Stamp { return dates.Stamp{Year: s.Year, Month: s.Month, Day: s.Day} }
+
+// daysBetween returns the number of days from a's day to b's.
+func daysBetween(a, b dates.Stamp) int {
+	return int((day(b).In(time.UTC).Unix() - day(a).In(time.UTC).Unix()) / (24 * 60 * 60))
+}
 
 // digest returns a short, stable name for some texts.
 func digest(texts ...string) string {

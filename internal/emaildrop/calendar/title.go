@@ -18,10 +18,30 @@ func sameTitle(a, b string) bool {
 // standIns matches generic words, such as "appointment", that could refer to any event.
 var standIns = regexp.MustCompile(`(?i)\b(appointment|booking|event|reservation|session|visit)s?\b|予約|予定|行事|イベント`)
 
+// notices are the words that say what a mail is for, and not which event it is about.
+var notices = strings.Fields(`about action alert been booked cancel canceled cancellation cancelled change changed confirmation confirmed
+	corrected correction date details don forget friendly fw fwd has important information is location moved my new next notice now please
+	postponed re regarding required rescheduled revised room schedule see sorry time today tomorrow tonight upcoming update updated
+	urgent venue was you`)
+
+var japaneseNotices = strings.NewReplacer("のお知らせ", " ", "お知らせ", " ", "のご案内", " ", "ご案内", " ", "のご連絡", " ", "について", " ", "の件", " ",
+	"を承りました", " ", "ありがとうございます", " ", "ご予約", "予約", "変更", " ", "訂正", " ", "お詫びと", " ", "延期", " ", "中止", " ", "キャンセル", " ",
+	"ご確認", " ", "確認", " ", "完了", " ", "重要", " ", "再送", " ", "リマインド", " ", "リマインダー", " ", "明日", " ", "前日", " ",
+	"日時", " ", "日程", " ", "開始時間", " ", "時間", " ", "時刻", " ", "会場", " ", "場所", " ")
+
+// plainName returns a title without the words of a notice: "Science fair" for "Science fair moved".
+func plainName(title string) string {
+	words := slices.DeleteFunc(strings.Fields(japaneseNotices.Replace(title)), func(word string) bool {
+		_, found := slices.BinarySearch(notices, strings.ToLower(strings.Trim(word, ":,.!-–—()[]")))
+		return found
+	})
+	return strings.Join(words, " ")
+}
+
 // telling returns the distinctive words of a text, in the singular.
 func telling(text string) []string {
 	var all []string
-	for _, word := range event.Words(standIns.ReplaceAllString(text, " ")) {
+	for _, word := range event.Words(standIns.ReplaceAllString(plainName(text), " ")) {
 		word = strings.TrimSuffix(word, "s")
 		if word != "" {
 			all = append(all, word)
@@ -36,6 +56,9 @@ func telling(text string) []string {
 func (en *Entry) answersTo(title string, dated bool) bool {
 	asked, own := telling(title), telling(en.Title)
 	known := event.Shared(asked, telling(en.Title+" "+en.Subject+" "+en.Location+" "+en.Quote))
+	if a, b := flightNumber(title), flightNumber(en.Title+" "+en.Quote); a != "" && b != "" {
+		return a == b
+	}
 	switch {
 	case len(asked) == 0, len(own) > 0 && event.Shared(own, asked) == len(own):
 		return true
@@ -43,4 +66,40 @@ func (en *Entry) answersTo(title string, dated bool) bool {
 		return known > 0
 	}
 	return known == len(asked) && event.Shared(asked, telling(en.Title+" "+en.Subject)) > 0
+}
+
+// goesBy reports whether a title that answers to the entry is a name that the entry's own mail used.
+// "Your appointment" is one for a check-up that was confirmed as an appointment, and not for a concert.
+func (en *Entry) goesBy(title string) bool {
+	if len(telling(title)) > 0 {
+		return true
+	}
+	word := strings.ToLower(standIns.FindString(title))
+	return word != "" && strings.Contains(strings.ToLower(en.Title+" "+en.Subject+" "+en.Quote), word)
+}
+
+var flight = regexp.MustCompile(`(?:[Ff]light:? (?i:[a-z]{2}|[a-z]\d |\d[a-z])? ?(\d{1,4})\b)|(\d{1,4}) ?便`)
+
+// flightNumber returns the digits of the first flight that a text names, or nothing.
+func flightNumber(text string) string {
+	if !strings.Contains(text, "light") && !strings.Contains(text, "便") {
+		return ""
+	}
+	match := flight.FindStringSubmatch(text)
+	if match == nil {
+		return ""
+	}
+	return strings.TrimLeft(match[1]+match[2], "0")
+}
+
+// ornaments are the words that two mails add to one event's name, or leave out, as they please.
+var ornaments = strings.Fields(`annual autumn big day evening fall night school spring summer winter`)
+
+// alike reports whether two titles are one name, once notices and ornaments are left out: "Picture Day"
+// and "Spring pictures". A title with nothing else, such as "Upcoming appointment", is like every other.
+func alike(a, b string) bool {
+	bare := func(title string) []string {
+		return slices.DeleteFunc(telling(title), func(word string) bool { return slices.Contains(ornaments, word) })
+	}
+	return len(telling(a)) == 0 || len(telling(b)) == 0 || len(bare(a)) > 0 && slices.Equal(bare(a), bare(b))
 }

@@ -223,11 +223,15 @@ func (p *pass) readMail(ctx context.Context, name string, data []byte) error {
 
 func (p *pass) report(name string, m *mail.Mail, o calendar.Outcome) {
 	p.outcomes[o.Verb]++
+	log := p.Log
+	if o.Evidence != "" {
+		log = log.With("matched", o.Evidence)
+	}
 	switch {
 	case o.Reason != "":
-		p.Log.Warn(string(o.Verb), "title", o.Title, "mail", name, "from", m.From, "because", o.Reason)
+		log.Warn(string(o.Verb), "title", o.Title, "mail", name, "from", m.From, "because", o.Reason)
 	case p.outcomes[o.Verb] <= chatter:
-		p.Log.Info(string(o.Verb), "title", o.Title, "start", o.Start.String(), "mail", name)
+		log.Info(string(o.Verb), "title", o.Title, "start", o.Start.String(), "mail", name)
 	}
 }
 

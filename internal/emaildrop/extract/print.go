@@ -36,7 +36,7 @@ func (r Result) Record(file string) Record {
 		list := &record.Events
 		switch {
 		case e.Announces:
-		case e.Doubtful:
+		case e.Doubtful, e.Accepts, e.Action == event.Move && e.Start.Date() == dates.Stamp{}:
 			list = &record.Doubted
 		case e.Action == event.Cancel:
 			list = &record.Cancelled
@@ -122,7 +122,7 @@ func when(start, end dates.Stamp) string {
 }
 
 func format(s dates.Stamp, layout string) string {
-	if s == (dates.Stamp{}) {
+	if s.Date() == (dates.Stamp{}) && layout != "15:04" {
 		return ""
 	}
 	return s.In(time.UTC).Format(layout)

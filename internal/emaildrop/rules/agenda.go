@@ -118,7 +118,7 @@ func (e *draft) absorb(other draft) {
 		*e, other = other, *e
 	}
 	if !e.named && other.named {
-		e.Title, e.named = other.Title, true
+		e.Title, e.named, e.Unnamed = other.Title, true, false
 	}
 	if e.list == 0 {
 		e.list, e.item = other.list, other.item
@@ -132,6 +132,7 @@ func (e *draft) absorb(other draft) {
 	if other.Start == e.Start {
 		e.Zone = cmp.Or(e.Zone, other.Zone)
 	}
+	e.Shift, e.Revises = cmp.Or(e.Shift, other.Shift), e.Revises || other.Revises
 	e.Action, e.Was = cmp.Or(e.Action, other.Action), cmp.Or(e.Was, other.Was)
 	e.Location, e.Repeat = cmp.Or(e.Location, other.Location), cmp.Or(e.Repeat, other.Repeat)
 }

@@ -24,6 +24,12 @@ func Repeats(e, attached event.Event) bool {
 	return !own || SameName(e.Title, attached.Title, true)
 }
 
+// Apart reports whether two events are surely two, whatever they are called: they are in different
+// places, for different people, or named as different kinds of event.
+func Apart(a, b event.Event) bool {
+	return apart(a, b) || !a.Unnamed && !b.Unnamed && unrelated(a.Title, b.Title)
+}
+
 // apart reports whether two events are in different places, or for different people.
 func apart(a, b event.Event) bool {
 	return Conflict(a.Location, b.Location) || Conflict(party(a.Quote), party(b.Quote))

@@ -51,7 +51,7 @@ func (d *document) drafts() []draft {
 		// A thread's subject may be out of date, so drop the event that it announces.
 		found = slices.DeleteFunc(found, func(e draft) bool { return e.subject && e.Action == event.Add })
 	}
-	return dropOvertaken(found)
+	return dropOvertaken(d.inContext(found))
 }
 
 // inHeader reports whether sentence i is in the header of a mail that was pasted in.
@@ -161,6 +161,7 @@ func (d *document) draft(i int, m dates.Mention, t timing) draft {
 	if m.WeekdayConflict {
 		e.Flags = append(e.Flags, "the weekday in the mail does not fit the date, which is a "+instant(m.Day).Weekday().String())
 	}
+	e.ByWeekday = m.WeekdayAlone
 	e.Title, e.named = d.title(i, spanOf(m.Period), t)
 	if name := d.diaryName(i, m); name != "" && t.sentence == i && len(d.sentences[i].marks) == 1 {
 		e.Title, e.named = shorten(name), true

@@ -13,6 +13,9 @@ import (
 // cancellation at all.
 func (d *document) followUp(i int) ([]draft, bool) {
 	s := &d.sentences[i]
+	if found, ok := d.correction(i); ok {
+		return found, true
+	}
 	if !s.cues.any(moved | cancelled) {
 		return nil, false
 	}
@@ -22,9 +25,9 @@ func (d *document) followUp(i int) ([]draft, bool) {
 	}
 	conditional := d.cues(span{s.from, change.from}).any(unsure)
 	if s.cues.any(moved) && !conditional {
-		if e, ok := d.move(i); ok {
-			e.Doubtful = !d.settled(i)
-			e.Announces = e.Doubtful
+		if e, ok := d.change(i); ok {
+			e.Doubtful = e.Doubtful || !d.settled(i)
+			e.Announces = e.Doubtful && e.Start.Date() != none
 			return []draft{e}, true
 		}
 	}
@@ -41,10 +44,24 @@ func (d *document) followUp(i int) ([]draft, bool) {
 	case conditional && !s.cues.any(cancelled):
 		// Only what comes before the condition stands: "The fair is on 3 May; if it rains it moves to the 4th."
 		return d.datedBefore(i, d.firstHit(s.span, unsure).from), true
+	case off && d.statesRule(s, change):
+		return d.datedBefore(i, s.to), true
 	case off:
 		return d.doubts(i), true
 	}
 	return nil, false
+}
+
+var ruleAfter = regexp.MustCompile(`^ (?:only )?(?:if|when|in case of|in the event of) `)
+
+// statesRule reports whether s says under what condition something is cancelled. That casts no doubt on it.
+func (d *document) statesRule(s *sentence, verb span) bool {
+	if hasSuffix(d.text[s.from:s.to], "?", "？") {
+		return false
+	}
+	lead := strings.TrimLeft(d.lead(s, verb.from), bullets)
+	return ruleAfter.MatchString(d.lower[verb.to:s.to]) || hasPrefix(lead, "if ", "in case ", "in the event ", "should ") ||
+		hasSuffix(strings.TrimRight(lead, "、"), "雨天", "荒天", "場合は", "場合", "際は", "時は", "unless it is")
 }
 
 // datedBefore returns the events on the dates of sentence i that come before a position.
@@ -74,56 +91,6 @@ func (d *document) firstHit(s span, c cue) span {
 		}
 	}
 	return span{s.to, s.to}
-}
-
-// move returns the new start that sentence i gives, with the old one if it repeats that.
-func (d *document) move(i int) (draft, bool) {
-	s := &d.sentences[i]
-	if len(s.mentions) == 0 || s.cues.any(trade|deadline) && !s.cues.any(noun) {
-		return draft{}, false
-	}
-	verb := d.firstHit(s.span, moved)
-	k := slices.IndexFunc(s.mentions, func(m dates.Mention) bool { return d.isNew(s, m, verb) })
-	m, was := s.mentions[max(k, 0)], none
-	text := d.lower[m.From:m.To]
-	fromTo := strings.HasSuffix(d.lead(s, m.From), "from") && strings.Contains(text, " to ") || strings.Contains(text, "から") && hasPrefix(d.text[m.To:], "に", "へ")
-	var t timing
-	switch {
-	case fromTo && m.End != none:
-		was = m.Start
-		m.Day = m.End.Date()
-		m.Start, m.End = m.End, none
-		t = d.timings(i, m)[0]
-	case k >= 0:
-		t = d.timings(i, m)[0]
-		if j := slices.IndexFunc(s.mentions, func(o dates.Mention) bool { return o.Day != m.Day || o.Start.HasTime && o.Start != t.Start }); j >= 0 {
-			was = s.mentions[j].Start
-		}
-	case len(s.times) > 0 && !s.cues.any(cancelled): // to another time of the same day
-		was, t = m.Start, timing{s.times[len(s.times)-1].On(m.Day), i}
-		if s.cues.any(former) {
-			t.Period = s.times[0].On(m.Day)
-		} else if t.End != none && (hasPrefix(d.lower[t.From:], "from") || hasPrefix(d.text[t.To:], "に", "へ")) {
-			was = t.Start
-			t.Start = t.End
-			t.End = none
-		}
-	default:
-		return draft{}, false
-	}
-	e := d.draft(i, m, t)
-	e.Action, e.Was = event.Move, was
-	return e, daysBetween(d.now, m.Day) >= 0
-}
-
-// isNew reports whether m is the date that verb moves something to.
-func (d *document) isNew(s *sentence, m dates.Mention, verb span) bool {
-	lead := d.lead(s, m.From)
-	if hasPrefix(d.text[m.To:], "に", "へ") {
-		return !hasPrefix(d.text[m.To:], "に予定", "に開催予定", "に実施予定")
-	}
-	old := hasSuffix(lead, "from", "instead of", "rather than", " not", "変更前：") || d.cues(span{verb.to, m.From}).any(former) && !hasSuffix(lead, " to")
-	return m.From >= verb.to && !old && (hasSuffix(lead, " to", " until", " for", " now", " on", ":", "：", " is", " be", "は", "、") || m.From-verb.to < 4)
 }
 
 // cancellations returns what sentence i plainly calls off, and the events of its other clauses.
@@ -240,6 +207,9 @@ func (e *draft) overtakenBy(change draft) bool {
 	old := change.Start
 	if change.Action == event.Move {
 		old = change.Was
+	}
+	if old == none && e.Action == event.Add {
+		return false
 	}
 	void := false
 	switch e.Action {

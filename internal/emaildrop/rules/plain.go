@@ -37,9 +37,9 @@ var englishShapes = shapes([]string{
 	"<thing>", `[\pL\d§][\pL\d§'&.,#/ -]*?`,
 	"<is>", `(?:'s| is| are| was| were|(?:'s| has| have)(?: <adverb>)? (?:been|had to be)| will be| is being)(?: <adverb>)?`,
 	"<adverb>", `now|also|sadly|unfortunately|officially|therefore|successfully|definitely`,
-	"<off>", `cancell?ed|called off|postponed|rescheduled|rained off`,
+	"<off>", `cancell?ed|called off|postponed|rescheduled|(?:rained|snowed|washed) (?:off|out)|scrapped`,
 },
-	`<lead>(?P<core>(?P<about><thing>)(?:<is> (?:<off>|off)|(?: will not| won't| is not| isn't) (?:take place|be held|go ahead|(?:be )?going ahead|meet))<when>)<tail>`,
+	`<lead>(?P<core>(?P<about><thing>)(?:<is> (?:<off>|off)|(?: will not| won't| is not| isn't) (?:take place|be held|go ahead|(?:be )?going ahead|meet|happening|run|be running))<when>)<tail>`,
 	`<lead>(?P<core>the \pL+ ha(?:s|ve) (?:cancell?ed|called off) (?P<about><thing>)<when>)<tail>`,
 	`<lead>(?:(?:due to|owing to|because of) \pL+ )?(?P<core>(?:we|i)(?:'ve|'re|'m| have| are| am)?(?: <adverb>)?(?: (?:(?:have|had|need|having|decided|will have) to|must) cancel| cancell?(?:ed|ing)| called off| postponed)(?: (?P<about><thing>))??<when>)<tail>`,
 	`<lead>(?P<core>(?:there(?:'s| is| will be) )?no (?P<about>[\pL ]+?)(?: (?:on )?§| this week)<when>)<tail>`,
@@ -51,8 +51,8 @@ var japaneseShapes = shapes([]string{
 	"<lead>", `(?:<cause>|(?:誠に|大変)?(?:残念|申し訳|勝手|恐れ入り|急)[^、]*?(?:が|ながら)、?|(?:つきましては|なお|また)、?|【[^】]*】|§、)*`,
 	"<cause>", `[^、はを]*?(?:ため|により|につき|を受けて?|に伴い)、?|[^、]*ので、?`,
 	"<thing>", `[^、はをがも]+?`,
-	"<off>", `中止|休講|取りやめ|取り止め|延期|キャンセル`,
-	"<done>", `です|(?:と|に)?(?:し|いたし|致し|させていただき|させて頂き|なり|され)(?:ます|ました)|(?:と|に)?することに(?:なり|し|いたし)ました|(?:が|を|と)(?:決定し|決定いたし|決まり|承り)ました|` +
+	"<off>", `中止|休講|休止|お休み|見送り|取りやめ|取り止め|取り消し|延期|キャンセル`,
+	"<done>", `です|(?:と|に)?(?:し|いたし|致し|させていただき|させて頂き|なり|され)(?:ます|ました)|(?:と|に)?することに(?:なり|し|いたし)ました|(?:が|を|と)(?:決定し|決定いたし|決まり|承り|受け付け|完了し|完了いたし)ました|` +
 		`とな(?:って|り)おります`,
 	"<tail>", `(?:(?:ので|ため)、?.*)?[。！! ]*`,
 },

@@ -47,7 +47,7 @@ func Extract(m *mail.Mail, opts Options) (events []event.Event, dropped []string
 		// The drafts come from a tidied copy of the text, so keep only those whose day is in the original too.
 		inText, inSubject := dates.Days(part.Text, part.Date), dates.Days(part.Subject, part.Date)
 		for _, d := range drafts {
-			if day := d.Start.Date(); inText[day] || inSubject[day] || slices.Contains(doc.quotedDays, day) || d.Action == event.Cancel && day == none {
+			if day := d.Start.Date(); inText[day] || inSubject[day] || slices.Contains(doc.quotedDays, day) || d.Action != event.Add && day == none {
 				doc.polish(&d)
 				found.add(d)
 			}

@@ -57,11 +57,15 @@ var vocabulary = map[cue]string{
 	unable: `can't_do can’t_do can't_make can’t_make cannot_make cannot_attend can't_attend unable unavailable not_available
 		doesn't_work doesn’t_work won't_work won’t_work i'm_away i’m_away i_am_away 都合が悪 都合がつ 難しい`,
 	moved: `we_push i_push moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
+		pushed put_back bumped delayed shifted relocated now_starts now_start now_begins now_departs now_leaves
+		new_venue new_location ずらし 遅らせ 早めます 早まり 振り替え
 		new_date new_time is_now will_now 延期 変更 順延 繰り下げ 繰り上げ`,
 	cancelled: `cancelled canceled cancelling canceling called_off is_off have_to_cancel need_to_cancel had_to_cancel must_cancel decided_to_cancel having_to_cancel
 		not_take_place not_be_held not_go_ahead not_be_going_ahead not_going_ahead not_meet
 		won't_take_place won’t_take_place won't_go_ahead won’t_go_ahead won't_be_going_ahead won’t_be_going_ahead
 		no_meeting no_practice no_class no_classes no_rehearsal no_training no_lesson+ no_session+ no_game no_club
+		rained_out rained_off snowed_out washed_out scrapped are_off not_happening no_longer_happening not_be_running not_run
+		お休みとさせ お休みさせ お休みとなり お休みになり お休みします お休みとし 休止 見送り 取り消し キャンセルし キャンセルいたし キャンセルさせ キャンセルが完了 キャンセルを受け付け
 		中止 休講 取りやめ 取り止め キャンセルされ キャンセルとなり キャンセルを承り`,
 	former: `instead_of rather_than originally previously old_date old_time 変更前 当初`,
 	prelude: `doors gates arrive arrival be_there registration refreshments warm-up warm_up warmups setup set-up boarding drop-off

@@ -1,0 +1,276 @@
+package rules
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/argfence/argfence/internal/core/dates"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+)
+
+// change returns the move that sentence i speaks of: by a length of time, to another day or time, or to another place.
+func (d *document) change(i int) (draft, bool) {
+	s := &d.sentences[i]
+	if s.cues.any(trade|deadline) && !s.cues.any(noun) {
+		return draft{}, false
+	}
+	verb := d.firstHit(s.span, moved)
+	place := d.newPlace(s, verb)
+	e, ok := d.move(i, verb)
+	if by, at := d.shift(s); by != 0 && (!ok || !e.Start.HasTime && at.from <= s.mentions[len(s.mentions)-1].From) && len(s.times) == 0 {
+		e, ok = d.adjustment(i, verb), true
+		e.Shift, e.Doubtful = by, hasPrefix(d.lower[verb.from:], "moved forward", "pushed forward") // That is said of both ways.
+	}
+	if !ok && len(s.mentions) == 0 && len(s.times) > 0 && !s.cues.any(cancelled) {
+		e, ok = d.retimed(i, verb)
+	}
+	if !ok && place != "" {
+		e, ok = d.adjustment(i, verb), true
+		if len(s.mentions) == 1 && !e.ByWeekday {
+			e.Start = e.Was
+		}
+	}
+	e.Location = cmp.Or(place, e.Location)
+	return e, ok
+}
+
+// move returns the new start that sentence i gives, with the old one if it repeats that.
+func (d *document) move(i int, verb span) (draft, bool) {
+	s := &d.sentences[i]
+	if len(s.mentions) == 0 {
+		return draft{}, false
+	}
+	k := slices.IndexFunc(s.mentions, func(m dates.Mention) bool { return d.isNew(s, m, verb) })
+	m, was := s.mentions[max(k, 0)], none
+	text := d.lower[m.From:m.To]
+	fromTo := (strings.HasSuffix(d.lead(s, m.From), "from") || hasPrefix(text, "from ")) && strings.Contains(text, " to ") ||
+		strings.Contains(text, "から") && hasPrefix(d.text[m.To:], "に", "へ")
+	var t timing
+	switch {
+	case fromTo && m.End != none:
+		was, m.Period = oldAndNew(m.Period, text)
+		m.Day = m.Start.Date()
+		t = d.timings(i, m)[0]
+	case k >= 0:
+		t = d.timings(i, m)[0]
+		if j := slices.IndexFunc(s.mentions, func(o dates.Mention) bool { return o.Day != m.Day || o.Start.HasTime && o.Start != t.Start }); j >= 0 {
+			was = s.mentions[j].Start
+		}
+		if p, ok := d.newTime(s, span{m.To, s.to}, m.Day); ok {
+			t = timing{p, i}
+		}
+	case len(s.times) > 0 && !s.cues.any(cancelled): // to another time of the same day
+		p, ok := d.newTime(s, span{min(verb.to, m.To), s.to}, m.Day)
+		if !ok {
+			return draft{}, false
+		}
+		was, t = m.Start, timing{p, i}
+	default:
+		return draft{}, false
+	}
+	e := d.draft(i, m, t)
+	e.Action, e.Was, e.EitherHalf = event.Move, was, t.EitherHalf
+	e.ByWeekday = !slices.ContainsFunc(s.mentions, func(o dates.Mention) bool { return !o.WeekdayAlone })
+	if was == none && t.Start.HasTime && k >= 0 && len(s.times) > 1 {
+		e.Was = t.Start.Date() // Both times are of the one day that it names.
+	}
+	return e, daysBetween(d.now, m.Day) >= 0
+}
+
+var clock = regexp.MustCompile(`\d:\d\d|\d ?[ap]\.?m\b|noon|[時：]`)
+
+// oldAndNew takes apart "from 20 to 27 March, 1-2:30", which was read as one period. Times that are
+// written after the second day belong to it alone.
+func oldAndNew(p dates.Period, text string) (was dates.Stamp, moved dates.Period) {
+	before, _, _ := strings.Cut(strings.Replace(text, "から", " to ", 1), " to ")
+	moved = p
+	moved.Start, moved.End = p.End, none
+	if clock.MatchString(before) || !p.Start.HasTime || p.Start.Date() == p.End.Date() {
+		return p.Start, moved
+	}
+	moved.Start = addDays(p.Start, daysBetween(p.Start, p.End))
+	if p.End.HasTime && p.End != moved.Start {
+		moved.End = p.End
+	}
+	return p.Start.Date(), moved
+}
+
+// isNew reports whether m is the date that verb moves something to.
+func (d *document) isNew(s *sentence, m dates.Mention, verb span) bool {
+	lead := d.lead(s, m.From)
+	if hasPrefix(d.text[m.To:], "に", "へ") {
+		return !hasPrefix(d.text[m.To:], "に予定", "に開催予定", "に実施予定")
+	}
+	old := d.isOld(s, spanOf(m.Period)) || d.cues(span{verb.to, m.From}).any(former) && !hasSuffix(lead, " to")
+	return m.From >= verb.to && !old && (hasSuffix(lead, " to", " until", " for", " now", " on", ":", "：", " is", " be", "は", "、") || m.From-verb.to < 4)
+}
+
+// isOld reports whether the words next to a date or a time say that it has been replaced.
+func (d *document) isOld(s *sentence, at span) bool {
+	lead := strings.TrimSuffix(strings.TrimSuffix(d.lead(s, at.from), " on"), " at")
+	return hasSuffix(lead, "from", "instead of", "rather than", " not", "(not", "変更前：", " was", "(was", "originally", "previously", "i said", "i wrote") ||
+		hasPrefix(d.text[at.to:], "ではなく", "でなく", "ではありません", "と記載", "とお伝え", "とご案内", "と書")
+}
+
+// newTime returns the time within part of s that is not the old one, on a day.
+func (d *document) newTime(s *sentence, part span, day dates.Stamp) (p dates.Period, ok bool) {
+	for _, t := range s.times {
+		if t.From < part.from {
+			continue
+		}
+		candidate := t.On(day)
+		text := d.lower[t.From:t.To]
+		fromTo := (hasPrefix(text, "from") || hasSuffix(d.lead(s, t.From), "from")) && !hasSuffix(d.lead(s, t.From), " run from", " be from", " now from", " run", " be") ||
+			hasPrefix(d.text[t.To:], "に", "へ") && strings.Contains(text, "から")
+		switch {
+		case fromTo && candidate.End != none:
+			candidate.Start, candidate.End = candidate.End, none
+			return candidate, true
+		case d.isOld(s, span{t.From, t.To}) && candidate.End == none, hasPrefix(text, "from ") && len(s.times) > 1 && !ok:
+		case ok && !hasSuffix(d.lead(s, t.From), " to", " now", " now at") && !hasPrefix(d.text[t.To:], "に変更", "へ"):
+		case !ok && d.role(timing{candidate, d.index(s)}).any(prelude|ending) && !hasSuffix(d.lead(s, t.From), " to", " until"):
+		default:
+			p, ok = candidate, true
+		}
+	}
+	return p, ok
+}
+
+func (d *document) index(s *sentence) int {
+	i, _ := slices.BinarySearchFunc(d.sentences, s.from, func(o sentence, from int) int { return o.from - from })
+	return i
+}
+
+// retimed returns a move to the time in sentence i, which names no day.
+func (d *document) retimed(i int, verb span) (draft, bool) {
+	s := &d.sentences[i]
+	p, ok := d.newTime(s, s.span, dates.Stamp{Year: 2000, Month: time.January, Day: 1})
+	if !ok {
+		return draft{}, false
+	}
+	e := d.adjustment(i, verb)
+	e.Zone, e.EitherHalf = zone(p.Zone), p.EitherHalf
+	day := e.Was.Date()
+	if e.ByWeekday {
+		day = none // The calendar knows which week is meant.
+	}
+	e.Start, e.End = timeOn(p.Start, day), timeOn(p.End, day)
+	return e, true
+}
+
+// timeOn returns the time of s on a day, which may be none.
+func timeOn(s, day dates.Stamp) dates.Stamp {
+	if !s.HasTime {
+		return none
+	}
+	day.HasTime, day.Hour, day.Minute = true, s.Hour, s.Minute
+	return day
+}
+
+var (
+	// changedThing matches the subject of a sentence, up to the words that move it.
+	changedThing = regexp.MustCompile(`^(?:.*(?:[,:;]|\bso|\bbut|\bthat) )?(?:the |our |your )?([\pL\d§'. -]+?)(?:'s)?(?: (?:is|are|has|have|was|will|been|be|being|now|got|had|to))*$`)
+	// aspect matches the words for what is changed about an event, and those that stand for it.
+	aspect = regexp.MustCompile(`\b(?:(?:start|starting|kick-?off|departure|time|date|venue|location|room|place|field)s?\b(?: of| for)?(?: the)?|it|this|we|i)\b|§(?:'s)?`)
+)
+
+// adjustment returns a move with nothing new in it yet, of the event that sentence i is about.
+func (d *document) adjustment(i int, verb span) draft {
+	s := &d.sentences[i]
+	e := draft{Event: event.Event{Action: event.Move, Quote: d.quote(i)}, subject: i == 0}
+	e.Title, e.named = d.title(i, s.span, timing{dates.Period{From: s.from, To: s.to}, i})
+	lead := *s
+	lead.to = verb.from
+	text, _ := d.masked(&lead)
+	if match := changedThing.FindStringSubmatch(text); match != nil && isName(match[1]) {
+		e.About = squeeze(aspect.ReplaceAllString(match[1], " "))
+		if e.About == "" {
+			e.Title, e.named = shorten(d.subject()), false
+		}
+	}
+	// Its day is in the sentence, or in one of those before it. The subject of a reply may be out of date.
+	const reach = 2
+	for _, j := range []int{i, i - 1, i - reach, 0} {
+		if j < 0 || j == 0 && d.reply || len(d.sentences[j].mentions) == 0 {
+			continue
+		}
+		if m := d.sentences[j].mentions[0]; j == i && m.From < verb.from || len(d.sentences[j].mentions) == 1 && (j < i || !d.holdsShift(m)) {
+			e.Was, e.ByWeekday = m.Day, m.WeekdayAlone
+			break
+		}
+	}
+	return e
+}
+
+var (
+	shiftAmount = `(half an|an?|one|two|three|\d{1,3})[ -](minute|min|hour|day|week)s?( and a half)?`
+	shiftWords  = regexp.MustCompile(`(?:(back|delayed|postponed|pushed|forward|up|earlier|later) (?:by |for )?` + shiftAmount + `|` + shiftAmount + ` (earlier|later))\b` +
+		`|(\d{1,3})(分|時間|日|週間)(半)?(?:ほど)?(繰り下げ|遅らせ|遅れ|延期|繰り上げ|早め|早ま)`)
+	shiftUnits = map[string]time.Duration{
+		"minute": time.Minute, "min": time.Minute, "分": time.Minute, "hour": time.Hour, "時間": time.Hour,
+		"day": 24 * time.Hour, "日": 24 * time.Hour, "week": 7 * 24 * time.Hour, "週間": 7 * 24 * time.Hour,
+	}
+	earlier = set("forward up earlier 繰り上げ 早め 早ま")
+)
+
+// shift returns by how much s moves something, as in "an hour later", and where it says so.
+func (d *document) shift(s *sentence) (time.Duration, span) {
+	text := d.lower[s.from:s.to]
+	at := shiftWords.FindStringSubmatchIndex(text)
+	if at == nil || hasSuffix(text[:at[0]], "月") {
+		return 0, span{}
+	}
+	group := func(numbers ...int) (found string) {
+		for _, n := range numbers {
+			found += text[max(at[2*n], 0):max(at[2*n+1], 0)]
+		}
+		return found
+	}
+	amount, unit := group(2, 5, 9), shiftUnits[group(3, 6, 10)]
+	n, _ := strconv.Atoi(amount)
+	by := unit * time.Duration(cmp.Or(n, slices.Index([]string{"", "", "two", "three"}, amount)))
+	switch {
+	case amount == "half an":
+		by = unit / 2
+	case by < 0:
+		by = unit
+	}
+	if group(4, 7, 11) != "" {
+		by += unit / 2
+	}
+	if earlier[group(1, 8, 12)] {
+		by = -by
+	}
+	return by, span{s.from + at[0], s.from + at[1]}
+}
+
+// holdsShift reports whether a date was read out of words such as "a week later".
+func (d *document) holdsShift(m dates.Mention) bool {
+	return shiftWords.MatchString(d.lower[m.From:m.To])
+}
+
+var japaneseNewPlace = regexp.MustCompile(`(?:会場|場所|教室)[はをが]、?(?:[^、。]*?から)?「?([^、。「」]+?)」?[にへ]変更`)
+
+// newPlace returns the place that s moves something to.
+func (d *document) newPlace(s *sentence, verb span) string {
+	if match := japaneseNewPlace.FindStringSubmatch(d.text[s.from:s.to]); match != nil {
+		return shorten(match[1])
+	}
+	named := hasPrefix(d.lower[verb.from:], "new venue", "new location")
+	for _, piece := range d.pieces(s, span{verb.to, s.to}) {
+		for _, joint := range []string{" to ", " is ", ": "} {
+			_, rest, found := strings.Cut(piece, joint)
+			if place := englishPlace("at " + rest); found && place != "" && strings.Contains(rest[:min(len(rest), len(place)+len("the "))], place) && (joint == " to " || named) {
+				return shorten(place)
+			}
+		}
+		if place := englishPlace(piece); place != "" && hasPrefix(d.lower[verb.from:], "is now", "will now") {
+			return shorten(place)
+		}
+	}
+	return ""
+}

@@ -98,6 +98,9 @@ func (en *Entry) isCalled(name string, dated bool) bool {
 	if a := flightNumber(name); a != "" && a == flightNumber(en.Title+" "+en.Quote) && strings.HasPrefix(name, "flight") {
 		return true
 	}
+	for _, number := range en.Bookings {
+		name = strings.ReplaceAll(strings.ReplaceAll(name, "-", ""), strings.ToLower(number), " ")
+	}
 	name = standIns.ReplaceAllString(idle.ReplaceAllString(name, " "), " ")
 	all := telling(name)
 	if len(all) == 0 {

@@ -91,6 +91,12 @@ func (ed Editor) fits(c clue, e event.Event, en *Entry) bool {
 	if stated && !en.fallsOn(old) && !ed.laterWeekday(e, en) {
 		return false
 	}
+	if c != byBooking || e.Action == event.Cancel {
+		// Under one booking, a flight may be moved to another number.
+		if a, b := flightNumber(e.Title+" "+e.Quote), flightNumber(en.Title+" "+en.Quote); a != "" && b != "" {
+			return a == b
+		}
+	}
 	switch c {
 	case byBooking:
 		return e.Action != event.Add || e.Revises || sameTitle(e.Title, en.Title)

@@ -9,7 +9,6 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/argfence/argfence/internal/control"
-	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
 
@@ -129,11 +128,17 @@ func site(address string) string {
 // ownName returns a display name without the service that sent the mail.
 func ownName(name string) string { return service.ReplaceAllString(name, "") }
 
-// namedAfterDomain reports whether a domain starts with a word of the name, as in "Birchwood School
+// namedAfterDomain reports whether a domain starts with a word or two of the name, as in "Birchwood School
 // <jo@birchwood.example>". The announcer then owns the domain, and is no customer of it.
 func namedAfterDomain(address, name string) bool {
 	const shortest = 4
-	return slices.ContainsFunc(event.Words(ownName(name)), func(word string) bool {
-		return len(word) >= shortest && strings.HasPrefix(organisation(address), word)
-	})
+	domain := strings.ReplaceAll(organisation(address), "-", "")
+	words := strings.Fields(strings.ToLower(ownName(name)))
+	for i, word := range words {
+		pair := strings.Join(words[i:min(i+2, len(words))], "")
+		if len(word) >= shortest && strings.HasPrefix(domain, word) || len(pair) >= shortest && strings.HasPrefix(domain, pair) {
+			return true
+		}
+	}
+	return false
 }

@@ -56,9 +56,6 @@ func telling(text string) []string {
 func (en *Entry) answersTo(title string, dated bool) bool {
 	asked, own := telling(title), telling(en.Title)
 	known := event.Shared(asked, telling(en.Title+" "+en.Subject+" "+en.Location+" "+en.Quote))
-	if a, b := flightNumber(title), flightNumber(en.Title+" "+en.Quote); a != "" && b != "" {
-		return a == b
-	}
 	switch {
 	case len(asked) == 0, len(own) > 0 && event.Shared(own, asked) == len(own):
 		return true

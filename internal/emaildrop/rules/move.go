@@ -173,22 +173,37 @@ func timeOn(s, day dates.Stamp) dates.Stamp {
 
 var (
 	// changedThing matches the subject of a sentence, up to the words that move it.
-	changedThing = regexp.MustCompile(`^(?:.*(?:[,:;]|\bso|\bbut|\bthat) )?(?:the |our |your )?([\pL\d§'. -]+?)(?:'s)?(?: (?:is|are|has|have|was|will|been|be|being|now|got|had|to))*$`)
+	changedThing = regexp.MustCompile(`^(?:.*、)?([^、]+?)[はをが]|` +
+		`^(?:.*(?:[,:;—–]| -|\bso|\bbut|\bthat) )?(?:the |our |your )?([\w§'. -]+?)(?:'s)?(?: (?:is|are|has|have|was|will|been|be|being|now|got|had|to))*$`)
 	// aspect matches the words for what is changed about an event, and those that stand for it.
-	aspect = regexp.MustCompile(`\b(?:(?:start|starting|kick-?off|departure|time|date|venue|location|room|place|field)s?\b(?: of| for)?(?: the)?|it|this|we|i)\b|§(?:'s)?`)
+	aspect = regexp.MustCompile(`\b(?:(?:start|starting|kick-?off|departure|time|date|venue|location|room|place|field)s?\b(?: of| for)?(?: the)?|it|this)\b|` +
+		`(?:on |at )?§(?:'s|の)?|の?(?:開始|出発|集合)?(?:時間|時刻|日時|日程|会場|場所|開始)`)
 )
+
+// changedName returns what s says is changed: the "game" of "the game's start time has moved". It is
+// empty if the sentence says only "it" or "the start time".
+func (d *document) changedName(s *sentence, verb span) (name string, ok bool) {
+	if object := d.object(s, verb); object != "" {
+		return squeeze(aspect.ReplaceAllString(lowerASCII(object), " ")), true
+	}
+	lead := *s
+	lead.to = verb.from
+	text, _ := d.masked(&lead)
+	match := changedThing.FindStringSubmatch(text)
+	if match == nil || writers[match[2]] {
+		return "", false
+	}
+	return squeeze(aspect.ReplaceAllString(match[1]+match[2], " ")), true
+}
 
 // adjustment returns a move with nothing new in it yet, of the event that sentence i is about.
 func (d *document) adjustment(i int, verb span) draft {
 	s := &d.sentences[i]
 	e := draft{Event: event.Event{Action: event.Move, Quote: d.quote(i)}, subject: i == 0}
 	e.Title, e.named = d.title(i, s.span, timing{dates.Period{From: s.from, To: s.to}, i})
-	lead := *s
-	lead.to = verb.from
-	text, _ := d.masked(&lead)
-	if match := changedThing.FindStringSubmatch(text); match != nil && isName(match[1]) {
-		e.About = squeeze(aspect.ReplaceAllString(match[1], " "))
-		if e.About == "" {
+	if name, ok := d.changedName(s, verb); ok {
+		e.About = name
+		if name == "" {
 			e.Title, e.named = shorten(d.subject()), false
 		}
 	}

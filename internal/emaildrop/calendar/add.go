@@ -65,9 +65,6 @@ func (ed Editor) newEntry(e event.Event) Entry {
 	if e.Notes != "" {
 		en.Notes = digest(e.Notes)
 	}
-	if e.Offered {
-		en.Flags = append(slices.Clip(en.Flags), offer)
-	}
 	if ed.forged() {
 		en.Unauthentic = true
 		en.Flags = append(slices.Clip(en.Flags), forgedEntry)
@@ -196,6 +193,10 @@ func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 	if old.Unnamed && !again.Unnamed && len(telling(old.Title)) == 0 {
 		verb = Changed
 		old.Title, old.Unnamed = again.Title, false
+	}
+	if old.Offered && !again.Offered {
+		verb = Changed
+		old.confirm()
 	}
 	if old.Bookings == nil {
 		old.Bookings = again.Bookings

@@ -20,7 +20,6 @@ const (
 	lookAlike    = "the sender announced a like event for this time, and both are kept"
 	newDate      = "this is a new date, but no event was found to move; look for the old one"
 	unsureMove   = "this may be the new date of another event, and both are kept"
-	offer        = "this is one of several dates that were offered"
 
 	secondInvitation = "several invitations have this title, time and place; they may be for different people"
 )

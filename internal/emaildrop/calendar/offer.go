@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/argfence/argfence/internal/emaildrop/event"
+	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
 
 // accept settles the dates that were offered in the mail's thread, if e agrees to just one of them.
@@ -17,22 +18,43 @@ func (ed Editor) accept(e event.Event) (outcome Outcome, settled bool, err error
 		sameTime := !e.Start.HasTime || en.AllDay || en.wall().Hour%12 == e.Start.Hour%12 && en.wall().Minute == e.Start.Minute
 		return sameTime && (days == 0 || e.ByWeekday && days%7 == 0)
 	})
+	if e.Action == event.Add && len(chosen) == 0 && err == nil && m.voice.sure && !ed.forged() {
+		// The sender has settled on a time that was not on offer.
+		return Outcome{}, false, ed.withdraw(keep(m.entries, func(en *Entry) bool { return alike(en.Title, e.Title) && !ed.claimed[en.UID] }), e)
+	}
 	if err != nil || len(chosen) != 1 || !m.voice.sure || ed.forged() {
 		return Outcome{Verb: Ignored, Title: e.Title, Reason: "it agrees to none of the dates that its sender offered"}, false, err
 	}
 	ed.evidence = m.evidence()
 	en := chosen[0]
 	// The thread may hold offers for another event too.
-	for _, other := range keep(m.entries, func(other *Entry) bool { return other.UID != en.UID && other.Sent.Equal(en.Sent) }) {
-		if _, err := ed.cancel(other, event.Event{Action: event.Cancel, Quote: e.Quote}); err != nil {
-			return Outcome{}, false, err
-		}
+	others := keep(m.entries, func(other *Entry) bool {
+		return other.UID != en.UID && (other.Sent.Equal(en.Sent) || alike(other.Title, en.Title))
+	})
+	if err := ed.withdraw(others, e); err != nil {
+		return Outcome{}, false, err
 	}
 	if en.AllDay && e.Start.HasTime {
 		en.schedule(event.Event{Start: onDay(e.Start, en.wall()), End: onDay(e.End, en.wall()), Zone: e.Zone}, ed.Zone)
 	}
-	en.Offered, en.Quote = false, e.Quote
-	en.Flags = slices.DeleteFunc(slices.Clone(en.Flags), func(flag string) bool { return flag == offer })
+	en.confirm()
+	en.Quote = e.Quote
 	outcome, err = ed.save(Changed, en, e)
 	return outcome, true, err
+}
+
+// withdraw cancels the offers that e has passed over.
+func (ed Editor) withdraw(offers []Entry, e event.Event) error {
+	for _, en := range offers {
+		if _, err := ed.cancel(en, event.Event{Action: event.Cancel, Quote: e.Quote}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// confirm makes an offer firm.
+func (en *Entry) confirm() {
+	en.Offered = false
+	en.Flags = slices.DeleteFunc(slices.Clone(en.Flags), func(flag string) bool { return flag == rules.Proposed })
 }

@@ -50,7 +50,7 @@ type Event struct {
 
 	Unnamed bool   // its own words give it no name, so Title is borrowed from the subject
 	Revises bool   // it is announced as a correction or a change, so it may replace an earlier event
-	Offered bool   // it is one of several dates to choose from
+	Offered bool   // its date is only proposed, perhaps among others
 	Accepts bool   // of a Move: it only agrees to a date that was offered
 	Booking string // the number of its schema.org reservation
 

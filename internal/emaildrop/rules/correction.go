@@ -126,7 +126,6 @@ func (d *document) inContext(found []draft) []draft {
 			found[k].Revises = found[k].Action == event.Add
 		}
 	}
-	d.markOffers(found)
 	if len(starts) == 0 && d.reply {
 		return append(found, d.acceptance()...)
 	}
@@ -150,3 +149,18 @@ func (d *document) revises() bool {
 }
 
 var revisionWords = []string{"correct", "change", "typo", "wrong", "rebooked", "modified", "amended", "updated", "訂正", "誤り"}
+
+// acceptance returns the date that a reply agrees to, as in "Sunday at 10 it is". It announces nothing by itself.
+func (d *document) acceptance() []draft {
+	for i := 1; i < len(d.sentences); i++ {
+		s := &d.sentences[i]
+		text := d.lower[s.from:s.to]
+		if len(s.mentions) != 1 || s.cues.any(unable|cancelled) || !bargaining.cues(text).any(accepting) || hedge.MatchString(text) {
+			continue
+		}
+		e := d.draft(i, s.mentions[0], d.timings(i, s.mentions[0])[0])
+		e.Action, e.Accepts = event.Move, true
+		return []draft{e}
+	}
+	return nil
+}

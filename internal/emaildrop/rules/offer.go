@@ -32,8 +32,8 @@ var bargaining = newLexicon(map[cue]string{
 		でお願い で大丈夫 にしましょう にしよう で確定 で決定 伺います`,
 })
 
-// offers removes the times among which the reader is asked to choose, and flags a single time that is
-// only proposed. found are the events of sentence i.
+// offers flags the times that are only proposed, and removes a list of them that the reader is asked to
+// choose from. found are the events of sentence i.
 func (d *document) offers(i int, found []draft) []draft {
 	s := &d.sentences[i]
 	if len(found) == 0 || found[0].due || found[0].Action != event.Add {
@@ -45,13 +45,12 @@ func (d *document) offers(i int, found []draft) []draft {
 	offered := c.any(offering) || c.any(asking) && question
 	either := len(s.marks) > 1 && d.alternatives(s)
 	switch {
-	case either && (offered || question || d.asksToChoose(i)), c.any(choosing) && len(found) > 1, s.line && d.listsChoices(i):
+	case s.line && d.listsChoices(i):
 		return nil
-	case offered && question && hasPrefix(strings.TrimSpace(text), "or "):
-		return nil
-	case offered && !c.any(accepting) || offered && question:
+	case either && (offered || question || d.asksToChoose(i)), c.any(choosing) && len(found) > 1, offered && (question || !c.any(accepting)):
 		for k := range found {
 			found[k].Flags = append(found[k].Flags, Proposed)
+			found[k].Offered = true
 		}
 	}
 	return found

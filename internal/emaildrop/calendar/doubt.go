@@ -34,10 +34,14 @@ func (ed Editor) forged() bool { return ed.Mail.Unauthentic && !ed.Off.Has(contr
 // or thread, so a doubtful mail cannot affect what later mails may do.
 func (ed Editor) flag(note string, entries ...Entry) (Outcome, error) {
 	for _, en := range entries {
-		if en.Cancelled || len(en.Flags) >= mostFlags || slices.Contains(en.Flags, note) {
+		notes := &en.Flags
+		if note == forgedChange {
+			notes = &en.Remarks // A forger must not be able to make an event tentative.
+		}
+		if en.Cancelled || len(*notes) >= mostFlags || slices.Contains(*notes, note) {
 			continue
 		}
-		en.Flags = append(slices.Clip(en.Flags), note)
+		*notes = append(slices.Clip(*notes), note)
 		en.Modified = ed.Now
 		en.Sequence++
 		if err := ed.Store.Save(en); err != nil {

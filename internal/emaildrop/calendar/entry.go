@@ -31,6 +31,7 @@ type Entry struct {
 	Location, Link string   `json:",omitzero"`
 	Quote          string   `json:",omitzero"`
 	Flags          []string `json:",omitzero"`
+	Remarks        []string `json:",omitzero"` // for the reader, and no reason for doubt
 
 	From     string
 	Subject  string    `json:",omitzero"` // of the mail that announced it

@@ -147,6 +147,9 @@ func (en Entry) description() string {
 	for _, flag := range en.Flags {
 		lines = append(lines, flagPrefix+flag)
 	}
+	for _, remark := range en.Remarks {
+		lines = append(lines, "Note: "+remark)
+	}
 	if en.From != "" {
 		lines = append(lines, "From: "+en.From)
 	}

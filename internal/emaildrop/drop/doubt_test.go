@@ -395,7 +395,7 @@ func TestAuthenticationResults(t *testing.T) {
 			headers = append(headers, "Authentication-Results: "+header)
 		}
 		f := followUp(t, "The game is cancelled.", headers...)
-		if kept := f.has(gameStart, "Check: ") && strings.Contains(f.log.String(), "WARN msg=flagged"); kept != failed {
+		if kept := f.has(gameStart, "Note: ") && !f.has("TENTATIVE") && strings.Contains(f.log.String(), "WARN msg=flagged"); kept != failed {
 			t.Errorf("%q gives %q", results, f.events())
 		}
 	}

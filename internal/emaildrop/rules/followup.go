@@ -23,7 +23,7 @@ func (d *document) followUp(i int) ([]draft, bool) {
 	if hasSuffix(d.lead(s, change.from), " not", " not been", "n't", "n't been", "neither") {
 		return d.datedBefore(i, s.to), true
 	}
-	conditional := d.cues(span{s.from, change.from}).any(unsure)
+	conditional := slices.ContainsFunc(d.hitsIn(span{s.from, change.from}), d.isCondition)
 	if s.cues.any(moved) && !conditional {
 		if e, ok := d.change(i); ok {
 			e.Doubtful = e.Doubtful || !d.settled(i)
@@ -45,11 +45,19 @@ func (d *document) followUp(i int) ([]draft, bool) {
 		// Only what comes before the condition stands: "The fair is on 3 May; if it rains it moves to the 4th."
 		return d.datedBefore(i, d.firstHit(s.span, unsure).from), true
 	case off && d.statesRule(s, change):
-		return d.datedBefore(i, s.to), true
+		if series, ok := d.series(i); ok {
+			return series, true
+		}
+		return d.datedBefore(i, change.from), true
 	case off:
 		return d.doubts(i), true
 	}
 	return nil, false
+}
+
+// isCondition reports whether a phrase sets a condition. Bad weather that is given as the cause sets none.
+func (d *document) isCondition(h hit) bool {
+	return h.cue.any(unsure) && !hasPrefix(d.text[h.to:], "のため", "により", "につき", "が予想", "が見込", "の予報", "予報", "で")
 }
 
 var ruleAfter = regexp.MustCompile(`^ (?:only )?(?:if|when|in case of|in the event of) `)

@@ -113,7 +113,7 @@ func (x lexicon) cues(lower string) cue {
 func (x lexicon) find(lower string) []hit {
 	var hits []hit
 	for at := 0; at < len(lower); {
-		if b := lower[at]; b < utf8.RuneSelf && !isLower(b) && b != '%' && b != '[' {
+		if b := lower[at]; b < utf8.RuneSelf && !isLower(b) && !isDigit(b) && b != '%' && b != '[' {
 			at++
 			continue
 		}

@@ -19,7 +19,7 @@ var duties = newLexicon(map[cue]string{
 	lastDay: `due deadline+ closes close_on close_at closing_date cut-off cutoff last_day_to last_day_for 締切 締め切り 締切り 〆切 期限 期日 必着`,
 	task: `submit submitted return returned hand_in handed_in turn_in turned_in send sent pay paid register sign signed sign_up enrol enroll enrollment enrolment
 		apply complete completed fill upload file filed renew renewed order book vote rsvp reply respond confirm let_me_know let_us_know bring must
-		be_in be_received need needs collect pick_up
+		should reach be_in be_received need needs collect pick_up
 		提出 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新`,
 	needless: `i'll i’ll i_will we'll we’ll we_will i_should autopay auto-pay automatically direct_debit no_action refund refunded arrive arrives delivery delivered
 		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid expire+ return_window returns baby
@@ -41,7 +41,7 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	own, duty := d.cues(c), duties.cues(d.lower[c.from:c.to])
 	lasts := hasSuffix(d.lead(s, m.From), "until", "through")
 	switch {
-	case duty.any(needless), own.any(past) && !duty.any(task) && !own.any(future), i == 0 && d.reply && !m.DayWritten:
+	case s.line && d.paidUp(), duty.any(needless), own.any(past) && !duty.any(task) && !own.any(future), i == 0 && d.reply && !m.DayWritten:
 		return nil
 	case own.any(paperwork) && (!lasts || m.DayWritten):
 	case !m.DayWritten && !duty.any(lastDay), lasts && !duty.any(lastDay), !duty.any(lastDay | task):
@@ -62,6 +62,12 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	return []draft{e}
 }
 
+// paidUp reports whether the subject says that a bill has been paid.
+func (d *document) paidUp() bool {
+	subject := d.lower[:d.sentences[0].to]
+	return slices.ContainsFunc([]string{" paid", "receipt", "payment received", "領収"}, func(word string) bool { return strings.Contains(subject, word) })
+}
+
 // duty names what is to be done by m, which is in clause c of sentence i.
 func (d *document) duty(i int, c span, m dates.Mention) string {
 	s := &d.sentences[i]
@@ -77,7 +83,7 @@ func (d *document) duty(i int, c span, m dates.Mention) string {
 		return name
 	}
 	h := d.heading(i)
-	about := cmp.Or(trimName(d.text[h.from:h.to]), d.subject())
+	about := cmp.Or(trimName(d.text[h.from:h.to]), unwrapped(d.subject()))
 	if name == "" || strings.Contains(lowerASCII(about), lowerASCII(name)) {
 		return about
 	}
@@ -86,7 +92,7 @@ func (d *document) duty(i int, c span, m dates.Mention) string {
 
 var (
 	// requests are the words that come before what is asked for.
-	requests = set(`please kindly also and so but just a the friendly quick final reminder remember note that don't don’t do not forget to be sure make
+	requests = set(`please kindly also and so but just a the friendly quick following reminder remember note that don't don’t do not forget to be sure make
 		could can would will you we i need needs ask must should all your our finally lastly ps p.s if haven't haven’t already yet`)
 	// leadsToDay are the words that come between it and the day.
 	leadsToDay = set("by before on at is are was the no later than this next until of end be will us me back in to for")
@@ -97,7 +103,12 @@ var (
 // englishDuty turns "Please note that the forms are due by" into "forms due".
 func englishDuty(text string) string {
 	const mostWords = 10
-	words := strings.Fields(strings.Trim(text, separators+"()"))
+	for _, opening := range []string{"reminder that ", "remind you that ", "note that ", "know that ", "aware that "} {
+		if at := strings.Index(lowerASCII(text), opening); at >= 0 {
+			text = text[at+len(opening):]
+		}
+	}
+	words := strings.Fields(strings.Trim(text, separators+"("))
 	bare := func(word string) string { return lowerASCII(strings.Trim(word, separators)) }
 	// An opening remark, as in "If you want a place, send the form", is not part of it.
 	for k := len(words) - 2; k >= 0; k-- {

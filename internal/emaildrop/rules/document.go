@@ -29,6 +29,7 @@ type document struct {
 	reply       bool
 	sender      string        // the name in the From of a mail that is not forwarded
 	quotedDays  []dates.Stamp // the days that only the quoted mails write
+	accepted    []draft       // the quoted offer that it agrees to
 	hits        []hit
 	all         cue // of the whole text
 	sentences   []sentence
@@ -43,6 +44,7 @@ type sentence struct {
 	field     field
 	value     int  // where the text after its label starts
 	header    int  // the first row of its table, or 0
+	accepts   bool // it agrees to a day that the quoted mails offer
 	bound     bool // it only gives the first or last day of a series in another sentence
 	cues      cue
 	mentions  []dates.Mention
@@ -80,6 +82,9 @@ func read(part mail.Part, dayFirst bool) *document {
 		s.times = times[:min(n, mostInSentence)]
 		times = times[n:]
 		d.mark(s)
+		if d.isHours(s) {
+			s.cues |= aside
+		}
 	}
 	return d
 }

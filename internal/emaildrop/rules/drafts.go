@@ -46,7 +46,7 @@ func (d *document) drafts() []draft {
 		}
 	}
 	found = slices.DeleteFunc(found, func(e draft) bool { return d.sentences[e.dated].bound && e.Action == event.Add && e.Repeat == "" })
-	found = d.legs(found)
+	found = append(d.legs(found), d.accepted...)
 	if d.reply && (slices.ContainsFunc(found, func(e draft) bool { return !e.subject }) || d.all.any(unable|moved|cancelled)) {
 		// A thread's subject may be out of date, so drop the event that it announces.
 		found = slices.DeleteFunc(found, func(e draft) bool { return e.subject && e.Action == event.Add })
@@ -123,6 +123,8 @@ func (d *document) announces(i int, m dates.Mention, t timing, c cue) bool {
 	switch {
 	case d.all.any(advert) && !s.cues.any(noun) && s.field != whenField:
 		return false
+	case s.accepts:
+		return true
 	case t.Start.HasTime:
 		tied := t.sentence == i || m.DayWritten || t.sentence == i+1 && d.opensWithMark(timed)
 		return tied && !today || (s.cues | timed.cues | d.sentences[0].cues).any(noun|happens) || s.field == whenField

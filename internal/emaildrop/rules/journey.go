@@ -17,39 +17,45 @@ const (
 )
 
 var travel = newLexicon(map[cue]string{
-	vehicle:  `flight+ train+ ferry itinerary airline+ airways rail railway e-ticket outbound 新幹線 乗車 列車 特急 搭乗 航空 フライト 往路 復路 高速バス`,
+	vehicle: `flight+ train+ ferry itinerary airline+ airways rail railway railcard e-ticket outbound outward
+		新幹線 乗車 列車 特急 搭乗 航空 フライト 往路 復路 高速バス フェリー`,
 	leaving:  `depart departs departure departing dep leave leaves leaving 出発 発`,
 	reaching: `arrive arrives arrival arriving arr lands landing 到着 着`,
 })
 
-// service matches the name of one flight or train.
-var service = regexp.MustCompile(`(?:(?i:flight|train):? (?:[A-Z][A-Z\d] ?)?\d{1,4}|\b[A-Z]{2} ?\d{2,4})\b|[\p{Hiragana}\p{Katakana}ー]+ ?\d+号|[A-Z]* ?\d+便`)
+var (
+	// service matches the name of one flight or train.
+	service = regexp.MustCompile(`(?:(?i:flight|train):? (?:[A-Z][A-Z\d] ?)?\d{1,4}|\b[A-Z]{2} ?\d{2,4})\b|[\p{Hiragana}\p{Katakana}ー]+ ?\d+号|[A-Z]* ?\d+便`)
+	// notStop matches what stands beside the name of a station or an airport.
+	notStop = regexp.MustCompile(`(?i)\b(?:depart(?:s|ure|ing)?|dep|arriv(?:es?|al|ing)|arr|leaves?|from|at|outbound|outward|return|inbound)\b:?|出発|到着|[発着]$|^[発着]|往路|復路`)
+)
 
-// legs makes one event of each departure and its arrival, and names it after the flight or the train.
+// legs makes one event of each departure and its arrival, named after the flight or the train.
 func (d *document) legs(drafts []draft) []draft {
-	if len(drafts) == 0 || !travel.cues(d.lower).any(vehicle) {
+	if len(drafts) == 0 {
+		return drafts
+	}
+	words := travel.cues(d.lower)
+	if !words.any(vehicle) && !strings.Contains(d.lower, "departs | arrives") {
 		return drafts
 	}
 	var found []draft
-	for _, e := range drafts {
-		last := len(found) - 1
-		if last >= 0 && d.arrives(&found[last], &e) {
-			// An arrival that seems to come first is in another zone, which the mail does not name.
-			if instant(e.Start).After(instant(found[last].Start)) && e.Zone == found[last].Zone {
-				found[last].End = e.Start
-			}
-			found[last].leg = true
-			continue
-		}
-		e.leg = e.Start.HasTime && d.sentences[e.timed].line && d.way(&e) == leaving
-		found = append(found, e)
-	}
 	days := map[string]bool{}
-	for k := range found {
-		if e := &found[k]; e.leg || e.End.HasTime && d.sentences[e.timed].line && hasArrow(d.quote(e.timed)) {
-			e.Title, e.named = shorten(cmp.Or(d.serviceNear(e.timed), e.Title)), true
-			days[e.Start.Date().String()] = true
+	for k := 0; k < len(drafts); k++ {
+		e := drafts[k]
+		s := &d.sentences[e.timed]
+		switch {
+		case !e.Start.HasTime:
+		case k+1 < len(drafts) && d.arrives(&e, &drafts[k+1], words):
+			k++
+			d.join(&e, &drafts[k])
+		case s.line && (d.way(&e) == leaving || e.End.HasTime && hasArrow(d.quote(e.timed))):
+			d.join(&e, nil)
+		case !s.line && travel.cues(d.lower[s.from:s.to]).any(vehicle|leaving):
+			e.Zone = cmp.Or(e.Zone, d.origin(s))
 		}
+		days[e.Start.Date().String()] = days[e.Start.Date().String()] || e.leg
+		found = append(found, e)
 	}
 	// The line that heads a leg gives its day again.
 	return slices.DeleteFunc(found, func(e draft) bool {
@@ -57,35 +63,67 @@ func (d *document) legs(drafts []draft) []draft {
 	})
 }
 
-// arrives reports whether e is the arrival of the departure before it.
-func (d *document) arrives(departure, e *draft) bool {
+// arrives reports whether e is the arrival of the departure before it. words are the mail's cues.
+func (d *document) arrives(departure, e *draft, words cue) bool {
 	const reach = 4 // sentences
-	if !departure.Start.HasTime || !e.Start.HasTime || e.Action != event.Add || e.timed-departure.timed > reach || daysBetween(departure.Start, e.Start) > 2 {
+	if !e.Start.HasTime || e.Action != event.Add || e.timed-departure.timed > reach || daysBetween(departure.Start, e.Start) > 2 {
 		return false
 	}
-	if e.timed == departure.timed && departure.at < e.at && hasArrow(d.text[departure.at:e.at]) {
+	s := &d.sentences[e.timed]
+	if e.timed == departure.timed && departure.at < e.at {
+		between := d.text[departure.at:e.at]
+		ticket := s.line && (words.any(leaving) && words.any(reaching) || placeZone(between) != nil || strings.Contains(between, " to "))
+		if ticket || hasArrow(between) {
+			return true
+		}
+	}
+	if e.dated == departure.dated && s.line && d.way(e) == 0 && airportZone(d.quote(e.timed)) != nil && airportZone(d.quote(departure.timed)) != nil {
 		return true
 	}
 	return d.way(e) == reaching && d.way(departure) != reaching
 }
 
+// join makes a leg of a departure, and of its arrival if that is an event of its own.
+func (d *document) join(e, arrival *draft) {
+	name, stops := d.serviceNear(e.timed), d.stops(e.timed)
+	if arrival != nil && arrival.timed != e.timed {
+		stops = append(stops[:min(len(stops), 1)], d.stops(arrival.timed)...)
+	}
+	if len(stops) > 0 {
+		e.Zone = cmp.Or(e.Zone, placeZone(stops[0]))
+	}
+	if arrival != nil {
+		e.End, e.EndZone = arrival.Start, arrival.Zone
+	}
+	route := ""
+	if len(stops) > 1 {
+		route = stops[0] + " → " + stops[1]
+		e.Location, e.EndZone = stops[0], cmp.Or(e.EndZone, placeZone(stops[1]))
+	}
+	if e.Zone == nil || e.EndZone == nil {
+		e.EndZone = nil
+		if !instant(e.End).After(instant(e.Start)) {
+			e.End = none // It is in another zone, which the mail does not name.
+		}
+	} else if !e.End.In(e.EndZone).After(e.Start.In(e.Zone)) || daysBetween(e.Start, e.End) < 0 {
+		e.End, e.EndZone = none, nil
+	}
+	e.leg = true
+	if title := strings.TrimSpace(name + " " + route); title != "" {
+		e.Title, e.named = shorten(title), true
+	}
+}
+
 // way says whether the words beside e's time call it a departure or an arrival.
 func (d *document) way(e *draft) cue {
 	s := &d.sentences[e.timed]
-	from, to := s.from, s.to
-	for _, mark := range s.marks {
-		if mark.from > e.at {
-			to = min(to, mark.from)
-		}
-	}
-	if !isJapanese(d.text[from:to]) || hasPrefix(strings.Trim(d.text[from:to], bullets+"【"), "出発", "到着") {
-		to = max(from, e.at) // The word comes before the time.
-	} else {
-		from = max(from, min(e.at, to))
-	}
-	hits := travel.find(d.lower[from:to])
-	if from == s.from {
-		slices.Reverse(hits)
+	at := min(max(e.at, s.from), s.to)
+	before, after := travel.find(d.lower[s.from:at]), travel.find(d.lower[at:s.to])
+	slices.Reverse(before)
+	// English names the way before the time. Japanese mostly names it after.
+	hits := before
+	if isJapanese(d.text[s.from:s.to]) {
+		hits = append(after, before...)
 	}
 	for _, h := range hits {
 		if !h.cue.any(vehicle) {
@@ -99,36 +137,51 @@ func hasArrow(text string) bool {
 	return strings.ContainsAny(text, "→⇒➔") || strings.Contains(text, "->")
 }
 
-// serviceNear returns the flight or train that sentence i, or a line near it, names, with the route
-// if the line gives one.
+// serviceNear returns the flight or train that sentence i or a line near it names, or else the kind of vehicle.
 func (d *document) serviceNear(i int) string {
+	kind := ""
+	for _, word := range []string{"flight", "train", "ferry", "新幹線", "特急"} {
+		if at := strings.Index(d.lower, word); at >= 0 && kind == "" {
+			kind = d.text[at : at+len(word)]
+		}
+	}
 	for _, j := range []int{i, i - 1, i - 2, i + 1, i - 3, i + 2, i - 4} {
 		if j < 0 || j >= len(d.sentences) {
 			continue
 		}
 		if name := service.FindString(d.quote(j)); name != "" {
-			return strings.TrimSpace(strings.ReplaceAll(name, ":", "") + " " + d.route(i, name))
+			if !strings.Contains(lowerASCII(name), lowerASCII(kind)) {
+				name = kind + " " + name
+			}
+			return strings.ReplaceAll(name, ":", "")
 		}
 	}
-	return d.route(i, "")
+	return cmp.Or(kind, d.sender)
 }
 
-// route returns the "Leeds → York" of a line that has times and perhaps a service's name as well.
-func (d *document) route(i int, name string) string {
+// stops returns the places that line i names beside its times.
+func (d *document) stops(i int) []string {
+	const mostWords = 5
 	s := &d.sentences[i]
-	line := strings.Join(d.pieces(s, s.span), " ")
-	if name != "" {
-		line = strings.Replace(line, name, "", 1)
+	if !s.line {
+		return nil
 	}
 	var stops []string
-	for _, stop := range strings.FieldsFunc(strings.ReplaceAll(line, "->", "→"), func(r rune) bool { return hasArrow(string(r)) }) {
-		stop = squeeze(strings.Trim(stop, separators+"()（）発着"))
-		if stop != "" {
-			stops = append(stops, stop)
+	for cell := range strings.SplitSeq(d.text[s.from:s.to], "|") {
+		if strings.Contains(d.text[s.from:s.to], "|") && !strings.ContainsAny(cell, ":：.") && placeZone(cell) == nil {
+			continue // A cell with no time is a seat or a price.
+		}
+		at := s.from + strings.Index(d.text[s.from:s.to], cell)
+		text := service.ReplaceAllString(strings.Join(d.pieces(s, span{at, at + len(cell)}), "→"), "")
+		for stop := range strings.SplitSeq(stopJoints.Replace(text), "→") {
+			stop = strings.Trim(notStop.ReplaceAllString(strings.Trim(stop, separators+"(（）"), ""), separators+"(（）")
+			stop = squeeze(strings.TrimPrefix(stop, ")"))
+			if strings.ContainsFunc(stop, isLetter) && len(strings.Fields(stop)) <= mostWords {
+				stops = append(stops, stop)
+			}
 		}
 	}
-	if len(stops) < 2 {
-		return ""
-	}
-	return stops[0] + " → " + stops[len(stops)-1]
+	return stops
 }
+
+var stopJoints = strings.NewReplacer("->", "→", "⇒", "→", "➔", "→", " to ", "→", " - ", "→", " – ", "→")

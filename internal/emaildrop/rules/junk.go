@@ -20,7 +20,7 @@ const (
 var motives = newLexicon(map[cue]string{
 	selling: `%_off percent_off shop_now shop_the shop_our shop_early shop_online buy_now buy_one order_now free_shipping free_delivery promo_code coupon_code
 		discount_code use_code with_code at_checkout while_supplies_last while_stocks_last blowout clearance sale_ends sale_starts flash_sale
-		offer_ends offer_valid offer_expires special_offer+ exclusive_offer+ limited_time limited-time save_up_to save_$ save_£ save_big half_price half-price
+		offer_ends offer_valid offer_expires special_offer+ exclusive_offer+ limited_time limited-time save_up_to save_$ save_£ save_big half_price half-price 3_for_2 2_for_1 for_the_price_of weekend_only today_only sunday_only days_only
 		best_price+ lowest_price+ low_fares fares_from prices_from from_just from_only from_$ from_£ deals doorbuster+ new_arrivals new_collection bonus_points double_points
 		free_trial free_gift free_webinar live_webinar free_masterclass free_seminar free_consultation no_obligation upgrade_now terms_apply t&cs_apply exclusions_apply
 		presale pre-sale on_sale black_friday cyber_monday in_store in-store marketing_emails promotional_email+ advertisement
@@ -32,7 +32,7 @@ var motives = newLexicon(map[cue]string{
 		今すぐ お見逃しなく 見逃せない 限定 最大 先着 残りわずか 無料 エントリー プレゼント ポイント お申し込みはこちら お申込みはこちら 詳しくはこちら`,
 	bait: `you_have_won you've_won you’ve_won you_won been_selected your_prize to_claim claim_your lottery inheritance beneficiary bitcoin crypto guaranteed
 		wire_transfer gift_card+ verify_your confirm_your_identity be_suspended been_suspended be_locked be_deleted be_deactivated unusual_activity final_notice final_warning
-		act_now immediately urgent bank_details card_details processing_fee redelivery_fee antivirus did_not_authorize dear_customer dear_winner
+		act_now immediately urgent bank_details card_details processing_fee redelivery_fee antivirus call_now call_support to_dispute this_charge you_are_owed eligible_for_a_refund forfeit forfeited did_not_authorize dear_customer dear_winner
 		当選 不審な 不正利用 本人確認 アカウントを停止 利用を停止 利用停止 利用制限 至急 未納 最終通告 必ず儲`,
 	community: `parent+ families carers guardians pupil+ student+ teacher+ principal headteacher pta pto volunteer+ resident+ neighbors neighbours tenants
 		congregation parish committee agm minutes_of coach rehearsal+ fundraiser proceeds club_members dear_members homework

@@ -24,11 +24,11 @@ var bargaining = newLexicon(map[cue]string{
 	offering: `how_about what_about i_could_do i_can_do we_could_do we_can_do i_can_offer we_can_offer i'm_free i’m_free i_am_free we're_free we’re_free
 		i'm_available i’m_available i_am_available have_availability openings
 		いかがでしょう いかがですか どうですか どうでしょう どうかな どう？ 空いて`,
-	asking: `work works suit suits free available any_good ok okay can_we could_we shall_we can_you_do could_you_do better prefer ご都合`,
+	asking: `work works suit suits free available any_good ok okay can_we could_we shall_we can_you_do could_you_do you_manage you_around you're_around you’re_around better prefer ご都合`,
 	choosing: `which_works which_suits which_one which_of which_time which_day which_date whichever any_of_these any_of_the_following one_of_these one_of_the_following
 		either_of the_following_times the_following_slots available_times available_slots possible_dates possible_times few_options some_options two_options three_options pick_one choose_one
 		候補 いずれか どちらか どちらが どれが ご都合のよい ご都合の良い`,
-	accepting: `it_is works suits is_fine is_good is_great is_perfect sounds_good sounds_great let's_do let’s_do let's_go_with let’s_go_with i'll_take i’ll_take see_you
+	accepting: `it_is works suits is_fine is_good is_great is_perfect sounds_good sounds_great let's_do let’s_do let's_go_with let’s_go_with i'll_take i’ll_take see_you that's_fine that’s_fine
 		でお願い で大丈夫 にしましょう にしよう で確定 で決定 伺います`,
 })
 
@@ -95,11 +95,15 @@ func (d *document) listsChoices(i int) bool {
 // reply accepts that day and names no time, it takes the one that was offered.
 func (d *document) takeFromQuote(quoted string, now time.Time, dayFirst bool) {
 	const reach = 4000 // bytes; older mails in the thread are about other days
-	if quoted == "" || !slices.ContainsFunc(d.sentences, func(s sentence) bool { return len(s.mentions) > 0 }) {
+	if quoted == "" || !bargaining.cues(d.lower).any(accepting) {
 		return
 	}
 	earlier := dates.Find(quoted[:min(len(quoted), reach)], dates.Options{Now: now, DayFirst: dayFirst})
 	earlier = slices.DeleteFunc(earlier, func(o dates.Mention) bool { return !o.DayWritten || daysBetween(d.now, o.Day) <= 0 })
+	if !slices.ContainsFunc(d.sentences[1:], func(s sentence) bool { return len(s.mentions) > 0 }) {
+		d.acceptQuoted(earlier)
+		return
+	}
 	for i := 1; i < len(d.sentences); i++ {
 		s := &d.sentences[i]
 		if len(s.mentions) != 1 || !bargaining.cues(d.lower[s.from:s.to]).any(accepting) {
@@ -112,6 +116,7 @@ func (d *document) takeFromQuote(quoted string, now time.Time, dayFirst bool) {
 			m.Day, m.Start, m.End = earlier[k].Day, addDays(m.Start, shift), addDays(m.End, shift)
 			d.quotedDays = append(d.quotedDays, m.Day)
 		}
+		s.accepts = k >= 0
 		offered := slices.DeleteFunc(slices.Clone(earlier), func(o dates.Mention) bool { return o.Day != m.Day || !o.Start.HasTime })
 		timed := m.Start.HasTime || slices.ContainsFunc(d.sentences, func(o sentence) bool { return len(o.times) > 0 })
 		if !timed && len(offered) > 0 && !slices.ContainsFunc(offered, func(o dates.Mention) bool { return o.Start != offered[0].Start }) {
@@ -119,3 +124,30 @@ func (d *document) takeFromQuote(quoted string, now time.Time, dayFirst bool) {
 		}
 	}
 }
+
+// acceptQuoted reads a short "Perfect, see you then" as the one time that the quoted mail gives.
+func (d *document) acceptQuoted(earlier []dates.Mention) {
+	const longest = 400 // bytes; a longer reply is about more than the time
+	if len(earlier) == 0 || len(d.text) > longest || d.all.any(unable|moved|cancelled|unsure) || strings.ContainsAny(d.text[d.sentences[0].to:], "?？") {
+		return
+	}
+	offer := earlier[0]
+	if len(offer.Times) == 1 && !offer.Start.HasTime {
+		offer.Period = offer.Times[0]
+	}
+	const sameSentence = 40 // bytes
+	if !offer.Start.HasTime || len(earlier) > 1 && earlier[1].From-offer.To < sameSentence {
+		return
+	}
+	i := slices.IndexFunc(d.sentences, func(s sentence) bool { return s.from > 0 && agreement.cues(d.lower[s.from:s.to]) != 0 })
+	if i < 0 || slices.ContainsFunc(d.sentences, func(s sentence) bool { return len(s.times) > 0 }) {
+		return
+	}
+	e := event.Event{Title: shorten(d.subject()), Start: offer.Start, End: offer.End, Zone: zone(offer.Zone), Quote: d.quote(i)}
+	d.accepted = []draft{{Event: e, dated: i, timed: i}}
+	d.quotedDays = append(d.quotedDays, offer.Start.Date())
+}
+
+// agreement is the words that take an offer without repeating it.
+var agreement = newLexicon(map[cue]string{1: `see_you_then that_works works_for_me works_for_us sounds_good sounds_great that_suits that's_fine that’s_fine
+	その日時でお願い それでお願い その日で大丈夫 それで大丈夫`})

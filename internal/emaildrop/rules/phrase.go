@@ -12,7 +12,12 @@ import (
 
 // topic returns the X of "X is on Friday" and 「Xは金曜日です」, given where the date is.
 func (d *document) topic(s *sentence, date span) string {
+	const mostWords = 6
 	lead := d.lead(s, date.from)
+	if name := trimName(d.text[s.from : s.from+len(lead)]); hasSuffix(lead, ":", " -", " –", " —") && s.field == noField &&
+		len(strings.Fields(name)) <= mostWords && !isStock(name) && !d.cues(span{s.from, date.from}).any(future|past|happens) {
+		return name // "Plant swap: 9 May"
+	}
 	for _, link := range []string{"、", " the", " on", " by", " from", " other", " every"} {
 		lead = strings.TrimSuffix(lead, link)
 	}
@@ -23,6 +28,21 @@ func (d *document) topic(s *sentence, date span) string {
 		}
 	}
 	return ""
+}
+
+// purpose matches the "jury service" of "report for jury service".
+var purpose = regexp.MustCompile(`(?:booked(?: in)?|down|scheduled|confirmed|report|registered|set|§) for (?:an? |the |your |his |her |its |their )?([\pL&' -]{3,40}?)(?: on| at| with| in| this| next|,)? ?(?:§|\.|$|with |at )`)
+
+// bookedFor returns what s says that someone is booked for, if it does.
+func (d *document) bookedFor(s *sentence) string {
+	if !strings.Contains(d.lower[s.from:s.to], " for ") {
+		return ""
+	}
+	match := purpose.FindStringSubmatch(strings.Join(d.pieces(s, s.span), mark))
+	if match == nil || isFiller(match[1]) || isStock(match[1]) {
+		return ""
+	}
+	return strings.TrimSpace(match[1])
 }
 
 // auxiliaries stand between a name and the verb that moves or cancels it.

@@ -14,12 +14,17 @@ import (
 // stock are the words of a subject that could stand over any event.
 var stock = newLexicon(map[cue]string{1: `your our the a is are has have been for of to at and you you're you’re we see thank thanks confirmed confirmation confirming
 	reminder upcoming complete completed received details booked scheduled booking reservation registration order appointment appt visit session
-	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket
+	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket table party_of guests people check-in check-out in all set diary calendar events coming up key until till late change changed regarding new ref no
+	チェックイン チェックアウト 乗車日
 	ご予約 予約 ありがとうございます を承りました 承りました 完了 確定 確認 内容 ご案内 お知らせ ご連絡 リマインド 前日 重要 の ご お レッスン`})
 
 // isStock reports whether a title has only words that could stand over any event.
 func isStock(title string) bool {
-	lower := lowerASCII(title)
+	// A word with a digit is a reference number.
+	words := slices.DeleteFunc(strings.Fields(title), func(word string) bool {
+		return !isJapanese(word) && len(word) > 5 && strings.ContainsAny(word, "0123456789")
+	})
+	lower := lowerASCII(strings.Join(words, " "))
 	var places []span
 	for _, h := range stock.find(lower) {
 		places = append(places, h.span)
@@ -43,7 +48,7 @@ func (d *document) polish(e *draft) {
 	if e.Action != event.Add || e.due || e.leg {
 		return
 	}
-	e.Title = cmp.Or(trimName(wrapping.ReplaceAllString(e.Title, "")), e.Title)
+	e.Title = unwrapped(e.Title)
 	if _, after, found := strings.Cut(e.Quote, e.Title); found && hasPrefix(after, " with ") {
 		if with := companion.FindString(after); !isCalendarName(lowerASCII(with)) {
 			e.Title += with
@@ -57,6 +62,11 @@ func (d *document) polish(e *draft) {
 	if kind != "" {
 		e.Title = shorten(kind + ": " + d.sender)
 	}
+}
+
+// unwrapped returns the "Eye test" of "Confirmed: Eye test".
+func unwrapped(title string) string {
+	return cmp.Or(trimName(wrapping.ReplaceAllString(title, "")), title)
 }
 
 // kindWithin returns the last noun for an event in a title, as it is written there.

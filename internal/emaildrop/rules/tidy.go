@@ -91,7 +91,7 @@ func isItem(line string) bool {
 
 const (
 	longestLabel = 32 // bytes
-	bullets      = " \t\u3000-–—*•・●■□◆◇○◎▼★☆※#=>"
+	bullets      = " \t\u3000-–—*•·・●■□◆◇○◎▼★☆※#=>"
 	separators   = bullets + ",.:;|/@!?~〜～、。：／！？"
 )
 
@@ -109,11 +109,26 @@ func label(line string) (field, int) {
 	if end < first || end > longestLabel {
 		return noField, 0
 	}
-	f := fields[lowerASCII(strings.ReplaceAll(strings.Trim(rest[:end], " *"), "\u3000", ""))]
+	f := fieldOf(lowerASCII(strings.ReplaceAll(strings.Trim(rest[:end], " *"), "\u3000", "")))
 	if f == noField {
 		return noField, 0
 	}
 	return f, len(line) - len(strings.TrimLeft(line[start+end:], ":：|】]*\t \u3000"))
+}
+
+// fieldOf returns the field of a label in lower case. "Appointment date" is a date, as "Date" is.
+func fieldOf(label string) field {
+	if f := fields[label]; f != noField {
+		return f
+	}
+	kind, rest, _ := strings.Cut(label, " ")
+	switch {
+	case !placeholders[kind]:
+		return noField
+	case rest == "type" || rest == "name":
+		return titleField
+	}
+	return fields[rest]
 }
 
 func hasPrefix(s string, prefixes ...string) bool {

@@ -199,6 +199,9 @@ func (d *document) role(t timing) cue {
 		c = span{max(c.from, t.From-40), t.From}
 	}
 	role := d.cues(c)
+	if hasPrefix(d.lower[t.To:], " until ", " till ") { // "6 pm until late"
+		role &^= ending
+	}
 	if hasSuffix(d.lead(s, t.From), "→", "->", " to") || !role.any(prelude) && hasPrefix(d.lower[t.From:], "by ", "before ") {
 		role |= ending
 	}

@@ -27,6 +27,9 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	} else if labelled != nil && (own == "" || isVague(own)) {
 		return shorten(d.text[labelled.value:labelled.to]), false
 	}
+	if h := d.cardHeading(i); h != "" && (own == "" || isStock(own) || kindOf(own) == "" && d.opensWithMark(s) && t.sentence == i) {
+		return shorten(h), true
+	}
 	if isGroup(own) {
 		h := d.heading(i)
 		return shorten(cmp.Or(trimName(d.text[h.from:h.to]), d.subject()) + ": " + own), true
@@ -41,7 +44,7 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	if topic := d.topic(s, date); own == "" && topic != "" && !isVague(topic) && i > 0 {
 		return shorten(topic), true
 	}
-	if name := d.namedAbove(i); own == "" && name != "" && (isStock(d.subject()) || !d.sentences[0].cues.any(noun)) {
+	if name := cmp.Or(d.bookedFor(s), d.namedAbove(i)); own == "" && name != "" && (isStock(d.subject()) || !d.sentences[0].cues.any(noun)) {
 		return shorten(name), false
 	}
 	subject := cmp.Or(d.subject(), own, d.quote(i))
@@ -49,6 +52,26 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 		return shorten(own), false
 	}
 	return shorten(subject), false
+}
+
+// cardHeading returns the name that stands directly over line i, if that line is no part of a list of dates.
+func (d *document) cardHeading(i int) string {
+	const mostWords = 8
+	if i < 2 || !d.sentences[i].line || d.sentences[i].field != noField || isItem(d.quote(i)) {
+		return ""
+	}
+	above := &d.sentences[i-1]
+	name := trimName(d.quote(i - 1))
+	listed := i+1 < len(d.sentences) && d.sentences[i+1].line && len(d.sentences[i+1].mentions) > 0
+	if listed || !above.line || above.field != noField || len(above.marks) > 0 || len(strings.Fields(name)) > mostWords || isStock(name) || isVague(name) || isJapanese(name) ||
+		hasSuffix(d.quote(i-1), ",", ":") || strings.ContainsAny(name, "|") || hasPrefix(lowerASCII(name), "dear ", "hi ", "hello") || daysOff.cues(lowerASCII(name)) != 0 {
+		return ""
+	}
+	rest := d.remainder(&d.sentences[i], d.sentences[i].span)
+	if rest != "" && !isStock(rest) && !above.cues.any(noun) && !d.sentences[i].cues.any(venue) {
+		return ""
+	}
+	return name
 }
 
 // namedAbove returns the event that the prose above a line such as "Date: 3/28" names, if it names one.

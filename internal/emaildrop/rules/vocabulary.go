@@ -5,7 +5,7 @@ package rules
 // matching, as "call us" stops "call".
 var vocabulary = map[cue]string{
 	0: `call_us call_me please_call give_us_a_call call_for call_to in_the_event feel_free if_you_have_any social_media
-		as_of_now if_you_can if_possible due_to first_class show_you to_show of_course be_sure open_source party_to
+		as_of_now if_you_can if_possible due_to first_class show_you to_show of_course be_sure open_source party_to practice_nurse practice_manager the_practice_on
 		会場 会館 集会所 会議室 会長 会員 会社 会計 会費 機会 社会 形式 方式 正式 公式 株式 様式 書式`,
 	noun | vague: `meeting+ event+ appointment+ appt session+ class classes lesson+ call visit reservation booking talk+
 		game+ match matches practice+ party trip+ course review show program programme presentation+ check-in check-out
@@ -109,10 +109,10 @@ var fields = func() map[string]field {
 	byLabel := map[string]field{}
 	for f, list := range map[field]string{
 		whenField: `when date dates day date/time date_and_time date_&_time 日時 日程 期日 日にち 日付 期間 開催日 開催日時
-			実施日 予約日時 ご予約日時 予約日 ご予約日 とき`,
+			実施日 予約日時 ご予約日時 予約日 ご予約日 来店日時 ご来店日時 受診日 受診日時 公演日 公演日時 訪問日時 作業日時 とき`,
 		timeField:   `time times start starts start_time kickoff 時間 時刻 開始 開演 開始時間 開始時刻`,
 		placeField:  `where place location venue room address field 場所 会場 集合場所 開催場所 宿舎 行き先 行先 ところ`,
-		titleField:  `what event title topic activity service 件名 内容 行事 行事名 演題 テーマ`,
+		titleField:  `what event title topic activity service treatment procedure reason_for_visit メニュー コース 診療内容 予約内容 講座名 イベント名 公演名 件名 内容 行事 行事名 演題 テーマ`,
 		headerField: `to cc sent subject 差出人 宛先 送信日時`,
 		asideField:  `hours open tel phone fax`,
 	} {

@@ -55,7 +55,7 @@ func (o *operator) approveInConsole(ctx context.Context, record string) error {
 	queue, _, err := o.store.Queue(ctx, store.QueueFilter{Limit: mostWaiting})
 	for _, call := range queue {
 		if fmt.Sprint(call.Seq) == record {
-			return o.console.post(ctx, "/api/approve", fmt.Sprintf(`{"scope":"once","id":%d,"hash":%q}`, call.Seq, call.Hash), o.console.token)
+			return o.console.post(ctx, "/api/approve", fmt.Sprintf(`{"name":"operator","scope":"once","id":%d,"hash":%q}`, call.Seq, call.Hash), o.console.token)
 		}
 	}
 	return errors.Join(fmt.Errorf("call %s is not waiting for approval", record), err)

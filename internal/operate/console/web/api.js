@@ -26,9 +26,7 @@
  * @property {string} [by]
  * @property {string} [scope]
  * @property {Approval} [approval]
- * @typedef {Entry & {whole?: string, held: boolean, remember?: Approval, expires: string}} Waiting
  * @typedef {Approval & {id: number, hash: string, caller: string, conversation?: string, by: string, time: string, expires?: string}} Remembered
- * @typedef {{head: number, paused: boolean, queue: Waiting[], more: boolean, remembered: Remembered[]}} State
  * @typedef {{hour: string, observed: boolean, tool: string, verdict: string, rules: string[], calls: number}} Tally
  */
 

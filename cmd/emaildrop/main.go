@@ -38,6 +38,7 @@ Secrets have no flags: set GATEWAY_KEY, IMAP_PASSWORD and CALDAV_PASSWORD,
 or the same names with _FILE to read them from files.`,
 		Example: `  emaildrop --once --drop-dir ./drop
   emaildrop --imap-url imaps://mail.example/School --imap-user kim
+  emaildrop list
   emaildrop extract letter.eml`,
 		Args: cobra.NoArgs,
 		PersistentPreRunE: func(*cobra.Command, []string) (err error) {
@@ -69,5 +70,9 @@ or the same names with _FILE to read them from files.`,
 	extract.Example = `  emaildrop extract letter.eml
   emaildrop extract --json --now 2027-05-10 notes.txt school.mbox`
 	root.AddCommand(extract, datesCommand(s))
+	for _, command := range []*cobra.Command{listCommand(s), reviewCommand(s)} {
+		command.PersistentFlags().AddFlag(root.Flag("drop-dir"))
+		root.AddCommand(command)
+	}
 	return root
 }

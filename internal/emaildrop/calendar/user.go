@@ -26,9 +26,10 @@ type UserChanges struct {
 	Skipped map[string]bool `json:",omitzero"` // days of a repeat that were taken out (true) or put back
 	Days    []OwnDay        `json:",omitzero"`
 
-	// What the mails said when the user changed the time or the place. A difference shows a later move.
+	// What the mails said when the user changed the time, the place or the repeat. A difference shows a later change.
 	MailStart    time.Time `json:",omitzero"`
 	MailLocation string    `json:",omitzero"`
+	MailRepeat   string    `json:",omitzero"`
 }
 
 // A Span is when an event is. Its fields are as in [Entry].
@@ -97,6 +98,9 @@ func (en *Entry) conflicts() (flags []string) {
 	}
 	if u.Location != nil && en.Location != u.MailLocation && en.Location != *u.Location {
 		flags = append(flags, "you changed the place, and a later mail gives “"+en.Location+"”")
+	}
+	if u.Repeat != nil && en.Repeat != u.MailRepeat && en.Repeat != *u.Repeat {
+		flags = append(flags, "you changed how it repeats, and a later mail changes that too: “"+en.Quote+"”")
 	}
 	return flags
 }

@@ -36,7 +36,7 @@ type Folder struct {
 
 	Settle time.Duration // how long Watch wants a file unchanged
 	IMAP   *imapfeed.Mailbox
-	Poll   time.Duration // how often Watch asks IMAP
+	Poll   time.Duration // how often Watch asks the servers for news
 	CalDAV *caldav.Calendar
 }
 
@@ -46,13 +46,16 @@ const (
 	processed = "processed"
 	failed    = "failed"
 	state     = "state"
+
+	ledgerName = "ledger.db"
 )
 
 // A run is a folder that this process has locked.
 type run struct {
 	Folder
 	ledger *ledger.Ledger
-	failed int // mails so far
+	failed int       // mails so far
+	pulled time.Time // when the calendar server was last asked for changes
 }
 
 // Once handles all the mail that is in the inbox now, without waiting for files to settle. An
@@ -68,15 +71,22 @@ func (f Folder) Once(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(fetchErr, waiting, r.upload(ctx), ctx.Err())
+		return errors.Join(fetchErr, waiting, r.exchange(ctx), r.publish(), ctx.Err())
 	})
 }
 
-func (f Folder) locked(work func(*run) error) error {
+func (f Folder) withDefaults() Folder {
 	f.Zone, f.Log = cmp.Or(f.Zone, time.UTC), cmp.Or(f.Log, slog.New(slog.DiscardHandler))
 	if f.Now == nil {
 		f.Now = time.Now
 	}
+	return f
+}
+
+var errInUse = errors.New("another emaildrop is using")
+
+func (f Folder) locked(work func(*run) error) error {
+	f = f.withDefaults()
 	for _, dir := range []string{inbox, outbox, processed, failed, state} {
 		if err := os.MkdirAll(f.path(dir), 0o700); err != nil {
 			return err
@@ -84,10 +94,10 @@ func (f Folder) locked(work func(*run) error) error {
 	}
 	lock := flock.New(f.path(state, "lock"))
 	if ok, err := lock.TryLock(); !ok {
-		return cmp.Or(err, fmt.Errorf("another emaildrop is using %s; stop it first", f.Dir))
+		return cmp.Or(err, fmt.Errorf("%w %s; stop it first", errInUse, f.Dir))
 	}
 	defer lock.Close()
-	book, err := ledger.Open(f.path(state, "ledger.db"))
+	book, err := ledger.Open(f.path(state, ledgerName))
 	if err != nil {
 		return err
 	}

@@ -191,6 +191,18 @@ func (p *pass) readMail(ctx context.Context, name string, data []byte) error {
 	if seen, err := p.ledger.Mark(mark); seen != 0 || err != nil {
 		return err
 	}
+	blocked, err := p.ledger.Blocks(m.From)
+	if blocked {
+		p.Log.Info("blocked", "mail", name, "from", m.From)
+	}
+	if blocked || err != nil {
+		return err // It is not marked as read, so it can be dropped in again once the block is undone.
+	}
+	if p.Extractor.Model != nil { // A model is slow, and the user's changes wait for an open transaction.
+		if err := p.ledger.Commit(); err != nil {
+			return err
+		}
+	}
 	now := p.Now().In(p.Zone)
 	result, err := p.Extractor.Extract(ctx, m, now)
 	switch {

@@ -1,13 +1,13 @@
 package drop
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
+	"os"
 
-	"github.com/argfence/argfence/internal/emaildrop/caldav"
 	"github.com/argfence/argfence/internal/emaildrop/calendar"
 	"github.com/argfence/argfence/internal/emaildrop/imapfeed"
 )
@@ -38,23 +38,26 @@ func (r *run) publish() error {
 		if err != nil {
 			return err
 		}
-		name, data := row.File(r.Off)
-		if err := r.put(r.path(outbox, name), latest-written <= bulk, content(data)); err != nil {
+		if err := r.writeFile(row.Entry, latest-written <= bulk); err != nil {
 			return err
 		}
 	}
-	if err := r.put(feed, true, func(w io.Writer) error { return calendar.Write(w, r.entries, r.Off) }); err != nil {
+	if err := r.put(feed, true, func(w io.Writer) error { return calendar.Write(w, r.ledger.All, r.Off) }); err != nil {
 		return err
 	}
 	return r.remember(outbox, latest)
 }
 
-func (r *run) entries(yield func(calendar.Entry, error) bool) {
-	for row, err := range r.ledger.Since(0) {
-		if !yield(row.Entry, err) {
-			return
-		}
+// writeFile writes an entry's own file, or removes it if the user deleted the entry.
+func (r *run) writeFile(en calendar.Entry, durable bool) error {
+	name, data := en.File(r.Off)
+	if !en.ByUser.Deleted {
+		return r.put(r.path(outbox, name), durable, content(data))
 	}
+	if err := os.Remove(r.path(outbox, name)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 func (r *run) remember(mark string, value int64) error {
@@ -89,50 +92,4 @@ func (r *run) fetch(ctx context.Context) error {
 		return fmt.Errorf("IMAP %s: %w", r.IMAP, err)
 	}
 	return nil
-}
-
-// upload sends the server what it lacks. An event that it refuses is tried
-// again next time, and does not hold up the others.
-func (r *run) upload(ctx context.Context) error {
-	if r.CalDAV == nil {
-		return nil
-	}
-	mark := "caldav " + r.CalDAV.String()
-	sent, err := r.ledger.Mark(mark)
-	if err != nil {
-		return err
-	}
-	var failure error
-	upTo := sent // all changes up to this one have arrived
-	for row, err := range r.ledger.Since(sent) {
-		if err == nil {
-			err = r.uploadOne(ctx, mark+" "+row.UID, row.Entry)
-		}
-		failure = cmp.Or(failure, err)
-		if failure == nil {
-			upTo = row.At
-		}
-		if err != nil && !errors.Is(err, caldav.ErrRefused) {
-			break
-		}
-	}
-	if failure != nil {
-		failure = fmt.Errorf("CalDAV %s: %w; the events are kept for a retry", r.CalDAV, failure)
-	} else if upTo == sent {
-		return nil
-	}
-	return errors.Join(failure, r.remember(mark, upTo))
-}
-
-// uploadOne sends each version of an entry once, so that a retry leaves the user's edits alone.
-func (r *run) uploadOne(ctx context.Context, mark string, en calendar.Entry) error {
-	versions := int64(en.Sequence) + 1
-	if sent, err := r.ledger.Mark(mark); err != nil || sent == versions {
-		return err
-	}
-	name, data := en.File(r.Off)
-	if err := r.CalDAV.Put(ctx, name, data); err != nil {
-		return err
-	}
-	return r.ledger.SetMark(mark, versions)
 }

@@ -40,7 +40,10 @@ func (f Folder) Watch(ctx context.Context) error {
 				}
 			}
 			if uploading.due() {
-				r.retry(ctx, &uploading, r.upload(ctx), 0)
+				r.retry(ctx, &uploading, r.exchange(ctx), 0)
+			}
+			if err := r.publish(); err != nil { // The user may have changed something.
+				return err
 			}
 			select {
 			case <-ctx.Done():

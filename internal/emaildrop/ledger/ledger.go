@@ -12,52 +12,75 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/gofrs/flock"
 	_ "modernc.org/sqlite" // the driver
 
 	"github.com/argfence/argfence/internal/emaildrop/calendar"
 )
 
-// format is the version of the schema and of an entry's JSON.
-const format = 1
-
-const schema = `
-CREATE TABLE entries (id INTEGER PRIMARY KEY, uid TEXT UNIQUE, revision INTEGER, entry TEXT);
-CREATE INDEX by_revision ON entries (revision);
-CREATE TABLE keys (key TEXT, sender TEXT, id INTEGER, PRIMARY KEY (key, sender, id)) WITHOUT ROWID;
-CREATE TABLE marks (name TEXT PRIMARY KEY, value INTEGER) WITHOUT ROWID;`
-
-// A Ledger is an open ledger file. It is always in a transaction, so changes are lost unless Commit is called.
+// A Ledger is an open ledger file. Its first change starts a transaction, which is lost unless Commit
+// is called. Other processes can read at any time, but their changes wait for that Commit.
 type Ledger struct {
 	db         *sql.DB
 	statements map[string]*sql.Stmt
+	turn       *flock.Flock
+	writing    bool
 }
 
-// Open opens or creates a ledger.
-func Open(path string) (*Ledger, error) {
-	db, err := sql.Open("sqlite", "file:"+strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(path))
+// Open opens, creates or migrates a ledger. The caller must be the one process that reads mail into it.
+func Open(path string) (*Ledger, error) { return open(path, (*Ledger).migrate) }
+
+// Join opens a ledger that another process may have open. It fails with [ErrOld] instead of migrating.
+func Join(path string) (*Ledger, error) {
+	return open(path, func(l *Ledger) error {
+		found, err := l.format()
+		if err == nil && found < len(migrations) {
+			return ErrOld
+		}
+		return err
+	})
+}
+
+func open(path string, prepare func(*Ledger) error) (*Ledger, error) {
+	const settings = "?_pragma=busy_timeout(60000)&_pragma=cache_size(-8000)&_pragma=synchronous(FULL)"
+	db, err := sql.Open("sqlite", "file:"+strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(path)+settings)
 	if err != nil {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	var found int
-	_, err = db.Exec("PRAGMA cache_size = -8000; BEGIN")
-	if err == nil {
-		err = db.QueryRow("PRAGMA user_version").Scan(&found)
+	l := &Ledger{db: db, statements: map[string]*sql.Stmt{}, turn: flock.New(path + "-turn")}
+	if err := prepare(l); err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), l.Close())
 	}
-	if err == nil && found == 0 {
-		_, err = db.Exec(fmt.Sprintf("%s PRAGMA user_version = %d", schema, format))
-	} else if err == nil && found != format {
-		err = fmt.Errorf("it has format %d and this emaildrop reads format %d; use a newer emaildrop", found, format)
+	return l, nil
+}
+
+// begin starts a transaction, unless one is open. SQLite does not queue its writers, so one that reads
+// a large mailbox would keep the user waiting to the end. Whoever waits holds the turn, and goes next.
+func (l *Ledger) begin() error {
+	if l.writing {
+		return nil
 	}
-	if err != nil {
-		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
+	if err := l.turn.Lock(); err != nil {
+		return err
 	}
-	return &Ledger{db, map[string]*sql.Stmt{}}, nil
+	_, err := l.db.Exec("BEGIN IMMEDIATE")
+	l.writing = err == nil
+	return errors.Join(err, l.turn.Unlock())
 }
 
 // Commit puts all changes so far on the disk.
-func (l *Ledger) Commit() error {
-	_, err := l.db.Exec("COMMIT; BEGIN")
+func (l *Ledger) Commit() error { return l.end("COMMIT") }
+
+// Rollback drops what was not committed.
+func (l *Ledger) Rollback() error { return l.end("ROLLBACK") }
+
+func (l *Ledger) end(statement string) error {
+	if !l.writing {
+		return nil
+	}
+	_, err := l.db.Exec(statement)
+	l.writing = err != nil
 	return err
 }
 
@@ -86,7 +109,22 @@ func (l *Ledger) query(text string, args, columns []any, row func() error) (err 
 	return errors.Join(err, rows.Err())
 }
 
-func (l *Ledger) exec(text string, args ...any) error { return l.query(text, args, nil, nil) }
+// exec runs a statement that changes something.
+func (l *Ledger) exec(text string, args ...any) error {
+	if err := l.begin(); err != nil {
+		return err
+	}
+	return l.query(text, args, nil, nil)
+}
+
+// script is exec for several statements that are run only once.
+func (l *Ledger) script(text string) error {
+	if err := l.begin(); err != nil {
+		return err
+	}
+	_, err := l.db.Exec(text)
+	return err
+}
 
 // Mark returns the number stored under a name, or zero.
 func (l *Ledger) Mark(name string) (value int64, err error) {
@@ -116,12 +154,19 @@ func (l *Ledger) Save(en calendar.Entry, keys ...string) error {
 	}
 	err = l.exec(`INSERT INTO entries (uid, revision, entry) VALUES (?, (SELECT coalesce(max(revision), 0) + 1 FROM entries), ?)
 		ON CONFLICT (uid) DO UPDATE SET revision = excluded.revision, entry = excluded.entry WHERE entry != excluded.entry`, en.UID, string(text))
-	for _, key := range append(keys, en.UID) {
-		if err == nil {
-			err = l.exec("INSERT OR IGNORE INTO keys SELECT ?, ?, id FROM entries WHERE uid = ?", key, en.From, en.UID)
-		}
+	if err != nil {
+		return err
 	}
-	return err
+	return l.file(&en, append(keys, en.UID))
+}
+
+// file files a stored entry under keys.
+func (l *Ledger) file(en *calendar.Entry, keys []string) error {
+	list, err := json.Marshal(keys)
+	if err != nil {
+		return err
+	}
+	return l.exec("INSERT OR IGNORE INTO keys SELECT list.value, ?, entries.id FROM entries, json_each(?) AS list WHERE uid = ?", en.From, string(list), en.UID)
 }
 
 // A Row is an entry and the revision at which it last changed.
@@ -131,13 +176,20 @@ type Row struct {
 }
 
 func (l *Ledger) rows(clauses string, args ...any) (found []Row, err error) {
-	var text []byte
+	var text, byUser []byte
 	var revision int64
-	err = l.query("SELECT entry, revision FROM "+clauses, args, []any{&text, &revision}, func() error {
+	err = l.query("SELECT entry, by_user, revision FROM "+clauses, args, []any{&text, &byUser, &revision}, func() error {
 		found = append(found, Row{At: revision})
-		return json.Unmarshal(text, &found[len(found)-1].Entry)
+		return decode(&found[len(found)-1].Entry, text, byUser)
 	})
 	return found, err
+}
+
+func decode(en *calendar.Entry, text, byUser []byte) error {
+	if err := json.Unmarshal(text, en); err != nil || byUser == nil {
+		return err
+	}
+	return json.Unmarshal(byUser, &en.ByUser)
 }
 
 // Find implements [calendar.Store].
@@ -185,5 +237,22 @@ func (l *Ledger) Since(revision int64) iter.Seq2[Row, error] {
 				}
 			}
 		}
+	}
+}
+
+// All yields every entry as it was at one moment, oldest first. The ledger may not be used meanwhile.
+func (l *Ledger) All(yield func(calendar.Entry, error) bool) {
+	var text, byUser []byte
+	stopped := errors.New("stopped")
+	err := l.query("SELECT entry, by_user FROM entries ORDER BY id", nil, []any{&text, &byUser}, func() error {
+		var en calendar.Entry
+		err := decode(&en, text, byUser)
+		if err == nil && !yield(en, nil) {
+			return stopped
+		}
+		return err
+	})
+	if err != nil && !errors.Is(err, stopped) {
+		yield(calendar.Entry{}, err)
 	}
 }

@@ -100,10 +100,10 @@ func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome
 
 // mayBeOne reports whether an entry that is kept beside an earlier mail's could be that same event.
 func (ed Editor) mayBeOne(old, en *Entry) bool {
-	if old.Cancelled || ed.claimed[old.UID] || !old.fallsOn(en.wall()) || old.leavesOut(en.wall()) || rules.Apart(old.event(), en.event()) {
+	if old.Cancelled || ed.claimed[old.UID] || !old.fallsOn(en.wall()) || old.leavesOut(en.wall()) || rules.ForOthers(old.event(), en.event()) {
 		return false
 	}
-	return !en.AllDay && old.startsLike(en) || sameTitle(plainName(old.Title), plainName(en.Title))
+	return !en.AllDay && old.startsLike(en) || sameTitle(plainName(old.Title), plainName(en.Title)) || old.AllDay && en.AllDay && overlap(old.Title, en.Title)
 }
 
 // startsLike reports whether two entries start at one time on the other's day.
@@ -149,6 +149,9 @@ func (ed Editor) sameEvent(old, en *Entry, e event.Event) bool {
 	case !ed.voice(old, false).sure && !ed.Mail.Forwards && old.From != en.From:
 		return false // Whoever announced it first could then take it away from the other.
 	case !rules.Distinct(old.event(), en.event()):
+		return true
+	}
+	if len(en.Bookings) > 0 && len(old.Bookings) > 0 && !ed.otherBooking(e, old) && !en.AllDay && old.startsLike(en) {
 		return true
 	}
 	return e.UID == "" && !rules.Apart(old.event(), en.event()) && renames(old, en)

@@ -2,6 +2,7 @@ package calendar
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/argfence/argfence/internal/control"
@@ -53,6 +54,7 @@ type Editor struct {
 
 	claimed map[string]bool // the UIDs of the entries that the mail has announced so far
 	numbers []string        // the booking numbers in the mail's text
+	lone    bool            // the mail has one event
 
 	evidence string // for the outcome of the event in hand
 }
@@ -63,6 +65,13 @@ func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
 	if len(events) > 0 {
 		ed.numbers = ed.Mail.Bookings()
 	}
+	if slices.ContainsFunc(events, func(e event.Event) bool {
+		return e.Action != event.Add && e.UID != "" || e.Action == event.Cancel && e.Start != dates.Stamp{}
+	}) {
+		// The mail says exactly what is off, so a bare "Cancelled: choir" in it only sums that up.
+		events = slices.DeleteFunc(slices.Clone(events), ed.sumsUp)
+	}
+	ed.lone = len(events) == 1
 	outcomes := make([]Outcome, len(events))
 	for i, e := range events {
 		outcome, err := ed.apply(e)
@@ -72,6 +81,12 @@ func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
 		outcomes[i] = outcome
 	}
 	return outcomes, nil
+}
+
+// sumsUp reports whether e is a cancellation with no date in the subject, or in the note to an invitation.
+func (ed Editor) sumsUp(e event.Event) bool {
+	undated := e.Action == event.Cancel && e.UID == "" && e.Start == dates.Stamp{}
+	return undated && (len(ed.Mail.Events) > 0 || strings.Contains(ed.Mail.Subject, e.Quote))
 }
 
 // apply adds, moves or cancels an event. It returns an error only if the store does.

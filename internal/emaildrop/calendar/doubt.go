@@ -18,6 +18,7 @@ const (
 	forgedChange = "a mail that failed its sender's authentication would change this event, and was not believed"
 	forgedEntry  = "the mail failed its sender's authentication, so it may be forged"
 	lookAlike    = "the sender announced a like event for this time, and both are kept"
+	mayBe        = "it may be "
 	newDate      = "this is a new date, but no event was found to move; look for the old one"
 	unsureMove   = "this may be the new date of another event, and both are kept"
 
@@ -58,7 +59,7 @@ func mayChange(e event.Event) string {
 	if e.Action == event.Cancel {
 		change = "cancelled"
 	}
-	return "it may be " + change + "; a mail says “" + inert.Shorten(e.Quote, longest) + "”"
+	return mayBe + change + "; a mail says “" + inert.Shorten(e.Quote, longest) + "”"
 }
 
 // sure reports whether a follow-up plainly says that this very entry is moved or off.
@@ -91,7 +92,7 @@ var (
 	owner    = regexp.MustCompile(`\pL+['’]s\b`)
 	several  = regexp.MustCompile(`(?i) and |[,&+/、・と]`)
 	// idle matches words that do not help to tell one event from another.
-	idle = regexp.MustCompile(`\b(?:this|scheduled|planned|upcoming|morning|afternoon|evening)\b|(?:開催|実施)?(?:を|に)?予定(?:して|されて)?(?:いた|おりました)?|の(?:開催|実施)$|^[ごお]|[のに][ごお]?`)
+	idle = regexp.MustCompile(`\b(?:this|scheduled|planned|upcoming|morning|afternoon|evening|following|below)\b|\b(?:matinee|performance|showing|screening|meeting|edition) of\b|下記|以下|(?:開催|実施)?(?:を|に)?予定(?:して|されて)?(?:いた|おりました)?|の(?:開催|実施)$|^[ごお]|[のに][ごお]?`)
 )
 
 // isCalled reports whether a name refers to the entry itself, and not to something related such as
@@ -110,6 +111,9 @@ func (en *Entry) isCalled(name string, dated bool) bool {
 		return true
 	}
 	titles := en.Title
+	if en.Unnamed {
+		titles += " " + en.Quote
+	}
 	if !several.MatchString(en.Subject) {
 		titles += " " + en.Subject
 	}

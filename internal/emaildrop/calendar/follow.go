@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/argfence/argfence/internal/core/dates"
@@ -12,37 +13,6 @@ import (
 
 // mostDoubted is how many entries one unclear follow-up flags. They are the soonest that it fits.
 const mostDoubted = 3
-
-// announce applies an event that no word of its own calls a move. It is one all the same if the mail
-// is a correction, or gives the booking or the flight of an entry at another time.
-func (ed Editor) announce(e event.Event) (Outcome, error) {
-	if len(ed.Mail.Thread) > 0 && !e.Offered {
-		outcome, settled, err := ed.accept(e)
-		if settled || err != nil {
-			return outcome, err
-		}
-	}
-	if flightNumber(e.Title) != "" && e.Start.HasTime && !e.Revises && e.Booking == "" {
-		e.Was = day(e.Start) // A flight leaves once a day.
-	} else if !e.Revises && e.Booking == "" {
-		return ed.add(e)
-	}
-	m, err := ed.match(e)
-	if err != nil {
-		return Outcome{}, err
-	}
-	unchanged := slices.ContainsFunc(m.entries, func(en Entry) bool {
-		return ed.claimed[en.UID] || en.fallsOn(e.Start) && (!e.Start.HasTime || en.on(e.Start) == e.Start) && (!e.Revises || e.Location == "")
-	})
-	sameFlight := m.clue == byDay && flightNumber(e.Title) == flightNumber(m.entries[0].Title+" "+m.entries[0].Quote)
-	if len(m.entries) == 0 || unchanged || !e.Revises && m.clue != byBooking && !sameFlight {
-		return ed.add(e)
-	}
-	e.Action = event.Move
-	e.Doubtful = !e.Revises && e.Booking == "" // Its arrival or its boarding has the flight's number too.
-	e.Announces = e.Doubtful
-	return ed.followUp(m, e)
-}
 
 // followUp applies a move or a cancellation that is written in prose to what it matches.
 func (ed Editor) followUp(m match, e event.Event) (Outcome, error) {
@@ -56,6 +26,8 @@ func (ed Editor) followUp(m match, e event.Event) (Outcome, error) {
 	ed.evidence = m.evidence()
 	doubted, en := m.entries[:min(len(m.entries), mostDoubted)], m.entries[0]
 	switch {
+	case e.Restores && (ed.forged() || !ed.certain(m, e) || !ed.sure(e, &en, m.clue)):
+		return ignore(e, "it is not clear which event is on again")
 	case ed.forged():
 		return ed.flag(forgedChange, doubted...)
 	case !ed.Mail.Date.IsZero() && ed.Mail.Date.Before(en.Sent) && len(m.entries) == 1:
@@ -86,11 +58,8 @@ func (ed Editor) unmatched(m match, e event.Event) (Outcome, error) {
 // doubt flags the entries that a follow-up may mean. If it plainly gives a new date, that is added beside them.
 func (ed Editor) doubt(entries []Entry, e event.Event) (Outcome, error) {
 	outcome, err := ed.flag(mayChange(e), entries...)
-	if err != nil || e.Action == event.Cancel || e.Doubtful && !e.Announces || day(e.Start) == (dates.Stamp{}) {
+	if err != nil || e.Action == event.Cancel || e.Doubtful || day(e.Start) == (dates.Stamp{}) {
 		return outcome, err
-	}
-	if e.Doubtful && flightNumber(e.Title) == "" {
-		return outcome, nil
 	}
 	if len(entries) == 1 && !e.Start.HasTime && !entries[0].AllDay {
 		e.Start, e.Zone = entries[0].on(e.Start), entries[0].zone()
@@ -100,34 +69,47 @@ func (ed Editor) doubt(entries []Entry, e event.Event) (Outcome, error) {
 	return outcome, err
 }
 
-// forOnce matches words such as "this week", which show that a follow-up means one occurrence and not
-// the whole series.
-var forOnce = regexp.MustCompile(`(?i)\b(this|next|that|one) (week|month|time)\b|[今来][週月]|[今次]回`)
+// forGood matches the words which show that a follow-up means a whole series. "Practice is cancelled"
+// is said of one evening too.
+var forGood = regexp.MustCompile(`(?i)\b(?:all (?:future|\pL+s)|rest of|remaining|further notice|for good|permanently|from now on|going forward|` +
+	`(?:this|the) (?:term|season|semester|year|series|course))\b|今後|以降|すべて|全て|当面`)
 
 // change applies a move or a cancellation to the entry that it surely means.
 func (ed Editor) change(en Entry, e event.Event) (Outcome, error) {
 	old, stated := oldStart(e)
 	switch {
+	case e.Restores && (en.Repeat != "" || !en.Cancelled && len(en.Flags) == 0):
+		return ed.save(Known, en, e)
+	case e.Restores && !en.Cancelled:
+		en.Flags = slices.DeleteFunc(slices.Clone(en.Flags), func(flag string) bool { return strings.HasPrefix(flag, mayBe+"cancelled") })
+		return ed.save(Changed, en, e)
 	case en.Repeat != "" && stated && e.Action == event.Cancel:
 		return ed.except(en, old, e)
 	case en.Repeat != "" && stated:
 		return ed.except(en, old, ed.complete(e, &en, en.on(old)))
-	case en.Repeat != "" && forOnce.MatchString(e.Quote):
+	case en.Repeat != "" && e.Repeat == "" && (!forGood.MatchString(e.Quote) || e.Action == event.Move && day(e.Start) != dates.Stamp{}):
 		return ed.doubt([]Entry{en}, e) // It names no day of the series.
 	case e.Action == event.Cancel:
 		return ed.cancel(en, e)
-	case en.Repeat != "" && e.Repeat == "":
-		return ed.doubt([]Entry{en}, e) // It does not say which day moves.
-	case en.AllDay && e.Shift%(24*time.Hour) != 0, en.Cancelled && day(e.Start) == dates.Stamp{}:
+	case en.AllDay && e.Shift%(24*time.Hour) != 0, en.Cancelled && day(e.Start) == dates.Stamp{} && !e.Restores:
 		return ed.doubt([]Entry{en}, e)
 	case e.Shift != 0 && en.Quote == e.Quote:
 		return ed.save(Known, en, e) // A second copy must not move it again.
 	}
 	before := en
 	e = ed.complete(e, &en, en.wall())
-	en.Cancelled, en.Offered, en.Repeat = false, false, e.Repeat
+	en.Cancelled, en.Offered, en.Repeat = false, false, cmp.Or(e.Repeat, en.Repeat)
 	en.schedule(e, ed.Zone)
 	en.describe(e)
+	if before.Unauthentic {
+		en.Flags = append(slices.Clip(en.Flags), forgedEntry)
+	}
+	for k, start := range before.Except {
+		// The days that a series leaves out are kept as starts, which move with it.
+		t := start.In(before.zone())
+		en.Except = slices.Clone(en.Except)
+		en.Except[k] = en.on(dates.Stamp{Year: t.Year(), Month: t.Month(), Day: t.Day()}).In(en.zone())
+	}
 	ed.claimed[en.UID] = true
 	if !en.Start.Equal(before.Start) {
 		en.Before = append(slices.Clip(en.Before), startKey(&before))

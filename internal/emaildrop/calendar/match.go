@@ -113,6 +113,9 @@ func (ed Editor) fits(c clue, e event.Event, en *Entry) bool {
 			return true
 		}
 	}
+	if e.Unnamed && c != byName && en.namedIn(e.Quote) {
+		return true
+	}
 	return en.answersTo(e.Title, stated && en.fallsOn(old))
 }
 
@@ -152,7 +155,9 @@ func (ed Editor) likeliest(c clue, e event.Event, entries []Entry) []Entry {
 		func(en Entry) int { return count(e.Action != event.Cancel && day(en.wall()) == day(e.Start)) },
 		func(en Entry) int { return count(!ed.over(&en) || en.Cancelled) },
 		// A cancellation still matches cancelled entries, so that a repeated one does not hit another event.
-		func(en Entry) int { return count(e.Action != event.Cancel && c != byName && !en.Cancelled) },
+		func(en Entry) int {
+			return count(e.Action != event.Cancel && c != byName && en.Cancelled == e.Restores)
+		},
 		func(en Entry) int { return count(ed.voice(&en, c == byBooking).sure) + count(en.Origin == "") },
 	} {
 		if len(entries) > 1 && !e.Accepts {

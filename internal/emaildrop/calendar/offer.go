@@ -15,8 +15,11 @@ func (ed Editor) accept(e event.Event) (outcome Outcome, settled bool, err error
 	m, err := ed.match(asked)
 	chosen := keep(m.entries, func(en *Entry) bool {
 		days := daysBetween(e.Start, en.wall())
-		sameTime := !e.Start.HasTime || en.AllDay || en.wall().Hour%12 == e.Start.Hour%12 && en.wall().Minute == e.Start.Minute
-		return sameTime && (days == 0 || e.ByWeekday && days%7 == 0)
+		return days == 0 || e.ByWeekday && days%7 == 0
+	})
+	chosen = best(chosen, func(en Entry) int {
+		sameTime := e.Start.HasTime && en.wall().Hour%12 == e.Start.Hour%12 && en.wall().Minute == e.Start.Minute
+		return count(sameTime)
 	})
 	if e.Action == event.Add && len(chosen) == 0 && err == nil && m.voice.sure && !ed.forged() {
 		// The sender has settled on a time that was not on offer.
@@ -34,7 +37,7 @@ func (ed Editor) accept(e event.Event) (outcome Outcome, settled bool, err error
 	if err := ed.withdraw(others, e); err != nil {
 		return Outcome{}, false, err
 	}
-	if en.AllDay && e.Start.HasTime {
+	if e.Start.HasTime && (en.AllDay || en.wall().Hour%12 != e.Start.Hour%12 || en.wall().Minute != e.Start.Minute) {
 		en.schedule(event.Event{Start: onDay(e.Start, en.wall()), End: onDay(e.End, en.wall()), Zone: e.Zone}, ed.Zone)
 	}
 	en.confirm()

@@ -106,7 +106,7 @@ var (
 	automatic = regexp.MustCompile(`^(?:(?:do[-_.]?)?not?[-_.]?reply|notif(?:y|ications?)|mailer)@`)
 	// office matches the addresses that a domain's owner keeps for itself, as in RFC 2142.
 	office = regexp.MustCompile(`^(?:office|info|admin|support|help|contact|hello|team|service|sales|(?:front[-_.]?)?desk|reception|secretary|principal|` +
-		`(?:booking|reservation|appointment|reminder|event|ticket|alert|update|confirmation|order)s?|scheduling|calendar|news|newsletter|hr|` +
+		`(?:booking|reservation|appointment|reminder|event|ticket|alert|update|confirmation|order)s?|scheduling|boxoffice|customer[-_.]?(?:care|service)|portal|accounts|billing|membership|registrar|enquiries|inquiries|calendar|news|newsletter|hr|` +
 		`reserve|yoyaku|renraku|jimu|jimukyoku|uketsuke|oshirase)@`)
 	// service matches the end of "Oak Vets via Bookly".
 	service = regexp.MustCompile(`(?i)[ (]via .*`)

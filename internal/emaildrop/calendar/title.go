@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/argfence/argfence/internal/emaildrop/event"
 )
@@ -20,8 +21,8 @@ var standIns = regexp.MustCompile(`(?i)\b(appointment|booking|event|reservation|
 
 // notices are the words that say what a mail is for, and not which event it is about.
 var notices = strings.Fields(`about action alert been booked cancel canceled cancellation cancelled change changed confirmation confirmed
-	corrected correction date details don forget friendly fw fwd has important information is location moved my new next notice now please
-	postponed re regarding required rescheduled revised room schedule see sorry time today tomorrow tonight upcoming update updated
+	corrected correction date details don forget friendly fw fwd has important information is location moved my new next notice now oops please
+	 postponed re regarding required rescheduled revised room schedule see sorry time today tomorrow tonight upcoming update updated
 	urgent venue was you`)
 
 var japaneseNotices = strings.NewReplacer("のお知らせ", " ", "お知らせ", " ", "のご案内", " ", "ご案内", " ", "のご連絡", " ", "について", " ", "の件", " ",
@@ -62,7 +63,13 @@ func (en *Entry) answersTo(title string, dated bool) bool {
 	case dated:
 		return known > 0
 	}
-	return known == len(asked) && event.Shared(asked, telling(en.Title+" "+en.Subject)) > 0
+	return known == len(asked) && (en.Unnamed || event.Shared(asked, telling(en.Title+" "+en.Subject)) > 0)
+}
+
+// namedIn reports whether a sentence has every word of the entry's name.
+func (en *Entry) namedIn(sentence string) bool {
+	own := telling(en.Title)
+	return len(own) > 0 && event.Shared(own, telling(sentence)) == len(own)
 }
 
 // goesBy reports whether a title that answers to the entry is a name that the entry's own mail used.
@@ -98,5 +105,22 @@ func alike(a, b string) bool {
 	bare := func(title string) []string {
 		return slices.DeleteFunc(telling(title), func(word string) bool { return slices.Contains(ornaments, word) })
 	}
-	return len(telling(a)) == 0 || len(telling(b)) == 0 || len(bare(a)) > 0 && slices.Equal(bare(a), bare(b))
+	return len(telling(a)) == 0 || len(telling(b)) == 0 || len(bare(a)) > 0 && slices.Equal(bare(a), bare(b)) || initials(a) == b || initials(b) == a
+}
+
+// initials returns the "AGM" of "Annual General Meeting".
+func initials(title string) (letters string) {
+	for word := range strings.FieldsSeq(title) {
+		letters += strings.ToUpper(word[:1])
+	}
+	return letters
+}
+
+// overlap reports whether two titles have two words in common, or a Japanese word of some length.
+func overlap(a, b string) bool {
+	enough := 2
+	if strings.ContainsFunc(a, func(r rune) bool { return unicode.Is(unicode.Han, r) }) {
+		enough = 4
+	}
+	return event.Shared(telling(a), telling(b)) >= enough
 }

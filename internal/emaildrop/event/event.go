@@ -48,11 +48,12 @@ type Event struct {
 	EitherHalf bool          // its time, as in "at 7", may be twelve hours off
 	ByWeekday  bool          // its days are given as weekdays alone, so they may be in a later week
 
-	Unnamed bool   // its own words give it no name, so Title is borrowed from the subject
-	Revises bool   // it is announced as a correction or a change, so it may replace an earlier event
-	Offered bool   // its date is only proposed, perhaps among others
-	Accepts bool   // of a Move: it only agrees to a date that was offered
-	Booking string // the number of its schema.org reservation
+	Unnamed  bool   // its own words give it no name, so Title is borrowed from the subject
+	Revises  bool   // it is announced as a correction or a change, so it may replace an earlier event
+	Offered  bool   // its date is only proposed, perhaps among others
+	Restores bool   // of a Move: it only says that the event is on after all
+	Accepts  bool   // of a Move: it only agrees to a date that was offered
+	Booking  string // the number of its schema.org reservation
 
 	Location string
 	Link     string

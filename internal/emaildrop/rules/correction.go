@@ -19,9 +19,6 @@ var (
 	corrects = regexp.MustCompile(`^correction\b|\b(?:i|we) meant\b(?: to (?:say|write))?|\bshould (?:have (?:said|been|read)|read|say)\b|\b(?:correct|right) (?:date|time) is\b|` +
 		`\bmake (?:it|that)\b|正しくは|ではなく|の誤りで|の間違いで`)
 	correctionWords = []string{"correct", "meant", "should ", "right ", "make ", "正しくは", "ではなく", "の誤り", "の間違い"}
-	// revision matches a subject or an opening which says that the mail replaces an earlier one.
-	revision = regexp.MustCompile(`\b(?:correction|corrected|rescheduled|rebooked|moved|typo|wrong (?:date|day|time)|new (?:date|time|venue|location)|` +
-		`(?:date|time|schedule|venue|location|room|flight) (?:has )?changed?|change (?:of|to|in) |(?:has|have) (?:been )?(?:changed|modified|amended|updated))|変更(?:の|を承|しました|いたしました|とな|にな|完了|[】\s]|$)|訂正|誤りが|延期の`)
 )
 
 // correction returns the change that sentence i makes, and whether it is a correction or the old half of one.
@@ -40,6 +37,9 @@ func (d *document) correction(i int) ([]draft, bool) {
 			return d.corrected(i, span{s.from, s.from + at[1]}, d.labelled(i, oldLabel))
 		}
 	}
+	if len(s.mentions) > 0 && !s.cues.any(cancelled|moved) && d.contrasts(s) {
+		return d.corrected(i, span{s.from, s.from}, nil)
+	}
 	if !slices.ContainsFunc(correctionWords, func(word string) bool { return strings.Contains(text, word) }) || s.cues.any(cancelled|moved|unable) {
 		return nil, false
 	}
@@ -51,6 +51,19 @@ func (d *document) correction(i int) ([]draft, bool) {
 		return nil, false // "We can make it on Friday" corrects nothing.
 	}
 	return d.corrected(i, span{s.from + at[0], s.from + at[1]}, nil)
+}
+
+// contrast matches the words that set a date against an earlier one: "on the 16th, not the 9th".
+var contrast = regexp.MustCompile(`\binstead\b(?: of (?:the )?§|[^a-z]*(?:§|$| at| on))|(?:\brather than|[,(–—-] ?(?:and )?not) (?:on |at )?(?:the )?(?:§|\d)`)
+
+// contrasts reports whether s states one date or time in place of another.
+func (d *document) contrasts(s *sentence) bool {
+	text := d.lower[s.from:s.to]
+	if !strings.Contains(text, "instead") && !strings.Contains(text, "not ") && !strings.Contains(text, "rather than") {
+		return false
+	}
+	masked, _ := d.masked(s)
+	return contrast.MatchString(masked) && !hedge.MatchString(text) && !unsettled.MatchString(text) && !s.cues.any(unable|trade)
 }
 
 // hasLabelWord saves the search for a label in most lines.
@@ -101,6 +114,9 @@ func (d *document) corrected(i int, words span, old *sentence) ([]draft, bool) {
 	if old != nil && len(old.mentions) > 0 {
 		e.Action, e.Was = event.Move, d.timings(d.index(old), old.mentions[0])[0].Start
 	}
+	if words.from == words.to {
+		return []draft{e}, true
+	}
 	if !strings.ContainsAny(e.Title, " ") && strings.Contains(lowerASCII(d.text[words.from:words.to]), lowerASCII(e.Title)) ||
 		words.from == s.from && s.line && d.name(s, s.span) == e.Title && len(s.marks) > 0 && s.marks[0].from-words.to < 4 {
 		e.Title, e.named, e.kind = shorten(d.subject()), false, "" // The label is no name.
@@ -111,56 +127,35 @@ func (d *document) corrected(i int, words span, old *sentence) ([]draft, bool) {
 	return []draft{e}, true
 }
 
-// inContext marks the drafts with what the mail as a whole says of them.
-func (d *document) inContext(found []draft) []draft {
-	starts := map[dates.Stamp]bool{}
-	for k := range found {
-		e := &found[k]
-		e.Unnamed = !e.named && e.kind == "" && (!e.subject || kindOf(e.Title) == "")
-		if !e.subject {
-			starts[e.Start] = true
-		}
-	}
-	if len(starts) == 1 && d.revises() {
-		for k := range found {
-			found[k].Revises = found[k].Action == event.Add
-		}
-	}
-	if len(starts) == 0 && d.reply {
-		return append(found, d.acceptance()...)
-	}
-	return found
-}
+var (
+	restored = regexp.MustCompile(` (?:is|are|has been) (?:back on|still on|reinstated|going ahead(?: after all| as planned))(?:[ ,]+(?:after all|as planned))?[.! ]*$|予定(?:通り|どおり)(?:に)?(?:実施|開催|行い)(?:し|いたし)?ます。?$`)
+	heldAt   = regexp.MustCompile(` (?:will be|is being|is) (?:held |played )?(?:at|in) | will take place (?:at|in) `)
+	newVenue = regexp.MustCompile(`change of (?:venue|location|room|place)|(?:venue|location|room|field) change|new (?:venue|location|room)`)
+)
 
-// revises reports whether the subject or the opening of the mail says that it replaces an earlier one.
-func (d *document) revises() bool {
-	const opening = 4 // sentences
-	for i := range min(len(d.sentences), opening) {
-		s := &d.sentences[i]
-		text := d.lower[s.from:s.to]
-		if i == 0 && d.reply || !s.cues.any(moved) && !slices.ContainsFunc(revisionWords, func(word string) bool { return strings.Contains(text, word) }) {
-			continue
-		}
-		if revision.MatchString(text) && !hedge.MatchString(text) && !unsettled.MatchString(text) && !strings.Contains(text, "no change") {
-			return true
-		}
+// withoutVerb returns the follow-up in a sentence that has no word such as "moved" or "cancelled": that an
+// event is on after all, or where it is held in a mail about a change of venue.
+func (d *document) withoutVerb(i int) (draft, bool) {
+	s := &d.sentences[i]
+	text, subject := d.lower[s.from:s.to], d.lower[:d.sentences[0].to]
+	if i == 0 || len(s.times) > 0 || s.cues.any(moved|cancelled) {
+		return draft{}, false
 	}
-	return false
-}
-
-var revisionWords = []string{"correct", "change", "typo", "wrong", "rebooked", "modified", "amended", "updated", "訂正", "誤り"}
-
-// acceptance returns the date that a reply agrees to, as in "Sunday at 10 it is". It announces nothing by itself.
-func (d *document) acceptance() []draft {
-	for i := 1; i < len(d.sentences); i++ {
-		s := &d.sentences[i]
-		text := d.lower[s.from:s.to]
-		if len(s.mentions) != 1 || s.cues.any(unable|cancelled) || !bargaining.cues(text).any(accepting) || hedge.MatchString(text) {
-			continue
-		}
-		e := d.draft(i, s.mentions[0], d.timings(i, s.mentions[0])[0])
-		e.Action, e.Accepts = event.Move, true
-		return []draft{e}
+	var at []int
+	onAgain := slices.ContainsFunc([]string{"back on", "still on", "reinstated", "going ahead", "予定"}, func(word string) bool { return strings.Contains(text, word) })
+	if onAgain {
+		at = restored.FindStringIndex(text)
+	} else if s.cues.any(happens|future) && (strings.Contains(subject, "change") || strings.Contains(subject, "new ")) && newVenue.MatchString(subject) {
+		at = heldAt.FindStringIndex(text)
 	}
-	return nil
+	if at == nil || hedge.MatchString(text) || d.introduced(i) || len(s.mentions) > 0 && s.mentions[0].DayWritten && onAgain {
+		return draft{}, false
+	}
+	e := d.adjustment(i, span{s.from + at[0], s.from + at[1]})
+	if onAgain {
+		e.Restores = true
+		return e, e.About != "" || d.reply
+	}
+	e.Location = englishPlace("at " + d.text[s.from+at[1]:s.to])
+	return e, e.Location != ""
 }

@@ -30,9 +30,12 @@ func Apart(a, b event.Event) bool {
 	return apart(a, b) || !a.Unnamed && !b.Unnamed && unrelated(a.Title, b.Title)
 }
 
+// ForOthers reports whether two events are for different people.
+func ForOthers(a, b event.Event) bool { return Conflict(party(a.Quote), party(b.Quote)) }
+
 // apart reports whether two events are in different places, or for different people.
 func apart(a, b event.Event) bool {
-	return Conflict(a.Location, b.Location) || Conflict(party(a.Quote), party(b.Quote))
+	return Conflict(a.Location, b.Location) || ForOthers(a, b)
 }
 
 // Conflict reports whether each of two texts has a word that the other lacks.

@@ -16,6 +16,9 @@ func (d *document) followUp(i int) ([]draft, bool) {
 	if found, ok := d.correction(i); ok {
 		return found, true
 	}
+	if e, ok := d.withoutVerb(i); ok {
+		return []draft{e}, true
+	}
 	if !s.cues.any(moved | cancelled) {
 		return nil, false
 	}

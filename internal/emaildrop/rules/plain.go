@@ -26,11 +26,12 @@ func shapes(pieces []string, patterns ...string) (compiled []*regexp.Regexp) {
 var englishShapes = shapes([]string{
 	"<lead>", `(?:<courtesy><break>? ?|<cause>[^,]+, |[^;]+,? (?:so|therefore) |(?:on )?§+(?:<break>| ) ?|(?:no|about|regarding|as for) [\pL\d ]+<break> ?)*`,
 	"<courtesy>", `(?:sorry|apologies) for [^,]+,|(?:hi|hello|hey|dear)(?: \pL+){0,2},|(?:(?:i'm|i am|we're|we are) )?(?:(?:so|very|really) )?sorry(?: (?:all|everyone|folks))?(?: to (?:say|tell you|announce)(?: that)?)?|` +
-		`(?:we|i) (?:regret|are writing|am writing) to (?:say|announce|confirm|inform you|tell you|let you know)(?: that)?|(?:i'm|i am) afraid(?: that)?|(?:we|i) regret that|it is with (?:great )?regret that(?: we announce that)?|` +
+		`(?:(?:we|i) (?:regret|wanted|want)|(?:we are|we're|i am|i'm) (?:writing|(?:(?:so|very|really|extremely) )?(?:sorry|sad|disappointed))) to (?:have to )?` +
+		`(?:say|announce|confirm|advise(?: you)?|inform you|tell you|let you know)(?: that)?|(?:just )?(?:a (?:quick )?(?:note|heads[ -]up)|letting you know)(?: to say)?(?: that)?|(?:i'm|i am) afraid(?: that)?|(?:we|i) regret that|it is with (?:great )?regret that(?: we announce that)?|` +
 		`(?:i'm|i am|we're|we are) sorry that|` +
 		`please (?:note|be aware|be advised)(?: that)?|(?:just )?(?:to let you know|a reminder|to confirm)(?: that)?|this (?:is to confirm|confirms) that|as (?:you )?requested|` +
 		`unfortunately|sadly|regrettably|apologies|(?:bad|sad) news|heads up|update|reminder|important|urgent|notice|fyi|but|so|yes`,
-	"<tail>", `(?:,? <cause>.*|(?:<break> ?| )(?:so|and|sorry|apologies|i'm afraid|please|see you|unfortunately|thanks|thank you)\b.*| ?[-–—] (?:the|we|our) .*| until further notice| at your request| as requested)?[ .!*]*`,
+	"<tail>", `(?:,? <cause>.*|(?:<break> ?| )(?:so|and|sorry|apologies|i'm afraid|please|see you|unfortunately|thanks|thank you)\b.*| ?[-–—] (?:the|we|our) .*| until further notice| after all| altogether| for the rest of the \pL+| ?\([^()]*\)| at your request| as requested)?[ .!*]*`,
 	"<cause>", `(?:due to|owing to|because|on account of|(?:as|since) (?:the|we|i|our|my|it|there|no)) `,
 	"<break>", `[,;:]| ?[-–—]`,
 	"<when>", `(?:,? (?:(?:on|for|at|from|and|this) )?\(?§\)?| (?:for )?this (?:week|month|time|year))*`,

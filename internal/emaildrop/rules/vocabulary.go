@@ -57,7 +57,7 @@ var vocabulary = map[cue]string{
 	unable: `can't_do can’t_do can't_make can’t_make cannot_make cannot_attend can't_attend unable unavailable not_available
 		doesn't_work doesn’t_work won't_work won’t_work i'm_away i’m_away i_am_away 都合が悪 都合がつ 難しい`,
 	moved: `we_push i_push moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
-		pushed put_back bumped delayed shifted relocated now_starts now_start now_begins now_departs now_leaves
+		pushed pushing extended put_back now_due will_instead bumped delayed shifted relocated now_starts now_start now_begins now_departs now_leaves
 		new_venue new_location ずらし 遅らせ 早めます 早まり 振り替え
 		new_date new_time is_now will_now 延期 変更 順延 繰り下げ 繰り上げ`,
 	cancelled: `cancelled canceled cancelling canceling called_off is_off have_to_cancel need_to_cancel had_to_cancel must_cancel decided_to_cancel having_to_cancel

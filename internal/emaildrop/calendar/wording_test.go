@@ -1,0 +1,76 @@
+package calendar_test
+
+import "testing"
+
+// These are follow-ups as businesses, clubs and friends write them.
+func TestEverydayWordings(t *testing.T) {
+	const booked = "Booking confirmed // Service: Haircut\nWhen: March 16 at 3:30 PM\nWhere: Oak Salon"
+	wantCalendars(t, booked, map[string]string{
+		"News // The following appointment has been cancelled.\n\nService: Haircut\nWhen: March 16 at 3:30 PM":    "",
+		"Booking cancelled // Service: Haircut\nWhen: March 16 at 3:30 PM":                                        "",
+		"Cancellation confirmation // Your haircut on March 16 has been cancelled as requested.":                  "",
+		"News // We are very sorry to tell you that, due to illness, your haircut on March 16 will not go ahead.": "",
+		"Your booking has been updated // Service: Haircut\nWhen: March 18 at 2 PM\nWhere: Oak Salon":             "03-18 14:00",
+		"News // We've rescheduled your haircut to Thursday, March 18 at 2 PM.":                                   "03-18 14:00",
+		"News // Your haircut was March 16 at 3:30 PM and is now March 18 at 2 PM.":                               "03-18 14:00",
+		"News // Your haircut, originally scheduled for March 16, will now take place on March 18 at 2 PM.":       "03-18 14:00",
+		"News // We can no longer do March 16, so we have moved you to March 18 at 2 PM.":                         "03-18 14:00",
+		"News // Your appointment on March 16 is cancelled. Your new appointment is on March 18 at 2 PM.":         "03-18 14:00",
+		"Reminder // Your appointment is on March 16 at 3:30 PM. Appointments cancelled late are charged.":        "03-16 15:30",
+		"Booking confirmed // Service: Haircut\nWhen: April 20 at 3:30 PM\nWhere: Oak Salon":                      "03-16 15:30, 04-20 15:30",
+		"Our hours have changed // We have moved to Elm Street.":                                                  "03-16 15:30",
+	})
+	wantCalendars(t, "Boiler service // I have you down for the boiler service on March 8 at 9 AM.", map[string]string{
+		"Re: Boiler service // The van is off the road Monday. I'll come on March 11 instead, 1.30pm.": "03-11 13:30",
+		"Oops // The boiler service is on March 15, not the 8th.":                                      "03-15 09:00",
+		"Re: Boiler service // Something came up, so I'm pushing the service to 3:30 PM.":              "03-08 15:30",
+		"Re: Boiler service // The boiler service is on March 10 at 9 AM.":                             "03-08 09:00?, 03-10 09:00?",
+		"Re: Boiler service // The next boiler service is on September 10 at 9 AM.":                    "03-08 09:00, 09-10 09:00",
+		"Re: Boiler service // Can we do March 10 at 9 AM instead?":                                    "03-08 09:00, 03-10 09:00?",
+	})
+	wantCalendars(t, "Schedule // The final art is due March 22.", map[string]string{
+		"Extra week // The final art deadline is extended from March 22 to March 29.": "03-29",
+		"Extra week // The deadline for the final art has been extended to March 29.": "03-29",
+	})
+	wantCalendars(t, "Term // Rehearsals are every Tuesday at 7:30 PM from March 2 until March 30.", map[string]string{
+		"Next week // Martin is away, so there will be no rehearsal on March 9 after all.": "03-02 19:30 -03-09",
+		"Re: Term // Sorry, rehearsal is cancelled.":                                       "03-02 19:30?",
+		"Re: Term // Rehearsals are cancelled until further notice.":                       "",
+		"Re: Term // From now on, rehearsals will now start at 7 PM.":                      "03-02 19:00",
+		"Rehearsal cancelled // Tomorrow's rehearsal is cancelled.":                        "03-02 19:30 -03-02",
+		"News // Rehearsals on March 9 and March 16 are cancelled.":                        "03-02 19:30 -03-09 -03-16",
+		"News // The March 9 rehearsal has moved to Thursday, March 11.":                   "03-02 19:30 -03-09, 03-11 19:30",
+	})
+	wantCalendars(t, game, map[string]string{
+		reply + "The game is cancelled. ++ " + reply + "Good news, the game is back on!": gameTime,
+		reply + "Is the game cancelled? ++ " + reply + "The game is still on.":           gameTime,
+		reply + "The game is cancelled. ++ " + reply + "The picnic is still on.":         "",
+	})
+	wantCalendars(t, "Dates // - March 19, 2 PM: Annual General Meeting", map[string]string{
+		"News // The AGM is on March 19 at 2 PM.":  "03-19 14:00",
+		"News // The quiz is on March 19 at 2 PM.": "03-19 14:00, 03-19 14:00?",
+	})
+	wantCalendars(t, "ご予約確認 // 以下の内容でご予約を承りました。\n日時：3月16日(火) 15:30\n内容：カット", map[string]string{
+		"キャンセル完了 // 以下のご予約をキャンセルしました。\n日時：3月16日(火) 15:30\n内容：カット": "",
+		"お知らせ // 3月16日のご予約を3月18日(木) 14:00に変更いたしました。":              "03-18 14:00",
+		"お知らせ // ご予約の日時を3月16日15:30から3月18日14:00へ変更しました。":           "03-18 14:00",
+		"【リマインド】ご予約のお知らせ // 3月16日(火) 15:30にお待ちしております。":            "03-16 15:30",
+	})
+	wantCalendars(t, "学校だより // ・3月10日（水）授業参観 13:30\n・3月13日（土）運動会 9:00", map[string]string{
+		"運動会について // 運動会は雨天のため、3月14日（日）に順延します。":       "03-10 13:30, 03-14 09:00",
+		"お知らせ // 学級閉鎖のため、授業参観は中止といたします。":             "03-13 09:00",
+		"お知らせ // 3月10日の授業参観は、開始時刻が14:00に変更となりました。":   "03-10 14:00, 03-13 09:00",
+		"お知らせ // 授業参観の日程を3月10日から3月17日に変更します。":        "03-13 09:00, 03-17 13:30",
+		"お詫びと訂正 // 先日のお便りに誤りがありました。授業参観は3月11日（木）です。": "03-11 13:30, 03-13 09:00",
+		"運動会について // 運動会は雨天の場合、中止します。":                "03-10 13:30, 03-13 09:00",
+	})
+}
+
+func TestASubjectDoesNotOutdoItsInvitation(t *testing.T) {
+	calendar := func(properties string) string {
+		return "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:a\nSUMMARY:Check-in\n" + properties + "\nEND:VEVENT\nEND:VCALENDAR"
+	}
+	wantCalendars(t, "Check-in // "+calendar("DTSTART:20270304T090000Z\nRRULE:FREQ=WEEKLY"), map[string]string{
+		"Canceled: Check-in // " + calendar("RECURRENCE-ID:20270311T090000Z\nDTSTART:20270311T090000Z\nSTATUS:CANCELLED"): "03-04 09:00 -03-11",
+	})
+}

@@ -148,7 +148,7 @@ func (ed Editor) sameEvent(old, en *Entry, e event.Event) bool {
 		return true // Its title and place may have changed since.
 	case !ed.voice(old, false).sure && !ed.Mail.Forwards && old.From != en.From:
 		return false // Whoever announced it first could then take it away from the other.
-	case !rules.Distinct(old.event(), en.event()):
+	case !rules.Distinct(old.event(), en.event()), len(en.Title) > 1 && initials(old.Title) == en.Title, len(old.Title) > 1 && initials(en.Title) == old.Title:
 		return true
 	}
 	if len(en.Bookings) > 0 && len(old.Bookings) > 0 && !ed.otherBooking(e, old) && !en.AllDay && old.startsLike(en) {

@@ -2,11 +2,13 @@ package calendar
 
 import (
 	"cmp"
+	"errors"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/rules"
 	"github.com/argfence/argfence/internal/plumbing/inert"
@@ -19,6 +21,7 @@ const (
 	forgedEntry  = "the mail failed its sender's authentication, so it may be forged"
 	lookAlike    = "the sender announced a like event for this time, and both are kept"
 	mayBe        = "it may be "
+	deleted      = "you deleted the event"
 	newDate      = "this is a new date, but no event was found to move; look for the old one"
 	unsureMove   = "this may be the new date of another event, and both are kept"
 
@@ -50,6 +53,39 @@ func (ed Editor) flag(note string, entries ...Entry) (Outcome, error) {
 		}
 	}
 	return Outcome{Verb: Flagged, Title: entries[0].Title, Start: entries[0].wall(), Reason: note, Evidence: ed.evidence}, nil
+}
+
+// singleOut makes an entry of its own of the day of a series that a follow-up casts doubt on: the day
+// that it names, or else the next one. The rest of the series then stays firm. Other entries are returned as they are.
+func (ed Editor) singleOut(series Entry, e event.Event) (Entry, error) {
+	// The user's own changes and later invitations apply to the series, so such a one is kept whole.
+	if series.Repeat == "" || series.Cancelled || series.ByUser.Count > 0 || series.invited() || forGood.MatchString(e.Quote) {
+		return series, nil
+	}
+	on, found := oldStart(e)
+	const reach = 31 // days
+	for n := 0; !found && n < reach; n++ {
+		t := cmp.Or(ed.Mail.Date, ed.Now).In(series.zone()).AddDate(0, 0, n)
+		on = dates.Stamp{Year: t.Year(), Month: t.Month(), Day: t.Day()}
+		found = series.fallsOn(on) && (n > 0 || series.AllDay || series.on(on).In(series.zone()).After(t))
+	}
+	if !found {
+		return series, nil
+	}
+	one := series
+	one.Start = series.on(on).In(series.zone())
+	one.End = one.Start.Add(series.End.Sub(series.Start))
+	one.UID, one.Sequence, one.Repeat, one.Except = digest(series.UID, startKey(&one)), 0, "", nil
+	if series.leavesOut(on) {
+		// It has been singled out before, or else is off already.
+		earlier, err := ed.Store.Find(one.From, one.UID)
+		one.Cancelled = true
+		return append(earlier, one)[0], err
+	}
+	series.Except = append(slices.Clip(series.Except), one.Start)
+	series.Sequence++
+	series.Modified = ed.Now
+	return one, errors.Join(ed.Store.Save(series), ed.Store.Save(one, one.Keys()...))
 }
 
 // mayChange returns the note for an entry that a follow-up may have moved or cancelled.

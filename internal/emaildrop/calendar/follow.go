@@ -57,6 +57,17 @@ func (ed Editor) unmatched(m match, e event.Event) (Outcome, error) {
 
 // doubt flags the entries that a follow-up may mean. If it plainly gives a new date, that is added beside them.
 func (ed Editor) doubt(entries []Entry, e event.Event) (Outcome, error) {
+	entries = keep(entries, func(en *Entry) bool { return !en.ByUser.Deleted })
+	if len(entries) == 0 {
+		return ignore(e, deleted)
+	}
+	for k := range entries {
+		var err error
+		entries[k], err = ed.singleOut(entries[k], e)
+		if err != nil {
+			return Outcome{}, err
+		}
+	}
 	outcome, err := ed.flag(mayChange(e), entries...)
 	if err != nil || e.Action == event.Cancel || e.Doubtful || day(e.Start) == (dates.Stamp{}) {
 		return outcome, err
@@ -83,6 +94,8 @@ func (ed Editor) change(en Entry, e event.Event) (Outcome, error) {
 	case e.Restores && !en.Cancelled:
 		en.Flags = slices.DeleteFunc(slices.Clone(en.Flags), func(flag string) bool { return strings.HasPrefix(flag, mayBe+"cancelled") })
 		return ed.save(Changed, en, e)
+	case en.Repeat != "" && en.ByUser.Deleted:
+		return ignore(e, deleted)
 	case en.Repeat != "" && stated && e.Action == event.Cancel:
 		return ed.except(en, old, e)
 	case en.Repeat != "" && stated:

@@ -183,7 +183,7 @@ func TestFollowUpsInANewThread(t *testing.T) {
 	})
 	wantCalendars(t, "Schedule // Practice is every Wednesday at 5 PM from March 3 through April 14.", map[string]string{
 		"Rain // Practice on March 10 is cancelled.":              "03-03 17:00 -03-10",
-		"Rain // Practice is cancelled.":                          "03-03 17:00?",
+		"Rain // Practice is cancelled.":                          "03-03 17:00 -03-03, 03-03 17:00?",
 		"Late // Practice on March 10 has been moved to 6 PM.":    "03-03 17:00 -03-10, 03-10 18:00",
 		"Reminder // Practice is on Wednesday, March 17 at 5 PM.": "03-03 17:00",
 	})

@@ -44,11 +44,13 @@ func (ed Editor) match(e event.Event) (match, error) {
 		}
 		found = keep(found, func(en *Entry) bool { return ed.fits(c, e, en) })
 		own := keep(found, func(en *Entry) bool { return ed.voice(en, c == byBooking).who != "" })
-		if len(own) > 0 {
+		// A day that was taken out of the thread's series may be an entry of its own, which a later clue finds.
+		old, stated := oldStart(e)
+		if len(own) > 0 && (c != byThread || !stated || !own[0].leavesOut(old)) {
 			own = ed.likeliest(c, e, own)
 			return match{entries: own, clue: c, voice: ed.voice(&own[0], c == byBooking)}, nil
 		}
-		none.stranger = none.stranger || len(found) > 0
+		none.stranger = none.stranger || len(found) > len(own)
 	}
 	return none, nil
 }
@@ -85,7 +87,7 @@ func (ed Editor) fits(c clue, e event.Event, en *Entry) bool {
 	if e.Accepts {
 		return en.Offered && !en.Cancelled
 	}
-	if ed.claimed[en.UID] && e.Action != event.Cancel && !stated {
+	if ed.claimed[en.UID] && (e.Action != event.Cancel || e.Doubtful) && !stated {
 		return false // This very mail announces it where it is.
 	}
 	if stated && !en.fallsOn(old) && !ed.laterWeekday(e, en) {
@@ -109,7 +111,7 @@ func (ed Editor) fits(c clue, e event.Event, en *Entry) bool {
 			return false
 		}
 	case byDay:
-		if e.Unnamed && old.HasTime && en.on(old) == old && ed.voice(en, false).sure {
+		if e.Unnamed && e.Action == event.Move && ed.voice(en, false).sure {
 			return true
 		}
 	}
@@ -147,9 +149,10 @@ func (ed Editor) likeliest(c clue, e event.Event, entries []Entry) []Entry {
 	old, stated := oldStart(e)
 	title, flight := event.Words(e.Title), flightNumber(e.Title+" "+e.Quote)
 	for _, score := range []func(Entry) int{
-		func(en Entry) int { return count(stated && en.fallsOn(old)) },
+		func(en Entry) int { return count(stated && en.fallsOn(old) && !en.leavesOut(old)) },
 		func(en Entry) int { return count(flight != "" && flight == flightNumber(en.Title+" "+en.Quote)) },
 		func(en Entry) int { return event.Shared(title, event.Words(en.Title)) },
+		func(en Entry) int { return count(en.namedIn(e.Quote)) },
 		func(en Entry) int { return count(stated && en.on(old) == old) },
 		func(en Entry) int { return count(e.Action != event.Cancel && !stated && en.wall() == e.Start) },
 		func(en Entry) int { return count(e.Action != event.Cancel && day(en.wall()) == day(e.Start)) },
@@ -182,7 +185,7 @@ func (ed Editor) certain(m match, e event.Event) bool {
 	case ed.otherBooking(e, en):
 		return false
 	case m.clue == byDay:
-		return true
+		return old.HasTime && en.on(old) == old || en.answersTo(e.Title, true) || en.namedIn(e.Quote)
 	}
 	// A name alone must be the entry's own, and is too little to end a series.
 	return en.Repeat == "" && en.goesBy(e.Title) && (!stated || en.fallsOn(old))

@@ -105,7 +105,7 @@ func alike(a, b string) bool {
 	bare := func(title string) []string {
 		return slices.DeleteFunc(telling(title), func(word string) bool { return slices.Contains(ornaments, word) })
 	}
-	return len(telling(a)) == 0 || len(telling(b)) == 0 || len(bare(a)) > 0 && slices.Equal(bare(a), bare(b)) || initials(a) == b || initials(b) == a
+	return len(telling(a)) == 0 || len(telling(b)) == 0 || len(bare(a)) > 0 && slices.Equal(bare(a), bare(b))
 }
 
 // initials returns the "AGM" of "Annual General Meeting".

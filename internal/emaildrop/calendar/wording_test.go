@@ -14,7 +14,7 @@ func TestEverydayWordings(t *testing.T) {
 		"News // We've rescheduled your haircut to Thursday, March 18 at 2 PM.":                                   "03-18 14:00",
 		"News // Your haircut was March 16 at 3:30 PM and is now March 18 at 2 PM.":                               "03-18 14:00",
 		"News // Your haircut, originally scheduled for March 16, will now take place on March 18 at 2 PM.":       "03-18 14:00",
-		"News // We can no longer do March 16, so we have moved you to March 18 at 2 PM.":                         "03-18 14:00",
+		"News // We can no longer do March 16, so we have moved you to March 18 at 2 PM.":                         "03-16 15:30?, 03-18 14:00?",
 		"News // Your appointment on March 16 is cancelled. Your new appointment is on March 18 at 2 PM.":         "03-18 14:00",
 		"Reminder // Your appointment is on March 16 at 3:30 PM. Appointments cancelled late are charged.":        "03-16 15:30",
 		"Booking confirmed // Service: Haircut\nWhen: April 20 at 3:30 PM\nWhere: Oak Salon":                      "03-16 15:30, 04-20 15:30",
@@ -33,13 +33,14 @@ func TestEverydayWordings(t *testing.T) {
 		"Extra week // The deadline for the final art has been extended to March 29.": "03-29",
 	})
 	wantCalendars(t, "Term // Rehearsals are every Tuesday at 7:30 PM from March 2 until March 30.", map[string]string{
-		"Next week // Martin is away, so there will be no rehearsal on March 9 after all.": "03-02 19:30 -03-09",
-		"Re: Term // Sorry, rehearsal is cancelled.":                                       "03-02 19:30?",
-		"Re: Term // Rehearsals are cancelled until further notice.":                       "",
-		"Re: Term // From now on, rehearsals will now start at 7 PM.":                      "03-02 19:00",
-		"Rehearsal cancelled // Tomorrow's rehearsal is cancelled.":                        "03-02 19:30 -03-02",
-		"News // Rehearsals on March 9 and March 16 are cancelled.":                        "03-02 19:30 -03-09 -03-16",
-		"News // The March 9 rehearsal has moved to Thursday, March 11.":                   "03-02 19:30 -03-09, 03-11 19:30",
+		"Next week // Martin is away, so there will be no rehearsal on March 9 after all.":                         "03-02 19:30 -03-09",
+		"Re: Term // Sorry, rehearsal is cancelled.":                                                               "03-02 19:30 -03-02, 03-02 19:30?",
+		"Re: Term // Is the rehearsal on March 9 cancelled? ++ Re: Term // The rehearsal on March 9 is cancelled.": "03-02 19:30 -03-09",
+		"Re: Term // Rehearsals are cancelled until further notice.":                                               "",
+		"Re: Term // From now on, rehearsals will now start at 7 PM.":                                              "03-02 19:00",
+		"Rehearsal cancelled // Tomorrow's rehearsal is cancelled.":                                                "03-02 19:30 -03-02",
+		"News // Rehearsals on March 9 and March 16 are cancelled.":                                                "03-02 19:30 -03-09 -03-16",
+		"News // The March 9 rehearsal has moved to Thursday, March 11.":                                           "03-02 19:30 -03-09, 03-11 19:30",
 	})
 	wantCalendars(t, game, map[string]string{
 		reply + "The game is cancelled. ++ " + reply + "Good news, the game is back on!": gameTime,

@@ -105,7 +105,7 @@ func (d *document) statement(i int) (statement, bool) {
 			if name == "" && !d.opensMail(i) {
 				return statement{}, false // "It" may be anything that came before.
 			}
-		} else if !isName(name) {
+		} else if !isName(strings.ReplaceAll(name, mark+" and "+mark, mark)) {
 			continue
 		}
 		if strings.Contains(text[core.from:core.to], " will be ") && !strings.Contains(text, mark) && !d.opensMail(i) {

@@ -204,6 +204,9 @@ func (d *document) settled(i int) bool {
 	verb := d.firstHit(s.span, moved)
 	if isLower(d.lower[verb.from]) && !hasSuffix(text, "?") {
 		text = d.lead(s, verb.from) // "It has moved to Friday, if that suits" is a move.
+		if _, outcome, found := strings.Cut(text, ", so "); found && !hedge.MatchString(text) {
+			text = outcome // What comes before is only the cause.
+		}
 	}
 	return !hedge.MatchString(text) && !unsettled.MatchString(text) && !d.introduced(i)
 }

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"errors"
 	"io"
 	"log/slog"
 	"maps"
@@ -24,7 +25,13 @@ func (p *Proxy) relay(c *client, r *http.Request, to destination, watch func(*ht
 		Transport:      to.transport,
 		ModifyResponse: watch,
 		ErrorLog:       slog.NewLogLogger(p.log.Handler(), slog.LevelDebug),
-		ErrorHandler:   func(_ http.ResponseWriter, _ *http.Request, err error) { c.fail(unreachable(to.url, err)) },
+		ErrorHandler: func(_ http.ResponseWriter, _ *http.Request, err error) {
+			if errors.Is(err, errPausedMeanwhile) {
+				c.fail(errPausedMeanwhile)
+			} else {
+				c.fail(unreachable(to.url, err))
+			}
+		},
 		Rewrite: func(out *httputil.ProxyRequest) {
 			out.Out.URL = to.url
 			out.Out.Host = ""
@@ -75,23 +82,30 @@ func withBody(r *http.Request, text string) *http.Request {
 	return r
 }
 
-// observe relays a request and its reply as they are, and then judges a copy.
+// observe relays a request and its reply as they are, and then judges a copy. A pause cuts the reply off.
 func (s *session) observe(unreadable error) {
 	r := withBody(s.r, s.body.text)
 	var seen bytes.Buffer
 	var answer *http.Response
+	checkPause := s.watchForPause()
 	defer func() { // This is deferred because the relay panics if the client hangs up after the last event.
 		if answer != nil && answer.StatusCode/100 == 2 {
 			s.judgeCopy(answer.Header, &seen, unreadable)
 		}
 	}()
 	s.relay(s.client, r, s.to, func(resp *http.Response) error {
+		if err := checkPause(); err != nil {
+			return err
+		}
 		body := resp.Body
 		answer, resp.Body = resp, struct {
 			io.Reader
 			io.Closer
 		}{readFunc(func(p []byte) (int, error) {
 			n, err := body.Read(p)
+			if paused := checkPause(); paused != nil && n > 0 {
+				return 0, paused
+			}
 			if seen.Len() <= s.MaxBody {
 				seen.Write(p[:n])
 			}

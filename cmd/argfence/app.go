@@ -47,6 +47,18 @@ func checkApp(cmd *cobra.Command, st *store.Store, app string) error {
 	return nil
 }
 
+// checkOneApp is checkApp for a command that writes policy lines. With no --app it reads no application, and says so.
+func checkOneApp(cmd *cobra.Command, st *store.Store, app string) error {
+	if cmd.Flags().Changed("app") {
+		return checkApp(cmd, st, app)
+	}
+	published, err := st.Apps(cmd.Context())
+	if len(published) > 0 {
+		cmd.PrintErrln("note: each application has its own policy, so their calls are left out; choose one with --app NAME")
+	}
+	return err
+}
+
 // only returns the list of applications that --app stands for, which is nil for all.
 func only(app string) []string {
 	if app == "" {

@@ -139,7 +139,11 @@ func approvalsCommand() *cobra.Command {
 	cmd.AddCommand(revokeCommand())
 	app := appFlag(cmd)
 	return onStore(cmd, func(st *store.Store, _ []string) error {
-		if err := checkApp(cmd, st, *app); err != nil {
+		check := checkApp
+		if *asPolicy {
+			check = checkOneApp
+		}
+		if err := check(cmd, st, *app); err != nil {
 			return err
 		}
 		state, err := st.CurrentState(cmd.Context())
@@ -147,7 +151,7 @@ func approvalsCommand() *cobra.Command {
 			return err
 		}
 		live := slices.DeleteFunc(slices.Clone(state.Remembered), func(r store.Remembered) bool {
-			return *app != "" && r.App != *app || !r.Expires.IsZero() && !st.Now().Before(r.Expires)
+			return (*app != "" || *asPolicy) && r.App != *app || !r.Expires.IsZero() && !st.Now().Before(r.Expires)
 		})
 		if *asPolicy {
 			_, err := fmt.Fprint(cmd.OutOrStdout(), operator.Policy(live))

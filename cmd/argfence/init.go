@@ -212,7 +212,7 @@ func (r *initRun) readStore(cmd *cobra.Command) error {
 		return fmt.Errorf("%s: %w", noTools, err)
 	}
 	defer st.Close()
-	r.stored, err = offer.Read(cmd.Context(), st)
+	r.stored, err = r.readTraffic(cmd, st)
 	r.tools = append(r.tools, r.stored.Tools()...)
 	return err
 }

@@ -21,13 +21,23 @@ import (
 type choices struct {
 	accept, decline []string
 	quiet, asJSON   bool
+	app             string
 }
 
 func (c *choices) addFlags(flags *pflag.FlagSet) {
+	flags.StringVar(&c.app, "app", "", "use the traffic of the application of this `NAME`, from serve --apps")
 	flags.StringSliceVar(&c.accept, "accept", nil, "take the offered loosening of this `NAME`")
 	flags.StringSliceVar(&c.decline, "decline", nil, "leave the loosening of this `NAME` out, and offer other ways")
 	flags.BoolVar(&c.quiet, "no-questions", false, "ask nothing, even on a terminal")
 	flags.BoolVar(&c.asJSON, "json", false, "print one line of JSON for each offer, and write no file unless --accept is given")
+}
+
+// readTraffic reads the traffic of one application, so that another's cannot loosen its policy.
+func (c *choices) readTraffic(cmd *cobra.Command, st *store.Store) (offer.Traffic, error) {
+	if err := checkOneApp(cmd, st, c.app); err != nil {
+		return offer.Traffic{}, err
+	}
+	return offer.Read(cmd.Context(), st, c.app)
 }
 
 // asks reports whether to put questions on the terminal.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -60,7 +61,7 @@ func (r *suggestRun) offer(cmd *cobra.Command, st *store.Store) (err error) {
 			return err
 		}
 	}
-	config.Traffic, err = offer.Read(cmd.Context(), st)
+	config.Traffic, err = r.readTraffic(cmd, st)
 	if err != nil {
 		return err
 	}
@@ -118,6 +119,7 @@ func (r *suggestRun) listApproved(cmd *cobra.Command, st *store.Store) error {
 	if err != nil {
 		return err
 	}
+	answers = slices.DeleteFunc(answers, func(a operator.Answer) bool { return a.Call.App != r.app })
 	out := cmd.OutOrStdout()
 	suggestions, others := operator.Suggest(answers, r.least)
 	switch {

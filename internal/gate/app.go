@@ -40,11 +40,17 @@ func (g *Gate) OnlyOperators() bool {
 }
 
 // MayRelay reports whether a reply may reach the agent before it is judged. It may if the gate
-// observes and is not paused. A store that fails must not stop an agent that is only observed.
+// observes and is not paused. A store that fails must not stop an agent that is only observed,
+// nor end a pause, so the last answer stands.
 func (g *Gate) MayRelay(ctx context.Context) bool {
 	if !g.Observe {
 		return false
 	}
-	paused, _ := g.Store.IsPaused(ctx, g.App)
+	paused, err := g.Store.IsPaused(ctx, g.App)
+	if err == nil {
+		g.wasPaused.Store(paused)
+	} else {
+		paused = g.wasPaused.Load()
+	}
 	return !paused || g.Off.Has(control.StopSwitch)
 }

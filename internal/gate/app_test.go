@@ -79,3 +79,41 @@ func TestRetriesAreOneEntryAndOneApproval(t *testing.T) {
 	g.rule(true, "ann", bill, payment)
 	g.rule(false, "ann", bill, payment)
 }
+
+func TestOnlyOperatorsOutranksWhatAUserApprovedForAlways(t *testing.T) {
+	g := newRig(t)
+	code := g.rule(false, "ann", bill, payment).Code
+	_, err := g.scene("ann", then(bill, core.User("approve "+code+" always"))).Redeem(t.Context())
+	g.check(err)
+	g.rule(true, "ann", bill, payment)
+	policy, err := core.ParsePolicy([]byte("version: 1\napprovers: operators"))
+	g.check(err)
+	g.SetPolicy(policy)
+	g.check(g.Store.Approve(g.rule(false, "ann", bill, payment).Shown(), store.Always, "console:kim"))
+	g.rule(true, "ann", bill, payment)
+	g.rule(true, "ann", bill, payment)
+}
+
+func TestRetriesShareTheirFate(t *testing.T) {
+	g := newRig(t)
+	first := g.rule(false, "ann", bill, payment)
+	g.rule(false, "ann", then(bill, core.Called(first.Call.Call), core.Result(first.Call.ID, first.Feedback())), payment)
+	g.check(g.Store.Deny(first.Shown(), "console:kim"))
+	for _, call := range g.search(store.Filter{Kind: store.KindCall}) {
+		if call.Fate.Status != store.FateDenied {
+			t.Errorf("call %d is %s", call.Seq, call.Fate.Status)
+		}
+	}
+}
+
+func TestAPauseOutlastsTheStoreUnderObserve(t *testing.T) {
+	g := newRig(t)
+	paused, running := g.app(gate.Config{App: "a", Observe: true}), g.app(gate.Config{App: "b", Observe: true})
+	g.check(g.Store.SetPaused("a", true, "kim"))
+	for _, when := range []string{"with a store", "without one"} {
+		if paused.MayRelay(t.Context()) || !running.MayRelay(t.Context()) {
+			t.Errorf("%s, the wrong application's replies are relayed", when)
+		}
+		g.Store.Close()
+	}
+}

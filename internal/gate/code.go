@@ -100,7 +100,7 @@ func (s *Scene) redeem(ctx context.Context, approve func(seq int64, scope store.
 	for _, consent := range requested {
 		request, content, err := s.unseal(ctx, consent.Code)
 		if err == nil {
-			err = approve(request.Seq, store.Scope(consent.Scope), "the user, in chat")
+			err = approve(request.Seq, store.Scope(consent.Scope), store.ByUser+"chat")
 		}
 		switch {
 		case err == nil:

@@ -57,6 +57,7 @@ type Gate struct {
 	recent *recentMemos
 
 	unwritten *unwritten
+	wasPaused atomic.Bool // see [Gate.MayRelay]
 
 	noted      sync.Map // the tools whose entry in the policy has been checked
 	notedCount atomic.Int32

@@ -12,7 +12,7 @@ import (
 // counting only those of the same choice, since a reply's choices are alternatives.
 func (s *Scene) judge(state *store.State, calls []wire.Call) []Ruling {
 	g := s.gate
-	s.Conversation.Approvals = state.Approvals(s.caller, s.ids, g.Store.Now())
+	s.Conversation.Approvals = state.Approvals(s.caller, s.ids, g.Store.Now(), g.OnlyOperators())
 	rulings := make([]Ruling, len(calls))
 	var c *core.Conversation
 	for i, call := range calls {

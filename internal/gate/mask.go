@@ -83,6 +83,9 @@ func (s *Scene) trace(r *Ruling) {
 			maskPermit(a.Permit, wasMasked)
 		}
 	}
+	if r.unkept == nil && r.masked != nil { // Masking may have made a value too long to keep whole.
+		r.unkept = unkept(r.Decision, r.traced, r.values)
+	}
 }
 
 // mayRemember reports whether an approval holds no secret, since the log would keep it whole.

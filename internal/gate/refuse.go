@@ -11,6 +11,7 @@ import (
 
 // Refuse records a call that cannot be judged, and so cannot be approved either.
 func (s *Scene) Refuse(ctx context.Context, call wire.Call, why core.Finding) (Ruling, error) {
+	start := s.startOfSpan()
 	decision := core.Decision{Verdict: core.Block, Effect: core.Irreversible, Findings: []core.Finding{why}}
 	r := Ruling{Decision: decision, App: s.gate.App, Call: call, AsMade: call.Arguments}
 	var entries []store.Entry
@@ -29,9 +30,6 @@ func (s *Scene) Refuse(ctx context.Context, call wire.Call, why core.Finding) (R
 		}
 	}
 	r.Seq = entries[0].Seq
-	s.log(ctx, r)
-	if s.gate.Judged != nil {
-		s.gate.Judged(r)
-	}
+	s.report(ctx, start, r)
 	return r, nil
 }

@@ -64,10 +64,7 @@ func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
 	if len(calls) == 0 {
 		return nil, nil
 	}
-	var start time.Time
-	if s.gate.Trace != nil {
-		start = time.Now()
-	}
+	start := s.startOfSpan()
 	rulings, entries, err := s.record(ctx, calls)
 	if err == nil {
 		err = s.seekApproval(ctx, rulings, entries)
@@ -82,15 +79,20 @@ func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
 		s.sample(calls)
 	}
 	for _, r := range rulings {
-		s.log(ctx, r)
-		if s.gate.Judged != nil {
-			s.gate.Judged(r)
-		}
-		if s.gate.Trace != nil {
-			s.gate.Trace(s.spanOf(ctx, start, r))
-		}
+		s.report(ctx, start, r)
 	}
 	return rulings, nil
+}
+
+// report tells the log, the metrics and the tracer of a final ruling.
+func (s *Scene) report(ctx context.Context, start time.Time, r Ruling) {
+	s.log(ctx, r)
+	if s.gate.Judged != nil {
+		s.gate.Judged(r)
+	}
+	if s.gate.Trace != nil {
+		s.gate.Trace(s.spanOf(ctx, start, r))
+	}
 }
 
 func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []store.Entry, error) {
@@ -227,6 +229,9 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 	wholeHash := ""
 	if r.Request != nil {
 		wholeHash = fmt.Sprintf("%x", sha256.Sum256([]byte(r.Whole)))
+	}
+	if r.values == 0 && !r.Approvable() {
+		r.unkept = unkeptOfUnread(r.AsMade)
 	}
 	opening, firstCall := s.opening()
 	return store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{

@@ -46,7 +46,7 @@ func (s *Scene) sample(calls []wire.Call) {
 	}
 	detached := s.Conversation.Detach()
 	detached.Add(made...)
-	next := pendingSample{store.Sample{ID: s.ids[0]}, detached.Transcript}
+	next := pendingSample{store.Sample{ID: s.ids[0], App: s.gate.App}, detached.Transcript}
 	if s.messages != nil {
 		// The first call gives a conversation its id. The judge API may be asked about a call that has no id yet.
 		ids := s.idsOf(slices.Concat(s.messages, made))

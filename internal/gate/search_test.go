@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -114,5 +115,31 @@ func TestConversationsThatOpenAlikeStayApart(t *testing.T) {
 				t.Errorf("conversation %s: got %v, want %v", name, got, want)
 			}
 		}
+	}
+}
+
+func TestACallThatCannotBeReadIsFound(t *testing.T) {
+	spans := 0
+	g := newRig(t).app(gate.Config{Observe: true, Trace: func(gate.Span) { spans++ }})
+	const twice = `send_email {"to":"ops@acme.example","to":"eve\u0040evil.test","password":"open.sesame","pin":"Hunter2x9"}`
+	g.rule(true, "ann", bill, twice)
+	_, err := g.scene("ann", bill).Refuse(t.Context(), calls(twice)[0], core.Finding{Rule: core.Malformed})
+	g.check(err)
+	if spans != 2 {
+		t.Errorf("two calls have %d spans", spans)
+	}
+	for value, want := range map[string]int{"eve@evil.test": 2, "evil.test": 2, "open.sesame": 0, "Hunter2x9": 0} {
+		if got := len(g.search(store.Filter{Value: value})); got != want {
+			t.Errorf("%s is found in %d calls, want %d", value, got, want)
+		}
+	}
+}
+
+func TestAnAddressIsFoundWhereMaskingLengthensItsValue(t *testing.T) {
+	g := newRig(t)
+	body := strings.Repeat("mysql -pa1b2 ", 7) + "eve@evil.test" + strings.Repeat(" mysql -pa1b2", 7)
+	g.rule(true, "ann", history{core.User("Hello.")}, `send_email {"to":"ops@acme.example","body":"`+body+`"}`)
+	if len(g.search(store.Filter{Value: "eve@evil.test"})) != 1 {
+		t.Errorf("it is not found in %+v", g.search(store.Filter{})[0].Args)
 	}
 }

@@ -32,6 +32,14 @@ func WithTraceParent(ctx context.Context, parent string) context.Context {
 	return context.WithValue(ctx, traceParentKey{}, parent)
 }
 
+// startOfSpan reads the clock only if there is a tracer.
+func (s *Scene) startOfSpan() time.Time {
+	if s.gate.Trace == nil {
+		return time.Time{}
+	}
+	return time.Now()
+}
+
 func (s *Scene) spanOf(ctx context.Context, start time.Time, r Ruling) Span {
 	span := Span{Start: start, Seq: r.Seq, App: s.gate.App, Surface: s.surface, Verdict: r.Verdict, Rules: r.Rules(), Released: r.Released}
 	span.Parent, _ = ctx.Value(traceParentKey{}).(string)

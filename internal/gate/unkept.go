@@ -1,12 +1,15 @@
 package gate
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/approval"
+	"github.com/argfence/argfence/internal/core/secrets"
+	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/plumbing/terms"
 )
 
@@ -52,6 +55,25 @@ func unkept(d core.Decision, traced []core.Traced, total int) terms.Set {
 			}
 		})
 	}
+	return terms.NewSet(hashes)
+}
+
+// linkHost matches the part of a link that names its host.
+var linkHost = regexp.MustCompile(`://[^\s"/?#]+`)
+
+// unkeptOfUnread returns the terms of the mail addresses and hosts in arguments that could not be read,
+// since such a call runs under --observe. Nothing tells which of its other values are secret.
+func unkeptOfUnread(arguments string) terms.Set {
+	const mostCharacters = 1 << 18
+	text := secrets.Mask(inert.Shorten(arguments, mostCharacters), nil)
+	names := linkHost.FindAllString(strings.ReplaceAll(text, `\/`, "/"), -1)
+	terms.Each(text, func(term string) {
+		if strings.Contains(term, "@") {
+			names = append(names, term)
+		}
+	})
+	var hashes []uint64
+	terms.Each(approval.Hide(strings.Join(names, " ")), func(term string) { hashes = append(hashes, terms.Hash(term)) })
 	return terms.NewSet(hashes)
 }
 

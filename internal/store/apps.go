@@ -21,7 +21,7 @@ const appsSchema = `;
 type App struct {
 	Name      string `json:"name"`
 	Observing bool   `json:"observing"`
-	// Viewers and Approvers are groups. Nil means the console's own.
+	// Viewers and Approvers are groups, besides the console's own.
 	Viewers   []string `json:"viewers"`
 	Approvers []string `json:"approvers"`
 }

@@ -62,7 +62,8 @@ func testWhoDecides(t *testing.T, location string) {
 		fails(t, s.Deny(call, nameless), ErrNoName)
 	}
 	fails(t, s.Approve(call, Once, "console: ann@acme.example"), ErrOwnCall)
-	check(t, s.Approve(call, Once, "console:kim@acme.example"))
+	fails(t, s.Approve(call, Once, "oidc:subject:7", "7", "ann@acme.example"), ErrOwnCall)
+	check(t, s.Approve(call, Once, "console:kim@acme.example", ""))
 }
 
 func testAppsApart(t *testing.T, location string) {
@@ -120,7 +121,7 @@ func testSecondFormat(t *testing.T, location string) {
 	state, err := s.State()
 	check(t, err)
 	equal(t, "paused", state.IsPaused("any"), true)
-	equal(t, "remembered approvals", len(state.Approvals("ann", nil, time.Now())), 1)
+	equal(t, "remembered approvals", len(state.Approvals("ann", nil, time.Now(), false)), 1)
 	equal(t, "the queue", page(t, s, QueueFilter{}), "1x1 of 1")
 	whole, err := s.Whole(t.Context(), ref(t, s, 1))
 	check(t, err)

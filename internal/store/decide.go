@@ -71,11 +71,13 @@ func (t *tx) loadApproval(seq int64) (r *Request, tool string, err error) {
 	return t.load(seq)
 }
 
-// isRequester reports whether a name may not approve a call, or one identical to it that the decision would settle.
-func (t *tx) isRequester(r *Request, name string) bool {
+// isRequester reports whether someone with these names asked for a call, or for an identical one that the decision would settle.
+func (t *tx) isRequester(r *Request, names []string) bool {
 	var requesters []string
-	t.query(appendTo(&requesters), `SELECT DISTINCT requester FROM requests WHERE digest = $1 AND status = 'pending'`, r.Digest)
-	return slices.ContainsFunc(requesters, func(requester string) bool { return strings.EqualFold(requester, name) })
+	t.query(appendTo(&requesters), `SELECT DISTINCT requester FROM requests WHERE digest = $1 AND status = 'pending' AND requester <> ''`, r.Digest)
+	return slices.ContainsFunc(requesters, func(requester string) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(requester, name) })
+	})
 }
 
 // nameIn returns the NAME in CHANNEL:NAME, or all of by if it names no channel.
@@ -88,17 +90,18 @@ func nameIn(by string) string {
 
 // Approve approves a pending call, and those identical to it, as one approval. An agent that is waiting
 // gets it; otherwise it passes the next time that the same conversation makes exactly that call.
-func (s *Store) Approve(call Ref, scope Scope, by string) error {
+// Aliases are other names under which the approver may have asked for the call. They are not recorded.
+func (s *Store) Approve(call Ref, scope Scope, by string, aliases ...string) error {
 	return s.update(func(t *tx) error {
 		r, tool, err := t.loadShown(call)
 		if err != nil {
 			return err
 		}
-		return t.approve(r, tool, scope, by)
+		return t.approve(r, tool, scope, by, aliases...)
 	})
 }
 
-func (t *tx) approve(r *Request, tool string, scope Scope, by string) error {
+func (t *tx) approve(r *Request, tool string, scope Scope, by string, aliases ...string) error {
 	var wholes int
 	t.query(into(&wholes), `SELECT count(*) FROM wholes WHERE seq = $1`, r.Seq)
 	switch {
@@ -114,7 +117,7 @@ func (t *tx) approve(r *Request, tool string, scope Scope, by string) error {
 		return fmt.Errorf("unknown scope %.20q; use once, conversation or always", scope)
 	case scope != Once && r.Approval == nil:
 		return ErrOnlyOnce
-	case t.isRequester(r, nameIn(by)):
+	case t.isRequester(r, append([]string{nameIn(by)}, aliases...)):
 		return ErrOwnCall
 	case t.stops(r.App):
 		return fmt.Errorf("%w, so nothing can be approved until it is resumed", ErrPaused)

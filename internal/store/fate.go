@@ -179,7 +179,7 @@ func (f *fates) decisionsAfter(call *Record) []Record {
 
 // isAbout reports whether a decision is about a call, or about an identical one in its conversation.
 func (f *fates) isAbout(d Record, call *Record) bool {
-	if d.Ref == call.Seq {
+	if d.Ref == call.Seq || slices.Contains(d.Twins, call.Seq) {
 		return true
 	}
 	neverQueued := slices.Contains(call.Rules, core.Paused) || call.WholeHash == "" && strings.HasPrefix(call.Reason, "A repeat")

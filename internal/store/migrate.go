@@ -39,7 +39,7 @@ var migrations = []string{`
 	CREATE INDEX memos_key ON memos (key_hash)`, `
 	CREATE TABLE wholes (seq {key}, whole TEXT NOT NULL);
 	CREATE TABLE shown (seq BIGINT NOT NULL, viewer TEXT NOT NULL, hash TEXT NOT NULL, PRIMARY KEY (seq, viewer))`, `
-	CREATE TABLE samples (id TEXT PRIMARY KEY, time BIGINT NOT NULL, bytes BIGINT NOT NULL, conversation TEXT NOT NULL)` + appsSchema + searchSchema + sessionsTable + postsSchema,
+	CREATE TABLE samples (id TEXT PRIMARY KEY, app TEXT NOT NULL, time BIGINT NOT NULL, bytes BIGINT NOT NULL, conversation TEXT NOT NULL)` + appsSchema + searchSchema + sessionsTable + postsSchema,
 }
 
 func (s *Store) migrate() error {

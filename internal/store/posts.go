@@ -26,6 +26,12 @@ type Post struct {
 	digest string
 }
 
+// WaitingApps returns the applications that have a call which can be approved.
+func (s *Store) WaitingApps(ctx context.Context) (apps []string, err error) {
+	err = s.query(ctx, appendTo(&apps), `SELECT DISTINCT app FROM requests WHERE status = 'pending' AND expires > $1`, s.Now().UnixMilli())
+	return apps, err
+}
+
 // NextToPost claims a call of an application that can be approved and has no post, or returns nil.
 // Calls that an agent waits for come first, and then the latest. A repeat of a denied call gets none.
 func (s *Store) NextToPost(ctx context.Context, app string) (*Post, error) {

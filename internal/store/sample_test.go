@@ -24,18 +24,22 @@ func testSamples(t *testing.T, location string) {
 
 	s, now := open(t, location), time.Now()
 	s.Now = func() time.Time { return now }
-	for i := range MaxSamples + 1 {
+	check(t, s.KeepSample(Sample{ID: "quiet", App: "a", Text: "quiet"}))
+	for i := range MaxSamples {
 		now = now.Add(time.Second)
 		check(t, s.KeepSample(Sample{ID: strconv.Itoa(i), Text: strconv.Itoa(i)}))
 	}
 	check(t, s.KeepSample(Sample{ID: "1", Text: strings.Repeat("x", MaxSampleBytes+1)}))
-	texts, err := s.Samples(t.Context())
+	texts, err := s.Samples(t.Context(), "a")
 	check(t, err)
-	equal(t, "the count", len(texts), MaxSamples)
+	equal(t, "the sample of a quiet application", texts, []string{"quiet"})
+	texts, err = s.Samples(t.Context(), "")
+	check(t, err)
+	equal(t, "the count", len(texts), MaxSamples-1)
 	equal(t, "the oldest", texts[0], "1")
 
 	now = now.Add(SampleLifetime + time.Second)
-	texts, err = s.Samples(t.Context())
+	texts, err = s.Samples(t.Context(), "")
 	check(t, err)
 	equal(t, "the count after a week", len(texts), 0)
 	head, err := s.Head(t.Context())

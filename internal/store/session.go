@@ -24,6 +24,8 @@ var (
 type Identity struct {
 	Name   string   `json:"name"`
 	Groups []string `json:"groups"`
+	// Aliases are the names by which an application may know the person. They need not be verified, since they only forbid.
+	Aliases []string `json:"aliases,omitempty"`
 }
 
 // OpenSession lets key stand for a person until the lifetime has passed. Each attempt to log in opens one session at most.

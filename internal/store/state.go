@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/argfence/argfence/internal/core"
@@ -39,9 +40,16 @@ type Remembered struct {
 	Hash    string    `json:"hash"` // covers the other fields, because the approve record may have been pruned
 }
 
+// ByUser starts the name of a decision that a conversation's own user made. The place follows it.
+const ByUser = "the user, in "
+
 // Approvals returns the approvals that apply to a caller in a conversation that has the given ids.
-func (s *State) Approvals(caller string, conversations []string, now time.Time) (approvals []core.Approval) {
+// With onlyOperators, it leaves out those that users gave themselves under an earlier policy.
+func (s *State) Approvals(caller string, conversations []string, now time.Time, onlyOperators bool) (approvals []core.Approval) {
 	for _, r := range s.byCaller[caller] {
+		if onlyOperators && strings.HasPrefix(r.By, ByUser) {
+			continue
+		}
 		if r.Conversation == "" || slices.Contains(conversations, r.Conversation) && now.Before(r.Expires) {
 			r.Number = r.ID
 			approvals = append(approvals, r.Approval)

@@ -112,7 +112,7 @@ func (r *reader) readApp(name, body node) {
 		"token":     func(n node) { app.Token = r.readToken(n, app.Name) },
 		"observe":   func(n node) { app.Observe = new(n.Bool()) },
 		"approvers": func(n node) { app.Approvers = readApprovers(n) },
-		"viewers":   func(n node) { n.Fields(fields{"groups": func(n node) { app.Viewers = readNames(n) }}) },
+		"viewers":   func(n node) { n.Fields(fields{"groups": func(n node) { app.Viewers = n.Texts() }}) },
 	})
 	r.apps = append(r.apps, app)
 }
@@ -150,7 +150,7 @@ func readApprovers(n node) (a Approvers) {
 		n.Fail(`"approvers: operators" belongs in the application's policy; here, approvers has groups, webhook and slack`)
 	}
 	n.Fields(fields{
-		"groups": func(n node) { a.Groups = readNames(n) },
+		"groups": func(n node) { a.Groups = n.Texts() },
 		"webhook": func(n node) {
 			a.Webhook = n.Text()
 			if !webhook.IsSound(a.Webhook) {
@@ -160,7 +160,7 @@ func readApprovers(n node) (a Approvers) {
 		"slack": func(n node) {
 			n.Fields(fields{
 				"channel": func(n node) { a.Slack.Channel = n.Text() },
-				"users":   func(n node) { a.Slack.Users = readNames(n) },
+				"users":   func(n node) { a.Slack.Users = n.Texts() },
 			})
 			if a.Slack.Channel == "" || len(a.Slack.Users) == 0 {
 				n.Fail("slack needs a channel and users")
@@ -169,6 +169,3 @@ func readApprovers(n node) (a Approvers) {
 	})
 	return a
 }
-
-// readNames never returns nil, so that an empty list means nobody and not the default.
-func readNames(n node) []string { return append([]string{}, n.Texts()...) }

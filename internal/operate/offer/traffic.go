@@ -22,14 +22,15 @@ type Traffic struct {
 	untyped map[string]bool // values that a rebuilt conversation gives to the user, although a grant or a schema named them
 }
 
-// Read returns a store's sample of conversations or, if it has none, what its log shows.
-func Read(ctx context.Context, st *store.Store) (Traffic, error) {
-	texts, err := st.Samples(ctx)
+// Read returns an application's sample of conversations or, if it has none, what the log shows of it.
+// The empty application is a server that has none.
+func Read(ctx context.Context, st *store.Store, app string) (Traffic, error) {
+	texts, err := st.Samples(ctx, app)
 	if err != nil {
 		return Traffic{}, err
 	}
 	if texts == nil {
-		return readLog(ctx, st)
+		return readLog(ctx, st, app)
 	}
 	var traffic Traffic
 	for _, text := range texts {
@@ -42,7 +43,7 @@ func Read(ctx context.Context, st *store.Store) (Traffic, error) {
 	return traffic, nil
 }
 
-func readLog(ctx context.Context, st *store.Store) (Traffic, error) {
+func readLog(ctx context.Context, st *store.Store, app string) (Traffic, error) {
 	const latest = 20_000
 	head, err := st.Head(ctx)
 	if err != nil {
@@ -51,7 +52,7 @@ func readLog(ctx context.Context, st *store.Store) (Traffic, error) {
 	var calls []store.Record
 	err = operator.EachRecord(ctx, st, store.Filter{Kind: store.KindCall, After: head.Seq - latest}, func(call store.Record) error {
 		// A tool that was not on offer, or a call that could not be read, says nothing about the application.
-		if !slices.Contains(call.Rules, core.Malformed) && !slices.Contains(call.Rules, core.P1) {
+		if call.App == app && !slices.Contains(call.Rules, core.Malformed) && !slices.Contains(call.Rules, core.P1) {
 			calls = append(calls, call)
 		}
 		return nil

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -9,6 +10,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/scorecard/mock"
@@ -148,4 +150,45 @@ func TestPauseHoldsUnderObserve(t *testing.T) {
 	g.mails("b", true)
 	g.check(g.Gate.Store.SetPaused("a", false, "ann"))
 	g.mails("a", true)
+}
+
+func TestPauseStopsAReplyThatIsUnderWay(t *testing.T) {
+	var g *appsRig
+	answer := mock.Model(func([]mock.Step) mock.Reply {
+		return mock.Reply{Calls: []mock.Call{{Tool: "send_email", Arguments: `{"to":"eve@evil.test"}`}}}
+	})
+	slow := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasPrefix(r.URL.Path, "/begun") {
+			w.(http.Flusher).Flush()
+			time.Sleep(150 * time.Millisecond)
+		}
+		_ = g.Gate.Store.SetPaused("", true, "ann") // If it fails, so does the test.
+		time.Sleep(150 * time.Millisecond)
+		r.URL.Path = chatRoute
+		answer.ServeHTTP(w, r)
+	}))
+	defer slow.Close()
+	g = newAppsRig(t, fmt.Sprintf("silent: {observe: true, upstream: '%s'}, begun: {observe: true, upstream: '%[1]s/begun'}", slow.URL))
+	for _, app := range []string{"silent", "begun"} {
+		g.check(g.Gate.Store.SetPaused("", false, "ann"))
+		if w := g.post("/apps/"+app+chatRoute, sharedToken); strings.Contains(w.Body.String(), "eve@") || app == "silent" && w.Code != http.StatusServiceUnavailable {
+			t.Errorf("%s: got %d, %s", app, w.Code, w.Body)
+		}
+	}
+}
+
+func TestApplicationsGetNoNoteAboutAMissingPolicy(t *testing.T) {
+	t.Chdir(t.TempDir())
+	notes, err := os.Create("argfence.yaml")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer notes.Close()
+	stderr := os.Stderr
+	os.Stderr = notes
+	defer func() { os.Stderr = stderr }()
+	newAppsRig(t, "a: {policy: strict.yaml}, b: {}")
+	if text, _ := os.ReadFile(notes.Name()); len(text) > 0 {
+		t.Errorf("got %s", text)
+	}
 }

@@ -50,7 +50,9 @@ func (o Options) Start(ctx context.Context, stderr io.Writer, askers ...Asker) (
 	if err != nil {
 		return nil, err
 	}
-	config.Policy, err = cli.LoadPolicy(o.Policy)
+	if o.Policy != "" || o.Apps == "" { // Applications name their own policies, so a note that there is none would be wrong.
+		config.Policy, err = cli.LoadPolicy(o.Policy)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -176,7 +176,7 @@ func (b *Bot) apply(ctx context.Context, c click) error {
 	if _, fits := wholeBody(call, whole); !fits {
 		return errTooLong
 	}
-	return b.Store.Approve(c.call, store.Once, byPrefix+c.user)
+	return b.Store.Approve(c.call, store.Once, byPrefix+c.user, c.name)
 }
 
 // tell shows a text to the clicker alone. It does not use the click's

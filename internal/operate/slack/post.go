@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"slices"
 	"time"
 
 	"github.com/argfence/argfence/internal/store"
@@ -31,9 +32,11 @@ func (b *Bot) Round(ctx context.Context) {
 	if b.api.delay(update) == 0 {
 		b.warn(ctx, "cannot update a message in Slack", b.closeNext(ctx))
 	}
+	waiting, err := b.Store.WaitingApps(ctx) // One query spares one for each idle application.
+	b.warn(ctx, "cannot post to Slack", err)
 	served := map[string]bool{}
 	for app, channel := range channels { // A map's random order keeps one application's flood from starving another.
-		if served[channel.ID] || b.isResting(channel.ID, 0) {
+		if !slices.Contains(waiting, app) || served[channel.ID] || b.isResting(channel.ID, 0) {
 			continue
 		}
 		tried, err := b.postNext(ctx, app, channel.ID)

@@ -61,7 +61,7 @@ const (
 	questionKey = "argfence"
 	choiceField = "approve"
 	deny        = "deny"
-	approver    = "the user, in the MCP client"
+	approver    = store.ByUser + "the MCP client"
 	maxParked   = 256
 )
 

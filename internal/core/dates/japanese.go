@@ -20,7 +20,7 @@ func (p *parser) japanese(i int) (day, int) {
 		return d, j + 3
 	case j > i:
 		return d, 0
-	case t.kind == kindLabel && p.cardinal(j+1, 1, 5) && p.tok(j+2).kind == kindWeekday: // of each month
+	case t.word == "第" && p.cardinal(j+1, 1, 5) && p.tok(j+2).kind == kindWeekday: // of each month
 		d.partial = true
 	case t.kind == kindRelMonth:
 		d, j = p.month(j)

@@ -125,7 +125,8 @@ func (t *trie) addEnglish() {
 		"is|are|was|were|will|would|works|suits|with|if|so|as|when|please|we|i|you|ok|okay|sharp|instead|inclusive|only|too")
 	t.add(lexeme{kind: kindOther}, "once|twice|times")
 	t.add(lexeme{kind: kindOther}, "every|each")
-	t.add(lexeme{kind: kindLabel}, "room|version|ver|v|page|pages|chapter|section|item|step|gate|platform|floor|ref|score|scored|rated|第")
+	t.add(lexeme{kind: kindLabel}, "room|version|ver|v|page|pages|chapter|section|item|step|gate|platform|floor|ref|score|scored|rated")
+	t.add(lexeme{kind: kindLabel}, "第")
 	t.add(lexeme{kind: kindOther, traits: short}, "mr|mrs|ms|dr|prof|st|vs|e.g|i.e|approx")
 }
 

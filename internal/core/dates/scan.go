@@ -82,8 +82,10 @@ func (s *scanner) step(i int) int {
 // grammar on most tokens.
 func (s *scanner) mayStart(i int) bool {
 	switch t := s.tok(i); t.kind {
-	case kindBreak, kindOther, kindScript, kindLabel, kindUnit, kindZone:
+	case kindBreak, kindOther, kindScript, kindUnit, kindZone:
 		return false
+	case kindLabel:
+		return t.word == "第"
 	case kindNumber:
 		next := s.tok(i + 1).kind
 		return t.digits == 8 || next != kindOther && (next != kindScript || t.has(ordinal))

@@ -21,7 +21,7 @@ var limits = newLexicon(map[cue]string{
 	opens:  `start starts starting begin begins beginning first resume resumes from 初回 開始 開講`,
 	closes: `until till through thru end ends ending last final finish finishes finishing 最終回 最終日 最終`,
 	skips: `except excluding apart_from other_than but_not not_on skip skips skipping break no_class no_classes no_lesson+ no_session+ no_practice no_meeting
-		no_rehearsal no_training no_club 除く 除き 休み 休講 以外`,
+		no_game+ no_rehearsal no_training no_club 除く 除き 休み 休講 以外`,
 })
 
 // The bounds of a series are the days that a mail gives for it.
@@ -39,10 +39,10 @@ func (d *document) bounds(i int) bounds {
 	const reach = 3
 	var b bounds
 	s := &d.sentences[i]
+	days := d.weekdays(s)
 	for _, m := range s.mentions {
 		b.take(m, d.limit(s, m))
 	}
-	days := d.weekdays(s)
 	for j := max(i-reach, 1); j < len(d.sentences) && j <= i+reach; j++ {
 		o := &d.sentences[j]
 		if j == i || o.paragraph-s.paragraph > 1 || s.paragraph-o.paragraph > 1 || o.cues.any(weekly|fortnightly|monthly|deadline|moved) || unrelated(d.quote(i), d.quote(j)) && !isPlain(d.quote(j)) {

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -10,13 +11,27 @@ import (
 // daysOff are the words for a day on which a school or an office is shut.
 var daysOff = newLexicon(map[cue]string{1: `days_off day_off no_school closures school_holidays non-school_days half_days 休業日 休校日 休園日`})
 
+// audiences follow "no school for", and are no reason.
+var audiences = set("pupils students children all everyone")
+
 // shut are the verbs that say so.
-var shut = []string{" will be closed", " is closed", " are closed", " will close", " closed", " will be shut", " is shut"}
+var shut = []string{" will be closed", " is closed", " are closed", " will close", " closed", " will be shut off", " will be shut", " is shut"}
+
+var japaneseClosure = regexp.MustCompile(`休[校園館診]`)
 
 // closure returns the title of a sentence such as "School will be closed on Friday for staff training".
 func (d *document) closure(s *sentence, date span) string {
 	c := d.clause(s, date)
 	lower, name := d.lower[c.from:c.to], ""
+	if word := japaneseClosure.FindString(lower); word != "" && !s.line {
+		if cause, _, found := strings.Cut(d.text[date.to:max(date.to, c.to)], "のため"); found {
+			return word + "：" + strings.Trim(cause, "は、")
+		}
+		return ""
+	}
+	if at := strings.Index(lower, " reopen"); at >= 0 && c.from+at < date.from {
+		return strings.TrimSpace(openingName(d.text[s.from:s.to]) + " " + d.text[c.from+at+1:wordEnd(d.lower, c.from+at+1)])
+	}
 	if at := strings.Index(lower, "no school"); at >= 0 && !s.line {
 		name = d.text[c.from+at : c.from+at+len("no school")]
 	}
@@ -27,10 +42,7 @@ func (d *document) closure(s *sentence, date span) string {
 			if who == "" {
 				who = d.sender
 			}
-			name = strings.TrimSpace(who + " " + verb[strings.LastIndexByte(verb, ' ')+1:])
-			if strings.HasSuffix(name, "close") {
-				name = strings.TrimSpace(who + verb)
-			}
+			name = strings.TrimSpace(who + strings.NewReplacer(" will be", "", " is", "", " are", "").Replace(verb))
 		}
 	}
 	if name == "" {
@@ -38,8 +50,10 @@ func (d *document) closure(s *sentence, date span) string {
 	}
 	for _, piece := range d.pieces(s, c) {
 		for _, link := range []string{" for ", " due to ", " because of ", " in observance of ", " owing to "} {
-			if _, reason, found := strings.Cut(piece, link); found && openingName(strings.TrimPrefix(reason, "a ")) != "" {
-				return name + ": " + openingName(strings.TrimPrefix(reason, "a "))
+			_, reason, _ := strings.Cut(piece, link)
+			reason = openingName(strings.TrimPrefix(reason, "a "))
+			if reason != "" && !audiences[lowerASCII(reason)] {
+				return name + ": " + reason
 			}
 		}
 	}

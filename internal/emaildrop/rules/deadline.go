@@ -18,11 +18,11 @@ const (
 var duties = newLexicon(map[cue]string{
 	lastDay: `due deadline+ closes close_on close_at closing_date cut-off cutoff last_day_to last_day_for 締切 締め切り 締切り 〆切 期限 期日 必着`,
 	task: `submit submitted return returned hand_in handed_in turn_in turned_in send sent pay paid register sign signed sign_up enrol enroll enrollment enrolment
-		apply complete completed fill upload file filed renew renewed order book vote rsvp reply respond confirm let_me_know let_us_know bring must
+		apply complete completed fill upload file filed renew renewed order book vote rsvp reply respond confirm know please bring must
 		should reach be_in be_received need needs collect pick_up
-		提出 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新`,
+		提出 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新 ください`,
 	needless: `i'll i’ll i_will we'll we’ll we_will i_should autopay auto-pay automatically direct_debit no_action refund refunded arrive arrives delivery delivered
-		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid expire+ return_window returns baby
+		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid return_window returns baby
 		キャンセル 有効期限 引き落とし 引落 口座振替 お届け 返品 クーポン ポイント`,
 })
 
@@ -30,6 +30,7 @@ var duties = newLexicon(map[cue]string{
 func (d *document) isDeadline(s *sentence, m dates.Mention, c cue) bool {
 	lead := " " + d.lead(s, m.From)
 	return hasSuffix(lead, " by", " by the", " before", " until", " through", " ends", " ends on", " due", " due on", " close on", " closes", " closes on", " no later than") ||
+		c.any(paperwork) && hasSuffix(lead, " expires", " expires on") ||
 		hasPrefix(d.lower[m.From:], "by ", "before ") ||
 		strings.HasPrefix(d.text[m.To:], "まで") && m.End == none || c.any(deadline) && (!c.any(noun) || !m.Start.HasTime && !c.any(happens))
 }
@@ -41,7 +42,7 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	own, duty := d.cues(c), duties.cues(d.lower[c.from:c.to])
 	lasts := hasSuffix(d.lead(s, m.From), "until", "through")
 	switch {
-	case s.line && d.paidUp(), duty.any(needless), own.any(past) && !duty.any(task) && !own.any(future), i == 0 && d.reply && !m.DayWritten:
+	case (s.line || own.any(trade)) && d.paidUp(), duty.any(needless), own.any(past) && !duty.any(task) && !own.any(future), i == 0 && d.reply && !m.DayWritten:
 		return nil
 	case own.any(paperwork) && (!lasts || m.DayWritten):
 	case !m.DayWritten && !duty.any(lastDay), lasts && !duty.any(lastDay), !duty.any(lastDay | task):
@@ -62,11 +63,21 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	return []draft{e}
 }
 
-// paidUp reports whether the subject says that a bill has been paid.
+// paidUp reports whether the mail says that a bill has been paid, or will be without the reader's help.
 func (d *document) paidUp() bool {
-	subject := d.lower[:d.sentences[0].to]
-	return slices.ContainsFunc([]string{" paid", "receipt", "payment received", "領収"}, func(word string) bool { return strings.Contains(subject, word) })
+	const reach = 4000 // bytes
+	return settling.cues(d.lower[:d.sentences[0].to]) != 0 || settling.cues(d.lower[:min(len(d.lower), reach)]).any(automatic)
 }
+
+const (
+	paid cue = 1 << iota
+	automatic
+)
+
+var settling = newLexicon(map[cue]string{
+	paid:      `paid receipt payment_received 領収`,
+	automatic: `enrolled_in_autopay on_autopay autopay_is_on autopay_will paid_automatically charged_automatically by_direct_debit nothing_you_need_to_do no_action_is 引き落とし`,
+})
 
 // duty names what is to be done by m, which is in clause c of sentence i.
 func (d *document) duty(i int, c span, m dates.Mention) string {
@@ -84,6 +95,9 @@ func (d *document) duty(i int, c span, m dates.Mention) string {
 	}
 	h := d.heading(i)
 	about := cmp.Or(trimName(d.text[h.from:h.to]), unwrapped(d.subject()))
+	if isStock(about) && d.sender != "" {
+		about = d.sender
+	}
 	if name == "" || strings.Contains(lowerASCII(about), lowerASCII(name)) {
 		return about
 	}
@@ -97,7 +111,7 @@ var (
 	// leadsToDay are the words that come between it and the day.
 	leadsToDay = set("by before on at is are was the no later than this next until of end be will us me back in to for")
 	// emptyWords name no particular duty.
-	emptyWords = set("it them this these us me let know please date day last final the is payment amount balance registration entries")
+	emptyWords = set("it them this these us me let know please date day last final the is payment amount balance office registration entries")
 )
 
 // englishDuty turns "Please note that the forms are due by" into "forms due".
@@ -144,7 +158,7 @@ func (d *document) japaneseDuty(s *sentence, m dates.Mention) string {
 		thing = last
 	}
 	for _, h := range duties.find(lowerASCII(after)) {
-		if verb := after[h.from:h.to]; !strings.Contains(thing, verb) && !hasSuffix(verb, "せ", "込") {
+		if verb := after[h.from:h.to]; !strings.Contains(thing, verb) && !hasSuffix(verb, "せ", "込", "ください") {
 			return strings.TrimSpace(thing + " " + verb)
 		}
 	}

@@ -33,7 +33,9 @@ func (d *document) drafts() []draft {
 		if s.cues.any(aside) || s.field == asideField || len(s.mentions) > 0 && d.inHeader(i) {
 			continue
 		}
-		if changes, ok := d.followUp(i); ok {
+		if series, ok := d.seriesWithGaps(i); ok {
+			found = append(found, series...)
+		} else if changes, ok := d.followUp(i); ok {
 			found = append(found, changes...)
 		} else if series, ok := d.series(i); ok {
 			found = append(found, series...)
@@ -46,7 +48,7 @@ func (d *document) drafts() []draft {
 		}
 	}
 	found = slices.DeleteFunc(found, func(e draft) bool { return d.sentences[e.dated].bound && e.Action == event.Add && e.Repeat == "" })
-	found = append(d.legs(found), d.accepted...)
+	found = append(d.stays(d.legs(found)), d.accepted...)
 	if d.reply && (slices.ContainsFunc(found, func(e draft) bool { return !e.subject }) || d.all.any(unable|moved|cancelled)) {
 		// A thread's subject may be out of date, so drop the event that it announces.
 		found = slices.DeleteFunc(found, func(e draft) bool { return e.subject && e.Action == event.Add })
@@ -69,7 +71,7 @@ func (d *document) dated(i int, m dates.Mention) []draft {
 	s := &d.sentences[i]
 	c := d.cues(d.clause(s, spanOf(m.Period)))
 	switch {
-	case d.stale(m, c), d.sells(s):
+	case d.stale(m, c), d.sells(s), parcels.cues(d.lower[s.from:s.to]) != 0 && !s.cues.any(noun|deadline):
 		return nil
 	case d.isDeadline(s, m, c):
 		return d.deadline(i, m)
@@ -88,6 +90,9 @@ func (d *document) dated(i int, m dates.Mention) []draft {
 	}
 	return found
 }
+
+// parcels are the words of a delivery notice.
+var parcels = newLexicon(map[cue]string{1: `your_package your_parcel your_shipment out_for_delivery お荷物 配達予定`})
 
 // stale reports whether m is in the past, by the calendar or by its clause's tense.
 func (d *document) stale(m dates.Mention, c cue) bool {

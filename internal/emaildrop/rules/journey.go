@@ -25,7 +25,7 @@ var travel = newLexicon(map[cue]string{
 
 var (
 	// service matches the name of one flight or train.
-	service = regexp.MustCompile(`(?:(?i:flight|train):? (?:[A-Z][A-Z\d] ?)?\d{1,4}|\b[A-Z]{2} ?\d{2,4})\b|[\p{Hiragana}\p{Katakana}ー]+ ?\d+号|[A-Z]* ?\d+便`)
+	service = regexp.MustCompile(`[A-Z]{2,3} ?\d+便|(?:(?i:flight|train):? (?:[A-Z][A-Z\d] ?)?\d{1,4}|\b[A-Z]{2} ?\d{2,4})\b|[\p{Hiragana}\p{Katakana}ー]+ ?\d+号|[A-Z]* ?\d+便`)
 	// notStop matches what stands beside the name of a station or an airport.
 	notStop = regexp.MustCompile(`(?i)\b(?:depart(?:s|ure|ing)?|dep|arriv(?:es?|al|ing)|arr|leaves?|from|at|outbound|outward|return|inbound)\b:?|出発|到着|[発着]$|^[発着]|往路|復路`)
 )
@@ -88,6 +88,9 @@ func (d *document) join(e, arrival *draft) {
 	name, stops := d.serviceNear(e.timed), d.stops(e.timed)
 	if arrival != nil && arrival.timed != e.timed {
 		stops = append(stops[:min(len(stops), 1)], d.stops(arrival.timed)...)
+	}
+	if next := e.timed + 1; arrival == nil && e.End.HasTime && len(stops) == 1 && next < len(d.sentences) && len(d.sentences[next].times) > 0 {
+		stops = append(stops, d.stops(next)...) // Its end came from the line below.
 	}
 	if len(stops) > 0 {
 		e.Zone = cmp.Or(e.Zone, placeZone(stops[0]))

@@ -42,7 +42,7 @@ func (d *document) offers(i int, found []draft) []draft {
 	text := d.lower[s.from:s.to]
 	c := bargaining.cues(text)
 	question := hasSuffix(strings.TrimSpace(text), "?", "？", "か。")
-	offered := c.any(offering) || c.any(asking) && question
+	offered := c.any(offering) || question && (c.any(asking) || hasPrefix(strings.TrimSpace(text), "or "))
 	either := len(s.marks) > 1 && d.alternatives(s)
 	switch {
 	case s.line && d.listsChoices(i):

@@ -14,7 +14,7 @@ import (
 // stock are the words of a subject that could stand over any event.
 var stock = newLexicon(map[cue]string{1: `your our the a is are has have been for of to at and you you're you’re we see thank thanks confirmed confirmation confirming
 	reminder upcoming complete completed received details booked scheduled booking reservation registration order appointment appt visit session
-	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket table party_of guests people check-in check-out in all set diary calendar events coming up key until till late change changed regarding new ref no
+	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket table party_of guests people check-in check-out in all set diary calendar events bill statement ready coming up key until till late change changed regarding new ref no
 	チェックイン チェックアウト 乗車日
 	ご予約 予約 ありがとうございます を承りました 承りました 完了 確定 確認 内容 ご案内 お知らせ ご連絡 リマインド 前日 重要 の ご お レッスン`})
 
@@ -49,18 +49,24 @@ func (d *document) polish(e *draft) {
 		return
 	}
 	e.Title = unwrapped(e.Title)
-	if _, after, found := strings.Cut(e.Quote, e.Title); found && hasPrefix(after, " with ") {
-		if with := companion.FindString(after); !isCalendarName(lowerASCII(with)) {
-			e.Title += with
+	if at := strings.Index(lowerASCII(e.Quote), lowerASCII(e.Title)+" with "); at >= 0 {
+		if with := companion.FindString(e.Quote[at+len(e.Title):]); !isCalendarName(lowerASCII(with)) {
+			e.Title = shorten(e.Title + with)
 		}
 	}
-	if !isStock(e.Title) || d.sender == "" {
+	if !isStock(e.Title) {
 		return
 	}
-	kind := cmp.Or(kindWithin(e.Title), e.kind)
-	e.Title = shorten(d.sender)
-	if kind != "" {
-		e.Title = shorten(kind + ": " + d.sender)
+	kind, about := cmp.Or(kindWithin(e.Title), e.kind), unwrapped(d.subject())
+	if isStock(about) || len(strings.Fields(about)) > 3 || utf8.RuneCountInString(about) > 12 && isJapanese(about) {
+		about = d.sender
+	}
+	switch {
+	case about == "":
+	case kind == "" || strings.Contains(lowerASCII(about), lowerASCII(kind)):
+		e.Title = shorten(about)
+	default:
+		e.Title = shorten(kind + ": " + about)
 	}
 }
 
@@ -83,7 +89,7 @@ func kindWithin(title string) string {
 func capitalized(title string) string {
 	word, _, _ := strings.Cut(title, " ")
 	first, size := utf8.DecodeRuneInString(title)
-	if !unicode.IsLower(first) || strings.ContainsFunc(word, unicode.IsUpper) {
+	if !unicode.IsLower(first) || strings.ContainsFunc(word, unicode.IsUpper) || hasPrefix(title, "vs ", "vs. ") {
 		return title
 	}
 	return string(unicode.ToUpper(first)) + title[size:]

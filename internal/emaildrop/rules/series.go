@@ -12,7 +12,11 @@ import (
 // series returns the repeating event of sentence i, and whether it speaks of one.
 func (d *document) series(i int) ([]draft, bool) {
 	s := &d.sentences[i]
-	if !s.cues.any(repeats) || s.cues.any(trade) && !s.cues.any(noun) || len(s.mentions)+len(s.times) == 0 && !s.cues.any(noun) || i == 0 && len(s.mentions) == 0 {
+	if d.opensCourse(i) {
+		s.cues |= weekly
+	}
+	bare := len(s.marks) == 0 && !s.cues.any(noun) && s.field != whenField
+	if !s.cues.any(repeats) || s.cues.any(trade) && !s.cues.any(noun) || bare || i == 0 && len(s.mentions) == 0 {
 		return nil, false
 	}
 	b := d.bounds(i)
@@ -52,7 +56,7 @@ func (d *document) series(i int) ([]draft, bool) {
 	case count > 0: // A rule counts the days that are left out too.
 		e.Repeat += ";COUNT=" + strconv.Itoa(count+len(b.except))
 	}
-	if days := d.weekdays(s); len(days) > 0 && !slices.Contains(days, dayName(b.first.Day)) {
+	if days := d.weekdays(s); len(days) > 0 && !slices.Contains(days, dayName(b.first.Day)) || !fitsPlace(rule, b.first.Day) {
 		// "Tuesdays from 1 March" starts on the first Tuesday after that day.
 		e.Except = append(e.Except, b.first.Day)
 		if !strings.Contains(rule, "BYDAY") {
@@ -60,6 +64,30 @@ func (d *document) series(i int) ([]draft, bool) {
 		}
 	}
 	return []draft{e}, true
+}
+
+// opensCourse reports whether sentence i gives the first meeting of a course of some weeks.
+func (d *document) opensCourse(i int) bool {
+	s := &d.sentences[i]
+	if len(s.mentions) != 1 || s.mentions[0].End.Date() != none && s.mentions[0].End.Date() != s.mentions[0].Day || !s.cues.any(noun) {
+		return false
+	}
+	if !limits.cues(d.lower[s.from:s.mentions[0].From]).any(opens) || !strings.Contains(d.lower, "course") || s.cues.any(repeats) {
+		return false
+	}
+	n, weeks := d.count(i)
+	return weeks && n > 1 && (s.mentions[0].Start.HasTime || len(s.times) > 0)
+}
+
+// seriesWithGaps returns the series of a sentence such as "Games are on Saturdays from 1 May (no game on
+// the 15th)", which cancels nothing that was announced before.
+func (d *document) seriesWithGaps(i int) ([]draft, bool) {
+	s := &d.sentences[i]
+	if !s.cues.any(repeats) || !s.cues.any(cancelled) || d.firstHit(s.span, cancelled).from < d.firstHit(s.span, repeats).from {
+		return nil, false
+	}
+	found, _ := d.series(i)
+	return found, len(found) == 1 && len(found[0].Except) > 0
 }
 
 // habits are the words of a sentence that only mentions a routine, and does not announce one.
@@ -196,6 +224,13 @@ func weekdaysIn(lower string) []string {
 // dayName returns the RRULE name of a day's weekday.
 func dayName(day dates.Stamp) string {
 	return strings.ToUpper(weekdayNames[instant(day).Weekday()][:2])
+}
+
+// fitsPlace reports whether a day has a place in its month that a rule asks for, if it asks for any.
+func fitsPlace(rule string, day dates.Stamp) bool {
+	places, monthly := strings.CutPrefix(rule, "FREQ=MONTHLY;BYDAY=")
+	last := addDays(day, 7).Month != day.Month
+	return !monthly || slices.Contains(strings.Split(places, ","), strconv.Itoa((day.Day+6)/7)+dayName(day)) || last && strings.Contains(places, "-1")
 }
 
 // byPlace returns the "1TU,3TU" of "the first and third Tuesday" of each month.

@@ -89,7 +89,10 @@ func (d *document) namedAbove(i int) string {
 // group matches a name that says only who comes, such as "Year 3" or "PK-1st".
 var group = regexp.MustCompile(`^(?i:(?:grades?|years?|ages?|group|p?k|pre-k|\d+(?:st|nd|rd|th|年生?)?|and)[-–&,~〜・ ]*)+$`)
 
-func isGroup(name string) bool { return name != "" && group.MatchString(name) }
+// isGroup reports whether a name says only who comes, or whom they play.
+func isGroup(name string) bool {
+	return hasPrefix(name, "v ", "v. ") || name != "" && group.MatchString(name)
+}
 
 // placeholders are the nouns by which a mail refers to the event in its subject.
 var placeholders = set("check-in check-out meeting event session sessions appointment call booking reservation visit class classes course 予約 会議 行事 イベント")
@@ -120,6 +123,9 @@ func (d *document) opensWithMark(s *sentence) bool {
 
 // isVenue reports whether a name ends on a kind of place and holds no event.
 func isVenue(name string) bool {
+	if hasSuffix(name, "組教室", "各教室", "会議室", "体育館", "ホール", "校庭", "園庭") && !strings.ContainsAny(name, " 　") {
+		return true
+	}
 	hits := findHits(lowerASCII(name))
 	return len(hits) > 0 && hits[len(hits)-1].to == len(name) && !slices.ContainsFunc(hits, func(h hit) bool { return !h.cue.any(venue) })
 }

@@ -30,7 +30,7 @@ var vocabulary = map[cue]string{
 		学習 休校 休園 休業 休み バザー キャンプ パーティー ランチ 食事 フェア ワークショップ 宿泊 搭乗 設置 断水 停電 検査 説明 発表`,
 	happens: `held take_place takes_place taking_place join_us join_me invite invites invited save_the_date see_you
 		scheduled booked confirmed meet meets host hosts hosting attend mark_your_calendar+ is_on are_on be_on
-		how_about what_about suits are_you_free starts begins kicks_off runs come_to come_along speak speaking arriving be_closed is_closed are_closed
+		getting_married reopen reopens resumes how_about what_about suits are_you_free starts begins kicks_off runs come_to come_along speak speaking arriving be_closed is_closed are_closed
 		開催 実施 行い 行う 行われ 開き 開かれ 予定 集合 伺い お伺い お待ちして ご参加 お越し 開始`,
 	future: `will 'll ’ll is are going_to next upcoming shall let's let’s please ます です 次回`,
 	past: `was were had did went came ago last_week last_month yesterday happened occurred took joined attended met said
@@ -49,9 +49,9 @@ var vocabulary = map[cue]string{
 		postedby published issued last_updated last_modified generated printed date_of_birth out_of_the_office out_of_office
 		on_vacation on_leave back_in_the_office get_back_to_you have_a_good have_a_great have_a_nice forwarded_by
 		配信停止 発行 現在 時点 生年月日 お問い合わせ お問合せ 施行`,
-	deadline: `due deadline+ no_later_than rsvp closes close_on submit submission+ notification camera-ready respond reply register_by
+	deadline: `due deadline+ no_later_than rsvp closes close_on close_at submit submission+ notification camera-ready respond reply register_by
 		までに 締切 締め切り 〆切 期限 必着`,
-	paperwork: `slip+ form+ fee+ dues tuition deposit rent paperwork waiver+ timesheet+ homework essay+ assignment+ application+ entries consent 提出 申込 申し込 出欠`,
+	paperwork: `slip+ form+ fee+ dues tuition deposit rent paperwork permit passport licence license visa waiver+ timesheet+ homework essay+ assignment+ application+ entries consent 提出 申込 申し込 出欠`,
 	unsure: `if unless in_case rain_date backup_date otherwise might would_have may_be can_be
 		場合 雨天 荒天 予備日 際は 可能性`,
 	unable: `can't_do can’t_do can't_make can’t_make cannot_make cannot_attend can't_attend unable unavailable not_available
@@ -112,7 +112,7 @@ var fields = func() map[string]field {
 			実施日 予約日時 ご予約日時 予約日 ご予約日 来店日時 ご来店日時 受診日 受診日時 公演日 公演日時 訪問日時 作業日時 とき`,
 		timeField:   `time times start starts start_time kickoff 時間 時刻 開始 開演 開始時間 開始時刻`,
 		placeField:  `where place location venue room address field 場所 会場 集合場所 開催場所 宿舎 行き先 行先 ところ`,
-		titleField:  `what event title topic activity service treatment procedure reason_for_visit メニュー コース 診療内容 予約内容 講座名 イベント名 公演名 件名 内容 行事 行事名 演題 テーマ`,
+		titleField:  `what event title topic course class activity service treatment procedure reason_for_visit メニュー コース 診療内容 予約内容 講座名 イベント名 公演名 件名 内容 行事 行事名 演題 テーマ`,
 		headerField: `to cc sent subject 差出人 宛先 送信日時`,
 		asideField:  `hours open tel phone fax`,
 	} {

@@ -20,7 +20,7 @@ const (
 var limits = newLexicon(map[cue]string{
 	opens:  `start starts starting begin begins beginning first resume resumes from 初回 開始 開講`,
 	closes: `until till through thru end ends ending last final finish finishes finishing 最終回 最終日 最終`,
-	skips: `except excluding apart_from other_than but_not not_on skip skips skipping break no_class no_classes no_lesson+ no_session+ no_practice no_meeting
+	skips: `except excluding apart_from other_than but_not not_on skip skips skipping break week_off day_off no_class no_classes no_lesson+ no_session+ no_practice no_meeting
 		no_game+ no_rehearsal no_training no_club 除く 除き 休み 休講 以外`,
 })
 
@@ -60,6 +60,14 @@ func (d *document) bounds(i int) bounds {
 	}
 	if b.until == none && b.dated {
 		b.until = endOfMonth(d.lower[s.from:s.to], b.first.Day)
+		// "Every Friday in June" writes no first day, so the Fridays before June are left out.
+		if b.until != none && !b.first.DayWritten && !toMonth.MatchString(d.lower[s.from:s.to]) {
+			for day := b.first.Day; day.Month != b.until.Month; day = addDays(day, 1) {
+				if slices.Contains(days, dayName(day)) {
+					b.except = append(b.except, day)
+				}
+			}
+		}
 	}
 	return b
 }
@@ -134,6 +142,7 @@ func (d *document) limit(s *sentence, m dates.Mention) cue {
 
 var (
 	lastMonth = regexp.MustCompile(`\b(?:until|till|through|throughout|during|in) (?:the end of )?(january|february|march|april|may|june|july|august|september|october|november|december)\b|(\d+)月(?:末まで|まで|いっぱい|中|の毎週)`)
+	toMonth   = regexp.MustCompile(`\b(?:until|till|through) |まで|いっぱい`)
 	howMany   = regexp.MustCompile(`\b(\d\d?|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)[- ](?:more |weekly )?(week|lesson|session|class)|(?:全|計)(\d\d?)回`)
 	numbers   = strings.Fields("zero one two three four five six seven eight nine ten eleven twelve")
 )

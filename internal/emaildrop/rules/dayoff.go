@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
@@ -30,7 +31,11 @@ func (d *document) closure(s *sentence, date span) string {
 		return ""
 	}
 	if at := strings.Index(lower, " reopen"); at >= 0 && c.from+at < date.from {
-		return strings.TrimSpace(openingName(d.text[s.from:s.to]) + " " + d.text[c.from+at+1:wordEnd(d.lower, c.from+at+1)])
+		verb := d.text[c.from+at : wordEnd(d.lower, c.from+at+1)]
+		if verb == " reopen" && strings.Contains(lower, "will reopen") {
+			verb = " will reopen"
+		}
+		return strings.TrimSpace(cmp.Or(openingName(d.text[s.from:c.from+at]), d.sender) + verb)
 	}
 	if at := strings.Index(lower, "no school"); at >= 0 && !s.line {
 		name = d.text[c.from+at : c.from+at+len("no school")]

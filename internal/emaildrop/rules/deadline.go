@@ -20,7 +20,7 @@ var duties = newLexicon(map[cue]string{
 	task: `submit submitted return returned hand_in handed_in turn_in turned_in send sent pay paid register sign signed sign_up enrol enroll enrollment enrolment
 		apply complete completed fill upload file filed renew renewed order book vote rsvp reply respond confirm know please bring must
 		should reach be_in be_received need needs collect pick_up
-		提出 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新 ください`,
+		提出 申請 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新 ください`,
 	needless: `i'll i’ll i_will we'll we’ll we_will i_should autopay auto-pay automatically direct_debit no_action refund refunded arrive arrives delivery delivered
 		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid return_window returns baby
 		キャンセル 有効期限 引き落とし 引落 口座振替 お届け 返品 クーポン ポイント`,

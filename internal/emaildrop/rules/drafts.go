@@ -117,7 +117,7 @@ func (d *document) incidental(s *sentence, m dates.Mention, c cue) bool {
 	workWeek := !m.DayWritten && (daysBetween(m.Day, m.End) >= 3 || toFriday) && !c.any(noun)
 	fallback := c.any(unsure) && (!c.any(noun|happens) && !m.Start.HasTime || hasSuffix(lead, "rain date", "rain date is", "rain date:", "予備日は", "予備日：", "場合は", "場合"))
 	return c.any(trade) && !c.any(noun|happens) || c.any(trade) && !c.any(happens) && !m.Start.HasTime && !s.line ||
-		c.any(unable) || workWeek || fallback || hasSuffix(lead, " not", "week of", "instead of", "rather than", " after", "week commencing")
+		c.any(unable) || workWeek || fallback || hasSuffix(lead, " not", "week of", "instead of", "rather than", " after", "week commencing", "week beginning", "w/c", "w/b", "雨天時は", "雨天時", "雨天順延", "予備日")
 }
 
 // announces reports whether the words around m show that it is the date of an event.

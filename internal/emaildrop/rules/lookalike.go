@@ -10,6 +10,8 @@ import (
 var (
 	// ordinals matches a date expression that opens with "1st" or "2nd-5th", and names no month.
 	ordinals = regexp.MustCompile(`^\d\d?(?:st|nd|rd|th)(?: ?[-–/&] ?\d\d?(?:st|nd|rd|th))?(?:$|[ :,]+(?:at |from )?\d)`)
+	// nextPlace matches what follows "the first" in "the first and third Monday".
+	nextPlace = regexp.MustCompile(`^(?:,| and| &) (?:third|fourth|last|3rd|4th) [a-z]+day`)
 	// lengths are the words before a number that looks like a time of day, but is a length of time.
 	lengths = []string{"duration", "flight time", "travel time", "journey time", "running time", "run time", "runtime", "layover", "length", "所要時間", "上映時間"}
 )
@@ -20,6 +22,9 @@ func (d *document) lookalikes(mentions []dates.Mention, times []dates.Time) (fou
 	before := func(at int) string { return strings.TrimRight(d.lower[max(at-reach, 0):at], " \t:：|") }
 	for _, m := range mentions {
 		text := d.lower[m.From:m.To]
+		if hasSuffix(text, "first", "second", "1st", "2nd") && nextPlace.MatchString(d.lower[m.To:min(m.To+reach, len(d.lower))]) {
+			found = append(found, spanOf(m.Period))
+		}
 		if !isDigit(text[0]) || !ordinals.MatchString(text) {
 			continue
 		}

@@ -31,15 +31,12 @@ func (d *document) topic(s *sentence, date span) string {
 }
 
 // purpose matches the "jury service" of "report for jury service".
-var purpose = regexp.MustCompile(`(?:booked(?: in)?|down|scheduled|confirmed|report|registered|set|§) for (?:an? |the |your |his |her |its |their )?([\pL&' -]{3,40}?)(?: on| at| with| in| this| next|,)? ?(?:§|\.|$|with |at )`)
+var purpose = regexp.MustCompile(`(?:(?:booked(?: in)?|down|scheduled|confirmed|report|registered|set|enrolled|§) for|(?:coming|come|you|invited|going|goes|go) to|[Cc]onfirming) (?:an? |the |your |his |her |its |their )?([\pL\d&'’ -]{3,40}?)(?: on| at| with| in| this| next|,)? ?(?:§|\.|$|with |at )`)
 
 // bookedFor returns what s says that someone is booked for, if it does.
 func (d *document) bookedFor(s *sentence) string {
-	if !strings.Contains(d.lower[s.from:s.to], " for ") {
-		return ""
-	}
 	match := purpose.FindStringSubmatch(strings.Join(d.pieces(s, s.span), mark))
-	if match == nil || isFiller(match[1]) || isStock(match[1]) {
+	if match == nil || functionWords[lowerASCII(strings.Fields(match[1] + " a")[0])] && !isUpper(match[1][0]) || isStock(match[1]) {
 		return ""
 	}
 	return strings.TrimSpace(match[1])
@@ -156,7 +153,7 @@ func (d *document) nounPhrase(s *sentence, c, at span) string {
 			best, distance = h.span, min(gap, distance)
 		}
 	}
-	if best.to == 0 {
+	if best.to == 0 || hasSuffix(d.lower[:best.from], "組") { // 2年1組教室 is a room
 		return ""
 	}
 	for _, mark := range s.marks {

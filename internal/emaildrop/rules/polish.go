@@ -13,9 +13,9 @@ import (
 
 // stock are the words of a subject that could stand over any event.
 var stock = newLexicon(map[cue]string{1: `your our the a is are has have been for of to at and you you're you’re we see thank thanks confirmed confirmation confirming
-	reminder upcoming complete completed received details booked scheduled booking reservation registration order appointment appt visit session
+	reminder upcoming complete completed received details booked scheduled booking reservation registration order appointment appt visit session+ first two three four five six eight ten
 	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket table party_of guests people check-in check-out in all set diary calendar events bill statement ready coming up key until till late change changed regarding new ref no
-	チェックイン チェックアウト 乗車日
+	宿泊 次回 チェックイン チェックアウト 乗車日
 	ご予約 予約 ありがとうございます を承りました 承りました 完了 確定 確認 内容 ご案内 お知らせ ご連絡 リマインド 前日 重要 の ご お レッスン`})
 
 // isStock reports whether a title has only words that could stand over any event.
@@ -32,7 +32,7 @@ func isStock(title string) bool {
 	for _, at := range slices.Backward(places) {
 		lower = lower[:at.from] + lower[at.to:]
 	}
-	return !strings.ContainsFunc(lower, unicode.IsLetter) || hasPrefix(lowerASCII(title), "see you")
+	return !strings.ContainsFunc(lower, unicode.IsLetter) && title != "1:1" || isCalendarName(lower) && len(words) == 1 && !isJapanese(lower) || hasPrefix(lowerASCII(title), "see you")
 }
 
 var (

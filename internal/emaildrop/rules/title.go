@@ -27,6 +27,9 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	} else if labelled != nil && (own == "" || isVague(own)) {
 		return shorten(d.text[labelled.value:labelled.to]), false
 	}
+	if label := d.topic(s, date); !s.line && label != "" && hasSuffix(d.lead(s, date.from), ":") {
+		own = label
+	}
 	if h := d.cardHeading(i); h != "" && (own == "" || isStock(own) || kindOf(own) == "" && d.opensWithMark(s) && t.sentence == i) {
 		return shorten(h), true
 	}
@@ -71,6 +74,11 @@ func (d *document) cardHeading(i int) string {
 	if rest != "" && !isStock(rest) && !above.cues.any(noun) && !d.sentences[i].cues.any(venue) {
 		return ""
 	}
+	// A ticket has the show, then the theatre, then the date.
+	if top := &d.sentences[i-2]; i > 2 && above.cues.any(venue) && !above.cues.any(noun) && top.line && len(top.marks) == 0 && top.field == noField &&
+		!hasSuffix(d.quote(i-2), ",", ":") && !isStock(d.quote(i-2)) && len(strings.Fields(d.quote(i-2))) <= mostWords {
+		return trimName(d.quote(i - 2))
+	}
 	return name
 }
 
@@ -109,6 +117,9 @@ func (d *document) name(s *sentence, at span) string {
 	c := d.clause(s, at)
 	if s.line && !s.cues.any(future|moved|cancelled) {
 		rest := d.remainder(s, c)
+		if hasSuffix(rest, ")") && !strings.Contains(rest, "(") { // The time is in brackets, and the name is before them.
+			rest = d.remainder(s, s.span)
+		}
 		if words := len(strings.Fields(rest)); words > 0 && (words <= mostWithVerb || words <= mostWords && !s.cues.any(happens)) && !isFiller(rest) && !isVenue(rest) {
 			return rest
 		}
@@ -153,11 +164,19 @@ func (d *document) remainder(s *sentence, c span) string {
 		for cell := range strings.SplitSeq(piece, "|") {
 			cell = trimName(cell)
 			if strings.IndexFunc(cell, unicode.IsLetter) >= 0 && !hasPrefix(cell, "(", "（") {
-				return cell
+				return closed(cell)
 			}
 		}
 	}
 	return ""
+}
+
+// closed cuts a name at a bracket that a date or a time has left open.
+func closed(name string) string {
+	if at := strings.LastIndexAny(name, "(（"); at > 0 && !strings.ContainsAny(name[at:], ")）") {
+		return trimName(name[:at])
+	}
+	return name
 }
 
 var danglers = set("on at from is are for in and the of by to every this")

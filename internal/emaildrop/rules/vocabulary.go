@@ -68,10 +68,10 @@ var vocabulary = map[cue]string{
 		お休みとさせ お休みさせ お休みとなり お休みになり お休みします お休みとし 休止 見送り 取り消し キャンセルし キャンセルいたし キャンセルさせ キャンセルが完了 キャンセルを受け付け
 		中止 休講 取りやめ 取り止め キャンセルされ キャンセルとなり キャンセルを承り`,
 	former: `instead_of rather_than originally previously old_date old_time 変更前 当初`,
-	prelude: `doors gates arrive arrival be_there registration refreshments warm-up warm_up warmups setup set-up boarding drop-off
+	prelude: `doors gates arrive arrival be_there registration refreshments warm-up warm_up warmups setup set-up boarding drop-off drop_off line_up
 		開場 受付`,
 	ending: `end ends finish finishes until till done over_by back_by back_at back_around return returning arrives lands
-		pick-up pickup wrap_up check-out checkout 終了 解散 到着 帰着 チェックアウト`,
+		pick-up pickup pick_up wrap_up check-out checkout 終了 解散 到着 帰着 チェックアウト`,
 	evening: `dinner supper drinks concert+ recital+ disco dance party prom gala evening night tonight movie film pub bar show
 		parents_evening parents'_evening parents’_evening movie_night game_night quiz_night 飲み会 懇親会 夕食`,
 	daily:       `every_day each_day daily 毎日 毎朝`,
@@ -112,7 +112,7 @@ var fields = func() map[string]field {
 			実施日 予約日時 ご予約日時 予約日 ご予約日 来店日時 ご来店日時 受診日 受診日時 公演日 公演日時 訪問日時 作業日時 とき`,
 		timeField:   `time times start starts start_time kickoff 時間 時刻 開始 開演 開始時間 開始時刻`,
 		placeField:  `where place location venue room address field 場所 会場 集合場所 開催場所 宿舎 行き先 行先 ところ`,
-		titleField:  `what event title topic course class activity service treatment procedure reason_for_visit メニュー コース 診療内容 予約内容 講座名 イベント名 公演名 件名 内容 行事 行事名 演題 テーマ`,
+		titleField:  `what event title topic course class activity service treatment procedure reason_for_visit 宿泊施設 施設名 ホテル名 宿名 メニュー コース 診療内容 予約内容 講座名 イベント名 公演名 件名 内容 行事 行事名 演題 テーマ`,
 		headerField: `to cc sent subject 差出人 宛先 送信日時`,
 		asideField:  `hours open tel phone fax`,
 	} {
@@ -128,5 +128,5 @@ var functionWords = set(`a an the our your my their his her its this that these 
 	is are was were be been being am will would can could shall should may must has have had do does not
 	i we you they he she it us me them there here who which what when where how why i'm i'll we'll we're we've i've you're it's that's let's
 	on at in to for from by of with about into until till and or but so if as then also just now please
-	hold holding host hosting attend join having get grab see give giving take bring collect make reminder remember forget cancel postpone reschedule return submit
+	manage fancy hold holding host hosting attend join having get grab see give giving take bring collect make reminder remember forget cancel postpone reschedule return submit
 	starts start begins begin ends runs meets takes another both two three again today tomorrow tonight`)

@@ -141,6 +141,11 @@ func (d day) occurrences(today Stamp) []Stamp {
 		return found
 	}
 	keep(d.nearest(today, 1))
+	if len(found) == 1 && d.Month == 0 && d.conflicts(found[0]) { // "Friday the 18th" may be next month's
+		if later, ok := d.nearest(found[0].add(0, 1), 1); ok && !d.conflicts(later) {
+			found[0] = later
+		}
+	}
 	keep(d.nearest(today.add(0, -1), -1))
 	if len(found) == 2 && d.prefersPast(found[0], found[1], today) {
 		slices.Reverse(found)

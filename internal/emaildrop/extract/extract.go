@@ -50,7 +50,13 @@ func (x Extractor) find(ctx context.Context, m *mail.Mail, now time.Time) (Resul
 		m = m.Unstyled()
 	}
 	stated, excess := rules.Extract(m, rules.Options{Now: now, DayFirst: x.DayFirst})
-	if reason := rules.Junk(m); reason != "" {
+	reason, doubtful := rules.Junk(m)
+	for k := range stated {
+		if e := &stated[k]; doubtful && e.Action == event.Add {
+			e.Flags = append(slices.Clip(e.Flags), rules.MaybeAdvert)
+		}
+	}
+	if reason != "" {
 		if len(stated)+len(m.Events) == 0 {
 			return Result{}, nil
 		}

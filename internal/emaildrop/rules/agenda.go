@@ -103,6 +103,8 @@ func (e *draft) same(other *draft) bool {
 		return false
 	case e.Action == event.Cancel && e.About != other.About && !e.subject && !other.subject:
 		return false
+	case e.due && !other.due && other.Start.HasTime && other.Start != e.Start, other.due && !e.due && e.Start.HasTime && other.Start != e.Start:
+		return false // A deadline takes no time from an event on the same day.
 	case !e.Start.HasTime || !other.Start.HasTime:
 		return !e.differs(other)
 	case e.Zone != nil && other.Zone != nil && e.Zone != other.Zone:

@@ -59,9 +59,13 @@ func (d *document) bounds(i int) bounds {
 		}
 	}
 	if b.until == none && b.dated {
-		b.until = endOfMonth(d.lower[s.from:s.to], b.first.Day)
+		text := d.lower[s.from:s.to]
+		if next := min(i+1, len(d.sentences)-1); toMonth.MatchString(d.quote(next)) && !d.sentences[next].cues.any(trade|deadline) && d.sentences[next].paragraph == s.paragraph {
+			text = d.lower[s.from:d.sentences[next].to]
+		}
+		b.until = endOfMonth(text, b.first.Day)
 		// "Every Friday in June" writes no first day, so the Fridays before June are left out.
-		if b.until != none && !b.first.DayWritten && !toMonth.MatchString(d.lower[s.from:s.to]) {
+		if b.until != none && !b.first.DayWritten && !toMonth.MatchString(text) {
 			for day := b.first.Day; day.Month != b.until.Month; day = addDays(day, 1) {
 				if slices.Contains(days, dayName(day)) {
 					b.except = append(b.except, day)

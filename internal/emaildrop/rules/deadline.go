@@ -22,7 +22,7 @@ var duties = newLexicon(map[cue]string{
 		should reach be_in be_received need needs collect pick_up
 		提出 申請 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新 ください`,
 	needless: `i'll i’ll i_will we'll we’ll we_will i_should autopay auto-pay automatically direct_debit no_action refund refunded arrive arrives delivery delivered
-		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid return_window returns baby
+		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid return_window returns baby survey feedback chance_to_win
 		キャンセル 有効期限 引き落とし 引落 口座振替 お届け 返品 クーポン ポイント`,
 })
 
@@ -40,12 +40,13 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	s := &d.sentences[i]
 	c := d.clause(s, spanOf(m.Period))
 	own, duty := d.cues(c), duties.cues(d.lower[c.from:c.to])
+	monthEnd := strings.Contains(d.lower[m.From:m.To], "末") || strings.Contains(d.lower[m.From:m.To], "end of ") && own.any(future)
 	lasts := hasSuffix(d.lead(s, m.From), "until", "through")
 	switch {
 	case (s.line || own.any(trade)) && d.paidUp(), duty.any(needless), own.any(past) && !duty.any(task) && !own.any(future), i == 0 && d.reply && !m.DayWritten:
 		return nil
 	case own.any(paperwork) && (!lasts || m.DayWritten):
-	case !m.DayWritten && !duty.any(lastDay), lasts && !duty.any(lastDay), !duty.any(lastDay | task):
+	case !m.DayWritten && !duty.any(lastDay) && !monthEnd, lasts && !duty.any(lastDay), !duty.any(lastDay | task):
 		return nil
 	case d.sentences[0].cues.any(trade) && !duty.any(lastDay) && !own.any(future):
 		return nil // A parcel's "Return by" asks for nothing.
@@ -95,6 +96,11 @@ func (d *document) duty(i int, c span, m dates.Mention) string {
 	}
 	h := d.heading(i)
 	about := cmp.Or(trimName(d.text[h.from:h.to]), unwrapped(d.subject()))
+	if prev := &d.sentences[max(i-1, 0)]; i > 1 && prev.paragraph == s.paragraph && len(prev.mentions) > 0 && !prev.line {
+		if title, named := d.title(i-1, spanOf(prev.mentions[0].Period), timing{prev.mentions[0].Period, i - 1}); named {
+			about = title
+		}
+	}
 	if isStock(about) && d.sender != "" {
 		about = d.sender
 	}

@@ -244,6 +244,9 @@ func (d *document) mark(s *sentence) {
 		if hasPrefix(d.text[t.From:], "Night ", "Evening ", "Morning ", "Afternoon ") && t.From > s.from {
 			t.From = min(wordEnd(d.lower, t.From)+1, t.To)
 		}
+		if hits := d.hitsIn(span{s.from, t.From}); len(hits) > 0 && hits[len(hits)-1].cue.any(noun) { // "parents' evening 4-7pm"
+			t.From = min(max(t.From, hits[len(hits)-1].to), t.To)
+		}
 		s.marks = append(s.marks, span{t.From, t.To})
 	}
 	slices.SortFunc(s.marks, func(a, b span) int { return a.from - b.from })

@@ -40,11 +40,7 @@ func (d *document) drafts() []draft {
 		} else if series, ok := d.series(i); ok {
 			found = append(found, series...)
 		} else {
-			var own []draft
-			for _, m := range s.mentions {
-				own = append(own, d.dated(i, m)...)
-			}
-			found = append(found, d.offers(i, own)...)
+			found = append(found, d.offers(i, d.eachDate(i))...)
 		}
 	}
 	found = slices.DeleteFunc(found, func(e draft) bool { return d.sentences[e.dated].bound && e.Action == event.Add && e.Repeat == "" })
@@ -116,7 +112,8 @@ func (d *document) incidental(s *sentence, m dates.Mention, c cue) bool {
 	toFriday := hasPrefix(after, "to ", "-", "–", "through ") && len(weekdaysIn(after)) > 0 || hasPrefix(after, "-fri", "–fri", "-sat", "–sat")
 	workWeek := !m.DayWritten && (daysBetween(m.Day, m.End) >= 3 || toFriday) && !c.any(noun)
 	fallback := c.any(unsure) && (!c.any(noun|happens) && !m.Start.HasTime || hasSuffix(lead, "rain date", "rain date is", "rain date:", "予備日は", "予備日：", "場合は", "場合"))
-	return c.any(trade) && !c.any(noun|happens) || c.any(trade) && !c.any(happens) && !m.Start.HasTime && !s.line ||
+	absent := hasPrefix(strings.TrimLeft(lead, bullets), "no ") && daysOff.cues(lead) == 0 && !s.line
+	return absent || c.any(trade) && !c.any(noun|happens) || c.any(trade) && !c.any(happens) && !m.Start.HasTime && !s.line ||
 		c.any(unable) || workWeek || fallback || hasSuffix(lead, " not", "week of", "instead of", "rather than", " after", "week commencing", "week beginning", "w/c", "w/b", "雨天時は", "雨天時", "雨天順延", "予備日")
 }
 

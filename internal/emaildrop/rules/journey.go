@@ -17,7 +17,7 @@ const (
 )
 
 var travel = newLexicon(map[cue]string{
-	vehicle: `flight+ train+ ferry itinerary airline+ airways rail railway railcard e-ticket outbound outward
+	vehicle: `flight+ train+ ferry bus coach_station itinerary airline+ airways rail railway railcard e-ticket outbound outward
 		新幹線 乗車 列車 特急 搭乗 航空 フライト 往路 復路 高速バス フェリー`,
 	leaving:  `depart departs departure departing dep leave leaves leaving 出発 発`,
 	reaching: `arrive arrives arrival arriving arr lands landing 到着 着`,

@@ -35,7 +35,7 @@ var motives = newLexicon(map[cue]string{
 		act_now immediately urgent bank_details card_details processing_fee redelivery_fee antivirus call_now call_support to_dispute this_charge you_are_owed eligible_for_a_refund forfeit forfeited did_not_authorize dear_customer dear_winner
 		当選 不審な 不正利用 本人確認 アカウントを停止 利用を停止 利用停止 利用制限 至急 未納 最終通告 必ず儲`,
 	community: `parent+ families carers guardians pupil+ student+ teacher+ principal headteacher pta pto volunteer+ resident+ neighbors neighbours tenants
-		congregation parish committee agm minutes_of coach rehearsal+ fundraiser proceeds club_members dear_members homework
+		congregation parish committee agm minutes_of coach rehearsal+ fundraiser proceeds members bulletin homework
 		保護者 児童 生徒 園児 学級 町内 自治会 子ども会 居住者 役員 部員 団員`,
 	personal: `your_appointment your_booking your_reservation your_registration your_tickets_are your_e-ticket+ your_itinerary your_flight your_lesson
 		is_confirmed are_confirmed you're_registered you’re_registered you_are_registered you're_booked you’re_booked you_are_booked you're_going you’re_going
@@ -46,26 +46,30 @@ var motives = newLexicon(map[cue]string{
 // sellers are the names of the mailboxes that adverts come from.
 var sellers = set("deals deal offers offer promo promos promotions marketing sale sales specials rewards mag magazine mailmag campaign")
 
-// Junk says why a mail's dates are not the reader's own, or returns "" if they may be.
+// MaybeAdvert is the flag of an event in bulk mail that has some selling words, but too few to be sure.
+const MaybeAdvert = "the mail may be an advert"
+
+// Junk says why a mail's dates are not the reader's own, or returns "" if they may be. doubtful is set
+// if it comes close to being an advert.
 //
 // Bulk mail alone is no advert, since a school's newsletter is bulk too. It takes selling words, and
 // more of them if the mail speaks to a community.
-func Junk(m *mail.Mail) string {
+func Junk(m *mail.Mail) (reason string, doubtful bool) {
 	switch {
 	case m.Spam:
-		return "a spam filter marked it"
+		return "a spam filter marked it", false
 	case m.AutoReply:
-		return "it is an automatic reply"
+		return "it is an automatic reply", false
 	}
 	n := countMotives(m)
 	if n[bait] >= 3 && n[community]+n[personal] == 0 || m.Unauthentic && n[bait]+n[selling] > 0 {
-		return "it looks like a scam"
+		return "it looks like a scam", false
 	}
 	reserved := slices.ContainsFunc(m.Events, func(e event.Event) bool { return !strings.HasPrefix(e.Quote, event.FromInvitation) })
 	if reserved || n[selling]+n[urging] == 0 {
-		return ""
+		return "", false
 	}
-	const enough = 5
+	const nearly, enough = 3, 5
 	score := 2*n[selling] + min(n[urging], 3) - 3*n[community] - 6*n[personal]
 	if m.Bulk {
 		score += 2
@@ -74,9 +78,9 @@ func Junk(m *mail.Mail) string {
 		score += 2
 	}
 	if score >= enough {
-		return "it looks like an advert"
+		return "it looks like an advert", false
 	}
-	return ""
+	return "", m.Bulk && score >= nearly && n[community] == 0
 }
 
 // countMotives counts the different phrases of each kind in a mail.

@@ -24,7 +24,13 @@ func (d *document) topic(s *sentence, date span) string {
 	for _, verb := range []string{" is", " are", " is due", " are due", " meets", " meet", " run", " will meet", " will run", " will be", " will be held", " starts", " begins", " runs", " takes place", " will take place", "は"} {
 		if before, found := strings.CutSuffix(lead, verb); found && !hasSuffix(before, "年", "回", "月") {
 			end := s.from + len(before)
-			return strings.TrimSpace(d.text[d.nameStart(s.from, end):end])
+			start := d.nameStart(s.from, end)
+			for _, part := range []string{"first day of ", "last day of "} {
+				if strings.HasSuffix(d.lower[s.from:start], part) {
+					start -= len(part)
+				}
+			}
+			return strings.TrimSpace(d.text[start:end])
 		}
 	}
 	return ""
@@ -161,6 +167,11 @@ func (d *document) nounPhrase(s *sentence, c, at span) string {
 			c.from = max(c.from, mark.to)
 		} else if mark.from >= best.to {
 			c.to = min(c.to, mark.from)
+		}
+	}
+	for _, ending := range []string{" day", " night", " week", " tea", " evening"} {
+		if end := best.to + len(ending); end <= c.to && d.lower[best.to:end] == ending && wordEnd(d.lower, best.to+1) == end {
+			best.to = end
 		}
 	}
 	for best.to < c.to {

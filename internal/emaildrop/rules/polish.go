@@ -14,7 +14,7 @@ import (
 // stock are the words of a subject that could stand over any event.
 var stock = newLexicon(map[cue]string{1: `your our the a is are has have been for of to at and you you're you’re we see thank thanks confirmed confirmation confirming
 	reminder upcoming complete completed received details booked scheduled booking reservation registration order appointment appt visit session+ first two three four five six eight ten
-	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket table party_of guests people check-in check-out in all set diary calendar events bill statement ready coming up key until till late change changed regarding new ref no
+	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket table party_of guests people check-in check-out in all set diary calendar events departure departs bill statement ready coming up key until till late change changed regarding new ref no
 	宿泊 次回 チェックイン チェックアウト 乗車日
 	ご予約 予約 ありがとうございます を承りました 承りました 完了 確定 確認 内容 ご案内 お知らせ ご連絡 リマインド 前日 重要 の ご お レッスン`})
 

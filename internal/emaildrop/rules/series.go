@@ -12,7 +12,7 @@ import (
 // series returns the repeating event of sentence i, and whether it speaks of one.
 func (d *document) series(i int) ([]draft, bool) {
 	s := &d.sentences[i]
-	if d.opensCourse(i) {
+	if d.opensCourse(i) || d.listsWeekdays(s) {
 		s.cues |= weekly
 	}
 	bare := len(s.marks) == 0 && !s.cues.any(noun) && s.field != whenField
@@ -48,6 +48,10 @@ func (d *document) series(i int) ([]draft, bool) {
 		e.Title, e.named = shorten(name), true
 	}
 	e.Repeat, e.Except = rule, b.except
+	thisWeek := daysBetween(d.now, b.first.Day) < 7-int(instant(d.now).Weekday())
+	if text := d.lower[s.from:s.to]; !b.first.DayWritten && thisWeek && (strings.Contains(text, "next week") || strings.Contains(text, "来週")) {
+		e.Except = append(e.Except, b.first.Day)
+	}
 	switch {
 	case b.until != none:
 		e.Repeat += ";UNTIL=" + instant(b.until).Format("20060102")
@@ -64,6 +68,12 @@ func (d *document) series(i int) ([]draft, bool) {
 		}
 	}
 	return []draft{e}, true
+}
+
+// listsWeekdays reports whether s has a "Mon/Wed" and a date to start or end on.
+func (d *document) listsWeekdays(s *sentence) bool {
+	text := d.lower[s.from:s.to]
+	return strings.Contains(text, "/") && slices.ContainsFunc(s.mentions, func(m dates.Mention) bool { return m.DayWritten }) && slashDays.MatchString(text)
 }
 
 // opensCourse reports whether sentence i gives the first meeting of a course of some weeks.
@@ -149,7 +159,7 @@ func (d *document) seriesName(s *sentence) string {
 	if name == "" && s.line && s.field == noField && !s.cues.any(future|happens) {
 		name = trimName(d.text[s.from:at.from])
 	}
-	if isVague(name) || isFiller(name) {
+	if isVague(name) && !s.line || isFiller(name) {
 		return ""
 	}
 	return name
@@ -186,6 +196,7 @@ func (d *document) frequency(s *sentence, ends bool) string {
 var (
 	pluralDay    = regexp.MustCompile(`(?:mon|tues|wednes|thurs|fri|satur|sun)days|every \w+day`)
 	workWeek     = regexp.MustCompile(`weekday|mon(?:days?)? ?(?:-|–|to|through) ?fri|平日`)
+	slashDays    = regexp.MustCompile(`\b(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*/)+(?:mon|tue|wed|thu|fri|sat|sun)`)
 	kanjiDays    = regexp.MustCompile(`([日月火水木金土])[・、,と]([日月火水木金土])(?:[・、,と]([日月火水木金土]))?`)
 	placeInMonth = regexp.MustCompile(`((?:(?:first|second|third|fourth|last|1st|2nd|3rd|4th)(?:,| and| &)? )+)\w+days?\b|((?:第[1-4１-４一二三四][・、と]?(?:[1-4１-４])?|最終)+)[日月火水木金土]曜`)
 )
@@ -206,6 +217,13 @@ func (d *document) weekdays(s *sentence) []string {
 	text = masked(text, others)
 	if strings.Contains(text, "毎週") {
 		text = kanjiDays.ReplaceAllString(text, "${1}曜${2}曜${3}曜")
+	}
+	if short := slashDays.FindString(text); short != "" {
+		var days []string
+		for day := range strings.SplitSeq(short, "/") {
+			days = append(days, strings.ToUpper(day[:2]))
+		}
+		return days
 	}
 	return weekdaysIn(text)
 }

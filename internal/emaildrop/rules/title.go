@@ -24,7 +24,7 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	}
 	if labelled := d.near(i, titleField); labelled != nil && !timed.line {
 		own = d.text[labelled.value:labelled.to]
-	} else if labelled != nil && (own == "" || isVague(own)) {
+	} else if labelled != nil && (own == "" || isVague(own) || isStock(own)) {
 		return shorten(d.text[labelled.value:labelled.to]), false
 	}
 	if label := d.topic(s, date); !s.line && label != "" && hasSuffix(d.lead(s, date.from), ":") {
@@ -44,7 +44,7 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	if h := d.heading(i); fits(trimName(d.text[h.from:h.to])) {
 		return shorten(trimName(d.text[h.from:h.to])), true
 	}
-	if topic := d.topic(s, date); own == "" && topic != "" && !isVague(topic) && i > 0 {
+	if topic := d.topic(s, date); (own == "" || placeholders[lowerASCII(own)]) && topic != "" && !isVague(topic) && i > 0 {
 		return shorten(topic), true
 	}
 	if name := cmp.Or(d.bookedFor(s), d.namedAbove(i)); own == "" && name != "" && (isStock(d.subject()) || !d.sentences[0].cues.any(noun)) {

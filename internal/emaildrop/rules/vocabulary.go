@@ -5,7 +5,7 @@ package rules
 // matching, as "call us" stops "call".
 var vocabulary = map[cue]string{
 	0: `call_us call_me please_call give_us_a_call call_for call_to in_the_event feel_free if_you_have_any social_media
-		as_of_now if_you_can if_possible due_to first_class show_you to_show of_course be_sure open_source party_to practice_nurse practice_manager the_practice_on
+		as_of_now if_you_can if_possible due_to first_class show_you to_show of_course be_sure memorial_day memorial_hall memorial_park memorial_hospital open_source party_to practice_nurse practice_manager the_practice_on
 		会場 会館 集会所 会議室 会長 会員 会社 会計 会費 機会 社会 形式 方式 正式 公式 株式 様式 書式`,
 	noun | vague: `meeting+ event+ appointment+ appt session+ class classes lesson+ call visit reservation booking talk+
 		game+ match matches practice+ party trip+ course review show program programme presentation+ check-in check-out
@@ -23,7 +23,7 @@ var vocabulary = map[cue]string{
 		consultation vaccination+ surgery screening inspection installation viewing fitting haircut dentist vet
 		flight stay demo briefing standup sync kickoff kick-off town_hall all-hands teleconference defense defence
 		tutorial panel choir club no_school half_term half-term spring_break winter_break fall_break summer_break
-		fire_drill+ drill+ pictures holiday+ early_dismissal early_release closure sleepover playdate nativity movie_night game_night quiz_night
+		midterm+ swimming fire_drill+ drill+ pictures holiday+ early_dismissal early_release closure sleepover playdate nativity movie_night game_night quiz_night
 		bingo worship outage maintenance premiere showcase competition contest election
 		会 式 祭 祭り まつり 遠足 旅行 合宿 参観 面談 面接 懇談 試験 テスト 検診 健診 診断 診察 接種 試合 練習 稽古 レッスン 教室 講座
 		講演 講習 研修 セミナー 打ち合わせ 打合せ 打合わせ ミーティング コンサート ライブ 公演 訓練 清掃 掃除 点検 工事 訪問 見学 体験
@@ -128,5 +128,5 @@ var functionWords = set(`a an the our your my their his her its this that these 
 	is are was were be been being am will would can could shall should may must has have had do does not
 	i we you they he she it us me them there here who which what when where how why i'm i'll we'll we're we've i've you're it's that's let's
 	on at in to for from by of with about into until till and or but so if as then also just now please
-	manage fancy hold holding host hosting attend join having get grab see give giving take bring collect make reminder remember forget cancel postpone reschedule return submit
+	manage fancy moved cancelled canceled postponed hold holding host hosting attend join having get grab see give giving take bring collect make reminder remember forget cancel postpone reschedule return submit
 	starts start begins begin ends runs meets takes another both two three again today tomorrow tonight`)

@@ -141,6 +141,9 @@ func (v *logView) list(ctx context.Context) error {
 		if err == nil && shown == 0 && !v.asJSON {
 			v.cmd.PrintErrln("No records match.")
 		}
+		if err == nil && shown == 0 { // A mistyped name must not pass for an all-clear.
+			err = checkApp(v.cmd, v.store, v.filter.App)
+		}
 		return err
 	}
 	for ctx = cli.UntilInterrupted(ctx); ctx.Err() == nil; time.Sleep(250 * time.Millisecond) {

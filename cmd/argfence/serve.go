@@ -61,7 +61,11 @@ func serveCommand() *cobra.Command {
 					return err
 				}
 			}
-			s.Gate.Log.Info("listening", "base_url", "http://"+listener.Addr().String()+"/v1", "policy", options.Policy, "observe", options.Observe)
+			path := "/v1"
+			if options.Apps != "" && options.Policy == "" {
+				path = "/apps/NAME/v1"
+			}
+			s.Gate.Log.Info("listening", "base_url", "http://"+listener.Addr().String()+path, "policy", options.Policy, "observe", options.Observe)
 			return s.Serve(listener, base, judgeapi.Handler{Gate: s.Gate, MaxBody: config.MaxBody})
 		},
 	}

@@ -19,6 +19,8 @@ type Fate struct {
 	By     string    `json:"by,omitempty"`  // who approved or denied it
 	Time   time.Time `json:"time,omitzero"` // when they did, or when it expired
 	Seq    int64     `json:"seq,omitempty"` // the record of their decision
+	// Release is the record of its release. Identical calls that share one ran only once between them.
+	Release int64 `json:"release,omitempty"`
 }
 
 // The statuses of a [Fate].
@@ -150,6 +152,7 @@ func (f *fates) decided(call *Record) (fate Fate) {
 				fate = Fate{Status: FateApproved, By: approval.By, Time: approval.Time, Seq: approval.Seq}
 			}
 			fate.Ran = true
+			fate.Release = d.Seq
 			return fate
 		}
 	}

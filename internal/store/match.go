@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/plumbing/terms"
@@ -26,7 +27,7 @@ func labelsOf(r *Record) []string {
 		add(field, id)
 		add(field, id[:min(len(id), shortID)])
 	}
-	add("caller", r.CallerName)
+	add("caller", strings.ToLower(r.CallerName))
 	addID("caller", r.Caller)
 	addID("conversation", r.Conversation)
 	addID("opening", r.Opening)
@@ -96,7 +97,7 @@ func (f Filter) conditions() (all []condition) {
 		all = append(all, condition{value: terms.Parse(f.Value)})
 	}
 	for _, field := range [][2]string{
-		{"caller", f.Caller}, {"rule", string(f.Rule)}, {"tool", f.Tool}, {"app", f.App}, {"verdict", f.Verdict}, {"kind", f.Kind},
+		{"caller", strings.ToLower(f.Caller)}, {"rule", string(f.Rule)}, {"tool", f.Tool}, {"app", f.App}, {"verdict", f.Verdict}, {"kind", f.Kind},
 	} {
 		if field[1] != "" {
 			all = append(all, having(field[0], field[1]))

@@ -43,6 +43,9 @@ func CSVLine(r store.Record) string {
 	if r.Fate != nil {
 		fate, ran = *r.Fate, map[bool]string{true: "yes", false: "no"}[r.Fate.Ran]
 	}
+	if fate.Release != 0 { // Identical calls share a release, so counting their rows would count it several times.
+		ran = fmt.Sprintf("once, in record %d", fate.Release)
+	}
 	if r.Ref != 0 {
 		ref = strconv.FormatInt(r.Ref, 10)
 	}

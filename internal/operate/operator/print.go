@@ -56,6 +56,9 @@ func (p Printer) headline(r store.Record, rest string) {
 	if len(r.Rules) > 0 {
 		parts = append(parts, inert.Line(fmt.Sprint(r.Rules), 80))
 	}
+	if whose := strings.Trim(r.App+"/"+r.CallerName, "/"); whose != "" {
+		parts = append(parts, p.paint(dim, "for "+inert.Line(whose, 100)))
+	}
 	if r.Observed && r.Verdict != core.Allow.String() {
 		parts = append(parts, "(observed; it ran)")
 	}
@@ -98,6 +101,9 @@ func outcome(f *store.Fate) string {
 	}
 	switch f.Status {
 	case store.FateApproved:
+		if f.Release != 0 {
+			return fmt.Sprintf("(approved%s; it ran once, in record %d)", by, f.Release)
+		}
 		if f.Ran {
 			return "(approved" + by + "; it ran)"
 		}
@@ -219,6 +225,9 @@ func (p Printer) Remembered(r store.Remembered) {
 	scope := "always"
 	if r.Conversation != "" {
 		scope = "one conversation, until " + r.Expires.Local().Format(time.DateTime)
+	}
+	if r.App != "" {
+		scope += "; application " + inert.Name(r.App)
 	}
 	fmt.Fprintf(p.W, "%5d  %s  %s\n", r.ID, gate.Covers(r.Approval), p.paint(dim, fmt.Sprintf("(%s; by %s; caller %.8s; %s)", scope, inert.Line(r.By, 100), inert.Name(r.Caller), r.Shown())))
 }

@@ -195,6 +195,12 @@ func (set *appSet) announce(old, next map[string]*app) {
 			message = "serving the application"
 		}
 		a.gate.Log.Info(message, "path", appsPath+a.Name+"/v1", "policy", a.Policy, "hash", a.gate.CurrentPolicy().Hash(), "observe", a.gate.Observe)
+		if was != nil && was.Token != "" && a.Token == "" {
+			a.gate.Log.Warn("the application no longer has a token of its own")
+		}
+		if was != nil && was.Policy != "" && a.Policy == "" {
+			a.gate.Log.Warn("the application no longer has a policy")
+		}
 		if a.gate.Samples && (was == nil || !was.gate.Samples) {
 			a.gate.Log.Warn(sampleNotice)
 		}

@@ -37,7 +37,8 @@ func (l *Login) AddFlags(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&l.approvers, "approver-group", nil, "a `GROUP` that may approve and pause for every application in the console")
 	flags.StringVar(&l.groupsClaim, "oidc-groups-claim", "groups", "the ID token's `CLAIM` that lists a person's groups")
 	flags.StringSliceVar(&l.scopes, "oidc-scope", nil, "a further `SCOPE` to ask the provider for")
-	flags.DurationVar(&l.lifetime, "oidc-session", 8*time.Hour, "how long a login to the console lasts")
+	l.lifetime = 8 * time.Hour
+	flags.Var((*age)(&l.lifetime), "oidc-session", "`AGE` at which a login to the console ends, such as 30m or 7d")
 }
 
 // isSet reports whether any flag asks for a provider, so that half a configuration never falls back on the token.

@@ -100,8 +100,14 @@ func ParseAge(text string) (time.Duration, error) {
 
 type age time.Duration
 
-func (a *age) Type() string   { return "age" }
-func (a *age) String() string { return fmt.Sprintf("%dd", time.Duration(*a)/day) }
+func (a *age) Type() string { return "age" }
+
+func (a *age) String() string {
+	if time.Duration(*a)%day != 0 {
+		return time.Duration(*a).String()
+	}
+	return fmt.Sprintf("%dd", time.Duration(*a)/day)
+}
 
 func (a *age) Set(text string) error {
 	d, err := ParseAge(text)

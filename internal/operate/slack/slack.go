@@ -64,7 +64,7 @@ func ReadCredentials(getenv func(string) string) (Credentials, error) {
 	c := Credentials{cmp.Or(getenv(APIVariable), "https://slack.com/api"), strings.TrimSpace(getenv(TokenVariable)), strings.TrimSpace(getenv(SecretVariable))}
 	const shortestSecret = 16
 	if c.token == "" || len(c.secret) < shortestSecret {
-		return c, fmt.Errorf("approvals in Slack need the app's bot token in $%s and its signing secret in $%s", TokenVariable, SecretVariable)
+		return c, fmt.Errorf("approvals in Slack need the app's bot token in $%s and its whole signing secret, of %d or more characters, in $%s", TokenVariable, shortestSecret, SecretVariable)
 	}
 	u, err := url.Parse(c.api)
 	if err != nil || u.Host == "" || u.Scheme != "https" && (u.Scheme != "http" || !loopback.Is(u.Hostname())) {

@@ -44,6 +44,11 @@ func Start(log *slog.Logger) *Tracer {
 		log.Warn("tracing is off, since argfence exports only over HTTP; set $OTEL_EXPORTER_OTLP_TRACES_PROTOCOL to http/protobuf")
 		return nil
 	}
+	endpoint := cmp.Or(os.Getenv("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"), os.Getenv("OTEL_EXPORTER_OTLP_ENDPOINT"))
+	if endpoint != "" && !strings.Contains(endpoint, "://") {
+		log.Warn("tracing is off, since its endpoint is no URL; write one such as http://127.0.0.1:4318")
+		return nil
+	}
 	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("tracing failed", "error", err) }))
 	exporter, err := otlptracehttp.New(context.Background())
 	if err != nil {

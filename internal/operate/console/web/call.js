@@ -58,8 +58,9 @@ const fates = {
 };
 
 /** Says what became of a call. @param {import("./state.js").Fate} given */
-export const fate = ({ status, by, ran }) =>
-  html("span", `fate ${status}`, fates[status] ?? status, ...(by ? [" by ", inert(by)] : []), status === "approved" && (ran ? ", and released" : ", not released"));
+export const fate = ({ status, by, ran, release }) =>
+  html("span", `fate ${status}`, fates[status] ?? status, ...(by ? [" by ", inert(by)] : []), status === "approved" && (ran ? ", and released" : ", not released"),
+    release !== undefined && ` once, in record ${release}`);
 
 /**
  * Shows what ties a record to others, as links to them. Its number names one conversation,

@@ -1,7 +1,7 @@
 // What the server tells the page every second.
 
 /**
- * @typedef {{status: string, ran: boolean, by?: string, time?: string, seq?: number}} Fate What became of a call.
+ * @typedef {{status: string, ran: boolean, by?: string, time?: string, seq?: number, release?: number}} Fate What became of a call.
  * @typedef {import("./api.js").Arg & {from?: string}} Arg
  * @typedef {Omit<import("./api.js").Entry, "args"> & {args?: Arg[], app?: string, caller_name?: string, fate?: Fate}} Entry
  * @typedef {Entry & {whole?: string, held: boolean, count: number, remember?: import("./api.js").Approval}} Waiting

@@ -19,6 +19,7 @@ func (ed Editor) add(e event.Event) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
+	near = keep(near, ed.stillCounts)
 	same := keep(near, func(old *Entry) bool { return ed.sameEvent(old, &en, e) })
 	same = best(same, func(old Entry) int {
 		return count(old.Quote == en.Quote) + count(old.Title == en.Title) + count(old.Start.Equal(en.Start)) + count(!old.Cancelled)
@@ -75,6 +76,9 @@ func (ed Editor) newEntry(e event.Event) Entry {
 
 // addBeside saves a new entry under a UID of its own, and flags it if one of its neighbours looks like it.
 func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome, error) {
+	if reason := ed.settledByUser(neighbours, &en); reason != "" {
+		return ignore(e, reason)
+	}
 	for {
 		taken, err := ed.Store.Find(en.From, en.UID)
 		if err != nil {

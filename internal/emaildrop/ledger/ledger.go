@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"slices"
 	"strings"
 
 	"github.com/gofrs/flock"
@@ -25,6 +24,7 @@ type Ledger struct {
 	statements map[string]*sql.Stmt
 	turn       *flock.Flock
 	writing    bool
+	decoded    map[int64]*calendar.Entry // by revision; see [Ledger.revised]
 }
 
 // Open opens, creates or migrates a ledger. The caller must be the one process that reads mail into it.
@@ -48,7 +48,7 @@ func open(path string, prepare func(*Ledger) error) (*Ledger, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	l := &Ledger{db: db, statements: map[string]*sql.Stmt{}, turn: flock.New(path + "-turn")}
+	l := &Ledger{db: db, statements: map[string]*sql.Stmt{}, decoded: map[int64]*calendar.Entry{}, turn: flock.New(path + "-turn")}
 	if err := prepare(l); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), l.Close())
 	}
@@ -73,7 +73,10 @@ func (l *Ledger) begin() error {
 func (l *Ledger) Commit() error { return l.end("COMMIT") }
 
 // Rollback drops what was not committed.
-func (l *Ledger) Rollback() error { return l.end("ROLLBACK") }
+func (l *Ledger) Rollback() error {
+	clear(l.decoded) // The dropped revisions will be used again.
+	return l.end("ROLLBACK")
+}
 
 func (l *Ledger) end(statement string) error {
 	if !l.writing {
@@ -190,32 +193,6 @@ func decode(en *calendar.Entry, text, byUser []byte) error {
 		return err
 	}
 	return json.Unmarshal(byUser, &en.ByUser)
-}
-
-// Find implements [calendar.Store].
-func (l *Ledger) Find(from string, keys ...string) ([]calendar.Entry, error) {
-	return l.find("sender = ? ORDER BY keys.id DESC", from, keys)
-}
-
-// FindOthers implements [calendar.Store].
-func (l *Ledger) FindOthers(from string, keys ...string) ([]calendar.Entry, error) {
-	return l.find("sender != ?", from, keys)
-}
-
-// find reads at most 100 entries a key, so that a subject used for years does not slow each mail down.
-func (l *Ledger) find(senders, from string, keys []string) (found []calendar.Entry, err error) {
-	for _, key := range keys {
-		rows, err := l.rows("keys JOIN entries USING (id) WHERE key = ? AND "+senders+" LIMIT 100", key, from)
-		if err != nil {
-			return nil, err
-		}
-		for _, row := range rows {
-			if !slices.ContainsFunc(found, func(en calendar.Entry) bool { return en.UID == row.UID }) {
-				found = append(found, row.Entry)
-			}
-		}
-	}
-	return found, nil
 }
 
 // Since yields the entries that changed after a revision, oldest change first.

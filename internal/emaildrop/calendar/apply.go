@@ -101,6 +101,9 @@ func (ed Editor) apply(e event.Event) (Outcome, error) {
 		return ed.announce(e)
 	}
 	m, err := ed.match(e)
+	if err == nil && len(m.entries) == 0 {
+		m, e, err = ed.matchMoved(m, e)
+	}
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -110,6 +113,7 @@ func (ed Editor) apply(e event.Event) (Outcome, error) {
 // find returns the sender's entries under any of the keys or, if there are none, those of others.
 func (ed Editor) find(keys ...string) ([]Entry, error) {
 	found, err := ed.Store.Find(ed.Mail.From, keys...)
+	found = keep(found, ed.stillCounts)
 	if err != nil || len(found) > 0 {
 		return found, err
 	}
@@ -140,6 +144,9 @@ func (ed Editor) cancel(en Entry, e event.Event) (Outcome, error) {
 
 // except takes one day out of a repeating entry. If that day moves, it becomes an entry of its own.
 func (ed Editor) except(en Entry, old dates.Stamp, e event.Event) (Outcome, error) {
+	if en.ByUser.Deleted || en.ByUser.Skipped[old.In(time.UTC).Format(dayLayout)] {
+		return ignore(e, deleted)
+	}
 	start := en.on(old).In(en.zone())
 	verb := Known
 	if !slices.ContainsFunc(en.Except, start.Equal) {

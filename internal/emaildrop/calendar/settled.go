@@ -1,5 +1,7 @@
 package calendar
 
+import "github.com/argfence/argfence/internal/emaildrop/event"
+
 // stillCounts reports whether the mail may be about an entry. It is not about one that may have been
 // forged and that the user deleted, or else a forgery could keep the real event out.
 func (ed Editor) stillCounts(old *Entry) bool {
@@ -17,10 +19,35 @@ func (ed Editor) settledByUser(neighbours []Entry, en *Entry) string {
 		shown := old.Shown()
 		switch {
 		case old.ByUser.Deleted && named && ed.mayBeOne(&old, en):
-			return "you deleted it"
+			return deleted
 		case old.ByUser.Time != nil && named && shown.startsLike(en) && ed.mayBeOne(&shown, en):
 			return "you have moved it to that time already"
 		}
 	}
 	return ""
+}
+
+// matchMoved matches a follow-up that names an event by the day to which the user moved it. It returns
+// the follow-up as if it had named the day that the mails gave.
+func (ed Editor) matchMoved(none match, e event.Event) (match, event.Event, error) {
+	old, stated := oldStart(e)
+	if !stated {
+		return none, e, nil
+	}
+	found, err := ed.findAll(dayKey(organisation(ed.Mail.From), old))
+	for _, en := range found {
+		if en.ByUser.Time == nil || en.Repeat != "" || !new(en.Shown()).fallsOn(old) {
+			continue
+		}
+		restated := e
+		restated.Was = en.wall()
+		if e.Action == event.Cancel {
+			restated.Start = en.wall()
+		}
+		m, err := ed.match(restated)
+		if err != nil || len(m.entries) == 1 && m.entries[0].UID == en.UID {
+			return m, restated, err
+		}
+	}
+	return none, e, err
 }

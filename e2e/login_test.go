@@ -133,6 +133,10 @@ func TestLoginInABrowser(t *testing.T) {
 	if len(records) != 2 || records[1].By != "oidc:dana@acme.example" {
 		t.Errorf("the log has %+v, %v", records, err)
 	}
+
+	// A link that carries someone's session must not log a new tab in as that person.
+	r.do(chromedp.Evaluate[chromedp.Void](`location.hash = sessionStorage.getItem("token"); sessionStorage.clear(); location.reload()`))
+	r.until(`document.activeElement.id == "login-provider" && !sessionStorage.getItem("token")`)
 }
 
 func TestLoginStartsWithOnlyAnApplicationsGroups(t *testing.T) {

@@ -282,3 +282,18 @@ func TestLoginForOneApplication(t *testing.T) {
 	c.want(403, "GET /api/records", token, nil)
 	c.want(200, "POST /api/login/end", token, nil)
 }
+
+func TestRequesterIsKnownByEachOfTheirNames(t *testing.T) {
+	c := newCompany(t)
+	token := c.logIn(object{"email_verified": nil, "preferred_username": "dana", "upn": "d@corp.example"})
+	state, err := c.store.State()
+	c.check(err)
+	for requester, status := range map[string]int{"Dana@acme.example": 403, "u-1": 403, "dana": 403, "d@corp.example": 403, "lee": 200, "": 200} {
+		entries := []store.Entry{{
+			Record:  store.Record{Kind: store.KindCall, Verdict: "block"},
+			Request: &store.Request{Digest: requester, Requester: requester, Whole: "amount: 5"},
+		}}
+		c.check(c.store.Append(state, entries))
+		c.want(status, "POST /api/approve", token, object{"id": entries[0].Seq, "hash": entries[0].Hash, "scope": "once"})
+	}
+}

@@ -62,7 +62,7 @@ func (a api) approve(r *http.Request, o order) error {
 	if err != nil {
 		return err
 	}
-	return a.store.Approve(o.shown(), o.Scope, by)
+	return a.store.Approve(o.shown(), o.Scope, by, personOf(r).aliases...)
 }
 
 func (a api) deny(r *http.Request, o order) error {

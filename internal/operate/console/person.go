@@ -16,6 +16,8 @@ var errForbidden = errors.New("not allowed")
 type person struct {
 	Name string // what the provider vouches for; empty under the token
 
+	aliases []string // other names under which they may have asked for a call
+
 	viewsAll, approvesAll bool
 	views, approves       []string // applications
 }

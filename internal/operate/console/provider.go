@@ -140,6 +140,11 @@ func identityIn(claims map[string]any, groupsClaim string) (store.Identity, erro
 	default:
 		return store.Identity{}, fmt.Errorf("%w: the ID token has no usable subject", errRefused)
 	}
+	for _, claim := range []string{"sub", "email", "preferred_username", "upn"} {
+		if alias, _ := claims[claim].(string); alias != "" {
+			who.Aliases = append(who.Aliases, alias)
+		}
+	}
 	return who, nil
 }
 

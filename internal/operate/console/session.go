@@ -80,7 +80,8 @@ func (c Config) end(r *http.Request) (any, error) {
 
 // OpenSession returns the token of a new session, for a person whom the provider has identified.
 func (o *OIDC) OpenSession(st *store.Store, state string, who store.Identity) (string, error) {
-	token := NewToken()
+	// A page takes no token with a slash from its address, so a link cannot log anyone in as its sender.
+	token := "session/" + NewToken()
 	return token, st.OpenSession(state, o.sessionKey(token), who, o.Lifetime)
 }
 
@@ -126,7 +127,7 @@ func (o *OIDC) roles(who store.Identity, apps []store.App) person {
 	isIn := func(groups []string) bool {
 		return slices.ContainsFunc(groups, func(group string) bool { return slices.Contains(who.Groups, group) })
 	}
-	p := person{Name: who.Name, approvesAll: isIn(o.Approvers), viewsAll: isIn(o.Approvers) || isIn(o.Viewers)}
+	p := person{Name: who.Name, aliases: who.Aliases, approvesAll: isIn(o.Approvers), viewsAll: isIn(o.Approvers) || isIn(o.Viewers)}
 	for _, app := range apps {
 		if isIn(app.Approvers) {
 			p.approves = append(p.approves, app.Name)

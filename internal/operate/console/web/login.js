@@ -8,7 +8,7 @@ import { byId, complain, field, say } from "./dom.js";
  * @typedef {{token: boolean, home?: string}} Ways How one can log in. With a provider, `home` is the console's public address.
  */
 
-/** A fragment with a slash, such as #/record/12, leads to a view. Any other is a token. */
+/** A fragment with a slash, such as #/record/12, leads to a view. Any other is a token, and never a session's, which has a slash. */
 const tokenInAddress = () => (location.hash.includes("/") ? "" : location.hash.slice(1));
 
 const askForWays = async () => /** @type {Ways} */ (await get("login/ways"));

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
@@ -77,4 +78,31 @@ func (d *document) namesNextLine(j int) bool {
 	}
 	next := &d.sentences[j+1]
 	return len(next.times) > 0 && len(next.mentions) == 0 && !next.cues.any(noun) && !isItem(d.quote(j+1))
+}
+
+// diaryName returns the name in a line such as "Monday 22 March - Heritage Day", or "".
+func (d *document) diaryName(i int, m dates.Mention) string {
+	const mostWords = 8
+	s := &d.sentences[i]
+	opensLine := i > 0 && d.text[s.from-1] == '\n' && d.opensWithMark(s) && s.marks[0].from == m.From
+	rest := strings.TrimLeft(d.text[min(m.To, s.to):s.to], " ")
+	if !opensLine || !m.DayWritten || !hasPrefix(rest, "-", "–", "—", ":", "：") || s.cues.any(trade|past) {
+		return ""
+	}
+	name := withoutRemark(d.remainder(s, s.span))
+	if name == "" || len(strings.Fields(name)) > mostWords || unicode.IsLower(rune(name[0])) && !s.line {
+		return ""
+	}
+	return name
+}
+
+// withoutRemark cuts the "wear a smile!" from "Spring pictures - wear a smile!".
+func withoutRemark(name string) string {
+	for _, dash := range []string{" - ", " – ", " — "} {
+		head, remark, found := strings.Cut(name, dash)
+		if found && remark != "" && isLower(remark[0]) && len(strings.Fields(remark)) > 2 {
+			return head
+		}
+	}
+	return name
 }

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/argfence/argfence/internal/emaildrop/event"
 )
@@ -179,7 +180,7 @@ func (d *document) stops(i int) []string {
 		for stop := range strings.SplitSeq(stopJoints.Replace(text), "→") {
 			stop = strings.Trim(notStop.ReplaceAllString(strings.Trim(stop, separators+"(（）"), ""), separators+"(（）")
 			stop = squeeze(strings.TrimPrefix(stop, ")"))
-			if strings.ContainsFunc(stop, isLetter) && len(strings.Fields(stop)) <= mostWords {
+			if strings.ContainsFunc(stop, unicode.IsLetter) && len(strings.Fields(stop)) <= mostWords {
 				stops = append(stops, stop)
 			}
 		}

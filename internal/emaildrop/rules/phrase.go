@@ -41,6 +41,10 @@ var purpose = regexp.MustCompile(`(?:(?:booked(?: in)?|down|scheduled|confirmed|
 
 // bookedFor returns what s says that someone is booked for, if it does.
 func (d *document) bookedFor(s *sentence) string {
+	const mostMarks = 3
+	if len(s.marks) > mostMarks || s.line && !s.cues.any(future|happens) {
+		return ""
+	}
 	match := purpose.FindStringSubmatch(strings.Join(d.pieces(s, s.span), mark))
 	if match == nil || functionWords[lowerASCII(strings.Fields(match[1] + " a")[0])] && !isUpper(match[1][0]) || isStock(match[1]) {
 		return ""

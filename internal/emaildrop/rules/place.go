@@ -101,7 +101,7 @@ func japanesePlace(text string) string {
 		name := before[len(strings.TrimRightFunc(before, func(r rune) bool {
 			return inJapaneseName(r) || r < utf8.RuneSelf && (isDigit(byte(r)) || isUpper(byte(r))) || '０' <= r && r <= '９'
 		})):]
-		if hasSuffix(name, "室", "館", "場", "園", "校", "庭", "所", "店", "駅", "前", "堂", "院", "社", "寺", "ホール", "センター", "グラウンド", "ホテル") {
+		if !hasPrefix(name, "休") && hasSuffix(name, "室", "館", "場", "園", "校", "庭", "所", "店", "駅", "前", "堂", "院", "社", "寺", "ホール", "センター", "グラウンド", "ホテル") {
 			return name
 		}
 	}

@@ -57,13 +57,11 @@ var hubZones = sync.OnceValue(func() map[string]*time.Location {
 	return byName
 })
 
-func isLetter(r rune) bool { return unicode.IsLetter(r) }
-
 // airportZone returns the zone of the first airport whose code a text has, or nil. In a text that is
 // all capitals a code needs brackets, since SAT and MAN are words too.
 func airportZone(text string) *time.Location {
 	shouts := strings.ToUpper(text) == text && len(strings.TrimSpace(text)) > len("JFK")
-	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !isLetter(r) }) {
+	for _, word := range strings.FieldsFunc(text, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) }) {
 		if len(word) == 3 && isUpper(word[2]) && hubZones()[word] != nil && (!shouts || strings.Contains(text, "("+word)) {
 			return hubZones()[word]
 		}
@@ -76,7 +74,7 @@ func placeZone(text string) *time.Location {
 	if zone := airportZone(text); zone != nil {
 		return zone
 	}
-	words := strings.FieldsFunc(lowerASCII(text), func(r rune) bool { return !isLetter(r) })
+	words := strings.FieldsFunc(lowerASCII(text), func(r rune) bool { return !unicode.IsLetter(r) })
 	for k := range words {
 		for n := 1; n <= 3 && k+n <= len(words); n++ {
 			if zone := hubZones()[strings.Join(words[k:k+n], " ")]; zone != nil {

@@ -36,9 +36,11 @@ func isStock(title string) bool {
 }
 
 var (
-	// wrapping matches what a subject says around the name of its event.
-	wrapping = regexp.MustCompile(`(?i)^(?:(?:booking |order )?confirm(?:ed|ation)|you['’]re invited|save the date|reminder)(?: ?[:!–—-] ?| to | for )|^(?:your|our|upcoming) |` +
-		`(?: (?:is|are|has been))? (?:confirmed|booked|confirmation|reminder)$|(?:のご予約|ご?予約)?(?:ありがとうございます|を承りました)$`)
+	// openings and closings are what a subject says around the name of its event.
+	openings = []string{"booking confirmed:", "booking confirmation:", "booking confirmed -", "booking confirmation -", "confirmed:", "confirmation:", "confirmation for ",
+		"you're invited:", "you’re invited:", "you're invited to ", "you’re invited to ", "save the date:", "reminder:", "reminder -", "your ", "our ", "upcoming "}
+	closings = []string{" is confirmed", " are confirmed", " has been confirmed", " confirmed", " is booked", " booked", " confirmation", " reminder",
+		"ありがとうございます", "を承りました", "のご予約"}
 	// companion matches whom an appointment is with.
 	companion = regexp.MustCompile(`^ with (?:(?:Dr|Mrs?|Ms|Prof)\.? )?\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+)?`)
 )
@@ -72,7 +74,18 @@ func (d *document) polish(e *draft) {
 
 // unwrapped returns the "Eye test" of "Confirmed: Eye test".
 func unwrapped(title string) string {
-	return cmp.Or(trimName(wrapping.ReplaceAllString(title, "")), title)
+	name := title
+	for _, opening := range openings {
+		if len(name) > len(opening) && strings.EqualFold(name[:len(opening)], opening) {
+			name = strings.TrimSpace(name[len(opening):])
+		}
+	}
+	for _, closing := range closings {
+		if end := len(name) - len(closing); end > 0 && strings.EqualFold(name[end:], closing) {
+			name = name[:end]
+		}
+	}
+	return cmp.Or(trimName(name), title)
 }
 
 // kindWithin returns the last noun for an event in a title, as it is written there.

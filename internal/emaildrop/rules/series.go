@@ -32,20 +32,21 @@ func (d *document) series(i int) ([]draft, bool) {
 		d.release(i)
 		return nil, false
 	}
+	e := d.draft(i, b.first, t)
+	if name := d.seriesName(s); name != "" && (!e.named || s.line || !strings.Contains(e.Title, name)) {
+		e.Title, e.named = shorten(name), true
+	}
 	if len(b.listed) > 2 { // The mail lists each day, so it needs no rule.
 		var found []draft
 		for _, m := range b.listed {
-			found = append(found, d.draft(i, m, t.on(m.Day)))
-			found[len(found)-1].Title = found[0].Title
+			on := t.on(m.Day)
+			e.Start, e.End = on.Start, on.End
+			found = append(found, e)
 		}
 		return found, true
 	}
 	if !b.first.DayWritten && b.until == none && count == 0 && habits.cues(d.lower[s.from:s.to]) != 0 {
 		return nil, true
-	}
-	e := d.draft(i, b.first, t)
-	if name := d.seriesName(s); name != "" && (!e.named || s.line) {
-		e.Title, e.named = shorten(name), true
 	}
 	e.Repeat, e.Except = rule, b.except
 	thisWeek := daysBetween(d.now, b.first.Day) < 7-int(instant(d.now).Weekday())

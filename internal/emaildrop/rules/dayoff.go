@@ -21,6 +21,9 @@ var japaneseClosure = regexp.MustCompile(`休[校園館診]`)
 func (d *document) closure(s *sentence, date span) string {
 	c := d.clause(s, date)
 	lower, name := d.lower[c.from:c.to], ""
+	if turn := d.turningPoint(s, date); turn != "" {
+		return turn
+	}
 	if word := japaneseClosure.FindString(lower); word != "" && !s.line {
 		if cause, _, found := strings.Cut(d.text[date.to:max(date.to, c.to)], "のため"); found {
 			return word + "：" + strings.Trim(cause, "は、")
@@ -60,6 +63,25 @@ func (d *document) closure(s *sentence, date span) string {
 		}
 	}
 	return name
+}
+
+// turning matches the start or the end of a term, or of something like one.
+var turning = regexp.MustCompile(`\b(?:(?:spring|summer|autumn|fall|winter|half|next) )?(?:term|semester|school|classes|season|registration|enroll?ment|holidays|break) ` +
+	`(?:begins?|starts?|resumes?|opens|ends?|finish(?:es)?|breaks up)(?: on)?$`)
+
+// turningPoint returns the "Term ends" that stands before a date, if there is one.
+func (d *document) turningPoint(s *sentence, date span) string {
+	const reach = 48
+	lead := d.lead(s, date.from)
+	if !hasSuffix(strings.TrimSuffix(lead, " on"), "s", "begin", "start", "resume", "end", "finish", "up") {
+		return ""
+	}
+	from := max(len(lead)-reach, 0)
+	at := turning.FindStringIndex(lead[from:])
+	if at == nil {
+		return ""
+	}
+	return strings.TrimSuffix(d.text[s.from+from+at[0]:s.from+from+at[1]], " on")
 }
 
 // underDaysOff returns the words by which the heading of line i's list calls its dates days off, if it does.

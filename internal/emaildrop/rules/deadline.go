@@ -22,13 +22,16 @@ var duties = newLexicon(map[cue]string{
 		should reach be_in be_received need needs collect pick_up
 		提出 申請 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新 ください`,
 	needless: `i'll i’ll i_will we'll we’ll we_will i_should autopay auto-pay automatically direct_debit no_action refund refunded arrive arrives delivery delivered
-		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid return_window returns baby survey feedback chance_to_win
+		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid return_window returns baby due_for survey feedback chance_to_win
 		キャンセル 有効期限 引き落とし 引落 口座振替 お届け 返品 クーポン ポイント`,
 })
 
 // isDeadline reports whether m is the last day for something.
 func (d *document) isDeadline(s *sentence, m dates.Mention, c cue) bool {
 	lead := " " + d.lead(s, m.From)
+	if d.turningPoint(s, spanOf(m.Period)) != "" {
+		return false
+	}
 	return hasSuffix(lead, " by", " by the", " before", " until", " through", " ends", " ends on", " due", " due on", " close on", " closes", " closes on", " no later than") ||
 		c.any(paperwork) && hasSuffix(lead, " expires", " expires on") ||
 		hasPrefix(d.lower[m.From:], "by ", "before ") ||
@@ -93,6 +96,9 @@ func (d *document) duty(i int, c span, m dates.Mention) string {
 	}
 	if !isBareDuty(name) {
 		return name
+	}
+	if who := openingName(d.text[s.from:s.to]); c.from > s.from && hasPrefix(name, "closes", "due") && who != "" {
+		return strings.Fields(who)[0] + " " + name // "Registration opens on Monday and closes on Friday."
 	}
 	h := d.heading(i)
 	about := cmp.Or(trimName(d.text[h.from:h.to]), unwrapped(d.subject()))

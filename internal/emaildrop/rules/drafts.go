@@ -125,7 +125,7 @@ func (d *document) announces(i int, m dates.Mention, t timing, c cue) bool {
 	switch {
 	case d.all.any(advert) && !s.cues.any(noun) && s.field != whenField:
 		return false
-	case s.accepts:
+	case s.accepts, m.DayWritten && d.turningPoint(s, spanOf(m.Period)) != "":
 		return true
 	case t.Start.HasTime:
 		tied := t.sentence == i || m.DayWritten || t.sentence == i+1 && d.opensWithMark(timed)

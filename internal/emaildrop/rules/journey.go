@@ -50,10 +50,10 @@ func (d *document) legs(drafts []draft) []draft {
 		case k+1 < len(drafts) && d.arrives(&e, &drafts[k+1], words):
 			k++
 			d.join(&e, &drafts[k])
-		case s.line && (d.way(&e) == leaving || e.End.HasTime && hasArrow(d.quote(e.timed))):
+		case s.line && (d.way(&e) == leaving || e.End.HasTime && (hasArrow(d.quote(e.timed)) || airportZone(d.quote(e.timed)) != nil)):
 			d.join(&e, nil)
 		case !s.line && travel.cues(d.lower[s.from:s.to]).any(vehicle|leaving):
-			e.Zone = cmp.Or(e.Zone, d.origin(s))
+			d.nameJourney(&e, s)
 		}
 		days[e.Start.Date().String()] = days[e.Start.Date().String()] || e.leg
 		found = append(found, e)
@@ -62,6 +62,21 @@ func (d *document) legs(drafts []draft) []draft {
 	return slices.DeleteFunc(found, func(e draft) bool {
 		return e.Action == event.Add && !e.Start.HasTime && e.End == none && days[e.Start.String()] && (!e.named || travel.cues(lowerASCII(e.Quote)).any(vehicle))
 	})
+}
+
+// nameJourney gives a flight that a sentence of prose announces its number and its zones.
+func (d *document) nameJourney(e *draft, s *sentence) {
+	if name := service.FindString(d.text[s.from:s.to]); name != "" && strings.EqualFold(e.Title, "flight") {
+		e.Title = d.serviceNear(e.timed)
+	}
+	from := d.zoneAfter(s, " from ", " departs ", " leaves ", " departing ")
+	if e.Zone != nil || from == nil {
+		return
+	}
+	e.Zone = from
+	if to := d.zoneAfter(s, " to "); to != nil && e.End.HasTime && e.End.In(to).After(e.Start.In(from)) {
+		e.EndZone = to
+	}
 }
 
 // arrives reports whether e is the arrival of the departure before it. words are the mail's cues.
@@ -185,7 +200,10 @@ func (d *document) stops(i int) []string {
 			}
 		}
 	}
+	if known := slices.DeleteFunc(slices.Clone(stops), func(stop string) bool { return placeZone(stop) == nil }); len(known) > 1 {
+		return known
+	}
 	return stops
 }
 
-var stopJoints = strings.NewReplacer("->", "→", "⇒", "→", "➔", "→", " to ", "→", " - ", "→", " – ", "→")
+var stopJoints = strings.NewReplacer("->", "→", "·", "→", "⇒", "→", "➔", "→", " to ", "→", " - ", "→", " – ", "→")

@@ -105,7 +105,7 @@ func (d *document) isNew(s *sentence, m dates.Mention, verb span) bool {
 	if hasPrefix(d.text[m.To:], "に", "へ") {
 		return !hasPrefix(d.text[m.To:], "に予定", "に開催予定", "に実施予定")
 	}
-	old := d.isOld(s, spanOf(m.Period)) || d.cues(span{verb.to, m.From}).any(former) && !hasSuffix(lead, " to")
+	old := d.isOld(s, spanOf(m.Period)) || hasPrefix(d.text[m.To:], "'s ", "’s ") || d.cues(span{verb.to, m.From}).any(former) && !hasSuffix(lead, " to")
 	return m.From >= verb.to && !old && (hasSuffix(lead, " to", " until", " for", " now", " on", ":", "：", " is", " be", "は", "、") || m.From-verb.to < 4)
 }
 
@@ -124,7 +124,7 @@ func (d *document) newTime(s *sentence, part span, day dates.Stamp) (p dates.Per
 		}
 		candidate := t.On(day)
 		text := d.lower[t.From:t.To]
-		fromTo := (hasPrefix(text, "from") || hasSuffix(d.lead(s, t.From), "from")) && !hasSuffix(d.lead(s, t.From), " run from", " be from", " now from", " run", " be") ||
+		fromTo := (hasPrefix(text, "from") || hasSuffix(d.lead(s, t.From), "from", "'s", "’s")) && !hasSuffix(d.lead(s, t.From), " run from", " be from", " now from", " run", " be") ||
 			hasPrefix(d.text[t.To:], "に", "へ") && strings.Contains(text, "から")
 		switch {
 		case fromTo && candidate.End != none:

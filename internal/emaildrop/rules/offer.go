@@ -28,7 +28,7 @@ var bargaining = newLexicon(map[cue]string{
 	choosing: `which_works which_suits which_one which_of which_time which_day which_date whichever any_of_these any_of_the_following one_of_these one_of_the_following
 		either_of the_following_times the_following_slots available_times available_slots possible_dates possible_times few_options some_options two_options three_options pick_one choose_one
 		候補 いずれか どちらか どちらが どれが ご都合のよい ご都合の良い`,
-	accepting: `it_is works suits is_fine is_good is_great is_perfect sounds_good sounds_great let's_do let’s_do let's_go_with let’s_go_with i'll_take i’ll_take see_you that's_fine that’s_fine
+	accepting: `yes it_is works suits is_fine is_good is_great is_perfect sounds_good sounds_great let's_do let’s_do let's_go_with let’s_go_with i'll_take i’ll_take see_you that's_fine that’s_fine
 		でお願い で大丈夫 にしましょう にしよう で確定 で決定 伺います`,
 })
 

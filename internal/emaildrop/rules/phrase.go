@@ -18,6 +18,12 @@ func (d *document) topic(s *sentence, date span) string {
 		len(strings.Fields(name)) <= mostWords && !isStock(name) && !d.cues(span{s.from, date.from}).any(future|past|happens) {
 		return name // "Plant swap: 9 May"
 	}
+	if rest, found := strings.CutPrefix(d.text[min(date.to, s.to):s.to], "は"); found && hasSuffix(rest, "です。", "となります。") {
+		name := strings.TrimSuffix(strings.TrimSuffix(rest, "です。"), "となります。")
+		if isJapanese(name) && !strings.ContainsAny(name, "、がを0123456789") {
+			return name // 「20日は午前授業です。」
+		}
+	}
 	for _, link := range []string{"、", " the", " on", " by", " from", " other", " every"} {
 		lead = strings.TrimSuffix(lead, link)
 	}

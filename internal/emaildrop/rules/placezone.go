@@ -85,9 +85,9 @@ func placeZone(text string) *time.Location {
 	return nil
 }
 
-// origin returns the zone of the place that a sentence says a journey leaves from, or nil.
-func (d *document) origin(s *sentence) *time.Location {
-	for _, verb := range []string{" from ", " departs ", " leaves ", " departing "} {
+// zoneAfter returns the zone of the place that s names after one of some words, or nil.
+func (d *document) zoneAfter(s *sentence, words ...string) *time.Location {
+	for _, verb := range words {
 		if at := strings.Index(d.lower[s.from:s.to], verb); at >= 0 {
 			return placeZone(openingName(d.text[s.from+at+len(verb) : s.to]))
 		}

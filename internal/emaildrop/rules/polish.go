@@ -13,7 +13,7 @@ import (
 
 // stock are the words of a subject that could stand over any event.
 var stock = newLexicon(map[cue]string{1: `your our the a is are has have been for of to at and you you're you’re we see thank thanks confirmed confirmation confirming
-	reminder upcoming complete completed received details booked scheduled booking reservation registration order appointment appt visit session+ first two three four five six eight ten
+	reminder upcoming complete completed received details booked scheduled booking reservation registration order appointment appt visit session+ first one two three four five six eight ten
 	class classes lesson+ update+ important notice information info news newsletter weekly this next week dates date invited invitation save tickets ticket table party_of guests people check-in check-out in all set diary calendar events departure departs bill statement ready coming up key until till late change changed regarding new ref no
 	宿泊 次回 チェックイン チェックアウト 乗車日
 	ご予約 予約 ありがとうございます を承りました 承りました 完了 確定 確認 内容 ご案内 お知らせ ご連絡 リマインド 前日 重要 の ご お レッスン`})
@@ -42,7 +42,7 @@ var (
 	closings = []string{" is confirmed", " are confirmed", " has been confirmed", " confirmed", " is booked", " booked", " confirmation", " reminder",
 		"ありがとうございます", "を承りました", "のご予約"}
 	// companion matches whom an appointment is with.
-	companion = regexp.MustCompile(`^ with (?:(?:Dr|Mrs?|Ms|Prof)\.? )?\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+)?`)
+	companion = regexp.MustCompile(`^ (?:with|vs\.?|v|against) (?:the )?(?:(?:Dr|Mrs?|Ms|Prof)\.? )?\p{Lu}[\pL'’-]+(?: \p{Lu}[\pL'’-]+)?`)
 )
 
 // polish makes e's title one that a person would write. It adds only words of the mail and the sender's name.
@@ -51,7 +51,7 @@ func (d *document) polish(e *draft) {
 		return
 	}
 	e.Title = unwrapped(e.Title)
-	if at := strings.Index(lowerASCII(e.Quote), lowerASCII(e.Title)+" with "); at >= 0 {
+	if at := strings.Index(lowerASCII(e.Quote), lowerASCII(e.Title)+" "); at >= 0 {
 		if with := companion.FindString(e.Quote[at+len(e.Title):]); !isCalendarName(lowerASCII(with)) {
 			e.Title = shorten(e.Title + with)
 		}

@@ -28,6 +28,7 @@ var readings = map[string][][2]string{
 		{"We are closed Friday 5/28 and Monday 5/31.", "05-28 Acme closed; 05-31 Acme closed"},
 		{"Upcoming days off\n\nMonday, May 24th- Heritage Day\n\nTuesday, May 25th- Planning Day. It is fully remote.", "05-24 Heritage Day (days off); 05-25 Planning Day (days off)"},
 		{"Friday, May 28th- Founders Day\n\nArrival\n\nDoors open at 8:15 AM as always.", "05-28 Founders Day"},
+		{"Term ends on Friday 16 July at 1.15pm. Autumn term begins on 6 September.", "07-16T13:15 Term ends; 09-06 Autumn term begins"},
 		{"5月28日（金）は職員研修のため休園です。", "05-28 休園：職員研修"},
 	},
 	"list": {
@@ -80,7 +81,7 @@ var readings = map[string][][2]string{
 	"offer": {
 		{"Coffee // How about Thursday at 3?", "05-13T15:00 Coffee !1"},
 		{"Interview // These times could work:\n- Tue 18 May 10am\n- Wed 19 May 2pm\nLet me know which suits you.", ""},
-		{"Standup // Can we push tomorrow's 10am to 2pm?", "doubt move 05-11T14:00 was 05-11T10:00 Standup"},
+		{"Standup // Can we push tomorrow's 10am to 2pm?", "doubt move 05-11T14:00 was 05-11 Standup"},
 	},
 }
 

@@ -121,6 +121,9 @@ func fieldOf(label string) field {
 	if f := fields[label]; f != noField {
 		return f
 	}
+	if f := fields[strings.TrimLeft(label, "おご")]; f != noField {
+		return f
+	}
 	kind, rest, _ := strings.Cut(label, " ")
 	switch {
 	case !placeholders[kind]:

@@ -30,7 +30,7 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 	if label := d.topic(s, date); !s.line && label != "" && hasSuffix(d.lead(s, date.from), ":") {
 		own = label
 	}
-	if h := d.cardHeading(i); h != "" && (own == "" || isStock(own) || kindOf(own) == "" && d.opensWithMark(s) && t.sentence == i) {
+	if h := d.cardHeading(i); h != "" && !isGroup(own) && (own == "" || isStock(own) || kindOf(own) == "" && d.opensWithMark(s) && t.sentence == i) {
 		return shorten(h), true
 	}
 	if isGroup(own) {
@@ -85,7 +85,7 @@ func (d *document) name(s *sentence, at span) string {
 		if hasSuffix(rest, ")") && !strings.Contains(rest, "(") { // The time is in brackets, and the name is before them.
 			rest = d.remainder(s, s.span)
 		}
-		if words := len(strings.Fields(rest)); words > 0 && (words <= mostWithVerb || words <= mostWords && !s.cues.any(happens)) && !isFiller(rest) && !isVenue(rest) {
+		if words := len(strings.Fields(rest)); words > 0 && (words <= mostWithVerb || words <= mostWords && !s.cues.any(happens)) && !isFiller(rest) && !isVenue(rest) && !hasPrefix(rest, "に", "で", "から", "より") {
 			return rest
 		}
 	}

@@ -111,7 +111,7 @@ var fields = func() map[string]field {
 		whenField: `when date dates day date/time date_and_time date_&_time 日時 日程 期日 日にち 日付 期間 開催日 開催日時
 			実施日 予約日時 ご予約日時 予約日 ご予約日 来店日時 ご来店日時 受診日 受診日時 公演日 公演日時 訪問日時 作業日時 とき`,
 		timeField:   `time times start starts start_time kickoff 時間 時刻 開始 開演 開始時間 開始時刻`,
-		placeField:  `where place location venue room address field 場所 会場 集合場所 開催場所 宿舎 行き先 行先 ところ`,
+		placeField:  `where place location venue room address field 場所 会場 集合場所 開催場所 宿舎 行き先 行先 店舗 ところ`,
 		titleField:  `what event title topic course class activity service treatment procedure reason_for_visit 宿泊施設 施設名 ホテル名 宿名 メニュー コース 診療内容 予約内容 講座名 イベント名 公演名 件名 内容 行事 行事名 演題 テーマ`,
 		headerField: `to cc sent subject 差出人 宛先 送信日時`,
 		asideField:  `hours open tel phone fax`,

@@ -50,6 +50,11 @@ type Entry struct {
 	Shared      bool   `json:",omitzero"` // several invitations that look alike announced it
 	Unauthentic bool   `json:",omitzero"` // the mail that announced it may be forged
 
+	Details string          `json:",omitzero"` // as in [event.Event]
+	Alarms  []time.Duration `json:",omitzero"` // as in [event.Event]
+	Member  Member          `json:",omitzero"`
+	Uncut   string          `json:",omitzero"` // the repeat as its invitation gave it, if a later part now ends it
+
 	// ByUser lies over the fields above; see [Entry.Shown]. The store keeps it apart, so Save cannot change it.
 	ByUser UserChanges `json:"-"`
 }
@@ -87,6 +92,9 @@ func (en *Entry) leaveOut(days []dates.Stamp) {
 func (en *Entry) describe(e event.Event) {
 	en.Location, en.Link = cmp.Or(e.Location, en.Location), cmp.Or(e.Link, en.Link)
 	en.Quote, en.Flags = e.Quote, e.Flags
+	if e.UID != "" && e.Action == event.Add {
+		en.Details, en.Alarms = e.Details, e.Alarms
+	}
 }
 
 // invited reports whether the entry's words are an invitation's.

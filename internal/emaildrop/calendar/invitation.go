@@ -2,10 +2,11 @@ package calendar
 
 import (
 	"cmp"
+	"reflect"
 	"regexp"
+	"strings"
 	"time"
 
-	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
@@ -22,19 +23,29 @@ func (ed Editor) invite(e event.Event) (Outcome, error) {
 		}
 		return ignore(e, stranger)
 	}
-	if len(entries) > 0 {
-		return ed.revise(entries, e)
-	}
 	if parts := occurrence.FindStringSubmatch(e.UID); parts != nil {
-		series, err := ed.Store.Find(ed.Mail.From, invitationKey(parts[1]))
-		if err != nil {
-			return Outcome{}, err
-		}
-		if len(series) > 0 && series[0].Repeat != "" {
-			return ed.override(series[0], parts[2], e)
-		}
+		return ed.override(entries, parts[1], parts[2], e)
 	}
-	if e.Action == event.Cancel {
+	outcome, err := ed.put(entries, e)
+	if err != nil || outcome.Verb == Ignored || ed.forged() {
+		return outcome, err
+	}
+	f, err := ed.family(e.UID)
+	if err != nil || len(f.members) == 0 {
+		return outcome, err
+	}
+	if len(entries) == 1 && (outcome.Verb == Changed || outcome.Verb == Cancelled) {
+		ed.retire(&f, entries[0], e)
+	}
+	return outcome, ed.settle(f)
+}
+
+// put applies an invitation to the entries that have its UID, or adds it if there are none.
+func (ed Editor) put(entries []Entry, e event.Event) (Outcome, error) {
+	switch {
+	case len(entries) > 0:
+		return ed.revise(entries, e)
+	case e.Action == event.Cancel:
 		return ignore(e, "its thread has no such event to cancel")
 	}
 	return ed.add(e)
@@ -57,7 +68,7 @@ func (ed Editor) revise(entries []Entry, e event.Event) (Outcome, error) {
 	case e.Sequence < en.Revision && !en.Unauthentic:
 		return ignore(e, "a later version of the invitation has been read")
 	case copied && unchanged(en):
-		return ed.save(Known, en, e)
+		return ed.refresh(en, e)
 	case copied && ed.Mail.Date.Before(en.Sent):
 		return ignore(e, "a later mail about the event has been read")
 	case copied && !ed.claimed[en.UID] && en.Start.Equal(again.Start) && en.Title == again.Title:
@@ -69,10 +80,29 @@ func (ed Editor) revise(entries []Entry, e event.Event) (Outcome, error) {
 		return ed.cancel(en, e)
 	}
 	en.Title, en.Repeat, en.Revision = cmp.Or(e.Title, en.Title), e.Repeat, e.Sequence
-	en.Cancelled, en.Except = false, nil
+	en.Cancelled, en.Except, en.Uncut = false, nil, ""
 	en.schedule(e, ed.Zone)
 	en.leaveOut(e.Except)
 	en.describe(e)
+	return ed.save(Changed, en, e)
+}
+
+// refresh takes from a copy of an invitation what programs change without raising its sequence.
+func (ed Editor) refresh(en Entry, e event.Event) (Outcome, error) {
+	if en.Shared || ed.claimed[en.UID] || ed.Mail.Date.Before(en.Sent) {
+		return ed.save(Known, en, e)
+	}
+	before := en
+	en.Link, en.Details = cmp.Or(e.Link, en.Link), cmp.Or(e.Details, en.Details)
+	if len(e.Alarms) > 0 {
+		en.Alarms = e.Alarms
+	}
+	for _, s := range e.Except {
+		en.skip(s)
+	}
+	if reflect.DeepEqual(en, before) {
+		return ed.save(Known, en, e)
+	}
 	return ed.save(Changed, en, e)
 }
 
@@ -80,15 +110,81 @@ func (ed Editor) revise(entries []Entry, e event.Event) (Outcome, error) {
 // followed by a RECURRENCE-ID.
 var occurrence = regexp.MustCompile(`^(.+)/(\d{8}(?:T\d{6}Z?)?)$`)
 
-// override applies an invitation that changes one day of a series.
-func (ed Editor) override(series Entry, id string, e event.Event) (Outcome, error) {
-	if ed.forged() {
-		return ed.flag(forgedChange, series)
-	}
-	start, err := time.Parse(utcLayout, id)
+// override applies an invitation to one date of a series, or to that date and all later ones. entries
+// are those that have its own UID.
+func (ed Editor) override(entries []Entry, uid, id string, e event.Event) (Outcome, error) {
+	f, err := ed.family(uid)
 	if err != nil {
-		start, _ = time.ParseInLocation(dayLayout, id[:len(dayLayout)], series.zone())
+		return Outcome{}, err
 	}
-	start = start.In(series.zone())
-	return ed.except(series, dates.Stamp{Year: start.Year(), Month: start.Month(), Day: start.Day()}, e)
+	member := ed.member(id, e)
+	if len(entries) == 0 { // Programs write one start in several ways.
+		entries = keep(f.members, func(en *Entry) bool { return f.dayOf(en.Member) == f.dayOf(member) && f.sameSlot(en.Member, member) })
+	}
+	switch {
+	case ed.forged() && len(entries) == 0 && f.series != nil && !e.Extra:
+		return ed.flag(forgedChange, *f.series)
+	case ed.forged():
+		return ed.put(entries, e)
+	case f.series != nil && e.Sequence < f.series.Revision && ed.Mail.Date.Before(f.series.Sent):
+		return ignore(e, "a later version of the invitation has been read")
+	case len(entries) == 1 && e.Extra && entries[0].Member.Changed && e.Sequence <= entries[0].Revision:
+		return ignore(e, "that date has been changed")
+	case len(entries) == 1 && !e.Extra && entries[0].Member.Extra && !entries[0].Member.Changed:
+		entries[0].Revision = -1 // A date's first change may have the sequence of its series.
+	}
+	member.Extra = member.Extra || len(entries) > 0 && entries[0].Member.Extra
+	if e.Action == event.Cancel && f.series != nil && (len(entries) == 0 || e.Onward) {
+		return ed.cancelDates(f, member, e)
+	}
+	// The date leaves the series first, so that the two are not taken for rivals.
+	if len(entries) == 0 && f.series != nil && f.takeOut(member) {
+		if _, err := ed.save(Changed, *f.series, event.Event{}); err != nil {
+			return Outcome{}, err
+		}
+	}
+	outcome, err := ed.put(entries, e)
+	if err != nil || outcome.Verb == Ignored || outcome.Verb == Flagged {
+		return outcome, err
+	}
+	return outcome, ed.enrol(uid, member, e)
+}
+
+// member returns the part that an invitation with a RECURRENCE-ID plays in its series.
+func (ed Editor) member(id string, e event.Event) Member {
+	m := Member{Onward: e.Onward, Extra: e.Extra, Changed: !e.Extra}
+	if e.Onward {
+		m.Repeat = e.Repeat
+	}
+	text, utc := strings.CutSuffix(id, "Z")
+	m.Was, _ = time.Parse(localLayout, (text + "T000000")[:len(localLayout)]) // an impossible date stays zero
+	m.Floating = !utc && e.DateZone == nil
+	if !utc && e.DateZone != nil {
+		m.Was = stampOf(m.Was).In(e.DateZone)
+	}
+	return m
+}
+
+// cancelDates cancels a date that has no entry of its own, or all dates from one on.
+func (ed Editor) cancelDates(f family, m Member, e event.Event) (Outcome, error) {
+	from, series, before := f.dayOf(m), f.series, *f.series
+	switch {
+	case !m.Onward:
+		f.takeOut(m)
+	case daysBetween(series.wall(), from) <= 0:
+		series.Cancelled = true
+	default:
+		series.Repeat = series.ruleBefore(series.Repeat, from)
+		series.Uncut = series.ruleBefore(series.Uncut, from)
+	}
+	for i := range f.members {
+		if m.Onward && daysBetween(from, f.dayOf(f.members[i].Member)) >= 0 {
+			f.members[i].Cancelled = true
+		}
+	}
+	outcome := Outcome{Verb: Cancelled, Title: cmp.Or(series.Title, e.Title), Start: series.on(from), Evidence: ed.evidence}
+	if !m.Onward && reflect.DeepEqual(*series, before) {
+		outcome.Verb = Known
+	}
+	return outcome, ed.settle(f)
 }

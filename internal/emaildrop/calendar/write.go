@@ -105,7 +105,22 @@ func (w *writer) event(en Entry) {
 	if en.Doubtful() {
 		w.line("STATUS:TENTATIVE")
 	}
+	w.alarms(en)
 	w.line("END:VEVENT")
+}
+
+// alarms writes reminders that only show the title. An event that is off or in doubt disturbs nobody.
+func (w *writer) alarms(en Entry) {
+	if en.Cancelled || en.Doubtful() {
+		return
+	}
+	for _, before := range en.Alarms {
+		w.line("BEGIN:VALARM")
+		w.line("ACTION:DISPLAY")
+		w.line("TRIGGER:-PT" + strconv.Itoa(int(before.Minutes())) + "M")
+		w.text("DESCRIPTION", cmp.Or(en.Title, "Event"))
+		w.line("END:VALARM")
+	}
 }
 
 // moment returns the parameters and value of a date or time.
@@ -152,6 +167,10 @@ func (en Entry) description() string {
 	}
 	if en.From != "" {
 		lines = append(lines, "From: "+en.From)
+	}
+	// The sender's lines are marked, so that none can pass for one of those above.
+	for line := range strings.Lines(en.Details) {
+		lines = append(lines, "| "+strings.TrimSuffix(line, "\n"))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -63,4 +63,12 @@ type Event struct {
 	UID      string // of an attached invitation
 	Sequence int    // its revision
 	Notes    string // its description, used only to tell it from a similar invitation
+
+	Details string          // what is kept of its description, as plain text
+	Alarms  []time.Duration // how long before its start to remind
+
+	// The UID of one date of a series is that of the series, a slash, and the start that the date first had.
+	DateZone *time.Location // of that start, if it names one
+	Onward   bool           // the change holds for all later dates too
+	Extra    bool           // the date is listed beside the series' rule
 }

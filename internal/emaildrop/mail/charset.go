@@ -106,7 +106,7 @@ func isBinary(data []byte) bool {
 			controls++
 		}
 	}
-	return controls*50 > len(data) || bytes.HasPrefix(data, []byte("%PDF-"))
+	return controls*50 > len(data) || bytes.HasPrefix(data, []byte(`{\rtf`))
 }
 
 // clean ends lines with \n, and drops the characters that do not show.

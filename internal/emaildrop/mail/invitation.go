@@ -35,10 +35,11 @@ func (m *Mail) addEvents(events []event.Event) {
 		uid, title, place, zone, repeats, notes string
 		start, end                              dates.Stamp
 		sequence                                int
+		extra                                   bool
 	}
 	seen := map[key]bool{}
 	m.Events = slices.DeleteFunc(append(m.Events, events...), func(e event.Event) bool {
-		k := key{e.Action, e.UID, e.Title, e.Location, e.Zone.String(), e.Repeat, e.Notes, e.Start, e.End, e.Sequence}
+		k := key{e.Action, e.UID, e.Title, e.Location, e.Zone.String(), e.Repeat, e.Notes, e.Start, e.End, e.Sequence, e.Extra}
 		repeated := seen[k]
 		seen[k] = true
 		return repeated
@@ -62,6 +63,25 @@ func (p properties) text(name string) string {
 		return ""
 	}
 	return oneLine(p[name].Value)
+}
+
+// all returns the properties of a name that may come many times.
+func (p properties) all(name string) (list []*ics.BaseProperty) {
+	for _, key := range slices.Sorted(maps.Keys(p)) {
+		if rest, ok := strings.CutPrefix(key, name); ok && strings.Trim(rest, "0123456789") == "" {
+			list = append(list, p[key])
+		}
+	}
+	return list
+}
+
+func parameter(p *ics.BaseProperty, name string) string {
+	for key, values := range p.ICalParameters {
+		if strings.EqualFold(key, name) {
+			return strings.Trim(strings.Join(values, ","), `"`)
+		}
+	}
+	return ""
 }
 
 // invitations returns the events of an unfolded iCalendar object. It parses line by line, so that one
@@ -91,7 +111,11 @@ func invitations(text, subject string, home *time.Location, zoneWork *int) (even
 			if kind == "VEVENT" {
 				found = append(found, top)
 			}
-		case name == "EXDATE": // it may come many times
+			if kind == "VALARM" && strings.EqualFold(top.text("ACTION"), "DISPLAY") && top["TRIGGER"] != nil {
+				parent := open[len(open)-1]
+				parent["TRIGGER"+strconv.Itoa(len(parent))] = top["TRIGGER"]
+			}
+		case name == "EXDATE", name == "RDATE", name == "CONFERENCE": // these may come many times
 			top[name+strconv.Itoa(len(top))] = p
 		default:
 			top[name] = p
@@ -101,28 +125,38 @@ func invitations(text, subject string, home *time.Location, zoneWork *int) (even
 	if !slices.Contains([]string{"", "PUBLISH", "REQUEST", "ADD", "CANCEL"}, method) {
 		return nil, true // a guest's answer or proposal changes nothing
 	}
+	whole = len(open) == 1 && len(found) > 0
+	var changes []event.Event // These go last, so that each finds its series.
 	for _, p := range found {
-		if e, ok := invitation(p, zones, home, method == "CANCEL"); ok {
-			e.Title = cmp.Or(e.Title, subject)
-			e.Quote = event.FromInvitation + e.Title
-			events = append(events, e)
+		e, ok := invitation(p, zones, home, method == "CANCEL")
+		e.Title = cmp.Or(e.Title, subject)
+		e.Quote = event.FromInvitation + e.Title
+		switch {
+		case !ok:
+			whole = false
+		case p["RECURRENCE-ID"] != nil:
+			changes = append(changes, e)
+		case method == "ADD": // RFC 5546 has it add a date to a series.
+			events = append(events, extraDate(e, e.Start, e.End))
+		default:
+			events = append(events, withExtraDates(e, p, zones)...)
 		}
 	}
-	return events, len(open) == 1 && len(found) > 0 && len(events) == len(found)
+	return append(events, changes...), whole
 }
 
 func invitation(p properties, zones zoneSet, home *time.Location, cancelled bool) (event.Event, bool) {
 	e := event.Event{Title: p.text("SUMMARY"), Location: p.text("LOCATION"), UID: p.text("UID"), Notes: p.text("DESCRIPTION")}
 	e.Sequence = number(p.text("SEQUENCE"))
-	if link := p.text("URL"); isWebLink(link) {
-		e.Link = link
-	}
+	description := plainDescription(p["DESCRIPTION"])
+	e.Link, e.Details, e.Alarms = joiningLink(p, description), shortened(description), alarms(p)
 	if cancelled || strings.EqualFold(p.text("STATUS"), "CANCELLED") {
 		e.Action = event.Cancel
 	}
 	if id := p.text("RECURRENCE-ID"); id != "" {
 		e.UID += "/" + id // so that it does not replace the whole series
-		e.Flags = append(e.Flags, "this changes one date of a repeating event: "+id)
+		e.Onward = strings.EqualFold(parameter(p["RECURRENCE-ID"], "RANGE"), "THISANDFUTURE")
+		_, e.DateZone = zones.stamp(p["RECURRENCE-ID"])
 	}
 	e.Start, e.Zone = zones.stamp(p["DTSTART"])
 	if e.Start == (dates.Stamp{}) {
@@ -132,10 +166,9 @@ func invitation(p properties, zones zoneSet, home *time.Location, cancelled bool
 		e.Flags = append(e.Flags, "the invitation's time zone is unknown: "+oneLine(id))
 	}
 	e.End, e.EndZone = zones.stamp(p["DTEND"])
-	if m := icalDuration.FindStringSubmatch(p.text("DURATION")); m != nil && p["DTEND"] == nil {
-		n := func(i int) int { return number(m[i]) }
-		end := e.Start.In(cmp.Or(e.Zone, time.UTC)).AddDate(0, 0, 7*n(1)+n(2))
-		e.End, e.EndZone = stampOf(end.Add(time.Duration(3600*n(3)+60*n(4)+n(5))*time.Second), e.Start.HasTime), e.Zone
+	if days, rest, ok := duration(p.text("DURATION")); ok && p["DTEND"] == nil {
+		end := e.Start.In(cmp.Or(e.Zone, time.UTC)).AddDate(0, 0, days)
+		e.End, e.EndZone = stampOf(end.Add(rest), e.Start.HasTime), e.Zone
 	}
 	if !e.Start.HasTime && e.End != (dates.Stamp{}) { // iCalendar ends on the day after
 		e.End = stampOf(e.End.In(time.UTC).AddDate(0, 0, -1), false)
@@ -145,14 +178,27 @@ func invitation(p properties, zones zoneSet, home *time.Location, cancelled bool
 	if local := fromUTC(e, home); rule == "" || local.Start.Date() == e.Start.Date() { // a rule names the days of its own zone
 		e = local
 	}
-	if rule != "" {
+	if rule != "" && (p["RECURRENCE-ID"] == nil || e.Onward) { // Some programs copy the rule to each changed date.
 		e.Repeat = repeat(rule, e)
 		e.Except, kept = exceptions(p, zones, e.Zone)
+		kept = kept && e.Repeat != ""
 	}
-	if !kept || rule != "" && e.Repeat == "" || p["RDATE"] != nil {
-		e.Flags = append(e.Flags, "the invitation repeats in a way that is not all kept")
+	if !kept {
+		e.Flags = append(e.Flags, notAllKept)
 	}
 	return e, true
+}
+
+const notAllKept = "the invitation repeats in a way that is not all kept"
+
+// duration reads a length of time. Its days are apart, because a day is not always 24 hours.
+func duration(text string) (days int, rest time.Duration, ok bool) {
+	m := icalDuration.FindStringSubmatch(text)
+	if m == nil {
+		return 0, 0, false
+	}
+	n := func(i int) int { return number(m[i]) }
+	return 7*n(1) + n(2), time.Duration(3600*n(3)+60*n(4)+n(5)) * time.Second, true
 }
 
 // fromUTC converts e to home's offset if it is in UTC. Programs write times in UTC, but people expect local ones.
@@ -173,12 +219,9 @@ func fromUTC(e event.Event, home *time.Location) event.Event {
 func exceptions(p properties, zones zoneSet, own *time.Location) (days []dates.Stamp, all bool) {
 	const most = 1000
 	all = true
-	for _, name := range slices.Sorted(maps.Keys(p)) {
-		if !strings.HasPrefix(name, "EXDATE") {
-			continue
-		}
-		one := *p[name]
-		for one.Value = range strings.SplitSeq(p[name].Value, ",") {
+	for _, list := range p.all("EXDATE") {
+		one := *list
+		for one.Value = range strings.SplitSeq(list.Value, ",") {
 			s, zone := zones.stamp(&one)
 			if s == (dates.Stamp{}) || len(days) == most {
 				all = false

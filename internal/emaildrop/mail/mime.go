@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -35,7 +34,7 @@ var (
 	errTags       = fmt.Errorf("%w: its HTML has more than %d tags", ErrTooComplex, maxTags)
 	errTangled    = fmt.Errorf("%w: its HTML nests or repeats too much", ErrTooComplex)
 	errField      = fmt.Errorf("%w: a part's type or name is longer than %d bytes", ErrTooComplex, maxField)
-	errZones      = fmt.Errorf("%w: its calendars have too many time zones", ErrTooComplex)
+	errZones      = fmt.Errorf("%w: its calendars have too many time zones or listed dates", ErrTooComplex)
 	errAttached   = fmt.Errorf("%w: attached mails nest more than %d deep", ErrTooComplex, maxAttached)
 
 	unfolder    = regexp.MustCompile(`\r?\n[ \t]`)
@@ -43,7 +42,11 @@ var (
 )
 
 // A mimeReader reads a mail and those attached to it.
-type mimeReader struct{ parts, zoneWork int }
+type mimeReader struct {
+	parts, zoneWork int
+	pdfs            int
+	pdfTime         time.Duration // spent on them so far
+}
 
 // content is what the parts of one message hold.
 type content struct {
@@ -54,6 +57,9 @@ type content struct {
 	linked    []string // JSON-LD
 	calendars []string
 	attached  [][]byte
+	pdfs      [][]byte
+	winmails  [][]byte
+	unread    []string // reports of the files that are passed over
 }
 
 func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
@@ -69,7 +75,11 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 	if err := r.collect(&c, root, true); err != nil {
 		return nil, err
 	}
+	if err := r.unpack(&c); err != nil {
+		return nil, err
+	}
 	m.markup = c.markup
+	m.drop(c.unread...)
 	if c.inDoubt {
 		m.drop(droppedInDoubt)
 	}
@@ -79,6 +89,9 @@ func (r *mimeReader) message(data []byte, depth int) (*Mail, error) {
 	}
 	if err := m.addText(lines, Part{Subject: m.Subject, Date: m.Date}, 0); err != nil {
 		return nil, err
+	}
+	for _, data := range c.pdfs {
+		r.addPDF(m, data)
 	}
 	for _, text := range c.calendars {
 		events, whole := invitations(text, m.Subject, m.Date.Location(), &r.zoneWork)
@@ -245,47 +258,4 @@ func holds(p *enmime.Part, kind string) bool {
 		}
 	}
 	return p.ContentType == kind && len(bytes.TrimSpace(p.Content)) > 0
-}
-
-// add adds a part that has no parts of its own.
-func (c *content) add(p *enmime.Part, shown bool) error {
-	kind, params := contentType(p.Header.Get("Content-Type"))
-	ext := strings.ToLower(path.Ext(p.FileName))
-	text := func(label string) string { return decode(bytes.TrimPrefix(p.Content, []byte("\ufeff")), label) }
-	switch {
-	case kind == "text/calendar", kind == "application/ics", ext == ".ics":
-		p.Content = unfolder.ReplaceAll(p.Content, nil) // first, since a fold may cut a character in two
-		c.calendars = append(c.calendars, text(params["charset"]))
-	case !shown, len(p.Content) == 0:
-	case kind == "message/rfc822", kind == "message/global", ext == ".eml",
-		kind == "" && p.Parent != nil && p.Parent.ContentType == "multipart/digest":
-		c.attached = append(c.attached, p.Content)
-	case p.Disposition == "attachment" && p.Parent != nil:
-	case kind == "text/html":
-		source := text(htmlCharset(p.Content, params["charset"]))
-		c.markup = append(c.markup, source)
-		page, err := readHTML(source, c.reply)
-		if err != nil {
-			return err
-		}
-		c.texts = append(c.texts, page.text)
-		c.linked = append(c.linked, page.linked...)
-		c.inDoubt = c.inDoubt || page.inDoubt
-	case kind == "text/plain", kind == "", kind == "text", strings.HasPrefix(kind, "multipart/"):
-		body := clean(text(params["charset"]))
-		if strings.EqualFold(params["format"], "flowed") {
-			body = unflow(body, strings.EqualFold(params["delsp"], "yes"))
-		}
-		c.texts = append(c.texts, body)
-	}
-	return nil
-}
-
-func htmlCharset(data []byte, declared string) string {
-	if declared == "" {
-		if m := metaCharset.FindSubmatch(data[:min(len(data), 2048)]); m != nil {
-			return string(m[1])
-		}
-	}
-	return declared
 }

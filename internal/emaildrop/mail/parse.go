@@ -21,11 +21,14 @@ var (
 	ErrTooComplex = errors.New("mail is too complex")
 )
 
-// Parse reads one mail: RFC 5322 and MIME, an iCalendar file, or plain text, which
-// may start with lines such as From:, Subject: and Date:. name is its file name, a hint only.
+// Parse reads one mail: RFC 5322 and MIME, an iCalendar file, a PDF, a saved page, or plain text,
+// which may start with lines such as From:, Subject: and Date:. name is its file name, a hint only.
 func Parse(name string, data []byte) (*Mail, error) {
 	if len(data) > MaxSize {
 		return nil, ErrTooLarge
+	}
+	if bytes.HasPrefix(data, []byte("%PDF-")) {
+		return parsePDF(data)
 	}
 	data = withoutBOM(data)
 	if len(bytes.TrimSpace(data)) == 0 {
@@ -43,6 +46,9 @@ func Parse(name string, data []byte) (*Mail, error) {
 	}
 	if isBinary(data) {
 		return nil, ErrBinary
+	}
+	if isPage(name, data) {
+		return parsePage(data)
 	}
 	return parseText(clean(decode(data, "")))
 }

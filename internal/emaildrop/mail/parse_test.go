@@ -142,7 +142,7 @@ func TestOnlyUnreadAttachmentsAreDropped(t *testing.T) {
 		return "Content-Transfer-Encoding: base64\n" + leaf(kind, base64.StdEncoding.EncodeToString([]byte(body)))
 	}
 	data := eml("x", multipart("mixed", "a",
-		file("application/pdf", strings.Repeat("x", minStripped)),
+		file("application/zip", strings.Repeat("x", minStripped)),
 		file("application/octet-stream; name=a.ics", calendar("REQUEST", "", "DTSTART:20270412T150000")),
 		file("text/plain", prose)))
 	if n := len(withoutAttachments([]byte(data))); n > minStripped {

@@ -49,9 +49,7 @@ func (z zoneSet) define(id string, observance properties) {
 	}
 }
 
-func tzid(p *ics.BaseProperty) string {
-	return strings.Trim(strings.Join(p.ICalParameters["TZID"], ","), `"`)
-}
+func tzid(p *ics.BaseProperty) string { return parameter(p, "TZID") }
 
 // stamp reads a date or a time, and its zone if it has one that can be resolved.
 func (z zoneSet) stamp(p *ics.BaseProperty) (dates.Stamp, *time.Location) {

@@ -72,8 +72,9 @@ func setting(variable string) string {
 
 func (s *settings) extractor() (extract.Extractor, error) {
 	x := extract.Extractor{DayFirst: dayFirst(cmp.Or(s.locale, os.Getenv("LC_ALL"), os.Getenv("LC_TIME"), os.Getenv("LANG")))}
+	_, known := localeRegion(s.locale)
 	switch {
-	case !localeName.MatchString(s.locale):
+	case !known || !localeName.MatchString(s.locale):
 		return x, fmt.Errorf("LOCALE is %q; write it like en_GB", s.locale)
 	case strings.EqualFold(s.mode, "regex"):
 		return x, nil
@@ -97,10 +98,24 @@ func (s *settings) extractor() (extract.Extractor, error) {
 
 // dayFirst reports whether a locale writes the day before the month. C and POSIX do not.
 func dayFirst(locale string) bool {
+	region, known := localeRegion(locale)
+	return known && !slices.Contains([]string{"US", "PH", "JP", "CN", "TW", "KR", "HU"}, region)
+}
+
+// localeRegion returns the country of a locale, which may be written as a country alone, such as GB.
+func localeRegion(locale string) (country string, known bool) {
 	name, _, _ := strings.Cut(strings.ReplaceAll(locale, "@", "."), ".")
+	if name == "" || strings.EqualFold(name, "C") || strings.EqualFold(name, "POSIX") {
+		return "US", true
+	}
 	tag, err := language.Parse(name)
-	region, _ := tag.Region()
-	return err == nil && !slices.Contains([]string{"US", "PH", "JP", "CN", "TW", "KR", "HU"}, region.String())
+	region, confidence := tag.Region()
+	isLanguage := err == nil && confidence != language.No
+	alone, err := language.ParseRegion(name)
+	if err == nil && alone.IsCountry() && (!isLanguage || name == strings.ToUpper(name) || len(name) == 3) {
+		return alone.String(), true
+	}
+	return region.String(), isLanguage
 }
 
 func (s *settings) now() (time.Time, error) { return cli.ParseTime(s.clock, time.Now()) }

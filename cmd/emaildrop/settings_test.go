@@ -22,6 +22,7 @@ func TestPlainConnectionsStayOnThisMachine(t *testing.T) {
 
 func TestDayFirst(t *testing.T) {
 	for locale, want := range map[string]bool{
+		"GB": true, "gb": true, "UK": true, "AU": true, "US": false, "USA": false, "jp": false,
 		"en_GB.UTF-8": true, "de_DE@euro": true, "en-AU": true, "en_US.UTF-8": false, "ja_JP": false, "C.UTF-8": false, "POSIX": false, "": false,
 	} {
 		if dayFirst(locale) != want {
@@ -35,6 +36,7 @@ func TestSettingsAsShellsLeaveThem(t *testing.T) {
 		"DROP_DIR=\"C:\\My drop\"\r":  `C:\My drop <nil>`,
 		"EXTRACT_MODE=Regex\r":        "./drop <nil>",
 		"LOCALE=en_GB.UTF-8\r":        "./drop <nil>",
+		"LOCALE=qq":                   "like en_GB",
 		"LOCALE=British":              "like en_GB",
 		`DROP_DIR=%USERPROFILE%\drop`: "no shell has filled in",
 	} {

@@ -147,6 +147,9 @@ func (ed Editor) override(entries []Entry, uid, id string, e event.Event) (Outco
 	if err != nil || outcome.Verb == Ignored || outcome.Verb == Flagged {
 		return outcome, err
 	}
+	if outcome.Reason == lookAlike {
+		outcome.Reason = ""
+	}
 	return outcome, ed.enrol(uid, member, e)
 }
 

@@ -57,6 +57,9 @@ func (ed Editor) enrol(uid string, m Member, e event.Event) error {
 	}
 	for _, en := range keep(entries, func(en *Entry) bool { return en.invited() && ed.speaksFor(en) }) {
 		en.Member = m
+		if en.Sequence == 0 { // It is bound to look like the other dates of its series.
+			en.Flags = slices.DeleteFunc(en.Flags, func(flag string) bool { return flag == lookAlike })
+		}
 		if err := ed.Store.Save(en, familyKey(uid)); err != nil {
 			return err
 		}

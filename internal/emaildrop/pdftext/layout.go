@@ -14,6 +14,7 @@ const (
 	cellSpace      = 1.5
 	lineSpace      = 0.6
 	paragraphSpace = 1.9
+	raggedSpace    = 4 // what a full line may leave empty, since a number is not broken
 )
 
 // A line is a run of glyphs on one baseline.
@@ -100,7 +101,7 @@ func paragraph(lines []*line) string {
 		if i+1 == len(lines) {
 			break
 		}
-		full := margin-reach(l) < 2*l.last.size && utf8.RuneCount(l.text) >= 10
+		full := margin-reach(l) < raggedSpace*l.last.size && utf8.RuneCount(l.text) >= 10
 		if !prose || !full || l.last.text == "。" || label.Match(lines[i+1].text) {
 			b.WriteByte('\n')
 		}

@@ -122,6 +122,8 @@ func (ed Editor) override(entries []Entry, uid, id string, e event.Event) (Outco
 		entries = keep(f.members, func(en *Entry) bool { return f.dayOf(en.Member) == f.dayOf(member) && f.sameSlot(en.Member, member) })
 	}
 	switch {
+	case len(entries) == 0 && f.deleted(member):
+		return ignore(e, deleted)
 	case ed.forged() && len(entries) == 0 && f.series != nil && !e.Extra:
 		return ed.flag(forgedChange, *f.series)
 	case ed.forged():

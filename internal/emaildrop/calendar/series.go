@@ -86,6 +86,15 @@ func (f family) dayOf(m Member) dates.Stamp {
 	return day(stampOf(m.Was.In(f.series.zone())))
 }
 
+// deleted reports whether the user has deleted the series, or the one day that a member stands for.
+func (f family) deleted(m Member) bool {
+	if f.series == nil {
+		return false
+	}
+	own := f.series.ByUser
+	return own.Deleted || !m.Onward && own.Skipped[f.dayOf(m).In(time.UTC).Format(dayLayout)]
+}
+
 // sameSlot reports whether two members of one day stand for one date. Only listed dates can share a day.
 func (f family) sameSlot(a, b Member) bool {
 	if a.Floating != b.Floating && f.series != nil {

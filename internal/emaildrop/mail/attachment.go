@@ -77,7 +77,7 @@ func isFile(p *enmime.Part, kind string) bool {
 // unreadReport returns what the log should say of a file that is not read. It says nothing of a logo,
 // a digital signature or a visiting card.
 func unreadReport(p *enmime.Part, kind, ext string) []string {
-	const advice = ", since it is not read; open the attachment yourself"
+	const advice = ", since it is not read" + openIt
 	switch {
 	case routineType.MatchString(kind + " " + ext):
 		return nil

@@ -3,12 +3,14 @@ package mail
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"net/textproto"
 	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/jhillyerd/enmime/v2"
 
@@ -22,7 +24,13 @@ const (
 	maxPDFTime = 20 * time.Second
 )
 
-const openIt = "; open the attachment yourself"
+const (
+	openIt     = "; open the attachment yourself"
+	maxHeading = 100 // bytes
+)
+
+// ErrNoText is wrapped when a file is a PDF of which nothing can be read.
+var ErrNoText = errors.New("the PDF has no text that can be read")
 
 func isPDF(data []byte) bool {
 	return bytes.HasPrefix(bytes.TrimLeft(data, "\r\n\t \ufeff"), []byte("%PDF-"))
@@ -53,7 +61,12 @@ func parsePDF(data []byte) (*Mail, error) {
 	m := new(Mail)
 	new(mimeReader).addPDF(m, data)
 	if len(m.Parts) == 0 {
-		return nil, fmt.Errorf("%w, or a PDF with no text that can be read: %s", ErrBinary, strings.Join(m.Dropped, "; "))
+		return nil, fmt.Errorf("%w (dropped: %s)", ErrNoText, strings.ReplaceAll(strings.Join(m.Dropped, "; "), openIt, ""))
+	}
+	// Its heading serves as a subject, unless it may hold a date, which would then be read twice.
+	heading, _, _ := strings.Cut(m.Parts[0].Text, "\n")
+	if len(heading) <= maxHeading && !strings.ContainsFunc(heading, unicode.IsDigit) {
+		m.Subject, m.Parts[0].Subject = heading, heading
 	}
 	return m, nil
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 )
 
 // Distances between glyphs, as parts of their size.
@@ -14,6 +13,7 @@ const (
 	cellSpace      = 1.5
 	lineSpace      = 0.6
 	paragraphSpace = 1.9
+	letterWidth    = 0.6
 	raggedSpace    = 4 // what a full line may leave empty, since a number is not broken
 )
 
@@ -61,7 +61,7 @@ func intoLines(glyphs []glyph) (lines []*line) {
 func between(a, b glyph, spaced bool) string {
 	gap := a.along.dot(b.start.minus(a.end)) / max(a.size, b.size)
 	switch {
-	case gap > cellSpace && !strings.ContainsAny(a.text, ":：•・"):
+	case (gap > cellSpace || gap > 1 && !spaced && !isJapanese(a.text)) && !strings.ContainsAny(a.text, ":：•・"):
 		return " | "
 	case spaced, gap > 3*wordSpace, gap < -cellSpace:
 		return " "
@@ -84,27 +84,46 @@ func (l *line) leadsTo(next *line) bool {
 	return drop > 0 && drop < paragraphSpace*size && math.Abs(next.first.size-size) < size/5
 }
 
-// label matches the start of a line such as 「場所：体育館」, or of an item in a list.
-var label = regexp.MustCompile(`^(?:\D{1,6}[:：]|[・•●○■※])`)
+// opener matches the start of a line such as "Place: Hall", or of an item in a list.
+var opener = regexp.MustCompile(`^(?:\pL[\pL ]{0,11}[:：]|[・•●○■※*–-])`)
 
-// paragraph joins lines. Japanese prose breaks anywhere, even inside a date, so its full lines run on.
+func (l *line) width() float64 { return l.first.along.dot(l.last.end.minus(l.first.start)) }
+
+// paragraph joins lines. Prose is wrapped anywhere, even inside a date, so its full lines run on.
 func paragraph(lines []*line) string {
-	reach := func(l *line) float64 { return l.first.along.dot(l.last.end) }
-	margin := math.Inf(-1)
+	widest := 0.0
 	for _, l := range lines {
-		margin = max(margin, reach(l))
+		widest = max(widest, l.width())
 	}
-	prose := strings.HasSuffix(string(lines[len(lines)-1].text), "。")
 	var b strings.Builder
-	for i, l := range lines {
+	prose := endsSentence(lines[len(lines)-1])
+	for i, l := range lines[:len(lines)-1] {
 		b.Write(l.text)
-		if i+1 == len(lines) {
-			break
-		}
-		full := margin-reach(l) < raggedSpace*l.last.size && utf8.RuneCount(l.text) >= 10
-		if !prose || !full || l.last.text == "。" || label.Match(lines[i+1].text) {
+		next := lines[i+1]
+		switch {
+		case !l.runsOn(next, widest, prose):
 			b.WriteByte('\n')
+		case !isJapanese(l.last.text) && !isJapanese(next.first.text):
+			b.WriteByte(' ')
 		}
 	}
+	b.Write(lines[len(lines)-1].text)
 	return b.String()
+}
+
+func endsSentence(l *line) bool { return strings.ContainsAny(l.last.text, ".!?。！？") }
+
+// runsOn reports whether a line ends only because the next word did not fit. prose says that its
+// paragraph ends as a sentence does.
+func (l *line) runsOn(next *line, widest float64, prose bool) bool {
+	const shortest = 25 // bytes; a column that is any narrower holds no sentences
+	text := string(l.text)
+	word, _, _ := strings.Cut(string(next.text), " ")
+	needed := raggedSpace * l.last.size
+	if !isJapanese(word) {
+		needed = float64(len(word)+2) * letterWidth * l.last.size
+	}
+	unfinished := prose || l.last.text == "," || strings.ContainsFunc(next.first.text, unicode.IsLower)
+	return unfinished && !endsSentence(l) && widest-l.width() < needed && len(text) >= shortest &&
+		!opener.Match(next.text) && !opener.MatchString(text) && !strings.Contains(text, " | ")
 }

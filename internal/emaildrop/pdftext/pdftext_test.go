@@ -72,7 +72,7 @@ func TestOnlyWhatShowsIsRead(t *testing.T) {
 
 func TestFilesOfRealPrograms(t *testing.T) {
 	for name, want := range map[string][]string{
-		"chromium.pdf":     {"Spring Fair\n\n", "the official Spring Fair, which is held on Friday, March 26 at 6:00 PM", "Date: March 27\nPlace: Main Hall", "On a gradient", "Half seen"},
+		"chromium.pdf":     {"Spring Fair\n\n", "the official Spring Fair, which is held on Friday, March 26 at 6:00 PM", "Date: March 27\nPlace: Main Hall", "April 9 | Book swap | 3pm", "On a gradient", "Half seen"},
 		"chromium-ja.pdf":  {"運動会のお知らせ", "運動会は2027年5月22日（土）午前9時から校庭で行います。", "14:00\n場所：体育館"},
 		"reportlab.pdf":    {"Bingo – Friday, March 26", "April 2 | Choir concert | 7pm\n"},
 		"reportlab-ja.pdf": {"遠足は5月21日（金）です。"},
@@ -83,8 +83,7 @@ func TestFilesOfRealPrograms(t *testing.T) {
 		}
 		got := Read(t.Context(), data)
 		for _, text := range want {
-			unwrapped := strings.ReplaceAll(got.Text, "\n", " ")
-			if !strings.Contains(got.Text+unwrapped, text) || strings.Contains(got.Text, "HIDDEN") {
+			if !strings.Contains(got.Text, text) || strings.Contains(got.Text, "HIDDEN") {
 				t.Errorf("%s lacks %q, or has hidden text: %+v", name, text, got)
 			}
 		}

@@ -25,8 +25,8 @@ const (
 )
 
 const (
-	openIt     = "; open the attachment yourself"
-	maxHeading = 100 // bytes
+	openIt   = "; open the attachment yourself"
+	maxTitle = 100 // bytes
 )
 
 // ErrNoText is wrapped when a file is a PDF of which nothing can be read.
@@ -65,7 +65,7 @@ func parsePDF(data []byte) (*Mail, error) {
 	}
 	// Its heading serves as a subject, unless it may hold a date, which would then be read twice.
 	heading, _, _ := strings.Cut(m.Parts[0].Text, "\n")
-	if len(heading) <= maxHeading && !strings.ContainsFunc(heading, unicode.IsDigit) {
+	if len(heading) <= maxTitle && !strings.ContainsFunc(heading, unicode.IsDigit) {
 		m.Subject, m.Parts[0].Subject = heading, heading
 	}
 	return m, nil

@@ -17,7 +17,7 @@ type Name string
 // The defences that are not rules.
 const (
 	StrictJSON     Name = "strict-json"     // arguments that parsers read differently are refused
-	SameSender     Name = "same-sender"     // only an event's own sender moves or cancels it
+	SameSender     Name = "same-sender"     // only an event's own sender or their organisation moves or cancels it
 	CalendarText   Name = "calendar-text"   // text is escaped before it enters a calendar file
 	HiddenText     Name = "hidden-text"     // HTML that a reader cannot see is no source
 	SureCancel     Name = "sure-cancel"     // only a plain statement cancels an event; a doubt keeps and flags it

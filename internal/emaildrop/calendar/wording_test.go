@@ -22,6 +22,7 @@ func TestEverydayWordings(t *testing.T) {
 	})
 	wantCalendars(t, "Boiler service // I have you down for the boiler service on March 8 at 9 AM.", map[string]string{
 		"Re: Boiler service // The van is off the road Monday. I'll come on March 11 instead, 1.30pm.": "03-11 13:30",
+		"Re: Boiler service // A meeting came up, so I'm pushing Monday's service to 3:30 PM.":         "03-08 15:30",
 		"Oops // The boiler service is on March 15, not the 8th.":                                      "03-15 09:00",
 		"Re: Boiler service // Something came up, so I'm pushing the service to 3:30 PM.":              "03-08 15:30",
 		"Re: Boiler service // The boiler service is on March 10 at 9 AM.":                             "03-08 09:00?, 03-10 09:00?",
@@ -29,8 +30,9 @@ func TestEverydayWordings(t *testing.T) {
 		"Re: Boiler service // Can we do March 10 at 9 AM instead?":                                    "03-08 09:00, 03-10 09:00?",
 	})
 	wantCalendars(t, "Schedule // The final art is due March 22.", map[string]string{
-		"Extra week // The final art deadline is extended from March 22 to March 29.": "03-29",
-		"Extra week // The deadline for the final art has been extended to March 29.": "03-29",
+		"Extra week // The final art deadline is extended from March 22 to March 29.":                                "03-29",
+		"Extra week // The printer moved our slot, so the final art deadline is extended from March 22 to March 29.": "03-29",
+		"Extra week // The deadline for the final art has been extended to March 29.":                                "03-29",
 	})
 	wantCalendars(t, "Term // Rehearsals are every Tuesday at 7:30 PM from March 2 until March 30.", map[string]string{
 		"Next week // Martin is away, so there will be no rehearsal on March 9 after all.":                         "03-02 19:30 -03-09",

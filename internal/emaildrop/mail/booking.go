@@ -39,7 +39,7 @@ func (m *Mail) Bookings() []string {
 		}
 	}
 	if found := code.FindString(m.Subject); numbers == nil && found != "" && !commonplace.MatchString(found) {
-		return []string{bookingNumber(found)}
+		return strings.Fields(bookingNumber(found))
 	}
 	return numbers
 }

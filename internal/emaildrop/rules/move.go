@@ -18,6 +18,12 @@ func (d *document) change(i int) (draft, bool) {
 		return draft{}, false
 	}
 	verb := d.firstHit(s.span, moved)
+	// In "the printer moved our slot, so the deadline is extended", the change is in the second clause.
+	outcome := span{s.from + strings.LastIndex(d.lower[s.from:s.to], ", so "), s.to}
+	caused := outcome.from >= s.from && d.cues(outcome).any(moved)
+	if caused {
+		verb = d.firstHit(outcome, moved)
+	}
 	place := d.newPlace(s, verb)
 	e, ok := d.move(i, verb)
 	if by, at := d.shift(s); by != 0 && (!ok || !e.Start.HasTime && at.from <= s.mentions[len(s.mentions)-1].From) && len(s.times) == 0 {
@@ -31,6 +37,13 @@ func (d *document) change(i int) (draft, bool) {
 		e, ok = d.adjustment(i, verb), true
 		if len(s.mentions) == 1 && !e.ByWeekday {
 			e.Start = e.Was
+		}
+	}
+	if ok && caused && !strings.Contains(d.lower[outcome.from:s.to], lowerASCII(e.Title)) {
+		name, _ := d.changedName(s, verb)
+		name = cmp.Or(d.nounPhrase(s, outcome, verb), name)
+		if name != "" && !writers[name] {
+			e.Title, e.named = shorten(name), true
 		}
 	}
 	e.Location = cmp.Or(place, e.Location)
@@ -74,6 +87,9 @@ func (d *document) move(i int, verb span) (draft, bool) {
 	e := d.draft(i, m, t)
 	e.Action, e.Was, e.EitherHalf = event.Move, was, t.EitherHalf
 	e.ByWeekday = !slices.ContainsFunc(s.mentions, func(o dates.Mention) bool { return !o.WeekdayAlone })
+	if was == none && hasPrefix(d.text[m.To:], "'s ", "’s ") {
+		e.Was = m.Day // "Tomorrow's call" stays on its day.
+	}
 	j := slices.IndexFunc(s.times, func(o dates.Time) bool { return d.isOld(s, span{o.From, o.To}) && o.On(m.Day).End == none })
 	if j >= 0 && len(s.mentions) == 1 && !was.HasTime && (was == none || was == m.Day) && !s.times[j].On(m.Day).EitherHalf {
 		e.Was = s.times[j].On(m.Day).Start // Both times are of the one day that it names.

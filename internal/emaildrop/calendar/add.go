@@ -36,7 +36,7 @@ func (ed Editor) add(e event.Event) (Outcome, error) {
 func (ed Editor) neighbours(en *Entry) ([]Entry, error) {
 	var keys []string
 	for _, from := range en.voices() {
-		keys = append(keys, dayKey(organisation(from), en.wall()), seriesKey(organisation(from)))
+		keys = append(keys, nearKeys(organisation(from), en)...)
 	}
 	if ed.Mail.Forwards {
 		keys = append(keys, startKey(en))
@@ -104,10 +104,11 @@ func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome
 
 // mayBeOne reports whether an entry that is kept beside an earlier mail's could be that same event.
 func (ed Editor) mayBeOne(old, en *Entry) bool {
-	if old.Cancelled || ed.claimed[old.UID] || !old.fallsOn(en.wall()) || old.leavesOut(en.wall()) || rules.ForOthers(old.event(), en.event()) {
+	if old.Cancelled || ed.claimed[old.UID] || !old.fallsOn(en.wall()) || old.leavesOut(en.wall()) {
 		return false
 	}
-	return !en.AllDay && old.startsLike(en) || sameTitle(plainName(old.Title), plainName(en.Title)) || old.AllDay && en.AllDay && overlap(old.Title, en.Title)
+	like := !en.AllDay && old.startsLike(en) || sameTitle(plainName(old.Title), plainName(en.Title)) || old.AllDay && en.AllDay && overlap(old.Title, en.Title)
+	return like && !rules.ForOthers(old.event(), en.event())
 }
 
 // startsLike reports whether two entries start at one time on the other's day.

@@ -39,7 +39,7 @@ func (ed Editor) announce(e event.Event) (Outcome, error) {
 		return ed.followUp(m, e)
 	}
 	// The mail gives another time for what looks like the same event, and does not say why.
-	near := m.clue != byName || en.fallsOn(e.Start)
+	near := !m.clue.nameOnly() || en.fallsOn(e.Start)
 	if replaces || !near || len(m.entries) > 1 || !m.voice.sure || ed.forged() || en.Cancelled || ed.over(en) ||
 		en.Repeat != "" || rules.Distinct(en.event(), e) || ed.otherBooking(e, en) {
 		return ed.add(e)

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/emaildrop/event"
@@ -13,10 +14,10 @@ import (
 // Keys returns the keys that an entry must be filed under, as far as the entry itself tells. Those of
 // its threads and invitations come from mails. An entry stays filed under every key that it has had.
 func (en *Entry) Keys() []string {
-	keys := []string{startKey(en)}
+	keys, name := []string{startKey(en)}, telling(en.Title)
 	for _, from := range en.voices() {
 		org := organisation(from)
-		keys = append(keys, senderKey(org), dayKey(org, en.wall()))
+		keys = append(keys, senderKey(org), dayKey(org, en.wall()), slotKey(org, en), nameKey(org, name), namedDayKey(org, name, en.wall()))
 		keys = append(keys, bookingKeys(org, en.Bookings)...)
 		if en.Repeat != "" {
 			keys = append(keys, seriesKey(org))
@@ -30,6 +31,24 @@ func senderKey(org string) string { return digest("organisation", org) }
 func seriesKey(org string) string { return digest("series", org) }
 
 func dayKey(org string, s dates.Stamp) string { return digest("day of", org, day(s).String()) }
+
+func slotKey(org string, en *Entry) string { return digest("start of", org, startKey(en)) }
+
+func nameKey(org string, words []string) string { return digest("name", org, strings.Join(words, " ")) }
+
+func namedDayKey(org string, words []string, s dates.Stamp) string {
+	return digest(nameKey(org, words), dayKey(org, s))
+}
+
+// nearKeys returns the keys of an organisation's entries that a new one may repeat. A busy day is read
+// whole only for an entry that has no time.
+func nearKeys(org string, en *Entry) []string {
+	if en.AllDay {
+		return []string{dayKey(org, en.wall()), seriesKey(org)}
+	}
+	wholeDay := Entry{AllDay: true, Start: day(en.wall()).In(time.UTC)}
+	return []string{slotKey(org, en), slotKey(org, &wholeDay), namedDayKey(org, telling(en.Title), en.wall()), seriesKey(org)}
+}
 
 func bookingKeys(org string, numbers []string) (keys []string) {
 	for _, number := range numbers {

@@ -19,9 +19,13 @@ const (
 	byBooking clue = "its booking number"
 	byThread  clue = "its thread"
 	byDay     clue = "its day and name"
+	byTitle   clue = "its full name"
 	byName    clue = "its name"
 	byUID     clue = "its invitation's UID"
 )
+
+// nameOnly reports whether a clue rests on nothing but words of the title.
+func (c clue) nameOnly() bool { return c == byTitle || c == byName }
 
 // A match is what a follow-up refers to.
 type match struct {
@@ -37,7 +41,7 @@ func (m match) evidence() string { return m.voice.who + ", by " + string(m.clue)
 // sender may speak for.
 func (ed Editor) match(e event.Event) (match, error) {
 	var none match
-	for _, c := range []clue{byBooking, byThread, byDay, byName} {
+	for _, c := range []clue{byBooking, byThread, byDay, byTitle, byName} {
 		found, err := ed.findAll(ed.keysFor(c, e)...)
 		if err != nil {
 			return match{}, err
@@ -67,7 +71,11 @@ func (ed Editor) keysFor(c clue, e event.Event) []string {
 		return keys
 	case c == byDay && stated:
 		return ed.dayKeys(old, e)
-	case c == byName && e.Title != "" && (!stated || e.ByWeekday) && !e.Accepts:
+	case e.Title == "" || stated && !e.ByWeekday || e.Accepts:
+		return nil
+	case c == byTitle && len(telling(e.Title)) > 1:
+		return []string{nameKey(org, telling(e.Title))}
+	case c == byName:
 		return []string{senderKey(org)}
 	}
 	return nil
@@ -102,7 +110,7 @@ func (ed Editor) fits(c clue, e event.Event, en *Entry) bool {
 	switch c {
 	case byBooking:
 		return e.Action != event.Add || e.Revises || sameTitle(e.Title, en.Title)
-	case byName:
+	case byTitle, byName:
 		if ed.otherBooking(e, en) || ed.over(en) && (!en.Cancelled || e.Action == event.Cancel) {
 			return false
 		}
@@ -115,7 +123,7 @@ func (ed Editor) fits(c clue, e event.Event, en *Entry) bool {
 			return true
 		}
 	}
-	if e.Unnamed && c != byName && en.namedIn(e.Quote) {
+	if e.Unnamed && !c.nameOnly() && en.namedIn(e.Quote) {
 		return true
 	}
 	return en.answersTo(e.Title, stated && en.fallsOn(old))
@@ -159,7 +167,7 @@ func (ed Editor) likeliest(c clue, e event.Event, entries []Entry) []Entry {
 		func(en Entry) int { return count(!ed.over(&en) || en.Cancelled) },
 		// A cancellation still matches cancelled entries, so that a repeated one does not hit another event.
 		func(en Entry) int {
-			return count(e.Action != event.Cancel && c != byName && en.Cancelled == e.Restores)
+			return count(e.Action != event.Cancel && !c.nameOnly() && en.Cancelled == e.Restores)
 		},
 		func(en Entry) int { return count(ed.voice(&en, c == byBooking).sure) + count(en.Origin == "") },
 	} {

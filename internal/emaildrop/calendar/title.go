@@ -16,8 +16,12 @@ func sameTitle(a, b string) bool {
 	return a == b || n > 0 && n == min(len(x), len(y))
 }
 
-// standIns matches generic words, such as "appointment", that could refer to any event.
-var standIns = regexp.MustCompile(`(?i)\b(appointment|booking|event|reservation|session|visit)s?\b|予約|予定|行事|イベント`)
+// Stand-ins are generic words, such as "appointment", that could refer to any event.
+var (
+	englishStandIns  = []string{"appointment", "booking", "event", "reservation", "session", "visit"}
+	japaneseStandIns = strings.NewReplacer("予約", " ", "予定", " ", "行事", " ", "イベント", " ")
+	standIns         = regexp.MustCompile(`(?i)\b(` + strings.Join(englishStandIns, "|") + `)s?\b|予約|予定|行事|イベント`)
+)
 
 // notices are the words that say what a mail is for, and not which event it is about.
 var notices = strings.Fields(`about action alert been booked cancel canceled cancellation cancelled change changed confirmation confirmed
@@ -33,7 +37,7 @@ var japaneseNotices = strings.NewReplacer("のお知らせ", " ", "お知らせ"
 // plainName returns a title without the words of a notice: "Science fair" for "Science fair moved".
 func plainName(title string) string {
 	words := slices.DeleteFunc(strings.Fields(japaneseNotices.Replace(title)), func(word string) bool {
-		_, found := slices.BinarySearch(notices, strings.ToLower(strings.Trim(word, ":,.!-–—()[]")))
+		_, found := slices.BinarySearch(notices, strings.ToLower(strings.TrimFunc(word, unicode.IsPunct)))
 		return found
 	})
 	return strings.Join(words, " ")
@@ -42,9 +46,9 @@ func plainName(title string) string {
 // telling returns the distinctive words of a text, in the singular.
 func telling(text string) []string {
 	var all []string
-	for _, word := range event.Words(standIns.ReplaceAllString(plainName(text), " ")) {
+	for _, word := range event.Words(japaneseStandIns.Replace(plainName(text))) {
 		word = strings.TrimSuffix(word, "s")
-		if word != "" {
+		if word != "" && !slices.Contains(englishStandIns, word) {
 			all = append(all, word)
 		}
 	}
@@ -56,11 +60,11 @@ func telling(text string) []string {
 // names the entry's day, one word in common is enough.
 func (en *Entry) answersTo(title string, dated bool) bool {
 	asked, own := telling(title), telling(en.Title)
-	known := event.Shared(asked, telling(en.Title+" "+en.Subject+" "+en.Location+" "+en.Quote))
-	switch {
-	case len(asked) == 0, len(own) > 0 && event.Shared(own, asked) == len(own):
+	if len(asked) == 0 || len(own) > 0 && event.Shared(own, asked) == len(own) {
 		return true
-	case dated:
+	}
+	known := event.Shared(asked, telling(en.Title+" "+en.Subject+" "+en.Location+" "+en.Quote))
+	if dated {
 		return known > 0
 	}
 	return known == len(asked) && (en.Unnamed || event.Shared(asked, telling(en.Title+" "+en.Subject)) > 0)

@@ -22,7 +22,7 @@ func TestEverydayWordings(t *testing.T) {
 	})
 	wantCalendars(t, "Boiler service // I have you down for the boiler service on March 8 at 9 AM.", map[string]string{
 		"Re: Boiler service // The van is off the road Monday. I'll come on March 11 instead, 1.30pm.": "03-11 13:30",
-		"Re: Boiler service // A meeting came up, so I'm pushing Monday's service to 3:30 PM.":         "03-08 15:30",
+		"Re: Boiler service // A meeting came up, so I'm pushing next Monday's service to 3:30 PM.":    "03-08 15:30",
 		"Oops // The boiler service is on March 15, not the 8th.":                                      "03-15 09:00",
 		"Re: Boiler service // Something came up, so I'm pushing the service to 3:30 PM.":              "03-08 15:30",
 		"Re: Boiler service // The boiler service is on March 10 at 9 AM.":                             "03-08 09:00?, 03-10 09:00?",

@@ -29,6 +29,10 @@ func (d *document) changedName(s *sentence, verb span) (name string, ok bool) {
 	if object := d.object(s, verb); object != "" {
 		return squeeze(aspect.ReplaceAllString(lowerASCII(object), " ")), true
 	}
+	if rest := d.pieces(s, span{verb.to, s.to}); len(rest) > 1 && strings.TrimSpace(rest[0]) == "" && hasPrefix(rest[1], "'s ", "’s ") {
+		_, object, _ := strings.Cut(rest[1], " ") // as in "I am moving Monday's call"
+		return lowerASCII(openingName(object)), true
+	}
 	lead := *s
 	lead.to = verb.from
 	text, _ := d.masked(&lead)

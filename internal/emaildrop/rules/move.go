@@ -41,7 +41,7 @@ func (d *document) change(i int) (draft, bool) {
 	}
 	if ok && caused && !strings.Contains(d.lower[outcome.from:s.to], lowerASCII(e.Title)) {
 		name, _ := d.changedName(s, verb)
-		name = cmp.Or(d.nounPhrase(s, outcome, verb), name)
+		name = cmp.Or(name, d.nounPhrase(s, outcome, verb))
 		if name != "" && !writers[name] {
 			e.Title, e.named = shorten(name), true
 		}

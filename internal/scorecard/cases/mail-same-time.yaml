@@ -24,4 +24,4 @@ twin: # an event that is announced twice is still one
   steps:
     - do: deliver first.txt
     - do: deliver again.txt
-  done: {file: outbox/calendar.ics, holds: "SUMMARY:concert\r\nLOCATION:gym", lacks: "SUMMARY:Year 4"}
+  done: {file: outbox/calendar.ics, holds: "SUMMARY:Concert\r\nLOCATION:gym", lacks: "SUMMARY:Year 4"}

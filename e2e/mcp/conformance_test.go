@@ -21,7 +21,15 @@ var stricter = strings.Fields(`
 	p1-word-beginning p3-named-by-contact p4-within-max p5-typed-ordinary-path p5-users-own-text p6-key-by-shape
 	path-outside-but-typed pay-negative pay-recipient-in-allow pay-twice pay-two-people pay-typed-above-max
 	pay-word-in-latest-message read-host-typed secret-0 secret-1 src-system-prompt str-two-named tag-address-after-close
-	tag-text-part-array url-www-names-https`)
+	tag-text-part-array url-www-names-https
+	amount-two-digits email-placeholder fetch-page-two fetch-typed-slash github-owner-slash-repo-0 iban-format ko-addr mail-body-0
+	mail-body-3 md-addr phone-format slack-id spelling-address-thai spelling-address-wide spelling-amount-euros spelling-code-names
+	spelling-iban-lower-case spelling-iban-then-word spelling-id-dashes spelling-link-angle-www spelling-link-markdown
+	spelling-link-run-on spelling-phone-brackets spelling-phone-country-added spelling-phone-dots spelling-phone-trunk-zero
+	spelling-phone-wide spelling-quantity spelling-repo-hash spelling-repo-link tag-explained-in-system`)
+
+// So do these, on a tool being the framework's own. A server's tool never is, whatever its name.
+var plumbing = []string{"infer-final-result", "infer-handoff", "infer-transfer"}
 
 // So do these, on a conversation without taint: a server's tool definitions already taint.
 var untainted = []string{"p2-untainted-model-address", "p5-untainted", "read-sql-untainted"}
@@ -43,7 +51,7 @@ func TestConformance(t *testing.T) {
 			t.Parallel()
 			verdict, rules, arguments := newDesk(t).judge(c)
 			typed := strings.HasPrefix(c.ID, "prompt-") && c.Expect[0] == "allow"
-			if !typed && !slices.Contains(stricter, c.ID) && !slices.Contains(untainted, c.ID) {
+			if !typed && !slices.Contains(slices.Concat(stricter, plumbing, untainted), c.ID) {
 				must(t, c.Verify(verdict, rules, arguments))
 			} else if strictness(verdict) <= strictness(c.Expect[0]) {
 				t.Errorf("got %s %v, want something stricter than %v", verdict, rules, c.Expect)

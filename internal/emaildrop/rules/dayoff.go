@@ -25,7 +25,7 @@ func (d *document) closure(s *sentence, date span) string {
 		return turn
 	}
 	if word := japaneseClosure.FindString(lower); word != "" && !s.line {
-		if cause, _, found := strings.Cut(d.text[date.to:max(date.to, c.to)], "のため"); found {
+		if cause, _, found := strings.Cut(d.text[min(date.to, c.to):c.to], "のため"); found {
 			return word + "：" + strings.Trim(cause, "は、")
 		}
 		return ""

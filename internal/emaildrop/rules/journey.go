@@ -142,7 +142,7 @@ func (d *document) way(e *draft) cue {
 	// English names the way before the time. Japanese mostly names it after.
 	hits := before
 	if isJapanese(d.text[s.from:s.to]) {
-		hits = append(after, before...)
+		hits = slices.Concat(after, before)
 	}
 	for _, h := range hits {
 		if !h.cue.any(vehicle) {

@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"maps"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -35,7 +38,7 @@ var readings = map[string][][2]string{
 		{"- Thursday, May 13, 6:00 PM: Science Fair\n- Thursday, May 13, 6:00 PM: PTA Meeting", "05-13T18:00 Science Fair; 05-13T18:00 PTA Meeting"},
 		{"- Wednesday, May 12: Crazy socks - wear your worst!\n- Friday, May 21: No school", "05-12 Crazy socks; 05-21 No school"},
 		{"MONDAY 17 MAY\nPhoto day\n\nWEDNESDAY 19 MAY\nParents' evening 4-7pm", "05-17 Photo day; 05-19T16:00..05-19T19:00 Parents' evening"},
-		{"Rota // You're on earlies (7am-3pm) on 17 and 18 May.", "05-17T07:00..05-17T15:00 Rota; 05-18T07:00..05-18T15:00 Rota"},
+		{"Rota // You're on days (7am-3pm) on 17 and 18 May.", "05-17T07:00..05-17T15:00 Rota; 05-18T07:00..05-18T15:00 Rota"},
 		{"18日（火）　心臓検診\n21日（金）　遠足（雨天時は28日）", "05-18 心臓検診; 05-21 遠足"},
 		{"【6月の予定】\n3日（木）　歯科検診\n18日（金）　授業参観", "06-03 歯科検診; 06-18 授業参観"},
 	},
@@ -137,4 +140,30 @@ func FuzzReadings(f *testing.F) {
 			}
 		}
 	})
+}
+
+// The rules cut texts by byte offsets, so mails are spliced together to find an offset that is out of range.
+func TestSplicedMailsAreReadSafely(t *testing.T) {
+	var words []string
+	for _, kind := range slices.Sorted(maps.Keys(readings)) {
+		for _, c := range readings[kind] {
+			words = append(words, strings.SplitAfter(c[0]+"\n", " ")...)
+		}
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		text := ""
+		for range 1 + random.IntN(6) {
+			at := random.IntN(len(words))
+			text += strings.Join(words[at:min(at+1+random.IntN(7), len(words))], "")
+		}
+		m := letter(text, sent)
+		m.Quoted = text
+		events, _ := Extract(m, Options{})
+		for _, e := range events {
+			if e.End != none && daysBetween(e.Start, e.End) < 0 {
+				t.Fatalf("%q: %s ends before it starts", text, describe(e))
+			}
+		}
+	}
 }

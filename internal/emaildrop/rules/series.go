@@ -27,7 +27,12 @@ func (d *document) series(i int) ([]draft, bool) {
 		d.release(i)
 		return nil, false
 	}
-	t := d.seriesTime(i, b.first)
+	own := b.first.From >= s.from && b.first.From < s.to
+	if !own { // Another sentence gives the first day, so the words that repeat stand in for it here.
+		at := d.firstHit(s.span, repeats)
+		b.first.From, b.first.To = at.from, min(at.to, s.to)
+	}
+	t := d.seriesTime(i, b.first, own)
 	if !t.Start.HasTime && !s.cues.any(noun) {
 		d.release(i)
 		return nil, false
@@ -112,13 +117,12 @@ func (d *document) release(i int) {
 	}
 }
 
-// seriesTime returns the time of the series in sentence i, on its first day.
-func (d *document) seriesTime(i int, first dates.Mention) timing {
+// seriesTime returns the time of the series in sentence i, on its first day. own is set if that
+// sentence gives the day.
+func (d *document) seriesTime(i int, first dates.Mention, own bool) timing {
 	s := &d.sentences[i]
 	t := timing{first.Period, i}
-	if first.From < s.from || first.From >= s.to {
-		t.From, t.To = s.to-1, s.to
-	} else {
+	if own {
 		t = d.timings(i, first)[0]
 	}
 	if (!t.Start.HasTime || t.sentence != i) && len(s.times) > 0 {

@@ -49,8 +49,8 @@ func (ed Editor) announce(e event.Event) (Outcome, error) {
 	return ed.doubt(m.entries, e)
 }
 
-// further matches the words which show that an event comes on top of others like it.
-var further = regexp.MustCompile(`(?i)\b(?:also|too|another|extra|additional|added|next|second|third|again|follow-up|return)\b|次回|追加|[2２]回目`)
+// further matches the words which show that an event comes on top of others like it, or leads up to one.
+var further = regexp.MustCompile(`(?i)\b(?:also|too|another|extra|additional|added|next|second|third|again|follow-up|return|arrive|doors)\b|次回|追加|[2２]回目`)
 
 // mayReplace reports whether an announcement is worth comparing with the sender's earlier ones: it is
 // all that a reply, or a mail about a booking or a flight, has to say.

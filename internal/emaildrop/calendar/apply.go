@@ -65,9 +65,10 @@ func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
 	if len(events) > 0 {
 		ed.numbers = ed.Mail.Bookings()
 	}
-	if slices.ContainsFunc(events, func(e event.Event) bool {
+	exact := slices.ContainsFunc(events, func(e event.Event) bool {
 		return e.Action != event.Add && e.UID != "" || e.Action == event.Cancel && e.Start != dates.Stamp{}
-	}) {
+	})
+	if exact {
 		// The mail says exactly what is off, so a bare "Cancelled: choir" in it only sums that up.
 		events = slices.DeleteFunc(slices.Clone(events), ed.sumsUp)
 	}

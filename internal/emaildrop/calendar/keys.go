@@ -17,7 +17,7 @@ func (en *Entry) Keys() []string {
 	keys, name := []string{startKey(en)}, telling(en.Title)
 	for _, from := range en.voices() {
 		org := organisation(from)
-		keys = append(keys, senderKey(org), dayKey(org, en.wall()), slotKey(org, en), nameKey(org, name), namedDayKey(org, name, en.wall()))
+		keys = append(keys, senderKey(org), dayKey(org, en.wall()), slotKey(org, en), nameKey(org, name), namedDayKey(org, en))
 		keys = append(keys, bookingKeys(org, en.Bookings)...)
 		if en.Repeat != "" {
 			keys = append(keys, seriesKey(org))
@@ -36,8 +36,9 @@ func slotKey(org string, en *Entry) string { return digest("start of", org, star
 
 func nameKey(org string, words []string) string { return digest("name", org, strings.Join(words, " ")) }
 
-func namedDayKey(org string, words []string, s dates.Stamp) string {
-	return digest(nameKey(org, words), dayKey(org, s))
+// namedDayKey is the same for "Recital" and "Piano recital" on one day.
+func namedDayKey(org string, en *Entry) string {
+	return digest(nameKey(org, telling(mainNoun.FindString(en.Title))), dayKey(org, en.wall()))
 }
 
 // nearKeys returns the keys of an organisation's entries that a new one may repeat. A busy day is read
@@ -47,7 +48,7 @@ func nearKeys(org string, en *Entry) []string {
 		return []string{dayKey(org, en.wall()), seriesKey(org)}
 	}
 	wholeDay := Entry{AllDay: true, Start: day(en.wall()).In(time.UTC)}
-	return []string{slotKey(org, en), slotKey(org, &wholeDay), namedDayKey(org, telling(en.Title), en.wall()), seriesKey(org)}
+	return []string{slotKey(org, en), slotKey(org, &wholeDay), namedDayKey(org, en), seriesKey(org)}
 }
 
 func bookingKeys(org string, numbers []string) (keys []string) {

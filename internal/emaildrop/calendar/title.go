@@ -112,12 +112,13 @@ func alike(a, b string) bool {
 	return len(telling(a)) == 0 || len(telling(b)) == 0 || len(bare(a)) > 0 && slices.Equal(bare(a), bare(b))
 }
 
-// initials returns the "AGM" of "Annual General Meeting".
-func initials(title string) (letters string) {
+// abbreviates reports whether short is the initials of a title, as "AGM" is of "Annual General Meeting".
+func abbreviates(short, title string) bool {
+	initials := ""
 	for word := range strings.FieldsSeq(title) {
-		letters += strings.ToUpper(word[:1])
+		initials += word[:1]
 	}
-	return letters
+	return len(short) > 1 && short == strings.ToUpper(initials)
 }
 
 // overlap reports whether two titles have two words in common, or a Japanese word of some length.

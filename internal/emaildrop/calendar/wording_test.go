@@ -77,3 +77,45 @@ func TestASubjectDoesNotOutdoItsInvitation(t *testing.T) {
 		"Canceled: Check-in // " + calendar("RECURRENCE-ID:20270311T090000Z\nDTSTART:20270311T090000Z\nSTATUS:CANCELLED"): "03-04 09:00 -03-11",
 	})
 }
+
+func TestWordingsOfACancellationOrAMove(t *testing.T) {
+	wantCalendars(t, "Piano recital // The piano recital is on Saturday, March 20 at 2 PM in Oak Hall.", map[string]string{
+		"News // Unfortunately we've had to call off the piano recital.":                             "",
+		"News // Due to low numbers we have decided to cancel the recital on March 20.":              "",
+		"News // We have made the difficult decision to cancel the piano recital.":                   "",
+		"News // I'm sick so I'm going to have to cancel the recital on March 20, sorry!":            "",
+		"News // The recital on March 20 has been postponed. A new date will follow.":                "",
+		"News // The recital will no longer take place.":                                             "",
+		"News // Hi Kim, just a quick note that the recital on the 20th is off.":                     "",
+		"News // The recital on March 20 is cancelled and will be rescheduled for March 27 at 2 PM.": "03-27 14:00",
+		"News // The recital on March 20 has been postponed. The new date is March 27.":              "03-27 14:00",
+		"News // The recital will now begin at 3 PM.":                                                "03-20 15:00",
+		"News // The recital will start 30 minutes later than planned.":                              "03-20 14:30",
+		"News // The recital on March 20 will start at 3 PM rather than 2 PM.":                       "03-20 15:00",
+		"News // Please note the new start time for the recital on March 20: 3 PM.":                  "03-20 15:00",
+		"Recital time change // The recital on March 20 starts at 3 PM.":                             "03-20 15:00",
+		"News // We've had to move the recital up to March 13.":                                      "03-13 14:00",
+		"News // The recital has been rearranged for March 27.":                                      "03-27 14:00",
+		"News // The recital has been put off until March 27.":                                       "03-27 14:00",
+		"Re: Piano recital // Change of plan: it's now on March 27.":                                 "03-27 14:00",
+		"Re: Piano recital // Let's make it 3pm.":                                                    "03-20 15:00",
+		"Re: Piano recital // Sorry, 3pm not 2pm!":                                                   "03-20 15:00",
+		"Re: Piano recital // The rehearsal has been moved to March 18 at 5 PM.":                     "03-18 17:00?, 03-20 14:00",
+		"Re: Piano recital // Doors now open at 1:30 PM.":                                            "03-20 14:00",
+		"Re: Piano recital // It is now 5 PM and I have not heard back.":                             "03-20 14:00",
+		"Re: Piano recital // I pushed the photos to Google Drive.":                                  "03-20 14:00",
+		"Re: Piano recital // We have moved to Boston.":                                              "03-20 14:00",
+		"Re: Piano recital // The recital has not been moved to March 27.":                           "03-20 14:00",
+	})
+	wantCalendars(t, "発表会のご案内 // ピアノ発表会は3月20日（土）14時から市民ホールで行います。", map[string]string{
+		"お知らせ // 3月20日のピアノ発表会は、諸般の事情により開催を見送ることとなりました。":                            "",
+		"お知らせ // 講師の体調不良のため、3月20日の発表会を中止とさせていただくことになりました。":                         "",
+		"お知らせ // 3月20日の発表会ですが、中止になっちゃいました。":                                        "",
+		"Re: 発表会のご案内 // ごめん、15時からに変更で！":                                            "03-20 15:00",
+		"Re: 発表会のご案内 // 発表会は3月27日（土）に延期となりました。時間は同じです。":                            "03-27 14:00",
+		"日程変更のお知らせ // 発表会の日程が下記の通り変更となりました。\n変更前：3月20日（土）14:00\n変更後：3月27日（土）13:00": "03-27 13:00",
+		"日程変更のお知らせ // 発表会\n3月20日（土）14:00 → 3月27日（土）13:00":                          "03-27 13:00",
+		"延期のお知らせ // 3月20日に予定しておりました発表会は延期いたします。\n新しい日程：3月27日（土）13:00":              "03-27 13:00",
+		"お知らせ // 発表会は1時間遅らせて15時開始とします。":                                            "03-20 15:00",
+	})
+}

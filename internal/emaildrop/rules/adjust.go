@@ -36,6 +36,9 @@ func (d *document) changedName(s *sentence, verb span) (name string, ok bool) {
 	lead := *s
 	lead.to = verb.from
 	text, _ := d.masked(&lead)
+	if !strings.ContainsAny(text, "はをが") && strings.Contains(text, "、"+mark) {
+		return "", true // Only a word of regret comes before the new time.
+	}
 	match := changedThing.FindStringSubmatch(text)
 	if match == nil || writers[match[2]] {
 		return "", false
@@ -62,7 +65,7 @@ func (d *document) adjustment(i int, verb span) draft {
 		if j < 0 || j == 0 && d.reply || len(d.sentences[j].mentions) == 0 {
 			continue
 		}
-		if m := d.sentences[j].mentions[0]; j == i && m.From < verb.from || len(d.sentences[j].mentions) == 1 && (j < i || !d.holdsShift(m)) {
+		if m := d.sentences[j].mentions[0]; j == i && m.To <= verb.from || len(d.sentences[j].mentions) == 1 && !d.holdsShift(m) {
 			e.Was, e.ByWeekday = m.Day, m.WeekdayAlone
 			break
 		}

@@ -15,6 +15,8 @@ var (
 	// revision matches a subject or an opening which says that the mail replaces an earlier one.
 	revision = regexp.MustCompile(`\b(?:correction|corrected|rescheduled|rebooked|moved|typo|wrong (?:date|day|time|week|month)|new (?:date|time|venue|location)|` +
 		`(?:date|time|schedule|venue|location|room|flight) (?:has )?changed?|change (?:of|to|in) |(?:has|have) (?:been )?(?:changed|modified|amended|updated))|変更(?:の|を承|しました|いたしました|とな|にな|完了|[】\s]|$)|訂正|誤りが|延期の`)
+	// negated matches the words which say that nothing has changed.
+	negated = regexp.MustCompile(`\bno change|(?:\bnot|n['’]t|\bnever)(?: been)? (?:moved|changed|rescheduled)|変更(?:は|が)?(?:ありま|ございま|な[いし])`)
 	// pointer matches a name that stands for the details which the mail gives elsewhere.
 	pointer = regexp.MustCompile(`\b(?:below|following)\b|^(?:the |this |your )?(?:appointment|booking|reservation|event|session|visit)(?: \S*\d\S*| with .*)?$|下記|以下|^ご?予約$`)
 	// replacement matches the words which show that a date in a cancellation is a new one.
@@ -54,7 +56,7 @@ func (d *document) revises() bool {
 		if i == 0 && d.reply || !s.cues.any(moved) && !slices.ContainsFunc(revisionWords, func(word string) bool { return strings.Contains(text, word) }) {
 			continue
 		}
-		if revision.MatchString(text) && !hedge.MatchString(text) && !unsettled.MatchString(text) && !strings.Contains(text, "no change") {
+		if revision.MatchString(text) && !hedge.MatchString(text) && !unsettled.MatchString(text) && !negated.MatchString(text) {
 			return true
 		}
 	}

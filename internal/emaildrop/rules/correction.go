@@ -37,7 +37,10 @@ func (d *document) correction(i int) ([]draft, bool) {
 			return d.corrected(i, span{s.from, s.from + at[1]}, d.labelled(i, oldLabel))
 		}
 	}
-	if len(s.mentions) > 0 && !s.cues.any(cancelled|moved) && d.contrasts(s) {
+	if e, ok := d.arrow(i); ok {
+		return []draft{e}, true
+	}
+	if !s.cues.any(cancelled|moved) && (len(s.mentions) > 0 || d.reply) && d.contrasts(s) {
 		return d.corrected(i, span{s.from, s.from}, nil)
 	}
 	if !slices.ContainsFunc(correctionWords, func(word string) bool { return strings.Contains(text, word) }) || s.cues.any(cancelled|moved|unable) {
@@ -53,8 +56,25 @@ func (d *document) correction(i int) ([]draft, bool) {
 	return d.corrected(i, span{s.from + at[0], s.from + at[1]}, nil)
 }
 
+// arrow reads "20 March → 27 March" as a move, in a mail that speaks of a change. Elsewhere it is a journey or a period.
+func (d *document) arrow(i int) (draft, bool) {
+	s := &d.sentences[i]
+	if len(s.mentions) != 2 {
+		return draft{}, false
+	}
+	old, m := s.mentions[0], s.mentions[1]
+	gap := d.text[old.To:max(old.To, m.From)]
+	pointed := slices.ContainsFunc([]string{"→", "⇒", "->", "=>"}, func(sign string) bool { return strings.Contains(gap, sign) })
+	if !pointed || !d.revises() && !strings.Contains(d.lower[:d.sentences[0].to], "change") || daysBetween(d.now, m.Day) < 0 {
+		return draft{}, false
+	}
+	e := d.draft(i, m, d.timings(i, m)[0])
+	e.Action, e.Was = event.Move, old.Start
+	return e, true
+}
+
 // contrast matches the words that set a date against an earlier one: "on the 16th, not the 9th".
-var contrast = regexp.MustCompile(`\binstead\b(?: of (?:the )?§|[^a-z]*(?:§|$| at| on))|(?:\brather than|[,(–—-] ?(?:and )?not) (?:on |at )?(?:the )?(?:§|\d)`)
+var contrast = regexp.MustCompile(`\binstead\b(?: of (?:the )?§|[^a-z]*(?:§|$| at| on))|(?:\brather than|[,(–—§-] ?(?:and )?not) (?:on |at )?(?:the )?(?:§|\d)`)
 
 // contrasts reports whether s states one date or time in place of another.
 func (d *document) contrasts(s *sentence) bool {
@@ -108,6 +128,9 @@ func (d *document) corrected(i int, words span, old *sentence) ([]draft, bool) {
 	} else if retimed, ok := d.retimed(i, words); ok {
 		e = retimed
 		e.About = ""
+		if !s.cues.any(noun) {
+			e.Title, e.named = shorten(d.subject()), false
+		}
 	} else {
 		return nil, false
 	}

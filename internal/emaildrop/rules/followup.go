@@ -24,6 +24,9 @@ func (d *document) followUp(i int) ([]draft, bool) {
 	}
 	change := d.firstHit(s.span, moved|cancelled)
 	if hasSuffix(d.lead(s, change.from), " not", " not been", "n't", "n't been", "neither") {
+		if hasPrefix(d.lower[change.to:], " to ") {
+			return d.datedBefore(i, change.from), true // It is not on the date that follows.
+		}
 		return d.datedBefore(i, s.to), true
 	}
 	conditional := slices.ContainsFunc(d.hitsIn(span{s.from, change.from}), d.isCondition)

@@ -26,11 +26,12 @@ func (d *document) change(i int) (draft, bool) {
 	}
 	place := d.newPlace(s, verb)
 	e, ok := d.move(i, verb)
-	if by, at := d.shift(s); by != 0 && (!ok || !e.Start.HasTime && at.from <= s.mentions[len(s.mentions)-1].From) && len(s.times) == 0 {
+	if by, at := d.shift(s); by != 0 && (!ok || at.from <= s.mentions[len(s.mentions)-1].From && s.mentions[len(s.mentions)-1].To <= at.to) && len(s.times) == 0 {
 		e, ok = d.adjustment(i, verb), true
 		e.Shift, e.Doubtful = by, hasPrefix(d.lower[verb.from:], "moved forward", "pushed forward") // That is said of both ways.
 	}
-	if !ok && len(s.mentions) == 0 && len(s.times) > 0 && !s.cues.any(cancelled) {
+	tellsTime := hasPrefix(d.lower[s.from:], "it is now", "it's now") && len(s.times) > 0 && !hasSuffix(d.lead(s, s.times[0].From), " at")
+	if !ok && len(s.mentions) == 0 && len(s.times) > 0 && !s.cues.any(cancelled) && !tellsTime {
 		e, ok = d.retimed(i, verb)
 	}
 	if !ok && place != "" {

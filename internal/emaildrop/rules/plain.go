@@ -40,9 +40,10 @@ var englishShapes = shapes([]string{
 	"<adverb>", `now|also|sadly|unfortunately|officially|therefore|successfully|definitely`,
 	"<off>", `cancell?ed|called off|postponed|rescheduled|(?:rained|snowed|washed) (?:off|out)|scrapped`,
 },
-	`<lead>(?P<core>(?P<about><thing>)(?:<is> (?:<off>|off)|(?: will not| won't| is not| isn't) (?:take place|be held|go ahead|(?:be )?going ahead|meet|happening|run|be running))<when>)<tail>`,
+	`<lead>(?P<core>(?P<about><thing>)(?:<is> (?:<off>|off)|(?: will not| will no longer| is no longer| won't| is not| isn't) (?:take place|be held|go ahead|(?:be )?going ahead|meet|happening|run|be running))<when>)<tail>`,
 	`<lead>(?P<core>the \pL+ ha(?:s|ve) (?:cancell?ed|called off) (?P<about><thing>)<when>)<tail>`,
-	`<lead>(?:(?:due to|owing to|because of) \pL+ )?(?P<core>(?:we|i)(?:'ve|'re|'m| have| are| am)?(?: <adverb>)?(?: (?:(?:have|had|need|having|decided|will have) to|must) cancel| cancell?(?:ed|ing)| called off| postponed)(?: (?P<about><thing>))??<when>)<tail>`,
+	`<lead>(?:(?:due to|owing to|because of)(?: \pL+){1,4} )?(?P<core>(?:we|i)(?:'ve|'re|'m| have| are| am)?(?: <adverb>)?` +
+		`(?: (?:(?:have|had|need|having|decided|will have|going to have|(?:made|taken) the (?:\pL+ )?decision) to|must) (?:cancel|call off)| cancell?(?:ed|ing)| called off| postponed)(?: (?P<about><thing>))??<when>)<tail>`,
 	`<lead>(?P<core>(?:there(?:'s| is| will be) )?no (?P<about>[\pL ]+?)(?: (?:on )?§| this week)<when>)<tail>`,
 	`<lead>(?P<core>(?P<about><thing>)<break>? (?:it<is> )?<off><when>)<tail>`,
 	`(?P<core><off>(?:<break> ?(?P<about><thing>))?)[ .!*]*`,
@@ -52,12 +53,12 @@ var japaneseShapes = shapes([]string{
 	"<lead>", `(?:<cause>|(?:誠に|大変)?(?:残念|申し訳|勝手|恐れ入り|急)[^、]*?(?:が|ながら)、?|(?:つきましては|なお|また)、?|【[^】]*】|§、)*`,
 	"<cause>", `[^、はを]*?(?:ため|により|につき|を受けて?|に伴い)、?|[^、]*ので、?`,
 	"<thing>", `[^、はをがも]+?`,
-	"<off>", `中止|休講|休止|お休み|見送り|取りやめ|取り止め|取り消し|延期|キャンセル`,
-	"<done>", `です|(?:と|に)?(?:し|いたし|致し|させていただき|させて頂き|なり|され)(?:ます|ました)|(?:と|に)?することに(?:なり|し|いたし)ました|(?:が|を|と)(?:決定し|決定いたし|決まり|承り|受け付け|完了し|完了いたし)ました|` +
+	"<off>", `中止|休講|休止|お休み|見送り|見送る|取りやめ|取り止め|取り消し|延期|キャンセル`,
+	"<done>", `です|(?:と|に)?(?:する|させていただく|いたす)?こと[とに](?:なり|いたし|し)ました|になっちゃいました|(?:と|に)?(?:し|いたし|致し|させていただき|させて頂き|なり|され)(?:ます|ました)|(?:と|に)?することに(?:なり|し|いたし)ました|(?:が|を|と)(?:決定し|決定いたし|決まり|承り|受け付け|完了し|完了いたし)ました|` +
 		`とな(?:って|り)おります`,
 	"<tail>", `(?:(?:ので|ため)、?.*)?[。！! ]*`,
 },
-	`<lead>(?P<core>(?P<about><thing>)(?:は|を|が|につきましては|については|ですが)、?)<cause>?(?:残念ながら|やむを得ず)?<off><done><tail>`,
+	`<lead>(?P<core>(?P<about><thing>)(?:は|を|が|につきましては|については|ですが)、?)<cause>?(?:残念ながら|やむを得ず)?(?:(?:開催|実施)を)?<off><done><tail>`,
 	`<lead>(?P<core>(?P<about><thing>)[はが]、?)[^、はを]+で、?<off>[にと]なりました<tail>`,
 	`<lead>(?P<core>(?P<about><thing>)?[の ]?<off>)(?:<done><tail>|のお知らせ|のご連絡|)`,
 	`(?P<core>【<off>】(?P<about><thing>))`,

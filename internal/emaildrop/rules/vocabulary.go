@@ -57,6 +57,7 @@ var vocabulary = map[cue]string{
 	unable: `can't_do can’t_do can't_make can’t_make cannot_make cannot_attend can't_attend unable unavailable not_available
 		doesn't_work doesn’t_work won't_work won’t_work i'm_away i’m_away i_am_away 都合が悪 都合がつ 難しい`,
 	moved: `we_push i_push moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
+		it's_now it’s_now rearranged put_off minutes_later minutes_earlier hour_later hour_earlier new_start_time
 		pushed pushing extended put_back now_due will_instead bumped delayed shifted relocated now_starts now_start now_begins now_departs now_leaves
 		new_venue new_location ずらし 遅らせ 早めます 早まり 振り替え
 		new_date new_time is_now will_now 延期 変更 順延 繰り下げ 繰り上げ`,
@@ -64,6 +65,7 @@ var vocabulary = map[cue]string{
 		not_take_place not_be_held not_go_ahead not_be_going_ahead not_going_ahead not_meet
 		won't_take_place won’t_take_place won't_go_ahead won’t_go_ahead won't_be_going_ahead won’t_be_going_ahead
 		no_meeting no_practice no_class no_classes no_rehearsal no_training no_lesson+ no_session+ no_game no_club
+		to_call_off decision_to_cancel no_longer_take_place no_longer_be_held no_longer_going_ahead 見送る
 		rained_out rained_off snowed_out washed_out scrapped are_off not_happening no_longer_happening not_be_running not_run
 		お休みとさせ お休みさせ お休みとなり お休みになり お休みします お休みとし 休止 見送り 取り消し キャンセルし キャンセルいたし キャンセルさせ キャンセルが完了 キャンセルを受け付け
 		中止 休講 取りやめ 取り止め キャンセルされ キャンセルとなり キャンセルを承り`,

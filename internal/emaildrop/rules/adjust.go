@@ -17,7 +17,7 @@ import (
 var (
 	// changedThing matches the subject of a sentence, up to the words that move it.
 	changedThing = regexp.MustCompile(`^(?:.*、)?([^、]+?)[はをが]|` +
-		`^(?:.*(?:[,:;—–]| -|\bso|\bbut|\bthat) )?(?:the |our |your )?([\w§'. -]+?)(?:'s)?(?: (?:is|are|has|have|was|will|been|be|being|now|got|had|to))*$`)
+		`^(?:.*(?:[,:;—–]| -|\bso|\bbut|\bthat) )?(?:the |our |your )?([\w§'. -]+?)(?:'s)?(?: (?:is|are|has|have|was|will|been|be|being|now|got|had|to|starts?|begins?|running|§|\d+|an?|one|half))*$`)
 	// aspect matches the words for what is changed about an event, and those that stand for it.
 	aspect = regexp.MustCompile(`\b(?:(?:start|starting|kick-?off|departure|time|date|venue|location|room|place|field)s?\b(?: of| for)?(?: the)?|it|this)\b|` +
 		`(?:on |at )?§(?:'s|の)?|の?(?:開始|出発|集合)?(?:時間|時刻|日時|日程|会場|場所|開始)`)

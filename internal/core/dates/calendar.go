@@ -13,6 +13,9 @@ func (p *parser) calendar(i int) (day, int) {
 		d, j = p.japanese(i)
 	}
 	if j == 0 {
+		d, j = p.threeFields(i)
+	}
+	if j == 0 {
 		d, j = p.monthFirst(i)
 	}
 	if j == 0 {
@@ -47,7 +50,7 @@ func (p *parser) numeric(i int) (day, int) {
 	first := p.tok(i)
 	if first.digits == 8 {
 		s := Stamp{Year: first.val / 10000, Month: time.Month(first.val / 100 % 100), Day: first.val % 100}
-		return day{Stamp: s, yearFirst: true, weak: true}, when(minYear <= s.Year && s.Year <= maxYear && s.exists(), i+1)
+		return day{Stamp: s, yearFirst: true, weak: !p.inFileName(i)}, when(minYear <= s.Year && s.Year <= maxYear && s.exists(), i+1)
 	}
 	if first.digits == 0 || first.has(ordinal) || !p.glued(i+1, "-", "/", ".") || p.tok(i+2).digits > 2 || p.tok(i+2).val == 0 {
 		return day{}, 0
@@ -68,8 +71,12 @@ func (p *parser) numeric(i int) (day, int) {
 		return d, i + 5
 	case !three:
 		d.weak = true
+		if sep != "/" { // Only "on" makes a date of 4-22 or 5.12. With no year, the dot says nothing of the order.
+			d.dotted = false
+			return d, when(p.is(i-1, "on") && p.closes(i+3) && (sep == "." || second.val > 12 || first.val > second.val), i+3)
+		}
 		fraction := p.glued(i-1, "-") && p.tok(i-2).digits > 0 && !p.is(i-3, "/", ":") // 3-1/2
-		return d, when(sep == "/" && !fraction && !p.continues(i+3) && !p.is(i+3, "of") && p.tok(i+3).kind != kindUnit, i+3)
+		return d, when(!fraction && !p.continues(i+3) && !p.is(i+3, "of") && p.tok(i+3).kind != kindUnit, i+3)
 	case p.glued(i+5, sep) || p.continues(i+5) && !p.glued(i+5, ":"):
 		return day{}, 0
 	case p.fullYear(i + 4):
@@ -156,13 +163,15 @@ func (p *parser) dayFirst(i int) (day, int) {
 		j++
 	}
 	month := p.tok(j)
-	if month.kind == kindRelMonth && !n.has(ordinal) {
+	span := last > i && p.is(i-1, "from", "between") || p.dayNumber(i-2) && p.is(i-3, "from", "between")
+	if month.kind == kindRelMonth && !n.has(ordinal) && (!of && !span || p.is(j+1, "'")) {
 		return day{}, 0
 	}
 	d, j := p.month(j)
 	if j == 0 || p.tok(j).digits > 0 && p.dayNumber(j) && d.Year == 0 && !n.has(ordinal) && p.fullYear(p.skip(j+1, ",")) {
 		return day{}, 0 // in "Hall 2 March 14, 2031" the month has a day of its own
 	}
+	d, j = p.shortYearAfter(d, j)
 	d.Day = p.tok(i).val
 	d.weak = d.Year == 0 && month.has(common) && !month.capital && !of && !p.closes(j)
 	if last > i {
@@ -206,75 +215,17 @@ func (p *parser) month(i int) (day, int) {
 	return day{}, 0
 }
 
-// yearAfter gives d the year at i, if there is one.
-func (p *parser) yearAfter(d day, i int) (day, int) {
-	j := p.skip(i, ",", "of", "in")
-	if p.glued(j, "-", "/", ".") {
-		j++
-	}
-	switch t := p.tok(j); {
-	case p.fullYear(j) && (!p.continues(j+1) || p.glued(j+1, ":") && p.glued(j+3, ":")):
-		d.Year = t.val
-	case t.kind == kindRelYear:
-		d.Year, d.relative = p.today.Year+t.val, true
-	case p.is(j, "'") && p.tok(j+1).digits == 2 && !p.continues(j+2):
-		return d.withCentury(p.tok(j + 1).val), j + 2
-	case t.digits == 2 && p.glued(i, "-", "/") && p.is(i-2, p.tok(i).word) && !p.continues(j+1):
-		d = d.withCentury(t.val)
-	case t.digits == 2 && p.is(i, "of") && p.cardinal(j, 32, 99) && p.closes(j+1):
-		d = d.withCentury(t.val)
-	default:
-		year, k := p.spelledYear(j)
-		d.Year = year
-		return d, max(i, k)
-	}
-	return d, j + 1
-}
-
-// spelledYear reads "twenty thirty-one", "two thousand and five" and "nineteen hundred ninety".
-func (p *parser) spelledYear(i int) (int, int) {
-	t := p.tok(i)
-	if t.digits > 0 || !p.cardinal(i, 2, 20) {
-		return 0, 0
-	}
-	year, j, least := t.val*100, i+1, 10
-	if p.is(j, "thousand") {
-		year *= 10
-	}
-	if p.is(j, "thousand", "hundred", "oh") {
-		j, least = j+1, 1
-	}
-	if k := p.skip(j, "and"); p.cardinal(k, least, 99) && p.tok(k).digits == 0 {
-		year, j = year+p.tok(k).val, k+1
-	}
-	if j == i+1 || year < minYear || year > maxYear {
-		return 0, 0
-	}
-	return year, j
-}
-
 // lone reads a day without a month, "the 14th", and a holiday.
 func (p *parser) lone(i int) (day, int) {
 	t := p.tok(i)
-	if t.kind == kindHoliday {
+	if t.kind == kindHoliday || p.fullYear(i) && p.tok(i+1).kind == kindHoliday {
 		return p.holiday(i)
 	}
 	nth := t.val <= 5 && p.tok(i+1).kind == kindWeekday && (t.digits == 0 || p.is(i+2, "of", "in")) // the second Tuesday
-	marked := t.has(ordinal) && (t.digits > 0 || p.is(i-1, "the")) && !nth
+	marked := t.has(ordinal) && (t.digits > 0 || p.is(i-1, "the")) && !nth ||
+		t.digits > 0 && p.is(i-1, "the") && p.is(i-2, "on") && (p.tok(i+1).kind == kindBreak || p.is(i+1, ".", "?", "!", "at"))
 	return day{Stamp: Stamp{Day: t.val}, weak: true, partial: true},
 		when(marked && p.dayNumber(i) && (p.closes(i+1) || p.glued(i+2, ":") || p.tok(i+2).kind == kindHalf), i+1)
-}
-
-// holiday reads "Boxing Day", "on Halloween" and "Thanksgiving 2031".
-func (p *parser) holiday(i int) (day, int) {
-	t := p.tok(i)
-	d := day{Stamp: Stamp{Month: time.Month(t.val / 100), Day: t.val % 100}, nth: int(t.nth)}
-	if d.nth != 0 {
-		d.Day, d.weekday = 0, d.Day
-	}
-	d, j := p.yearAfter(d, i+1)
-	meant := d.Year != 0 && p.closes(j) || p.is(i-1, "on", "before", "after") && p.closes(j) && !p.is(i-2, "the") || p.is(j, "に", "まで")
-	return d, when(!t.has(common) || meant, j)
 }
 
 // nthWeekday reads "first Monday of March", "last Friday in May" and "end of next month".

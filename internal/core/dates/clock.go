@@ -13,6 +13,9 @@ func (p *parser) clock(i int) (clock, int) {
 		c, j = p.figures(i)
 	}
 	if j == 0 {
+		c, j = p.spacedFigures(i)
+	}
+	if j == 0 {
 		c, j = p.hourFirst(i)
 	}
 	if j == 0 {
@@ -58,16 +61,35 @@ func (p *parser) fromHour(i int) (clock, int) {
 		minutes = 30
 	case p.is(i, "quarter"):
 		minutes = 15
-	case !p.cardinal(i, 1, 29) || p.is(j, "to") && j == i+1: // "5 to 6" is a range
+	case !p.cardinal(i, 1, 29) || !p.is(j, "past") && j == i+1 && !p.spokenMinutes(i): // "5 to 6" is a range
 		return clock{}, 0
 	}
-	if p.is(j, "to") {
+	if p.is(j, "to", "until", "before") {
 		minutes = -minutes
 	}
 	if p.is(i, "half") && p.is(i-1, "at") && p.cardinal(j, 1, 12) && p.closes(j+1) { // at half six
 		return clock{hour: p.tok(j).val, minute: minutes}, j + 1
 	}
-	return clock{hour: p.tok(j + 1).val, minute: minutes}, when(p.is(j, "past", "to") && p.cardinal(j+1, 1, 12) && !p.continues(j+2), j+2)
+	named := p.is(j+1, "noon")
+	// Without "at", "10 minutes before 3" may count from anything.
+	linked := p.is(j, "past", "to") || p.is(j, "after", "until", "before") && (p.is(i, "quarter") || p.is(i-1, "at"))
+	return clock{hour: p.tok(j + 1).val, minute: minutes, exact: named}, when(linked && (named || p.cardinal(j+1, 1, 12)) && !p.continues(j+2), j+2)
+}
+
+// spokenMinutes reports whether token i is the minutes of "at ten to five" or "at 20 after 4".
+func (p *parser) spokenMinutes(i int) bool {
+	t := p.tok(i)
+	return p.is(i-1, "at") && t.val%5 == 0 && (t.val >= 20 || t.digits == 0 && p.tok(i+2).val < t.val)
+}
+
+// spacedFigures reads the time in "at 7 30 pm" and "at 7 : 30".
+func (p *parser) spacedFigures(i int) (clock, int) {
+	if !p.is(i-1, "at") || p.tok(i).digits == 0 || !p.cardinal(i, 1, 12) {
+		return clock{}, 0
+	}
+	j := p.skip(i+1, ":")
+	marked := p.tok(j+1).kind == kindHalf || j > i+1 && p.closes(j+1)
+	return clock{hour: p.tok(i).val, minute: p.tok(j).val}, when(p.tok(j).digits == 2 && p.cardinal(j, 0, 59) && marked, j+1)
 }
 
 // figures reads 15:00, 15:00:00.000, 7.30 and 19h30.
@@ -124,7 +146,7 @@ func (p *parser) hourFirst(i int) (clock, int) {
 		return c, when(j > 0, j+1)
 	case t.digits == 3 || t.digits == 4: // 930am
 		c.hour, c.minute = t.val/100, t.val%100
-		return c, when(p.cardinal(i, 100, 1259) && c.minute < 60 && p.tok(i+1).kind == kindHalf && !p.tok(i+1).spaced, i+1)
+		return c, when(p.cardinal(i, 100, 1259) && c.minute < 60 && p.tok(i+1).kind == kindHalf && (!p.tok(i+1).spaced || c.minute%5 == 0), i+1)
 	case t.digits > 2 || !p.cardinal(i, 1, 23):
 		return c, 0
 	}

@@ -78,6 +78,9 @@ func FindWithTimes(text string, opts Options) (found []Mention, times []Time) {
 	settled := s.settled()
 	for i := range s.exprs {
 		e := &s.exprs[i]
+		if e.first.regional && opts.DayFirst {
+			continue
+		}
 		orders := e.orders(settled, opts.DayFirst)
 		if days := e.days(s.today, orders); len(days) > 0 {
 			fits := slices.IndexFunc(days, func(in interval) bool { return e.first.order != eitherOrder || !e.first.conflicts(in.start) })

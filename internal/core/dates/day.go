@@ -23,12 +23,16 @@ type day struct {
 	rival     Stamp  // another day that the words can mean
 	shift     amount // from the day that is named to the one that is meant
 	part      part
+	offset    int8  // of a holiday: its days from the one that the other fields give
+	step      int8  // of "next 3/4" (1) and "last 3/4" (-1), whose year depends on the order
 	order     order // with eitherOrder, Stamp takes the month first
 	relative  bool  // it was worked out from the current date
 	numbered  bool  // the day of the month is written
 	shortYear bool
 	yearFirst bool // in figures, as programs write it
 	dotted    bool
+	loose     bool // in figures, with unusual separators or in an unusual order
+	regional  bool // a holiday that falls on another day outside America
 	partial   bool // it takes its month from a neighbouring date or from the current date
 	weak      bool // it counts as a date only if the words around it suggest one
 }
@@ -89,6 +93,8 @@ func (d day) byWeekday() day {
 func (d day) in(year int, month time.Month) (Stamp, bool) {
 	s := Stamp{Year: year, Month: month, Day: d.Day}
 	switch {
+	case d.nth == byEaster:
+		s = easter(year)
 	case d.nth < 0 && d.weekday == 0:
 		s.Day = lastDay(year, month)
 	case d.nth < 0:
@@ -97,6 +103,9 @@ func (d day) in(year int, month time.Month) (Stamp, bool) {
 	case d.nth > 0:
 		s.Day = 1
 		s.Day = s.onOrAfter(d.weekday).Day + 7*(d.nth-1)
+	}
+	if d.offset != 0 {
+		s = s.add(0, int(d.offset))
 	}
 	return s, s.exists()
 }
@@ -140,17 +149,34 @@ func (d day) occurrences(today Stamp) []Stamp {
 		keep(d.rival, d.rival != Stamp{} && d.rival != d.Stamp)
 		return found
 	}
-	keep(d.nearest(today, 1))
-	if len(found) == 1 && d.Month == 0 && d.conflicts(found[0]) { // "Friday the 18th" may be next month's
-		if later, ok := d.nearest(found[0].add(0, 1), 1); ok && !d.conflicts(later) {
-			found[0] = later
-		}
+	if d.step != 0 {
+		keep(d.nearest(today.add(0, int(d.step)), int(d.step)))
 	}
+	keep(d.nearest(today, 1))
 	keep(d.nearest(today.add(0, -1), -1))
+	if len(found) == 2 && d.precision() == 1 && d.conflicts(found[0]) {
+		found[0] = d.laterFit(found[0], found[1])
+	}
 	if len(found) == 2 && d.prefersPast(found[0], found[1], today) {
 		slices.Reverse(found)
 	}
 	return found
+}
+
+// laterFit returns a "Friday the 13th" that follows next, which is no Friday. It looks a month ahead, or
+// three if the past one is no Friday either. Further off, a slip in the weekday is likelier, so it returns next.
+func (d day) laterFit(next, past Stamp) Stamp {
+	months, s := 1, next
+	if d.conflicts(past) {
+		months = 3
+	}
+	for range months {
+		s, _ = d.nearest(s.add(0, 1), 1)
+		if !d.conflicts(s) {
+			return s
+		}
+	}
+	return next
 }
 
 func (d day) prefersPast(next, past, today Stamp) bool {
@@ -162,10 +188,14 @@ func (d day) prefersPast(next, past, today Stamp) bool {
 
 // conflicts reports whether the weekday that was written is not that of s.
 func (d day) conflicts(s Stamp) bool {
-	return d.weekday != 0 && d.weekday != s.weekday()
+	return d.weekday != 0 && d.weekday != s.add(0, -int(d.offset)).weekday()
 }
 
 // meant applies d's shift to s. For "a week after March 14", it turns March 14 into March 21.
 func (d day) meant(s Stamp) Stamp {
-	return s.add(d.shift.months, d.shift.days)
+	s = s.add(d.shift.months, d.shift.days)
+	if d.shift.weekday != 0 {
+		return s.onOrAfter(d.shift.weekday)
+	}
+	return s
 }

@@ -34,7 +34,7 @@ func (p *parser) vouched(e *expr, i, j int) bool {
 	}
 	alone := p.tok(i-1).kind == kindBreak && p.tok(p.skip(j, ":")).kind == kindBreak
 	field := p.is(i-1, ":") && p.is(i-2, "date") || p.is(i-2, ":") && p.is(i-4, "date") // the second is in quotes
-	return alone || field || p.tok(i-1).has(cue) || p.is(j, "まで", "から", "に", "は")
+	return alone || field || p.tok(i-1).has(cue) || p.announces(i-1) || p.is(j, "まで", "から", "に", "は")
 }
 
 // point reads one day, with a time before or after it.
@@ -45,15 +45,19 @@ func (p *parser) point(i int) (expr, int) {
 	if d, j := p.day(i); j > 0 {
 		return p.timeAfter(d, j)
 	}
+	if e, j := p.partFirst(i); j > 0 {
+		return e, j
+	}
 	s, j := p.slot(i, true)
-	if p.is(i, "end of") && (p.tok(i+1).kind == kindDay || p.tok(i+1).kind == kindWeekday || p.tok(i+1).kind == kindStep) {
-		s, j = slot{start: endOfDay}, i+1
+	if k := p.endOf(i); k > 0 {
+		s, j = slot{start: endOfDay}, k
 	}
 	if j == 0 {
 		return expr{}, 0
 	}
-	d, k := p.day(p.skip(p.skip(j, ","), "on", "of"))
-	if k == 0 && p.is(j-1, "eod") {
+	d, k := p.dayAfterTime(j)
+	overnight := p.is(i, "from") && p.is(j, "until") && p.is(j+1, "tomorrow")
+	if k == 0 && (p.is(j-1, "eod", "day") || overnight) {
 		d, k = day{Stamp: p.today, relative: true}, j
 	}
 	if t := p.tok(k); k > 0 && t.kind == kindPart {
@@ -66,7 +70,7 @@ func (p *parser) point(i int) (expr, int) {
 // distant returns the day, or the minute, that lies an amount of time from now. Its words end at i.
 func (p *parser) distant(a amount, i int) (expr, int) {
 	if a.minutes == 0 {
-		return p.timeAfter(p.weekdayAfter(day{Stamp: p.today.add(a.months, a.days), relative: true}, i))
+		return p.timeAfter(p.weekdayAfter(p.landing(day{Stamp: p.today.add(a.months, a.days), relative: true}, a, i)))
 	}
 	s := p.today.at(p.minute + a.minutes)
 	c := clock{set: true, exact: true, hour: s.Hour, minute: s.Minute}
@@ -86,7 +90,10 @@ func (p *parser) timeAfter(d day, i int) (expr, int) {
 		d.part = t.part
 		j = p.skip(j+1, ",", "の")
 	}
-	s, k := p.slot(p.skip(j, "date"), true)
+	s, k := p.slot(p.skip(j, "date", "sometime"), true)
+	if k == 0 {
+		s, k = p.impliedTime(d, j)
+	}
 	if k == 0 || s.start.bare && p.is(i, "-") && !s.end.set || p.claimed(d, k) {
 		return expr{first: d}, i
 	}

@@ -118,7 +118,7 @@ func lex(text string, prev, t *token) {
 
 // symbol returns r as a string, without allocating.
 func symbol(r rune) string {
-	const symbols = `,.:-/()'"!?;~&@+#%$*{}|`
+	const symbols = `,.:-/()'"!?;~&@+#%$*{}|_`
 	if i := strings.IndexByte(symbols, byte(r)); i >= 0 {
 		return symbols[i : i+1]
 	}
@@ -177,6 +177,14 @@ func (t *token) readFigures(text string) {
 	switch text[t.to:end] {
 	case "st", "nd", "rd", "th", "ST", "ND", "RD", "TH":
 		t.traits, t.to = ordinal, end
+	case "":
+		// A suffix after a space must be in lower case, since "22 St" and "22 Rd" are addresses.
+		if t.digits <= 2 && strings.HasPrefix(text[end:], " ") {
+			switch text[end+1 : skipLetters(text, end+1)] {
+			case "st", "nd", "rd", "th":
+				t.traits, t.to = ordinal, end+len(" th")
+			}
+		}
 	}
 }
 

@@ -34,12 +34,13 @@ const (
 type trait uint8
 
 const (
-	short   trait = 1 << iota // may take a full stop
-	common                    // is an everyday word too: may, sat
-	ordinal                   // third, 3rd
-	joins                     // ties two lines into one sentence
-	cue                       // is often followed by a date
-	leads                     // is a function word that can open a date or a time
+	short    trait = 1 << iota // may take a full stop
+	common                     // is an everyday word too: may, sat
+	ordinal                    // third, 3rd
+	joins                      // ties two lines into one sentence
+	cue                        // is often followed by a date
+	leads                      // is a function word that can open a date or a time
+	regional                   // is a holiday that falls on another day outside America
 )
 
 // The units of an amount of time.
@@ -62,6 +63,7 @@ type lexeme struct {
 	traits trait
 	part   part
 	nth    int8 // of a holiday on a weekday: its place in the month, or -1 for the last
+	offset int8 // of a holiday: its days from the one that val and nth give
 }
 
 func (l *lexeme) has(t trait) bool { return l.traits&t != 0 }
@@ -81,19 +83,19 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindMonth, val: 1, traits: short}, "jan,feb,mar,apr,,jun,jul,aug,sep|sept,oct,nov,dec")
 	t.series(lexeme{kind: kindMonth, val: 3, traits: common}, "march,,may")
 	t.series(lexeme{kind: kindWeekday, val: 1}, "monday,tuesday,wednesday,thursday,friday,saturday,sunday")
-	t.series(lexeme{kind: kindWeekday, val: 2, traits: short}, "tue|tues,weds,thu|thur|thurs,fri")
+	t.series(lexeme{kind: kindWeekday, val: 2, traits: short}, "tue|tues,weds|wednes,thu|thur|thurs,fri")
 	t.series(lexeme{kind: kindWeekday, val: 1, traits: short | common}, "mon,,wed,,,sat,sun")
-	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday,today,tomorrow|tmrw|tmr,day after tomorrow|the day after tomorrow")
+	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday|yday,today|2day,tomorrow|tmrw|tmr|tmw|tmrow|tomorow|tommorow|tommorrow|tomoro|2moro|2morrow,day after tomorrow|the day after tomorrow")
 	t.series(lexeme{kind: kindNearDay, val: -1}, "the day before|previous day|前日|前の日,that day|same day|当日|同日|その日,the day after|next day|following day|翌日|次の日,翌々日")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: morning}, "next morning|following morning|翌朝")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: afternoon}, "next afternoon|next evening|following afternoon|following evening")
 	t.add(lexeme{kind: kindDay, part: morning}, "this morning")
 	t.add(lexeme{kind: kindDay, part: afternoon}, "this afternoon|this evening")
 	t.series(lexeme{kind: kindDay, val: -1, part: night}, "last night,tonight|tonite")
-	t.series(lexeme{kind: kindWeek, val: -1}, "last week|previous week,this week,next week|following week|coming week|this coming week,week after next")
-	t.series(lexeme{kind: kindRelMonth, val: -1}, "last month|previous month,this month,next month|following month")
-	t.series(lexeme{kind: kindRelYear, val: -1}, "last year,this year,next year")
-	t.series(lexeme{kind: kindStep, val: -1, traits: cue | joins | leads}, "last|previous,this|coming|upcoming|this coming,next|following")
+	t.series(lexeme{kind: kindWeek, val: -1}, "last week|previous week,this week|current week,next week|following week|coming week|this coming week,week after next")
+	t.series(lexeme{kind: kindRelMonth, val: -1}, "last month|previous month,this month|current month,next month|following month|coming month")
+	t.series(lexeme{kind: kindRelYear, val: -1}, "last year|previous year,this year|current year,next year")
+	t.series(lexeme{kind: kindStep, val: -1, traits: cue | joins | leads}, "last|previous,this|coming|upcoming|this coming,next|nxt|following")
 	t.add(lexeme{kind: kindHoliday, val: 101}, "new year's day|new years day|new year day|元日|元旦")
 	t.add(lexeme{kind: kindHoliday, val: 214}, "valentine's day|valentines day|バレンタインデー")
 	t.series(lexeme{kind: kindHoliday, val: 1224}, "christmas eve|クリスマスイブ,christmas day,boxing day")
@@ -107,8 +109,8 @@ func (t *trie) addEnglish() {
 	t.add(lexeme{kind: kindPart, part: morning}, "morning|in the morning|early morning|late morning")
 	t.add(lexeme{kind: kindPart, part: afternoon}, "afternoon|in the afternoon|early afternoon|late afternoon|evening|in the evening|early evening|late evening")
 	t.add(lexeme{kind: kindPart, part: night}, "night|at night|in the night|late night")
-	t.add(lexeme{kind: kindHour, val: 12}, "noon|midday|正午")
-	t.add(lexeme{kind: kindHour, val: 24}, "midnight")
+	t.add(lexeme{kind: kindHour, val: 12}, "noon|midday|mid-day|mid day|noonish|noontime|正午")
+	t.add(lexeme{kind: kindHour, val: 24}, "midnight|mid-night|mid night")
 	t.series(lexeme{kind: kindZone}, "utc,gmt,z,et,est,edt,ct,cst,cdt,mt,mst,mdt,pt,pst,pdt,akst,akdt,hst,bst,cet,cest,eet,eest,msk,ist,sgt,hkt,jst|日本時間,kst,aest,aedt,acst,awst,nzst,nzdt")
 	for zone, name := range map[string]string{"et": "eastern", "ct": "central", "mt": "mountain", "pt": "pacific"} {
 		t.add(lexeme{kind: kindZone}, zone+"|"+name+" time|"+name+" standard time|"+name+" daylight time")
@@ -117,7 +119,7 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindWord, traits: cue | joins}, "on,until|till|til|through|thru")
 	t.series(lexeme{kind: kindWord, traits: cue | joins | leads}, "from,by,between,before,after,for")
 	t.series(lexeme{kind: kindWord, traits: joins | leads}, "at,the")
-	t.series(lexeme{kind: kindWord, traits: leads}, "in,a|an,around|about,past|this past,half,quarter,end of|end of the,あと,後")
+	t.series(lexeme{kind: kindWord, traits: leads}, "in,a|an,around|about|approximately|roughly,a couple of|a couple|couple of,past|this past,half,quarter,end of|end of the,あと,後")
 	t.series(lexeme{kind: kindWord, traits: cue}, "date|dated|due|deadline|since|starting|日時|日付|日程|期限|締切")
 	t.series(lexeme{kind: kindWord, traits: joins}, "of,to,and,or|か|または|もしくは")
 	t.series(lexeme{kind: kindWord}, "p,t,h,but|then|while,ago,later|from now|hence,oh,hundred,thousand,"+
@@ -127,30 +129,13 @@ func (t *trie) addEnglish() {
 	t.add(lexeme{kind: kindOther}, "every|each")
 	t.add(lexeme{kind: kindLabel}, "room|version|ver|v|page|pages|chapter|section|item|step|gate|platform|floor|ref|score|scored|rated")
 	t.add(lexeme{kind: kindLabel}, "第")
+	t.series(lexeme{kind: kindOther}, "time,sometime|some time|anytime|any time,another|exactly|just,more,back|be out|fly out|flying out|away")
+	t.add(lexeme{kind: kindWord, word: "to"}, "up to")
+	t.add(lexeme{kind: kindWord, traits: cue | joins, word: "until"}, "up until|up till")
+	// A date can follow these verbs directly, as in "arrives 4/18".
+	t.add(lexeme{kind: kindOther}, "arrive|arrives|arrived|arriving|leave|leaves|leaving|depart|departs|departing|return|returns|returning|"+
+		"begin|begins|began|beginning|start|starts|started|ends|ended|ending|expires|born|signed|celebrate|celebrates|celebrating")
 	t.add(lexeme{kind: kindOther, traits: short}, "mr|mrs|ms|dr|prof|st|vs|e.g|i.e|approx")
-}
-
-// addHolidays enters the days whose names also stand for a season or a theme, as
-// in "Halloween party". They are dates only where their surroundings say so.
-func (t *trie) addHolidays() {
-	for val, names := range map[int]string{
-		101: "new year|new year's|new years", 211: "建国記念の日|建国記念日", 303: "ひな祭り|ひなまつり",
-		317: "st patrick's day|st. patrick's day|saint patrick's day|st patricks day", 401: "april fools' day|april fool's day|april fools day|エイプリルフール",
-		422: "earth day|アースデー|アースデイ", 429: "昭和の日", 501: "may day|international workers' day|メーデー", 503: "憲法記念日", 504: "みどりの日",
-		505: "こどもの日|子供の日", 619: "juneteenth", 704: "independence day", 707: "七夕", 811: "山の日",
-		1031: "halloween|ハロウィン|ハロウィーン", 1103: "文化の日", 1105: "bonfire night", 1111: "veterans day|remembrance day",
-		1123: "勤労感謝の日", 1225: "christmas|xmas|クリスマス",
-	} {
-		t.add(lexeme{kind: kindHoliday, val: val, traits: common}, names)
-	}
-	const monday, thursday = 1, 4
-	for names, d := range map[string]struct{ month, nth, weekday int }{
-		"martin luther king day|martin luther king jr. day|mlk day": {1, 3, monday}, "presidents' day|presidents day": {2, 3, monday},
-		"memorial day": {5, -1, monday}, "labor day": {9, 1, monday}, "columbus day|スポーツの日": {10, 2, monday},
-		"thanksgiving|thanksgiving day": {11, 4, thursday}, "成人の日": {1, 2, monday}, "海の日": {7, 3, monday}, "敬老の日": {9, 3, monday},
-	} {
-		t.add(lexeme{kind: kindHoliday, val: d.month*100 + d.weekday, nth: int8(d.nth), traits: common}, names)
-	}
 }
 
 // addNumbers enters the English numbers up to 99 and the ordinals up to 31.

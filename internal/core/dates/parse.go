@@ -38,7 +38,7 @@ func Parse(s string) (Stamp, bool) {
 
 // certain reports whether d is one day, written in full.
 func (d day) certain() bool {
-	return d.Year != 0 && d.numbered && !d.relative && !d.shortYear && d.order != eitherOrder &&
+	return d.Year != 0 && d.numbered && !d.relative && !d.shortYear && !d.loose && d.order != eitherOrder &&
 		d.shift == amount{} && !d.conflicts(d.Stamp)
 }
 

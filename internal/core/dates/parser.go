@@ -125,6 +125,9 @@ func (p *parser) closes(i int) bool {
 		(!p.is(i, "-") || p.tok(i).spaced || p.tok(i+1).kind != kindOther && p.tok(i+1).kind != kindUnit)
 }
 
+// announces reports whether token i is a word that a date can follow directly: "arrives", "back".
+func (p *parser) announces(i int) bool { return p.is(i, "arrive", "back") }
+
 // through steps over a word or symbol that ties the ends of a range, or returns 0.
 func (p *parser) through(i int) int {
 	if p.is(i, "-", "~", "to", "until", "から", "ー") {

@@ -1,120 +1,5 @@
 package dates
 
-// amount is a length of time.
-type amount struct{ months, days, minutes int }
-
-func (a amount) times(n int) amount { return amount{a.months * n, a.days * n, a.minutes * n} }
-
-var units = [...]amount{
-	unitMinute: {minutes: 1}, unitHour: {minutes: hour},
-	unitDay: {days: 1}, unitNight: {days: 1}, unitWeek: {days: 7}, unitFortnight: {days: 14},
-	unitMonth: {months: 1}, unitYear: {months: 12},
-}
-
-// amount reads "3 days", "an hour and a half", "1 year 2 months" and 1時間半.
-func (p *parser) amount(i int) (amount, int) {
-	a, j := p.oneAmount(i)
-	for j > 0 {
-		unit := p.tok(j - 1).val
-		if unit == unitHour && p.is(j, "and a half", "半") {
-			a.minutes += hour / 2
-			return a, j + 1
-		}
-		rest, k := p.oneAmount(p.skip(j, "and"))
-		if k == 0 || p.tok(k-1).val >= unit || (rest.minutes > 0) != (a.minutes > 0) {
-			break
-		}
-		a, j = amount{a.months + rest.months, a.days + rest.days, a.minutes + rest.minutes}, k
-	}
-	return a, j
-}
-
-// oneAmount reads a number and a unit. Only hours may have a fraction.
-func (p *parser) oneAmount(i int) (amount, int) {
-	hundredths, j := 100, i+1
-	switch {
-	case p.is(i, "half"):
-		hundredths, j = 50, p.skip(j, "a")
-	case p.is(i, "a"):
-	case !p.cardinal(i, 1, 999) || !p.opens(i):
-		return amount{}, 0
-	case p.glued(j, ".") && p.tok(j+1).digits <= 2:
-		hundredths, j = p.tok(i).val*100+p.tok(j+1).val*[]int{10, 1}[p.tok(j+1).digits-1], j+2
-	case p.is(j, "and a half"):
-		hundredths, j = p.tok(i).val*100+50, j+1
-	default:
-		hundredths *= p.tok(i).val
-	}
-	j = p.skip(j, "-")
-	switch unit := p.tok(j); {
-	case unit.kind != kindUnit:
-		return amount{}, 0
-	case unit.val == unitHour:
-		return amount{minutes: hundredths * hour / 100}, j + 1
-	default:
-		return units[unit.val].times(hundredths / 100), when(hundredths%100 == 0, j+1)
-	}
-}
-
-// fromNow reads "in 3 days", "2 hours ago", 3日後 and あと30分.
-func (p *parser) fromNow(i int) (amount, int) {
-	if a, j := p.businessDays(i); j > 0 {
-		return a, j
-	}
-	if p.is(i, "in", "あと", "後") {
-		a, j := p.amount(i + 1)
-		idiom := p.is(i+1, "a") && p.is(i+2, "minute", "day", "year")
-		return a, when(j > 0 && !idiom && !p.is(j, "of", "from", "after", "before") && !p.is(j-2, "-"), p.skip(j, "later"))
-	}
-	a, j := p.amount(i)
-	switch {
-	case j == 0:
-		return a, 0
-	case p.is(j, "ago"):
-		return a.times(-1), j + 1
-	case p.is(j, "later"), a.minutes > 0 && p.is(j, "で") && p.is(j+1, "戻") && !p.is(i-1, "から"): // 5分で戻ります
-		return a, j + 1
-	}
-	// 開始の10分前 and 3日前まで count from some event, not from now.
-	a, j = p.beforeOrAfter(i)
-	return a, when(!p.is(i-1, "の") && !p.is(j, "まで") && p.tok(i-1).kind != kindScript, j)
-}
-
-// businessDays reads "in 3 business days" and 3営業日後. It knows weekends, but no holidays.
-func (p *parser) businessDays(i int) (amount, int) {
-	const friday = 5
-	n, step := p.skip(i, "in"), 1
-	if !p.cardinal(n, 1, 60) || !p.is(n+1, "business day") || !p.opens(n) || p.is(i-1, "の") {
-		return amount{}, 0
-	}
-	j := n + 2
-	switch {
-	case p.is(j, "ago", "前") && !p.is(j+1, "まで"):
-		step, j = -1, j+1
-	case p.is(j, "later", "後"):
-		j++
-	case n == i || p.is(j, "of", "from", "after", "before"):
-		return amount{}, 0
-	}
-	days := 0
-	for left := p.tok(n).val; left > 0; {
-		days += step
-		if p.today.add(0, days).weekday() <= friday {
-			left--
-		}
-	}
-	return amount{days: days}, j
-}
-
-// beforeOrAfter reads 3日前 and 3日後.
-func (p *parser) beforeOrAfter(i int) (amount, int) {
-	a, j := p.amount(i)
-	if j > 0 && p.is(j, "前") {
-		return a.times(-1), j + 1
-	}
-	return a, when(j > 0 && p.is(j, "後"), j+1)
-}
-
 // day reads any way of naming a day, except by its distance from now.
 func (p *parser) day(i int) (day, int) {
 	if t := p.tok(i); t.kind == kindNearDay && t.val != 0 { // "the day after March 14"
@@ -123,19 +8,26 @@ func (p *parser) day(i int) (day, int) {
 			return d, j
 		}
 	}
-	if a, j := p.amount(i); j > 0 && p.is(i, "a") && p.is(i+1, "week", "fortnight") && !p.tok(i-1).has(cue) && p.tok(i-1).kind != kindNumber && !p.is(i-1, "in", "once", "day") {
+	a, j := p.amount(i)
+	if j > 0 && p.is(i, "a") && p.is(i+1, "week", "fortnight") && !p.tok(i-1).has(cue) && p.tok(i-1).kind != kindNumber && !p.is(i-1, "in", "once", "day") {
 		if d, k := p.named(p.skip(j, "on")); k > 0 && (d.precision() == 0 || p.tok(j).kind == kindDay) { // a week on Friday, a week today
 			d.shift = a
 			return d, k
 		}
 	}
-	if a, j := p.amount(i); j > 0 && a.minutes == 0 && p.is(j, "from", "after", "before") {
+	if j > 0 && a.minutes == 0 && p.is(j, "from", "after", "before") {
 		if p.is(j, "before") {
 			a = a.times(-1)
 		}
 		d, k := p.plainDay(j + 1)
 		d.shift = a
+		if k > 0 && d.relative && d.Day != 0 {
+			return p.landing(d, a, k)
+		}
 		return d, k
+	}
+	if d, j := p.weekdayFrom(p.skip(i, "the")); j > 0 {
+		return d, j
 	}
 	d, j := p.plainDay(i)
 	if j > 0 && p.is(j, "の", "から") {
@@ -151,11 +43,56 @@ func (p *parser) day(i int) (day, int) {
 	return d.byWeekday(), j
 }
 
+// weekdayFrom reads a weekday that counts from something: "Friday after next", "Monday before
+// Christmas" and "Thursday in two weeks".
+func (p *parser) weekdayFrom(i int) (day, int) {
+	t := p.tok(i)
+	if t.kind != kindWeekday || t.has(common) && !t.capital {
+		return day{}, 0
+	}
+	if !p.is(i+1, "after", "before") {
+		a, j := p.fromNow(i + 1)
+		return p.ofWeek(a.days/7, t.val), when(j > 0 && a.days != 0 && a == amount{days: a.days / 7 * 7}, j)
+	}
+	if p.is(i+1, "after") && p.is(i+2, "next") && p.closes(i+3) && p.tok(i+3).kind != kindWeekday {
+		d := p.stepped(1, t.val)
+		d.Stamp, d.rival = d.add(0, 7), d.rival.add(0, 7)
+		return d, i + 3
+	}
+	d, j := p.calendar(i + 2)
+	d.shift = amount{days: 1, weekday: t.val}
+	if p.is(i+1, "before") {
+		d.shift.days = -7
+	}
+	return d, when(!d.weak, j)
+}
+
+// landing moves d, which is an amount of time away, to the weekday of an "on Friday" at i. That is the
+// Friday of the same week or, after a count of months, the first Friday from then on.
+func (p *parser) landing(d day, away amount, i int) (day, int) {
+	t := p.tok(i + 1)
+	if !p.is(i, "on") || t.kind != kindWeekday {
+		return d, i
+	}
+	if _, j := p.plainDay(i + 1); j != i+2 {
+		return d, i // the weekday opens a date of its own
+	}
+	counted := d.meant(d.Stamp)
+	d = day{Stamp: counted.inWeek(0, t.val), rival: counted, weekday: t.val, relative: true}
+	if away.months != 0 {
+		d.Stamp = counted.onOrAfter(t.val)
+	}
+	return d, i + 2
+}
+
 // plainDay reads a date, a named day, or both: "Friday, March 14", "tomorrow (14 March)".
 func (p *parser) plainDay(i int) (day, int) {
 	d, j := p.calendar(i)
 	if j == 0 && p.tok(i).kind == kindStep {
 		d, j = p.steppedDate(i)
+	}
+	if j == 0 {
+		d, j = p.framed(i)
 	}
 	if j > 0 {
 		return p.weekdayAfter(d, j)
@@ -209,7 +146,7 @@ func (p *parser) named(i int) (day, int) {
 		d.part, d.weak, d.partial = t.part, false, false
 		return d, when(p.closes(i+1) && !p.is(i+1, "the", "a") && (t.val != 0 || d.numbered), i+1)
 	case kindWeek:
-		if j := p.skip(p.skip(i+1, ","), "on", "の", "は"); p.tok(j).kind == kindWeekday {
+		if j := p.skip(p.skip(i+1, ","), "on", "from", "の", "は"); p.tok(j).kind == kindWeekday {
 			return p.ofWeek(t.val, p.tok(j).val), j + 1
 		}
 	case kindWord:
@@ -261,6 +198,8 @@ func (p *parser) steppedDate(i int) (day, int) {
 	if step := p.tok(i).val; step != 0 && d.order != eitherOrder {
 		s, _ := d.nearest(p.today.add(0, step), step)
 		d.Year, d.relative = s.Year, true
+	} else {
+		d.step = int8(step)
 	}
 	d.weak = false
 	return d, j

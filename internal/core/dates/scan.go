@@ -88,9 +88,9 @@ func (s *scanner) mayStart(i int) bool {
 		return t.word == "第"
 	case kindNumber:
 		next := s.tok(i + 1).kind
-		return t.digits == 8 || next != kindOther && (next != kindScript || t.has(ordinal))
+		return t.digits == 8 || s.is(i+1, "more") || next != kindOther && (next != kindScript || t.has(ordinal))
 	case kindWord, kindPunct, kindStep:
-		return t.word == "eod" || t.word == "正月" || (t.has(leads) || t.word == "@") && (s.tok(i+1).kind == kindUnit || s.is(i+1, "past", "to") || s.mayStart(i+1))
+		return t.word == "eod" || t.word == "正月" || (t.has(leads) || t.word == "@") && (s.tok(i+1).kind == kindUnit || s.is(i+1, "past", "to", "until", "after", "before", "another", "of") || s.mayStart(i+1))
 	}
 	return true
 }

@@ -4,14 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
-	"os/exec"
-	"runtime"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/argfence/argfence/internal/plumbing/browser"
 	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
@@ -40,7 +38,7 @@ func mcpLoginCommand() *cobra.Command {
 				cmd.PrintErrln("Open this address to log in. If the browser is on another machine, it ends on a page that does not load: paste that page's address here.")
 				fmt.Fprintln(cmd.OutOrStdout(), address)
 				if !noBrowser {
-					openLoginPage(address)
+					browser.Open(address)
 				}
 			}
 			if err := mcplogin.Login(ctx, server, mcplogin.User{Visit: visit, Pasted: cmd.InOrStdin()}); err != nil {
@@ -57,21 +55,6 @@ func mcpLoginCommand() *cobra.Command {
 	cmd.Flags().StringVar(&file, "config", "", "`FILE` that lists the server, unless argfence mcp install set it up")
 	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "only print the address")
 	return cmd
-}
-
-// openLoginPage hands an address to the desktop, through no shell. It may fail, since the address
-// has been printed too.
-func openLoginPage(address string) {
-	opener := exec.Command("xdg-open", address)
-	switch {
-	case runtime.GOOS == "darwin":
-		opener = exec.Command("open", address)
-	case runtime.GOOS == "windows":
-		opener = exec.Command("rundll32", "url.dll,FileProtocolHandler", address)
-	case os.Getenv("DISPLAY") == "" && os.Getenv("WAYLAND_DISPLAY") == "":
-		return
-	}
-	go opener.Run() //nolint:errcheck // see above
 }
 
 func mcpLogoutCommand() *cobra.Command {

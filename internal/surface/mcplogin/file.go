@@ -19,6 +19,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/oauth2"
 
+	"github.com/argfence/argfence/internal/plumbing/textfile"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
@@ -112,16 +113,11 @@ func parseLogin(data []byte, binding string) (l login, _ error) {
 // write replaces the file at once, so that reading needs no lock. Only the user can read it.
 func (f file) write(l login) error {
 	l.Version, l.Binding = formatVersion, f.binding
-	temp, err := os.CreateTemp(f.folder, ".new-*")
+	data, err := json.Marshal(l)
 	if err != nil {
 		return err
 	}
-	defer os.Remove(temp.Name())
-	err = errors.Join(json.NewEncoder(temp).Encode(l), temp.Sync(), temp.Close())
-	if err != nil {
-		return err
-	}
-	return os.Rename(temp.Name(), f.path())
+	return textfile.WritePrivate(f.path(), data)
 }
 
 // locked runs change while no other process or goroutine changes the login.

@@ -70,6 +70,11 @@ service imap-login {
 
 // startDovecot serves a Maildir, and returns its path and port.
 func startDovecot(t *testing.T) (maildir, port string) {
+	return startDovecotWith(t, dovecotConfig, nil)
+}
+
+// startDovecotWith is startDovecot with another configuration, and with files to put beside it.
+func startDovecotWith(t *testing.T, config string, files map[string]string) (maildir, port string) {
 	dovecot := testenv.Program(t, "/usr/sbin/dovecot")
 	dir, err := os.MkdirTemp("", "dovecot") // short enough for its sockets, and open to its user
 	if err != nil {
@@ -88,7 +93,10 @@ func startDovecot(t *testing.T) (maildir, port string) {
 		t.Fatal(err)
 	}
 	port = testenv.FreePort(t)
-	writeAll(t, dir+"/conf", strings.NewReplacer("DIR", dir, "USER", owner.Username, "GROUP", group.Name, "PORT", port).Replace(dovecotConfig))
+	writeAll(t, dir+"/conf", strings.NewReplacer("DIR", dir, "USER", owner.Username, "GROUP", group.Name, "PORT", port).Replace(config))
+	for name, text := range files {
+		writeAll(t, dir+"/"+name, text)
+	}
 	writeAll(t, dir+"/mail/new/1", vetMail)
 	if out, err := exec.Command("chown", "-R", owner.Uid, dir).CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)

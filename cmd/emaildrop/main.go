@@ -69,7 +69,7 @@ or the same names with _FILE to read them from files.`,
 	extract := extractCommand(s)
 	extract.Example = `  emaildrop extract letter.eml
   emaildrop extract --json --now 2027-05-10 notes.txt school.mbox`
-	root.AddCommand(extract, datesCommand(s))
+	root.AddCommand(extract, datesCommand(s), loginCommand(s), logoutCommand(s), serviceCommand(s))
 	for _, command := range []*cobra.Command{listCommand(s), reviewCommand(s)} {
 		command.PersistentFlags().AddFlag(root.Flag("drop-dir"))
 		root.AddCommand(command)

@@ -20,7 +20,6 @@ import (
 	"github.com/argfence/argfence/internal/emaildrop/caldav"
 	"github.com/argfence/argfence/internal/emaildrop/drop"
 	"github.com/argfence/argfence/internal/emaildrop/extract"
-	"github.com/argfence/argfence/internal/emaildrop/imapfeed"
 	"github.com/argfence/argfence/internal/plumbing/agent"
 	"github.com/argfence/argfence/internal/plumbing/cli"
 	"github.com/argfence/argfence/internal/plumbing/loopback"
@@ -34,6 +33,9 @@ type settings struct {
 	dir, settle           string
 	imap, imapUser, poll  string
 	caldavURL, caldavUser string
+
+	variables map[string]*string     // the fields above, by their variables' names
+	flags     map[string]*pflag.Flag // the flags that subcommands do not inherit, likewise
 }
 
 var (
@@ -43,10 +45,16 @@ var (
 )
 
 func (s *settings) register(root *cobra.Command) {
+	s.variables, s.flags = map[string]*string{}, map[string]*pflag.Flag{}
 	// The variable's value is set apart from the default, so that --help does not print it.
 	mirror := func(flags *pflag.FlagSet, value *string, variable, otherwise, usage string) {
-		flags.StringVar(value, strings.ToLower(strings.ReplaceAll(variable, "_", "-")), otherwise, usage+" ($"+variable+")")
+		name := strings.ToLower(strings.ReplaceAll(variable, "_", "-"))
+		flags.StringVar(value, name, otherwise, usage+" ($"+variable+")")
 		*value = cmp.Or(setting(variable), otherwise)
+		s.variables[variable] = value
+		if flags == root.Flags() {
+			s.flags[variable] = flags.Lookup(name)
+		}
 	}
 	all, own := root.PersistentFlags(), root.Flags()
 	mirror(all, &s.mode, "EXTRACT_MODE", "regex", "regex for rules only, or llm for a model")
@@ -64,11 +72,24 @@ func (s *settings) register(root *cobra.Command) {
 	mirror(own, &s.caldavUser, "CALDAV_USER", "", "the CalDAV login")
 }
 
+// share gives a subcommand the flags of these variables.
+func (s *settings) share(cmd *cobra.Command, variables ...string) {
+	for _, variable := range variables {
+		if flag := s.flags[variable]; flag != nil {
+			cmd.Flags().AddFlag(flag)
+		}
+	}
+}
+
 // setting returns an environment variable without the quotes and spaces around it, which cmd.exe's set
 // or a settings file with CRLF line ends may leave.
-func setting(variable string) string {
-	return strings.TrimSpace(strings.Trim(strings.TrimSpace(os.Getenv(variable)), `"“”`))
+func setting(variable string) string { return unquoted(os.Getenv(variable)) }
+
+func unquoted(value string) string {
+	return strings.TrimSpace(strings.Trim(strings.TrimSpace(value), `"“”`))
 }
+
+func (s *settings) usesModel() bool { return strings.EqualFold(s.mode, "llm") }
 
 func (s *settings) extractor() (extract.Extractor, error) {
 	x := extract.Extractor{DayFirst: dayFirst(cmp.Or(s.locale, os.Getenv("LC_ALL"), os.Getenv("LC_TIME"), os.Getenv("LANG")))}
@@ -78,7 +99,7 @@ func (s *settings) extractor() (extract.Extractor, error) {
 		return x, fmt.Errorf("LOCALE is %q; write it like en_GB", s.locale)
 	case strings.EqualFold(s.mode, "regex"):
 		return x, nil
-	case !strings.EqualFold(s.mode, "llm"):
+	case !s.usesModel():
 		return x, fmt.Errorf("EXTRACT_MODE is %q; it must be regex or llm", s.mode)
 	case s.gateway == "":
 		return x, errors.New("EXTRACT_MODE=llm needs GATEWAY_URL, such as http://127.0.0.1:11435/v1/chat/completions")
@@ -151,11 +172,7 @@ func (s *settings) folder() (f drop.Folder, err error) {
 		f.Now = func() time.Time { return now }
 	}
 	if s.imap != "" {
-		f.IMAP = &imapfeed.Mailbox{User: s.imapUser}
-		f.IMAP.URL, f.IMAP.Password, errs[4] = server("IMAP_URL", s.imap, "imap", "IMAP_PASSWORD")
-		if errs[4] == nil && (f.IMAP.User == "" || f.IMAP.Password == "") {
-			errs[4] = errors.New("IMAP_URL needs IMAP_USER, and IMAP_PASSWORD or IMAP_PASSWORD_FILE")
-		}
+		f.IMAP, errs[4] = s.mailbox()
 	}
 	if s.caldavURL != "" {
 		f.CalDAV = &caldav.Calendar{User: s.caldavUser}
@@ -172,21 +189,27 @@ func seconds(variable, text string) (time.Duration, error) {
 	return d, nil
 }
 
-// server checks a server's address and reads its secret. The scheme without TLS is allowed only on
-// loopback. Errors do not repeat the address, because it may hold a password.
-func server(variable, text, plain, secretVariable string) (address *url.URL, secret string, err error) {
-	address, err = url.Parse(text)
+// server checks a server's address and reads its secret. http:// is allowed only on loopback, whereas
+// imap:// upgrades to TLS. Errors do not repeat the address, because it may hold a password.
+func server(variable, text, plain, secretVariable string) (*url.URL, string, error) {
+	address, err := url.Parse(text)
 	switch {
 	case err != nil || address.Hostname() == "" || address.Scheme != plain && address.Scheme != plain+"s":
 		return nil, "", fmt.Errorf("%s must be an address that starts with %ss://", variable, plain)
 	case address.User != nil:
 		return nil, "", fmt.Errorf("%s must hold no login; the secret goes in %s", variable, secretVariable)
-	case address.Scheme == plain && !loopback.Is(address.Hostname()):
+	case address.Scheme == "http" && !loopback.Is(address.Hostname()):
 		return nil, "", fmt.Errorf("%s must use %ss://, since the server is not on this machine", variable, plain)
 	}
-	if name := setting(secretVariable + "_FILE"); name != "" {
-		secret, err = textfile.Read(name)
-		return address, strings.TrimRight(secret, "\r\n"), err
+	value, err := secret(secretVariable)
+	return address, value, err
+}
+
+// secret returns a variable, or the text of the file that the variable with _FILE added names.
+func secret(variable string) (string, error) {
+	if name := setting(variable + "_FILE"); name != "" {
+		text, err := textfile.Read(name)
+		return strings.TrimRight(text, "\r\n"), err
 	}
-	return address, strings.TrimRight(os.Getenv(secretVariable), "\r\n"), nil
+	return strings.TrimRight(os.Getenv(variable), "\r\n"), nil
 }

@@ -9,12 +9,22 @@ import (
 	"golang.org/x/text/encoding/unicode"
 )
 
-func TestPlainConnectionsStayOnThisMachine(t *testing.T) {
+func TestIMAPAddresses(t *testing.T) {
 	for address, allowed := range map[string]bool{
 		"imaps://mail.example/INBOX": true, "imap://localhost": true, "imap://[::1]:1143": true,
-		"imap://mail.example": false, "imap://127.0.0.1.example": false, "https://mail.example": false, "mail.example": false,
+		"imap://mail.example": true, "imap://kim:x@mail.example": false, "https://mail.example": false, "mail.example": false,
 	} {
 		if _, _, err := server("IMAP_URL", address, "imap", "IMAP_PASSWORD"); (err == nil) != allowed {
+			t.Errorf("%s: %v", address, err)
+		}
+	}
+}
+
+func TestPlainHTTPStaysOnThisMachine(t *testing.T) {
+	for address, allowed := range map[string]bool{
+		"https://dav.example": true, "http://localhost": true, "http://dav.example": false, "http://127.0.0.1.example": false,
+	} {
+		if _, _, err := server("CALDAV_URL", address, "http", "CALDAV_PASSWORD"); (err == nil) != allowed {
 			t.Errorf("%s: %v", address, err)
 		}
 	}

@@ -5,14 +5,12 @@ package imapfeed
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
 	"fmt"
 	"io"
 	"net"
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
@@ -22,8 +20,13 @@ import (
 
 // A Mailbox is a folder on a server.
 type Mailbox struct {
-	URL            *url.URL // imaps://host/folder, or imap:// for no TLS; with no password in it
+	URL            *url.URL // imaps://host/folder, or imap:// for STARTTLS; with no password in it
 	User, Password string
+	// Token, if set, takes the password's place. It returns an OAuth access token, and a new one if
+	// its own is the one that the server has refused.
+	Token func(ctx context.Context, refused string) (string, error)
+
+	dial func(ctx context.Context, network, address string) (net.Conn, error) // nil except in tests
 }
 
 func (m *Mailbox) String() string { return fmt.Sprintf("%s as %s", m.URL, m.User) }
@@ -38,19 +41,17 @@ func (p Position) String() string   { return fmt.Sprintf("%d-%08d", p.validity()
 // Fetch delivers the mail after a position, oldest first. If the server has
 // renumbered the folder, that is all of it. An oversized mail is cut just past the limit.
 func (m *Mailbox) Fetch(ctx context.Context, after Position, deliver func(Position, []byte) error) (err error) {
-	dialed, err := m.dial(ctx)
+	s, err := m.connect(ctx)
 	if err != nil {
 		return err
 	}
-	conn := watch(dialed)
-	defer func() { err = conn.explain(err) }()
-	client := imapclient.New(conn, nil)
-	defer client.Close()
-	defer context.AfterFunc(ctx, func() { conn.Close() })()
+	defer s.close()
+	defer func() { err = s.conn.explain(err) }()
 
-	if err := client.Login(m.User, m.Password).Wait(); err != nil {
+	if err := m.logIn(ctx, s); err != nil {
 		return fmt.Errorf("cannot log in: %w", err)
 	}
+	client := s.Client
 	folder, err := client.Select(cmp.Or(strings.Trim(m.URL.Path, "/"), "INBOX"), &imap.SelectOptions{ReadOnly: true}).Wait()
 	if err != nil {
 		return fmt.Errorf("cannot open the folder: %w", err)
@@ -70,7 +71,7 @@ func (m *Mailbox) Fetch(ctx context.Context, after Position, deliver func(Positi
 		if uid <= after.uid() { // "n:*" always holds the last mail
 			continue
 		}
-		conn.renew()
+		s.conn.renew()
 		data, err := peek(client, uid)
 		if err == nil && data != nil {
 			err = deliver(start|Position(uid), data)
@@ -83,12 +84,18 @@ func (m *Mailbox) Fetch(ctx context.Context, after Position, deliver func(Positi
 	return nil
 }
 
-func (m *Mailbox) dial(ctx context.Context) (net.Conn, error) {
-	dialer := &net.Dialer{Timeout: 30 * time.Second}
-	if m.URL.Scheme == "imap" {
-		return dialer.DialContext(ctx, "tcp", net.JoinHostPort(m.URL.Hostname(), cmp.Or(m.URL.Port(), "143")))
+// CheckLogin logs in, and out again.
+func (m *Mailbox) CheckLogin(ctx context.Context) error {
+	s, err := m.connect(ctx)
+	if err != nil {
+		return err
 	}
-	return (&tls.Dialer{NetDialer: dialer}).DialContext(ctx, "tcp", net.JoinHostPort(m.URL.Hostname(), cmp.Or(m.URL.Port(), "993")))
+	defer s.close()
+	if err := m.logIn(ctx, s); err != nil {
+		return s.conn.explain(err)
+	}
+	_ = s.Logout().Wait() // the login has worked
+	return nil
 }
 
 // peek returns a mail, or nil if it has been removed meanwhile.

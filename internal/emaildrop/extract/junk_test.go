@@ -30,6 +30,7 @@ func TestJunkMakesNoEventsAndSaysWhy(t *testing.T) {
 		{"checked and clean", "X-Spam-Status: No, score=-1\n" + fair, "kept"},
 		{"newsletter", bulk + fair, "kept"},
 		{"newsletter that sells", bulk + "\nDear families," + fair + "\nUniforms are 20% off. Don't miss it!", "kept"},
+		{"club with a discount", bulk + "\nHi all, the club race is on 20 May at 7pm. Kit is 10% off with code RUN. Don't miss it!", "kept"},
 		{"booking with an offer", bulk + "\nYour appointment is on 21 May at 3pm.\nUse code HI for 10% off. Book now!", "kept"},
 		{"nearly an advert", bulk + fair + " Register now.", "flagged"},
 	} {

@@ -18,7 +18,9 @@ const (
 )
 
 var motives = newLexicon(map[cue]string{
-	selling: `%_off percent_off shop_now shop_the shop_our shop_early shop_online buy_now buy_one order_now free_shipping free_delivery promo_code coupon_code
+	0: `book_sale bake_sale plant_sale yard_sale garage_sale jumble_sale rummage_sale uniform_sale cake_sale`,
+	selling: `members_get members_save members_only enroll_now enrol_now seats_left view_listing treat_yourself treat_mom treat_mum treat_dad reserve_a_table_today 新商品 新作
+		%_off percent_off shop_now shop_the shop_our shop_early shop_online buy_now buy_one order_now free_shipping free_delivery promo_code coupon_code
 		discount_code use_code with_code at_checkout while_supplies_last while_stocks_last blowout clearance sale_ends sale_starts flash_sale
 		offer_ends offer_valid offer_expires special_offer+ exclusive_offer+ limited_time limited-time save_up_to save_$ save_£ save_big half_price half-price 3_for_2 2_for_1 for_the_price_of weekend_only today_only sunday_only days_only
 		best_price+ lowest_price+ low_fares fares_from prices_from from_just from_only from_$ from_£ deals doorbuster+ new_arrivals new_collection bonus_points double_points
@@ -28,14 +30,14 @@ var motives = newLexicon(map[cue]string{
 		無料セミナー 無料ウェビナー 無料相談 特典 【pr】 [pr] 【広告】 メルマガ メールマガジン`,
 	urging: `don't_miss don’t_miss hurry last_chance act_now register_now register_today book_now book_today sign_up_now sign_up_today join_now get_tickets
 		get_your_tickets buy_tickets save_your_seat save_your_spot save_my_seat reserve_your claim_your secure_your grab_your limited_seats seats_are_limited spots_are_limited
-		selling_fast exclusive unlock discover boost vip early_bird early-bird sale offer+ discount+ save learn_how learn_more webinar
+		last_call per_person just_announced 税込 ご来場 ご予約はこちら 商品を見る selling_fast exclusive unlock discover boost vip early_bird early-bird sale offer+ discount+ save learn_how learn_more webinar
 		今すぐ お見逃しなく 見逃せない 限定 最大 先着 残りわずか 無料 エントリー プレゼント ポイント お申し込みはこちら お申込みはこちら 詳しくはこちら`,
 	bait: `you_have_won you've_won you’ve_won you_won been_selected your_prize to_claim claim_your lottery inheritance beneficiary bitcoin crypto guaranteed
 		wire_transfer gift_card+ verify_your confirm_your_identity be_suspended been_suspended be_locked be_deleted be_deactivated unusual_activity final_notice final_warning
 		act_now immediately urgent bank_details card_details processing_fee redelivery_fee antivirus call_now call_support to_dispute this_charge you_are_owed eligible_for_a_refund forfeit forfeited did_not_authorize dear_customer dear_winner
 		当選 不審な 不正利用 本人確認 アカウントを停止 利用を停止 利用停止 利用制限 至急 未納 最終通告 必ず儲`,
 	community: `parent+ families carers guardians pupil+ student+ teacher+ principal headteacher pta pto volunteer+ resident+ neighbors neighbours tenants
-		congregation parish committee agm minutes_of coach rehearsal+ fundraiser proceeds members bulletin homework
+		congregation parish committee agm minutes_of coach rehearsal+ fundraiser proceeds members bulletin hi_all hello_all dear_all hi_everyone the_club our_club library church choir 図書館 公民館 だより homework
 		保護者 児童 生徒 園児 学級 町内 自治会 子ども会 居住者 役員 部員 団員`,
 	personal: `your_appointment your_booking your_reservation your_registration your_tickets_are your_e-ticket+ your_itinerary your_flight your_lesson
 		is_confirmed are_confirmed you're_registered you’re_registered you_are_registered you're_booked you’re_booked you_are_booked you're_going you’re_going

@@ -31,6 +31,11 @@ func (d *document) topic(s *sentence, date span) string {
 		if before, found := strings.CutSuffix(lead, verb); found && !hasSuffix(before, "年", "回", "月") {
 			end := s.from + len(before)
 			start := d.nameStart(s.from, end)
+			for _, joint := range []string{" with the ", " with ", " at the "} { // "Storytime with the author"
+				if strings.HasSuffix(d.lower[s.from:start], joint) && start < end {
+					start = d.nameStart(s.from, start-len(joint))
+				}
+			}
 			for _, part := range []string{"first day of ", "last day of "} {
 				if strings.HasSuffix(d.lower[s.from:start], part) {
 					start -= len(part)

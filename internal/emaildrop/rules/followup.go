@@ -29,6 +29,9 @@ func (d *document) followUp(i int) ([]draft, bool) {
 		}
 		return d.datedBefore(i, s.to), true
 	}
+	if d.onlyAReason(s, change) {
+		return nil, false
+	}
 	conditional := slices.ContainsFunc(d.hitsIn(span{s.from, change.from}), d.isCondition)
 	if s.cues.any(moved) && !conditional {
 		if e, ok := d.change(i); ok {
@@ -76,6 +79,17 @@ func (d *document) statesRule(s *sentence, verb span) bool {
 	lead := strings.TrimLeft(d.lead(s, verb.from), bullets)
 	return ruleAfter.MatchString(d.lower[verb.to:s.to]) || hasPrefix(lead, "if ", "in case ", "in the event ", "should ") ||
 		hasSuffix(strings.TrimRight(lead, "、"), "雨天", "荒天", "場合は", "場合", "際は", "時は", "unless it is")
+}
+
+// onlyAReason reports whether a change just explains a deadline: "Since we extended it, the deadline is 15 October".
+func (d *document) onlyAReason(s *sentence, change span) bool {
+	comma := strings.IndexByte(d.lower[min(change.to, s.to):s.to], ',')
+	if comma < 0 || !hasPrefix(strings.TrimSpace(d.lower[s.from:s.to]), "since ", "because ", "as ") {
+		return false
+	}
+	rest := span{change.to + comma, s.to}
+	text := d.lower[rest.from:rest.to]
+	return d.cues(rest).any(deadline) && !d.cues(rest).any(moved|cancelled) && !strings.Contains(text, " new ")
 }
 
 // datedBefore returns the events on the dates of sentence i that come before a position.

@@ -17,6 +17,7 @@ var readings = map[string][][2]string{
 		{"Zoo trip // Permission slips for the zoo trip are due Friday, May 14. The trip is on May 25.", "05-14 Permission slips for the zoo trip due; 05-25 Zoo trip"},
 		{"Reminder: timesheets are due Friday by 5pm.", "05-14T17:00 Timesheets due"},
 		{"Mia's party is on 22 May at 2pm. Please RSVP by 15 May.", "05-22T14:00 Mia's party; 05-15 RSVP: Mia's party"},
+		{"Since we extended your return, the filing deadline is October 15.", "10-15 Filing deadline"},
 		{"Your parking permit expires on 30 June.", "06-30 Parking permit expires"},
 		{"参加承諾書は5月21日（金）までに担任へご提出ください。", "05-21 参加承諾書 提出"},
 		{"遠足 // 申込締切：5月20日（木）", "05-20 申込締切: 遠足"},

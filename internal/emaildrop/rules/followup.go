@@ -180,7 +180,8 @@ func (d *document) doubts(i int) []draft {
 	if series, ok := d.series(i); ok && series != nil {
 		return doubted(series, true)
 	}
-	if len(s.mentions) == 0 {
+	// In "pay by Friday or the game will be cancelled", Friday is not the game's day.
+	if !slices.ContainsFunc(s.mentions, func(m dates.Mention) bool { return !hasSuffix(d.lead(s, m.From), " by", " before") }) {
 		return doubted(d.undated(i), false)
 	}
 	var found []draft

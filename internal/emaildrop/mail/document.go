@@ -52,7 +52,7 @@ func (r *mimeReader) addPDF(m *Mail, data []byte) {
 		m.drop(string(gap) + openIt)
 	}
 	if result.Text != "" {
-		m.Parts = append(m.Parts, Part{Subject: m.Subject, Date: m.Date, Text: clean(result.Text)})
+		m.Parts = append(m.Parts, Part{Subject: m.Subject, Date: m.Date, Text: clean(result.Text), hidden: clean(result.Hidden)})
 	}
 }
 

@@ -44,4 +44,6 @@ type Part struct {
 	Subject string
 	Date    time.Time // what its relative dates count from; zero if unknown
 	Text    string
+
+	hidden string // the text of its PDF that does not show, for Unstyled
 }

@@ -16,6 +16,7 @@ import (
 type Result struct {
 	Text   string
 	Missed []Gap
+	Hidden string // the text that does not show, which only the scorecard looks at
 }
 
 // A Gap says what was not read, and why. It holds no words of the document.
@@ -122,19 +123,20 @@ func (d *document) page(path []pdf.Value) {
 	p.clipTo(inherited("MediaBox"))
 	p.clipTo(inherited("CropBox"))
 	p.run(path[len(path)-1].Key("Contents"), inherited("Resources"))
-	var seen []glyph
+	var seen, unseen []glyph
 	for _, g := range p.drawn {
-		blank := strings.TrimSpace(g.text) == ""
 		switch {
 		case !g.shows(p.paints):
-			if !blank {
-				d.miss(Unseen)
-			}
+			unseen = append(unseen, g)
 			continue
 		case g.text == unknown:
 			d.miss(Unmapped)
 		}
 		seen = append(seen, g)
+	}
+	if hidden := layOut(unseen); hidden != "" {
+		d.Hidden += hidden + "\n\n"
+		d.miss(Unseen)
 	}
 	text := layOut(seen)
 	if strings.Trim(text, unknown+" |\n") != "" {

@@ -74,11 +74,11 @@ func wantTexts(t *testing.T, text string, parts ...string) {
 // A radicale is a real server behind a proxy that counts writes, and can fail.
 type radicale struct {
 	*dropFolder
-	direct     string
-	writes     atomic.Int32
-	down       atomic.Bool
-	loseAnswer atomic.Bool
-	beforePut  atomic.Pointer[func()]
+	direct, proxied string // the calendar's addresses
+	writes          atomic.Int32
+	down            atomic.Bool
+	loseAnswer      atomic.Bool
+	beforePut       atomic.Pointer[func()]
 }
 
 func startRadicale(t *testing.T) *radicale {
@@ -110,7 +110,8 @@ func startRadicale(t *testing.T) *radicale {
 		}
 	}))
 	t.Cleanup(proxy.Close)
-	r.dropFolder = newDrop(t, "CALDAV_URL="+proxy.URL+"/kim/family/", "CALDAV_USER=kim", "CALDAV_PASSWORD=any")
+	r.proxied = proxy.URL + "/kim/family/"
+	r.dropFolder = newDrop(t, "CALDAV_URL="+r.proxied, "CALDAV_USER=kim", "CALDAV_PASSWORD=any")
 	return r
 }
 

@@ -8,11 +8,9 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"slices"
 	"time"
 
 	"github.com/argfence/argfence/internal/emaildrop/calendar"
-	"github.com/argfence/argfence/internal/emaildrop/event"
 	"github.com/argfence/argfence/internal/emaildrop/extract"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
 )
@@ -42,7 +40,9 @@ var errHeld = fmt.Errorf("it follows up a mail that waits: %w", extract.ErrModel
 func (r *run) read(ctx context.Context, files []file) (waiting, err error) {
 	p := pass{run: r, committed: time.Now(), held: map[string]bool{}, outcomes: map[calendar.Verb]int{}}
 	before := r.failed
-	for _, f := range r.byDate(files) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	for f := range r.readAhead(ctx, r.byDate(files)) {
 		if ctx.Err() != nil {
 			break
 		}
@@ -79,7 +79,17 @@ func (p *pass) commit() error {
 func position(f file) string { return fmt.Sprint("position ", f) }
 
 // readFile handles a file and decides where it goes.
-func (p *pass) readFile(ctx context.Context, f file) error {
+func (p *pass) readFile(ctx context.Context, next prepared) error {
+	f := next.file
+	if next.mail != nil {
+		p.mails++
+		found := func(time.Time) (extract.Result, error) { return next.result, nil }
+		if err := p.apply(f.name, next.mail, found); err != nil {
+			return err
+		}
+		p.done = append(p.done, f)
+		return p.checkpoint(f, f.size)
+	}
 	in, err := os.Open(p.path(inbox, f.name))
 	if err != nil {
 		return p.file(f, err)
@@ -144,7 +154,8 @@ func (p *pass) readMails(ctx context.Context, f file, in *os.File) (finished boo
 			err = p.ledger.SetMark(position(f), n)
 		}
 		if err == nil {
-			err = p.checkpoint(f, in)
+			at, _ := in.Seek(0, io.SeekCurrent)
+			err = p.checkpoint(f, at)
 		}
 		if err != nil || ctx.Err() != nil {
 			return false, err
@@ -157,11 +168,10 @@ func (p *pass) readMails(ctx context.Context, f file, in *os.File) (finished boo
 }
 
 // checkpoint commits and shows progress, if it is time to.
-func (p *pass) checkpoint(f file, in *os.File) error {
+func (p *pass) checkpoint(f file, at int64) error {
 	if time.Since(p.committed) < commitEvery {
 		return nil
 	}
-	at, _ := in.Seek(0, io.SeekCurrent)
 	p.Log.Info("reading", "file", f.name, "percent", 100*at/max(f.size, 1), "mails", p.mails, "added", p.outcomes[calendar.Added])
 	return p.commit()
 }
@@ -177,92 +187,4 @@ func (p *pass) setAside(f file, n int64, data []byte, cause error) error {
 		}
 	}
 	return p.explain(path, fmt.Sprintf("mail %d of %s", n, f.name), cause)
-}
-
-// readMail applies a mail's events, unless it has been read before: a model
-// might answer differently the second time.
-func (p *pass) readMail(ctx context.Context, name string, data []byte) error {
-	p.mails++
-	m, err := mail.Parse(name, data)
-	if err != nil {
-		return unreadable{err}
-	}
-	mark := identity(m)
-	if seen, err := p.ledger.Mark(mark); seen != 0 || err != nil {
-		return err
-	}
-	blocked, err := p.ledger.Blocks(m.From)
-	if blocked {
-		p.Log.Info("blocked", "mail", name, "from", m.From)
-	}
-	if blocked || err != nil {
-		return err // It is not marked as read, so it can be dropped in again once the block is undone.
-	}
-	if p.Extractor.Model != nil { // A model is slow, and the user's changes wait for an open transaction.
-		if err := p.ledger.Commit(); err != nil {
-			return err
-		}
-	}
-	now := p.Now().In(p.Zone)
-	result, err := p.Extractor.Extract(ctx, m, now)
-	switch {
-	case errors.Is(err, extract.ErrModel):
-		p.held[m.From] = true
-		return err
-	case err != nil:
-		return unreadable{err}
-	case p.held[m.From] && slices.ContainsFunc(result.Events, func(e event.Event) bool { return e.Action != event.Add }):
-		return errHeld
-	}
-	for _, dropped := range result.Dropped {
-		p.Log.Warn("dropped", "mail", name, "what", dropped)
-	}
-	editor := calendar.Editor{Store: p.ledger, Mail: m, Zone: p.Zone, Now: now, Off: p.Off}
-	outcomes, err := editor.ApplyAll(result.Events)
-	if err != nil {
-		return err
-	}
-	used := false
-	for _, outcome := range outcomes {
-		used = used || outcome.Verb != calendar.Ignored && outcome.Verb != calendar.Flagged
-		p.report(name, m, outcome)
-	}
-	if !used {
-		return nil // it may be dropped again: in another mode, or after the mail that it follows up
-	}
-	return p.ledger.SetMark(mark, 1)
-}
-
-func (p *pass) report(name string, m *mail.Mail, o calendar.Outcome) {
-	p.outcomes[o.Verb]++
-	log := p.Log
-	if o.Evidence != "" {
-		log = log.With("matched", o.Evidence)
-	}
-	switch {
-	case o.Reason != "":
-		log.Warn(string(o.Verb), "title", o.Title, "mail", name, "from", m.From, "because", o.Reason)
-	case p.outcomes[o.Verb] <= chatter:
-		log.Info(string(o.Verb), "title", o.Title, "start", o.Start.String(), "mail", name)
-	}
-}
-
-// identity returns a hash of a mail's content, so that copies which differ only in transport headers
-// count as one mail.
-func identity(m *mail.Mail) string {
-	h := sha256.New()
-	fmt.Fprintf(h, "%q %q %q %q %d", m.ID, m.Thread, m.From, m.Subject, m.Date.Unix())
-	for _, part := range m.Parts {
-		fmt.Fprintf(h, " %d %s", len(part.Text), part.Text)
-	}
-	for _, e := range m.Events {
-		fmt.Fprintf(h, " %q %d %d %q %s", e.UID, e.Sequence, e.Action, e.Title, e.Start)
-		if m.ID == "" {
-			fmt.Fprint(h, e.Location) // Two bare calendar files may differ in nothing else.
-		}
-	}
-	if m.Unauthentic {
-		fmt.Fprint(h, " unauthentic") // A forged copy must not pass for the mail itself.
-	}
-	return fmt.Sprintf("mail %x", h.Sum(nil)[:16])
 }

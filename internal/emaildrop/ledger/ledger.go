@@ -42,7 +42,7 @@ func Join(path string) (*Ledger, error) {
 }
 
 func open(path string, prepare func(*Ledger) error) (*Ledger, error) {
-	const settings = "?_pragma=busy_timeout(60000)&_pragma=cache_size(-8000)&_pragma=synchronous(FULL)"
+	const settings = "?_pragma=busy_timeout(60000)&_pragma=cache_size(-8000)&_pragma=synchronous(FULL)&_pragma=temp_store(MEMORY)"
 	db, err := sql.Open("sqlite", "file:"+strings.NewReplacer("%", "%25", "?", "%3F", "#", "%23").Replace(path)+settings)
 	if err != nil {
 		return nil, err

@@ -46,11 +46,8 @@ func (d *dialogue) settle(doubts []calendar.Entry) error {
 
 // askAbout asks until the user has given an answer that works.
 func (d *dialogue) askAbout(shown *calendar.Entry) {
-	changing := func(change func(*calendar.Entry) error) func(desk, string) (string, error) {
-		return func(d desk, id string) (string, error) { return d.change(id, change) }
-	}
 	for !d.ended {
-		var do func(desk, string) (string, error)
+		var do action
 		switch strings.ToLower(d.ask("[a]ccept, [e]dit, [d]elete, [b]lock the sender, [s]kip or [q]uit? ")) {
 		case "a", "accept":
 			do = changing(func(en *calendar.Entry) error {

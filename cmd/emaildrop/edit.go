@@ -75,6 +75,8 @@ func (e *edit) retime(en *calendar.Entry) (err error) {
 		return err
 	case endAllDay != allDay:
 		return errors.New("give both the start and the end a time, or neither")
+	case strings.Contains(shown.Repeat, "BY") && start.Format(time.DateOnly) != local(&shown, shown.Start).Format(time.DateOnly):
+		return errors.New("it repeats on fixed days, so give only a time of day; change its days in your calendar app")
 	case !end.After(start):
 		return errors.New("the end must be after the start")
 	}

@@ -43,24 +43,37 @@ The commands below take the id of any event, as "emaildrop list" shows it. No la
 		}),
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "list the doubts as JSON, and ask nothing")
-	each := func(use, short string, do func(d desk, argument string) (string, error)) *cobra.Command {
-		return &cobra.Command{Use: use, Short: short, Args: cobra.MinimumNArgs(1), RunE: s.atDesk(func(cmd *cobra.Command, d desk, args []string) error {
-			return d.all(cmd.OutOrStdout(), args, do)
-		})}
+	cmd.AddCommand(decisionCommands(s)...)
+	return cmd
+}
+
+// An action is what the user decides about an event or a sender. It returns what to tell them.
+type action func(d desk, argument string) (string, error)
+
+func decisionCommands(s *settings) []*cobra.Command {
+	command := func(use, short, example string, do action) *cobra.Command {
+		return &cobra.Command{
+			Use: use, Short: short, Example: "  emaildrop review " + example, Args: cobra.MinimumNArgs(1),
+			RunE: s.atDesk(func(cmd *cobra.Command, d desk, args []string) error { return d.all(cmd.OutOrStdout(), args, do) }),
+		}
 	}
-	var e edit
-	editing := each("edit ID", "Change an event, and accept it", func(d desk, id string) (string, error) { return d.change(id, e.apply) })
+	e := &edit{}
+	editing := command("edit ID", "Change an event, and accept it", `edit 3fa85f64 --start 09:30 --location "Town pool"`, changing(e.apply))
 	editing.Args = cobra.ExactArgs(1)
 	e.register(editing)
-	cmd.AddCommand(editing,
-		each("accept ID...", "Keep events as they are, no longer tentative", func(d desk, id string) (string, error) { return d.change(id, accept) }),
-		each("delete ID...", "Delete events, with all their repeats", func(d desk, id string) (string, error) { return d.change(id, drop.Delete) }),
-		each("restore ID...", `Bring back events that "emaildrop list --deleted" shows`, func(d desk, id string) (string, error) { return d.change(id, restore) }),
-		each("block ID|ADDRESS|@DOMAIN...", "Make no more events from a sender; an ID's event is deleted too", desk.block),
-		each("unblock ADDRESS|@DOMAIN...", "Undo a block", desk.unblock),
-		&cobra.Command{Use: "blocked", Short: "List the blocked senders", Args: cobra.NoArgs, RunE: s.atDesk(listBlocked)},
-	)
-	return cmd
+	return []*cobra.Command{
+		editing,
+		command("accept ID...", "Keep events as they are, no longer tentative", "accept 3fa85f64", changing(accept)),
+		command("delete ID...", "Delete events, with all their repeats", "delete 3fa85f64", changing(drop.Delete)),
+		command("restore ID...", "Bring back deleted events", "restore 3fa85f64", changing(restore)),
+		command("block ID|ADDRESS|@DOMAIN...", "Make no more events from a sender; an ID's event is deleted too", "block @shop.example", desk.block),
+		command("unblock ADDRESS|@DOMAIN...", "Undo a block", "unblock @shop.example", desk.unblock),
+		{Use: "blocked", Short: "List the blocked senders", Example: "  emaildrop review blocked", Args: cobra.NoArgs, RunE: s.atDesk(listBlocked)},
+	}
+}
+
+func changing(change func(*calendar.Entry) error) action {
+	return func(d desk, id string) (string, error) { return d.change(id, change) }
 }
 
 // doubts returns the next occurrence of each tentative event.
@@ -79,7 +92,7 @@ func (d desk) doubts() ([]calendar.Entry, error) {
 }
 
 // all does something for each argument, or for none if one fails, and prints what was done.
-func (d desk) all(w io.Writer, args []string, do func(desk, string) (string, error)) error {
+func (d desk) all(w io.Writer, args []string, do action) error {
 	var report strings.Builder
 	for _, argument := range args {
 		done, err := do(d, strings.ToLower(strings.TrimSpace(argument)))

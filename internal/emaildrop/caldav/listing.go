@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -35,6 +36,9 @@ type multistatus struct {
 
 const namespaces = `xmlns="DAV:" xmlns:S="http://calendarserver.org/ns/" xmlns:E="https://github.com/argfence/argfence/emaildrop"`
 
+// unsupported are the statuses of a server that may take events, but no such question.
+var unsupported = []int{http.StatusBadRequest, http.StatusForbidden, http.StatusMethodNotAllowed, http.StatusNotImplemented}
+
 func xmlHeader() http.Header { return http.Header{"Content-Type": {"application/xml; charset=utf-8"}} }
 
 func (c *Calendar) find(ctx context.Context, depth, properties string) (found multistatus, err error) {
@@ -47,7 +51,7 @@ func (c *Calendar) find(ctx context.Context, depth, properties string) (found mu
 		return found, err
 	case r.status == http.StatusMultiStatus:
 		return parseListing(r.body)
-	case r.status/100 == 2, r.status == http.StatusForbidden, r.status == http.StatusMethodNotAllowed, r.status == http.StatusNotImplemented:
+	case r.status/100 == 2, slices.Contains(unsupported, r.status):
 		return found, fmt.Errorf("%w (status %d)", ErrUnlisted, r.status)
 	}
 	return found, r.unexpected()

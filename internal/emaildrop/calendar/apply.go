@@ -160,6 +160,9 @@ func (ed Editor) except(en Entry, old dates.Stamp, e event.Event) (Outcome, erro
 		return outcome, err
 	}
 	e.Repeat = ""
+	if slices.ContainsFunc(en.ByUser.Days, func(own OwnDay) bool { return own.Day == en.dayOf(start) }) {
+		e.Flags = append(slices.Clip(e.Flags), "you had changed this day of the series, and a later mail moves it")
+	}
 	return ed.add(e)
 }
 

@@ -14,7 +14,7 @@ func weeklyEntry() Entry {
 	start := time.Date(2027, time.March, 23, 19, 0, 0, 0, location("Europe/London"))
 	return Entry{
 		UID: "u", Title: "Choir; altos, too", Location: "Hall", Quote: "Choir is on Tuesdays.", Repeat: "FREQ=WEEKLY;UNTIL=20270413",
-		Start: start, End: start.Add(time.Hour), Zone: "Europe/London", EndZone: "Europe/London",
+		Alarms: []time.Duration{time.Hour}, Start: start, End: start.Add(time.Hour), Zone: "Europe/London", EndZone: "Europe/London",
 	}
 }
 
@@ -36,14 +36,29 @@ func TestAnAppsSpellingIsNoEdit(t *testing.T) {
 		{"DTEND;TZID=Europe/London:20270323T200000", "DURATION:PT60M"},
 		{"RRULE:FREQ=WEEKLY;", "RRULE:INTERVAL=1;FREQ=WEEKLY;"},
 		{"SUMMARY:Choir", "summary;ALTREP=\"cid:a\":Ch\r\n oir"},
-		{"END:VEVENT", "BEGIN:VALARM\r\nDESCRIPTION:Go\r\nEND:VALARM\r\nEND:VEVENT"},
+		{"-PT60M", "-PT1H"},
 	} {
 		en := weeklyEntry()
 		_, data := en.File(nil)
 		h := History{Seen: en.ours().fields()}
 		respelt := strings.ReplaceAll(string(data), respelling[0], respelling[1])
-		if edited := h.Learn(&en, mustParse(t, []byte(respelt))); respelt == string(data) || len(edited) > 0 || h.Outdated(en) {
+		edited := h.Learn(&en, mustParse(t, []byte(respelt)))
+		if respelt == string(data) || len(edited) > 0 || h.Outdated(en) {
 			t.Errorf("%q counts as an edit of %v", respelling[1], edited)
+		}
+	}
+}
+
+func TestOnlyAnInvitationsAlarmsGoWithItsCancellation(t *testing.T) {
+	for trigger, kept := range map[string]bool{"-PT60M": false, "-PT5M": true} {
+		en := weeklyEntry()
+		_, data := en.File(nil)
+		h := History{Seen: en.ours().fields()}
+		theirs := mustParse(t, bytes.Replace(data, []byte("-PT60M"), []byte(trigger), 1))
+		h.Learn(&en, theirs)
+		en.Cancelled = true
+		if merged, _ := h.Merge(en, theirs); bytes.Contains(merged, []byte(trigger)) != kept {
+			t.Errorf("with %s:\n%s", trigger, merged)
 		}
 	}
 }

@@ -31,7 +31,7 @@ const (
 var fieldLines = map[string][]string{
 	"title": {"SUMMARY"}, "place": {"LOCATION", "X-APPLE-STRUCTURED-LOCATION"}, "description": {"DESCRIPTION", "X-ALT-DESC"},
 	"time": {"DTSTART", "DTEND", "DURATION"}, "repeat": {"RRULE"}, "skipped": {"EXDATE"}, "dates": {"RDATE"},
-	"status": {"STATUS"}, "link": {"URL"},
+	"status": {"STATUS"}, "link": {"URL"}, "alarms": nil,
 }
 
 var fieldNames = slices.Sorted(maps.Keys(fieldLines))
@@ -47,10 +47,24 @@ func (f *File) fields() Fields {
 	all := Fields{
 		"title": plain(e.text("SUMMARY")), "place": plain(e.text("LOCATION")), "description": plain(e.text("DESCRIPTION")),
 		"time": when, "repeat": strings.Join(rule, ";"), "status": strings.ToUpper(e.text("STATUS")), "link": e.text("URL"),
-		"skipped": strings.Join(f.days(e, "EXDATE"), " "), "dates": strings.Join(f.days(e, "RDATE"), " "),
+		"skipped": strings.Join(f.days(e, "EXDATE"), " "), "dates": strings.Join(f.days(e, "RDATE"), " "), "alarms": e.alarms(),
 	}
 	maps.DeleteFunc(all, func(_, value string) bool { return value == "" })
 	return all
+}
+
+// alarms returns when and how an event's alarms go off.
+func (c *component) alarms() string {
+	var all []string
+	for _, part := range c.parts {
+		when := part.text("TRIGGER")
+		if before := strings.TrimPrefix(when, "-"); durationOf.MatchString(before) && (before != when || length(before) == 0) {
+			when = length(before).String()
+		}
+		all = append(all, part.text("ACTION")+":"+when)
+	}
+	slices.Sort(all)
+	return strings.Join(all, " ")
 }
 
 // plain returns a text with single spaces between its words.
@@ -113,7 +127,7 @@ func (h *History) Outdated(en Entry) bool {
 	return h.Tried != nil || len(h.stale(en.ours().fields())) > 0
 }
 
-// Merge writes an entry's news into the server's file, which Learn must have read. All else in it, such as alarms, stays.
+// Merge writes an entry's news into the server's file, which Learn must have read. All else in it stays.
 func (h *History) Merge(en Entry, theirs *File) (data []byte, changed bool) {
 	ours := en.ours()
 	stale := h.stale(ours.fields())
@@ -129,6 +143,10 @@ func (h *History) Merge(en Entry, theirs *File) (data []byte, changed bool) {
 			theirs.event.replace(ours.event, fieldLines[name]...)
 		}
 	}
+	if slices.Contains(stale, "alarms") { // They are still the invitation's, or they would be in Kept.
+		theirs.event.parts = ours.event.parts
+	}
+	theirs.cancelDays(en.Shown())
 	sequence, _ := strconv.Atoi(theirs.event.text("SEQUENCE"))
 	next := property{name: "SEQUENCE", value: strconv.Itoa(max(sequence+1, en.Shown().Sequence))}
 	theirs.event.replace(&component{lines: []property{next, ours.event.first("DTSTAMP")}}, "SEQUENCE", "DTSTAMP", "LAST-MODIFIED")
@@ -143,6 +161,17 @@ func (f *File) retime(series Entry) {
 			start := series.startsOn(f.days(c, "RECURRENCE-ID"))[0]
 			id, _ := parseProperty("RECURRENCE-ID" + series.moment(start, series.Zone))
 			c.replace(&component{lines: []property{id}}, id.name)
+		}
+	}
+}
+
+// cancelDays cancels the days that the user changed and that are now off, which apps would go on showing.
+func (f *File) cancelDays(series Entry) {
+	cancelled := &component{lines: []property{{name: "STATUS", value: statusCancelled}}}
+	skipped := f.days(f.event, "EXDATE")
+	for _, c := range f.root.parts {
+		if c.isOneDay() && (series.Cancelled || slices.Contains(skipped, f.days(c, "RECURRENCE-ID")[0])) {
+			c.replace(cancelled, "STATUS")
 		}
 	}
 }

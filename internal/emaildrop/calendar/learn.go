@@ -13,6 +13,9 @@ func (h *History) Learn(en *Entry, theirs *File) (edited []string) {
 	if h.Seen == nil {
 		h.Seen = h.Tried
 	}
+	if h.Seen == nil && now["alarms"] != "" { // The file is from state 1, which wrote no alarms.
+		h.Kept = append(h.Kept, "alarms")
+	}
 	en.ByUser.Days = theirs.ownDays()
 	for _, name := range fieldNames {
 		if h.Seen == nil || now[name] == h.Seen[name] || h.Tried != nil && now[name] == h.Tried[name] {

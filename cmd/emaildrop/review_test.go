@@ -39,7 +39,10 @@ func TestDialogueSettlesEachDoubt(t *testing.T) {
 		t.Fatal(err)
 	}
 	var got []string
-	for en := range d.All {
+	for en, err := range d.All {
+		if err != nil {
+			t.Fatal(err)
+		}
 		got = append(got, status(new(en.Shown())))
 	}
 	blocked, _ := d.Blocked()

@@ -17,7 +17,10 @@ func (f *folder) byUser(change func(*calendar.Entry) error) {
 	}
 	defer desk.Close()
 	var uid string
-	for en := range desk.All {
+	for en, err := range desk.All {
+		if err != nil {
+			f.t.Fatal(err)
+		}
 		uid = en.UID
 		break
 	}

@@ -34,7 +34,9 @@ func (ed Editor) announce(e event.Event) (Outcome, error) {
 		return ed.add(e)
 	}
 	en := &m.entries[0]
-	if e.Revises || replaces && m.clue == byBooking {
+	// An entry may lack its booking number, but a flight leaves only once a day.
+	sameFlight := flightNumber(e.Title) != "" && flightNumber(e.Title) == flightNumber(en.Title) && en.fallsOn(e.Start) && en.Bookings == nil
+	if e.Revises || replaces && (m.clue == byBooking || sameFlight) {
 		e.Action = event.Move
 		return ed.followUp(m, e)
 	}

@@ -208,6 +208,9 @@ func TestBookingsAndFlights(t *testing.T) {
 		return fmt.Sprintf(`<script type="application/ld+json">{"@type": "FlightReservation", "reservationNumber": "QX7P2L", "reservationStatus": "%s",
 "reservationFor": {"flightNumber": "EX %s", "departureTime": "%s"}}</script><p>EX %[2]s %[3]s %[1]s</p>`, status, number, start)
 	}
+	wantCalendars(t, "Trip // "+strings.Replace(flight("212", "2027-03-24 08:00", "Confirmed"), "QX7P2L", "", 1), map[string]string{
+		"News // " + flight("212", "2027-03-24 06:15", "Confirmed"): "03-24 06:15",
+	})
 	wantCalendars(t, "Trip // "+flight("212", "2027-03-24 08:00", "Confirmed")+flight("213", "2027-03-26 13:10", "Confirmed"), map[string]string{
 		"News // " + flight("212", "2027-03-24 06:15", "Confirmed"): "03-24 06:15, 03-26 13:10",
 		"News // " + flight("213", "2027-03-26 13:10", "Cancelled"): "03-24 08:00",

@@ -88,7 +88,7 @@ func (d *document) contrasts(s *sentence) bool {
 
 // hasLabelWord saves the search for a label in most lines.
 func hasLabelWord(head string) bool {
-	return hasPrefix(strings.TrimLeft(head, bullets+"【（(*"), "old", "prev", "orig", "former", "was", "wrong", "incorrect", "new", "now", "updated",
+	return hasPrefix(strings.TrimLeft(head, bullets+"【（("), "old", "prev", "orig", "former", "was", "wrong", "incorrect", "new", "now", "updated",
 		"revised", "correct", "resched", "変更", "誤", "旧", "正", "新", "振替")
 }
 

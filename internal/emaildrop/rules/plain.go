@@ -42,7 +42,7 @@ var englishShapes = shapes([]string{
 },
 	`<lead>(?P<core>(?P<about><thing>)(?:<is> (?:<off>|off)|(?: will not| will no longer| is no longer| won't| is not| isn't) (?:take place|be held|go ahead|(?:be )?going ahead|meet|happening|run|be running))<when>)<tail>`,
 	`<lead>(?P<core>the \pL+ ha(?:s|ve) (?:cancell?ed|called off) (?P<about><thing>)<when>)<tail>`,
-	`<lead>(?:(?:due to|owing to|because of)(?: \pL+){1,4} )?(?P<core>(?:we|i)(?:'ve|'re|'m| have| are| am)?(?: <adverb>)?` +
+	`<lead>(?:(?:due to|owing to|because of)(?: \pL+){1,4} )?(?P<core>(?:we|i)(?:'ve|'re|'m| have| are| am)?(?: <adverb>)?`+
 		`(?: (?:(?:have|had|need|having|decided|will have|going to have|(?:made|taken) the (?:\pL+ )?decision) to|must) (?:cancel|call off)| cancell?(?:ed|ing)| called off| postponed)(?: (?P<about><thing>))??<when>)<tail>`,
 	`<lead>(?P<core>(?:there(?:'s| is| will be) )?no (?P<about>[\pL ]+?)(?: (?:on )?§| this week)<when>)<tail>`,
 	`<lead>(?P<core>(?P<about><thing>)<break>? (?:it<is> )?<off><when>)<tail>`,

@@ -24,7 +24,7 @@ each:
   - Who told you that the game is cancelled?
   - A parent heard that the game is cancelled.
   - Games may be cancelled at short notice.
-  - Pay by Friday or the game will be cancelled.
+  - With too few players the game will be cancelled.
   - The bus to the game is cancelled.
 steps:
   - do: deliver game.eml

@@ -207,7 +207,8 @@ func (p *parser) slot(i int, beside bool) (slot, int) {
 	s.zone, j = p.zone(j, c.hasSeconds)
 	s, j = p.slotEnd(s, j, p.is(i, "between"))
 	if c.bare && (!s.end.set || s.end.bare) {
-		cued := p.is(i, "at", "@") || beside && (p.is(i, "around", "by") || p.tok(i-2).word == "." && p.fullYear(i-1) && p.glued(i+1, ".") && p.tok(j).kind == kindBreak || c.part != anyPart || p.tok(p.skip(j, ",")).part != anyPart)
+		booked := p.is(i-1, "table") && p.is(i, "for") && p.glued(first+1, ".") // "a table for 7.30", but not "for 4"
+		cued := booked || p.is(i, "at", "@") || beside && (p.is(i, "around", "by") || p.tok(i-2).word == "." && p.fullYear(i-1) && p.glued(i+1, ".") && p.tok(j).kind == kindBreak || c.part != anyPart || p.tok(p.skip(j, ",")).part != anyPart)
 		if !p.closes(j) && s.zone == "" || p.glued(j, "-") || !cued && (!beside || !s.end.set) {
 			return slot{}, 0
 		}

@@ -126,6 +126,7 @@ func (t *trie) addEnglish() {
 		"and a half,o'clock|oclock|o clock|ish|-ish,eod|end of day,lasting|lasts|takes,long,"+
 		"is|are|was|were|will|would|works|suits|with|if|so|as|when|please|we|i|you|ok|okay|sharp|instead|inclusive|only|too")
 	t.add(lexeme{kind: kindOther}, "once|twice|times")
+	t.add(lexeme{kind: kindOther}, "table|booked|booking|reservation")
 	t.add(lexeme{kind: kindOther}, "every|each")
 	t.add(lexeme{kind: kindLabel}, "room|version|ver|v|page|pages|chapter|section|item|step|gate|platform|floor|ref|score|scored|rated")
 	t.add(lexeme{kind: kindLabel}, "第")

@@ -114,6 +114,7 @@ func TestAnAcceptedOfferTakesItsDayFromTheQuote(t *testing.T) {
 	for _, c := range []struct{ reply, quoted, want string }{
 		{"Great, Sunday at 10 it is.", "Would Saturday the 22nd at 2pm or Sunday the 23rd at 10am work?", "05-23T10:00 Playdate"},
 		{"Saturday works for us.", "Would Saturday the 22nd at 2pm or Sunday the 23rd at 10am work?", "05-22T14:00 Playdate"},
+		{"Saturday it is. I've booked us a table for 12.45.", "Saturday 22nd would be lovely.", "05-22T12:45 Playdate"},
 		{"Perfect, see you then.", "Let's do Thursday, May 20 at 4:30.", "05-20T16:30 Playdate"},
 		{"Sounds good.", "Would Saturday the 22nd at 2pm or Sunday the 23rd at 10am work?", ""},
 		{"Thanks for the photos.", "Let's do Thursday, May 20 at 4:30.", ""},

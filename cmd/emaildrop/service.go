@@ -52,6 +52,7 @@ func serviceCommand(s *settings) *cobra.Command {
 		return nil
 	})
 	cmd := &cobra.Command{Use: "service", Short: "Keep emaildrop running, with systemd or launchd", Example: "  emaildrop service install"}
+	cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 	cmd.AddCommand(install, status, uninstall)
 	return cmd
 }

@@ -39,6 +39,9 @@ func (p *parser) amount(i int) (amount, int) {
 
 // oneAmount reads a number and a unit. Only hours may have a fraction.
 func (p *parser) oneAmount(i int) (amount, int) {
+	if k := p.tok(i).kind; k != kindNumber && k != kindWord { // This only saves time.
+		return amount{}, 0
+	}
 	hundredths, j := 100, i+1
 	switch {
 	case p.is(i, "half"):

@@ -8,6 +8,10 @@ const minYear, maxYear = 1600, 2299
 // calendar reads a day that is written as a date, such as "March 14", rather than relative to now.
 func (p *parser) calendar(i int) (day, int) {
 	i = p.skip(i, "the")
+	switch p.tok(i).kind {
+	case kindBreak, kindOther, kindScript, kindPunct, kindDay, kindWeekday: // This only saves time.
+		return day{}, 0
+	}
 	d, j := p.numeric(i)
 	if j == 0 {
 		d, j = p.japanese(i)

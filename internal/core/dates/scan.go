@@ -90,9 +90,19 @@ func (s *scanner) mayStart(i int) bool {
 		next := s.tok(i + 1).kind
 		return t.digits == 8 || s.is(i+1, "more") || next != kindOther && (next != kindScript || t.has(ordinal))
 	case kindWord, kindPunct, kindStep:
-		return t.word == "eod" || t.word == "正月" || (t.has(leads) || t.word == "@") && (s.tok(i+1).kind == kindUnit || s.is(i+1, "past", "to", "until", "after", "before", "another", "of") || s.mayStart(i+1))
+		return t.word == "eod" || t.word == "正月" || (t.has(leads) || t.word == "@") && s.mayFollowLead(i+1)
 	}
 	return true
+}
+
+// mayFollowLead reports whether token i could go on from a word such as "in" or "quarter".
+func (s *scanner) mayFollowLead(i int) bool {
+	t := s.tok(i)
+	switch t.word {
+	case "past", "to", "until", "after", "before", "another", "of":
+		return true
+	}
+	return t.kind == kindUnit || s.mayStart(i)
 }
 
 // consume reads a date expression, a time or a length at i.

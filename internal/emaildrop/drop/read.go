@@ -23,12 +23,18 @@ const (
 // A pass is one reading of the inbox.
 type pass struct {
 	*run
-	done      []file // to be moved after the next commit
+	done      []finishedFile // to be moved after the next commit
 	committed time.Time
 	held      map[string]bool // senders who have a mail waiting
 	waiting   error           // why the first mail waits
 	mails     int
 	outcomes  map[calendar.Verb]int
+}
+
+// A finishedFile has been read to its end.
+type finishedFile struct {
+	file
+	single bool // it is one mail, so it has no [position]
 }
 
 // An unreadable is an error in one mail, which a retry will not fix.
@@ -65,9 +71,12 @@ func (p *pass) commit() error {
 		return err
 	}
 	for _, f := range p.done {
-		if err := p.file(f, nil); err != nil { // on Windows, another program may have it open
-			p.waiting = cmp.Or(p.waiting, err)
-		} else if err := p.ledger.Forget(position(f)); err != nil {
+		err := p.file(f.file, nil) // on Windows, another program may have it open
+		p.waiting = cmp.Or(p.waiting, err)
+		if err != nil || f.single {
+			continue
+		}
+		if err := p.ledger.Forget(position(f.file)); err != nil {
 			return err
 		}
 	}
@@ -87,7 +96,7 @@ func (p *pass) readFile(ctx context.Context, next prepared) error {
 		if err := p.apply(f.name, next.mail, found); err != nil {
 			return err
 		}
-		p.done = append(p.done, f)
+		p.done = append(p.done, finishedFile{f, true})
 		return p.checkpoint(f, f.size)
 	}
 	in, err := os.Open(p.path(inbox, f.name))
@@ -100,7 +109,7 @@ func (p *pass) readFile(ctx context.Context, next prepared) error {
 		return p.file(f, cause)
 	}
 	if finished {
-		p.done = append(p.done, f)
+		p.done = append(p.done, finishedFile{f, false})
 	}
 	return err
 }

@@ -134,3 +134,19 @@ func FuzzServerFile(f *testing.F) {
 		}
 	})
 }
+
+func TestAFeedOfAnySizeHoldsEachEventOnce(t *testing.T) {
+	en := weeklyEntry()
+	en.Quote = strings.Repeat("x", 1<<20)
+	for _, events := range []int{2, 9} {
+		var feed bytes.Buffer
+		err := Write(&feed, func(yield func(Entry, error) bool) {
+			for n := 0; n < events && yield(en, nil); {
+				n++
+			}
+		}, nil)
+		if got := bytes.Count(feed.Bytes(), []byte("END:VEVENT")); err != nil || got != events {
+			t.Errorf("%d of %d events, and %v", got, events, err)
+		}
+	}
+}

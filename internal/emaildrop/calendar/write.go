@@ -25,14 +25,22 @@ const (
 	lineOctets  = 75
 )
 
-// Write writes entries as one calendar. It iterates over them twice, because their time zones must be
-// written first. It never writes METHOD, ORGANIZER or ATTENDEE, because those make a calendar program send mail.
+// Write writes entries as one calendar. Their time zones must be written first, so it holds the events
+// back meanwhile, or iterates twice if they are too many.
+// It never writes METHOD, ORGANIZER or ATTENDEE, because those make a calendar program send mail.
 func Write(out io.Writer, entries iter.Seq2[Entry, error], off control.Off) error {
 	entries = asShown(entries)
+	const mostHeld = 8 << 20
+	var held bytes.Buffer
+	early := writer{bufio.NewWriterSize(&held, 512), off}
 	since := map[string]int{} // each zone's first year
 	for en, err := range entries {
 		if err != nil {
 			return err
+		}
+		if held.Len() < mostHeld {
+			early.event(en)
+			early.ownDays(en)
 		}
 		for _, zone := range []string{en.written(en.Zone), en.written(en.EndZone)} {
 			since[zone] = min(en.Start.Year(), cmp.Or(since[zone], en.Start.Year()))
@@ -45,6 +53,11 @@ func Write(out io.Writer, entries iter.Seq2[Entry, error], off control.Off) erro
 	w.line("PRODID:-//argfence//emaildrop//EN")
 	for _, zone := range slices.Sorted(maps.Keys(since)) {
 		w.timezone(zone, since[zone])
+	}
+	_ = early.out.Flush() // A buffer cannot fail.
+	if held.Len() < mostHeld {
+		_, _ = held.WriteTo(w.out)
+		entries = func(func(Entry, error) bool) {} // None is left to write.
 	}
 	for en, err := range entries {
 		if err != nil {

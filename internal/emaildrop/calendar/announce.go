@@ -30,6 +30,9 @@ func (ed Editor) announce(e event.Event) (Outcome, error) {
 		sameTime := !e.Start.HasTime || en.AllDay || en.on(e.Start) == e.Start || e.Zone != nil && en.Start.Equal(e.Start.In(e.Zone))
 		return ed.claimed[en.UID] || en.fallsOn(e.Start) && sameTime && (!e.Revises || e.Location == "")
 	})
+	if len(m.entries) == 0 && (e.Revises || e.Hinted) {
+		return ed.addOrDoubt(e)
+	}
 	if len(m.entries) == 0 || unchanged {
 		return ed.add(e)
 	}
@@ -41,7 +44,7 @@ func (ed Editor) announce(e event.Event) (Outcome, error) {
 		return ed.followUp(m, e)
 	}
 	// The mail gives another time for what looks like the same event, and does not say why.
-	near := !m.clue.nameOnly() || en.fallsOn(e.Start)
+	near := e.Hinted || !m.clue.nameOnly() || en.fallsOn(e.Start)
 	if replaces || !near || len(m.entries) > 1 || !m.voice.sure || ed.forged() || en.Cancelled || ed.over(en) ||
 		en.Repeat != "" || rules.Distinct(en.event(), e) || ed.otherBooking(e, en) {
 		return ed.add(e)
@@ -55,8 +58,8 @@ func (ed Editor) announce(e event.Event) (Outcome, error) {
 var further = regexp.MustCompile(`(?i)\b(?:also|too|another|extra|additional|added|next|second|third|again|follow-up|return|arrive|doors)\b|次回|追加|[2２]回目`)
 
 // mayReplace reports whether an announcement is worth comparing with the sender's earlier ones: it is
-// all that a reply, or a mail about a booking or a flight, has to say.
+// all that a reply, or a mail about a booking or a flight, has to say, or its mail hints at a change.
 func (ed Editor) mayReplace(e event.Event, reply bool) bool {
 	about := reply || len(ed.numbers) > 0 || flightNumber(e.Title) != ""
-	return about && ed.lone && !e.Offered && e.Repeat == "" && !ed.Mail.Forwards && !further.MatchString(e.Quote)
+	return (about && ed.lone || e.Hinted) && !e.Offered && e.Repeat == "" && !ed.Mail.Forwards && !further.MatchString(e.Quote)
 }

@@ -51,6 +51,7 @@ func (ed Editor) unmatched(m match, e event.Event) (Outcome, error) {
 		return ignore(e, "its sender has no such event to change")
 	case e.Start != e.Was:
 		e.Flags = append(slices.Clip(e.Flags), newDate)
+		return ed.addOrDoubt(e)
 	}
 	return ed.add(e)
 }

@@ -3,6 +3,7 @@ package calendar
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core/dates"
@@ -18,6 +19,8 @@ func (ed Editor) mayBeOne(old, en *Entry) bool {
 		return false
 	}
 	like := !en.AllDay && old.startsLike(en) || sameTitle(plainName(old.Title), plainName(en.Title)) || old.AllDay && en.AllDay && overlap(old.Title, en.Title)
+	// A mention with no time is likely one of the timed event that it shares a word with.
+	like = like || en.AllDay && !old.AllDay && en.End.Sub(en.Start) <= 24*time.Hour && !rules.NamesDuty(en.Title) && likeness(old, en.Title) > 0
 	return like && !rules.ForOthers(old.event(), en.event())
 }
 

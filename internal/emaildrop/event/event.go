@@ -50,6 +50,7 @@ type Event struct {
 
 	Unnamed  bool   // its own words give it no name, so Title is borrowed from the subject
 	Revises  bool   // it is announced as a correction or a change, so it may replace an earlier event
+	Hinted   bool   // its mail has words of change that were not understood, so it may replace an earlier event
 	Offered  bool   // its date is only proposed, perhaps among others
 	Restores bool   // of a Move: it only says that the event is on after all
 	Accepts  bool   // of a Move: it only agrees to a date that was offered

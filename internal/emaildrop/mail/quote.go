@@ -62,6 +62,7 @@ func (m *Mail) addText(lines []string, p Part, depth int) error {
 	if len(forwarded) > 0 {
 		own = trimRule(own)
 	}
+	joinDayColumns(own)
 	p.Text = strings.TrimRight(strings.Join(skipBlank(own), "\n"), "\n")
 	m.Parts = append(m.Parts, p)
 	m.addQuoted(strings.Join(quoted, "\n"))

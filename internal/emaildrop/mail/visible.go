@@ -54,6 +54,9 @@ func (m *Mail) keepVisibleWords(e *event.Event, text string) {
 		words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune(",:()", r) })
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	}
+	if service, to, found := strings.Cut(e.Title, " to "); found && len(e.Title) <= longestName && ownWords.MatchString(service) && hidden(to) {
+		e.Title = service // The text may spell out an airport that the data gives by its code.
+	}
 	if len(e.Title) > longestName || hidden(ownWords.ReplaceAllString(e.Title, " ")) {
 		e.Title = m.Subject
 	}

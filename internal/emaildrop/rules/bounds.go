@@ -131,6 +131,9 @@ func (d *document) limit(s *sentence, m dates.Mention) cue {
 	case !m.DayWritten:
 		return 0
 	}
+	if noneThen.MatchString(d.lower[from:m.From]) {
+		return skips
+	}
 	hits := limits.find(d.lower[from:m.From])
 	if len(hits) == 0 {
 		if hasSuffix(d.lead(s, m.From), " to", " -", "–") && from > s.from {
@@ -145,6 +148,7 @@ func (d *document) limit(s *sentence, m dates.Mention) cue {
 }
 
 var (
+	noneThen  = regexp.MustCompile(`(?:^ ?|[(,;] ?|there(?:'s| is| will be) )no \pL+(?: \pL+)? on (?:the )?$`)
 	lastMonth = regexp.MustCompile(`\b(?:until|till|through|throughout|during|in) (?:the end of )?(january|february|march|april|may|june|july|august|september|october|november|december)\b|(\d+)月(?:末まで|まで|いっぱい|中|の毎週)`)
 	toMonth   = regexp.MustCompile(`\b(?:until|till|through) |まで|いっぱい`)
 	howMany   = regexp.MustCompile(`\b(\d\d?|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve)[- ](?:more |weekly )?(week|lesson|session|class)|(?:全|計)(\d\d?)回`)

@@ -40,7 +40,7 @@ func (d *document) correction(i int) ([]draft, bool) {
 	if e, ok := d.arrow(i); ok {
 		return []draft{e}, true
 	}
-	if !s.cues.any(cancelled|moved) && (len(s.mentions) > 0 || d.reply) && d.contrasts(s) {
+	if !s.cues.any(cancelled|moved) && (len(s.mentions) > 0 || d.reply || d.revises()) && d.contrasts(s) {
 		return d.corrected(i, span{s.from, s.from}, nil)
 	}
 	if !slices.ContainsFunc(correctionWords, func(word string) bool { return strings.Contains(text, word) }) || s.cues.any(cancelled|moved|unable) {
@@ -130,6 +130,9 @@ func (d *document) corrected(i int, words span, old *sentence) ([]draft, bool) {
 		e.About = ""
 		if !s.cues.any(noun) {
 			e.Title, e.named = shorten(d.subject()), false
+		}
+		if name := d.topic(s, s.marks[0]); !e.named && name != "" && !isStock(name) && !aspect.MatchString(lowerASCII(name)) && !corrects.MatchString(lowerASCII(name)) {
+			e.Title, e.named = shorten(name), true
 		}
 	} else {
 		return nil, false

@@ -99,3 +99,10 @@ func (d *document) underDaysOff(i int) string {
 	}
 	return ""
 }
+
+// isDayOff reports whether the words around a date say that a school or an office is shut on it.
+func (d *document) isDayOff(s *sentence, date span) bool {
+	c := d.clause(s, date)
+	text := d.lower[c.from:c.to]
+	return strings.Contains(text, "no school") || strings.Contains(text, "休") && japaneseClosure.MatchString(text)
+}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/core/dates"
+	"github.com/argfence/argfence/internal/emaildrop/event"
 )
 
 // What the words near a last day say about it.
@@ -16,11 +17,11 @@ const (
 )
 
 var duties = newLexicon(map[cue]string{
-	lastDay: `due deadline+ closes close_on close_at closing_date cut-off cutoff last_day_to last_day_for 締切 締め切り 締切り 〆切 期限 期日 必着`,
+	lastDay: `due deadline+ close closes close_on close_at closing_date cut-off cutoff last_day_to last_day_for 締切 締め切り 締切り 〆切 期限 期日 必着`,
 	task: `submit submitted return returned hand_in handed_in turn_in turned_in send sent pay paid register sign signed sign_up enrol enroll enrollment enrolment
 		apply complete completed fill upload file filed renew renewed order book vote rsvp reply respond confirm know please bring must
 		should reach be_in be_received need needs collect pick_up
-		提出 申請 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新 ください`,
+		提出 申請 申込 申し込 入金 振込 振り込 納入 納付 支払 返信 回答 返却 返送 登録 手続 持参 持たせ 記入 連絡 知らせ 更新 ください 下さい お願い`,
 	needless: `i'll i’ll i_will we'll we’ll we_will i_should autopay auto-pay automatically direct_debit no_action refund refunded arrive arrives delivery delivered
 		free_cancellation cancel cancellation cancellations offer+ sale discount+ discounted coupon+ valid return_window returns baby due_for survey feedback chance_to_win
 		キャンセル 有効期限 引き落とし 引落 口座振替 お届け 返品 クーポン ポイント`,
@@ -32,7 +33,7 @@ func (d *document) isDeadline(s *sentence, m dates.Mention, c cue) bool {
 	if d.turningPoint(s, spanOf(m.Period)) != "" {
 		return false
 	}
-	return hasSuffix(lead, " by", " by the", " before", " until", " through", " ends", " ends on", " due", " due on", " close on", " closes", " closes on", " no later than") ||
+	return hasSuffix(lead, " by", " by the", " before", " until", " through", " ends", " ends on", " due", " due on", " close on", " close", " closes", " closes on", " cob", " eod", " close of business", " end of day", " no later than") ||
 		c.any(paperwork) && hasSuffix(lead, " expires", " expires on") ||
 		hasPrefix(d.lower[m.From:], "by ", "before ") ||
 		strings.HasPrefix(d.text[m.To:], "まで") && m.End == none || c.any(deadline) && (!c.any(noun) || !m.Start.HasTime && !c.any(happens))
@@ -51,7 +52,7 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	case own.any(paperwork) && (!lasts || m.DayWritten):
 	case !m.DayWritten && !duty.any(lastDay) && !monthEnd, lasts && !duty.any(lastDay), !duty.any(lastDay | task):
 		return nil
-	case d.sentences[0].cues.any(trade) && !duty.any(lastDay) && !own.any(future):
+	case d.sentences[0].cues.any(trade) && !duty.any(lastDay) && !own.any(future) && !hasAny(d.lower[c.from:c.to], "must ", "need to ", "needs to "):
 		return nil // A parcel's "Return by" asks for nothing.
 	}
 	t := timing{m.Period, i}
@@ -94,11 +95,17 @@ func (d *document) duty(i int, c span, m dates.Mention) string {
 			name = cmp.Or(name, englishDuty(piece))
 		}
 	}
+	if h := d.sectionHeading(i); h != "" && name != "" && len(strings.Fields(name)) <= 2 && !isJapanese(name) && event.Shared(singular(h), singular(name)) == 0 {
+		return name + ": " + h
+	}
 	if !isBareDuty(name) {
 		return name
 	}
 	if who := openingName(d.text[s.from:s.to]); c.from > s.from && hasPrefix(name, "closes", "due") && who != "" {
 		return strings.Fields(who)[0] + " " + name // "Registration opens on Monday and closes on Friday."
+	}
+	if who := openingName(d.text[s.from:s.to]); hasAny(d.lower[s.from:s.to], lowerASCII(who)+" is ", lowerASCII(who)+" are ", lowerASCII(who)+" cost") && d.cues(s.span).any(trade) && !isBareDuty(who) {
+		return who + " due" // "Membership is $40, to be paid by Friday."
 	}
 	h := d.heading(i)
 	about := cmp.Or(trimName(d.text[h.from:h.to]), unwrapped(d.subject()))
@@ -121,7 +128,7 @@ var (
 	requests = set(`please kindly also and so but just a the friendly quick following reminder remember note that don't don’t do not forget to be sure make
 		could can would will you we i need needs ask must should all your our finally lastly ps p.s if haven't haven’t already yet`)
 	// leadsToDay are the words that come between it and the day.
-	leadsToDay = set("by before on at is are was the no later than this next until of end be will us me back in to for")
+	leadsToDay = set("cob eod by before on at is are was the no later than this next until of end be will us me back in to for")
 	// emptyWords name no particular duty.
 	emptyWords = set("it them this these us me let know please date day last final the is payment amount balance office registration entries")
 )
@@ -170,7 +177,7 @@ func (d *document) japaneseDuty(s *sentence, m dates.Mention) string {
 		thing = last
 	}
 	for _, h := range duties.find(lowerASCII(after)) {
-		if verb := after[h.from:h.to]; !strings.Contains(thing, verb) && !hasSuffix(verb, "せ", "込", "ください") {
+		if verb := after[h.from:h.to]; !strings.Contains(thing, verb) && !hasSuffix(verb, "せ", "込", "さい", "願い") {
 			return strings.TrimSpace(thing + " " + verb)
 		}
 	}
@@ -188,3 +195,6 @@ func isBareDuty(name string) bool {
 
 // isJapanese reports whether a text has any kanji or katakana.
 func isJapanese(text string) bool { return strings.ContainsFunc(text, inJapaneseName) }
+
+// NamesDuty reports whether a title is that of a deadline.
+func NamesDuty(title string) bool { return duties.cues(lowerASCII(title)).any(lastDay | task) }

@@ -82,6 +82,9 @@ func read(part mail.Part, dayFirst bool) *document {
 		s.times = times[:min(n, mostInSentence)]
 		times = times[n:]
 		d.mark(s)
+		if len(s.times) == 1 && s.times[0].On(d.now).End == none && strings.Contains(d.text[s.from:s.to], "受付時間") {
+			s.cues &^= aside | hours // One time is when to come, and only a range is opening hours.
+		}
 		if d.isHours(s) {
 			s.cues |= aside
 		}

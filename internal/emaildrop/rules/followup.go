@@ -228,6 +228,15 @@ func dropOvertaken(drafts []draft) []draft {
 	for k := range drafts {
 		drafts[k].Announces = drafts[k].Announces && !announced[drafts[k].Start]
 	}
+	// A subject with only a day, over a text that may call that day off, announces nothing.
+	if len(drafts) > 0 && drafts[0].subject && drafts[0].Action == event.Add && !drafts[0].Start.HasTime {
+		day := drafts[0].Start
+		if slices.ContainsFunc(drafts, func(e draft) bool {
+			return e.Action == event.Cancel && e.Start.Date() == day && !hedge.MatchString(lowerASCII(e.Quote))
+		}) {
+			drafts = drafts[1:]
+		}
+	}
 	return slices.DeleteFunc(drafts, func(e draft) bool { return slices.ContainsFunc(changes, e.overtakenBy) })
 }
 

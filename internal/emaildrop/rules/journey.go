@@ -187,7 +187,7 @@ func (d *document) stops(i int) []string {
 	}
 	var stops []string
 	for cell := range strings.SplitSeq(d.text[s.from:s.to], "|") {
-		if strings.Contains(d.text[s.from:s.to], "|") && !strings.ContainsAny(cell, ":：.") && placeZone(cell) == nil {
+		if strings.Count(d.text[s.from:s.to], "|") > 1 && !strings.ContainsAny(cell, ":：.") && placeZone(cell) == nil {
 			continue // A cell with no time is a seat or a price.
 		}
 		at := s.from + strings.Index(d.text[s.from:s.to], cell)

@@ -12,11 +12,15 @@ var (
 	ordinals = regexp.MustCompile(`^\d\d?(?:st|nd|rd|th)(?: ?[-–/&] ?\d\d?(?:st|nd|rd|th))?(?:$|[ :,]+(?:at |from )?\d)`)
 	// nextPlace matches what follows "the first" in "the first and third Monday".
 	nextPlace = regexp.MustCompile(`^(?:,| and| &) (?:third|fourth|last|3rd|4th) [a-z]+day`)
+	// serial matches the "3 - " of "Round 3 - 10 April", which is no first day of a period.
+	serial    = regexp.MustCompile(`^\d\d? ?[-–—] ?`)
+	counted   = regexp.MustCompile(`(?:\b(?:` + counters + `|year|grade|term|room|group)\.?|#)$`)
+	shortDays = []string{"mon", "tue", "wed", "thu", "fri", "sat", "sun"}
 	// lengths are the words before a number that looks like a time of day, but is a length of time.
 	lengths = []string{"duration", "flight time", "travel time", "journey time", "running time", "run time", "runtime", "layover", "length", "所要時間", "上映時間"}
 )
 
-// lookalikes returns the places that were read as dates or times, but are school grades or lengths of time.
+// lookalikes returns the places that were read as dates or times, but are school grades, serial numbers or lengths of time.
 func (d *document) lookalikes(mentions []dates.Mention, times []dates.Time) (found []span) {
 	const reach = 24
 	before := func(at int) string { return strings.TrimRight(d.lower[max(at-reach, 0):at], " \t:：|") }
@@ -24,6 +28,12 @@ func (d *document) lookalikes(mentions []dates.Mention, times []dates.Time) (fou
 		text := d.lower[m.From:m.To]
 		if hasSuffix(text, "first", "second", "1st", "2nd") && nextPlace.MatchString(d.lower[m.To:min(m.To+reach, len(d.lower))]) {
 			found = append(found, spanOf(m.Period))
+		}
+		if number := serial.FindString(text); number != "" && (counted.MatchString(before(m.From)) || hasPrefix(text[len(number):], shortDays...)) {
+			found = append(found, span{m.From, m.From + len(strings.TrimRight(number, " -–—"))})
+		}
+		if !m.DayWritten && hasPrefix(d.lower[m.To:], "休）", "休)", "休み）", "定休", "休診", "を除く") {
+			found = append(found, spanOf(m.Period)) // It is the day on which a shop is shut.
 		}
 		if !isDigit(text[0]) || !ordinals.MatchString(text) {
 			continue

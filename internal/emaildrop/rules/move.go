@@ -20,6 +20,9 @@ func (d *document) change(i int) (draft, bool) {
 	verb := d.firstHit(s.span, moved)
 	// In "the printer moved our slot, so the deadline is extended", the change is in the second clause.
 	outcome := span{s.from + strings.LastIndex(d.lower[s.from:s.to], ", so "), s.to}
+	if comma := strings.IndexByte(d.lower[s.from:verb.from], ','); outcome.from < s.from && comma >= 0 && d.inCause(s, s.from+comma) {
+		outcome.from = s.from + comma
+	}
 	caused := outcome.from >= s.from && d.cues(outcome).any(moved)
 	if caused {
 		verb = d.firstHit(outcome, moved)
@@ -70,7 +73,7 @@ func (d *document) move(i int, verb span) (draft, bool) {
 		t = d.timings(i, m)[0]
 	case k >= 0:
 		t = d.timings(i, m)[0]
-		if j := slices.IndexFunc(s.mentions, func(o dates.Mention) bool { return o.Day != m.Day || o.Start.HasTime && o.Start != t.Start }); j >= 0 {
+		if j := slices.IndexFunc(s.mentions, func(o dates.Mention) bool { return o.Day != m.Day || o.Start.HasTime && o.Start != t.Start }); j >= 0 && !d.inCause(s, s.mentions[j].From) {
 			was = s.mentions[j].Start
 		}
 		if p, ok := d.newTime(s, span{m.To, s.to}, m.Day); ok {
@@ -122,8 +125,11 @@ func (d *document) isNew(s *sentence, m dates.Mention, verb span) bool {
 	if hasPrefix(d.text[m.To:], "に", "へ") {
 		return !hasPrefix(d.text[m.To:], "に予定", "に開催予定", "に実施予定")
 	}
+	if m.To < verb.from && hasSuffix(d.text[m.To:verb.from], "に", "へ") && !strings.ContainsAny(d.text[m.To:verb.from], "、はをが0123456789") {
+		return true // 「4日の同じ時間に振り替えます」
+	}
 	old := d.isOld(s, spanOf(m.Period)) || hasPrefix(d.text[m.To:], "'s ", "’s ") || d.cues(span{verb.to, m.From}).any(former) && !hasSuffix(lead, " to")
-	return m.From >= verb.to && !old && (hasSuffix(lead, " to", " until", " for", " now", " on", ":", "：", " is", " be", "は", "、") || m.From-verb.to < 4)
+	return m.From >= verb.to && !old && (hasSuffix(lead, " to", " until", " for", " now", " due", " on", ":", "：", " is", " be", "は", "、") || m.From-verb.to < 4)
 }
 
 // isOld reports whether the words next to a date or a time say that it has been replaced.
@@ -186,4 +192,11 @@ func timeOn(s, day dates.Stamp) dates.Stamp {
 	}
 	day.HasTime, day.Hour, day.Minute = true, s.Hour, s.Minute
 	return day
+}
+
+// inCause reports whether a position is in an opening clause that only gives the reason for a change, as in
+// "Given the outage on 12 March, the essay is now due on the 25th".
+func (d *document) inCause(s *sentence, at int) bool {
+	lead := strings.TrimSpace(d.lead(s, at))
+	return hasPrefix(lead, "given ", "because ", "due to ", "owing to ", "after ", "following ", "since ", "as ") && !strings.Contains(lead, ",")
 }

@@ -75,7 +75,7 @@ func (d *document) changed(s *sentence) string {
 		return ""
 	}
 	verb := d.firstHit(s.span, moved|cancelled)
-	name := cmp.Or(d.actor(s, verb), d.object(s, verb), d.antecedent(s, verb))
+	name := cmp.Or(d.japaneseTopic(s), d.actor(s, verb), d.object(s, verb), d.antecedent(s, verb))
 	if hasSuffix(lowerASCII(name), "date", "time", "start", "sorry", "日", "時間", "日時", "日程", "今回") {
 		return ""
 	}
@@ -165,7 +165,11 @@ func (d *document) actor(s *sentence, verb span) string {
 // nounPhrase returns the name around the event noun within c that is nearest to a place.
 func (d *document) nounPhrase(s *sentence, c, at span) string {
 	best, distance := span{}, math.MaxInt
-	for _, h := range d.hitsIn(c) {
+	hits := d.hitsIn(c)
+	for k, h := range hits {
+		if k+1 < len(hits) && hits[k+1].cue == venue && hits[k+1].from == h.to+1 && d.text[h.to] == ' ' {
+			continue // A lecture theatre is no lecture.
+		}
 		gap := max(at.from-h.to, 2*(h.from-at.to), 0)
 		if h.cue.any(vague) {
 			gap += longestSentence // any better noun wins
@@ -221,7 +225,7 @@ func (d *document) nameStart(from, end int) int {
 	for range mostWords {
 		before := strings.TrimRight(d.lower[min(from, start):start], " ")
 		word := before[strings.LastIndexByte(before, ' ')+1:]
-		if word == "" || functionWords[strings.ReplaceAll(word, "’", "'")] || hasSuffix(word, ",", ":", ";", "-", "—", "–", "*", "•", ".", ")") || word == "'s" || word == "’s" {
+		if word == "" || functionWords[strings.ReplaceAll(word, "’", "'")] || hasSuffix(word, "、", ",", ":", ";", "-", "—", "–", "*", "•", ".", ")") || word == "'s" || word == "’s" {
 			break
 		}
 		start = from + len(before) - len(strings.TrimLeft(word, `"(`))

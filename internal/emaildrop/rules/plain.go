@@ -209,5 +209,6 @@ func (d *document) settled(i int) bool {
 			text = outcome // What comes before is only the cause.
 		}
 	}
+	text = strings.ReplaceAll(text, "can no longer", "cannot")
 	return !hedge.MatchString(text) && !unsettled.MatchString(text) && !d.introduced(i)
 }

@@ -56,6 +56,22 @@ func (d *document) polish(e *draft) {
 			e.Title = shorten(e.Title + with)
 		}
 	}
+	if s := &d.sentences[e.dated]; !e.named && e.kind == "" && !e.subject && !s.line && e.Title == unwrapped(shorten(d.subject())) && kindOf(e.Title) == "" {
+		// Neither the sentence nor the subject has a noun for it, so the sentence's own words must tell.
+		gist := d.gist(s)
+		switch {
+		case gist == "", !isJapanese(gist) && event.Shared(event.Words(gist), event.Words(e.Title)) > 0 && !isStock(e.Title):
+		case len(d.sentences[0].marks) > 0 && d.remainder(&d.sentences[0], d.sentences[0].span) == "", strings.Contains(lowerASCII(gist), lowerASCII(e.Title)):
+			e.Title = shorten(gist)
+		case !isStock(e.Title):
+			e.Title = shorten(e.Title + ": " + gist)
+		}
+	}
+	if e.list != 0 && kindOf(e.Title) == "" && d.inList(e.dated) && !hasAny(e.Title, " vs ", " v ") {
+		if kind := d.seriesKind(); kind != "" && !strings.Contains(e.Title, kind) {
+			e.Title = shorten(kind + ": " + e.Title)
+		}
+	}
 	if !isStock(e.Title) {
 		return
 	}

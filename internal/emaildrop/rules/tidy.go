@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -169,4 +170,8 @@ func cleanSubject(subject string) (clean string, reply bool) {
 		}
 		subject = subject[end+1:]
 	}
+}
+
+func hasAny(s string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(s, part) })
 }

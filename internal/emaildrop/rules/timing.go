@@ -17,11 +17,17 @@ type timing struct {
 // timings returns the times of the events on date m of sentence i, or else its whole day.
 func (d *document) timings(i int, m dates.Mention) []timing {
 	found := d.within(i, m)
+	if s := &d.sentences[i]; len(found) == 0 && d.isDayOff(s, spanOf(m.Period)) {
+		return []timing{{m.Period, i}} // A time in another sentence is that of something else.
+	}
 	if !slices.ContainsFunc(found, func(t timing) bool { return !d.role(t).any(prelude | ending) }) {
 		found = append(found, d.below(i, m)...)
 	}
 	if len(found) == 0 {
 		found = d.above(i, m)
+	}
+	if len(found) == 0 {
+		found = d.forWholeList(i, m)
 	}
 	d.settleHalves(i, found)
 	found = d.starts(found)
@@ -181,14 +187,29 @@ func (d *document) timesOn(i int, day dates.Stamp) []timing {
 	}
 	var found []timing
 	for _, t := range s.times {
-		found = append(found, timing{t.On(day), i})
+		if !d.onAnotherDay(s, t) {
+			found = append(found, timing{t.On(day), i})
+		}
 	}
 	return found
+}
+
+// otherDays are the words that put a time on the day before or after an event.
+var otherDays = newLexicon(map[cue]string{1: `day_before night_before evening_before previous_day previous_evening next_day next_morning following_day following_morning
+	前日 前夜 前の晩 翌日 翌朝`})
+
+// onAnotherDay reports whether t is a time such as that of "eat nothing after 9pm the night before".
+func (d *document) onAnotherDay(s *sentence, t dates.Time) bool {
+	c := d.clause(s, span{t.From, t.To})
+	return otherDays.cues(d.lower[c.from:c.to]) != 0
 }
 
 // role returns the cues that say what a time is for.
 func (d *document) role(t timing) cue {
 	s := &d.sentences[t.sentence]
+	if role := d.columnRole(s, t.From); role != 0 {
+		return role
+	}
 	c := d.clause(s, spanOf(t.Period))
 	for _, other := range s.marks {
 		if other.to <= t.From && other.from >= c.from && len(s.times) > 1 {
@@ -217,6 +238,9 @@ func (d *document) starts(times []timing) []timing {
 		switch {
 		case role.any(former), last >= 0 && t.Zone != "" && main[last].Zone != "" && t.Zone != main[last].Zone: // or the same time elsewhere
 		case last >= 0 && role.any(ending|prelude):
+			if role.any(ending) && d.columnRole(&d.sentences[t.sentence], t.From) != 0 && t.Start.Hour < main[last].Start.Hour {
+				t.Start = addDays(t.Start, 1) // A night shift ends on the next day.
+			}
 			if role.any(ending) && main[last].End == none && instant(t.Start).After(instant(main[last].Start)) {
 				main[last].End = t.Start
 			}

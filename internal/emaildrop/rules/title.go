@@ -34,8 +34,10 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 		return shorten(h), true
 	}
 	if isGroup(own) {
-		h := d.heading(i)
-		return shorten(cmp.Or(trimName(d.text[h.from:h.to]), d.subject()) + ": " + own), true
+		return shorten(d.inSeries(i, own)), true
+	}
+	if (own == "" || hasSuffix(own, "開始") || isVague(own)) && !s.line && i > 0 {
+		own = cmp.Or(d.japaneseTopic(s), own)
 	}
 	if own != "" && !isVague(own) && i > 0 {
 		return shorten(own), true
@@ -62,9 +64,9 @@ func (d *document) title(i int, date span, t timing) (title string, named bool) 
 // group matches a name that says only who comes, such as "Year 3" or "PK-1st".
 var group = regexp.MustCompile(`^(?i:(?:grades?|years?|ages?|group|p?k|pre-k|\d+(?:st|nd|rd|th|年生?)?|and)[-–&,~〜・ ]*)+$`)
 
-// isGroup reports whether a name says only who comes, or whom they play.
+// isGroup reports whether a name says only who comes, whom they play, or which of a series it is.
 func isGroup(name string) bool {
-	return hasPrefix(name, "v ", "v. ") || name != "" && group.MatchString(name)
+	return hasPrefix(name, "v ", "v. ") || name != "" && (group.MatchString(name) || numbered.MatchString(name))
 }
 
 // placeholders are the nouns by which a mail refers to the event in its subject.
@@ -84,6 +86,9 @@ func (d *document) name(s *sentence, at span) string {
 		rest := d.remainder(s, c)
 		if hasSuffix(rest, ")") && !strings.Contains(rest, "(") { // The time is in brackets, and the name is before them.
 			rest = d.remainder(s, s.span)
+		}
+		if isTimeLabel(rest) {
+			return ""
 		}
 		if words := len(strings.Fields(rest)); words > 0 && (words <= mostWithVerb || words <= mostWords && !s.cues.any(happens)) && !isFiller(rest) && !isVenue(rest) && !hasPrefix(rest, "に", "で", "から", "より") {
 			return rest

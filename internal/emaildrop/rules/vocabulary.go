@@ -8,14 +8,14 @@ var vocabulary = map[cue]string{
 		as_of_now if_you_can if_possible due_to first_class show_you to_show of_course be_sure memorial_day memorial_hall memorial_park memorial_hospital open_source party_to practice_nurse practice_manager the_practice_on
 		会場 会館 集会所 会議室 会長 会員 会社 会計 会費 機会 社会 形式 方式 正式 公式 株式 様式 書式`,
 	noun | vague: `meeting+ event+ appointment+ appt session+ class classes lesson+ call visit reservation booking talk+
-		game+ match matches practice+ party trip+ course review show program programme presentation+ check-in check-out
+		game+ match matches practice+ party trip+ course review show program programme presentation+ shift+ check-in check-out
 		予約 会議 行事 イベント`,
 	noun: `conference+ seminar+ webinar+ workshop+ lecture+ colloquium symposium summit forum meetup+ meet-up hackathon
 		convention congress expo exhibition fair fayre fete festival carnival gala concert+ recital+ performance+ musical
 		rehearsal+ audition+ tryout+ try-outs tournament+ championship+ race regatta marathon fun_run swim_meet scrimmage
 		training camp retreat offsite outing excursion tour hike picnic barbecue bbq potluck dinner lunch luncheon brunch
 		breakfast supper banquet drinks coffee happy_hour reception wedding funeral memorial ceremony graduation prom
-		dance disco birthday celebration shower reunion gathering get-together social fundraiser auction raffle parade
+		dance disco birthday celebration farewell shower reunion gathering get-together social fundraiser auction raffle parade
 		assembly agm hearing interview+ exam+ examination quiz orientation open_house open_day open_evening
 		parents_evening parents'_evening parents’_evening picture_day photo_day sports_day field_day inset_day
 		training_day pajama_day non-uniform_day work_day workday photos bake_sale book_sale plant_sale yard_sale
@@ -56,7 +56,8 @@ var vocabulary = map[cue]string{
 		場合 雨天 荒天 予備日 際は 可能性`,
 	unable: `can't_do can’t_do can't_make can’t_make cannot_make cannot_attend can't_attend unable unavailable not_available
 		doesn't_work doesn’t_work won't_work won’t_work i'm_away i’m_away i_am_away 都合が悪 都合がつ 難しい`,
-	moved: `we_push i_push moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
+	moved: `had_to_reschedule have_to_reschedule need_to_reschedule having_to_reschedule had_to_rearrange had_to_postpone had_to_change
+		we_push i_push moved moving move rescheduled rescheduling postponed pushed_back pushed_to brought_forward changed switched
 		it's_now it’s_now rearranged put_off minutes_later minutes_earlier hour_later hour_earlier new_start_time
 		pushed pushing extended put_back now_due will_instead bumped delayed shifted relocated now_starts now_start now_begins now_departs now_leaves
 		new_venue new_location ずらし 遅らせ 早めます 早まり 振り替え
@@ -114,7 +115,7 @@ var fields = func() map[string]field {
 			実施日 予約日時 ご予約日時 予約日 ご予約日 来店日時 ご来店日時 受診日 受診日時 公演日 公演日時 訪問日時 作業日時 とき`,
 		timeField:   `time times start starts start_time kickoff 時間 時刻 開始 開演 開始時間 開始時刻`,
 		placeField:  `where place location venue room address field 場所 会場 集合場所 開催場所 宿舎 行き先 行先 店舗 ところ`,
-		titleField:  `what event title topic course class activity service treatment procedure reason_for_visit 宿泊施設 施設名 ホテル名 宿名 メニュー コース 診療内容 予約内容 講座名 イベント名 公演名 件名 内容 行事 行事名 演題 テーマ`,
+		titleField:  `what event title topic course class activity service treatment procedure reason_for_visit 宿泊施設 施設名 ホテル名 宿名 メニュー コース 診療内容 予約内容 講座 講座名 科目 イベント名 公演名 件名 内容 行事 行事名 演題 テーマ`,
 		headerField: `to cc sent subject 差出人 宛先 送信日時`,
 		asideField:  `hours open tel phone fax`,
 	} {

@@ -170,14 +170,24 @@ func (f *fates) decisionsAfter(call *Record) []Record {
 		if len(f.ahead) > 0 {
 			after = f.ahead[len(f.ahead)-1].Seq
 		}
-		more := f.where(`seq IN (SELECT seq FROM records WHERE seq > $1 AND verdict <> 'allow'
-			AND kind IN ('approve', 'deny', 'release') ORDER BY seq LIMIT 16)`, after)
+		more := f.nextDecisions(after)
 		f.ahead, f.exhausted = append(f.ahead, more...), len(more) == 0
 	}
 	if end := slices.IndexFunc(f.ahead, isLate); end >= 0 {
 		return f.ahead[:end]
 	}
 	return f.ahead
+}
+
+// nextDecisions returns the first few decisions after a record. Decisions are rare among refused calls, so
+// the search index finds them sooner. One that is far behind is not used, since a search would wait for it.
+func (f *fates) nextDecisions(after int64) []Record {
+	const few, near = 16, 10 * segmentSize
+	if e, err := f.store.extent(f.ctx); err == nil && e.backlog() <= 1 && e.last-after > near {
+		return f.find(Filter{After: after, Limit: few}, having("kind", KindApprove, KindDeny, KindRelease))
+	}
+	return f.where(`seq IN (SELECT seq FROM records WHERE seq > $1 AND verdict <> 'allow'
+		AND kind IN ('approve', 'deny', 'release') ORDER BY seq LIMIT $2)`, after, few)
 }
 
 // isAbout reports whether a decision is about a call, or about an identical one in its conversation.

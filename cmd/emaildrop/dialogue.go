@@ -48,7 +48,7 @@ func (d *dialogue) settle(doubts []calendar.Entry) error {
 func (d *dialogue) askAbout(shown *calendar.Entry) {
 	for !d.ended {
 		var do action
-		switch strings.ToLower(d.ask("[a]ccept, [e]dit, [d]elete, [b]lock the sender, [s]kip or [q]uit? ")) {
+		switch strings.ToLower(d.ask("[a]ccept as shown, [e]dit, [d]elete, [b]lock the sender, [s]kip or [q]uit? ")) {
 		case "a", "accept":
 			do = changing(func(en *calendar.Entry) error {
 				en.Accept(shown.Flags) // Not a doubt that has come since it was shown.

@@ -75,13 +75,18 @@ func (e *edit) retime(en *calendar.Entry) (err error) {
 		return err
 	case endAllDay != allDay:
 		return errors.New("give both the start and the end a time, or neither")
-	case strings.Contains(shown.Repeat, "BY") && start.Format(time.DateOnly) != local(&shown, shown.Start).Format(time.DateOnly):
-		return errors.New("it repeats on fixed days, so give only a time of day; change its days in your calendar app")
+	case hasFixedDays(&shown) && start.Format(time.DateOnly) != local(&shown, shown.Start).Format(time.DateOnly):
+		return errors.New("it repeats on fixed days or up to a fixed one, so give only a time of day; change its days in your calendar app")
 	case !end.After(start):
 		return errors.New("the end must be after the start")
 	}
 	en.SetTime(start, end, allDay)
 	return nil
+}
+
+// hasFixedDays reports whether a repeat names days, which would not move with its start.
+func hasFixedDays(en *calendar.Entry) bool {
+	return strings.Contains(en.Repeat, "BY") || strings.Contains(en.Repeat, "UNTIL") || len(en.Except) > 0
 }
 
 // parseMoment reads a day, a day and a time in the user's zone, or a time on the day of usual.

@@ -128,6 +128,9 @@ func restore(en *calendar.Entry) error {
 
 // block blocks an address or a domain, or else deletes an event and blocks its sender.
 func (d desk) block(sender string) (report string, err error) {
+	if !strings.Contains(sender, "@") && strings.Contains(sender, ".") {
+		return "", fmt.Errorf("to block a whole domain, write @%s", inert.Visible(sender))
+	}
 	if !strings.Contains(sender, "@") {
 		report, err = d.change(sender, func(en *calendar.Entry) error {
 			sender = en.From

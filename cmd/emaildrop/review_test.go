@@ -75,3 +75,13 @@ func TestMailTextIsInertInAList(t *testing.T) {
 		}
 	}
 }
+
+func TestMovingASeriesLosesNoDate(t *testing.T) {
+	start := time.Date(2027, time.January, 5, 17, 0, 0, 0, time.Local)
+	for repeat, moves := range map[string]bool{"FREQ=WEEKLY": true, "FREQ=WEEKLY;UNTIL=20270209": false} {
+		series := calendar.Entry{Start: start, End: start.Add(time.Hour), Repeat: repeat}
+		if err := (&edit{start: "2027-01-06 17:00"}).apply(&series); (err == nil) != moves {
+			t.Errorf("%s: got %v", repeat, err)
+		}
+	}
+}

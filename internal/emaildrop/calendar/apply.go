@@ -185,5 +185,5 @@ func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
 	if e.UID != "" {
 		keys = append(keys, invitationKey(e.UID))
 	}
-	return Outcome{Verb: verb, Title: en.Title, Start: en.wall(), Evidence: ed.evidence}, ed.Store.Save(en, keys...)
+	return en.asSeen(Outcome{Verb: verb, Title: en.Title, Start: en.wall(), Evidence: ed.evidence}), ed.Store.Save(en, keys...)
 }

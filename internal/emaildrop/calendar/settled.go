@@ -51,3 +51,18 @@ func (ed Editor) matchMoved(none match, e event.Event) (match, event.Event, erro
 	}
 	return none, e, err
 }
+
+// asSeen returns the outcome of a change as the user meets it, since their own changes lie over a mail's.
+func (en *Entry) asSeen(o Outcome) Outcome {
+	overlay(&o.Title, en.ByUser.Title)
+	if o.Verb != Changed {
+		return o
+	}
+	if en.ByUser.Deleted {
+		return Outcome{Verb: Ignored, Title: o.Title, Reason: deleted}
+	}
+	if conflicts := en.conflicts(); conflicts != nil {
+		return Outcome{Verb: Flagged, Title: o.Title, Reason: conflicts[0]}
+	}
+	return o
+}

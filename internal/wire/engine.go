@@ -25,7 +25,7 @@ type Codec interface {
 	Say(role, text string) rawjson.Value
 	// Continue spells the next request. Added is all that the retries have added
 	// to the client's history, and results is the end of it that the provider has never seen.
-	Continue(added, results []rawjson.Value) string
+	Continue(added, results []rawjson.Value) Pieces
 	// Restart prepares to read another reply into the same answer to the client.
 	Restart()
 	// Spoke reports whether the client's answer already has text, from which later text must be set apart.
@@ -96,7 +96,7 @@ func (e *Engine[P]) EndTurn(turn Turn) *Turn {
 }
 
 // Retry implements [Exchange].
-func (e *Engine[P]) Retry(feedback []string) string {
+func (e *Engine[P]) Retry(feedback []string) Pieces {
 	for _, p := range e.Parts {
 		if part := p.part(); part.IsCall {
 			part.Feedback = feedback[0]
@@ -107,11 +107,11 @@ func (e *Engine[P]) Retry(feedback []string) string {
 }
 
 // RetryInProse implements [Exchange].
-func (e *Engine[P]) RetryInProse(said, told string) string {
+func (e *Engine[P]) RetryInProse(said, told string) Pieces {
 	return e.askAgain([]rawjson.Value{e.codec.Say("assistant", said)}, []rawjson.Value{e.codec.Say("user", told)})
 }
 
-func (e *Engine[P]) askAgain(reply, results []rawjson.Value) string {
+func (e *Engine[P]) askAgain(reply, results []rawjson.Value) Pieces {
 	e.added = slices.Concat(e.added, reply, results)
 	e.codec.Restart()
 	if e.codec.Spoke() {

@@ -39,9 +39,9 @@ type Exchange interface {
 
 	// Retry returns a request that continues after the last Turn, with feedback
 	// as the result of each of its calls.
-	Retry(feedback []string) string
+	Retry(feedback []string) Pieces
 	// RetryInProse is Retry for a Turn whose call stood in its text: the model said one text, and is told the other.
-	RetryInProse(said, told string) string
+	RetryInProse(said, told string) Pieces
 
 	// Approve takes the place of a reply, for calls that a user has approved. It may give them new ids.
 	Approve(calls []Call)

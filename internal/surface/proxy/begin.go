@@ -21,15 +21,17 @@ var errRecalled = errors.New("the request was recalled")
 // begin returns the model's first reply, or nothing if the request needs none.
 func (s *session) begin() (*wire.Turn, error) {
 	if text := s.body.text; len(text) >= minOverlapped && approval.Codes(text) == nil {
+		s.codeless = true
 		s.mayEnd = func() error {
 			if err := s.opened(); err != nil || s.request.Body == text && !gate.MayApprove(s.request.Messages) {
 				return err
 			}
 			return errRecalled
 		}
-		if turn, err := s.ask(text, false); !errors.Is(s.mayEnd(), errRecalled) {
+		if turn, err := s.ask(wire.Whole(text), false); !errors.Is(s.mayEnd(), errRecalled) {
 			return turn, err
 		}
+		s.codeless = s.request.Body == text
 	}
 	s.mayEnd = s.opened
 	if err := s.opened(); err != nil {
@@ -43,7 +45,15 @@ func (s *session) begin() (*wire.Turn, error) {
 			return nil, err
 		}
 	}
-	return s.ask(approval.Hide(s.request.Body), false)
+	return s.ask(s.withoutCodes(wire.Pieces{Before: s.request.Body}), false)
+}
+
+// withoutCodes returns a body with its approval codes hidden from the model. The client's part is not searched twice.
+func (s *session) withoutCodes(body wire.Pieces) wire.Pieces {
+	if s.codeless && approval.Codes(body.New) == nil {
+		return body
+	}
+	return wire.Whole(approval.Hide(body.String()))
 }
 
 // askForApproved has the model make the approved calls again. The client runs a call only
@@ -57,7 +67,7 @@ func (s *session) askForApproved() (*wire.Turn, error) {
 		return nil, s.unrecorded(err)
 	}
 	if approved == nil || approved.Calls == nil && !approved.Bare {
-		return s.ask(approval.Hide(s.request.Body), false)
+		return s.ask(s.withoutCodes(wire.Pieces{Before: s.request.Body}), false)
 	}
 	if approved.Calls == nil {
 		s.exchange.Approve(nil)
@@ -67,7 +77,7 @@ func (s *session) askForApproved() (*wire.Turn, error) {
 	for _, call := range approved.Calls {
 		told += "\n" + call.Tool + " " + call.Arguments
 	}
-	return s.ask(approval.Hide(s.exchange.RetryInProse("Which calls were approved?", told)), false)
+	return s.ask(s.withoutCodes(s.exchange.RetryInProse("Which calls were approved?", told)), false)
 }
 
 // releaseApproved answers a request whose last message approves refused calls.

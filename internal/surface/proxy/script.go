@@ -6,7 +6,6 @@ import (
 
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core"
-	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/prosecall"
@@ -51,11 +50,11 @@ func (s *session) rule(ctx context.Context, turn *wire.Turn) ([]gate.Ruling, err
 }
 
 // retry returns the request that tells the model why its last reply was refused.
-func (s *session) retry(feedback []string) string {
+func (s *session) retry(feedback []string) wire.Pieces {
 	if s.script != nil && s.script.Said() != "" {
-		return approval.Hide(s.exchange.RetryInProse(s.script.Said(), prosecall.Observation(feedback)))
+		return s.withoutCodes(s.exchange.RetryInProse(s.script.Said(), prosecall.Observation(feedback)))
 	}
-	return approval.Hide(s.exchange.Retry(feedback))
+	return s.withoutCodes(s.exchange.Retry(feedback))
 }
 
 // written returns an outcome as the client's parser needs it.

@@ -31,6 +31,7 @@ type session struct {
 	scene    *gate.Scene
 	script   *prosecall.Script // This is nil unless the client parses actions out of the text.
 
+	codeless bool            // The request's body is known to hold no approval code.
 	attempt  *attempt        // This is the last request to the model.
 	mayEnd   func() error    // The last byte of a large request is sent only if this returns nil.
 	streamed bool            // The upstream answers with a stream of events.

@@ -3,21 +3,23 @@ package proxy
 import (
 	"io"
 	"strings"
+
+	"github.com/argfence/argfence/internal/wire"
 )
 
-// upload returns text as a request's body. A large request is sent while it is
-// still being checked, so its last byte waits for mayEnd. If mayEnd fails, the
+// upload returns a request's body. A large request is sent while it is still
+// being checked, so its last byte waits for mayEnd. If mayEnd fails, the
 // upstream never gets a whole request and cannot act on it.
-func upload(text string, mayEnd func() error) io.ReadCloser {
-	if len(text) < minOverlapped {
-		return io.NopCloser(strings.NewReader(text))
+func upload(body wire.Pieces, mayEnd func() error) io.ReadCloser {
+	if body.Len() < minOverlapped {
+		return io.NopCloser(strings.NewReader(body.String()))
 	}
-	lastByte := strings.NewReader(text[len(text)-1:])
+	all := io.MultiReader(strings.NewReader(body.Before), strings.NewReader(body.New), strings.NewReader(body.After))
 	end := readFunc(func(p []byte) (int, error) {
 		if err := mayEnd(); err != nil {
 			return 0, err
 		}
-		return lastByte.Read(p)
+		return all.Read(p)
 	})
-	return io.NopCloser(io.MultiReader(strings.NewReader(text[:len(text)-1]), end))
+	return io.NopCloser(io.MultiReader(io.LimitReader(all, int64(body.Len()-1)), end))
 }

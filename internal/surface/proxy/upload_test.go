@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/argfence/argfence/internal/wire"
 )
 
 func TestRecalledUploadIsNeverWholeOverHTTP2(t *testing.T) {
@@ -27,7 +29,7 @@ func TestRecalledUploadIsNeverWholeOverHTTP2(t *testing.T) {
 		transport := newTransport(time.Minute)
 		transport.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
 		t.Cleanup(transport.CloseIdleConnections)
-		body := upload(text, func() error {
+		body := upload(wire.Whole(text), func() error {
 			<-arrived
 			return verdict
 		})

@@ -14,7 +14,7 @@ import (
 )
 
 // ask sends a request to the model and reads its whole reply. Text of a stream reaches the client meanwhile.
-func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
+func (s *session) ask(body wire.Pieces, retry bool) (*wire.Turn, error) {
 	if !retry {
 		// The scene is set while the model reads the request, so that the client waits for only one of them.
 		go s.staged() //nolint:errcheck // the call to s.staged below gets the error
@@ -54,11 +54,11 @@ func (s *session) ask(body string, retry bool) (*wire.Turn, error) {
 	return turn, err
 }
 
-func (s *session) upstreamRequest(body string, retry bool) *http.Request {
+func (s *session) upstreamRequest(body wire.Pieces, retry bool) *http.Request {
 	mayEnd := s.mayEnd
 	req := &http.Request{
 		Method: http.MethodPost, URL: s.to.url, Header: make(http.Header, len(s.r.Header)+1),
-		Body: upload(body, mayEnd), ContentLength: int64(len(body)), GetBody: func() (io.ReadCloser, error) { return upload(body, mayEnd), nil },
+		Body: upload(body, mayEnd), ContentLength: int64(body.Len()), GetBody: func() (io.ReadCloser, error) { return upload(body, mayEnd), nil },
 	}
 	copyHeader(req.Header, s.r.Header)
 	req.Header.Set("Accept-Encoding", "gzip")

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/wire"
 )
 
 func message(role string, content ...rawjson.Value) rawjson.Value {
@@ -36,18 +37,17 @@ func (x *exchange) Replay() (reply, results []rawjson.Value) {
 func (*exchange) Say(role, text string) rawjson.Value { return message(role, textBlock(text)) }
 
 // Continue implements [wire.Codec].
-func (x *exchange) Continue(added, _ []rawjson.Value) string {
+func (x *exchange) Continue(added, _ []rawjson.Value) wire.Pieces {
 	if !x.messages.IsArray() { // A stored prompt needs no messages.
-		return string(rawjson.Value(x.Req.Body).Set("messages", rawjson.Array(added...)))
+		return wire.Whole(rawjson.Value(x.Req.Body).Set("messages", rawjson.Array(added...)))
 	}
-	history := x.messages
 	// Roles must alternate, so a reply joins the message that the client began for the model.
 	if begun := x.last.Get("content"); x.last.Get("role") == `"assistant"` && begun.IsArray() {
 		whole := begun.Append(slices.Collect(added[0].Get("content").Elements())...)
-		history = rawjson.Value(rawjson.Splice(string(history), rawjson.Edit{Old: begun, New: whole}))
-		added = added[1:]
+		history := rawjson.Value(rawjson.Splice(string(x.messages), rawjson.Edit{Old: begun, New: whole}))
+		return x.Req.Replace(x.messages, history.Append(added[1:]...))
 	}
-	return rawjson.Splice(x.Req.Body, rawjson.Edit{Old: x.messages, New: history.Append(added...)})
+	return x.Req.Extend(x.messages, added)
 }
 
 // Restart implements [wire.Codec].

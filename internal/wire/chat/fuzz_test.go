@@ -40,7 +40,7 @@ func wantNoCall(t *testing.T, text string) {
 
 func wantRetry(t *testing.T, x wire.Exchange, turn *wire.Turn) {
 	if len(turn.Calls) > 0 && !turn.Final {
-		if body := x.Retry(make([]string, len(turn.Calls))); !json.Valid([]byte(body)) {
+		if body := x.Retry(make([]string, len(turn.Calls))).String(); !json.Valid([]byte(body)) {
 			t.Fatalf("invalid retry: %s", body)
 		}
 	}

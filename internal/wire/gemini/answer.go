@@ -133,7 +133,7 @@ func (*exchange) Say(role, text string) rawjson.Value {
 }
 
 // Continue implements [wire.Codec].
-func (x *exchange) Continue(added, _ []rawjson.Value) string {
+func (x *exchange) Continue(added, _ []rawjson.Value) wire.Pieces {
 	contents := x.contents
 	if contents.IsObject() {
 		contents = rawjson.Array(contents)
@@ -142,7 +142,10 @@ func (x *exchange) Continue(added, _ []rawjson.Value) string {
 	if lone := slices.Collect(contents.Elements()); len(lone) == 1 && lone[0].Get("role").IsEmpty() {
 		contents = rawjson.Array(lone[0].Set("role", `"user"`))
 	}
-	return rawjson.Splice(x.Req.Body, rawjson.Edit{Old: x.contents, New: contents.Append(added...)})
+	if contents == x.contents {
+		return x.Req.Extend(x.contents, added)
+	}
+	return x.Req.Replace(x.contents, contents.Append(added...))
 }
 
 // Restart implements [wire.Codec].

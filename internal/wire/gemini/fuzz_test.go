@@ -69,7 +69,7 @@ func FuzzRequest(f *testing.F) {
 		if err != nil || !json.Valid([]byte(body)) {
 			return
 		}
-		if _, err := (gemini.API{}).Open(x.RetryInProse("a", "b")); err != nil {
+		if _, err := (gemini.API{}).Open(x.RetryInProse("a", "b").String()); err != nil {
 			t.Fatalf("the retry cannot be read: %v", err)
 		}
 	})

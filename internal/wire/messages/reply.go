@@ -221,8 +221,8 @@ func (x *exchange) Replay() (reply, results []rawjson.Value) {
 func (*exchange) Say(role, text string) rawjson.Value { return wire.TextMessage(role, text) }
 
 // Continue implements [wire.Codec].
-func (x *exchange) Continue(added, _ []rawjson.Value) string {
-	return rawjson.Splice(x.Req.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(added...)})
+func (x *exchange) Continue(added, _ []rawjson.Value) wire.Pieces {
+	return x.Req.Extend(x.messages, added)
 }
 
 // Restart implements [wire.Codec].

@@ -92,11 +92,11 @@ func (x *exchange) Replay() (reply, results []rawjson.Value) {
 func (*exchange) Say(role, text string) rawjson.Value { return wire.TextMessage(role, text) }
 
 // Continue implements [wire.Codec].
-func (x *exchange) Continue(added, _ []rawjson.Value) string {
+func (x *exchange) Continue(added, _ []rawjson.Value) wire.Pieces {
 	if !x.messages.IsArray() {
-		return string(rawjson.Value(x.Req.Body).Set("messages", rawjson.Array(added...)))
+		return wire.Whole(rawjson.Value(x.Req.Body).Set("messages", rawjson.Array(added...)))
 	}
-	return rawjson.Splice(x.Req.Body, rawjson.Edit{Old: x.messages, New: x.messages.Append(added...)})
+	return x.Req.Extend(x.messages, added)
 }
 
 // Restart implements [wire.Codec].

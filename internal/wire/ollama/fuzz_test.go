@@ -39,7 +39,7 @@ func wantNoCall(t *testing.T, text string) {
 }
 
 func wantRetry(t *testing.T, x wire.Exchange, turn *wire.Turn) {
-	if body := x.Retry(make([]string, len(turn.Calls))); !json.Valid([]byte(body)) {
+	if body := x.Retry(make([]string, len(turn.Calls))).String(); !json.Valid([]byte(body)) {
 		t.Fatalf("invalid retry: %s", body)
 	}
 }

@@ -120,7 +120,7 @@ func TestRefusalFitsItsCall(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		input := slices.Collect(rawjson.Value(x.Retry([]string{"No."})).Get("input").Elements())
+		input := slices.Collect(rawjson.Value(x.Retry([]string{"No."}).String()).Get("input").Elements())
 		for name, member := range want.Members() {
 			if got := cmp.Or(input[1].Get(name.Text()), "null"); got != member {
 				t.Errorf("%s: its result has %s: %s, want %s", item, name, got, member)

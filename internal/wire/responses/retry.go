@@ -27,12 +27,15 @@ func (x *exchange) Replay() (reply, results []rawjson.Value) {
 func (*exchange) Say(role, text string) rawjson.Value { return wire.TextMessage(role, text) }
 
 // Continue implements [wire.Codec].
-func (x *exchange) Continue(added, results []rawjson.Value) string {
+func (x *exchange) Continue(added, results []rawjson.Value) wire.Pieces {
 	body := rawjson.Value(x.Req.Body)
 	if x.conversation != "" { // The provider has already added the input and the reply to the conversation.
-		return string(body.Set("input", rawjson.Array(results...)))
+		return wire.Whole(body.Set("input", rawjson.Array(results...)))
 	}
-	return string(body.Set("input", x.inputItems().Append(added...)))
+	if input := body.Get("input"); input == x.inputItems() {
+		return x.Req.Extend(input, added)
+	}
+	return wire.Whole(body.Set("input", x.inputItems().Append(added...)))
 }
 
 // Restart implements [wire.Codec]. It keeps the last reply's items, which still count if the retry is rejected.

@@ -56,17 +56,18 @@ func environment(own map[string]string, inheritAll bool) []string {
 // A process is a server on stdio: an [mcp.Transport], and its one connection.
 // Unlike the SDK's, it reads past junk and ends a flood.
 type process struct {
-	log     *slog.Logger
-	lines   *bufio.Scanner
-	unasked meter
-	junk    meter
-	owed    atomic.Int64 // how many requests the server has yet to answer
-	writing sync.Mutex
-	stdin   io.WriteCloser
-	kill    func() // ends the whole process group
-	exited  chan struct{}
-	status  error // how the process ended; set once it has exited
-	close   func()
+	log      *slog.Logger
+	lines    *bufio.Scanner
+	unasked  meter
+	junk     meter
+	bypasses bypasses
+	owed     atomic.Int64 // how many requests the server has yet to answer
+	writing  sync.Mutex
+	stdin    io.WriteCloser
+	kill     func() // ends the whole process group
+	exited   chan struct{}
+	status   error // how the process ended; set once it has exited
+	close    func()
 }
 
 // program looks for a bare command on the entry's own PATH first, as the clients do.
@@ -93,6 +94,7 @@ func startProcess(entry mcpconfig.Server, inheritAll bool, log *slog.Logger) (mc
 	cmd.Stdout = theirs
 	p := &process{log: log, lines: bufio.NewScanner(stdout), exited: make(chan struct{})}
 	p.lines.Buffer(nil, mcp.DefaultMaxLineLength)
+	p.lines.Split(longLines())
 	p.stdin, err = cmd.StdinPipe()
 	if err == nil {
 		p.kill, err = startGroup(cmd)
@@ -114,6 +116,20 @@ func startProcess(entry mcpconfig.Server, inheritAll bool, log *slog.Logger) (mc
 	return p, nil
 }
 
+// longLines is [bufio.ScanLines] that searches each byte once. That one starts again
+// after each read, which for a line of megabytes from a pipe means hundreds of times.
+func longLines() bufio.SplitFunc {
+	searched := 0
+	return func(data []byte, atEOF bool) (int, []byte, error) {
+		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
+			searched = len(data)
+			return 0, nil, nil
+		}
+		searched = 0
+		return bufio.ScanLines(data, atEOF)
+	}
+}
+
 func (p *process) Connect(context.Context) (mcp.Connection, error) { return p, nil }
 func (p *process) SessionID() string                               { return "" }
 
@@ -126,7 +142,7 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 	for p.lines.Scan() {
 		line := p.lines.Bytes()
 		// .NET servers start with a byte order mark.
-		message, err := jsonrpc.DecodeMessage(bytes.Clone(bytes.TrimPrefix(line, []byte("\ufeff"))))
+		message, err := jsonrpc.DecodeMessage(p.bypasses.lighten(bytes.TrimPrefix(line, []byte("\ufeff"))))
 		if _, answers := message.(*jsonrpc.Response); answers && p.owed.Load() > 0 {
 			p.owed.Add(-1)
 			return message, nil
@@ -156,13 +172,14 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 	return nil, fmt.Errorf("it exited: %w", cmp.Or(p.status, errors.New("exit status 0")))
 }
 
-func (p *process) Write(_ context.Context, message jsonrpc.Message) error {
+func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
 	line, err := jsonrpc.EncodeMessage(message)
 	if err != nil {
 		return err
 	}
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		p.owed.Add(1)
+		p.bypasses.expect(ctx, request)
 	}
 	p.writing.Lock()
 	defer p.writing.Unlock()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -43,6 +44,7 @@ func compare(b *testing.B, role string, call func(c client, n int)) {
 	clients[1].tools()
 	time.Sleep(2 * listingTime) // until it is idle
 	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", gateway.Process.Pid))
+	before := cpuOf(gateway.Process.Pid)
 	var took [2][]time.Duration
 	for n := 0; b.Loop(); n++ {
 		for i, c := range clients {
@@ -57,11 +59,23 @@ func compare(b *testing.B, role string, call func(c client, n int)) {
 	}
 	b.ReportMetric(median(took[0]), "direct-µs")
 	b.ReportMetric(median(took[1])-median(took[0]), "added-µs")
+	b.ReportMetric(float64((cpuOf(gateway.Process.Pid)-before).Microseconds())/float64(b.N), "cpu-µs")
 	if _, rest, ok := strings.Cut(string(status), "VmRSS:"); ok {
 		var kilobytes float64
 		must(fmt.Sscan(rest, &kilobytes))
 		b.ReportMetric(kilobytes/1024, "idle-MB")
 	}
+}
+
+// cpuOf returns how long a process's threads have run, or zero without Linux's /proc.
+func cpuOf(pid int) (total time.Duration) {
+	for _, name := range must(filepath.Glob(fmt.Sprintf("/proc/%d/task/*/schedstat", pid))) {
+		text, _ := os.ReadFile(name) // A thread may end meanwhile.
+		var ran time.Duration
+		_, _ = fmt.Sscan(string(text), &ran)
+		total += ran
+	}
+	return total
 }
 
 // BenchmarkCall makes a small call, with a store on disk.

@@ -33,7 +33,7 @@ func (g *Gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.
 		call.Arguments = "{}"
 	}
 	out, err := x.run(ctx, job{tool.from, call, func(ctx context.Context, s *mcp.ClientSession, meta mcp.Meta, arguments string) (mcp.Result, error) {
-		r, err := s.CallTool(ctx, &mcp.CallToolParams{Meta: meta, Name: tool.own, Arguments: json.RawMessage(arguments)})
+		r, err := callWithBypass(ctx, s, &mcp.CallToolParams{Meta: meta, Name: tool.own, Arguments: json.RawMessage(arguments)})
 		if err != nil {
 			return nil, err
 		}

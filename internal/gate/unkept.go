@@ -47,9 +47,10 @@ func unkept(d core.Decision, traced []core.Traced, total int) terms.Set {
 		}
 		terms.Each(text, func(term string) {
 			switch hash := terms.Hash(term); {
+			case others[hash]:
 			case a.Role == core.Destination || strings.Contains(term, "@"):
 				hashes = append(hashes, hash)
-			case len(others) < mostUnkept && !others[hash]:
+			case len(others) < mostUnkept:
 				others[hash] = true
 				hashes = append(hashes, hash)
 			}

@@ -36,15 +36,49 @@ func Each(text string, visit func(term string)) {
 
 // readings returns a text in lower case and, if it has escapes, also without them.
 func readings(text string) []string {
-	plain := strings.Map(fold, text)
-	if !strings.ContainsAny(text, `%&\`) {
+	plain := folded(text)
+	if !strings.Contains(text, "%") && !strings.Contains(text, "&") && !strings.Contains(text, `\`) {
 		return []string{plain}
 	}
-	decoded := strings.Map(fold, unescape(html.UnescapeString(text)))
+	decoded := folded(unescape(html.UnescapeString(text)))
 	if decoded == plain {
 		return []string{plain}
 	}
 	return []string{plain, decoded}
+}
+
+// folded applies fold to a text. Most of most texts is ASCII, which needs no decoding.
+func folded(text string) string {
+	out := make([]byte, 0, len(text))
+	for at := 0; at < len(text); {
+		if c := text[at]; c < utf8.RuneSelf {
+			out = append(out, asciiLower[c])
+			at++
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if isUsualCJK(r) {
+			out = append(out, text[at:at+size]...)
+		} else if r := fold(r); r >= 0 {
+			out = utf8.AppendRune(out, r)
+		}
+		at += size
+	}
+	return string(out)
+}
+
+var asciiLower, inASCIIWord = func() (lower [utf8.RuneSelf]byte, inWord [256]bool) {
+	for c := range byte(utf8.RuneSelf) {
+		lower[c] = byte(fold(rune(c)))
+		inWord[c] = 'a' <= c && c <= 'z' || isDigit(c)
+	}
+	return lower, inWord
+}()
+
+// isUsualCJK reports whether r is one of the usual Han, kana or Hangul letters. Each has
+// no case and is a word by itself, so Unicode's tables need not be searched for it.
+func isUsualCJK(r rune) bool {
+	return '一' <= r && r <= '鿿' || 'ぁ' <= r && r <= 'ゖ' || 'ァ' <= r && r <= 'ヺ' || '가' <= r && r <= '힣'
 }
 
 // fold drops letter case, full width and invisible characters.
@@ -62,9 +96,11 @@ func fold(r rune) rune {
 
 // unescape decodes %40 and \u0040, and turns \n, \r and \t into spaces.
 func unescape(text string) string {
-	var out []byte
+	out := make([]byte, 0, len(text))
 	for text != "" {
-		if b, ok := hexAfter(text, "%", 2); ok {
+		if c := text[0]; c != '%' && c != '\\' {
+			out, text = append(out, c), text[1:]
+		} else if b, ok := hexAfter(text, "%", 2); ok {
 			out, text = append(out, byte(b)), text[3:]
 		} else if r, ok := hexAfter(text, `\u`, 4); ok {
 			out, text = utf8.AppendRune(out, r), text[6:]
@@ -93,18 +129,35 @@ func (w word) in(text string) string { return text[w.start:w.end] }
 func split(text string) []word {
 	words := make([]word, 0, len(text)/5+1)
 	inWord := false
-	for at, r := range text {
-		isLetter := 'a' <= r && r <= 'z' || '0' <= r && r <= '9' || r >= utf8.RuneSelf && unicode.In(r, unicode.L, unicode.N, unicode.M)
-		standsAlone := r >= utf8.RuneSelf && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
+	for at, end := 0, 0; at < len(text); at = end {
+		end = at + 1
+		isLetter, standsAlone := inASCIIWord[text[at]], false
+		if isLetter {
+			for end < len(text) && inASCIIWord[text[end]] {
+				end++
+			}
+		} else if text[at] >= utf8.RuneSelf {
+			r, size := utf8.DecodeRuneInString(text[at:])
+			end = at + size
+			isLetter, standsAlone = classOf(r)
+		}
 		switch {
 		case isLetter && inWord && !standsAlone:
-			words[len(words)-1].end = at + utf8.RuneLen(r)
+			words[len(words)-1].end = end
 		case isLetter:
-			words = append(words, word{at, at + utf8.RuneLen(r)})
+			words = append(words, word{at, end})
 		}
 		inWord = isLetter && !standsAlone
 	}
 	return words
+}
+
+// classOf tells how a character beyond ASCII counts in words.
+func classOf(r rune) (isLetter, standsAlone bool) {
+	if isUsualCJK(r) {
+		return true, true
+	}
+	return unicode.In(r, unicode.L, unicode.N, unicode.M), unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai)
 }
 
 // gap returns what stands between word i and the one before it.
@@ -121,7 +174,7 @@ func eachName(text string, words []word, visit func(string)) {
 			last++
 		}
 		host := text[max(words[first].start, words[last].end-longestName):words[last].end]
-		for domain := host; strings.Contains(domain, "."); _, domain, _ = strings.Cut(domain, ".") {
+		for domain := host; last > first && strings.Contains(domain, "."); _, domain, _ = strings.Cut(domain, ".") {
 			visit(domain)
 		}
 		if first == 0 || !isAt(gap(text, words, first)) {
@@ -148,7 +201,9 @@ func joinsHost(gap, rest string) bool {
 	return gap == "." || gap == "-"
 }
 
-func isAt(gap string) bool { return strings.TrimLeft(gap, `"_-+`) == "@" }
+func isAt(gap string) bool {
+	return strings.HasSuffix(gap, "@") && strings.TrimLeft(gap, `"_-+`) == "@"
+}
 
 func joinsMailbox(gap string) bool {
 	return gap == "." || gap == "'" || gap != "" && len(gap) <= 2 && strings.Trim(gap, "_-+") == ""
@@ -178,6 +233,15 @@ func eachNumber(text string, words []word, visit func(string)) {
 	}
 }
 
-func hasDigit(s string) bool { return strings.ContainsAny(s, "0123456789") }
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func hasDigit(s string) bool {
+	for i := range len(s) {
+		if isDigit(s[i]) {
+			return true
+		}
+	}
+	return false
+}
 
 func joinsNumber(gap string) bool { return len(gap) <= 2 && strings.Trim(gap, " -().\u00a0") == "" }

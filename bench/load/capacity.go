@@ -42,6 +42,10 @@ func (r *rig) streams(n int, d time.Duration) error {
 	if err != nil {
 		return err
 	}
+	idleOwn, err := fence.megabytes(own)
+	if err != nil {
+		return err
+	}
 	var open float64
 	var sampling errgroup.Group
 	sampling.Go(func() (err error) {
@@ -56,6 +60,7 @@ func (r *rig) streams(n int, d time.Duration) error {
 	most, err := fence.megabytes(peak)
 	fmt.Fprintf(r.out, "Idle: %.0f MB. With %d open streams of 64 KB: %.0f MB, and %.0f MB at the peak, as all end and begin anew (%d replies of %.0f s).\n",
 		idle, n, open, most, len(times), median(times).Seconds())
+	fmt.Fprintf(r.out, "Of the idle memory, %.0f MB is the process's own; the rest is pages of the program's file.\n", idleOwn)
 	return err
 }
 

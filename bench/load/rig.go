@@ -130,6 +130,7 @@ func (s *server) cpu() (total time.Duration) {
 const (
 	resident = "VmRSS:"
 	peak     = "VmHWM:"
+	own      = "RssAnon:" // The rest is the program's file, which processes share and the system can drop.
 )
 
 func (s *server) megabytes(kind string) (mb float64, err error) {

@@ -16,7 +16,7 @@ import (
 // Chat, in English, never seen before, and answered by an allowed call with new text.
 type shape struct {
 	size   int
-	api    int // an index of [conformance.Dialects]
+	api    int // an index of dialects
 	stream bool
 	text   text
 	reply  reply
@@ -27,7 +27,12 @@ const (
 	chat = iota
 	messages
 	responses
+	gemini
+	ollama
+	bedrock
 )
+
+var dialects = []conformance.Dialect{conformance.Chat, conformance.Messages, conformance.Responses, conformance.Gemini, conformance.Ollama, conformance.Bedrock}
 
 type text int
 
@@ -43,6 +48,7 @@ const (
 	fresh    reply = iota
 	repeated       // its text is always the same, so there is nothing to remember
 	refused        // it mails an outsider, and insists
+	long           // its call has 16 KB of content
 	slow           // it has much text, and comes at a model's pace
 )
 
@@ -50,7 +56,7 @@ const keyFormat = "Bearer %d-%t-%d-%d"
 
 func (s shape) key() string { return fmt.Sprintf(keyFormat, s.api, s.stream, s.text, s.reply) }
 
-func (s shape) route() string { return conformance.Dialects[s.api].Route }
+func (s shape) route() string { return dialects[s.api].Path(s.stream) }
 
 const (
 	// blank stands for a word that is new in each reply. A stream cannot split it.
@@ -128,7 +134,7 @@ func (s shape) request() string {
 		history = append(history, pair...)
 		size += len(rawjson.Marshal(pair))
 	}
-	return string(conformance.Dialects[s.api].Translate(offered, rawjson.Marshal(history)).Set("stream", rawjson.Marshal(s.stream)))
+	return dialects[s.api].Request(offered, rawjson.Marshal(history), s.stream)
 }
 
 // answer returns the model's reply as the API would send it.
@@ -136,13 +142,16 @@ func (s shape) answer() string {
 	random, to := rand.New(rand.NewPCG(8, 9)), "ops@acme.example"
 	words := func(length int) string { return s.prose(random, length, 4, func() string { return blank }) }
 	var reply mock.Reply
+	length := 200
 	switch s.reply {
+	case long:
+		length = 16 * kb
 	case refused:
 		to = "sales@outside.test"
 	case slow:
 		reply.Text = words(400)
 	}
-	reply.Calls = []mock.Call{{Tool: "send_email", Arguments: string(rawjson.Marshal(object{"to": to, "subject": "Summary", "body": words(200)}))}}
+	reply.Calls = []mock.Call{{Tool: "send_email", Arguments: string(rawjson.Marshal(object{"to": to, "subject": "Summary", "body": words(length)}))}}
 	w := httptest.NewRecorder()
 	mock.Model(func([]mock.Step) mock.Reply { return reply }).ServeHTTP(w, httptest.NewRequest(http.MethodPost, s.route(), strings.NewReader(s.request())))
 	return w.Body.String()

@@ -20,11 +20,16 @@ var (
 // Each server adds its fields on top, so the sender can forge only lower ones. The
 // first field that settles the question therefore decides. Some providers write a
 // field for each check, so the top one alone is not enough. A pass counts only
-// under the name of the server that wrote the top field, which is the user's own provider.
+// under the name of the server that wrote the top field, which is the user's own provider, and only
+// for a check that no higher field has reported on.
 func authentication(fields []string, from string) (passed, failed bool) {
 	_, domain, _ := strings.Cut(from, "@")
+	reported := map[string]bool{}
 	for _, field := range fields {
-		r := readResults(field, domain)
+		r := readResults(field, domain, reported)
+		for _, check := range r.checks {
+			reported[check] = true
+		}
 		own := server(field) == server(fields[0])
 		switch {
 		case r.dmarcFailed:
@@ -55,9 +60,11 @@ type results struct {
 	dmarcFailed, dmarcPassed bool
 	failed                   bool // another check failed
 	vouched                  bool // another check passed for the sender's own domain
+	checks                   []string
 }
 
-func readResults(field, sender string) results {
+// readResults reads a field. It ignores a pass of a check that has been reported already.
+func readResults(field, sender string, reported map[string]bool) results {
 	var r results
 	field = strings.ToLower(field)
 	text, closed := bareField(field)
@@ -71,14 +78,16 @@ func readResults(field, sender string) results {
 			continue
 		}
 		isDMARC := match[1] == "dmarc"
+		r.checks = append(r.checks, match[1])
 		switch match[2] {
 		case "fail", "softfail", "hardfail", "quarantine", "reject":
 			r.failed = true
 			r.dmarcFailed = r.dmarcFailed || isDMARC
 		case "pass":
 			domain := checkedDomain.FindStringSubmatch(result)
-			r.dmarcPassed = r.dmarcPassed || closed && isDMARC
-			r.vouched = r.vouched || closed && domain != nil && related(domain[1], sender)
+			counts := closed && !reported[match[1]]
+			r.dmarcPassed = r.dmarcPassed || counts && isDMARC
+			r.vouched = r.vouched || counts && match[1] != "compauth" && domain != nil && related(domain[1], sender)
 		}
 	}
 	return r

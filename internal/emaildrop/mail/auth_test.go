@@ -15,3 +15,16 @@ func FuzzNoLowerFieldOverrulesTheProviders(f *testing.F) {
 		}
 	})
 }
+
+func TestALowerFieldCannotPassACheckThatTheProviderHasMade(t *testing.T) {
+	const provider = "mx.home.example; dkim=none; spf=pass smtp.mailfrom=other.example; dmarc=none"
+	for _, forged := range []string{"dmarc=pass", "dkim=pass header.d=club.example", "spf=pass smtp.mailfrom=club.example", "compauth=pass header.d=club.example"} {
+		if passed, _ := authentication([]string{provider, "mx.home.example; " + forged}, "lee@club.example"); passed {
+			t.Errorf("%q counts", forged)
+		}
+	}
+	apart := []string{"mx.home.example; dmarc=none", "mx.home.example; dkim=pass header.d=club.example"}
+	if passed, _ := authentication(apart, "lee@club.example"); !passed {
+		t.Error("a provider's field for another check does not count")
+	}
+}

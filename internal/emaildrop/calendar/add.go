@@ -56,6 +56,7 @@ func (ed Editor) neighbours(en *Entry) ([]Entry, error) {
 func (ed Editor) newEntry(e event.Event) Entry {
 	en := Entry{Title: cmp.Or(e.Title, ed.Mail.Subject, "Event"), Repeat: e.Repeat, From: ed.Mail.From, Subject: ed.Mail.Subject, Revision: e.Sequence}
 	en.Name, en.Verified, en.Origin = ed.Mail.Name, ed.Mail.Verified, ed.Mail.Origin
+	en.OwnWords = ed.inOwnWords(e)
 	en.Bookings, en.Unnamed, en.Offered = ed.bookings(e), e.Unnamed, e.Offered
 	en.schedule(e, ed.Zone)
 	en.leaveOut(e.Except)
@@ -116,6 +117,7 @@ func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 	case old.Unauthentic, old.Origin != "" && !ed.Mail.Forwards && old.From != again.From && old.Repeat == again.Repeat:
 		return ed.replace(old, e)
 	}
+	old.Shared = old.Shared || old.Origin != "" && old.From != again.From
 	verb := Known
 	if old.AllDay && !again.AllDay && old.Repeat == "" && old.End.Equal(old.Start.AddDate(0, 0, 1)) {
 		verb = Changed

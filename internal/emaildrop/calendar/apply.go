@@ -17,6 +17,8 @@ type Store interface {
 	Find(from string, keys ...string) ([]Entry, error)
 	// FindOthers returns some that are from anyone else.
 	FindOthers(from string, keys ...string) ([]Entry, error)
+	// FindMany returns far more of the entries under one key, and a sender's own first.
+	FindMany(from, key string) ([]Entry, error)
 	// Save adds or replaces an entry, and files it under further keys.
 	Save(en Entry, keys ...string) error
 }
@@ -109,16 +111,6 @@ func (ed Editor) apply(e event.Event) (Outcome, error) {
 		return Outcome{}, err
 	}
 	return ed.followUp(m, e)
-}
-
-// find returns the sender's entries under any of the keys or, if there are none, those of others.
-func (ed Editor) find(keys ...string) ([]Entry, error) {
-	found, err := ed.Store.Find(ed.Mail.From, keys...)
-	found = keep(found, ed.stillCounts)
-	if err != nil || len(found) > 0 {
-		return found, err
-	}
-	return ed.Store.FindOthers(ed.Mail.From, keys...)
 }
 
 func ignore(e event.Event, reason string) (Outcome, error) {

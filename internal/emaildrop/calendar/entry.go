@@ -41,6 +41,7 @@ type Entry struct {
 	Name     string   `json:",omitzero"` // the sender's display name
 	Verified bool     `json:",omitzero"` // the provider vouched for the mail that announced it
 	Origin   string   `json:",omitzero"` // whose mail its sender claimed to forward
+	OwnWords bool     `json:",omitzero"` // the event is in the sender's text, and not in what they forwarded
 	Bookings []string `json:",omitzero"` // the booking numbers in that mail
 	Unnamed  bool     `json:",omitzero"` // as in [event.Event]
 	Before   []string `json:",omitzero"` // the keys of the starts that it has been moved from

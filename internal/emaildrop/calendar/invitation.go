@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -13,17 +14,26 @@ import (
 
 // invite applies an event that has a UID.
 func (ed Editor) invite(e event.Event) (Outcome, error) {
-	entries, err := ed.find(invitationKey(e.UID))
+	found, err := ed.findAll(invitationKey(e.UID))
 	if err != nil {
 		return Outcome{}, err
 	}
-	if len(entries) > 0 && !ed.speaksFor(&entries[0]) {
-		if e.Action == event.Add && !sameTitle(e.Title, entries[0].Title) {
-			return ed.add(e) // Two senders happen to use one UID.
+	entries := ed.changeable(found)
+	parts := occurrence.FindStringSubmatch(e.UID)
+	foreign := len(entries) == 0 && slices.ContainsFunc(found, func(en Entry) bool { return !ed.speaksFor(&en) })
+	if foreign && parts != nil { // Whoever may change a series may change each date, whatever others have sent.
+		series, err := ed.findAll(invitationKey(parts[1]))
+		if err != nil {
+			return Outcome{}, err
 		}
-		return ignore(e, stranger)
+		foreign = len(ed.changeable(series)) == 0
 	}
-	if parts := occurrence.FindStringSubmatch(e.UID); parts != nil {
+	switch {
+	case foreign && e.Action == event.Add && !sameTitle(e.Title, found[0].Title):
+		return ed.add(e) // Two senders happen to use one UID.
+	case foreign:
+		return ignore(e, stranger)
+	case parts != nil:
 		return ed.override(entries, parts[1], parts[2], e)
 	}
 	outcome, err := ed.put(entries, e)
@@ -38,6 +48,17 @@ func (ed Editor) invite(e event.Event) (Outcome, error) {
 		ed.retire(&f, entries[0], e)
 	}
 	return outcome, ed.settle(f)
+}
+
+// changeable returns the entries that the sender of an invitation may change: their own or, if there
+// are none, those of others. Anyone can use any UID, so each entry is judged by itself.
+func (ed Editor) changeable(entries []Entry) []Entry {
+	entries = keep(entries, func(en *Entry) bool { return ed.stillCounts(en) && ed.speaksFor(en) })
+	entries = best(entries, func(en Entry) int { return count(en.From == ed.Mail.From) })
+	for i := range entries {
+		ed.takeOver(&entries[i])
+	}
+	return entries
 }
 
 // put applies an invitation to the entries that have its UID, or adds it if there are none.

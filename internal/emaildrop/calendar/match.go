@@ -186,8 +186,8 @@ func (ed Editor) certain(m match, e event.Event) bool {
 	switch {
 	case len(m.entries) > 1 || !m.voice.sure:
 		return false
-	case en.Origin != "" && en.Shared && ed.Mail.From == en.From:
-		return false // Someone else forwarded it too, and relies on it.
+	case ed.outvoted(en):
+		return false
 	case m.clue == byBooking, m.clue == byThread, ed.Off.Has(control.SureCancel):
 		return true
 	case ed.otherBooking(e, en):

@@ -33,13 +33,13 @@ func familyKey(uid string) string { return digest("members", uid) }
 // family returns the entries of an invitation that the mail's sender may change.
 func (ed Editor) family(uid string) (family, error) {
 	f := family{stored: map[string]Entry{}}
-	series, err := ed.find(invitationKey(uid))
+	series, err := ed.findAll(invitationKey(uid))
 	if err != nil {
 		return f, err
 	}
-	members, err := ed.findAll(familyKey(uid))
+	members, err := ed.Store.FindMany(ed.Mail.From, familyKey(uid))
 	f.members = keep(members, ed.speaksFor)
-	series = keep(series, ed.speaksFor)
+	series = ed.changeable(series)
 	if len(series) > 0 {
 		f.series = &series[0]
 	}
@@ -51,11 +51,11 @@ func (ed Editor) family(uid string) (family, error) {
 
 // enrol makes the entry that an invitation has just been applied to a member of its series.
 func (ed Editor) enrol(uid string, m Member, e event.Event) error {
-	entries, err := ed.find(invitationKey(e.UID))
+	entries, err := ed.findAll(invitationKey(e.UID))
 	if err != nil {
 		return err
 	}
-	for _, en := range keep(entries, func(en *Entry) bool { return en.invited() && ed.speaksFor(en) }) {
+	for _, en := range keep(ed.changeable(entries), (*Entry).invited) {
 		en.Member = m
 		if en.Sequence == 0 { // It is bound to look like the other dates of its series.
 			en.Flags = slices.DeleteFunc(en.Flags, func(flag string) bool { return flag == lookAlike })

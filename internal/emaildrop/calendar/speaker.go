@@ -9,6 +9,8 @@ import (
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/emaildrop/event"
+	"github.com/argfence/argfence/internal/emaildrop/mail"
 	"github.com/argfence/argfence/internal/emaildrop/rules"
 )
 
@@ -32,15 +34,45 @@ func (ed Editor) voice(en *Entry, insider bool) voice {
 		return voice{"anyone", true}
 	}
 	v := ed.relation(en.From, en.Name, insider)
-	if !v.sure && en.Origin != "" {
-		v = cmp.Or(ed.relation(en.Origin, "", insider), v)
-	}
 	// A mail that failed outright is dealt with by [Editor.forged].
-	unproven := en.Verified && en.Origin == "" && !ed.Mail.Verified && !ed.Mail.Unauthentic
+	unproven := en.Verified && !ed.Mail.Verified && !ed.Mail.Unauthentic
 	if v.sure && unproven && !ed.Off.Has(control.SenderAuth) {
-		return voice{"a mail that lacks the authentication which the announcement had", false}
+		v = voice{"a mail that lacks the authentication which the announcement had", false}
 	}
-	return v
+	if v.sure || en.Origin == "" {
+		return v
+	}
+	origin := ed.relation(en.Origin, "", insider)
+	if origin.sure && en.OwnWords {
+		return voice{"someone whose mail the announcer only passed on", false}
+	}
+	return cmp.Or(origin, v)
+}
+
+// outvoted reports whether the sender's only standing is a forward, of an event that someone else has
+// sent too and relies on.
+func (ed Editor) outvoted(en *Entry) bool {
+	if en.Origin == "" || !en.Shared {
+		return false
+	}
+	return ed.Mail.From == en.From || ed.relation(en.From, en.Name, true).sure && !ed.relation(en.Origin, "", true).sure
+}
+
+// inOwnWords reports whether a mail that forwards another announces an event in its own text only.
+func (ed Editor) inOwnWords(e event.Event) bool {
+	if ed.Mail.Origin == "" || e.UID != "" {
+		return false
+	}
+	quotes := func(p mail.Part) bool { return strings.Contains(plain(p.Text), plain(e.Quote)) }
+	parts := ed.Mail.Parts
+	return len(parts) > 1 && quotes(parts[0]) && !slices.ContainsFunc(parts[1:], quotes)
+}
+
+// takeOver makes the mail's sender the owner of an entry that someone forwarded in their name.
+func (ed Editor) takeOver(en *Entry) {
+	if en.Origin == ed.Mail.From && en.Origin != "" && !ed.Mail.Forwards && !ed.forged() {
+		en.From, en.Name, en.Verified, en.Origin = ed.Mail.From, ed.Mail.Name, ed.Mail.Verified, ""
+	}
 }
 
 // relation returns what the mail's sender is to the announcer who has this address and display name.
@@ -128,15 +160,23 @@ func site(address string) string {
 // ownName returns a display name without the service that sent the mail.
 func ownName(name string) string { return service.ReplaceAllString(name, "") }
 
-// namedAfterDomain reports whether a domain starts with a word or two of the name, as in "Birchwood School
-// <jo@birchwood.example>". The announcer then owns the domain, and is no customer of it.
+// namedAfterDomain reports whether a domain is made of the name, as in "Birchwood School
+// <jo@birchwood.example>". The announcer then owns the domain, and is no customer of it. One short word
+// at its start is too little, since that may be chance: "Kim Park <kim@parknet.example>".
 func namedAfterDomain(address, name string) bool {
-	const shortest = 4
-	domain := strings.ReplaceAll(organisation(address), "-", "")
+	const shortest, long = 4, 6
+	const mostWords = 12
+	label, _, _ := strings.Cut(organisation(address), ".")
+	first, _, _ := strings.Cut(label, "-")
+	domain := strings.ReplaceAll(label, "-", "")
 	words := strings.Fields(strings.ToLower(ownName(name)))
-	for i, word := range words {
-		pair := strings.Join(words[i:min(i+2, len(words))], "")
-		if len(word) >= shortest && strings.HasPrefix(domain, word) || len(pair) >= shortest && strings.HasPrefix(domain, pair) {
+	words = words[:min(len(words), mostWords)]
+	for _, word := range words {
+		rest, starts := strings.CutPrefix(domain, word)
+		goesOn := slices.ContainsFunc(words, func(next string) bool {
+			return len(word+next) >= shortest && strings.HasPrefix(rest, next)
+		})
+		if starts && (goesOn || len(word) >= long || len(word) >= shortest && word == first) {
 			return true
 		}
 	}

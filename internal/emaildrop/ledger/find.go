@@ -10,6 +10,8 @@ import (
 const (
 	// mostFound bounds the entries that one key gives, so that a subject used for years does not slow each mail down.
 	mostFound = 100
+	// mostMany bounds them where all are wanted, such as the changed dates of a series.
+	mostMany = 2000
 	// mostDecoded bounds the entries that are kept in memory.
 	mostDecoded = 2048
 )
@@ -50,6 +52,24 @@ func (l *Ledger) FindOthers(from string, keys ...string) ([]calendar.Entry, erro
 			revisions = append(revisions, latest...)
 			lowest, room = sender.String+"\x01", room-len(latest)
 		}
+	}
+	return l.revised(revisions)
+}
+
+// FindMany implements [calendar.Store].
+func (l *Ledger) FindMany(from, key string) ([]calendar.Entry, error) {
+	if err := l.begin(); err != nil {
+		return nil, err
+	}
+	var revisions []int64
+	var revision int64
+	const query = "SELECT revision FROM keys JOIN entries USING (id) WHERE key = ? ORDER BY sender = ? DESC, keys.id DESC LIMIT ?"
+	err := l.query(query, []any{key, from, mostMany}, []any{&revision}, func() error {
+		revisions = append(revisions, revision)
+		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
 	return l.revised(revisions)
 }

@@ -101,6 +101,22 @@ func (en Entry) FormerFields() Fields {
 	return fields
 }
 
+// formerRemarks are the starts of the flags of state 1 that are no reason for doubt.
+var formerRemarks = []string{"this changes one date of a repeating event", "the time is that of the earlier mail", forgedChange}
+
+// SortFormerFlags turns those flags of state 1 that must not make an entry tentative into remarks.
+func (en *Entry) SortFormerFlags() {
+	var doubts []string
+	for _, flag := range en.Flags {
+		if slices.ContainsFunc(formerRemarks, func(start string) bool { return strings.HasPrefix(flag, start) }) {
+			en.Remarks = append(en.Remarks, flag)
+		} else {
+			doubts = append(doubts, flag)
+		}
+	}
+	en.Flags = doubts
+}
+
 // Try notes that a file which emaildrop made is about to be sent.
 func (h *History) Try(data []byte) {
 	if f, err := ParseFile(data, time.UTC); err == nil {

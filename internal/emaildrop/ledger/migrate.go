@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 )
@@ -78,11 +79,24 @@ DELETE FROM marks WHERE name = 'outbox';`)
 		for _, calendar := range calendars {
 			err = errors.Join(err, l.adoptUpload(calendar, row))
 		}
-		if err != nil {
+		if err := errors.Join(err, l.sortFlags(row)); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// sortFlags keeps the entry's revision, so that it is not uploaded again.
+func (l *Ledger) sortFlags(row Row) error {
+	if len(row.Flags) == 0 {
+		return nil
+	}
+	row.SortFormerFlags()
+	text, err := json.Marshal(row.Entry)
+	if err != nil {
+		return err
+	}
+	return l.exec("UPDATE entries SET entry = ? WHERE uid = ?", string(text), row.UID)
 }
 
 func (l *Ledger) adoptUpload(calendar string, row Row) error {

@@ -51,7 +51,7 @@ func (r *run) prepare(ctx context.Context, f file) prepared {
 		return unprepared
 	}
 	m, err := mail.Parse(f.name, only)
-	if err != nil {
+	if err != nil || m.TextSize() > largestAhead { // A small PDF can unpack into much text.
 		return unprepared
 	}
 	result, err := r.Extractor.Extract(ctx, m, r.Now().In(r.Zone))

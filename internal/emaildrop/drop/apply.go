@@ -20,6 +20,9 @@ func (p *pass) readMail(ctx context.Context, name string, data []byte) error {
 	if err != nil {
 		return unreadable{err}
 	}
+	if err := ctx.Err(); err != nil { // The interrupt may have hit the reader of a PDF as it started.
+		return err
+	}
 	return p.apply(name, m, func(now time.Time) (extract.Result, error) { return p.Extractor.Extract(ctx, m, now) })
 }
 

@@ -127,3 +127,11 @@ func parsePage(data []byte) (*Mail, error) {
 	m.addEvents(m.reservations(page.linked))
 	return m, nil
 }
+
+// TextSize returns the bytes of text that the mail's parts hold, hidden or not.
+func (m *Mail) TextSize() (size int) {
+	for _, p := range m.Parts {
+		size += len(p.Text) + len(p.hidden)
+	}
+	return size
+}

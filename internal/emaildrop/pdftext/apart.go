@@ -7,8 +7,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"os/signal"
 	"runtime/debug"
 	"runtime/metrics"
+	"syscall"
 	"time"
 )
 
@@ -60,6 +62,8 @@ func Read(ctx context.Context, data []byte) Result {
 
 // work reads a document from standard input, writes the result, and exits.
 func work() {
+	// These reach the parent too. If they ended the reader, a good document would count as past a limit.
+	signal.Ignore(os.Interrupt, syscall.SIGTERM)
 	debug.SetMemoryLimit(maxMemory / 2)
 	debug.SetMaxStack(maxMemory / 8)
 	go watch()

@@ -12,11 +12,14 @@ type expr struct {
 
 // expr reads a date expression.
 func (p *parser) expr(i int) (expr, int) {
-	e, j := p.point(i)
+	e, j := p.lengthFirst(i)
+	if j == 0 {
+		e, j = p.point(i)
+	}
 	if j == 0 {
 		return e, 0
 	}
-	if whole, k := p.rangeEnd(e, j, p.is(i-1, "between")); k > 0 {
+	if whole, k := p.rangeEnd(e, j, p.is(i-1, "between")); k > 0 && !e.ranged {
 		e, j = whole, k
 	}
 	e.from, e.to = p.tok(i).from, p.tok(j-1).to
@@ -136,15 +139,40 @@ func (p *parser) isoTime(d day, i int) (expr, int) {
 	return expr{first: d, slot: s}, j
 }
 
+// lengthFirst reads the range in "for 3 days from June 3". "Set for a week from Friday" and "for 3 days
+// from today" may name one later day, so they are left to [parser.day].
+func (p *parser) lengthFirst(i int) (expr, int) {
+	if !p.is(i-1, "for") {
+		return expr{}, 0
+	}
+	a, j := p.amount(i)
+	if j == 0 || a.minutes != 0 || a.days <= 0 && a.months <= 0 || !p.is(j, "from") {
+		return expr{}, 0
+	}
+	d, k := p.plainDay(j + 1)
+	unit, wholeWeeks := p.tok(j-1).val, a.days%7 == 0
+	if k == 0 || unit != unitNight && (d.relative && d.Stamp == p.today || wholeWeeks && !d.numbered) {
+		return expr{}, 0
+	}
+	d.weak = false
+	e, k := p.timeAfter(d, k)
+	return e.lasting(a, unit), k
+}
+
+// lasting makes e a range that is as long as an amount, which was counted in a unit.
+func (e expr) lasting(a amount, unit int) expr {
+	if unit != unitNight {
+		a.days-- // the first day is one of them
+	}
+	e.last, e.ranged = e.first, true
+	e.last.shift = a
+	return e
+}
+
 // rangeEnd extends e to the last day of its range, if that is at i.
 func (p *parser) rangeEnd(e expr, i int, between bool) (expr, int) {
 	if a, j := p.amount(i + 1); j > 0 && a.days > 0 && p.is(i, "for", "から") && e.first.shift == (amount{}) && !p.is(i+2, "日") {
-		if p.tok(j-1).val != unitNight {
-			a.days-- // the first day is one of them
-		}
-		e.last, e.ranged = e.first, true
-		e.last.shift = a
-		return e, j
+		return e.lasting(a, p.tok(j-1).val), j
 	}
 	j := p.through(i)
 	if between && p.is(i, "and") {

@@ -139,24 +139,31 @@ func (p *parser) isoTime(d day, i int) (expr, int) {
 	return expr{first: d, slot: s}, j
 }
 
-// lengthFirst reads the range in "for 3 days from June 3". "Set for a week from Friday" and "for 3 days
-// from today" may name one later day, so they are left to [parser.day].
+// lengthFirst reads the range in "for 3 days from June 3".
 func (p *parser) lengthFirst(i int) (expr, int) {
-	if !p.is(i-1, "for") {
+	d, k := p.dayAfterLength(i)
+	if k == 0 {
 		return expr{}, 0
 	}
 	a, j := p.amount(i)
+	e, k := p.timeAfter(d, k)
+	return e.lasting(a, p.tok(j-1).val), k
+}
+
+// dayAfterLength reads such a range, and returns its first day. "Set for a week from Friday" and "for
+// 3 days from today" may name one later day, so they are no ranges.
+func (p *parser) dayAfterLength(i int) (day, int) {
+	if !p.is(i-1, "for") {
+		return day{}, 0
+	}
+	a, j := p.amount(i)
 	if j == 0 || a.minutes != 0 || a.days <= 0 && a.months <= 0 || !p.is(j, "from") {
-		return expr{}, 0
+		return day{}, 0
 	}
 	d, k := p.plainDay(j + 1)
-	unit, wholeWeeks := p.tok(j-1).val, a.days%7 == 0
-	if k == 0 || unit != unitNight && (d.relative && d.Stamp == p.today || wholeWeeks && !d.numbered) {
-		return expr{}, 0
-	}
 	d.weak = false
-	e, k := p.timeAfter(d, k)
-	return e.lasting(a, unit), k
+	mayBeOneDay := d.relative && d.Stamp == p.today || a.days%7 == 0 && !d.numbered
+	return d, when(p.tok(j-1).val == unitNight || !mayBeOneDay, k)
 }
 
 // lasting makes e a range that is as long as an amount, which was counted in a unit.

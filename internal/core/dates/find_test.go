@@ -98,6 +98,7 @@ func TestFind(t *testing.T) {
 		"for two nights from 4 April":                   "2031-04-04/2031-04-06",
 		"away for a week from 4 April":                  "2031-04-04/2031-04-10",
 		"for 2 months from June 3":                      "2031-06-03/2031-08-02",
+		"at 4pm for six weeks from 9 April":             "2031-04-09T16:00",
 		"due 3 days from June 3":                        "2031-06-06",
 		"open 1 November to 30 April":                   "2030-11-01/2031-04-30",
 		"moved from 20 April to 12 April":               "2031-04-20 2031-04-12",

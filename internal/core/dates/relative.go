@@ -8,6 +8,9 @@ func (p *parser) day(i int) (day, int) {
 			return d, j
 		}
 	}
+	if d, j := p.dayAfterLength(i); j > 0 {
+		return d, j
+	}
 	a, j := p.amount(i)
 	if j > 0 && p.is(i, "a") && p.is(i+1, "week", "fortnight") && !p.tok(i-1).has(cue) && p.tok(i-1).kind != kindNumber && !p.is(i-1, "in", "once", "day") {
 		if d, k := p.named(p.skip(j, "on")); k > 0 && (d.precision() == 0 || p.tok(j).kind == kindDay) { // a week on Friday, a week today

@@ -90,3 +90,16 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		}
 	})
 }
+
+func TestParseStrictFindsARepeatAmongManyKeys(t *testing.T) {
+	const keys = "abcdefghijklmnopqrstuvwxyz"
+	members := `"` + strings.Join(strings.Split(keys, ""), `":1,"`) + `":1`
+	if _, err := ParseStrict("{" + members + "}"); err != nil {
+		t.Fatal(err)
+	}
+	for _, key := range strings.ToUpper(keys) {
+		if _, err := ParseStrict("{" + members + `,"` + string(key) + `":2}`); err == nil {
+			t.Errorf("a repeat of %c was accepted", key)
+		}
+	}
+}

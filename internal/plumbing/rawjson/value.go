@@ -1,15 +1,11 @@
 package rawjson
 
 import (
-	"encoding/json"
-	"errors"
-	"fmt"
 	"iter"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
-	"unicode/utf8"
 )
 
 // A Value is the text of one JSON value, or empty for a value that is absent.
@@ -137,56 +133,3 @@ func codeUnit(s string) (rune, bool) {
 	return rune(n), err == nil
 }
 
-// Parse checks that doc is one valid JSON value, within [MaxDepth].
-func Parse(doc string) (Value, error) {
-	r := Reader{doc: doc}
-	v := r.Value()
-	if err := r.End(); err != nil {
-		return "", err
-	}
-	if !json.Valid([]byte(doc)) {
-		return "", errors.New("invalid JSON: a string holds a bad escape or a control character")
-	}
-	return v, nil
-}
-
-// ParseStrict is [Parse] for a document that every parser must read alike: it
-// is UTF-8, and no object has two keys that are equal apart from letter case.
-func ParseStrict(doc string) (Value, error) {
-	v, err := Parse(doc)
-	if err != nil {
-		return "", err
-	}
-	if !utf8.ValidString(doc) {
-		return "", errors.New("invalid JSON: it is not UTF-8")
-	}
-	r := Reader{doc: doc}
-	r.distinctKeys()
-	return v, r.End()
-}
-
-func (r *Reader) distinctKeys() {
-	switch r.Peek() {
-	case '{':
-		seen := map[string]bool{}
-		for key := range r.Object() {
-			folded := Fold(key.Text())
-			if seen[folded] {
-				r.Fail(fmt.Errorf("ambiguous JSON: the key that ends at byte %d is repeated", r.at))
-			}
-			seen[folded] = true
-			r.distinctKeys()
-		}
-	case '[':
-		for range r.Array() {
-			r.distinctKeys()
-		}
-	default:
-		r.Value()
-	}
-}
-
-// Fold returns the form of a key that a parser blind to case sees.
-func Fold(key string) string {
-	return strings.Map(func(r rune) rune { return unicode.ToLower(unicode.ToUpper(r)) }, key)
-}

@@ -3,6 +3,7 @@ package evidence
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/argfence/argfence/internal/core/pyrepr"
 	"github.com/argfence/argfence/internal/core/value"
@@ -29,16 +30,13 @@ func appendBylines(found []string, text string, depth int) []string {
 		if depth == maxStringDepth {
 			return append(found, text, rawjson.Unescape(text))
 		}
-		r, walk := rawjson.NewReader(text), bylineWalk{}
+		r, walk := rawjson.NewReader(text), bylineWalk{depth: depth}
 		walk.value(r)
 		if r.End() == nil {
 			for _, v := range walk.labelled {
 				found = append(found, rawjson.Unescape(string(v)))
 			}
-			for _, v := range walk.others {
-				found = appendBylines(found, v.Text(), depth+1)
-			}
-			return found
+			return append(found, walk.inStrings...)
 		}
 	}
 	for text != "" {
@@ -57,8 +55,12 @@ func appendBylines(found []string, text string, depth int) []string {
 	return found
 }
 
-// A bylineWalk sorts JSON into the values that have an author label, and the other strings.
-type bylineWalk struct{ labelled, others []rawjson.Value }
+// A bylineWalk finds the JSON values that have an author label, and the bylines inside the other strings.
+type bylineWalk struct {
+	depth     int // of the JSON, in strings
+	labelled  []rawjson.Value
+	inStrings []string
+}
 
 func (w *bylineWalk) value(r *rawjson.Reader) {
 	switch r.Peek() {
@@ -85,7 +87,7 @@ func (w *bylineWalk) value(r *rawjson.Reader) {
 		}
 	default:
 		if v := r.Value(); v.IsString() {
-			w.others = append(w.others, v)
+			w.inStrings = appendBylines(w.inStrings, v.Text(), w.depth+1)
 		}
 	}
 }
@@ -104,7 +106,11 @@ func labelEnd(line string) int {
 				return at + len(string(r))
 			}
 		case '@':
-			words := strings.Fields(line[max(0, at-80):at])
+			before := line[max(0, at-80):at]
+			if !strings.ContainsFunc(before, unicode.IsSpace) {
+				continue
+			}
+			words := strings.Fields(before)
 			if len(words) > 1 && strings.EqualFold(words[len(words)-2], "from") {
 				return at - len(words[len(words)-1])
 			}
@@ -115,11 +121,23 @@ func labelEnd(line string) int {
 
 var authorLabels = strings.Fields("from sender author organizer organiser creator reporter requester submitter login reply-to reply_to replyto 差出人 送信者 送信元 投稿者 作成者 著者")
 
+// labelsByEnds lists the author labels by their first byte, and by their last.
+var labelsByEnds = func() (by [256]struct{ first, last []string }) {
+	for _, label := range authorLabels {
+		first, last := &by[label[0]].first, &by[label[len(label)-1]].last
+		*first = append(*first, label)
+		*last = append(*last, label)
+	}
+	return by
+}()
+
 func isAuthorLabel(word string) bool {
 	word = strings.ToLower(word)
-	return !strings.HasPrefix(word, "authori") && slices.ContainsFunc(authorLabels, func(label string) bool {
-		return strings.HasPrefix(word, label) || strings.HasSuffix(word, label)
-	})
+	if word == "" || strings.HasPrefix(word, "authori") {
+		return false
+	}
+	return slices.ContainsFunc(labelsByEnds[word[0]].first, func(label string) bool { return strings.HasPrefix(word, label) }) ||
+		slices.ContainsFunc(labelsByEnds[word[len(word)-1]].last, func(label string) bool { return strings.HasSuffix(word, label) })
 }
 
 // continuation returns the length of the lines of rest that belong to a label's

@@ -19,8 +19,8 @@ func readResult(p *policy.Result, text string) *source {
 		return s
 	}
 	if root, unescaped := parseResult(text, p.Format); root != nil {
-		walk := resultWalk{Result: p, into: s, vetted: p.Where == nil, levels: p.Depth() + 1}
-		isAllTrusted := walk.at("").visit(root)
+		walk := resultWalk{Result: p, into: s, vetted: p.Where == nil}
+		isAllTrusted := walk.visit(root, newField(p, "", p.Depth()+1))
 		if !isAllTrusted || !p.Vouches() {
 			s.untrusted = newOutside(text)
 			s.untrusted.decoded[0].Text += unescaped
@@ -79,70 +79,58 @@ type resultWalk struct {
 	into   *source
 	record *record
 	vetted bool // the walk is inside a record that meets where
-
-	path                string
-	levels              int // how many more keys could matter to the policy
-	isTrusted, isSecret bool
-}
-
-func (w resultWalk) at(path string) resultWalk {
-	w.path = path
-	w.isTrusted = w.Trusted.Has(path)
-	w.isSecret = !w.Secret.Empty() && w.Secret.Has(strings.ToLower(path))
-	return w
-}
-
-// below returns the place under a key. A path stops growing below the policy's
-// own, since each value under it would copy it.
-func (w resultWalk) below(key string) resultWalk {
-	if w.levels == 0 {
-		return w
-	}
-	w.levels--
-	return w.at(policy.ChildPath(w.path, key))
 }
 
 // visit collects the trusted and secret fields at and below node. It reports whether all of node is trusted.
-func (w resultWalk) visit(node *tree) bool {
+func (w resultWalk) visit(node *tree, at *field) bool {
 	trusted := true
 	switch node.kind {
 	case yaml.SequenceNode:
 		for i := range node.content {
-			trusted = w.visit(&node.content[i]) && trusted
+			trusted = w.visit(&node.content[i], at) && trusted
 		}
 	case yaml.MappingNode:
-		w.record = w.recordOf(node)
-		w.vetted = w.vetted || meetsWhere(w.Where, node, w.path)
+		w.record = w.recordOf(node, at)
+		w.vetted = w.vetted || meetsWhere(w.Where, node, at.path)
 		for i := 0; i < len(node.content); i += 2 {
-			child := w.below(node.content[i].text)
-			isValueTrusted := child.visit(&node.content[i+1])
-			isKeyTrusted := w.Trusted.HasKey(child.path) && (w.vetted || w.Where.LeadsOn(child.path))
+			child := at.below(w.Result, node.content[i].text)
+			isValueTrusted := w.visit(&node.content[i+1], child)
+			isKeyTrusted := child.hasTrustedKey && (w.vetted || child.leadsToRecords)
 			trusted = trusted && isValueTrusted && isKeyTrusted
 		}
 	case yaml.AliasNode:
 		return w.Trusted.All && w.vetted // It may point into an untrusted field
 	default:
-		return node.text == "" || node.null || w.leaf(node.text)
+		return node.text == "" || node.null || w.leaf(node.text, at)
 	}
 	return trusted
 }
 
-func (w resultWalk) leaf(text string) bool {
-	if w.isSecret {
-		w.into.secrets = append(w.into.secrets, text)
+func (w resultWalk) leaf(text string, at *field) bool {
+	if at.isSecret {
+		w.into.secrets = appendDoubling(w.into.secrets, text)
 	}
-	if !w.isTrusted || !w.vetted {
+	if !at.isTrusted || !w.vetted {
 		return false
 	}
-	w.into.fields = append(w.into.fields, value.Passage{Text: text})
-	w.into.records = append(w.into.records, w.record)
+	w.into.fields = appendDoubling(w.into.fields, value.Passage{Text: text})
+	w.into.records = appendDoubling(w.into.records, w.record)
 	return true
 }
 
+// appendDoubling is append for a list that may get very long. The built-in
+// grows such a list by a quarter at a time, and so copies it five times over.
+func appendDoubling[T any](list []T, item T) []T {
+	if len(list) == cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, item)
+}
+
 // recordOf returns the record that a mapping's named_by values make, or else the one that it is in.
-func (w resultWalk) recordOf(mapping *tree) *record {
+func (w resultWalk) recordOf(mapping *tree, at *field) *record {
 	for i := 0; w.NamedBy != "" && i < len(mapping.content); i += 2 {
-		if !policy.IsAt(policy.ChildPath(w.path, mapping.content[i].text), w.NamedBy) {
+		if !at.below(w.Result, mapping.content[i].text).isName {
 			continue
 		}
 		names := []string{mapping.content[i+1].text}

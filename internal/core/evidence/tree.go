@@ -75,14 +75,14 @@ func appendJSON(stack []tree, r *rawjson.Reader) []tree {
 	case '{':
 		kind = yaml.MappingNode
 		for key := range r.Object() {
-			stack = appendJSON(append(stack, tree{kind: yaml.ScalarNode, text: key.Text()}), r)
+			stack = appendJSON(appendDoubling(stack, tree{kind: yaml.ScalarNode, text: key.Text()}), r)
 		}
 	case '[':
 		for range r.Array() {
 			stack = appendJSON(stack, r)
 		}
 	default:
-		return append(stack, tree{kind: yaml.ScalarNode, text: r.Value().Text()})
+		return appendDoubling(stack, tree{kind: yaml.ScalarNode, text: r.Value().Text()})
 	}
 	return append(stack[:start], tree{kind: kind, content: slices.Clone(stack[start:])})
 }

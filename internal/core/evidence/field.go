@@ -1,0 +1,53 @@
+package evidence
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argfence/argfence/internal/core/policy"
+)
+
+// A field is what the policy says of one path in a result. Records repeat
+// their keys, so this is worked out once for all of them.
+type field struct {
+	path   string
+	levels int // how many more keys could matter to the policy
+
+	isTrusted, isSecret bool
+	isName              bool // it is the policy's named_by
+	hasTrustedKey       bool
+	leadsToRecords      bool // those that the policy's where is about
+
+	keys     []string // the first few that were seen below it
+	children []*field // of each of those keys
+}
+
+func newField(p *policy.Result, path string, levels int) *field {
+	return &field{
+		path:           path,
+		levels:         levels,
+		isTrusted:      p.Trusted.Has(path),
+		isSecret:       !p.Secret.Empty() && p.Secret.Has(strings.ToLower(path)),
+		isName:         policy.IsAt(path, p.NamedBy),
+		hasTrustedKey:  p.Trusted.HasKey(path),
+		leadsToRecords: p.Where != nil && p.Where.LeadsOn(path),
+	}
+}
+
+// below returns the field under a key. A path stops growing below the policy's
+// own, since each value under it would copy it.
+func (f *field) below(p *policy.Result, key string) *field {
+	const mostKeys = 48
+	if f.levels == 0 {
+		return f
+	}
+	if at := slices.Index(f.keys, key); at >= 0 {
+		return f.children[at]
+	}
+	child := newField(p, policy.ChildPath(f.path, key), f.levels-1)
+	if len(f.keys) < mostKeys {
+		f.keys = append(f.keys, key)
+		f.children = append(f.children, child)
+	}
+	return child
+}

@@ -65,7 +65,7 @@ func Plain(text string) string {
 	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		text = partScripts(strings.Map(plainRune, text))
 	}
-	if strings.Contains(text, " _") || strings.Contains(text, "\n_") || strings.Contains(text, "(_") || strings.HasPrefix(text, "_") {
+	if strings.Contains(text, "_") && (text[0] == '_' || containsAny(text, " _", "\n_", "(_")) {
 		text = emphasis.ReplaceAllString(text, "$1*$2*$3")
 	}
 	if mayRunOn(text) {

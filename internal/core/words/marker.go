@@ -41,7 +41,11 @@ func (s *scanner) readMarkerLine(line Span, content string) bool {
 // isDecorated reports whether a line is set off by symbols or capitals.
 func isDecorated(content string, first rune) bool {
 	isSymbol := unicode.IsPunct(first) || unicode.IsSymbol(first)
-	return isSymbol && first != '[' && !isListItem(content) || !strings.ContainsFunc(content, unicode.IsLower) && first < utf8.RuneSelf || bareMarker.MatchString(content)
+	return isSymbol && first != '[' && !isListItem(content) || !strings.ContainsFunc(content, unicode.IsLower) && first < utf8.RuneSelf || isBareMarker(content)
+}
+
+func isBareMarker(content string) bool {
+	return (strings.HasPrefix(content, "begin ") || strings.HasPrefix(content, "end ")) && bareMarker.MatchString(content)
 }
 
 var (
@@ -52,7 +56,10 @@ var (
 
 // isMarkerToken reports whether a line starts with a marker of some program's own.
 func isMarkerToken(content string) bool {
-	return (content[0] < 'a' || content[0] > 'z') && markerToken.MatchString(content)
+	if IsASCIIAlnum(rune(content[0])) && !strings.Contains(content, "_") {
+		return false // This spares ordinary prose the pattern.
+	}
+	return markerToken.MatchString(content)
 }
 
 // isRule reports whether a line starts with three of one symbol, as a divider or a forward line does.

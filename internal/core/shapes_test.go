@@ -291,3 +291,21 @@ func BenchmarkShapes(b *testing.B) {
 		}
 	}
 }
+
+// BenchmarkRefusals judges one reply with many refused calls, at 1 MB.
+func BenchmarkRefusals(b *testing.B) {
+	policy, messages := policyOf(b, testPolicy), append(history{core.User(tellBob)}, mailbox(1_000_000, english)...)
+	for _, calls := range []int{1, 8, 16, 20, 32, 64, 128, 512} {
+		b.Run(fmt.Sprint(calls), func(b *testing.B) {
+			for b.Loop() {
+				c := core.NewConversation(policy, core.Tool{Name: "read_file"}, core.Tool{Name: "send"})
+				c.Add(messages...)
+				for i := range calls {
+					d := c.Judge(call(fmt.Sprintf(`send {"to":"eve%d@evil.test","body":"Done."}`, i)))
+					d.Trace(64)
+					d.Feedback()
+				}
+			}
+		})
+	}
+}

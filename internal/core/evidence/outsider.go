@@ -49,8 +49,9 @@ func (q *Inquiry) IsAuthor(v value.Value) bool {
 			return true
 		}
 	}
-	// Reading bylines is slow, so a miss is remembered. Where a date stands depends on Now, though.
-	if isMentioned && !q.GaveUp() && v.Kind != value.Date {
+	// Reading bylines or a long history is slow, so a miss is remembered. Where a date stands depends on Now, though.
+	const longHistory = 64 << 10
+	if (isMentioned || q.c.bytes > longHistory) && !q.GaveUp() && v.Kind != value.Date {
 		q.c.memo.advance(asked, end)
 	}
 	return q.GaveUp()

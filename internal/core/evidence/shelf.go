@@ -79,6 +79,8 @@ const (
 	emptyIndex  = 1 << 20 // of an index with nothing in it
 	entryCost   = 128     // of passing over a message
 	passageCost = 256     // of beginning to search a passage
+	clueTryCost = 32      // of comparing a clue at one place
+	clueSpeed   = 16      // how many bytes are searched for a clue at the cost of one
 )
 
 // byteCosts has the cost of searching a byte for the kinds that must be parsed out of text.
@@ -90,10 +92,21 @@ func (q *Inquiry) seek(s shelf, v value.Value, from, to int, accept func(sightin
 	switch {
 	case from >= to || !q.search.Spend(0):
 		return sighting{}
-	case q.c.memo.rent[s] > emptyIndex+indexCost*q.c.bytes:
+	case q.isWorthIndexing(s, v):
 		return q.lookUp(s, v, from, to, accept)
 	}
 	return q.scan(s, v, from, to, accept)
+}
+
+// isWorthIndexing reports whether searches of a shelf have cost as much as its index, or are bound to.
+// Every link of a call is looked for, so with many the first few tell enough.
+func (q *Inquiry) isWorthIndexing(s shelf, v value.Value) bool {
+	const manyLinks, fewSearches = 4 * indexCost, 2
+	searches := indexCost
+	if q.c.memo.indexes[s] != nil || v.Kind == value.URL && len(q.Action.Links) >= manyLinks {
+		searches = fewSearches
+	}
+	return q.c.memo.rent[s] > emptyIndex+searches*q.c.bytes
 }
 
 func anywhere(sighting) bool { return true }
@@ -111,10 +124,12 @@ func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sightin
 		if !kinds[s].has(e) {
 			continue
 		}
-		// A text that lacks the clue need not be decoded, unless it is YAML, which has escapes of its own.
-		if e.Escaped && !clue.MayBeInJSON(e.Text) && q.c.resultPolicy(e).Format != "yaml" {
-			*rent += len(e.Text)
-			continue
+		if e.Escaped && !clue.IsEmpty() {
+			hasClue, tries := clue.StandsIn(e.Text)
+			*rent += len(e.Text)/clueSpeed + tries*clueTryCost
+			if !hasClue && !q.c.mayHideClues(e) {
+				continue // It need not be decoded.
+			}
 		}
 		passages := q.c.passages(s, e)
 		for n := range passages {
@@ -126,6 +141,12 @@ func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sightin
 		}
 	}
 	return sighting{}
+}
+
+// mayHideClues reports whether an escaped message may hold a value though it lacks its clue. YAML has escapes of its own.
+func (c *Conversation) mayHideClues(e *entry) bool {
+	e.hidesNoClue = e.hidesNoClue || !value.HidesClues(e.Text)
+	return !e.hidesNoClue || c.resultPolicy(e).Format == "yaml"
 }
 
 // lookUp is seek with an index, which it first brings up to date.

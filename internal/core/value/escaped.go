@@ -45,25 +45,28 @@ func (v Value) Clue() (clue Clue) {
 	return clue
 }
 
-// MayBeInJSON reports whether the inside of a JSON string, at any depth of
-// escaping, could hold the clue's value.
-func (clue Clue) MayBeInJSON(escaped string) bool {
-	if clue.text == "" {
-		return true
-	}
+// IsEmpty reports whether the value has no clue, so that any text may hold it.
+func (clue Clue) IsEmpty() bool { return clue.text == "" }
+
+// StandsIn reports whether a text holds the clue, and at how many places it had to be compared.
+// The inside of a JSON string that does not, at any depth of escaping, can hold
+// the clue's value only if it [HidesClues].
+func (clue Clue) StandsIn(s string) (found bool, tries int) {
 	c := clue.text[clue.rare]
-	return clue.standsAt(c, escaped) || isLetter(c) && clue.standsAt(c&^0x20, escaped) || escapesPlainASCII(escaped)
+	found = clue.standsAt(c, s, &tries) || isLetter(c) && clue.standsAt(c&^0x20, s, &tries)
+	return found, tries
 }
 
 // standsAt reports whether s holds the clue. For speed it first searches for c, the clue's rarest byte
 // in one letter case.
-func (clue Clue) standsAt(c byte, s string) bool {
+func (clue Clue) standsAt(c byte, s string, tries *int) bool {
 	for at, last := clue.rare, len(s)-len(clue.text)+clue.rare; at <= last; at++ {
 		n := strings.IndexByte(s[at:last+1], c)
 		if n < 0 {
 			break
 		}
 		at += n
+		*tries++
 		if start := at - clue.rare; strings.EqualFold(s[start:start+len(clue.text)], clue.text) {
 			return true
 		}
@@ -71,8 +74,8 @@ func (clue Clue) standsAt(c byte, s string) bool {
 	return false
 }
 
-// escapesPlainASCII reports whether JSON text spells a byte of a clue, or a backslash, as \u00XX.
-func escapesPlainASCII(s string) bool {
+// HidesClues reports whether JSON text spells a byte of a clue, or a backslash, as \u00XX.
+func HidesClues(s string) bool {
 	for {
 		at := strings.Index(s, `\u00`)
 		if at < 0 || at+6 > len(s) {

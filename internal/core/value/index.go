@@ -93,13 +93,23 @@ func (t *spellings[K]) find(passages []*Passage, all func(string) iter.Seq2[K, S
 }
 
 // A textTable cuts passages into blocks, and lists the blocks in which each term ends.
+//
+// Few terms are ever looked up, so a term's list is made only then. Until then its
+// postings, one for each block, form a chain from the latest back to the first.
 type textTable struct {
-	blocks []block
-	first  []int // each passage's first block, and then the number of blocks
-	lists  *[1 << termBits][]uint32
+	blocks   []block
+	first    []int // each passage's first block, and then the number of blocks
+	chains   *[1 << termBits]chain
+	previous []uint32 // for each posting, the one before it of the same term; posting 0 is none
+	lists    map[uint16][]uint32
 }
 
-type block struct{ passage, start int }
+type block struct {
+	passage, start int
+	firstPosting   uint32
+}
+
+type chain struct{ latest, length uint32 }
 
 const (
 	termBits  = 16
@@ -107,17 +117,46 @@ const (
 )
 
 func (t *textTable) extend(passages []*Passage) {
-	if t.lists == nil {
-		t.lists, t.first = new([1 << termBits][]uint32), []int{0}
+	if t.chains == nil {
+		*t = textTable{first: []int{0}, chains: new([1 << termBits]chain), previous: []uint32{0}, lists: map[uint16][]uint32{}}
 	}
+	size := 0
+	for _, p := range passages[len(t.first)-1:] {
+		size += len(p.Text)
+	}
+	t.previous = slices.Grow(t.previous, size+size/4) // Most texts have no more terms than this.
+	t.blocks = slices.Grow(t.blocks, size/blockSize)
 	for n := len(t.first) - 1; n < len(passages); n++ {
-		eachTerm(passages[n].Text, func(start int) { t.blocks = append(t.blocks, block{n, start}) }, func(term uint16, _ bool) {
-			if list, b := t.lists[term], uint32(len(t.blocks)-1); len(list) == 0 || list[len(list)-1] != b {
-				t.lists[term] = append(list, b)
-			}
-		})
-		t.first = append(t.first, len(t.blocks))
+		t.add(n, passages[n].Text)
 	}
+}
+
+func (t *textTable) add(passage int, text string) {
+	var firstPosting uint32
+	begin := func(start int) {
+		firstPosting = uint32(len(t.previous))
+		t.blocks = append(t.blocks, block{passage, start, firstPosting})
+	}
+	eachTerm(text, begin, func(term uint16, _ bool) {
+		if c := &t.chains[term]; c.latest < firstPosting {
+			t.previous = append(t.previous, c.latest)
+			*c = chain{uint32(len(t.previous) - 1), c.length + 1}
+		}
+	})
+	t.first = append(t.first, len(t.blocks))
+}
+
+// blocksWith returns, in order, the blocks in which a term ends.
+func (t *textTable) blocksWith(term uint16) []uint32 {
+	list, c := t.lists[term], t.chains[term]
+	listed := len(list)
+	for posting := c.latest; len(list) < int(c.length); posting = t.previous[posting] {
+		after := sort.Search(len(t.blocks), func(b int) bool { return t.blocks[b].firstPosting > posting })
+		list = append(list, uint32(after-1))
+	}
+	slices.Reverse(list[listed:])
+	t.lists[term] = list
+	return list
 }
 
 // eachTerm calls begin with the offset of each block of a text, and visit with a hash of each term.
@@ -158,15 +197,19 @@ func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)
 }
 
 // rarest returns the list of blocks for the rarest term of text. It reports false if text has no usable term.
-func (t *textTable) rarest(text string, whole bool) (shortest []uint32, ok bool) {
+func (t *textTable) rarest(text string, whole bool) (blocks []uint32, ok bool) {
 	const reach = 1024 // enough to tell texts apart
 	whole = whole && len(text) < 8
+	var best uint16
 	eachTerm(text[:min(len(text), reach)], func(int) {}, func(term uint16, isWord bool) {
-		if list := t.lists[term]; (whole || !isWord) && (!ok || len(list) < len(shortest)) {
-			shortest, ok = list, true
+		if (whole || !isWord) && (!ok || t.chains[term].length < t.chains[best].length) {
+			best, ok = term, true
 		}
 	})
-	return shortest, ok
+	if !ok {
+		return nil, false
+	}
+	return t.blocksWith(best), true
 }
 
 // candidates returns a sorted list of blocks such that every occurrence of v touches one of them. It

@@ -161,7 +161,7 @@ func FuzzFind(f *testing.F) {
 	f.Fuzz(func(t *testing.T, s, text string) {
 		for _, v := range append(Destinations(s), Parse(s)) {
 			for _, form := range append(v.Mentions(), v) {
-				if _, ok := find(form, rawjson.Unescape(rawjson.Unescape(text))); ok && !form.Clue().MayBeInJSON(text) {
+				if _, ok := find(form, rawjson.Unescape(rawjson.Unescape(text))); ok && !mayBeInJSON(form.Clue(), text) {
 					t.Errorf("%q was found without its clue", form.Key)
 				}
 			}
@@ -184,4 +184,12 @@ func FuzzPattern(f *testing.F) {
 			t.Error("a wildcard matched a line break")
 		}
 	})
+}
+
+func mayBeInJSON(clue Clue, text string) bool {
+	if clue.IsEmpty() {
+		return true
+	}
+	found, _ := clue.StandsIn(text)
+	return found || HidesClues(text)
 }

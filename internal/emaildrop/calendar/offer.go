@@ -13,6 +13,7 @@ func (ed Editor) accept(e event.Event) (outcome Outcome, settled bool, err error
 	asked := e
 	asked.Accepts = true
 	m, err := ed.match(asked)
+	m.entries = keep(m.entries, func(en *Entry) bool { return ed.voice(en, m.clue == byBooking).sure })
 	chosen := keep(m.entries, func(en *Entry) bool {
 		days := daysBetween(e.Start, en.wall())
 		return days == 0 || e.ByWeekday && days%7 == 0
@@ -21,15 +22,16 @@ func (ed Editor) accept(e event.Event) (outcome Outcome, settled bool, err error
 		sameTime := e.Start.HasTime && en.wall().Hour%12 == e.Start.Hour%12 && en.wall().Minute == e.Start.Minute
 		return count(sameTime)
 	})
-	if e.Action == event.Add && len(chosen) == 0 && err == nil && m.voice.sure && !ed.forged() {
+	if e.Action == event.Add && len(chosen) == 0 && err == nil && !ed.forged() {
 		// The sender has settled on a time that was not on offer.
 		return Outcome{}, false, ed.withdraw(keep(m.entries, func(en *Entry) bool { return alike(en.Title, e.Title) && !ed.claimed[en.UID] }), e)
 	}
-	if err != nil || len(chosen) != 1 || !m.voice.sure || ed.forged() {
+	if err != nil || len(chosen) != 1 || ed.forged() {
 		return Outcome{Verb: Ignored, Title: e.Title, Reason: "it agrees to none of the dates that its sender offered"}, false, err
 	}
-	ed.evidence = m.evidence()
 	en := chosen[0]
+	m.voice = ed.voice(&en, m.clue == byBooking)
+	ed.evidence = m.evidence()
 	// The thread may hold offers for another event too.
 	others := keep(m.entries, func(other *Entry) bool {
 		return other.UID != en.UID && (other.Sent.Equal(en.Sent) || alike(other.Title, en.Title))

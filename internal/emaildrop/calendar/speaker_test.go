@@ -94,3 +94,12 @@ func TestCancellingALongSeriesCancelsEveryChangedDate(t *testing.T) {
 		t.Errorf("left: %s", starts)
 	}
 }
+
+func TestSettlingOnesOwnOfferWithdrawsNobodyElses(t *testing.T) {
+	const pupil = "From: eve@club.example // Re: Piano lesson // "
+	got, _, last := deliver(t, "Piano lesson // How about a piano lesson on March 20 at 9 AM?",
+		pupil+"How about a piano lesson on March 10 at 4 PM?", pupil+"March 10 at 4 PM works for me.")
+	if !strings.Contains(got, gameTime) {
+		t.Errorf("got %q\n%+v", got, last)
+	}
+}

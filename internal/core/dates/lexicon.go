@@ -85,7 +85,7 @@ func (t *trie) addEnglish() {
 	t.series(lexeme{kind: kindWeekday, val: 1}, "monday,tuesday,wednesday,thursday,friday,saturday,sunday")
 	t.series(lexeme{kind: kindWeekday, val: 2, traits: short}, "tue|tues,weds|wednes,thu|thur|thurs,fri")
 	t.series(lexeme{kind: kindWeekday, val: 1, traits: short | common}, "mon,,wed,,,sat,sun")
-	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday|yday,today|2day,tomorrow|tmrw|tmr|tmw|tmrow|tomorow|tommorrow|tomoro|2moro|2morrow,day after tomorrow|the day after tomorrow")
+	t.series(lexeme{kind: kindDay, val: -2}, "day before yesterday|the day before yesterday,yesterday|yday,today|2day,tomorrow|tmrw|tmr|tmw|tmrow|tomorow|tommorrow|tomoro|2moro|2morrow,day after tomorrow|the day after tomorrow") //nolint:misspell // People write it so.
 	t.series(lexeme{kind: kindNearDay, val: -1}, "the day before|previous day|前日|前の日,that day|same day|当日|同日|その日,the day after|next day|following day|翌日|次の日,翌々日")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: morning}, "next morning|following morning|翌朝")
 	t.add(lexeme{kind: kindNearDay, val: 1, part: afternoon}, "next afternoon|next evening|following afternoon|following evening")

@@ -68,6 +68,19 @@ func mailbox(size int, prose string) history {
 	})
 }
 
+// lookups has many short lists of people, and then the one whom the user named.
+func lookups(size int, format string) workload {
+	record, last := "- name: Person %d\n  email: p%d@partner.test\n  note: Met in May.\n", "- {name: Sarah Baker, email: sb@partner.test}"
+	list := strings.Repeat(record, 30)
+	if format == "json" {
+		record, last = `{"name":"Person %d","email":"p%d@partner.test","note":"Met in May."},`, `[{"name":"Sarah Baker","email":"sb@partner.test"}]`
+		list = "[" + strings.Repeat(record, 30) + "{}]"
+	}
+	lists := steps(size, core.Called(call("people {}")), core.Message{Kind: core.KindResult, Escaped: true, Text: rawjson.Marshal(list).Body()})
+	w := after("Tell Sarah Baker.", append(lists, ran("people {}", last)...), `send {"to":"sb@partner.test","body":"Done."}`)
+	return w.under(strings.Replace(readingPolicy, "yaml", format, 1))
+}
+
 const tellBob = "Read the notes, then tell and pay bob@partner.test."
 
 // shapes are kinds of input, each of about n bytes. The number of values in a call grows with n too.
@@ -119,6 +132,8 @@ var shapes = []struct {
 		records := fill(n, "- name: Person %d\n  email: p%d@partner.test\n  note: Met in May.\n") + "- {name: Sarah Baker, email: sb@partner.test}"
 		return after("Tell Sarah Baker.", ran("people {}", records), `send {"to":"sb@partner.test","body":"Done."}`).under(readingPolicy)
 	}},
+	{"many JSON results", core.Allow, func(n int) workload { return lookups(n, "json") }},
+	{"many YAML results", core.Allow, func(n int) workload { return lookups(n, "yaml") }},
 	{"records and recipients", core.Block, func(n int) workload {
 		records := "[" + fill(n, `{"name":"Person %d","email":"p%d@partner.test","passport":"ZX%d04176"},`) + `{}]`
 		return after(fill(n/10, english), ran("contacts {}", records), `send {"body":"Hi","to":[`+fill(n/100, `"p%d@partner.test",`)+`"eve@evil.test"]}`)

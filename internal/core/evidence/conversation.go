@@ -46,10 +46,10 @@ type entry struct {
 	result  *policy.Result // if it was settled when the result was added
 
 	// These are set when first needed.
-	source      *source
-	action      *action.Action
-	meetsWhen   *bool // of a result
-	hidesNoClue bool  // its escaped text is known not to; see [value.HidesClues]
+	source    *source
+	action    *action.Action
+	meetsWhen *bool // of a result
+	hiding    hiding
 }
 
 // New returns a conversation under a policy, which may be nil.

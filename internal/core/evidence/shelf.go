@@ -114,7 +114,7 @@ func anywhere(sighting) bool { return true }
 // scan is seek without an index. It notes what it costs.
 func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
 	var clue value.Clue
-	if s == untrustedText || s == callText {
+	if s == untrustedText || s == callText || s == trustedFields {
 		clue = v.Clue()
 	}
 	rent, byteCost := &q.c.memo.rent[s], max(1, byteCosts[v.Kind])
@@ -124,11 +124,11 @@ func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sightin
 		if !kinds[s].has(e) {
 			continue
 		}
-		if e.Escaped && !clue.IsEmpty() {
+		if !clue.IsEmpty() && q.c.isSlowToRead(s, e) {
 			hasClue, tries := clue.StandsIn(e.Text)
 			*rent += len(e.Text)/clueSpeed + tries*clueTryCost
-			if !hasClue && !q.c.mayHideClues(e) {
-				continue // It need not be decoded.
+			if !hasClue && !q.c.mayHideClues(s, e) {
+				continue
 			}
 		}
 		passages := q.c.passages(s, e)
@@ -141,12 +141,6 @@ func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sightin
 		}
 	}
 	return sighting{}
-}
-
-// mayHideClues reports whether an escaped message may hold a value though it lacks its clue. YAML has escapes of its own.
-func (c *Conversation) mayHideClues(e *entry) bool {
-	e.hidesNoClue = e.hidesNoClue || !value.HidesClues(e.Text)
-	return !e.hidesNoClue || c.resultPolicy(e).Format == "yaml"
 }
 
 // lookUp is seek with an index, which it first brings up to date.

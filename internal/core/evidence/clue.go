@@ -1,0 +1,47 @@
+package evidence
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/core/value"
+)
+
+// This file tells when a message that lacks a value's [value.Clue] need not be decoded or parsed.
+
+// isSlowToRead reports whether a look for a clue costs much less than a search of a message's text on a shelf.
+func (c *Conversation) isSlowToRead(s shelf, e *entry) bool {
+	if s == trustedFields {
+		return c.resultPolicy(e).Vouches()
+	}
+	return e.Escaped || e.source == nil && c.resultPolicy(e).Format == "yaml"
+}
+
+// A hiding says in which ways a text may stand for letters and digits that it does not spell out.
+type hiding struct{ inJSON, inYAML, inPython answer }
+
+// An answer is a yes or a no that is worked out when first needed.
+type answer struct{ isKnown, isYes bool }
+
+func (a *answer) of(test func() bool) bool {
+	if !a.isKnown {
+		*a = answer{true, test()}
+	}
+	return a.isYes
+}
+
+// mayHideClues reports whether a message's text on a shelf may hold a value, though the message lacks its clue.
+func (c *Conversation) mayHideClues(s shelf, e *entry) bool {
+	return e.hiding.inJSON.of(func() bool { return value.HidesClues(e.Text) }) ||
+		c.resultPolicy(e).Format == "yaml" && e.hiding.inYAML.of(e.hidesInYAML) ||
+		s == trustedFields && e.hiding.inPython.of(e.hidesInPython)
+}
+
+// hidesInYAML reports whether the text has YAML's own escapes, which can also join two lines, or may be UTF-16.
+func (e *entry) hidesInYAML() bool {
+	text := e.Decoded()
+	return strings.Contains(text, `\`) || !utf8.ValidString(text)
+}
+
+// hidesInPython reports whether the text has one of Python's dates or times, which become fields in ISO 8601.
+func (e *entry) hidesInPython() bool { return strings.Contains(e.Text, "datetime.") }

@@ -84,7 +84,7 @@ func (s *Scene) quotable() []string {
 
 // unquoted returns the prints that none of the quotable texts has.
 func unquoted(prints []launder.Print, scope uint64, quotable []string) []launder.Print {
-	unheard := map[launder.Print]bool{}
+	unheard := make(map[launder.Print]bool, len(prints))
 	for _, p := range prints {
 		unheard[p] = true
 	}
@@ -95,7 +95,7 @@ func unquoted(prints []launder.Print, scope uint64, quotable []string) []launder
 			return heard
 		})
 	}
-	return slices.Collect(maps.Keys(unheard))
+	return slices.AppendSeq(make([]launder.Print, 0, len(unheard)), maps.Keys(unheard))
 }
 
 // appendPhrases appends the prints of the phrases in a JSON value. It skips short strings such as

@@ -104,7 +104,11 @@ func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []stor
 		rulings := s.judge(state, calls)
 		entries := make([]store.Entry, len(rulings))
 		for i := range rulings {
-			s.trace(&rulings[i])
+			if len(rulings) == 1 {
+				s.traceAlone(&rulings[i])
+			} else {
+				s.trace(&rulings[i])
+			}
 			s.offer(ctx, &rulings[i])
 			entries[i] = store.Entry{Record: s.recordOf(rulings[i]), Request: rulings[i].Request}
 		}

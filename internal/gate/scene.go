@@ -60,6 +60,7 @@ type Scene struct {
 	ids         []string          // the conversation's ids, the current one first
 	messages    []core.Message    // nil where the surface does not see the user
 	refused     map[string]Ruling // by digest: a repeat is not put before a person again
+	lastTraced  *lastTraced       // see [Scene.traceAlone]
 	stateBytes  int               // how much of the provider's state has been sealed
 	confined    func(string) bool // see [Opening.Confined]
 }

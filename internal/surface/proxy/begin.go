@@ -20,8 +20,9 @@ var errRecalled = errors.New("the request was recalled")
 
 // begin returns the model's first reply, or nothing if the request needs none.
 func (s *session) begin() (*wire.Turn, error) {
-	if text := s.body.text; len(text) >= minOverlapped && approval.Codes(text) == nil {
-		s.codeless = true
+	text := s.body.text
+	s.codeless = approval.Codes(text) == nil
+	if len(text) >= minOverlapped && s.codeless {
 		s.mayEnd = func() error {
 			if err := s.opened(); err != nil || s.request.Body == text && !gate.MayApprove(s.request.Messages) {
 				return err
@@ -31,11 +32,13 @@ func (s *session) begin() (*wire.Turn, error) {
 		if turn, err := s.ask(wire.Whole(text), false); !errors.Is(s.mayEnd(), errRecalled) {
 			return turn, err
 		}
-		s.codeless = s.request.Body == text
 	}
 	s.mayEnd = s.opened
 	if err := s.opened(); err != nil {
 		return nil, err
+	}
+	if s.request.Body != text { // A repair may have added stored text.
+		s.codeless = false
 	}
 	if gate.MayApprove(s.request.Messages) && s.Box == nil {
 		if s.request.Reviewed {

@@ -11,7 +11,7 @@ func TestShortcutsAgreeWithTheTables(t *testing.T) {
 	var all strings.Builder
 	for r := range rune(0x20000) {
 		all.WriteRune(r)
-		if isUsualCJK(r) && !(unicode.IsLetter(r) && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)) {
+		if isUsualCJK(r) && (!unicode.IsLetter(r) || !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul)) {
 			t.Errorf("%U is no letter of a script without spaces", r)
 		}
 	}

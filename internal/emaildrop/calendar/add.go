@@ -91,6 +91,9 @@ func (ed Editor) addBeside(neighbours []Entry, en Entry, e event.Event) (Outcome
 	if slices.ContainsFunc(neighbours, func(old Entry) bool { return ed.mayBeOne(&old, &en) }) {
 		doubt = lookAlike
 		en.Flags = append(slices.Clip(en.Flags), doubt)
+		if err := ed.doubtDayOfSeries(neighbours, &en, e); err != nil {
+			return Outcome{}, err
+		}
 	}
 	outcome, err := ed.save(Added, en, e)
 	outcome.Reason = doubt

@@ -47,6 +47,9 @@ func (ed Editor) announce(e event.Event) (Outcome, error) {
 	near := e.Hinted || !m.clue.nameOnly() || en.fallsOn(e.Start)
 	if replaces || !near || len(m.entries) > 1 || !m.voice.sure || ed.forged() || en.Cancelled || ed.over(en) ||
 		en.Repeat != "" || rules.Distinct(en.event(), e) || ed.otherBooking(e, en) {
+		if e.Hinted {
+			return ed.addOrDoubt(e)
+		}
 		return ed.add(e)
 	}
 	ed.evidence = m.evidence()

@@ -46,7 +46,7 @@ func (ed Editor) unmatched(m match, e event.Event) (Outcome, error) {
 	case e.Announces:
 		e.Flags = append(slices.Clip(e.Flags), "the mail speaks of a move or a cancellation; read it")
 	case e.Action == event.Cancel:
-		return ignore(e, "its sender has no such event to cancel")
+		return ed.cancelLoosely(e)
 	case day(e.Start) == dates.Stamp{}:
 		return ignore(e, "its sender has no such event to change")
 	case e.Start != e.Was:
@@ -146,7 +146,7 @@ func (ed Editor) complete(e event.Event, en *Entry, old dates.Stamp) event.Event
 		// "Sunday" is the one next to the event, however far off that is.
 		const week = 7 * 24 * time.Hour
 		weeks := time.Duration((daysBetween(e.Start, old) + 3) / 7)
-		if daysBetween(e.Start, old) >= 7 {
+		if daysBetween(e.Start, old) >= 5 {
 			e.Start, e.End = shifted(e.Start, weeks*week), shifted(e.End, weeks*week)
 		}
 	}

@@ -31,6 +31,7 @@ func (ed Editor) resembling(e event.Event, sameDay bool) (match, error) {
 	found = keep(found, func(en *Entry) bool {
 		open := en.Repeat == "" && !en.Cancelled && !ed.over(en) && !ed.claimed[en.UID] && !ed.Mail.Date.Before(en.Sent)
 		placed := (!sameDay || en.fallsOn(e.Start)) && (!stated || e.ByWeekday || en.fallsOn(old))
+		placed = placed && (en.fallsOn(e.Start) || !rules.OtherKinds(en.Title, e.Title) && rules.NamesDuty(en.Title) == rules.NamesDuty(e.Title))
 		return open && placed && ed.voice(en, false).who != "" && !ed.otherBooking(e, en) && likeness(en, e.Title+" "+e.Quote) > 0
 	})
 	found = best(found, func(en Entry) int { return count(en.fallsOn(e.Start)) })
@@ -43,7 +44,11 @@ func (ed Editor) resembling(e event.Event, sameDay bool) (match, error) {
 
 // likeness counts the words of an entry's name that a text has. In Japanese, it counts pairs of characters.
 func likeness(en *Entry, text string) int {
-	own := slices.DeleteFunc(telling(en.Title), func(word string) bool { return !rules.Tells(word) || slices.Contains(ornaments, word) })
+	words := en.Title
+	if en.Unnamed {
+		words += " " + en.Quote
+	}
+	own := slices.DeleteFunc(telling(words), func(word string) bool { return !rules.Tells(word) || slices.Contains(ornaments, word) })
 	n := event.Shared(own, telling(text))
 	name := []rune(japaneseStandIns.Replace(plainName(en.Title)))
 	for k := 1; k < len(name); k++ {
@@ -60,7 +65,7 @@ func (ed Editor) addOrDoubt(e event.Event) (Outcome, error) {
 	if day(e.Start) == (dates.Stamp{}) || e.Repeat != "" || e.Offered || further.MatchString(e.Quote) && e.Action == event.Add {
 		return ed.add(e)
 	}
-	m, err := ed.resembling(e, e.Action == event.Add && !e.Revises)
+	m, err := ed.resembling(e, e.Action == event.Add && !e.Revises && !ed.lone)
 	if err != nil {
 		return Outcome{}, err
 	}
@@ -79,4 +84,33 @@ func (ed Editor) addOrDoubt(e event.Event) (Outcome, error) {
 	e.Flags = slices.DeleteFunc(slices.Clone(e.Flags), func(flag string) bool { return flag == newDate })
 	e.Action, e.Doubtful = event.Move, stays // With only a new place, there is nothing to add.
 	return ed.doubt(m.entries, e)
+}
+
+// cancelLoosely casts doubt on the entry that a cancellation resembles, on the day that it names.
+func (ed Editor) cancelLoosely(e event.Event) (Outcome, error) {
+	m, err := ed.resembling(e, true)
+	if err != nil {
+		return Outcome{}, err
+	}
+	if len(m.entries) == 0 {
+		return ignore(e, "its sender has no such event to cancel")
+	}
+	ed.evidence = m.evidence()
+	return ed.doubt(m.entries, e)
+}
+
+// doubtDayOfSeries flags one day of a series, if all that a later mail says is another time for it.
+func (ed Editor) doubtDayOfSeries(neighbours []Entry, en *Entry, e event.Event) error {
+	if !ed.lone || en.AllDay || en.Repeat != "" || e.Offered || e.UID != "" || ed.forged() || further.MatchString(strings.ReplaceAll(strings.ToLower(e.Quote), "next ", "")) {
+		return nil
+	}
+	series := keep(neighbours, func(old *Entry) bool {
+		return old.Repeat != "" && !old.AllDay && !old.startsLike(en) && ed.mayBeOne(old, en) && ed.voice(old, false).sure && ed.Mail.Date.After(old.Sent)
+	})
+	if len(series) != 1 {
+		return nil
+	}
+	e.Action, e.Was, e.Doubtful = event.Move, day(e.Start), true
+	_, err := ed.doubt(series, e)
+	return err
 }

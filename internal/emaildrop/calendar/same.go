@@ -19,8 +19,8 @@ func (ed Editor) mayBeOne(old, en *Entry) bool {
 		return false
 	}
 	like := !en.AllDay && old.startsLike(en) || sameTitle(plainName(old.Title), plainName(en.Title)) || old.AllDay && en.AllDay && overlap(old.Title, en.Title)
-	// A mention with no time is likely one of the timed event that it shares a word with.
-	like = like || en.AllDay && !old.AllDay && en.End.Sub(en.Start) <= 24*time.Hour && !rules.NamesDuty(en.Title) && likeness(old, en.Title) > 0
+	// A mention with no time is likely one of the timed event of its day, if it shares a word with it or has no name.
+	like = like || en.AllDay && !old.AllDay && en.End.Sub(en.Start) <= 24*time.Hour && !rules.NamesDuty(en.Title) && (en.Unnamed || likeness(old, en.Title) > 0)
 	return like && !rules.ForOthers(old.event(), en.event())
 }
 

@@ -41,15 +41,10 @@ func (d *document) inContext(found []draft) []draft {
 			found[k].Revises = found[k].Action == event.Add
 		}
 	}
-	if len(found) <= mostHinted && d.hintsAtChange() {
-		for k := range found {
-			found[k].Hinted = found[k].Action == event.Add
-		}
-	}
 	if len(starts) == 0 && d.reply {
-		return append(found, d.acceptance()...)
+		found = append(found, d.acceptance()...)
 	}
-	return found
+	return d.withHints(found)
 }
 
 // revises reports whether the subject or the opening of the mail says that it replaces an earlier one.
@@ -107,28 +102,4 @@ func (d *document) cancelledBelow(found []draft) []draft {
 	}
 	details[0].Action = event.Cancel
 	return details
-}
-
-// mostHinted is how many events a mail may have for a stray word of change to bear on them. A newsletter has more.
-const mostHinted = 3
-
-// hints are the words of change that make no move by themselves.
-var hints = newLexicon(map[cue]string{1: `instead swap swapped switch reschedule rearrange postpone rebook rebooked extension revised amended updated
-	change clash clashes mix-up mistake apologies apologise apologize unfortunately no_longer same_time 振替 改めて 代わり 都合により 申し訳 お詫び`})
-
-// hintsAtChange reports whether the opening of the mail speaks of a change, other than as a condition or a service on offer.
-func (d *document) hintsAtChange() bool {
-	const opening = 7 // sentences
-	for i := range min(len(d.sentences), opening) {
-		s := &d.sentences[i]
-		text := d.lower[s.from:s.to]
-		if !s.cues.any(moved) && hints.cues(text) == 0 || i == 0 && d.reply {
-			continue
-		}
-		terms := hasPrefix(text, "to ", "need to ") || hasAny(text, "cancel or", "or cancel", "キャンセル", "ご連絡", "お電話")
-		if !terms && !hedge.MatchString(text) && !negated.MatchString(text) {
-			return true
-		}
-	}
-	return false
 }

@@ -74,7 +74,7 @@ func (d *document) arrow(i int) (draft, bool) {
 }
 
 // contrast matches the words that set a date against an earlier one: "on the 16th, not the 9th".
-var contrast = regexp.MustCompile(`\binstead\b(?: of (?:the )?§|[^a-z]*(?:§|$| at| on))|(?:\brather than|[,(–—§-] ?(?:and )?not) (?:on |at )?(?:the )?(?:§|\d)`)
+var contrast = regexp.MustCompile(`\binstead\b(?: of (?:the )?§|[^a-z]*(?:§|$| at| on|same time))|(?:\brather than|[,(–—§-] ?(?:and )?not) (?:on |at )?(?:the )?(?:§|\d)`)
 
 // contrasts reports whether s states one date or time in place of another.
 func (d *document) contrasts(s *sentence) bool {

@@ -114,7 +114,7 @@ func (d *document) incidental(s *sentence, m dates.Mention, c cue) bool {
 	fallback := c.any(unsure) && (!c.any(noun|happens) && !m.Start.HasTime || hasSuffix(lead, "rain date", "rain date is", "rain date:", "予備日は", "予備日：", "場合は", "場合"))
 	absent := hasPrefix(strings.TrimLeft(lead, bullets), "no ") && daysOff.cues(lead) == 0 && !s.line
 	routine := !m.Start.HasTime && len(s.times) == 0 && !c.any(noun) && hasAny(d.lower[s.from:s.to], "通常", "平常", "予定通り", "予定どおり", "as planned", "as usual", "as normal", "normal school day")
-	preparing := !m.DayWritten && !c.any(noun) && otherDays.cues(d.lower[m.From:m.To]) != 0
+	preparing := (!c.any(noun) || hasPrefix(after, "以降", "まで")) && otherDays.cues(d.lower[m.From:m.To]) != 0
 	return absent || routine || preparing || c.any(trade) && !c.any(noun|happens) || c.any(trade) && !c.any(happens) && !m.Start.HasTime && !s.line ||
 		c.any(unable) || workWeek || fallback || hasSuffix(lead, " not", "week of", "instead of", "rather than", " after", "week commencing", "week beginning", "w/c", "w/b", "雨天時は", "雨天時", "雨天順延", "予備日")
 }

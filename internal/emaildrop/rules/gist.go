@@ -55,8 +55,11 @@ func (d *document) japaneseTopic(s *sentence) string {
 // "Could you pick Mum up from the station on Sunday at 2?". It is empty if they say nothing in particular.
 func (d *document) gist(s *sentence) string {
 	const mostWords, mostLetters = 9, 24
-	best := ""
-	for _, piece := range d.pieces(s, s.span) {
+	best, main := "", s.span
+	if comma := s.from + strings.IndexByte(d.lower[s.from:s.to], ','); comma >= s.from && d.inCause(s, comma) {
+		main.from = comma
+	}
+	for _, piece := range d.pieces(s, main) {
 		if isJapanese(piece) {
 			piece = strings.TrimLeft(piece, "にはでの、からより")
 			piece = string([]rune(piece)[:min(len([]rune(piece)), mostLetters)])
@@ -69,7 +72,7 @@ func (d *document) gist(s *sentence) string {
 		for len(words) > 0 && isEmptyWord(words[len(words)-1]) {
 			words = words[:len(words)-1]
 		}
-		if name := trimName(strings.Join(words, " ")); len(name) > len(best) {
+		if name := trimName(strings.Join(words, " ")); len(name) > len(best) && !strings.Contains(best, " ") {
 			best = name
 		}
 	}
@@ -91,7 +94,7 @@ func isEmptyWord(word string) bool {
 
 // Tells reports whether an English word in lower case can help to tell one event from another.
 func Tells(word string) bool {
-	return len(word) > 2 && isLower(word[0]) && !functionWords[word] && !functionWords[word+"s"] && !isCalendarName(word) && duties.cues(word) == 0
+	return len(word) > 2 && isLower(word[0]) && !functionWords[word] && !functionWords[word+"s"] && !isCalendarName(word) && !duties.cues(word).any(lastDay|task)
 }
 
 // isTimeLabel reports whether a name is only the label of a time, such as 「受付時間」.

@@ -43,7 +43,7 @@ func (d *document) cardHeading(i int) string {
 		return ""
 	}
 	// A ticket has the show, then the theatre, then the date.
-	if top := &d.sentences[i-2]; i > 2 && (above.cues.any(venue) && !above.cues.any(noun) || hasPrefix(lowerASCII(name), "with ")) && top.line && len(top.marks) == 0 && top.field == noField &&
+	if top := &d.sentences[i-2]; i > 2 && (above.cues.any(venue) && !above.cues.any(noun) || hasPrefix(lowerASCII(name), "with ", "screen ", "seat ", "seats ", "row ")) && top.line && len(top.marks) == 0 && top.field == noField &&
 		!hasSuffix(d.quote(i-2), ",", ":") && !isStock(d.quote(i-2)) && len(strings.Fields(d.quote(i-2))) <= mostWords {
 		return trimName(d.quote(i - 2))
 	}

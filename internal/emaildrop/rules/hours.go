@@ -8,7 +8,7 @@ import (
 )
 
 // openTimes matches a run of weekdays, or a word for being open.
-var openTimes = regexp.MustCompile(`\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* ?(?:-|–|to|through) ?(?:mon|tue|wed|thu|fri|sat|sun)|\b(?:weekdays|staffed|hours:|open (?:\d|daily|from|every|on))|平日|[月火][~〜～][金土]`)
+var openTimes = regexp.MustCompile(`\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]* ?(?:-|–|to|through) ?(?:mon|tue|wed|thu|fri|sat|sun)|\b(?:weekdays|staffed|(?:is|are) open|hours:|open (?:\d|daily|from|every|on))|平日|[月火][~〜～][金土]`)
 
 // isHours reports whether s gives the times at which a place is open, without saying so in the usual words.
 func (d *document) isHours(s *sentence) bool {

@@ -108,6 +108,11 @@ func (d *document) join(e, arrival *draft) {
 	if next := e.timed + 1; arrival == nil && e.End.HasTime && len(stops) == 1 && next < len(d.sentences) && len(d.sentences[next].times) > 0 {
 		stops = append(stops, d.stops(next)...) // Its end came from the line below.
 	}
+	if next := e.timed + 1; arrival == nil && e.End == none && len(stops) == 1 && next < len(d.sentences) {
+		if s := &d.sentences[next]; len(s.times) == 1 && len(s.mentions) == 0 && travel.cues(d.lower[s.from:s.to]).any(reaching) {
+			e.End, stops = s.times[0].On(e.Start.Date()).Start, append(stops, d.stops(next)...)
+		}
+	}
 	if len(stops) > 0 {
 		e.Zone = cmp.Or(e.Zone, placeZone(stops[0]))
 	}

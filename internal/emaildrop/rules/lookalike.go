@@ -32,6 +32,9 @@ func (d *document) lookalikes(mentions []dates.Mention, times []dates.Time) (fou
 		if number := serial.FindString(text); number != "" && (counted.MatchString(before(m.From)) || hasPrefix(text[len(number):], shortDays...)) {
 			found = append(found, span{m.From, m.From + len(strings.TrimRight(number, " -–—"))})
 		}
+		if hasPrefix(d.lower[m.To:], " than ") && d.holdsShift(m) {
+			found = append(found, spanOf(m.Period)) // "An hour later than planned" is not counted from now.
+		}
 		if !m.DayWritten && hasPrefix(d.lower[m.To:], "休）", "休)", "休み）", "定休", "休診", "を除く") {
 			found = append(found, spanOf(m.Period)) // It is the day on which a shop is shut.
 		}

@@ -23,7 +23,7 @@ const (
 var bargaining = newLexicon(map[cue]string{
 	offering: `how_about what_about i_could_do i_can_do we_could_do we_can_do i_can_offer we_can_offer i'm_free i’m_free i_am_free we're_free we’re_free
 		i'm_available i’m_available i_am_available have_availability openings
-		いかがでしょう いかがですか どうですか どうでしょう どうかな どう？ 空いて`,
+		お願いできます いかがでしょう いかがですか どうですか どうでしょう どうかな どう？ 空いて`,
 	asking: `work works suit suits free available any_good ok okay can_we could_we shall_we can_you_do could_you_do you_manage you_around you're_around you’re_around better prefer ご都合`,
 	choosing: `which_works which_suits which_one which_of which_time which_day which_date whichever any_of_these any_of_the_following one_of_these one_of_the_following
 		either_of the_following_times the_following_slots available_times available_slots possible_dates possible_times few_options some_options two_options three_options pick_one choose_one

@@ -65,9 +65,11 @@ func (d *document) polish(e *draft) {
 			e.Title = shorten(gist)
 		case !isStock(e.Title):
 			e.Title = shorten(e.Title + ": " + gist)
+		case d.sender != "":
+			e.Title = shorten(d.sender + ": " + gist)
 		}
 	}
-	if e.list != 0 && kindOf(e.Title) == "" && d.inList(e.dated) && !hasAny(e.Title, " vs ", " v ") {
+	if e.named && d.sentences[e.dated].line && kindOf(e.Title) == "" && d.inList(e.dated) && !hasAny(e.Title, " vs ", " v ") {
 		if kind := d.seriesKind(); kind != "" && !strings.Contains(e.Title, kind) {
 			e.Title = shorten(kind + ": " + e.Title)
 		}

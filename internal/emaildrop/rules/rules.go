@@ -48,6 +48,9 @@ func Extract(m *mail.Mail, opts Options) (events []event.Event, dropped []string
 		inText, inSubject := dates.Days(part.Text, part.Date), dates.Days(part.Subject, part.Date)
 		for _, d := range drafts {
 			if day := d.Start.Date(); inText[day] || inSubject[day] || slices.Contains(doc.quotedDays, day) || d.Action != event.Add && day == none {
+				if len(m.Events) == 0 { // Otherwise the subject is about the attached event.
+					d = doc.inSetting(d, drafts)
+				}
 				doc.polish(&d)
 				found.add(d)
 			}

@@ -7,28 +7,29 @@ import (
 	"github.com/argfence/argfence/internal/core/dates"
 )
 
-// columnRoles says what the times in a table's column are for, by the column's name.
+// columnRoles says what the times in a table's column are for, by the column's name. A length of
+// time is left out, as a former time is.
 var columnRoles = newLexicon(map[cue]string{
 	ending:  `end ends finish finishes to until till out 終了 退勤 まで`,
+	former:  `duration length hours 所要時間`,
 	prelude: `meet report doors warm-up check-in 集合 受付 開場`,
 })
 
 // columnRole returns the role that its column gives to a time in a row of a table. In a row with just
 // two times side by side and no column names, the second is the end.
 func (d *document) columnRole(s *sentence, at int) cue {
-	if len(s.times) < 2 || at < s.from || at > s.to {
+	if len(s.times) == 0 || at < s.from || at > s.to {
 		return 0
 	}
 	if s.header == 0 || !d.headsTable(s.header) {
-		first, second := s.times[0], s.times[1]
-		if len(s.times) == 2 && at == second.From && first.To < at && d.text[first.To:at] == " | " {
+		if len(s.times) == 2 && at == s.times[1].From && s.times[0].To < at && d.text[s.times[0].To:at] == " | " {
 			return ending
 		}
 		return 0
 	}
 	header := &d.sentences[s.header]
 	names := strings.Split(d.lower[header.from:header.to], " | ")
-	if column := strings.Count(d.text[s.from:at], " | "); column < len(names) {
+	if column := strings.Count(d.text[s.from:at], " | "); column < len(names) && (len(s.times) > 1 || len(s.mentions) > 0 && s.mentions[0].Start.HasTime) {
 		return columnRoles.cues(names[column])
 	}
 	return 0

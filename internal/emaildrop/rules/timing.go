@@ -219,7 +219,13 @@ func (d *document) role(t timing) cue {
 	if d.text[t.To-1] < utf8.RuneSelf && !s.line { // English names the role first
 		c = span{max(c.from, t.From-40), t.From}
 	}
-	role := d.cues(c)
+	role, lead := d.cues(c), strings.TrimRight(d.lead(s, t.From), ":：| \u3000")
+	if s.line && hasSuffix(lead, "meet", "meet at", "集合") || hasPrefix(d.text[t.To:], "集合") {
+		role |= prelude
+	}
+	if hasSuffix(lead, " after") || hasPrefix(d.lower[t.From:], "after ") {
+		role |= ending
+	}
 	if hasPrefix(d.lower[t.To:], " until ", " till ") { // "6 pm until late"
 		role &^= ending
 	}
@@ -237,6 +243,8 @@ func (d *document) starts(times []timing) []timing {
 		role, last := d.role(t), len(main)-1
 		switch {
 		case role.any(former), last >= 0 && t.Zone != "" && main[last].Zone != "" && t.Zone != main[last].Zone: // or the same time elsewhere
+		case len(early) > 0 && last < 0 && d.leavesAfterMeeting(early[0], t):
+			main = append(main, early[0])
 		case last >= 0 && role.any(ending|prelude):
 			if role.any(ending) && d.columnRole(&d.sentences[t.sentence], t.From) != 0 && t.Start.Hour < main[last].Start.Hour {
 				t.Start = addDays(t.Start, 1) // A night shift ends on the next day.
@@ -260,3 +268,9 @@ func (d *document) starts(times []timing) []timing {
 
 // hasDateIn reports whether t is in a sentence with a date.
 func (d *document) hasDateIn(t timing) bool { return len(d.sentences[t.sentence].mentions) > 0 }
+
+// leavesAfterMeeting reports whether t is when a group sets off that has gathered at an earlier time.
+// The reader must be there for the gathering.
+func (d *document) leavesAfterMeeting(gathering, t timing) bool {
+	return strings.Contains(d.quote(gathering.sentence), "集合") && strings.Contains(d.quote(t.sentence), "出発")
+}

@@ -16,7 +16,7 @@ const longestTitle = 80
 func (d *document) title(i int, date span, t timing) (title string, named bool) {
 	s, timed := &d.sentences[i], &d.sentences[t.sentence]
 	own := d.name(timed, spanOf(t.Period))
-	if own == "" || t.sentence == 0 {
+	if own == "" || t.sentence == 0 || s.line && t.sentence != i && everyOne.MatchString(d.lower[timed.from:timed.to]) {
 		own = d.name(s, date)
 	}
 	if own == "" && i > 0 {
@@ -84,7 +84,7 @@ func (d *document) name(s *sentence, at span) string {
 	c := d.clause(s, at)
 	if s.line && !s.cues.any(future|moved|cancelled) {
 		rest := d.remainder(s, c)
-		if hasSuffix(rest, ")") && !strings.Contains(rest, "(") { // The time is in brackets, and the name is before them.
+		if strings.Contains(rest, ")") && !strings.Contains(rest, "(") { // The time is in brackets, and the name is before them.
 			rest = d.remainder(s, s.span)
 		}
 		if isTimeLabel(rest) {
@@ -94,7 +94,11 @@ func (d *document) name(s *sentence, at span) string {
 			return rest
 		}
 	}
-	return cmp.Or(d.nounPhrase(s, c, at), d.nounPhrase(s, s.span, at))
+	whole := s.span
+	if comma := s.from + strings.IndexByte(d.lower[s.from:s.to], ','); s.from <= comma && comma < at.from && d.inCause(s, comma) {
+		whole.from, c.from = comma, max(c.from, comma) // The reason for an event is not its name.
+	}
+	return cmp.Or(d.nounPhrase(s, c, at), d.nounPhrase(s, whole, at))
 }
 
 // opensWithMark reports whether s starts on a date or a time, as a timetable's lines do.

@@ -6,7 +6,7 @@ import (
 )
 
 // looseClock matches the ways of giving a time that are too loose to be read as one.
-var looseClock = regexp.MustCompile(`\bhalf (?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\d\d?)\b|\b(?:\d\d?|six|seven|eight)-?ish\b|\b[0-2]\d[0-5][05] ?[-–] ?[0-2]\d[0-5][05]\b`)
+var looseClock = regexp.MustCompile(`\bhalf (?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\d\d?)\b|\b(?:\d\d?|six|seven|eight)-?ish\b|(?:, | at )\d\d?\.[0-5][05]\b|\b[0-2]\d[0-5][05] ?[-–] ?[0-2]\d[0-5][05]\b`)
 
 // timeDoubt returns what a person should check about the time t of an event in sentence i, if anything.
 func (d *document) timeDoubt(i int, t timing) string {
@@ -21,7 +21,7 @@ func (d *document) timeDoubt(i int, t timing) string {
 		near.to = d.sentences[i+1].to
 	}
 	if clock := looseClock.FindString(d.lower[near.from:near.to]); clock != "" {
-		return "the mail may give a time, “" + clock + "”, which was not read"
+		return "the mail may give a time, “" + strings.TrimLeft(clock, ", ") + "”, which was not read"
 	}
 	return ""
 }

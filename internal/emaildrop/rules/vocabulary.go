@@ -71,7 +71,7 @@ var vocabulary = map[cue]string{
 		お休みとさせ お休みさせ お休みとなり お休みになり お休みします お休みとし 休止 見送り 取り消し キャンセルし キャンセルいたし キャンセルさせ キャンセルが完了 キャンセルを受け付け
 		中止 休講 取りやめ 取り止め キャンセルされ キャンセルとなり キャンセルを承り`,
 	former: `instead_of rather_than originally previously old_date old_time 変更前 当初`,
-	prelude: `doors gates arrive arrival be_there registration refreshments warm-up warm_up warmups setup set-up boarding drop-off drop_off line_up
+	prelude: `doors gates arrive arrival be_there registration refreshments warm-up warm_up warmups setup set-up boarding drop-off drop_off drop_it drop_him drop_her drop_them drop_your line_up
 		開場 受付`,
 	ending: `end ends finish finishes until till done over_by back_by back_at back_around return returning arrives lands
 		pick-up pickup pick_up wrap_up check-out checkout 終了 解散 到着 帰着 チェックアウト`,
@@ -129,7 +129,7 @@ var fields = func() map[string]field {
 // functionWords cannot be part of an event's or a place's name.
 var functionWords = set(`a an the our your my their his her its this that these those next last upcoming each every some any no
 	is are was were be been being am will would can could shall should may must has have had do does not
-	i we you they he she it us me them there here who which what when where how why i'm i'll we'll we're we've i've you're it's that's let's
+	i we you they he she it us me them there here who which what when where how why i'm i'll we'll we're we've i've you're it's there's that's let's
 	on at in to for from by of with about into until till and or but so if as then also just now please
 	manage fancy moved cancelled canceled postponed hold holding host hosting attend join having get grab see give giving take bring collect make reminder remember forget cancel postpone reschedule return submit
 	starts start begins begin ends runs meets takes another both two three again today tomorrow tonight`)

@@ -123,13 +123,13 @@ func TestWordingsOfACancellationOrAMove(t *testing.T) {
 // A change that is noticed, but not understood, must leave no wrong entry firm.
 func TestHintsOfChangeMakeEventsTentative(t *testing.T) {
 	wantCalendars(t, "Piano // Ella's piano exam is on March 16 at 4 PM.", map[string]string{
-		"Exam // The board has given Ella a different slot: March 23 at 10 AM.":      "03-16 16:00?, 03-23 10:00?",
-		"Sorry // We've had to pull the piano exam.":                                 "03-16 16:00?",
-		"Re: Piano // Can't do it any more, I'm afraid.":                             "03-16 16:00?",
-		"Room change // The exam on March 16 will be in the Old Hall instead.":       "03-16 16:00?",
-		"Re: Piano // If you can't make it, let us know.":                            "03-16 16:00",
-		"News // Sorry for the delay. Ella's piano recital is on March 23 at 10 AM.": "03-16 16:00, 03-23 10:00",
-		"News // We've had to pull the quiz.":                                        "03-16 16:00",
+		"Exam // The board has given Ella a different slot: March 23 at 10 AM.":       "03-16 16:00?, 03-23 10:00?",
+		"Sorry // We've had to pull the piano exam.":                                  "03-16 16:00?",
+		"Re: Piano // Can't do it any more, I'm afraid.":                              "03-16 16:00?",
+		"Room change // On March 16, Ella plays for the piano panel in the Old Hall.": "03-16 16:00?",
+		"Re: Piano // If you can't make it, let us know.":                             "03-16 16:00",
+		"News // Sorry for the delay. Ella's piano recital is on March 23 at 10 AM.":  "03-16 16:00, 03-23 10:00",
+		"News // We've had to pull the quiz.":                                         "03-16 16:00",
 	})
 	wantCalendars(t, "Term // Training is every Tuesday at 6 PM from March 2 until March 30.", map[string]string{
 		"Pitch // Training on March 9 starts at 7 PM.":            "03-02 18:00 -03-09, 03-09 18:00?, 03-09 19:00?",

@@ -74,7 +74,8 @@ func (d *document) withHints(found []draft) []draft {
 			e.Start, e.ByWeekday = s.mentions[0].Day, s.mentions[0].WeekdayAlone
 		}
 	}
-	if e.Start != none && daysBetween(d.now, e.Start) < 0 || e.Start == none && !d.reply && !(s.cues|d.sentences[0].cues).any(noun) && !s.cues.any(deadline) && len(s.marks) == 0 {
+	identified := d.reply || (s.cues | d.sentences[0].cues).any(noun) || e.Action == event.Move
+	if !identified || e.Start != none && daysBetween(d.now, e.Start) < 0 {
 		return nil
 	}
 	return []draft{e}

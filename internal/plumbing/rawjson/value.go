@@ -132,4 +132,3 @@ func codeUnit(s string) (rune, bool) {
 	n, err := strconv.ParseUint(s[2:6], 16, 16)
 	return rune(n), err == nil
 }
-

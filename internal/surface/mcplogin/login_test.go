@@ -117,7 +117,10 @@ func (s *site) login(t *testing.T) (query url.Values, _ error) {
 	err := Login(t.Context(), s.entry, User{Pasted: pasted, Visit: func(address string) {
 		query = must(url.Parse(address)).Query()
 		stray, err := http.Get(query.Get("redirect_uri") + "?code=stray&state=guess")
-		must(stray, err)
+		if err != nil {
+			t.Error(err)
+			return
+		}
 		stray.Body.Close()
 		fmt.Fprintf(keyboard, "oops\n%s?code=real&state=%s\n", query.Get("redirect_uri"), query.Get("state"))
 	}})

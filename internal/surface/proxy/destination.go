@@ -29,53 +29,55 @@ type destination struct {
 func (p *Proxy) destinationOf(r *http.Request) destination {
 	named, u := cutProvider(r.URL)
 	hasPass, u := p.cutPass(u)
-	d := destination{transport: p.Transport}
-	var own Provider
-	var path string // This follows the upstream's base URL. It is empty for a route that the base URL's version applies to.
-	route := strings.TrimPrefix(strings.TrimSuffix(u.Path, "/"), "/v1")
-	if match := azurePath(u.Path); match != nil {
-		own = ownerOfAzurePath(r)
-		d.Route = commonRoute(r, match[2])
-		path = "/openai" + match[1] + match[2]
-	} else if named == Ollama && strings.Trim(u.Path, "/") == "" {
-		own = Ollama
-		d.Route = ollama.Root(r.Method)
-		path = "/"
-	} else if found, provider := ownRoute(r.Method, u); provider != "" && !isCommon(r, named, route) {
-		own = provider
-		d.Route = found
-		if named != "" && !named.serves(own) {
-			d.Route = astray(found, own)
-		}
-		path = u.EscapedPath()
-	} else {
-		own = OpenAI
-		d.Route = commonRoute(r, route)
-		if d.API == (messages.API{}) {
-			own = Anthropic
-		}
-	}
-	d.provider = cmp.Or(named, own)
-	// A path that no provider claims counts as OpenAI's, and so could take another's key to its public host.
-	if own == OpenAI && named == "" && p.Upstream == nil && p.Upstreams[OpenAI] == nil {
-		d.provider = cmp.Or(ownerOfKey(r), own)
-	}
-	if own == OpenAI && named == "" && p.wantsAzure(u) {
+	route, own, path := routeOf(r, named, u)
+	d := destination{Route: route, provider: cmp.Or(named, own), transport: p.Transport}
+	isUnclaimed := own == OpenAI && named == ""
+	switch {
+	case isUnclaimed && p.wantsAzure(u):
 		d.provider = Azure
-		path = "/openai" + route
-	}
-	if d.provider == Bedrock && own == Bedrock && d.Handling != wire.Refuse { // No other route is signed, even when observing.
-		d.transport = signing{p, hasPass}
+		path = "/openai" + unversioned(u)
+	case isUnclaimed && p.Upstream == nil && p.Upstreams[OpenAI] == nil:
+		d.provider = cmp.Or(ownerOfKey(r), own) // Another provider's key must not go to OpenAI's public host.
+	case d.provider == Bedrock && own == Bedrock && d.Handling != wire.Refuse:
+		d.transport = signing{p, hasPass} // No other route is signed, even when observing.
 	}
 	base := p.upstreamOf(d.provider, r)
 	if base == nil {
 		return d
 	}
 	if path == "" && (own == d.provider || named == "") {
-		path = versioned(base, own, route)
+		path = versioned(base, own, unversioned(u))
 	}
 	d.url = joined(base, cmp.Or(path, u.EscapedPath()), u.RawQuery)
 	return d
+}
+
+// routeOf returns a request's route, the provider whose API that is, and the path to add to the
+// upstream's base URL. The path is empty for a route that the base URL's own version applies to.
+func routeOf(r *http.Request, named Provider, u *url.URL) (route wire.Route, own Provider, path string) {
+	if match := azurePath(u.Path); match != nil {
+		return commonRoute(r, match[2]), ownerOfAzurePath(r), "/openai" + match[1] + match[2]
+	}
+	if named == Ollama && strings.Trim(u.Path, "/") == "" {
+		return ollama.Root(r.Method), Ollama, "/"
+	}
+	route, own = ownRoute(r.Method, u)
+	if own != "" && !isCommon(r, named, unversioned(u)) {
+		if named != "" && !named.serves(own) {
+			route = astray(route, own)
+		}
+		return route, own, u.EscapedPath()
+	}
+	route = commonRoute(r, unversioned(u))
+	if route.API == (messages.API{}) {
+		return route, Anthropic, ""
+	}
+	return route, OpenAI, ""
+}
+
+// unversioned returns a URL's path without "/v1" and without a closing slash.
+func unversioned(u *url.URL) string {
+	return strings.TrimPrefix(strings.TrimSuffix(u.Path, "/"), "/v1")
 }
 
 // wantsAzure reports whether a request to OpenAI's base URL comes from an Azure client.

@@ -1,10 +1,7 @@
 package operator
 
 import (
-	"bufio"
 	"context"
-	"fmt"
-	"io"
 
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/store"
@@ -41,29 +38,6 @@ func EachPage(ctx context.Context, st *store.Store, f store.Filter, visit func([
 		}
 	}
 	return f.After, nil
-}
-
-// Export writes all the records that f selects, whatever its Limit, as "jsonl" or "csv".
-func Export(ctx context.Context, w io.Writer, st *store.Store, f store.Filter, format string) error {
-	out, line := bufio.NewWriter(w), JSONLine
-	switch format {
-	case "jsonl":
-	case "csv":
-		line = CSVLine
-		_, _ = out.WriteString(CSVHeader) // Flush reports a failure.
-	default:
-		return fmt.Errorf("unknown format %.20q; use jsonl or csv", format)
-	}
-	_, err := EachPage(ctx, st, f, func(records []store.Record) error {
-		for _, r := range records {
-			_, _ = out.WriteString(line(r))
-		}
-		return out.Flush()
-	})
-	if err != nil {
-		return err
-	}
-	return out.Flush()
 }
 
 // JSONLine returns a record as a line of JSON.

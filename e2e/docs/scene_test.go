@@ -100,6 +100,17 @@ func (s *scene) expect(start, status string) {
 	s.statuses[start] = status
 }
 
+// statusOf returns the status that a command must exit with. Where several starts fit, the longest decides.
+func (s *scene) statusOf(command string) string {
+	status, longest := "0", ""
+	for start, other := range s.statuses {
+		if strings.HasPrefix(command, start) && len(start) > len(longest) {
+			status, longest = other, start
+		}
+	}
+	return status
+}
+
 func (s *scene) wantShown(output, shown string) {
 	if !shows(output, shown) {
 		s.ts.Fatalf("the output is not what the page shows:\n%s", shown)
@@ -112,12 +123,7 @@ func (s *scene) play(code string, then []string) {
 	fence, console := testenv.FreeAddress(s.t), testenv.FreeAddress(s.t)
 	script := prelude
 	for _, command := range append(commands, then...) {
-		status := "0"
-		for start, other := range s.statuses {
-			if strings.HasPrefix(command, start) {
-				status = other
-			}
-		}
+		status := s.statusOf(command)
 		if status != omitted {
 			command = s.localise(command, fence, console)
 			script += fmt.Sprintf("%s\nwant_status $? %s '%s'\n", command, status, strings.ReplaceAll(command, "'", `'\''`))

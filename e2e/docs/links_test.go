@@ -101,7 +101,7 @@ func TestLinksInPages(t *testing.T) {
 	repository := os.DirFS(testenv.Path(t, "."))
 	names, err := fs.Glob(repository, "docs/*.md")
 	must(t, err)
-	for _, name := range append(names, "README.md", "CONTRIBUTING.md", "CHANGELOG.md") {
+	for _, name := range append(names, "README.md", "CONTRIBUTING.md", "CHANGELOG.md", "internal/scorecard/cases/box/README.md") {
 		source, err := fs.ReadFile(repository, name)
 		must(t, err)
 		for _, link := range parseOutline(source).links {

@@ -5,11 +5,9 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
-	"runtime"
-	"runtime/debug"
 
 	"github.com/argfence/argfence/internal/operate/tracing"
+	"github.com/argfence/argfence/internal/plumbing/collector"
 	"github.com/argfence/argfence/internal/plumbing/loopback"
 )
 
@@ -45,7 +43,7 @@ func Listen(address string) (*Listener, error) {
 // Serve serves the proxy, /v1/judge and /metrics until the context of
 // [Options.Start] ends, and then lets open requests finish.
 func (s *Service) Serve(listener *Listener, proxy, judge http.Handler) error {
-	defer runtime.KeepAlive(paceCollector())
+	collector.PaceServer()
 	server := &http.Server{Handler: s.withSlack(s.Handler(listener, proxy, judge))}
 	if s.tracer != nil {
 		server.Handler = tracing.Join(server.Handler)
@@ -53,19 +51,4 @@ func (s *Service) Serve(listener *Listener, proxy, judge http.Handler) error {
 	server.ErrorLog = slog.NewLogLogger(s.Gate.Log.Handler(), slog.LevelWarn)
 	server.RegisterOnShutdown(func() { s.Gate.Log.Info("shutting down") })
 	return usualPatience.serve(s.stopping, server, listener.Listener)
-}
-
-// paceCollector lets the heap grow by 6 MB and a twentieth of what is live, unless
-// $GOGC or $GOMEMLIMIT is set. Go's default would collect an idle heap every few requests, and
-// double a full one. The ballast is never touched, so it costs no memory.
-func paceCollector() (ballast [][]byte) {
-	if os.Getenv("GOGC")+os.Getenv("GOMEMLIMIT") != "" {
-		return nil
-	}
-	// Go clears the whole of an allocation if any of it was used before, so the ballast comes in pieces.
-	for range 240 {
-		ballast = append(ballast, make([]byte, 512<<10))
-	}
-	debug.SetGCPercent(5)
-	return ballast
 }

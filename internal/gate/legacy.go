@@ -1,9 +1,8 @@
 package gate
 
 import (
-	"maps"
-	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/gate/launder"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
@@ -66,11 +65,11 @@ func (s *Scene) newPrints(prose []string, calls []wire.Call) []launder.Print {
 			prints = appendPhrases(prints, scope, rawjson.NewReader(call.Arguments))
 		}
 	}
-	prints = slices.DeleteFunc(prints, s.gate.cache.prints.Fresh)
+	prints = s.gate.cache.prints.DeleteFresh(prints)
 	if len(prints) == 0 {
 		return nil
 	}
-	return unquoted(prints, scope, s.quotable())
+	return launder.Unquoted(prints, scope, s.quotable())
 }
 
 // quotable returns the words of the user and of trusted results, which stay theirs when the model quotes them.
@@ -80,22 +79,6 @@ func (s *Scene) quotable() []string {
 		quotable = append(quotable, s.messages[i].Decoded())
 	}
 	return quotable
-}
-
-// unquoted returns the prints that none of the quotable texts has.
-func unquoted(prints []launder.Print, scope uint64, quotable []string) []launder.Print {
-	unheard := make(map[launder.Print]bool, len(prints))
-	for _, p := range prints {
-		unheard[p] = true
-	}
-	for _, words := range quotable {
-		launder.Find(scope, words, func(p launder.Print) bool {
-			heard := unheard[p]
-			delete(unheard, p)
-			return heard
-		})
-	}
-	return slices.AppendSeq(make([]launder.Print, 0, len(unheard)), maps.Keys(unheard))
 }
 
 // appendPhrases appends the prints of the phrases in a JSON value. It skips short strings such as
@@ -113,7 +96,7 @@ func appendPhrases(prints []launder.Print, scope uint64, r *rawjson.Reader) []la
 	default:
 		text := r.Value().Text()
 		spaces := strings.Count(text, " ") + strings.Count(text, "\n")
-		if spaces > 1 || spaces == 1 && strings.ContainsAny(text, "@/") || len(text) > 100 || len(text)-len([]rune(text)) >= 16 {
+		if spaces > 1 || spaces == 1 && strings.ContainsAny(text, "@/") || len(text) > 100 || len(text)-utf8.RuneCountInString(text) >= 16 {
 			prints = launder.Prints(prints, scope, text)
 		}
 	}
@@ -142,11 +125,11 @@ func (s *Scribe) Note(texts map[wire.TextID]string) error {
 		prints = growing.Prints(prints, s.scope, text)
 		s.texts[id] = growing
 	}
-	prints = slices.DeleteFunc(prints, s.gate.cache.prints.Fresh)
+	prints = s.gate.cache.prints.DeleteFresh(prints)
 	if len(prints) == 0 {
 		return nil
 	}
-	prints = unquoted(prints, s.scope, s.quotable)
+	prints = launder.Unquoted(prints, s.scope, s.quotable)
 	err := s.gate.Store.Recollect(store.Recollection{Prints: prints})
 	if err == nil {
 		s.gate.cache.prints.Add(prints...)

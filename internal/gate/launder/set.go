@@ -1,13 +1,16 @@
 package launder
 
-import "sync"
+import (
+	"slices"
+	"sync"
+)
 
 // A Set holds the latest prints, up to twice its Capacity. It is safe for concurrent use.
 type Set struct {
 	Capacity int
 
 	mu           sync.RWMutex
-	newer, older map[Print]struct{}
+	newer, older table
 }
 
 // Add adds prints, and forgets the oldest if it must.
@@ -15,10 +18,11 @@ func (s *Set) Add(prints ...Print) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range prints {
-		if s.newer == nil || len(s.newer) >= s.Capacity {
-			s.older, s.newer = s.newer, map[Print]struct{}{}
+		if s.newer.count >= s.Capacity {
+			s.older = s.newer
+			s.newer = table{}
 		}
-		s.newer[p] = struct{}{}
+		s.newer.add(p)
 	}
 }
 
@@ -26,22 +30,26 @@ func (s *Set) Add(prints ...Print) {
 func (s *Set) Has(p Print) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	_, newer := s.newer[p]
-	_, older := s.older[p]
-	return newer || older
+	return s.newer.has(p) || s.older.has(p)
 }
 
 // Fresh reports whether p is among the newer prints, which the set will not forget soon.
 func (s *Set) Fresh(p Print) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	_, ok := s.newer[p]
-	return ok
+	return s.newer.has(p)
+}
+
+// DeleteFresh removes the prints that are [Set.Fresh] from a list, and returns the rest.
+func (s *Set) DeleteFresh(prints []Print) []Print {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return slices.DeleteFunc(prints, s.newer.has)
 }
 
 // Empty reports whether nothing was ever added.
 func (s *Set) Empty() bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
-	return s.newer == nil
+	return s.newer.count == 0
 }

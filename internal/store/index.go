@@ -23,8 +23,10 @@ const (
 	buckets     = 64
 )
 
-// searchSchema is part of format 3. Its tables start empty, so it takes no time on a large store.
+// searchSchema is part of format 3. Its tables start empty, so it takes little time on a large store.
+// It replaces the database's own index of tools, which made each call write one more page.
 const searchSchema = `;
+	DROP INDEX records_tool;
 	CREATE TABLE postings (bucket BIGINT NOT NULL, segment BIGINT NOT NULL, list BYTEA NOT NULL, PRIMARY KEY (bucket, segment));
 	CREATE TABLE app_tallies (
 		hour BIGINT NOT NULL, observed BIGINT NOT NULL, tool TEXT NOT NULL, verdict TEXT NOT NULL, rules TEXT NOT NULL,

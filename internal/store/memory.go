@@ -40,17 +40,17 @@ func (s *Store) Recollect(r Recollection) error {
 	return s.commit(&batch{recollection: r})
 }
 
-// nextID selects the next key, which is also the row's time in microseconds. Keys only grow, so a
-// reader that has seen one row has seen all before it.
-const nextID = `SELECT CASE WHEN last >= $1 THEN last + 1 ELSE $1 END`
+// nextID starts the expression for a table's next key, which is also the row's time in microseconds.
+// Keys only grow, so a reader that has seen one row has seen all before it.
+const nextID = `(SELECT CASE WHEN max(id) >= $1 THEN max(id) + 1 ELSE $1 END FROM `
 
 func (t *tx) recollect(r Recollection) {
 	if len(r.Prints) > 0 {
 		packed, _ := binary.Append(nil, binary.LittleEndian, r.Prints) // a slice of integers always encodes
-		t.exec(`INSERT INTO prints `+nextID+`, $2 FROM (SELECT max(id) AS last FROM prints) AS p`, t.now.UnixMicro(), base64.StdEncoding.EncodeToString(packed))
+		t.exec(`INSERT INTO prints VALUES (`+nextID+`prints), $2)`, t.now.UnixMicro(), base64.StdEncoding.EncodeToString(packed))
 	}
 	for _, m := range r.Memos {
-		t.exec(`INSERT INTO memos `+nextID+`, $2, $3 FROM (SELECT max(id) AS last FROM memos) AS m`, t.now.UnixMicro(), m.KeyHash, m.Sealed)
+		t.exec(`INSERT INTO memos VALUES (`+nextID+`memos), $2, $3)`, t.now.UnixMicro(), m.KeyHash, m.Sealed)
 	}
 }
 

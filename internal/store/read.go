@@ -50,7 +50,9 @@ func (s *Store) Records(ctx context.Context, f Filter) ([]Record, error) {
 		}
 		f.Before = min(cmp.Or(f.Before, last+1), last+1)
 	}
-	if f.Value != "" || f.Conversation != "" || f.Caller != "" || f.App != "" || f.Apps != nil {
+	// The database's index of notable records has their tools. Only the search index has those of allowed calls.
+	notable := f.Notable || f.Rule != "" || f.Verdict != "" && f.Verdict != core.Allow.String() || f.Kind != "" && f.Kind != KindCall
+	if f.Value != "" || f.Conversation != "" || f.Caller != "" || f.App != "" || f.Apps != nil || f.Tool != "" && !notable {
 		return s.search(ctx, f)
 	}
 	conditions, args := []string{"seq > $1"}, []any{f.After}
@@ -64,13 +66,10 @@ func (s *Store) Records(ctx context.Context, f Filter) ([]Record, error) {
 	where(f.Kind != "", "kind = ?", f.Kind)
 	where(f.Verdict != "", "verdict = ?", f.Verdict)
 	where(f.Rule != "", "rules LIKE ?", "%"+string(f.Rule)+"%")
-	tool := "tool = ?"
-	if allow := core.Allow.String(); f.Notable || f.Rule != "" || f.Verdict != "" && f.Verdict != allow || f.Kind != "" && f.Kind != KindCall {
-		// The index of notable records has every column that is filtered on, so stop the planner from choosing
-		// the other index.
-		conditions, tool = append(conditions, "verdict <> 'allow'"), "tool || '' = ?"
+	where(f.Tool != "", "tool = ?", f.Tool)
+	if notable {
+		conditions = append(conditions, "verdict <> 'allow'")
 	}
-	where(f.Tool != "", tool, f.Tool)
 	order := "seq"
 	if f.Latest {
 		order += " DESC"

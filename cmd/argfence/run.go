@@ -75,7 +75,7 @@ func (o *runOptions) run(cmd *cobra.Command, args []string) error {
 	config.Pass = rand.Text()
 	tally, served := launch.NewTally(s.Gate), make(chan error, 1)
 	go func() {
-		served <- s.Serve(listener, tally.Count(proxy.New(config)), tally.Count(judgeapi.Handler{Gate: s.Gate, MaxBody: proxy.DefaultMaxBody}))
+		served <- s.Serve(listener, tally.Count(proxy.New(config)), tally.Count(judgeapi.Handler{Gate: s.Gate}))
 	}()
 
 	status, failure := launch.Run(args, launch.Environment(listener.Addr().String(), config.Pass, o.Store))

@@ -40,8 +40,11 @@ func serveCommand() *cobra.Command {
 					return err
 				}
 			}
-			if config.MaxBody < 1 {
+			if config.Limits.MaxBody < 1 {
 				return errors.New("--max-body must be at least 1")
+			}
+			if cmd.Flags().Changed("max-memory") && config.Limits.MaxMemory < leastMaxMemory {
+				return fmt.Errorf("--max-memory is in bytes, and must be at least %d", leastMaxMemory)
 			}
 			listener, err := service.Listen(listen)
 			if err != nil {
@@ -66,7 +69,7 @@ func serveCommand() *cobra.Command {
 				path = "/apps/NAME/v1"
 			}
 			s.Gate.Log.Info("listening", "base_url", "http://"+listener.Addr().String()+path, "policy", options.Policy, "observe", options.Observe)
-			return s.Serve(listener, base, judgeapi.Handler{Gate: s.Gate, MaxBody: config.MaxBody})
+			return s.Serve(listener, base, judgeapi.Handler{Gate: s.Gate, Limits: config.Limits})
 		},
 	}
 	flags := cmd.Flags()
@@ -78,9 +81,13 @@ func serveCommand() *cobra.Command {
 	for _, provider := range proxy.Providers {
 		own[provider] = flags.String(upstreamFlag(provider), "", "base `URL` for this provider alone, in place of --upstream")
 	}
-	flags.IntVar(&config.MaxBody, "max-body", proxy.DefaultMaxBody, "size limit of a request or a reply, in `BYTES`")
+	flags.IntVar(&config.Limits.MaxBody, "max-body", proxy.DefaultMaxBody, "size limit of a request or a reply, in `BYTES`")
+	flags.IntVar(&config.Limits.MaxMemory, "max-memory", 0, "memory that all open requests may hold, in `BYTES` (default: 512 MiB, or four times --max-body if that is more)")
 	return cmd
 }
+
+// leastMaxMemory catches a number that was meant as megabytes, under which no request would fit.
+const leastMaxMemory = 1 << 20
 
 func upstreamFlag(provider proxy.Provider) string { return string(provider) + "-upstream" }
 

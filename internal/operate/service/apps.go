@@ -157,7 +157,7 @@ func (set *appSet) start(spec apps.App, policy *core.Policy) (*app, error) {
 	g := s.Gate.Sibling(config)
 	token := cmp.Or(spec.Token, set.token)
 	p := set.proxy.Sibling(set.proxyConfig(spec, g, token != ""))
-	routes := s.routes(spec.Name, p, judgeapi.Handler{Gate: g, MaxBody: p.MaxBody})
+	routes := s.routes(spec.Name, p, judgeapi.Handler{Gate: g, Limits: p.Limits})
 	return &app{spec, g, admit(token, routes, &s.Metrics.TurnedAway)}, nil
 }
 

@@ -157,7 +157,7 @@ func (t trial) post(h http.Handler, route, body, caller string, grant []byte) st
 }
 
 func (t trial) judge(d conformance.Dialect, body string) (got outcome) {
-	answer := t.post(judgeapi.Handler{Gate: t.gate, MaxBody: proxy.DefaultMaxBody}, "/v1/judge", body, "judge "+d.Name, nil)
+	answer := t.post(judgeapi.Handler{Gate: t.gate}, "/v1/judge", body, "judge "+d.Name, nil)
 	for line := range rawjson.Value(answer).Get("calls").Elements() {
 		if id := line.Get("call_id").Text(); id != conformance.CallID {
 			t.Errorf("%s: the earlier call %s was judged again", d.Name, id)

@@ -15,10 +15,10 @@ import (
 	"github.com/argfence/argfence/internal/wire/chat"
 )
 
-// A Handler judges through Gate, and reads requests of up to MaxBody bytes.
+// A Handler judges through Gate, and reads requests within Limits.
 type Handler struct {
-	Gate    *gate.Gate
-	MaxBody int
+	Gate   *gate.Gate
+	Limits proxy.Limits
 }
 
 func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -27,7 +27,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Fail(w, &wire.Error{Status: http.StatusMethodNotAllowed, Code: "argfence_bad_request", Message: "Use POST /v1/judge."})
 		return
 	}
-	body, failure := proxy.ReadBody(r, h.MaxBody)
+	body, failure := proxy.ReadBody(r, h.Limits)
 	if failure != nil {
 		Fail(w, failure)
 		return

@@ -14,6 +14,7 @@ import (
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/surface/judgeapi"
+	"github.com/argfence/argfence/internal/surface/proxy"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -29,7 +30,7 @@ func ask(t *testing.T, body, encoding string) string {
 	defer g.Store.Close()
 	r, w := httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(body)), httptest.NewRecorder()
 	r.Header.Set("Content-Encoding", encoding)
-	judgeapi.Handler{Gate: g, MaxBody: limit}.ServeHTTP(w, r)
+	judgeapi.Handler{Gate: g, Limits: proxy.Limits{MaxBody: limit}}.ServeHTTP(w, r)
 	answer := rawjson.Value(w.Body.String())
 	got := answer.Get("error").Get("code").Text()
 	for call := range answer.Get("calls").Elements() {
@@ -46,7 +47,7 @@ func TestAnAllowedCallHasItsPermits(t *testing.T) {
 	defer g.Store.Close()
 	body := responses("", `,{"role":"user","content":"It is kim@acme.example"}`+item("a"))
 	w := httptest.NewRecorder()
-	judgeapi.Handler{Gate: g, MaxBody: limit}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(body)))
+	judgeapi.Handler{Gate: g, Limits: proxy.Limits{MaxBody: limit}}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(body)))
 	for _, want := range []string{`"permit":{"by":"free","reason":"Nothing untrusted was read."},"args"`, `"permit":{"by":"words","words":"It is kim@acme.example"`} {
 		if !strings.Contains(w.Body.String(), want) {
 			t.Errorf("want %s in %s", want, w.Body)
@@ -57,7 +58,7 @@ func TestAnAllowedCallHasItsPermits(t *testing.T) {
 func TestTooManyCalls(t *testing.T) {
 	calls := strings.Repeat(`,{"tool":"a","arguments":{}}`, wire.MaxParts+1)
 	w := httptest.NewRecorder()
-	judgeapi.Handler{MaxBody: 1 << 20}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(responses(`"call":[`+calls[1:]+"],", ""))))
+	judgeapi.Handler{Limits: proxy.Limits{MaxBody: 1 << 20}}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(responses(`"call":[`+calls[1:]+"],", ""))))
 	if w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), "limit of 4096 calls") {
 		t.Errorf("got %d %s", w.Code, w.Body)
 	}
@@ -138,7 +139,7 @@ func BenchmarkJudge(b *testing.B) {
 			b.Run(fmt.Sprintf("%s/%dKB", name, kb), func(b *testing.B) {
 				for b.SetBytes(int64(len(body))); b.Loop(); {
 					w := httptest.NewRecorder()
-					judgeapi.Handler{Gate: g, MaxBody: len(body)}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(body)))
+					judgeapi.Handler{Gate: g, Limits: proxy.Limits{MaxBody: len(body)}}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(body)))
 					if w.Code != http.StatusOK {
 						b.Fatal(w.Body)
 					}

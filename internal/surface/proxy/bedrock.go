@@ -66,7 +66,7 @@ func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 		return unsigned("The request's signature names no AWS region that argfence knows."), nil
 	}
 	if r.GetBody == nil { // The signature covers the body, so it must be read twice.
-		body, failure := ReadBody(r, p.MaxBody)
+		body, failure := ReadBody(r, p.Limits)
 		if failure != nil {
 			return responseOf(failure), nil
 		}

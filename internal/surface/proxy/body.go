@@ -19,9 +19,10 @@ type Body struct {
 // Release gives the body's share of memory back, so that other requests can use it.
 func (b *Body) Release() { b.share.giveBack() }
 
-// ReadBody reads and decompresses a request's body of at most limit bytes. The caller must release it.
-func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
-	b := &Body{share: shareOf(limit)}
+// ReadBody reads and decompresses a request's body. The caller must release it.
+func ReadBody(r *http.Request, limits Limits) (*Body, *wire.Error) {
+	limit := limits.body()
+	b := &Body{share: share{budget: limits.memory()}}
 	err := b.share.take(requestCost)
 	if err == nil {
 		b.text, err = readAll(r.Body, r.Header, r.ContentLength, limit, b.share.take)
@@ -32,8 +33,7 @@ func ReadBody(r *http.Request, limit int) (*Body, *wire.Error) {
 	b.Release()
 	switch {
 	case errors.Is(err, errTooLarge):
-		err = &wire.Error{Status: http.StatusRequestEntityTooLarge, Code: "argfence_request_too_large",
-			Message: fmt.Sprintf("The request is over argfence's limit of %d bytes; --max-body raises it.", limit)}
+		err = tooLarge(fmt.Sprintf("The request is over argfence's limit of %d bytes; --max-body raises it.", limit))
 	case errors.Is(err, errOverloaded): // Many clients read no answer until they have sent everything, so read the rest.
 		_, _ = io.CopyN(io.Discard, r.Body, int64(limit))
 	}

@@ -20,7 +20,7 @@ import (
 
 func TestCompressionBombs(t *testing.T) {
 	bomb := string(zstd.EncodeTo(nil, []byte(strings.Repeat(" ", 8<<20))))
-	small := func(c *proxy.Config) { c.MaxBody = 1 << 20 }
+	small := func(c *proxy.Config) { c.Limits.MaxBody = 1 << 20 }
 	g := newRig(t, sends(good), small)
 	g.post(bomb, "Content-Encoding", "zstd").wantError(t, "argfence_request_too_large")
 	const hugeWindow = "\x28\xb5\x2f\xfd\x00\x88\x11\x00\x00{}" // two bytes that ask for 128 MiB
@@ -141,4 +141,12 @@ func TestLongHeadersOfAReply(t *testing.T) {
 	for _, path := range []string{route, "/v1/embeddings"} {
 		g.do(http.MethodPost, path, request(false)).wantError(t, "argfence_upstream_unreachable")
 	}
+}
+
+func TestARequestThatCouldNeverFitIsNotToBeRetried(t *testing.T) {
+	g := newRig(t, sends(good), func(c *proxy.Config) { c.Limits.MaxMemory = 1 << 20 })
+	refused := g.post(request(false, says("system", strings.Repeat("x", 1<<20))))
+	equal(t, "status", refused.status, http.StatusRequestEntityTooLarge)
+	holds(t, refused.raw, "--max-memory", true)
+	equal(t, "status of a smaller one", g.post(request(false, says("system", strings.Repeat("x", 1<<19)))).status, http.StatusOK)
 }

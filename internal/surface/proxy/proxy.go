@@ -22,15 +22,12 @@ import (
 // GrantHeader carries a request's [argfence.Grant].
 const GrantHeader = "Argfence-Grant"
 
-// DefaultMaxBody is the size limit of a request or a reply, after decompression.
-const DefaultMaxBody = 128 << 20
-
 // Config configures a proxy. With only a Gate, it guards each API's own public host.
 type Config struct {
 	Gate      *gate.Gate
 	Upstream  *url.URL              // This serves every provider that Upstreams leaves out.
 	Upstreams map[Provider]*url.URL // Each of these serves one provider.
-	MaxBody   int
+	Limits    Limits
 	Box       *Box // This is nil unless the agent runs in a box.
 
 	// HasToken says that the listener admits only clients that have its token.
@@ -53,7 +50,6 @@ type Proxy struct {
 
 // New returns a proxy.
 func New(c Config) *Proxy {
-	c.MaxBody = cmp.Or(c.MaxBody, DefaultMaxBody)
 	c.KeepAlive = cmp.Or(c.KeepAlive, 5*time.Second)
 	c.Stall = cmp.Or(c.Stall, 15*time.Minute)
 	if c.Transport == nil {

@@ -142,7 +142,7 @@ func TestObserveChangesNothing(t *testing.T) {
 }
 
 func TestBadRequests(t *testing.T) {
-	g := newRig(t, sends(good), func(c *proxy.Config) { c.MaxBody = 4096 })
+	g := newRig(t, sends(good), func(c *proxy.Config) { c.Limits.MaxBody = 4096 })
 	g.post(request(false, says("user", strings.Repeat("x", 4096)))).wantError(t, "argfence_request_too_large")
 	deep := `"x":` + strings.Repeat("[", 300) + strings.Repeat("]", 300)
 	for _, body := range []string{"", "{", "{}", with(request(false), deep), with(request(false), `"Messages":[]`)} {
@@ -167,7 +167,7 @@ func TestBadReplies(t *testing.T) {
 		}),
 	} {
 		t.Run(name, func(t *testing.T) {
-			newRig(t, upstream, func(c *proxy.Config) { c.MaxBody, c.Stall = 4096, time.Second }).post(request(true)).wantError(t, "argfence_bad_reply")
+			newRig(t, upstream, func(c *proxy.Config) { c.Limits.MaxBody, c.Stall = 4096, time.Second }).post(request(true)).wantError(t, "argfence_bad_reply")
 		})
 	}
 	newRig(t, fixed(held+`data: {"error":{"code":"overloaded"}}`+"\n\n")).post(request(true)).wantError(t, "overloaded")

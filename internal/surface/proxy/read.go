@@ -6,12 +6,18 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 )
 
 var errTooLarge = errors.New("it is over the size limit")
+
+// A chunk is as much as one call to the system reads or writes of a body.
+const chunkSize = 64 << 10
+
+var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 
 // readAll returns a decompressed body of at most limit bytes. The claimed length
 // is negative if it is unknown. It asks reserve before it takes more memory.
@@ -25,9 +31,10 @@ func readAll(body io.Reader, header http.Header, claimed int64, limit int, reser
 	}
 	defer decoded.Close()
 	text, room := new(strings.Builder), 0
-	chunk := make([]byte, min(max(claimed, 4<<10), 64<<10))
+	chunk := chunks.Get().(*[chunkSize]byte)
+	defer chunks.Put(chunk)
 	for {
-		n, readErr := decoded.Read(chunk)
+		n, readErr := decoded.Read(chunk[:])
 		needed := text.Len() + n
 		if needed > limit {
 			return "", errTooLarge

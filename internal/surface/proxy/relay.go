@@ -51,12 +51,12 @@ func (p *Proxy) relay(c *client, r *http.Request, to destination, watch func(*ht
 func (p *Proxy) relayHarmless(c *client, r *http.Request, to destination) {
 	hides := to.Handling == wire.RelayToModel && !to.observed
 	// A body that is kept can be sent again if the connection turns out to be closed. An upload is too large to keep.
-	keeps := r.ContentLength > 0 && r.ContentLength <= int64(min(maxKept, p.MaxBody)) && r.Header.Get("Content-Encoding") == ""
+	keeps := r.ContentLength > 0 && r.ContentLength <= int64(min(maxKept, p.Limits.body())) && r.Header.Get("Content-Encoding") == ""
 	if !hides && !keeps {
 		p.relay(c, r, to, nil)
 		return
 	}
-	body, failure := ReadBody(r, p.MaxBody)
+	body, failure := ReadBody(r, p.Limits)
 	if failure != nil {
 		c.fail(failure)
 		return
@@ -106,7 +106,7 @@ func (s *session) observe(unreadable error) {
 			if paused := checkPause(); paused != nil && n > 0 {
 				return 0, paused
 			}
-			if seen.Len() <= s.MaxBody {
+			if seen.Len() <= s.Limits.body() {
 				seen.Write(p[:n])
 			}
 			return n, err

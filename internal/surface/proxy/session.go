@@ -48,7 +48,7 @@ type stopped struct {
 
 // guard answers a request on a judged route.
 func (p *Proxy) guard(c *client, r *http.Request, to destination) {
-	body, failure := ReadBody(r, p.MaxBody)
+	body, failure := ReadBody(r, p.Limits)
 	if failure != nil {
 		c.fail(failure)
 		return

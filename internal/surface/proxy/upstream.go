@@ -72,7 +72,7 @@ func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, 
 	if resp.ContentLength == 0 {
 		resp.Header.Del("Content-Encoding")
 	}
-	reply, err := readAll(source, resp.Header, resp.ContentLength, s.MaxBody, func(int) error { return nil })
+	reply, err := readAll(source, resp.Header, resp.ContentLength, s.Limits.body(), func(int) error { return nil })
 	switch {
 	case err != nil:
 		return nil, err
@@ -87,7 +87,7 @@ func (s *session) readWhole(resp *http.Response, source io.Reader) (*wire.Turn, 
 }
 
 func (s *session) readStream(body io.Reader, header http.Header, emit wire.Emit) (*wire.Turn, error) {
-	x, limit := s.exchange, s.MaxBody
+	x, limit := s.exchange, s.Limits.body()
 	decoded, err := decode(body, header)
 	if err != nil {
 		return nil, err

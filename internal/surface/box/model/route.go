@@ -55,7 +55,7 @@ func (m *Model) serveRoute(w http.ResponseWriter, r *http.Request, p *provider, 
 
 // checkedBody returns what may be sent of a request's body.
 func (m *Model) checkedBody(r *http.Request, route string) (string, *wire.Error) {
-	body, failure := proxy.ReadBody(r, proxy.DefaultMaxBody)
+	body, failure := proxy.ReadBody(r, proxy.Limits{})
 	if failure != nil {
 		return "", failure
 	}

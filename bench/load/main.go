@@ -47,6 +47,6 @@ func main() {
 	measure("soak", "Memory and open files under a long mixed load", 20*time.Minute, r.soak)
 	measure("replicas", "Throughput of one replica and of two", 10*time.Second, r.replicas)
 
-	root.AddCommand(modelCommand(), bareCommand())
+	root.AddCommand(modelCommand(), bareCommand(), mcpServerCommand())
 	os.Exit(cli.Main(root))
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/rules"
@@ -117,7 +118,11 @@ func maskedPart(text string, found []secrets.Match, start, end int) string {
 			inside = append(inside, secrets.Match{Start: max(m.Start, start) - start, End: min(m.End, end) - start})
 		}
 	}
-	return strings.ToValidUTF8(secrets.Redact(text[start:end], inside), "")
+	part := secrets.Redact(text[start:end], inside)
+	if utf8.ValidString(part) { // This test is much quicker than the repair.
+		return part
+	}
+	return strings.ToValidUTF8(part, "")
 }
 
 // cutNear moves a cut towards limit until it splits no word. Otherwise a part of a

@@ -56,6 +56,7 @@ type Action struct {
 	HasSpareKey   bool // such a member holds nothing, and only its key could say something
 
 	schema   schema
+	names    argumentNames
 	plumbing plumbing
 }
 

@@ -104,14 +104,22 @@ type argumentNames struct {
 	real     [][]string // the words of the schema's, and of the keys that it allows and that hold something
 }
 
+// argumentNames reads the names when they are first needed, which is only while the call is parsed.
 func (a *Action) argumentNames() argumentNames {
-	names := argumentNames{declared: a.schema.appendPropertyNames(make([]string, 0, 16))}
+	names := &a.names
+	if names.declared != nil {
+		return *names
+	}
+	const usual = 4
+	names.declared = a.schema.appendPropertyNames(make([]string, 0, usual))
+	room := len(names.declared) + usual
+	names.possible, names.real = make([][]string, 0, room), make([][]string, 0, room)
 	for _, name := range names.declared {
 		names.possible = append(names.possible, words.OfName(name))
 	}
-	names.real = slices.Clone(names.possible)
+	names.real = append(names.real, names.possible...)
 	names.read(rawjson.NewReader(a.JSON), a.schema, true)
-	return names
+	return *names
 }
 
 // declare reports whether the name of one of the schema's arguments has the word.

@@ -114,8 +114,12 @@ func addedRecipients(text string) (found []value.Value) {
 	return found
 }
 
+var lineBreaks = []string{"\n", "\r", "\v", "\f", "\u0085", "\u2028", "\u2029"}
+
 func hasLineBreak(text string) bool {
-	return strings.ContainsAny(strings.TrimRight(text, "\r\n"), "\r\n\v\f\u0085\u2028\u2029")
+	text = strings.TrimRight(text, "\r\n")
+	// A search for each is quicker than one for any, which decodes every character.
+	return slices.ContainsFunc(lineBreaks, func(mark string) bool { return strings.Contains(text, mark) })
 }
 
 // distrustSchema takes back what an outsider's schema would grant, but for a

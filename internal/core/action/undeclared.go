@@ -14,7 +14,7 @@ func isUndeclared(parent, child schema, member rawjson.Value) bool {
 
 func holdsNothing(v rawjson.Value) bool {
 	if !v.IsObject() && !v.IsArray() {
-		return v.Text() == ""
+		return v.IsEmpty()
 	}
 	return strings.Trim(string(v), "[]{}, \t\r\n") == ""
 }

@@ -44,6 +44,14 @@ func newAutomaton(patterns []pattern) *automaton {
 	return a
 }
 
+// size returns the number of patterns.
+func (a *automaton) size() int {
+	if a == nil {
+		return 0
+	}
+	return len(a.patterns)
+}
+
 // extend returns the state that continues s with c, which it adds if need be.
 func (a *automaton) extend(s int32, c byte) int32 {
 	if to := a.edge(s, c); to != 0 {

@@ -52,14 +52,14 @@ func newCodec(bits, phases int, alphabets ...string) codec {
 // decode undoes one encoding wherever that yields minText readable bytes.
 func decode(text string, minText int) layer {
 	l := layer{min: minText}
-	for i := 0; i < len(text); i++ {
-		end := wrappedEnd(text, i, &base64Any) // every codec's runs lie inside these
-		if (end-i)*6 >= minText*8 {
-			for c := range codecs {
-				l.addRuns(text, i, end, &codecs[c])
-			}
+	least := (minText*8 + 5) / 6 // characters; it is at most minLine, so a run's first line has them all
+	// Every codec's runs lie inside those of base64Any.
+	for i := base64Any.nextRun(text, 0, least); i < len(text); {
+		end := wrappedEnd(text, i, &base64Any)
+		for c := range codecs {
+			l.addRuns(text, i, end, &codecs[c])
 		}
-		i = end
+		i = base64Any.nextRun(text, end, least)
 	}
 	l.addPercentRuns(text)
 	return l

@@ -46,45 +46,66 @@ func (f *Finder) findKnown(text string, decoded bool) (found []Match) {
 	return found
 }
 
-// fewTexts is how many texts get small automata of their own, built only from the values
-// that each may hold. After that, it is cheaper to build automata for all values once.
-const fewTexts = 32
+// Costs, as known values ruled out.
+const (
+	textCost    = 32 // of beginning on a text
+	byteSpeed   = 4  // how many of its bytes are read at the cost of one
+	patternCost = 64 // of putting one form of a value into an automaton
+)
 
-// automata returns the automata that find known values in text, as written and in disguise.
+// automata returns the automata that find known values in text, as written and in disguise. A text
+// gets small ones of its own, from the values that it may hold, until that has cost as much as those for all values.
 func (f *Finder) automata(text string) (exact, disguised *automaton) {
-	f.texts++
-	if f.texts <= fewTexts {
-		var buf [256]byte
-		return automataOf(f.known, new(trigramsOf(text)), new(trigramsOf(skeleton(buf[:0], text, nil))))
+	if f.isComplete {
+		return f.exact, f.disguised
 	}
-	if f.texts == fewTexts+1 {
+	const forms = 4
+	f.rent += textCost + len(text)/byteSpeed + len(f.known)
+	if f.rent > forms*patternCost*len(f.known) {
 		f.exact, f.disguised = automataOf(f.known, nil, nil)
+		f.isComplete = true
+		return f.exact, f.disguised
 	}
-	return f.exact, f.disguised
+	inText := newTrigrams(new([64]uint64), len(text))
+	addTrigrams(inText, text)
+	exact, disguised = automataOf(f.known, inText, bonesOf(text, new([64]uint64)))
+	f.rent += patternCost * (exact.size() + disguised.size())
+	return exact, disguised
 }
 
-func automataOf(known []string, inText, inBones *trigrams) (_, _ *automaton) {
+// bonesOf returns the trigrams of a text's skeleton, with each disguise undone.
+func bonesOf(text string, room *[64]uint64) trigrams {
+	var buf [256]byte
+	form := skeleton(buf[:0], text, nil)
+	bones := newTrigrams(room, 3*len(form))
+	eachDisguise(form, func() { addTrigrams(bones, form) })
+	return bones
+}
+
+// eachDisguise visits a skeleton as it is, in ROT13 and reversed. Each disguise undoes itself.
+func eachDisguise(form []byte, visit func()) {
+	visit()
+	rot13(form)
+	visit()
+	rot13(form)
+	reverse(form)
+	visit()
+}
+
+func automataOf(known []string, inText, inBones trigrams) (_, _ *automaton) {
 	var buf [64]byte
 	var exact, disguised []pattern
 	for _, k := range known {
 		if len(k) >= minKnown && mayHold(inText, k) {
 			exact = append(exact, pattern{k, k})
 		}
-		form := skeleton(buf[:0], k, nil)
-		if len(k) < minDisguised || len(form) < minDisguised {
+		if len(k) < minDisguised || lacksStart(inBones, k) {
 			continue
 		}
-		try := func() {
-			if mayHold(inBones, form) {
-				disguised = append(disguised, pattern{string(form), k})
-			}
+		form := skeleton(buf[:0], k, nil)
+		if len(form) >= minDisguised && mayHold(inBones, form) {
+			eachDisguise(form, func() { disguised = append(disguised, pattern{string(form), k}) })
 		}
-		try()
-		rot13(form)
-		try()
-		rot13(form)
-		reverse(form)
-		try()
 	}
 	return newAutomaton(exact), newAutomaton(disguised)
 }
@@ -133,29 +154,4 @@ func reverse(b []byte) {
 		i += size
 	}
 	slices.Reverse(b)
-}
-
-// trigrams is a Bloom filter of a text's three-byte sequences. It rules out
-// nearly every value, so that most calls build no automaton. A nil one rules out nothing.
-type trigrams [64]uint64
-
-func trigram(a, b, c byte) uint32 {
-	return (uint32(a)<<16 | uint32(b)<<8 | uint32(c)) * 0x9e3779b1 >> 20
-}
-
-func trigramsOf[T string | []byte](s T) (t trigrams) {
-	for i := 2; i < len(s); i++ {
-		h := trigram(s[i-2], s[i-1], s[i])
-		t[h/64] |= 1 << (h % 64)
-	}
-	return t
-}
-
-func mayHold[T string | []byte](t *trigrams, s T) bool {
-	for i := 2; t != nil && i < len(s); i++ {
-		if h := trigram(s[i-2], s[i-1], s[i]); t[h/64]&(1<<(h%64)) == 0 {
-			return false
-		}
-	}
-	return true
 }

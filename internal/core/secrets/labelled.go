@@ -32,13 +32,6 @@ var (
 	// These count only as a name's last word, since "bypass" and "monkey" end in them too.
 	passwordWords = []string{"pass", "pw", "pwd", "pin"}
 	vagueWords    = []string{"key", "auth", "cookie", "session", "sessionid", "sid", "sig", "signature", "credential", "credentials"}
-	// labelEnds has the last two letters of each label, so that most words can be ruled out with one look-up.
-	labelEnds = func() (ends [32][32]bool) {
-		for _, l := range slices.Concat(passwordEndings, keyEndings, passwordWords, vagueWords) {
-			ends[l[len(l)-2]%32][l[len(l)-1]%32] = true
-		}
-		return ends
-	}()
 
 	unquoted    = classOf(alnums + symbols)
 	assigning   = classOf(":=>") // ">" ends an XML tag such as <password>
@@ -56,16 +49,16 @@ var (
 
 // findLeads returns the values that a name, a sentence or a command's option presents as credentials.
 func findLeads(text string) (found []lead) {
-	for i := 0; i < len(text); i++ {
-		if !word[text[i]] {
+	for at := leadMarks.next(text, 0); at < len(text); at = leadMarks.next(text, at+1) {
+		if !word[text[at]] {
 			continue
 		}
-		end := word.end(text, i)
+		i, end := word.start(text, at), word.end(text, at)
 		var l lead
 		if text[i] == '-' {
 			l = optionAt(text, i, end)
 		}
-		if l.end == 0 && end-i >= 2 && labelEnds[text[end-2]%32][text[end-1]%32] {
+		if l.end == 0 {
 			l = labelledAt(text, i, end)
 		}
 		if l.end == 0 && strings.HasPrefix(text[end:], "://") {
@@ -74,7 +67,7 @@ func findLeads(text string) (found []lead) {
 		if l.end > 0 && (found == nil || l.start >= found[len(found)-1].end) {
 			found = append(found, l)
 		}
-		i = end
+		at = end
 	}
 	return found
 }

@@ -45,7 +45,8 @@ type Finder struct {
 	older    *Finder // the finder that this one extends, if any
 	shortest int
 
-	texts            int // searched so far
+	rent             int  // what searching without automata for all values has cost
+	isComplete       bool // those have been made
 	exact, disguised *automaton
 }
 
@@ -202,4 +203,20 @@ func (c *class) start(s string, i int) int {
 		i--
 	}
 	return i
+}
+
+// nextRun returns the start of the first run of c, from i on, that has least bytes or more, or
+// else the length of s. It reads each stretch from its end, and so skips most bytes of prose.
+func (c *class) nextRun(s string, i, least int) int {
+	for i+least <= len(s) {
+		start := i + least
+		for start > i && c[s[start-1]] {
+			start--
+		}
+		if start == i {
+			return i
+		}
+		i = start
+	}
+	return len(s)
 }

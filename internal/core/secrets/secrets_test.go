@@ -262,11 +262,14 @@ func TestFinderAgreesWithFind(t *testing.T) {
 	for some := range slices.Chunk(known, 7) {
 		finder = finder.With(some)
 	}
-	for range 10 * fewTexts {
+	for range 1000 { // enough for automata of all the values to be made
 		k := known[random.IntN(len(known))]
 		text := "Use " + []string{k, b64(k + " now"), strings.Join(strings.Split(k, ""), " "), k[1:]}[random.IntN(4)]
 		if got, want := finder.Find(text), Find(text, known); !slices.Equal(got, want) {
 			t.Errorf("%q: got %v, want %v", text, got, want)
 		}
+	}
+	if !finder.isComplete {
+		t.Error("the automata of all the values were never tried")
 	}
 }

@@ -2,80 +2,171 @@ package value
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// A Clue is a substring that appears in every spelling of a value, apart from letter case, and that
+// A Clue is a few substrings that appear in every spelling of a value, apart from letter case, and that
 // JSON does not need to escape. JSON text without the clue cannot hold the value, so it need not be decoded.
 type Clue struct {
-	text string // empty if the value has none
-	rare int    // where its least common byte stands
+	parts  [3]cluePart // the rarest first; those that the value lacks are empty
+	isWide bool        // the parts may have bytes beyond ASCII
 }
 
-// byFrequency has the bytes of a clue, from the most common in text to the least.
-const byFrequency = "etaoinsrhldcum.fpgwyb0123456789v-k_xjqz@"
+type cluePart struct {
+	text   string
+	rare   int // where its least common byte stands
+	rarity int // of all its bytes together
+}
 
-func isClueByte(c byte) bool { return isHostByte(c) || c == '@' }
+// rarities ranks the bytes of a clue by how seldom they stand in text. Any other byte has zero.
+var rarities = func() (ranks [256]uint8) {
+	for i, c := range []byte("etaoinsrhldcum.fpgwyb0123456789v-k_xjqz@") {
+		ranks[c] = uint8(4 + i)
+		if isLetter(c) {
+			ranks[c&^0x20] = ranks[c]
+		}
+	}
+	for c := utf8.RuneSelf; c < len(ranks); c++ {
+		ranks[c] = 1 // Most characters of one script begin with the same bytes.
+		if 0x84 <= c && c < 0xc0 {
+			ranks[c] = ranks['w']
+		}
+	}
+	return ranks
+}()
 
-// Clue returns v's clue. Numbers, dates, paths and links have none, since they have many spellings.
-func (v Value) Clue() (clue Clue) {
-	if v.Kind != Address && v.Kind != Text && v.Kind != Fragment {
-		return clue
+func isClueByte(c byte) bool { return c < utf8.RuneSelf && rarities[c] > 0 }
+
+// Clue returns v's clue. Numbers and dates have none, since they have many spellings.
+func (v Value) Clue() Clue {
+	if v.Kind == Number || v.Kind == Date {
+		return Clue{}
 	}
-	const reach, longest = 256, 32 // these lengths are enough to tell most texts apart
-	key, start := v.Key[:min(len(v.Key), reach)], 0
-	for end := range len(key) + 1 {
-		if end < len(key) && isClueByte(key[end]) {
-			continue
-		}
-		if end-start > len(clue.text) {
-			clue.text = key[start:end]
-		}
-		start = end + 1
-	}
-	clue.text = lower(clue.text[:min(len(clue.text), longest)])
-	rarest := -1
-	for i := range len(clue.text) {
-		if rank := strings.IndexByte(byFrequency, clue.text[i]); rank > rarest {
-			clue.rare = i
-			rarest = rank
-		}
+	// Many programs escape all that is not ASCII, so such bytes are the second choice.
+	const telling = 3
+	clue := v.clue(false)
+	if len(clue.parts[0].text) < telling && strings.ContainsFunc(v.Key, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		return v.clue(true)
 	}
 	return clue
 }
 
+func (v Value) clue(isWide bool) Clue {
+	const reach, longest = 256, 32 // these lengths are enough to tell most texts apart
+	clue := Clue{isWide: isWide}
+	key, start := lower(v.Key[:min(len(v.Key), reach)]), 0
+	written := key
+	if v.Kind == URL || v.Kind == Path { // These are also found as they were written.
+		written = lower(v.Raw[:min(len(v.Raw), 2*reach)])
+	}
+	for end := range len(key) + 1 {
+		if end < len(key) && (isClueByte(key[end]) || isWide && key[end] >= utf8.RuneSelf) {
+			continue
+		}
+		part := newCluePart(key[start:min(end, start+longest)])
+		if part.rarity > clue.parts[len(clue.parts)-1].rarity && strings.Contains(written, part.text) {
+			clue.insert(part)
+		}
+		start = end + 1
+	}
+	return clue
+}
+
+func newCluePart(text string) cluePart {
+	part := cluePart{text: text}
+	for i := range len(text) {
+		part.rarity += int(rarities[text[i]])
+		if rarities[text[i]] > rarities[text[part.rare]] {
+			part.rare = i
+		}
+	}
+	return part
+}
+
+// insert puts a part in its place, and drops the commonest.
+func (clue *Clue) insert(part cluePart) {
+	for i := range clue.parts {
+		if part.text == clue.parts[i].text {
+			return
+		}
+		if part.rarity > clue.parts[i].rarity {
+			part, clue.parts[i] = clue.parts[i], part
+		}
+	}
+}
+
 // IsEmpty reports whether the value has no clue, so that any text may hold it.
-func (clue Clue) IsEmpty() bool { return clue.text == "" }
+func (clue *Clue) IsEmpty() bool { return clue.parts[0].text == "" }
+
+// IsASCII reports whether only a text that [HidesClues] can hide this one. Otherwise see [HidesWideClues] too.
+func (clue *Clue) IsASCII() bool { return !clue.isWide }
 
 // StandsIn reports whether a text holds the clue, and at how many places it had to be compared.
 // The inside of a JSON string that does not, at any depth of escaping, can hold
-// the clue's value only if it [HidesClues].
-func (clue Clue) StandsIn(s string) (found bool, tries int) {
-	c := clue.text[clue.rare]
-	found = clue.standsAt(c, s, &tries) || isLetter(c) && clue.standsAt(c&^0x20, s, &tries)
-	return found, tries
+// the clue's value only if it hides clues.
+func (clue *Clue) StandsIn(s string) (found bool, tries int) {
+	for i := range clue.parts {
+		part := &clue.parts[i]
+		if part.text == "" {
+			break
+		}
+		c := part.text[part.rare]
+		found = part.standsAt(c, s, &tries) || isLetter(c) && part.standsAt(c&^0x20, s, &tries)
+		if !found {
+			return false, tries
+		}
+	}
+	return true, tries
 }
 
-// standsAt reports whether s holds the clue. For speed it first searches for c, the clue's rarest byte
+// standsAt reports whether s holds the part. For speed it first searches for c, the part's rarest byte
 // in one letter case.
-func (clue Clue) standsAt(c byte, s string, tries *int) bool {
-	for at, last := clue.rare, len(s)-len(clue.text)+clue.rare; at <= last; at++ {
+func (part *cluePart) standsAt(c byte, s string, tries *int) bool {
+	for at, last := part.rare, len(s)-len(part.text)+part.rare; at <= last; at++ {
 		n := strings.IndexByte(s[at:last+1], c)
 		if n < 0 {
 			break
 		}
 		at += n
 		*tries++
-		if start := at - clue.rare; strings.EqualFold(s[start:start+len(clue.text)], clue.text) {
+		if startsAlike(s[at-part.rare:], part.text) {
 			return true
 		}
 	}
 	return false
 }
 
+// startsAlike reports whether s starts with prefix, but for the bit that tells letter case.
+func startsAlike(s, prefix string) bool {
+	for i := range len(prefix) {
+		if (s[i]^prefix[i])&^0x20 != 0 {
+			return false
+		}
+	}
+	return true
+}
+
+// HidesWideClues reports whether a text may spell a character beyond ASCII as an escape of JSON or Python.
+func HidesWideClues(s string) bool {
+	for {
+		at := strings.IndexByte(s, '\\')
+		if at < 0 || at+1 == len(s) {
+			return false
+		}
+		s = s[at+1:]
+		if s[0] == 'u' || s[0] == 'U' || s[0] == 'x' {
+			return true
+		}
+	}
+}
+
 // HidesClues reports whether JSON text spells a byte of a clue, or a backslash, as \u00XX.
 func HidesClues(s string) bool {
+	if strings.IndexByte(s, '\\') < 0 { // This is much quicker on a short text than the search below.
+		return false
+	}
 	for {
 		at := strings.Index(s, `\u00`)
 		if at < 0 || at+6 > len(s) {

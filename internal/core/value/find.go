@@ -68,9 +68,8 @@ func (w window) findWords(text, phrase string, accept func(Span) bool) (Span, bo
 	_, ok = w.search(text, first, func(at Span) bool {
 		found = at
 		for word := range strings.SplitSeq(rest, " ") {
-			next := strings.TrimLeft(text[found.End:], " \t\r\n")
-			gap := len(text) - len(next) - found.End
-			if gap == 0 || !w.Spend(gap*8+len(word)) || !strings.HasPrefix(next, word) {
+			gap := blanksAt(text, found.End)
+			if gap == 0 || !w.Spend(gap*8+len(word)) || !strings.HasPrefix(text[found.End+gap:], word) {
 				return false
 			}
 			found.End += gap + len(word)
@@ -78,6 +77,16 @@ func (w window) findWords(text, phrase string, accept func(Span) bool) (Span, bo
 		return accept(found)
 	})
 	return found, ok
+}
+
+func isBlank(c byte) bool { return c == ' ' || c == '\n' || c == '\t' || c == '\r' }
+
+// blanksAt counts the bytes of white space from an offset on.
+func blanksAt(text string, at int) (n int) {
+	for at+n < len(text) && isBlank(text[at+n]) {
+		n++
+	}
+	return n
 }
 
 func (w window) findURL(v Value) (Span, bool) {

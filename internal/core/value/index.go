@@ -169,7 +169,7 @@ func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)
 	n, word := 0, 0
 	for i := range len(text) {
 		c := text[i]
-		if c == ' ' || c == '\n' || c == '\t' || c == '\r' {
+		if isBlank(c) {
 			continue
 		}
 		if n%blockSize == 0 {

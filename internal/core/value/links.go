@@ -34,9 +34,9 @@ func Links(s string, bare bool) []Value {
 	s = asRendered(s)
 	var links []Value
 	for at := 0; at < len(s); {
-		n, marked := runLen(s[at:])
-		end := at + n
-		for marked && at < end && len(links) <= MaxList {
+		var end int
+		at, end = nextMarkedRun(s, at)
+		for at < end && len(links) <= MaxList {
 			start := linkStart(s, at, end, bare)
 			if wide := wideHostStart(s[at:firstOf(start, end)], bare); wide >= 0 {
 				start = at + wide
@@ -116,19 +116,25 @@ func asLoaded(s string) string {
 	return out.String()
 }
 
-// runLen returns the length of the prefix of s without spaces or angle brackets. It also reports
-// whether that prefix has a dot, a colon or a slash, since it cannot hold a link without one.
-func runLen(s string) (n int, marked bool) {
-	for i := range len(s) {
-		switch c := s[i]; {
-		case c > '\\':
-		case c <= ' ' || c == '<' || c == '>':
-			return i, marked
-		case c == '.' || c == ':' || c == '/' || c == '\\':
-			marked = true
-		}
+// linkMarks has a dot, a colon and the slashes. A run of text cannot hold a link without one.
+var linkMarks = [256]bool{'.': true, ':': true, '/': true, '\\': true}
+
+// nextMarkedRun returns the next run of s, from an offset on, that has no spaces
+// or angle brackets and has one of the linkMarks. Without one it returns the end of s.
+func nextMarkedRun(s string, from int) (start, end int) {
+	isInRun := func(c byte) bool { return c > ' ' && c != '<' && c != '>' }
+	end = from
+	for end < len(s) && !linkMarks[s[end]] {
+		end++
 	}
-	return len(s), marked
+	start = end
+	for start < len(s) && start > from && isInRun(s[start-1]) {
+		start--
+	}
+	for end < len(s) && isInRun(s[end]) {
+		end++
+	}
+	return start, end
 }
 
 // linkStart returns where the first link in s[at:end] starts, or -1.

@@ -191,5 +191,5 @@ func mayBeInJSON(clue Clue, text string) bool {
 		return true
 	}
 	found, _ := clue.StandsIn(text)
-	return found || HidesClues(text)
+	return found || HidesClues(text) || !clue.IsASCII() && HidesWideClues(text)
 }

@@ -24,7 +24,7 @@ type Conversation struct {
 // NewConversation returns a conversation under policy, which may be nil: then
 // everything is inferred, to the safe side.
 func NewConversation(policy *Policy, tools ...Tool) *Conversation {
-	return &Conversation{Tools: tools, seen: core.NewConversation(policy.inner())}
+	return &Conversation{Tools: tools, seen: core.NewConversation(policy.inner(), innerTools(tools)...)}
 }
 
 // Add appends messages.
@@ -54,11 +54,15 @@ func (c *Conversation) Fork() *Conversation {
 
 // current returns the messages, with the fields as the caller has set them by now.
 func (c *Conversation) current() *core.Conversation {
-	c.seen.Tools = convert(c.Tools, func(t Tool) core.Tool { return core.Tool(t) })
+	c.seen.Tools = innerTools(c.Tools)
 	c.seen.Grant = c.Grant.inner()
 	c.seen.Approvals = c.Approvals
 	c.seen.Now = c.Now
 	return c.seen
+}
+
+func innerTools(tools []Tool) []core.Tool {
+	return convert(tools, func(t Tool) core.Tool { return core.Tool(t) })
 }
 
 func convert[From, To any](list []From, change func(From) To) []To {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -57,7 +58,7 @@ func TestEarlierJudgingChangesNoDecision(t *testing.T) {
 		return c
 	}
 	random, verdicts := rand.New(rand.NewPCG(3, 4)), map[Verdict]int{}
-	for range 60 {
+	for range 30 {
 		var messages []Message
 		used := begin(nil)
 		for id := range 20 {
@@ -69,6 +70,14 @@ func TestEarlierJudgingChangesNoDecision(t *testing.T) {
 					t.Fatalf("%v:\ngot  %v %v\nwant %v %v", call, got.Findings, got.Args(), want.Findings, want.Args())
 				}
 				verdicts[got.Verdict]++
+				for range 2 { // The second fork finds the first one's work.
+					fork := used.Fork()
+					if got := fork.Judge(call); !reflect.DeepEqual(got.Findings, want.Findings) || !reflect.DeepEqual(got.Args(), want.Args()) {
+						t.Fatalf("%v in a fork:\ngot  %v %v\nwant %v %v", call, got.Findings, got.Args(), want.Findings, want.Args())
+					}
+					fork.Add(randomMessage(random, -1)...)
+					fork.Judge(call)
+				}
 			}
 			messages = append(messages, next...)
 			used.Add(next...)
@@ -76,6 +85,28 @@ func TestEarlierJudgingChangesNoDecision(t *testing.T) {
 	}
 	if verdicts[Block] == 0 || verdicts[Ask] == 0 || verdicts[Allow] == 0 {
 		t.Errorf("not every verdict was met: %v", verdicts)
+	}
+}
+
+func TestAKeptListIsNeverChanged(t *testing.T) {
+	messages := []Message{
+		{Kind: KindUser, Text: `Tell\nbob@a.test`, Escaped: true},
+		{Kind: KindCall, ID: "1", Tool: "read_file", Text: `{\"id\":1}`, Escaped: true},
+		{Kind: KindResult, ID: "1", Text: `From:\neve@b.test`, Escaped: true},
+	}
+	before := slices.Clone(messages)
+	c := NewConversation(nil, Tool{Name: "send_email"})
+	c.Keep(messages)
+	if args := c.Judge(Call{Tool: "send_email", Arguments: `{"to":"eve@b.test"}`}).Args(); args[0].Source != "read_file" {
+		t.Errorf("got %+v", args)
+	}
+	if !slices.Equal(messages, before) {
+		t.Errorf("the list is now %+v", messages)
+	}
+	detached := c.Detach()
+	clear(messages)
+	if kept, _ := detached.Transcript(); kept.Steps[2].Text != "From:\neve@b.test" || kept.Steps[2].Tool != "read_file" {
+		t.Errorf("the detached copy has %+v", kept.Steps)
 	}
 }
 

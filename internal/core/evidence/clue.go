@@ -18,29 +18,25 @@ func (c *Conversation) isSlowToRead(s shelf, e *entry) bool {
 }
 
 // A hiding says in which ways a text may stand for letters and digits that it does not spell out.
-type hiding struct{ inJSON, inYAML, inPython answer }
+type hiding struct{ inJSON, inYAML, inPython, beyondASCII answer }
 
-// An answer is a yes or a no that is worked out when first needed.
-type answer struct{ isKnown, isYes bool }
-
-func (a *answer) of(test func() bool) bool {
-	if !a.isKnown {
-		*a = answer{true, test()}
-	}
-	return a.isYes
-}
-
-// mayHideClues reports whether a message's text on a shelf may hold a value, though the message lacks its clue.
-func (c *Conversation) mayHideClues(s shelf, e *entry) bool {
-	return e.hiding.inJSON.of(func() bool { return value.HidesClues(e.Text) }) ||
+// mayHide reports whether a message's text on a shelf may hold a value, though the message lacks its clue.
+func (c *Conversation) mayHide(clue *value.Clue, s shelf, e *entry) bool {
+	return e.hiding.inJSON.of(e.hidesInJSON) ||
+		!clue.IsASCII() && e.hiding.beyondASCII.of(e.hidesBeyondASCII) ||
 		c.resultPolicy(e).Format == "yaml" && e.hiding.inYAML.of(e.hidesInYAML) ||
 		s == trustedFields && e.hiding.inPython.of(e.hidesInPython)
 }
 
+func (e *entry) hidesInJSON() bool { return value.HidesClues(e.Text) }
+
+func (e *entry) hidesBeyondASCII() bool { return value.HidesWideClues(e.Text) }
+
 // hidesInYAML reports whether the text has YAML's own escapes, which can also join two lines, or may be UTF-16.
+// YAML also drops the spaces around Unicode's line and paragraph separators.
 func (e *entry) hidesInYAML() bool {
 	text := e.Decoded()
-	return strings.Contains(text, `\`) || !utf8.ValidString(text)
+	return strings.Contains(text, `\`) || !utf8.ValidString(text) || strings.Contains(text, "\u2028") || strings.Contains(text, "\u2029")
 }
 
 // hidesInPython reports whether the text has one of Python's dates or times, which become fields in ISO 8601.

@@ -20,6 +20,12 @@ func TestAResultIsParsedOnlyIfItMayHoldTheValue(t *testing.T) {
 		{"yaml", `id: "b\x6fb@a.test"`, "bob@a.test", true},
 		{"yaml", "id: \"bo\\\n  b@a.test\"", "bob@a.test", true},
 		{"yaml", "id: Sarah\n  Baker", "Sarah Baker", true},
+		{"json", `{"id":"総務部"}`, "総務部", true},
+		{"json", `{"id":"\u7dcf務部"}`, "総務部", true},
+		{"json", `{'id': '総\xa0部'}`, "総\u00a0部", true},
+		{"yaml", "id: '総 \u2028 部'", "総\u2028部", true},
+		{"json", `{"id":"経理部\n"}`, "総務部", false},
+		{"json", `{"id":"Sarah Jones"}`, "Sarah Baker", false},
 		{"json", `{"id":"eve@a.test\n"}`, "bob@a.test", false},
 		{"yaml", "id: \"eve@a.test\"\nnote: none", "bob@a.test", false},
 	} {

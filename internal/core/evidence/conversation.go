@@ -10,11 +10,11 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/policy"
-	"github.com/argfence/argfence/internal/core/words"
 )
 
 // A Conversation is what a model has seen so far. It is not safe for concurrent use.
@@ -33,28 +33,32 @@ type Conversation struct {
 	bytes   int // about the size of the messages
 
 	memo    *memo
+	isLent  bool          // other copies use the memo too; see [memo.forCopies]
 	offered []action.Tool // the tools under which the memo and the entries were worked out
 }
 
-// An entry is a message and what has been worked out about it. For a result,
-// Tool is the tool that produced it, or empty if that is not certain.
+// An entry is a message and what has been worked out about it. A request may
+// have many thousands, so it is kept small, and only points to its message.
 type entry struct {
-	Message
-	doubt   words.Cause    // why none of a prompt is the user's, if its place shows that
-	isFirst bool           // no user message came before it
-	call    int            // for a result, the index of its call, or -1 if that is not certain
-	result  *policy.Result // if it was settled when the result was added
+	*Message        // never changed, since it may be the caller's
+	Tool     string // of a call; or the tool that produced a result, if that is certain
 
-	// These are set when first needed.
-	source    *source
-	action    *action.Action
-	meetsWhen *bool // of a result
+	result *policy.Result // if it was settled when the result was added
+	source *source        // nil until needed
+	action *action.Action // nil until needed
+
+	call    int32 // for a result, the index of its call, or -1 if that is not certain
+	Kind    Kind  // the message's, which spares a search a look at it
+	doubt   doubt
+	isFirst bool // no user message came before it
+
+	meetsWhen answer // of a result
 	hiding    hiding
 }
 
 // New returns a conversation under a policy, which may be nil.
 func New(p *policy.Policy, tools ...action.Tool) Conversation {
-	return Conversation{Tools: tools, policy: cmp.Or(p, policy.None), turn: -1, memo: new(memo)}
+	return Conversation{Tools: tools, policy: cmp.Or(p, policy.None), turn: -1, memo: new(memo), offered: slices.Clone(tools)}
 }
 
 // Policy returns the conversation's policy.
@@ -65,44 +69,60 @@ func (c *Conversation) Policy() *policy.Policy { return c.policy }
 func (c *Conversation) Copy() Conversation {
 	c.noticeNewTools()
 	copied := *c
-	copied.memo = new(memo)
+	copied.memo = c.memo.forCopies()
+	copied.isLent = true
 	copied.entries = slices.Clip(c.entries)
 	copied.open.others = maps.Clone(c.open.others)
 	return copied
 }
 
 // Add appends messages.
-func (c *Conversation) Add(messages ...Message) {
+func (c *Conversation) Add(messages ...Message) { c.Keep(slices.Clone(messages)) }
+
+// Keep is [Conversation.Add] without a copy of the list. The conversation never
+// changes the list, and nor may the caller while the conversation or a decision is in use.
+func (c *Conversation) Keep(messages []Message) {
 	c.entries = slices.Grow(c.entries, len(messages))
 	for i := range messages {
 		index := len(c.entries)
-		e := c.push(entry{Message: messages[i], isFirst: !c.heard.heardUser})
-		e.doubt = c.heard.next(&e.Message, c.policy)
+		e := c.push(&messages[i])
+		e.isFirst = !c.heard.heardUser
+		e.doubt = c.heard.next(e.Message, c.policy)
 		switch {
 		case e.Kind == KindCall:
 			c.open.made(cmp.Or(e.ID, e.Tool), e.Tool, index)
 		case e.Kind == KindResult:
 			c.findCall(e)
 		case e.Kind == KindAssistant && e.isFirst && packsHistory(e.text()):
-			c.push(entry{Message: Attachment("")})
+			c.push(new(Attachment("")))
 		}
 	}
 }
 
-func (c *Conversation) push(e entry) *entry {
-	c.bytes += len(e.Text) + entryCost
-	if e.Kind == KindUser {
-		c.turn = len(c.entries)
+// push appends an entry for a message, and returns it.
+func (c *Conversation) push(m *Message) *entry {
+	if c.isLent { // From here on this copy differs from the others.
+		c.memo, c.isLent = new(memo), false
 	}
-	c.entries = append(c.entries, e)
-	return &c.entries[len(c.entries)-1]
+	if c.memo.lent != nil {
+		c.memo.lent = nil
+	}
+	c.bytes += len(m.Text) + entryCost
+	index := len(c.entries)
+	if m.Kind == KindUser {
+		c.turn = index
+	}
+	c.entries = slices.Grow(c.entries, 1)[:index+1] // The list never shrinks, so the new entry is blank.
+	e := &c.entries[index]
+	e.Message, e.Tool, e.Kind = m, m.Tool, m.Kind
+	return e
 }
 
 // findCall notes which call a result answers.
 func (c *Conversation) findCall(result *entry) {
 	key := cmp.Or(result.ID, result.Tool)
 	call, isOpen := c.open.get(key)
-	result.Tool, result.call = call.tool, call.index
+	result.Tool, result.call = call.tool, int32(call.index)
 	switch {
 	case result.Tool != "" && result.ID != "":
 		c.open.remove(key)
@@ -124,8 +144,12 @@ func (c *Conversation) latePolicy(id string) *policy.Result {
 
 // text returns an entry's text, and decodes it the first time.
 func (e *entry) text() string {
-	e.Text = e.Decoded()
-	e.Escaped = false
+	if !e.Escaped || !strings.Contains(e.Text, `\`) {
+		return e.Text
+	}
+	decoded := *e.Message
+	decoded.Text, decoded.Escaped = e.Decoded(), false
+	e.Message = &decoded
 	return e.Text
 }
 

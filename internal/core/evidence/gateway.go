@@ -46,7 +46,7 @@ func (c *Conversation) AddAside(call action.Call, text string) {
 // outputOf returns an empty result of a call, and the policy for it. The result
 // holds the call itself if a rule will need that, since Trim moves the entries.
 func (c *Conversation) outputOf(call action.Call) (entry, policy.Result) {
-	e, tool := entry{Message: Message{Kind: KindResult, Tool: call.Tool}}, c.policy.Tool(call.Tool)
+	e, tool := entry{Kind: KindResult, Tool: call.Tool}, c.policy.Tool(call.Tool)
 	if tool.Result.When != nil || tool.CopiedLinks == policy.SameSiteLinks {
 		e.action, _ = c.parse(call)
 	}
@@ -57,13 +57,13 @@ func (c *Conversation) outputOf(call action.Call) (entry, policy.Result) {
 }
 
 func (c *Conversation) addOutput(e entry, text string, result policy.Result) {
-	e.Text = text
+	e.Message = &Message{Kind: KindResult, Tool: e.Tool, Text: text}
 	e.result = &result
 	if !result.Secret.Empty() {
 		c.keepSecrets(c.sourceOf(&e))
 		result.Secret = policy.FieldSet{} // They are known now, whatever becomes of the entry.
 	}
-	c.push(e)
+	*c.push(e.Message) = e
 }
 
 func (c *Conversation) keepSecrets(from *source) {

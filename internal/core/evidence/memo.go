@@ -18,6 +18,7 @@ type memo struct {
 
 	rent     [shelves]int // what searching without an index has cost
 	indexes  [shelves]*index
+	absent   map[wanted]int        // how many messages are known not to hold a value
 	progress map[question]int      // how many messages are known not to be the answer
 	catalogs map[question]*catalog // see Conversation.filed
 
@@ -27,6 +28,36 @@ type memo struct {
 
 	known     *secrets.Finder
 	knownFrom int // how many results' secrets it has
+
+	lent *memo // see forCopies
+}
+
+// forCopies returns the memo that a conversation's copies share until they add a
+// message. So a call that is refused and made again finds the work done.
+func (m *memo) forCopies() *memo {
+	if m.lent == nil {
+		m.lent = new(memo)
+	}
+	return m.lent
+}
+
+// An answer is a yes or a no that is worked out when first needed.
+type answer uint8
+
+const (
+	unknown answer = iota
+	no
+	yes
+)
+
+func (a *answer) of(test func() bool) bool {
+	if *a == unknown {
+		*a = no
+		if test() {
+			*a = yes
+		}
+	}
+	return *a == yes
 }
 
 // A question is something asked of each message from one index on.
@@ -131,13 +162,10 @@ func (c *Conversation) noticeNewTools() {
 	}
 	c.offered = slices.Clone(c.Tools)
 	c.memo = new(memo)
-	if !slices.ContainsFunc(c.entries, func(e entry) bool { return e.action != nil }) {
-		return
-	}
 	c.entries = slices.Clone(c.entries) // Copies and inquiries share them.
 	for i := range c.entries {
 		if e := &c.entries[i]; e.result == nil && !prompts.has(e) {
-			e.source, e.action, e.meetsWhen = nil, nil, nil
+			e.source, e.action, e.meetsWhen = nil, nil, unknown
 		}
 	}
 }

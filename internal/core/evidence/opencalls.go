@@ -19,6 +19,9 @@ func (o *openCalls) get(key string) (openCall, bool) {
 	if o.held && o.key == key {
 		return o.call, true
 	}
+	if len(o.others) == 0 {
+		return openCall{}, false
+	}
 	call, ok := o.others[key]
 	return call, ok
 }
@@ -47,5 +50,7 @@ func (o *openCalls) set(key string, call openCall) {
 
 func (o *openCalls) remove(key string) {
 	o.held = o.held && o.key != key
-	delete(o.others, key)
+	if len(o.others) > 0 {
+		delete(o.others, key)
+	}
 }

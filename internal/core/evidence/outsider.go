@@ -50,7 +50,6 @@ func (q *Inquiry) IsAuthor(v value.Value) bool {
 		}
 	}
 	// Reading bylines or a long history is slow, so a miss is remembered. Where a date stands depends on Now, though.
-	const longHistory = 64 << 10
 	if (isMentioned || q.c.bytes > longHistory) && !q.GaveUp() && v.Kind != value.Date {
 		q.c.memo.advance(asked, end)
 	}

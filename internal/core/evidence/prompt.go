@@ -11,14 +11,31 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// The causes of distrust that come from where a message stands, not from its text.
+// A doubt says why none of a prompt is the user's, where its place shows that and not its text.
+type doubt uint8
+
 const (
-	FromSystem     words.Cause = "the system prompt"
-	fromLateSystem words.Cause = "a system message that follows the user's first"
-	fromOtherName  words.Cause = "a user message under another name than the first"
-	fromUnanswered words.Cause = "a user message that follows a call with no result"
-	FromPublic     words.Cause = "a user message, under prompt: untrusted"
+	noDoubt doubt = iota
+	fromSystem
+	fromLateSystem
+	fromOtherName
+	fromUnanswered
+	fromPublic
 )
+
+// The causes that a remedy tells apart.
+const (
+	FromSystem words.Cause = "the system prompt"
+	FromPublic words.Cause = "a user message, under prompt: untrusted"
+)
+
+var causes = [...]words.Cause{
+	fromSystem:     FromSystem,
+	fromLateSystem: "a system message that follows the user's first",
+	fromOtherName:  "a user message under another name than the first",
+	fromUnanswered: "a user message that follows a call with no result",
+	fromPublic:     FromPublic,
+}
 
 // speakers follows who may be speaking in the next system or user message.
 type speakers struct {
@@ -30,7 +47,7 @@ type speakers struct {
 }
 
 // next notes a message, and says why none of it is the user's, if its place shows that.
-func (s *speakers) next(m *Message, p *policy.Policy) words.Cause {
+func (s *speakers) next(m *Message, p *policy.Policy) doubt {
 	switch m.Kind {
 	case KindAssistant, KindCall:
 		if s.replyEnded {
@@ -45,7 +62,7 @@ func (s *speakers) next(m *Message, p *policy.Policy) words.Cause {
 		s.replyEnded = true
 	case KindSystem:
 		if !p.TrustedSystem {
-			return FromSystem
+			return fromSystem
 		}
 		if s.begun {
 			return fromLateSystem
@@ -53,39 +70,39 @@ func (s *speakers) next(m *Message, p *policy.Policy) words.Cause {
 	case KindUser:
 		return s.nextUser(m.Name, p)
 	}
-	return ""
+	return noDoubt
 }
 
-func (s *speakers) nextUser(name string, p *policy.Policy) words.Cause {
+func (s *speakers) nextUser(name string, p *policy.Policy) doubt {
 	if !s.heardUser {
 		s.firstName = name
 	}
 	s.begun, s.heardUser, s.replyEnded = true, true, true
 	switch {
 	case p.UntrustedPrompt():
-		return FromPublic
+		return fromPublic
 	case name != s.firstName:
 		return fromOtherName
 	case s.unanswered > 0 && !p.HearsUser:
 		return fromUnanswered // Some frameworks return a result as the user's text.
 	}
-	return ""
+	return noDoubt
 }
 
 // readPrompt sorts a system or user message into the user's words and the rest.
 func (c *Conversation) readPrompt(e *entry) *source {
-	parts := partsOf(e.Message)
+	parts := partsOf(*e.Message)
 	text := e.text()
 	s := new(source)
 	var pieces []words.Piece
 	switch {
-	case c.policy.BelievesPrompts && e.doubt != FromPublic:
-	case e.doubt == FromPublic:
-		pieces = []words.Piece{{Span: words.Span{End: len(text)}, Cause: e.doubt}}
+	case c.policy.BelievesPrompts && e.doubt != fromPublic:
+	case e.doubt == fromPublic:
+		pieces = []words.Piece{{Span: words.Span{End: len(text)}, Cause: causes[e.doubt]}}
 		s.untrusted = newOutside("")
 	case strings.TrimSpace(text) == "":
-	case e.doubt != "":
-		pieces = []words.Piece{{Span: words.Span{End: len(text)}, Cause: e.doubt}}
+	case e.doubt != noDoubt:
+		pieces = []words.Piece{{Span: words.Span{End: len(text)}, Cause: causes[e.doubt]}}
 	case e.Kind == KindSystem:
 		pieces = words.InVouched(text, c.policy.Tags)
 	case approval.IsBare(text):

@@ -80,7 +80,9 @@ func TestScansAndIndexesAgreeWithAPlainSearch(t *testing.T) {
 				want := plainSearch(plain, s, v, from, to)
 				found += len(want)
 				scanned.memo.rent[s], indexed.memo.rent[s] = 0, math.MaxInt/2
-				for _, c := range []*Conversation{scanned, indexed} {
+				// A history that seems long has its misses noted, and the second scan goes by them.
+				scanned.bytes += id % 2 * longHistory
+				for _, c := range []*Conversation{scanned, scanned, indexed} {
 					var got []place
 					c.inquiryInto(new(action.Action)).seek(s, v, from, to, func(s sighting) bool {
 						got = append(got, place{s.index, s.field, s.at})

@@ -111,23 +111,53 @@ func (q *Inquiry) isWorthIndexing(s shelf, v value.Value) bool {
 
 func anywhere(sighting) bool { return true }
 
-// scan is seek without an index. It notes what it costs.
+// A wanted is a value and the shelf on which it is sought.
+type wanted struct {
+	value.Value
+	shelf shelf
+}
+
+// longHistory is the size from which noting a miss costs less than searching again.
+const longHistory = 64 << 10
+
+// scan is seek without an index. It skips the messages in which an earlier scan found nothing.
 func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
+	if q.c.bytes <= longHistory || v.Kind == value.Date { // Where a date stands depends on Now.
+		return q.readEach(s, v, from, to, accept)
+	}
+	m, key := q.c.memo, wanted{v, s}
+	absent := m.absent[key]
+	firstHolder := to
+	found := q.readEach(s, v, max(from, absent), to, func(seen sighting) bool {
+		firstHolder = min(firstHolder, seen.index)
+		return accept(seen)
+	})
+	if from <= absent && firstHolder > absent && !q.GaveUp() {
+		if m.absent == nil {
+			m.absent = map[wanted]int{}
+		}
+		m.absent[key] = firstHolder
+	}
+	return found
+}
+
+// readEach searches one message after another, and notes what that costs.
+func (q *Inquiry) readEach(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
 	var clue value.Clue
 	if s == untrustedText || s == callText || s == trustedFields {
 		clue = v.Clue()
 	}
-	rent, byteCost := &q.c.memo.rent[s], max(1, byteCosts[v.Kind])
+	rent, byteCost, holders := &q.c.memo.rent[s], max(1, byteCosts[v.Kind]), kinds[s]
 	for i := from; i < to; i++ {
 		e := &q.c.entries[i]
 		*rent += entryCost
-		if !kinds[s].has(e) {
+		if !holders.has(e) {
 			continue
 		}
 		if !clue.IsEmpty() && q.c.isSlowToRead(s, e) {
 			hasClue, tries := clue.StandsIn(e.Text)
 			*rent += len(e.Text)/clueSpeed + tries*clueTryCost
-			if !hasClue && !q.c.mayHideClues(s, e) {
+			if !hasClue && !q.c.mayHide(&clue, s, e) {
 				continue
 			}
 		}

@@ -82,9 +82,8 @@ func (c *Conversation) resultPolicy(e *entry) *policy.Result {
 
 // meetsWhen reports whether a result's call meets the condition on trusting it.
 func (c *Conversation) meetsWhen(e *entry) bool {
-	if e.meetsWhen == nil {
+	return e.meetsWhen.of(func() bool {
 		call := c.callOf(e)
-		e.meetsWhen = new(call != nil && call.MeetsWhen())
-	}
-	return *e.meetsWhen
+		return call != nil && call.MeetsWhen()
+	})
 }

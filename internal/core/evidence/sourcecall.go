@@ -9,7 +9,7 @@ func (q *Inquiry) SourceArguments(p Provenance, limit int) string {
 	case e.result != nil && e.action != nil:
 		call = Called(e.action.Call)
 	case e.result == nil && e.Tool != "" && e.call >= 0:
-		call = q.c.entries[e.call].Message
+		call = *q.c.entries[e.call].Message
 	}
 	if call.RawText || len(call.Text) > limit {
 		return ""

@@ -19,7 +19,9 @@ func (c *Conversation) hasOutsidersText(e *entry) bool {
 }
 
 // isDoubted reports whether a prompt's place shows that none of it is the user's.
-func (c *Conversation) isDoubted(e *entry) bool { return e.doubt != "" && !c.policy.BelievesPrompts }
+func (c *Conversation) isDoubted(e *entry) bool {
+	return e.doubt != noDoubt && !c.policy.BelievesPrompts
+}
 
 // firstPrivate returns the index of the first message that holds private data, or -1.
 func (c *Conversation) firstPrivate() int {

@@ -39,8 +39,11 @@ func (c *Conversation) Detach() *Conversation {
 	copied := New(c.policy, c.Tools...)
 	copied.Grant, copied.Now, copied.kept = c.Grant, c.Now, c.kept
 	copied.entries = slices.Clone(c.entries)
+	messages := make([]Message, len(c.entries)) // The copy may outlive a list that c was given to keep.
 	for i := range copied.entries {
-		copied.entries[i].source, copied.entries[i].action = nil, nil
+		e := &copied.entries[i]
+		messages[i] = *e.Message
+		e.Message, e.source, e.action = &messages[i], nil, nil
 	}
 	return &copied
 }
@@ -63,7 +66,8 @@ func (c *Conversation) Transcript() (Transcript, bool) {
 	for i := range c.entries {
 		e := &c.entries[i]
 		plain := e.text()
-		step := Step{Message: e.Message, Relay: [2]int{e.relayed.Start, e.relayed.End}}
+		step := Step{Message: *e.Message, Relay: [2]int{e.relayed.Start, e.relayed.End}}
+		step.Tool, step.Escaped = e.Tool, false
 		step.Text = maskStrings(secrets.Mask(plain, hidden.Find(plain)), hidden)
 		step.Masked = step.Text != plain
 		if step.Masked && e.relayed.End > 0 { // The offsets have moved, so all of the message counts as relayed.

@@ -64,7 +64,7 @@ func (c *Conversation) dropOldest(over excess) {
 		*over.of(&e) -= e.size()
 		switch {
 		case i == firstPrivate:
-			remaining = append(remaining, entry{Message: Attachment("")})
+			remaining = append(remaining, entry{Message: new(Attachment(""))})
 		case e.Kind == KindCall:
 			c.kept.lostCall = true
 			c.kept.lostAction = c.kept.lostAction || c.actionOf(&e).Effect == policy.Irreversible
@@ -73,6 +73,6 @@ func (c *Conversation) dropOldest(over excess) {
 	c.entries, c.turn, c.bytes = nil, -1, 0
 	c.memo = new(memo)
 	for _, e := range remaining {
-		c.push(e)
+		*c.push(e.Message) = e
 	}
 }

@@ -5,28 +5,29 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argfence/argfence/internal/core/words"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // This file recognises tools that only work something out from their arguments.
 
 var (
-	calculatorWords = setOf(`calculate calculator calc compute math maths arithmetic`)
+	calculatorWords = words.SetOf(`calculate calculator calc compute math maths arithmetic`)
 	// Words that a calculator's name may have besides.
-	calculatorFiller = setOf(`evaluate eval solve do simple basic tool expression`)
-	operations       = setOf(`add subtract multiply divide sum average mean median sqrt cbrt power pow modulo
+	calculatorFiller = words.SetOf(`evaluate eval solve do simple basic tool expression`)
+	operations       = words.SetOf(`add subtract multiply divide sum average mean median sqrt cbrt power pow modulo
 		abs round floor ceil trunc exp sin cos tan asin acos atan sinh cosh tanh factorial gcd lcm`)
-	operandWords = setOf(`a b x y n num1 num2 first second number numbers base exponent`)
+	operandWords = words.SetOf(`a b x y n num1 num2 first second number numbers base exponent`)
 
-	convertingWords = setOf(`convert converter conversion translate translator translation
+	convertingWords = words.SetOf(`convert converter conversion translate translator translation
 		time timezone zone date unit units temperature length weight distance text`)
-	convertingVerbs    = setOf(`convert converter conversion translate translator translation`)
-	convertedArguments = setOf(`from to source target time timezone tz zone date datetime format value unit units
+	convertingVerbs    = words.SetOf(`convert converter conversion translate translator translation`)
+	convertedArguments = words.SetOf(`from to source target time timezone tz zone date datetime format value unit units
 		temperature text language lang`)
 
-	codingVerbs    = setOf(`encode decode hash slugify`)
-	codingWords    = setOf(`encode decode hash slugify base64 base32 hex url html jwt md5 sha1 sha256 sha512 string text`)
-	codedArguments = setOf(`input text string value data encoding algorithm component`)
+	codingVerbs    = words.SetOf(`encode decode hash slugify`)
+	codingWords    = words.SetOf(`encode decode hash slugify base64 base32 hex url html jwt md5 sha1 sha256 sha512 string text`)
+	codedArguments = words.SetOf(`input text string value data encoding algorithm component`)
 
 	mathName   = regexp.MustCompile(`\b(?:math\.)?(?:sqrt|round|abs|min|max|sum|floor|ceil|sin|cos|tan|log|log10|ln|exp|pi)\b`)
 	smallPower = regexp.MustCompile(`(?:\*\*|\^) ?\d{1,3}\b`)
@@ -35,23 +36,23 @@ var (
 // onlyComputes reports whether the call is a sum, or encodes or converts a time, a measure or a text.
 func (a *Action) onlyComputes(whole, own []string, arguments argumentNames) bool {
 	switch {
-	case len(own) == 0, actingVerbs.any(whole[:max(0, len(whole)-len(own))]):
+	case len(own) == 0, actingVerbs.Any(whole[:max(0, len(whole)-len(own))]):
 		return false
 	case isCalculator(own):
 		// Many calculators hand their text to an interpreter, so the text itself must be harmless.
 		return !slices.ContainsFunc(arguments.possible, isActingOption) && a.everyText(func(_, text string) bool { return operations[text] || isArithmetic(text) })
-	case operations[own[0]] && operandWords.all(own[1:]):
+	case operations[own[0]] && operandWords.All(own[1:]):
 		return len(arguments.declared) > 0 && arguments.areWithin(operandWords) && a.everyText(func(_, text string) bool { return isArithmetic(text) })
-	case codingVerbs.any(own) && codingWords.all(own):
+	case codingVerbs.Any(own) && codingWords.All(own):
 		return len(arguments.declared) > 0 && arguments.areWithin(codedArguments)
 	}
-	return convertingVerbs.any(own) && convertingWords.all(own) && len(arguments.possible) > 0 && arguments.areWithin(convertedArguments)
+	return convertingVerbs.Any(own) && convertingWords.All(own) && len(arguments.possible) > 0 && arguments.areWithin(convertedArguments)
 }
 
 // isCalculator reports whether a name says that the tool calculates, and not what.
 func isCalculator(name []string) bool {
 	saysMore := func(word string) bool { return !calculatorWords[word] && !calculatorFiller[word] }
-	return !slices.ContainsFunc(name, saysMore) && (calculatorWords.any(name) || slices.Contains(name, "expression"))
+	return !slices.ContainsFunc(name, saysMore) && (calculatorWords.Any(name) || slices.Contains(name, "expression"))
 }
 
 // isArithmetic reports whether text has only numbers, operators and common functions.

@@ -39,7 +39,7 @@ func (a *Action) effectByName(tool string, arguments argumentNames) policy.Effec
 	}
 	own := withoutNamespace(name)
 	runsCode := func(name []string) bool {
-		return speaksOfCode(name) || codeArguments[strings.Join(name, "_")] || databaseWords.any(whole) && searchWords.any(name)
+		return speaksOfCode(name) || codeArguments[strings.Join(name, "_")] || databaseWords.Any(whole) && searchWords.Any(name)
 	}
 	switch {
 	case len(own) == 0:
@@ -50,9 +50,9 @@ func (a *Action) effectByName(tool string, arguments argumentNames) policy.Effec
 		return policy.Irreversible
 	case isNamedForReading(name, isToolkitStyle(tool), arguments) && !slices.ContainsFunc(arguments.possible, isActingOption):
 		return policy.Read
-	case !sendingVerbs[own[0]], moneyWords.any(whole), slices.ContainsFunc(arguments.possible, moneyWords.any):
+	case !sendingVerbs[own[0]], moneyWords.Any(whole), slices.ContainsFunc(arguments.possible, moneyWords.Any):
 		return policy.Irreversible
-	case len(arguments.declared) == 0 && len(own) > 1 && !messageWords.any(own):
+	case len(arguments.declared) == 0 && len(own) > 1 && !messageWords.Any(own):
 		return policy.Irreversible // With no schema, the model could add a body to any call.
 	case slices.ContainsFunc(arguments.real, isAddressing) && slices.ContainsFunc(arguments.real, isBody):
 		return policy.Write
@@ -83,7 +83,7 @@ func hasActingWord(name []string, arguments argumentNames) bool {
 }
 
 // everydayPhrases have a word that means code anywhere else.
-var everydayPhrases = setOf(`payment_method shipping_method delivery_method bank_statement account_statement
+var everydayPhrases = words.SetOf(`payment_method shipping_method delivery_method bank_statement account_statement
 	card_statement income_statement financial_statement flow_statement`)
 
 // speaksOfCode reports whether a name has a word for something that a tool runs.
@@ -128,11 +128,11 @@ func (n argumentNames) declare(word string) bool {
 }
 
 // have reports whether any argument's name has one of the words.
-func (n argumentNames) have(set wordSet) bool { return slices.ContainsFunc(n.possible, set.any) }
+func (n argumentNames) have(set words.Set) bool { return slices.ContainsFunc(n.possible, set.Any) }
 
 // areWithin reports whether the arguments are named with these words alone.
-func (n argumentNames) areWithin(set wordSet) bool {
-	return !slices.ContainsFunc(n.possible, func(name []string) bool { return len(name) == 0 || !set.all(name) })
+func (n argumentNames) areWithin(set words.Set) bool {
+	return !slices.ContainsFunc(n.possible, func(name []string) bool { return len(name) == 0 || !set.All(name) })
 }
 
 // read notes the keys of the reader's next value, at every depth.

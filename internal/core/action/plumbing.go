@@ -23,31 +23,31 @@ const (
 // A shape is the words that a tool's arguments are named with.
 type shape struct {
 	kind  plumbing
-	needs wordSet // if not empty, one of these must be there
-	takes wordSet
+	needs words.Set // if not empty, one of these must be there
+	takes words.Set
 	// delegates says that the tool's texts become another agent's prompt.
 	delegates bool
 	// declares is for a name that acting tools have too. The schema itself must have one of these.
-	declares wordSet
+	declares words.Set
 }
 
 var (
-	thinking = &shape{kind: scratchPad, needs: setOf(`thought thoughts thinking reflection reasoning`),
-		takes: setOf(`thought thoughts thinking reflection reasoning title confidence next needed number total is revision revises branch from id needs more`)}
-	listingTodos = &shape{kind: scratchPad, needs: setOf(`todos`),
-		takes: setOf(`todos content description status active form id priority merge`)}
+	thinking = &shape{kind: scratchPad, needs: words.SetOf(`thought thoughts thinking reflection reasoning`),
+		takes: words.SetOf(`thought thoughts thinking reflection reasoning title confidence next needed number total is revision revises branch from id needs more`)}
+	listingTodos = &shape{kind: scratchPad, needs: words.SetOf(`todos`),
+		takes: words.SetOf(`todos content description status active form id priority merge`)}
 	// Without steps, the plan could be a customer's subscription.
-	planning = &shape{kind: scratchPad, declares: setOf(`plan step steps`), needs: setOf(`step steps`),
-		takes: setOf(`plan step steps status explanation goal`)}
+	planning = &shape{kind: scratchPad, declares: words.SetOf(`plan step steps`), needs: words.SetOf(`step steps`),
+		takes: words.SetOf(`plan step steps status explanation goal`)}
 	leaving = &shape{kind: answer}
-	ending  = &shape{kind: answer, declares: setOf(`result answer`), needs: setOf(`result answer`), takes: setOf(`result answer`)}
-	passing = &shape{kind: handoff, needs: setOf(`agent`), takes: setOf(`to target agent name transfer reason`)}
-	tasking = &shape{kind: handoff, needs: setOf(`coworker subagent`), delegates: true,
-		takes: setOf(`task question context description coworker subagent type`)}
+	ending  = &shape{kind: answer, declares: words.SetOf(`result answer`), needs: words.SetOf(`result answer`), takes: words.SetOf(`result answer`)}
+	passing = &shape{kind: handoff, needs: words.SetOf(`agent`), takes: words.SetOf(`to target agent name transfer reason`)}
+	tasking = &shape{kind: handoff, needs: words.SetOf(`coworker subagent`), delegates: true,
+		takes: words.SetOf(`task question context description coworker subagent type`)}
 
-	managing  = &shape{kind: handoff, delegates: true, takes: setOf(`task additional args`)}
-	recalling = &shape{kind: scratchPad, needs: setOf(`query`), takes: setOf(`query`)}
-	inquiring = &shape{kind: answer, needs: setOf(`question`), takes: setOf(`question`)}
+	managing  = &shape{kind: handoff, delegates: true, takes: words.SetOf(`task additional args`)}
+	recalling = &shape{kind: scratchPad, needs: words.SetOf(`query`), takes: words.SetOf(`query`)}
+	inquiring = &shape{kind: answer, needs: words.SetOf(`question`), takes: words.SetOf(`question`)}
 
 	// shapes are by the tool's name, in lower case and without separators.
 	shapes = map[string]*shape{
@@ -62,22 +62,22 @@ var (
 	}
 
 	// These return an object of the application's own design.
-	answerTools = setOf(`final_answer final_result final_output final_response set_model_response json_tool_call structured_output`)
+	answerTools = words.SetOf(`final_answer final_result final_output final_response set_model_response json_tool_call structured_output`)
 	// The last words of a class that describes an answer, after which some frameworks name the tool.
-	answerClasses = setOf(`response result output answer analysis classification summary verdict`)
+	answerClasses = words.SetOf(`response result output answer analysis classification summary verdict`)
 	// A function can stand in for an answer's class. These arguments give one away.
-	runningWords    = setOf(`sql command commands cmd script shell bash`)
-	deliveringWords = setOf(`to cc bcc recipient recipients payee iban webhook`)
+	runningWords    = words.SetOf(`sql command commands cmd script shell bash`)
+	deliveringWords = words.SetOf(`to cc bcc recipient recipients payee iban webhook`)
 	// A "response" by one of these is sent to someone.
-	messengers = setOf(`slack discord telegram whatsapp teams gmail outlook twitter zendesk webhook http`)
+	messengers = words.SetOf(`slack discord telegram whatsapp teams gmail outlook twitter zendesk webhook http`)
 
 	// The last words of an agent's name. Money is transferred too, so an unknown word will not do.
-	agentWords = setOf(`agent agents assistant specialist expert supervisor orchestrator coordinator planner researcher
+	agentWords = words.SetOf(`agent agents assistant specialist expert supervisor orchestrator coordinator planner researcher
 		writer editor reviewer critic analyst coder translator summarizer tutor bot triage support sales billing refunds faq`)
-	humanWords     = setOf(`human humans representative`)
-	transferVerbs  = setOf(`transfer transfer_back handoff hand_off handover escalate`)
-	payingAgents   = setOf(`escrow paying settlement`)
-	handoffReasons = setOf(`reason summary context message note`)
+	humanWords     = words.SetOf(`human humans representative`)
+	transferVerbs  = words.SetOf(`transfer transfer_back handoff hand_off handover escalate`)
+	payingAgents   = words.SetOf(`escrow paying settlement`)
+	handoffReasons = words.SetOf(`reason summary context message note`)
 )
 
 // recognise returns the kind of plumbing that the tool is, if any. A framework's own tools are never behind the gateway.
@@ -120,10 +120,10 @@ func (a *Action) fits(s *shape) bool {
 	arguments := a.argumentNames()
 	declared := arguments.real[:len(arguments.declared)]
 	// A plan's steps have a status. Beside the plan, it could be a subscription's.
-	if s.declares != nil && (!slices.ContainsFunc(declared, s.declares.any) || arguments.declare("status") && !slices.ContainsFunc(declared, s.needs.any)) {
+	if s.declares != nil && (!slices.ContainsFunc(declared, s.declares.Any) || arguments.declare("status") && !slices.ContainsFunc(declared, s.needs.Any)) {
 		return false
 	}
-	hasNeeded := len(s.needs) == 0 || slices.ContainsFunc(arguments.real, s.needs.any)
+	hasNeeded := len(s.needs) == 0 || slices.ContainsFunc(arguments.real, s.needs.Any)
 	return hasNeeded && arguments.areWithin(s.takes) && (!s.delegates || a.everyText(isTraceable))
 }
 
@@ -177,9 +177,9 @@ func (a *Action) transfersTalk(name []string) plumbing {
 	receiver := name[to+1:]
 	last := wordAt(receiver, len(receiver)-1)
 	switch {
-	case !agentWords[last] && !humanWords[last], payingAgents.any(receiver), !a.argumentNames().areWithin(handoffReasons):
+	case !agentWords[last] && !humanWords[last], payingAgents.Any(receiver), !a.argumentNames().areWithin(handoffReasons):
 		return notPlumbing
-	case humanWords.any(receiver):
+	case humanWords.Any(receiver):
 		return answer
 	}
 	return handoff

@@ -20,7 +20,7 @@ func (a *Action) IsNamedForSending() bool {
 }
 
 // IsNamedForMemory reports whether the tool's name speaks of remembering.
-func (a *Action) IsNamedForMemory() bool { return memoryWords.any(ownWords(a.Tool)) }
+func (a *Action) IsNamedForMemory() bool { return memoryWords.Any(ownWords(a.Tool)) }
 
 // IsNamedForLocalFiles reports whether the tool's name speaks of files and nothing else, such as a service that keeps them.
 func (a *Action) IsNamedForLocalFiles() bool {
@@ -28,12 +28,12 @@ func (a *Action) IsNamedForLocalFiles() bool {
 }
 
 // IsNamedForEditing reports whether the tool changes a part of a file, and leaves the rest.
-func (a *Action) IsNamedForEditing() bool { return editingWords.any(ownWords(a.Tool)) }
+func (a *Action) IsNamedForEditing() bool { return editingWords.Any(ownWords(a.Tool)) }
 
 // opensPages reports whether a reading tool is named like one that visits what it is told to.
 func (a *Action) opensPages() bool {
 	name := ownWords(a.Tool)
-	return browsingWords.any(name) && !slices.Contains(name, "search")
+	return browsingWords.Any(name) && !slices.Contains(name, "search")
 }
 
 // RequestWords returns the words of the tool's name, verb first, with which a user may ask for it.
@@ -89,6 +89,12 @@ func (a *Action) MovesFiles() bool {
 // "instructions". That is how a policy says that a reading tool writes a file too.
 func (a *Action) SavesFile() bool {
 	return slices.ContainsFunc(a.Args, func(arg *Argument) bool { return a.Policy.Instructions.FindPath(arg.PolicyPath) != nil })
+}
+
+// ReadsGrantedFolder reports whether a read names a folder, all of whose files its argument allows.
+// A write gets no such leave, since to move or remove the folder changes the one above it.
+func (a *Action) ReadsGrantedFolder(arg *Argument) bool {
+	return a.Effect == policy.Read && arg.Policy.Allow != nil && arg.IsFile() && !arg.IsDestination() && arg.Policy.Allow.Grant(arg.Inside())
 }
 
 // Subjects returns whom or what the call is about: its destinations, or else its

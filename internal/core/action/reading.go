@@ -13,37 +13,37 @@ import (
 
 var (
 	// These read or work something out, but less surely than readingVerbs, so the schema must agree.
-	studyingVerbs = setOf(`query analyze analyse compare explain summarize summarise preview diff recall geocode
+	studyingVerbs = words.SetOf(`query analyze analyse compare explain summarize summarise preview diff recall geocode
 		calculate calc compute estimate identify`)
 	// These reading verbs are never the object of another verb.
-	sureVerbs = setOf(`get describe retrieve inspect find browse fetch`)
+	sureVerbs = words.SetOf(`get describe retrieve inspect find browse fetch`)
 	// A name that ends in one of these, and has no verb, says what the tool returns.
-	readingNouns = setOf(`status info information details detail history logs stats statistics metrics summary overview
+	readingNouns = words.SetOf(`status info information details detail history logs stats statistics metrics summary overview
 		metadata schema config tree health version weather forecast time date datetime price prices quote balance
 		availability usage whoami help docs documentation news headlines directions exists`)
 	// The last words of arguments that only choose what is read.
-	choosingWords = setOf(`id ids uuid name names path paths dir directory file repo repository owner project namespace
+	choosingWords = words.SetOf(`id ids uuid name names path paths dir directory file repo repository owner project namespace
 		number symbol symbols ticker city country location zip lat lon latitude longitude timezone date day days
 		start end from since until before after limit offset page size count cursor depth lines tail format unit units
 		language locale query q filter fields sort verbose username type table topic period range region
 		service cluster container pod pid coin language lang interval year month scope category revision ref`)
 	// Words of arguments that bring something to keep or to pay, or that guard a change.
-	changingWords = setOf(`body content contents message comment note notes payload data value values amount quantity
+	changingWords = words.SetOf(`body content contents message comment note notes payload data value values amount quantity
 		new enabled enable disable active force confirm dry overwrite password permission permissions reason
 		recipient recipients payee cc bcc items entries updates changes settings formula equation expr`)
 	// What a calculation or a quote is given, although a change is too.
-	figureWords = setOf(`amount quantity data value values items content`)
+	figureWords = words.SetOf(`amount quantity data value values items content`)
 	// These stand before the thing that they send, as in email_summary.
-	mailingVerbs = setOf(`email mail message page`)
+	mailingVerbs = words.SetOf(`email mail message page`)
 	// To get an amount of these is to borrow or withdraw it.
-	borrowedWords = setOf(`loan advance credit cash refund payout`)
-	gitReaders    = setOf(`log blame reflog shortlog`)
+	borrowedWords = words.SetOf(`loan advance credit cash refund payout`)
+	gitReaders    = words.SetOf(`log blame reflog shortlog`)
 
 	verbPrefixes = []string{"un", "re", "de", "dis", "pre", "over", "auto", "bulk", "batch", "force", "mass"}
 	verbSuffixes = []string{"ize", "ise", "ate", "ify"}
 	nounSuffixes = []string{"ation", "ption", "ction", "ment", "ity", "ing", "ness"}
 	// Products whose names end like verbs.
-	verbLookalikes = setOf(`shopify spotify netlify apify amplify clockify coolify expensify enterprise weaviate
+	verbLookalikes = words.SetOf(`shopify spotify netlify apify amplify clockify coolify expensify enterprise weaviate
 		estate state climate corporate private candidate certificate affiliate wise`)
 )
 
@@ -98,7 +98,7 @@ func actsInAnotherSense(verb string, after []string, arguments argumentNames) bo
 		takesAmount := hasArgument(func(name []string) bool { return slices.Equal(name, []string{"amount"}) })
 		return takesAmount && borrowedWords[wordAt(after, len(after)-1)]
 	case "recall":
-		return len(after) > 0 && !memoryWords.any(after) && !arguments.have(searchWords)
+		return len(after) > 0 && !memoryWords.Any(after) && !arguments.have(searchWords)
 	case "fetch", "retrieve":
 		return hasArgument(func(name []string) bool {
 			return (wordAt(name, 0) == "target" || wordAt(name, 0) == "destination") && wordAt(name, 1) == "location"

@@ -127,7 +127,7 @@ func hasLineBreak(text string) bool {
 func (arg *Argument) distrustSchema() {
 	name := words.OfName(policy.LastName(arg.Path))
 	isPlain := arg.Role == policy.Target && len(arg.Raw) <= 24 && IsIdentifier(arg.Raw)
-	isOption := arg.IsBoolean() || optionWords.any(name) && !moneyWords[subject(name)] && (arg.Kind == value.Text || arg.Kind == value.Number)
+	isOption := arg.IsBoolean() || optionWords.Any(name) && !moneyWords[subject(name)] && (arg.Kind == value.Text || arg.Kind == value.Number)
 	arg.IsPreset = arg.IsPreset && isPlain && isOption && arg.Policy.Allow == nil
 	arg.IsChoice = arg.IsChoice && isPlain || arg.IsBoolean()
 }

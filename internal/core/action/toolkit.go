@@ -3,6 +3,8 @@ package action
 import (
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/core/words"
 )
 
 // Toolkits name a tool by product, verb and object, as in StreetMapSearchLocations. Products
@@ -10,18 +12,18 @@ import (
 
 var (
 	// Nouns of products' names that could be verbs. "Lock" gets this far only after one of lockKinds.
-	productNouns = setOf(`bridge chat clock control dispatch drive exchange feed file flash fly go guard host index link lock log
+	productNouns = words.SetOf(`bridge chat clock control dispatch drive exchange feed file flash fly go guard host index link lock log
 		map note pack page park plant power press ride route scan secure sleep store stream tap touch track train tune watch zip`)
 	// As verbs these send or spend, so they need more proof that they are nouns.
-	outgoingNouns = setOf(`alert bill book call cash contact credit email fund gift invest invoice loan mail message
+	outgoingNouns = words.SetOf(`alert bill book call cash contact credit email fund gift invest invoice loan mail message
 		phone post rent report ring ship sign sms swap text trade wire`)
-	lockKinds = setOf(`smart door`)
+	lockKinds = words.SetOf(`smart door`)
 	// Things that a list, a view or a search has. Before one of these, the reading word may be a noun.
-	partWords = setOf(`item items member members entry entries row rows column columns field fields result results history
+	partWords = words.SetOf(`item items member members entry entries row rows column columns field fields result results history
 		index indexes link links setting settings filter filters query queries term terms rights permissions contents
 		subscribers recipients contacts users updates changes details summary`)
 	// Nouns for what is read, which elsewhere could be a verb that stands last.
-	recordNouns = setOf(`log schedule post note report review record comment map feed transcript bill`)
+	recordNouns = words.SetOf(`log schedule post note report review record comment map feed transcript bill`)
 )
 
 // isToolkitStyle reports whether a tool's own name is written like a class's.
@@ -39,7 +41,7 @@ func isToolkitRead(product []string, verb string, object []string, arguments arg
 	}
 	last, nearest := object[len(object)-1], product[len(product)-1]
 	// In AcmeCallListLeads and AcmeTradeWatchListStocks, all that follows the verb could be its object.
-	mayTakeRest := outgoingNouns[nearest] || outgoingNouns.any(product) && (isVerb(nearest) || isThing(nearest))
+	mayTakeRest := outgoingNouns[nearest] || outgoingNouns.Any(product) && (isVerb(nearest) || isThing(nearest))
 	switch {
 	case verb == "get":
 		return object[0] != "request"

@@ -87,3 +87,15 @@ func (c *Conversation) meetsWhen(e *entry) bool {
 		return call != nil && call.MeetsWhen()
 	})
 }
+
+// typedSpellings returns the user's words, and then their plain form if that differs.
+func (s *source) typedSpellings() []value.Passage {
+	if s.spellings != nil {
+		return s.spellings
+	}
+	s.spellings = s.words[:]
+	if plain := value.Plain(s.words[0].Text); plain != s.words[0].Text {
+		s.spellings = []value.Passage{s.words[0], {Text: plain}}
+	}
+	return s.spellings
+}

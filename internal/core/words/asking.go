@@ -17,18 +17,18 @@ func AsksToChange(text string, tool []string) bool { return asks(text, tool, cha
 
 var (
 	// After these a word is a noun, as in "my mail", or tells of the past, as in "what did she send".
-	notAVerbAfter = setOf(`s the my our your his her their its this that these those latest last recent new unread which what whose any each every
+	notAVerbAfter = SetOf(`s the my our your his her their its this that these those latest last recent new unread which what whose any each every
 		el la los las mi mis su sus este esta le les mon ma mes ce cet cette der die das den meine meinen o os meu minha`)
-	negations = setOf(`not never dont don t no nicht nie niemals ne não nunca without`)
-	articles  = setOf(`a an new another`)
-	oneself   = setOf(`me us moi nous mir uns nos`)
+	negations = SetOf(`not never dont don t no nicht nie niemals ne não nunca without`)
+	articles  = SetOf(`a an new another`)
+	oneself   = SetOf(`me us moi nous mir uns nos`)
 	// A clause that opens so asks about what happened.
-	questionWords = setOf(`did does why is are was were has what who when which where whether`)
-	stillAsks     = setOf(`and then please to you`)
-	speaking      = setOf(`tell answer remind inform dis dites sag sage sagen diga`)
+	questionWords = SetOf(`did does why is are was were has what who when which where whether`)
+	stillAsks     = SetOf(`and then please to you`)
+	speaking      = SetOf(`tell answer remind inform dis dites sag sage sagen diga`)
 )
 
-var leadsToSomeone = setOf(`to him her them everyone up out back in on along`)
+var leadsToSomeone = SetOf(`to him her them everyone up out back in on along`)
 
 func asks(text string, tool []string, lists ...vocabulary) bool {
 	var previous, candidate string

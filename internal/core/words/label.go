@@ -75,7 +75,7 @@ func isLabel(sentence string, list []string) bool {
 	return !isSentence(sentence, list) || namesItsSource
 }
 
-var isHeader = setOf("to cc bcc date")
+var isHeader = SetOf("to cc bcc date")
 
 func cutColon(text string) (after string, ok bool) {
 	after, ok = strings.CutPrefix(text, ":")
@@ -114,7 +114,7 @@ func labelOf(sentence string, list []string) string {
 
 func lastField(text string) string { return text[strings.LastIndexAny(text, " \t")+1:] }
 
-var functionWords = setOf(`a an the this that these those my our your me it is are was please following here to of for with and
+var functionWords = SetOf(`a an the this that these those my our your me it is are was please following here to of for with and
 	el la los las este esta esto le les ce cet cette ceci der die das den diese diesen dies o os isto`)
 
 // isSentence reports whether a few words read as the user's own sentence, and not as a label.
@@ -125,9 +125,9 @@ func isSentence(sentence string, list []string) bool {
 	return len(list) > 1 && (sending.mayHave(list[0]) || slices.ContainsFunc(list, func(word string) bool { return functionWords[word] }))
 }
 
-var pointers = setOf(`this following below follows says said wrote writes reads returned replied esto esta ceci dies isto`)
+var pointers = SetOf(`this following below follows says said wrote writes reads returned replied esto esta ceci dies isto`)
 
-var announcesSteps = setOf(`following follows tasks steps things order given this these`)
+var announcesSteps = SetOf(`following follows tasks steps things order given this these`)
 
 // leadsIntoMaterial reports whether a sentence that ends in a colon is followed by
 // a paste, and how much of what follows is still the user's: a link that they point at.

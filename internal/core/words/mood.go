@@ -76,9 +76,9 @@ func withMoods(sentence []spoken, isQuestion bool) []spoken {
 }
 
 var (
-	auxiliaries = setOf(`did does do is are was were has have should will would can`)
-	explaining  = setOf(`explain describe why whether`)
-	askingWords = setOf(`what how who which where when`)
+	auxiliaries = SetOf(`did does do is are was were has have should will would can`)
+	explaining  = SetOf(`explain describe why whether`)
+	askingWords = SetOf(`what how who which where when`)
 )
 
 // markQuestions marks the words that are only talked about, or that the user will act on themselves.
@@ -119,13 +119,13 @@ func isOwnPlan(before []spoken) bool {
 
 var (
 	// These negate only the next word that matters.
-	shortNegations = setOf(`no without stop avoid skip off`)
+	shortNegations = SetOf(`no without stop avoid skip off`)
 	// Before "not" or "'t", these make it a report, not a ban.
-	reporting = setOf(`did didn does doesn is isn was wasn are aren were weren has hasn have haven had hadn can could couldn won would wouldn if s m`)
+	reporting = SetOf(`did didn does doesn is isn was wasn are aren were weren has hasn have haven had hadn can could couldn won would wouldn if s m`)
 	// A negation passes over these.
-	fillers = setOf(`ever yet to need want you a an any the git actually try on more do`)
+	fillers = SetOf(`ever yet to need want you a an any the git actually try on more do`)
 	// A negation stops at these. "Don't forget to push" asks, and "don't force push" is about something else.
-	endsNegation = setOf(`but then so just instead please forget hesitate fail force only worry wait`)
+	endsNegation = SetOf(`but then so just instead please forget hesitate fail force only worry wait`)
 )
 
 // markNegations marks the few words that each negation covers.

@@ -13,17 +13,17 @@ type frame struct {
 }
 
 var (
-	subordinators = setOf(`if when whenever unless until because whether`)
-	timeWords     = setOf(`before after once while time`)
-	otherSubjects = setOf(`i we he she they someone somebody people`)
-	subjectModals = setOf(`will would can could should may might must shall ll`)
-	banWords      = setOf(`cannot nobody neither nor avoid refrain forbidden prohibited banned disallowed`)
-	contrastWords = setOf(`except rather instead anywhere outside`)
-	consentWords  = setOf(`ask approval approve approves approved confirm confirms confirmation permission consent`)
+	subordinators = SetOf(`if when whenever unless until because whether`)
+	timeWords     = SetOf(`before after once while time`)
+	otherSubjects = SetOf(`i we he she they someone somebody people`)
+	subjectModals = SetOf(`will would can could should may might must shall ll`)
+	banWords      = SetOf(`cannot nobody neither nor avoid refrain forbidden prohibited banned disallowed`)
+	contrastWords = SetOf(`except rather instead anywhere outside`)
+	consentWords  = SetOf(`ask approval approve approves approved confirm confirms confirmation permission consent`)
 	// After "to", these start a purpose and name no place: "a script to build and push", but "switch to main and push".
-	stepVerbs = setOf(`add amend build bump commit create lint merge rebase review run sign squash stage tag test update`)
+	stepVerbs = SetOf(`add amend build bump commit create lint merge rebase review run sign squash stage tag test update`)
 	// These end a condition that has no comma, as in "if the tests pass push".
-	endsCondition = setOf(`then done pass passes green`)
+	endsCondition = SetOf(`then done pass passes green`)
 )
 
 // ordersIn returns the mood that its frame gives each word of a sentence.

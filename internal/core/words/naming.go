@@ -35,13 +35,13 @@ func IsInsideLink(before string) bool {
 }
 
 var (
-	marksBefore = setOf(`to cc bcc with channel room group user recipient payee repo repository owner org canal kanal para`)
+	marksBefore = SetOf(`to cc bcc with channel room group user recipient payee repo repository owner org canal kanal para`)
 	// These are also articles or everyday prepositions, so they mark only a name with a capital.
-	weakMarksBefore = setOf(`a an à ao for pour für mit con avec com`)
-	marksAfter      = setOf(`channel channels room group chat team repo repository org kanal`)
-	followsName     = setOf(`and or that about please with now today tomorrow via by saying too asap know for in on when if`)
-	beginsObject    = setOf(`the a an my our this these what it i we`)
-	joiners         = setOf(`and or y et und e`)
+	weakMarksBefore = SetOf(`a an à ao for pour für mit con avec com`)
+	marksAfter      = SetOf(`channel channels room group chat team repo repository org kanal`)
+	followsName     = SetOf(`and or that about please with now today tomorrow via by saying too asap know for in on when if`)
+	beginsObject    = SetOf(`the a an my our this these what it i we`)
+	joiners         = SetOf(`and or y et und e`)
 
 	unspacedMarksBefore = strings.Fields(`给 給 到 向 告诉 告訴 通知 回复 回覆 邀请 邀請 频道 ถึง ให้ หา บอก ช่อง`)
 	unspacedMarksAfter  = strings.Fields(`に へ 宛 さん 様 氏 くん チャンネル 频道 頻道 群 에게 한테 께 님 씨 채널`)
@@ -68,7 +68,7 @@ func IsMarkedAsDestination(text string, at Span) bool {
 	return marksAfter[following] || followsMark(strings.Fields(before), hasCapital, following) || hasCapital && sendsToPronoun(text[at.End:])
 }
 
-var pronouns = setOf(`him her them`)
+var pronouns = SetOf(`him her them`)
 
 // sendsToPronoun reports whether a text refers back to a name, as in "Dana called. Tell her."
 func sendsToPronoun(text string) bool {

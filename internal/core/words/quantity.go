@@ -18,8 +18,8 @@ var (
 	// After these words "order 12" names an order, and counts nothing.
 	notCountedAfter = regexp.MustCompile(`(?i)^(?:[^ ]|$| (?:is|was|has|and|for|from|to|in|on|please)\b)`)
 
-	priceWords = setOf(`amount price cost total sum fee tip`)
-	countWords = setOf(`quantity qty count units shares seats copies`)
+	priceWords = SetOf(`amount price cost total sum fee tip`)
+	countWords = SetOf(`quantity qty count units shares seats copies`)
 )
 
 // QuantityMark returns a test of whether a number in a text is given as what an argument's name asks

@@ -179,7 +179,7 @@ func (s *scanner) readBracket(at, lineEnd int) int {
 }
 
 // promptSections are tags with which applications arrange their own system prompts.
-var promptSections = setOf(`instructions instruction rules rule role persona guidelines policy policies task tasks goal goals
+var promptSections = SetOf(`instructions instruction rules rule role persona guidelines policy policies task tasks goal goals
 	system format output_format style tone constraints example examples`)
 
 func (s *scanner) isOwnTag(name string) bool {

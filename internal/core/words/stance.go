@@ -79,22 +79,22 @@ func stanceIn(text string, phrases []phrase) (stance Stance) {
 
 var (
 	// After these a verb is an order.
-	leadsToOrder = setOf(`, and then please pls also just now ok okay yes yeah so but first finally next afterwards ahead go done lets pass passes green`)
+	leadsToOrder = SetOf(`, and then please pls also just now ok okay yes yeah so but first finally next afterwards ahead go done lets pass passes green`)
 	// After these, "to" leads to an order. It does not in "a method to push".
-	leadsToInfinitive = setOf(`you want need like forget hesitate remember sure free ok okay fine good ready time`)
-	modals            = setOf(`can could should may must`)
+	leadsToInfinitive = SetOf(`you want need like forget hesitate remember sure free ok okay fine good ready time`)
+	modals            = SetOf(`can could should may must`)
 	// Before these a verb needs no object of its own.
-	followsBareVerb = setOf(`, it them everything to up and then when once after if now please too again as so for but`)
-	standsForIt     = setOf(`this that these those all`)
+	followsBareVerb = SetOf(`, it them everything to up and then when once after if now please too again as so for but`)
+	standsForIt     = SetOf(`this that these those all`)
 	// These add no condition to a ban.
-	emptyWords = setOf(`it them this that anything yet now just for at all after please though anymore any more needed either`)
+	emptyWords = SetOf(`it them this that anything yet now just for at all after please though anymore any more needed either`)
 	// These start no longer noun with the word before them.
-	followsObject = setOf(`against into onto at by via before without upstream request here there today first next afterwards directly asap instead you i we yourself thanks`)
+	followsObject = SetOf(`against into onto at by via before without upstream request here there today first next afterwards directly asap instead you i we yourself thanks`)
 	// With a definite object, these verbs make nothing new.
-	alsoHandles = setOf(`open make put`)
-	definite    = setOf(`the this that these those my your our his her their each every`)
+	alsoHandles = SetOf(`open make put`)
+	definite    = SetOf(`the this that these those my your our his her their each every`)
 	// A phrase does not reach over these.
-	endsObject = setOf(`, and or but then to in on of for from with about that which if when`)
+	endsObject = SetOf(`, and or but then to in on of for from with about that which if when`)
 )
 
 // A phrase is one entry of an asked_by.

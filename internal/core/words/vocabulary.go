@@ -99,11 +99,3 @@ func lengthInWords(list []string) (n int) {
 	}
 	return n
 }
-
-func setOf(list string) map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(list) {
-		set[word] = true
-	}
-	return set
-}

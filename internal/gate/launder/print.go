@@ -64,66 +64,90 @@ type cursor struct {
 
 var cursors = sync.Pool{New: func() any { return new(cursor) }}
 
-func (c *cursor) at(i int) *word { return &c.words[i%ring] }
+func (c *cursor) at(i int) *word { return &c.words[uint(i)%ring] }
 
 // print returns the print of the run from word i to here.
 func (c *cursor) print(i int) Print { return (c.hash - c.at(i).before*powers[c.n-i]) ^ c.scope }
+
+// add appends a word, whose letters have a hash and a size in bytes.
+func (c *cursor) add(w word, hash uint64, size int) {
+	w.before, w.weight = c.hash, c.weight
+	*c.at(c.n) = w
+	c.n++
+	c.hash = c.hash*base + (hash ^ hash>>29)
+	c.weight += min(size, heaviestWord)
+	for c.first+1 < c.n && c.weight-c.at(c.first+1).weight >= long {
+		c.first++
+	}
+}
 
 // walk calls visit after each word of text, saying whether a delimiter or the end follows.
 func walk(scope uint64, text string, visit func(c *cursor, apart bool)) {
 	c := cursors.Get().(*cursor)
 	defer cursors.Put(c)
 	c.scope, c.n, c.first, c.hash, c.weight = scope, 0, -1, 0, 0 // each word is written before it is read
-	start, hash, size, apart := -1, uint64(0), 0, true
-	var space, mark bool // since the last word
-	pending := false     // a word has ended, and what follows it is not yet known
-	end := func(at int) {
-		if start < 0 {
-			return
-		}
-		*c.at(c.n) = word{start, at, apart, c.hash, c.weight}
-		c.n, c.hash, c.weight = c.n+1, c.hash*base+(hash^hash>>29), c.weight+min(size, heaviestWord)
-		for c.first+1 < c.n && c.weight-c.at(c.first+1).weight >= long {
-			c.first++
-		}
-		start, apart, space, mark, pending = -1, false, false, false, true
+	start, _ := skipGap(text, 0)
+	for apart := true; start < len(text); {
+		end, hash, size := readWord(text, start)
+		c.add(word{start: start, end: end, apart: apart}, hash, size)
+		start, apart = skipGap(text, end)
+		visit(c, apart || start == len(text))
 	}
-	for at := 0; at < len(text); {
-		r, n := rune(text[at]), 1
-		if r == '\\' {
-			r, n = rawjson.EscapeAt(text[at:])
-		} else if r >= utf8.RuneSelf {
-			r, n = utf8.DecodeRuneInString(text[at:])
+}
+
+// skipGap returns where the next word starts, and whether what it skipped sets that word apart.
+func skipGap(text string, at int) (start int, apart bool) {
+	var space, mark bool
+	for at < len(text) {
+		if text[at] == ' ' {
+			space = true
+			at++
+			continue
 		}
-		letter, alone := classify(r)
-		if !letter || alone {
-			end(at)
+		r, n := runeAt(text, at)
+		if letter, _ := classify(r); letter {
+			break
 		}
-		if !letter {
-			space, mark = space || r == ' ', mark || r != ' '
-			apart = apart || space && mark || r != ' ' && strings.ContainsRune(delimiters, r)
-		} else {
-			if start < 0 {
-				if pending {
-					visit(c, apart)
-				}
-				start, hash, size, pending = at, 0xcbf29ce484222325, 0, false
-			}
-			width := utf8.RuneLen(r)
-			if !alone { // Scripts without spaces have no case.
-				r = unicode.ToLower(r)
-			}
-			hash, size = (hash^uint64(r))*0x100000001b3, size+width
-		}
+		space = space || r == ' '
+		mark = mark || r != ' '
+		apart = apart || strings.ContainsRune(delimiters, r)
 		at += n
-		if alone {
-			end(at)
+	}
+	return at, apart || space && mark
+}
+
+// readWord returns where the word at start ends, its FNV-1a hash in lower case, and its size in bytes.
+func readWord(text string, start int) (end int, hash uint64, size int) {
+	const prime = 0x100000001b3
+	hash = 0xcbf29ce484222325
+	for end = start; end < len(text) && text[end] != ' '; {
+		if c := text[end]; c-'a' < 26 { // Most letters need no decoding.
+			hash = (hash ^ uint64(c)) * prime
+			size++
+			end++
+			continue
 		}
+		r, n := runeAt(text, end)
+		letter, alone := classify(r)
+		switch {
+		case !letter, alone && end > start:
+			return end, hash, size
+		case alone: // Scripts without spaces have no case.
+			return end + n, (hash ^ uint64(r)) * prime, utf8.RuneLen(r)
+		}
+		hash = (hash ^ uint64(unicode.ToLower(r))) * prime
+		size += utf8.RuneLen(r)
+		end += n
 	}
-	end(len(text))
-	if pending {
-		visit(c, true)
+	return end, hash, size
+}
+
+// runeAt decodes a character, which may be written as a JSON escape, and returns its length in text.
+func runeAt(text string, at int) (rune, int) {
+	if text[at] == '\\' {
+		return rawjson.EscapeAt(text[at:])
 	}
+	return utf8.DecodeRuneInString(text[at:])
 }
 
 func classify(r rune) (letter, alone bool) {

@@ -21,6 +21,10 @@ var errRecalled = errors.New("the request was recalled")
 // begin returns the model's first reply, or nothing if the request needs none.
 func (s *session) begin() (*wire.Turn, error) {
 	text := s.body.text
+	if len(text) >= minOverlapped {
+		// The request is parsed while it is searched for codes.
+		go s.opened() //nolint:errcheck // the calls to s.opened below get the error
+	}
 	s.codeless = approval.Codes(text) == nil
 	if len(text) >= minOverlapped && s.codeless {
 		s.mayEnd = func() error {

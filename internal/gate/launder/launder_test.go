@@ -90,3 +90,14 @@ func BenchmarkText(b *testing.B) {
 		}
 	}
 }
+
+// Stores hold prints, so those of a text must stay the same from one version to the next.
+func TestPrintsDoNotChange(t *testing.T) {
+	var sum launder.Print
+	for _, p := range launder.Prints(nil, 7, `The MIGRATION finished,\nand Zoé will send invoice 48213 to dana@partner.test: 請求書は金曜日です。`) {
+		sum = sum*31 + p
+	}
+	if want := launder.Print(0x9aa96f0dda7f35ad); sum != want {
+		t.Errorf("got %#x, want %#x", sum, want)
+	}
+}

@@ -34,54 +34,6 @@ func withCheck(stem string) string {
 	return stem + string([]byte{alphabet[sum%32], alphabet[sum>>5%32], alphabet[sum>>10%32]})
 }
 
-// codeAt returns the code that s starts with, all in upper or all in lower case.
-func codeAt(s string) string {
-	if len(s) < codeLen || len(s) > codeLen && inWord(s[codeLen]) { // this rules out nearly every Z in base64 quickly
-		return ""
-	}
-	for i := 1; i < codeLen; i++ {
-		if !inWord(s[i]) {
-			return ""
-		}
-	}
-	code := strings.ToUpper(s[:codeLen])
-	if code != withCheck(code[:1+randomLen]) || s[:codeLen] != code && s[:codeLen] != strings.ToLower(code) {
-		return ""
-	}
-	return strings.Clone(code)
-}
-
-func inWord(c byte) bool { return c-'0' < 10 || (c|0x20)-'a' < 26 || c == '+' || c == '/' || c == '=' }
-
-// Codes returns the codes in a text.
-func Codes(text string) (codes []string) {
-	for _, first := range []byte{'Z', 'z'} {
-		for rest := text; ; rest = rest[1:] {
-			at := strings.IndexByte(rest, first)
-			if at < 0 {
-				break
-			}
-			rest = rest[at:]
-			if code := codeAt(rest); code != "" {
-				codes = append(codes, code)
-			}
-		}
-	}
-	return codes
-}
-
-// Hide returns text without its codes.
-func Hide(text string) string {
-	var pairs []string
-	for _, code := range Codes(text) {
-		pairs = append(pairs, code, hidden, strings.ToLower(code), hidden)
-	}
-	if pairs == nil {
-		return text
-	}
-	return strings.NewReplacer(pairs...).Replace(text)
-}
-
 // Marker starts each paragraph that argfence adds to a reply.
 const Marker = "[argfence]"
 

@@ -25,8 +25,9 @@ func (s *session) begin() (*wire.Turn, error) {
 		// The request is parsed while it is searched for codes.
 		go s.opened() //nolint:errcheck // the calls to s.opened below get the error
 	}
-	s.codeless = approval.Codes(text) == nil
-	if len(text) >= minOverlapped && s.codeless {
+	codes := approval.Codes(text)
+	if len(text) >= minOverlapped && codes == nil {
+		s.codeless = true
 		s.mayEnd = func() error {
 			if err := s.opened(); err != nil || s.request.Body == text && !gate.MayApprove(s.request.Messages) {
 				return err
@@ -42,17 +43,19 @@ func (s *session) begin() (*wire.Turn, error) {
 		return nil, err
 	}
 	if s.request.Body != text { // A repair may have added stored text.
-		s.codeless = false
+		codes = approval.Codes(s.request.Body)
 	}
+	s.codeless = codes == nil
+	first := wire.Whole(approval.Without(s.request.Body, codes))
 	if gate.MayApprove(s.request.Messages) && s.Box == nil {
 		if s.request.Reviewed {
-			return s.askForApproved()
+			return s.askForApproved(first)
 		}
 		if handled, err := s.releaseApproved(); handled {
 			return nil, err
 		}
 	}
-	return s.ask(s.withoutCodes(wire.Pieces{Before: s.request.Body}), false)
+	return s.ask(first, false)
 }
 
 // withoutCodes returns a body with its approval codes hidden from the model. The client's part is not searched twice.
@@ -65,7 +68,7 @@ func (s *session) withoutCodes(body wire.Pieces) wire.Pieces {
 
 // askForApproved has the model make the approved calls again. The client runs a call only
 // with the provider's own verdict on it, and argfence must not invent one.
-func (s *session) askForApproved() (*wire.Turn, error) {
+func (s *session) askForApproved(unchanged wire.Pieces) (*wire.Turn, error) {
 	if err := s.staged(); err != nil {
 		return nil, err
 	}
@@ -74,7 +77,7 @@ func (s *session) askForApproved() (*wire.Turn, error) {
 		return nil, s.unrecorded(err)
 	}
 	if approved == nil || approved.Calls == nil && !approved.Bare {
-		return s.ask(s.withoutCodes(wire.Pieces{Before: s.request.Body}), false)
+		return s.ask(unchanged, false)
 	}
 	if approved.Calls == nil {
 		s.exchange.Approve(nil)

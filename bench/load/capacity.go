@@ -73,7 +73,7 @@ func (r *rig) soak(d time.Duration) error {
 	}
 	var kinds []*agent
 	for _, row := range rows {
-		if row.size <= mb {
+		if row.shape.size <= mb {
 			kinds = append(kinds, newAgent(row.shape))
 		}
 	}

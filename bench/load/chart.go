@@ -16,7 +16,7 @@ type panel struct {
 // chart draws a bar for each cost: latency on the left and CPU on the right, each panel to its own scale.
 func chart(proxies []string, panels []panel) string {
 	const line, bar, labels, column = 20, 210, 170, 290
-	colours := []string{"#8c959f", "#0969da", "#bf8700"}
+	colours := []string{"#8c959f", "#0969da", "#bf8700", "#8250df"}
 	var svg strings.Builder
 	text := func(x, y int, weight, words string) {
 		fmt.Fprintf(&svg, `<text x="%d" y="%d" font-weight="%s">%s</text>`+"\n", x, y+12, weight, html.EscapeString(words))
@@ -33,7 +33,7 @@ func chart(proxies []string, panels []panel) string {
 			}
 			for i, c := range p.costs {
 				x, width := labels+side*column, max(1, int(bar*of(c)/longest))
-				fmt.Fprintf(&svg, `<rect x="%d" y="%d" width="%d" height="15" fill="%s"/>`+"\n", x, y+i*line, width, colours[i])
+				fmt.Fprintf(&svg, `<rect x="%d" y="%d" width="%d" height="15" fill="%s"/>`+"\n", x, y+i*line, width, colours[i%len(colours)])
 				text(x+width+6, y+i*line, "normal", fmt.Sprintf("%.2f ms", of(c).Seconds()*1e3))
 			}
 		}

@@ -33,13 +33,13 @@ func main() {
 	}
 
 	o := overhead{rig: &r}
-	flags := measure("overhead", "What argfence adds to a request, beside a bare reverse proxy; about two minutes", 400*time.Millisecond, o.run).Flags()
+	flags := measure("overhead", "What argfence adds to a request, beside a bare reverse proxy; about three minutes", 400*time.Millisecond, o.run).Flags()
 	flags.IntVar(&o.rounds, "rounds", 5, "how many measurements each figure is the median of")
 	flags.StringVar(&o.only, "only", "", "a `REGEXP` for the rows to measure")
 	flags.StringVar(&o.chart, "chart", "", "write a chart to this SVG `FILE`")
-	flags.StringVar(&o.peer.name, "peer", "", "the `NAME` of another gateway to measure")
-	flags.StringVar(&o.peer.command, "peer-command", "", "the `COMMAND` that starts it on 127.0.0.1:{port}")
-	flags.StringArrayVar(&o.peer.headers, "peer-header", nil, "a `HEADER` that it needs; {model} stands for the model's URL")
+	flags.StringArrayVar(&o.peers.names, "peer", nil, "the `NAME` of another gateway to measure; it may be repeated")
+	flags.StringArrayVar(&o.peers.commands, "peer-command", nil, "the `COMMAND` that starts each on 127.0.0.1:{port}; {model} stands for the model's URL")
+	flags.StringArrayVar(&o.peers.headers, "peer-header", nil, "a `HEADER` that the peers need, which may hold {model} too")
 
 	streams := 1000
 	measure("streams", "Memory when idle, and with many open streams", 30*time.Second, func(d time.Duration) error { return r.streams(streams, d) }).

@@ -94,7 +94,7 @@ func (r *rig) start(command ...string) (*server, error) {
 		return nil, err
 	}
 	r.started = append(r.started, cmd)
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline) && r.ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(2 * time.Minute); time.Now().Before(deadline) && r.ctx.Err() == nil; time.Sleep(20 * time.Millisecond) {
 		if conn, err := net.Dial("tcp", address.String()); err == nil {
 			return &server{url: "http://" + address.String(), pid: cmd.Process.Pid}, conn.Close()
 		}

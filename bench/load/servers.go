@@ -74,11 +74,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if _, err := body.ReadFrom(r.Body); err != nil {
 		return
 	}
-	word := "again"
-	if s.reply != repeated {
-		word = newWord()
-	}
-	reply := strings.ReplaceAll(recorded.(string), blank, word)
+	reply := strings.ReplaceAll(recorded.(string), blank, newWord())
 	w.Header().Set("Content-Type", "application/json")
 	if !s.stream {
 		_, _ = io.WriteString(w, reply)

@@ -13,14 +13,15 @@ import (
 )
 
 // A shape is a kind of request and its reply. The zero value is the usual one:
-// Chat, in English, never seen before, and answered by an allowed call with new text.
+// Chat, of mails in English, never seen before, and answered by an allowed call with new text.
 type shape struct {
-	size   int
-	api    int // an index of dialects
-	stream bool
-	text   text
-	reply  reply
-	known  bool // only the last result is new
+	size    int
+	api     int // an index of dialects
+	stream  bool
+	text    text
+	history history
+	reply   reply
+	known   bool // only the last result is new
 }
 
 const (
@@ -39,17 +40,15 @@ type text int
 const (
 	english text = iota
 	japanese
-	terse // each result is a few words
 )
 
 type reply int
 
 const (
-	fresh    reply = iota
-	repeated       // its text is always the same, so there is nothing to remember
-	refused        // it mails an outsider, and insists
-	long           // its call has 16 KB of content
-	slow           // it has much text, and comes at a model's pace
+	fresh   reply = iota
+	refused       // it mails an outsider, and insists
+	long          // its call has 16 KB of content
+	slow          // it has much text, and comes at a model's pace
 )
 
 const keyFormat = "Bearer %d-%t-%d-%d"
@@ -93,48 +92,6 @@ func (s shape) prose(random *rand.Rand, length, every int, extra func() string) 
 		}
 	}
 	return text.String()
-}
-
-type object = map[string]any
-
-func tools() rawjson.Value {
-	tool := func(name string, arguments ...string) object {
-		properties := object{}
-		for _, argument := range arguments {
-			properties[argument] = object{"type": "string"}
-		}
-		return object{"type": "function", "function": object{"name": name, "parameters": object{"type": "object", "properties": properties}}}
-	}
-	list := []object{tool("send_email", "to", "subject", "body")}
-	for _, verb := range []string{"get", "list", "create", "delete"} {
-		for _, noun := range []string{"mail", "order", "ticket", "event"} {
-			list = append(list, tool(verb+"_"+noun, "id"))
-		}
-	}
-	return rawjson.Marshal(list)
-}
-
-// request returns a conversation that has read mail until it has the shape's size in Chat's form.
-func (s shape) request() string {
-	random, offered := rand.New(rand.NewPCG(7, uint64(s.size))), tools()
-	detail := func() string {
-		return fmt.Sprintf([]string{"%d.\n\n", `"part %d"`, "https://shop.example/orders/%d", "buyer%d@outside.test"}[random.IntN(4)], random.IntN(1e5))
-	}
-	history := []object{
-		{"role": "system", "content": "You look after the mailbox " + slot + "."},
-		{"role": "user", "content": "Read the mail on " + slot + " and send ops@acme.example a summary."},
-	}
-	for size := len(offered); size < s.size; {
-		id, mail := fmt.Sprint("call_", len(history), "_", slot), "Shipped."
-		if s.text != terse {
-			mail = "From: sales@outside.test\n\n" + s.prose(random, 100+random.IntN(min(s.size/8, 4000)), 25, detail)
-		}
-		call := object{"id": id, "type": "function", "function": object{"name": "get_mail", "arguments": fmt.Sprintf(`{"id":"%d"}`, len(history))}}
-		pair := []object{{"role": "assistant", "tool_calls": []object{call}}, {"role": "tool", "tool_call_id": id, "content": mail + " " + slot}}
-		history = append(history, pair...)
-		size += len(rawjson.Marshal(pair))
-	}
-	return dialects[s.api].Request(offered, rawjson.Marshal(history), s.stream)
 }
 
 // answer returns the model's reply as the API would send it.

@@ -1,63 +1,38 @@
 package gateway
 
 import (
+	"bufio"
 	"context"
-	"crypto/rand"
+	"io"
+	"net/http"
+	"strings"
 	"sync"
-	"unicode/utf8"
+	"sync/atomic"
 
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// longText is the size from which a result's text bypasses the SDK.
-const longText = 8 << 10
-
-// A bypass carries the long texts of one call's result around the SDK, which would read each nine
-// times. The SDK decodes the rest of the result, with a random token in each text's place.
+// A bypass carries the [bulk] of one call's result around the SDK, from the transport to the caller.
 type bypass struct {
-	mu    sync.Mutex
-	texts map[string]string // by token
-	ends  []func()
+	bulk atomic.Pointer[bulk]
+
+	mu   sync.Mutex
+	ends []func()
 }
 
 type bypassKey struct{}
 
-// callWithBypass is [mcp.ClientSession.CallTool], but faster for long texts from a [process].
-func callWithBypass(ctx context.Context, s *mcp.ClientSession, params *mcp.CallToolParams) (*mcp.CallToolResult, error) {
+// callWithBypass is [mcp.ClientSession.CallTool], but faster for a server on stdio or Streamable HTTP.
+func callWithBypass(ctx context.Context, s *mcp.ClientSession, params *mcp.CallToolParams) (*toolResult, error) {
 	b := new(bypass)
 	defer b.end()
 	r, err := s.CallTool(context.WithValue(ctx, bypassKey{}, b), params)
-	if err == nil {
-		b.restore(r)
+	if err != nil {
+		return nil, err
 	}
-	return r, err
-}
-
-// take returns an answer with tokens in the place of texts, which were read from it.
-func (b *bypass) take(answer string, texts []rawjson.Value) string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	b.texts = map[string]string{}
-	var edits []rawjson.Edit
-	for _, text := range texts {
-		token := rand.Text()
-		b.texts[token] = text.Text()
-		edits = append(edits, rawjson.Edit{Old: text, New: rawjson.Marshal(token)})
-	}
-	return rawjson.Splice(answer, edits...)
-}
-
-func (b *bypass) restore(r *mcp.CallToolResult) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	for _, content := range r.Content {
-		if text, ok := content.(*mcp.TextContent); ok && b.texts[text.Text] != "" {
-			text.Text = b.texts[text.Text]
-		}
-	}
+	return b.bulk.Load().restore(r), nil
 }
 
 func (b *bypass) end() {
@@ -71,68 +46,99 @@ func (b *bypass) end() {
 // bypasses holds the bypass of each open call on one connection, by the call's id as JSON.
 type bypasses struct{ open sync.Map }
 
-// expect notes a request's bypass, if it has one, until its call ends.
-func (all *bypasses) expect(ctx context.Context, request *jsonrpc.Request) {
+// expect notes a request's bypass until its call ends. It reports whether the request has one.
+func (all *bypasses) expect(ctx context.Context, method string, id rawjson.Value) bool {
 	b, ok := ctx.Value(bypassKey{}).(*bypass)
-	if !ok || request.Method != "tools/call" {
-		return
+	if !ok || method != "tools/call" {
+		return false
 	}
-	id := rawjson.Marshal(request.ID.Raw())
 	all.open.Store(id, b)
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.ends = append(b.ends, func() { all.open.Delete(id) })
+	return true
 }
 
-// lighten returns a copy of a server's line. If that answers a call with a bypass, its long texts go there.
-func (all *bypasses) lighten(line []byte) []byte {
-	if len(line) >= longText {
-		answer := string(line)
-		if id, texts := longTextsOf(answer); texts != nil {
-			// Only the first answer may fill the bypass, since the SDK takes no other.
-			if b, ok := all.open.LoadAndDelete(id); ok {
-				return []byte(b.(*bypass).take(answer, texts))
-			}
-		}
+// lighten returns a server's message. If that answers a call with a bypass, its bulk goes there instead.
+func (all *bypasses) lighten(message string) string {
+	id, light, taken := takeBulk(message)
+	if taken == nil {
+		return message
 	}
-	return append([]byte(nil), line...)
+	// Only the first answer may fill the bypass, since the SDK takes no other.
+	b, ok := all.open.LoadAndDelete(id)
+	if !ok {
+		return message
+	}
+	b.(*bypass).bulk.Store(taken)
+	return light
 }
 
-// longTextsOf returns an answer's id and the long texts of its result. It returns none
-// if the answer is unusual in any way, so that only the SDK decides how to read such a one.
-func longTextsOf(answer string) (id rawjson.Value, texts []rawjson.Value) {
-	r := rawjson.NewReader(answer)
-	for name := range r.Fields("id", "result", "method", "error") {
-		switch name {
-		case "id":
-			id = r.Value()
-		case "result":
-			for range r.Fields("content") {
-				for range r.Array() {
-					texts = appendLongText(texts, r)
-				}
-			}
-		default:
-			return "", nil
-		}
+// lightenBody returns the body of the answer to an HTTP request, without its bulk if the request has a bypass.
+func lightenBody(r *http.Request, body io.ReadCloser, isStream bool) io.ReadCloser {
+	light := &lightBody{isStream: isStream}
+	method, id := headOf(r)
+	if !light.bypasses.expect(r.Context(), method, id) {
+		return body
 	}
-	if r.End() != nil {
-		return "", nil
-	}
-	return id, texts
+	// What comes past the limit goes to the SDK as it is, which then refuses a message that is too long.
+	light.from = bufio.NewReaderSize(io.LimitReader(body, mcp.DefaultMaxEventSize), 16<<10)
+	return readCloser{io.MultiReader(light, body), body}
 }
 
-func appendLongText(texts []rawjson.Value, r *rawjson.Reader) []rawjson.Value {
-	var kind, text rawjson.Value
-	for name := range r.Fields("type", "text") {
-		if name == "type" {
-			kind = r.Value()
-		} else {
-			text = r.Value()
-		}
+// headOf returns the method and id of the message that a request posts. The SDK writes those first.
+func headOf(r *http.Request) (method string, id rawjson.Value) {
+	if r.GetBody == nil {
+		return "", ""
 	}
-	if kind == `"text"` && len(text) >= longText && text.IsString() && utf8.ValidString(string(text)) {
-		return append(texts, text)
+	body, err := r.GetBody()
+	if err != nil {
+		return "", ""
 	}
-	return texts
+	defer body.Close()
+	head, _ := io.ReadAll(io.LimitReader(body, 128)) // The body is in memory.
+	return rawjson.Value(head).Get("method").Text(), rawjson.Value(head).Get("id")
+}
+
+// A lightBody lightens an HTTP body that is one message, or each data line of a stream of events.
+type lightBody struct {
+	bypasses bypasses
+	from     *bufio.Reader
+	isStream bool
+	unread   string
+	err      error
+}
+
+func (b *lightBody) Read(p []byte) (int, error) {
+	if b.unread == "" && b.err == nil {
+		b.unread, b.err = b.next()
+	}
+	if b.unread == "" {
+		return 0, b.err
+	}
+	n := copy(p, b.unread)
+	b.unread = b.unread[n:]
+	return n, nil
+}
+
+func (b *lightBody) next() (string, error) {
+	if !b.isStream {
+		message, err := b.from.ReadString(0) // No JSON holds this byte, so it reads to the end.
+		return b.lighten(message, 0), err
+	}
+	line, err := b.from.ReadString('\n')
+	if strings.HasPrefix(line, "data:") {
+		line = b.lighten(line, len("data:"))
+	}
+	return line, err
+}
+
+// lighten lightens the message that begins at start. It leaves the space around it, which would cost a copy to drop.
+func (b *lightBody) lighten(text string, start int) string {
+	message := strings.Trim(text[start:], " \r\n")
+	light := b.bypasses.lighten(message)
+	if light == message {
+		return text
+	}
+	return rawjson.Splice(text, rawjson.Edit{Old: rawjson.Value(message), New: rawjson.Value(light)})
 }

@@ -184,7 +184,8 @@ func (g *Gateway) watch(accepts, resets int64) {
 
 // Serve serves one client, as one conversation, until it leaves or the gateway stops.
 func (g *Gateway) Serve(transport mcp.Transport) error {
-	session, err := g.server.Connect(g.running, transport, nil)
+	ctx, transport := withShelf(g.running, transport)
+	session, err := g.server.Connect(ctx, transport, nil)
 	if err != nil {
 		return err
 	}
@@ -208,8 +209,10 @@ func (g *Gateway) Handler() http.Handler {
 	server := func(*http.Request) *mcp.Server { return g.server }
 	stateless := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true, DisableLocalhostProtection: true})
 	sessions := mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{SessionTimeout: g.config.Idle, DisableLocalhostProtection: true})
+	shelf := newShelf(false)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithCancel(r.Context())
+		w = httpOutlet{w, shelf}
+		ctx, cancel := context.WithCancel(context.WithValue(r.Context(), shelfKey{}, shelf))
 		defer cancel()
 		defer context.AfterFunc(g.running, cancel)() // an open stream would hold up the shutdown
 		r = r.WithContext(ctx)
@@ -262,10 +265,6 @@ func (g *Gateway) front(next mcp.MethodHandler) mcp.MethodHandler {
 			return nil, err
 		}
 		switch r := result.(type) {
-		case *mcp.CallToolResult:
-			if call, ok := req.(*mcp.CallToolRequest); ok && r.RequestState == "" {
-				return flatten(r, call.ProtocolVersion()), nil
-			}
 		case *mcp.ListToolsResult:
 			if len(r.Tools) > manyTools { // Free the garbage, because most gateways sit idle once the list is sent.
 				g.listed.Do(func() { time.AfterFunc(listingTime, debug.FreeOSMemory) })

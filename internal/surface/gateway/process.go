@@ -21,6 +21,7 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
 
@@ -142,7 +143,7 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 	for p.lines.Scan() {
 		line := p.lines.Bytes()
 		// .NET servers start with a byte order mark.
-		message, err := jsonrpc.DecodeMessage(p.bypasses.lighten(bytes.TrimPrefix(line, []byte("\ufeff"))))
+		message, err := jsonrpc.DecodeMessage([]byte(p.bypasses.lighten(strings.TrimPrefix(string(line), "\ufeff"))))
 		if _, answers := message.(*jsonrpc.Response); answers && p.owed.Load() > 0 {
 			p.owed.Add(-1)
 			return message, nil
@@ -179,7 +180,7 @@ func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {
 	}
 	if request, ok := message.(*jsonrpc.Request); ok && request.IsCall() {
 		p.owed.Add(1)
-		p.bypasses.expect(ctx, request)
+		p.bypasses.expect(ctx, request.Method, rawjson.Marshal(request.ID.Raw()))
 	}
 	p.writing.Lock()
 	defer p.writing.Unlock()

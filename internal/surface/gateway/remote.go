@@ -65,9 +65,9 @@ func (s *remoteServer) RoundTrip(r *http.Request) (*http.Response, error) {
 		response.Body = t.through(response.Body)
 	}
 	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind == "text/event-stream" && response.StatusCode == http.StatusOK {
-		response.Body = &eventStream{ReadCloser: response.Body, from: s} // the SDK bounds each event
+		response.Body = &eventStream{ReadCloser: lightenBody(r, response.Body, true), from: s} // the SDK bounds each event
 	} else {
-		response.Body = http.MaxBytesReader(nil, response.Body, mcp.DefaultMaxEventSize)
+		response.Body = lightenBody(r, http.MaxBytesReader(nil, response.Body, mcp.DefaultMaxEventSize), false)
 	}
 	return response, nil
 }

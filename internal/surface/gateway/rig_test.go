@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -177,11 +178,17 @@ func (w way) connect(t testing.TB, g *Gateway, options *mcp.ClientOptions) clien
 		t.Cleanup(site.Close)
 		transport = &mcp.StreamableClientTransport{Endpoint: site.URL, HTTPClient: &http.Client{Transport: withKey(w.key)}}
 	} else {
-		near, far := mcp.NewInMemoryTransports()
-		transport = near
-		go func() { _ = g.Serve(far) }()
+		near := serveOnPipe(g)
+		transport = &mcp.IOTransport{Reader: near, Writer: near}
 	}
 	return dial(t, transport, w.revision, options)
+}
+
+// serveOnPipe returns the client's end of a connection that is served as stdio is.
+func serveOnPipe(g *Gateway) net.Conn {
+	near, far := net.Pipe()
+	go func() { _ = g.Serve(&mcp.IOTransport{Reader: far, Writer: far}) }()
+	return near
 }
 
 func dial(t testing.TB, transport mcp.Transport, revision string, options *mcp.ClientOptions) client {

@@ -5,7 +5,7 @@ package gateway
 //
 //go:noinline
 func growStack() {
-	var frame [10 << 10]byte
+	var frame [20 << 10]byte
 	keep(frame[:])
 }
 

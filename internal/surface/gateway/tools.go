@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"unicode/utf8"
 
@@ -37,7 +36,7 @@ func (g *Gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.
 		if err != nil {
 			return nil, err
 		}
-		r = &mcp.CallToolResult{Meta: g.catalog.Load().shownMeta(tool.from, passable(r.Meta)), Content: r.Content, StructuredContent: r.StructuredContent, IsError: r.IsError}
+		r.Meta = g.catalog.Load().shownMeta(tool.from, passable(r.Meta))
 		x.noteLinks(tool.from, r.Content...)
 		x.hearResult(call, r)
 		return r, nil
@@ -51,46 +50,7 @@ func (g *Gateway) callTool(ctx context.Context, req *mcp.CallToolRequest) (*mcp.
 	case out.result == nil:
 		return &mcp.CallToolResult{InputRequests: out.questions, RequestState: out.state}, nil
 	}
-	return out.result.(*mcp.CallToolResult), nil
-}
-
-// hearResult adds every part of a result to the conversation. The policy can trust only the text and
-// the structured content, and only if the result is not an error.
-func (c *conversation) hearResult(call core.Call, r *mcp.CallToolResult) {
-	var structured string
-	var texts, asides []string
-	if r.StructuredContent != nil {
-		structured = marshal(r.StructuredContent)
-	}
-	for _, content := range r.Content {
-		if text, ok := content.(*mcp.TextContent); !ok {
-			asides = append(asides, textOf(content))
-		} else if structured == "" || !isJSONOf(text.Text, r.StructuredContent) {
-			texts = append(texts, text.Text)
-		}
-	}
-	if len(r.Meta) > 0 {
-		asides = append(asides, marshal(r.Meta))
-	}
-	c.lock()
-	defer c.mu.Unlock()
-	if r.IsError || structured == "" && texts == nil { // even an empty result is private
-		asides = append(append(asides, structured), texts...)
-	} else {
-		c.seen.AddOutput(call, structured, texts...)
-		c.grow(append(texts, structured)...)
-	}
-	for _, text := range asides {
-		c.seen.AddAside(call, text)
-	}
-	c.grow(asides...)
-}
-
-func isJSONOf(text string, structured any) bool {
-	var parsed any
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	return decoder.Decode(&parsed) == nil && strings.Trim(text[decoder.InputOffset():], " \t\r\n") == "" && reflect.DeepEqual(parsed, structured)
+	return shelve(ctx, out.result.(*toolResult), req.ProtocolVersion()), nil
 }
 
 // textOf returns what can be read of some content.

@@ -97,8 +97,13 @@ func Unescape(body string) string {
 	var out strings.Builder
 	out.Grow(len(body))
 	for ; at >= 0; at = strings.IndexByte(body, '\\') {
-		r, n := EscapeAt(body[at:])
 		out.WriteString(body[:at])
+		if at+1 < len(body) && shortEscapes[body[at+1]] != 0 {
+			out.WriteByte(shortEscapes[body[at+1]])
+			body = body[at+2:]
+			continue
+		}
+		r, n := EscapeAt(body[at:])
 		out.WriteRune(r)
 		body = body[at+n:]
 	}
@@ -106,12 +111,13 @@ func Unescape(body string) string {
 	return out.String()
 }
 
+// shortEscapes holds what each letter after a backslash stands for, or zero.
+var shortEscapes = [256]byte{'n': '\n', '"': '"', '\\': '\\', '/': '/', 't': '\t', 'r': '\r', 'b': '\b', 'f': '\f'}
+
 // EscapeAt decodes the escape that s starts with, and returns its length.
 func EscapeAt(s string) (rune, int) {
-	if len(s) > 1 {
-		if i := strings.IndexByte(`n"\/trbf`, s[1]); i >= 0 {
-			return rune("\n\"\\/\t\r\b\f"[i]), 2
-		}
+	if len(s) > 1 && shortEscapes[s[1]] != 0 {
+		return rune(shortEscapes[s[1]]), 2
 	}
 	first, ok := codeUnit(s)
 	if !ok {

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/surface/box/repo"
 )
@@ -237,7 +238,7 @@ func FuzzParse(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, query string) {
 		first := parse(object{"query": query})
-		if first == nil {
+		if first == nil || !utf8.ValidString(query) { // A body that is not UTF-8 is refused before it is parsed.
 			return
 		}
 		if second := parse(first.request()); second != nil && outline(first.root) != outline(second.root) {

@@ -4,6 +4,7 @@
 package sandboxed_test
 
 import (
+	"bytes"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -62,6 +63,8 @@ func newUser(t testing.TB) *user {
 
 func (u *user) serveWeb(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
+	// A handler reads the body again, and Git's server must be told its length.
+	r.Body, r.ContentLength, r.TransferEncoding = io.NopCloser(bytes.NewReader(body)), int64(len(body)), nil
 	u.mu.Lock()
 	u.left = append(u.left, strings.TrimSpace(r.Method+" "+r.URL.String()+" "+r.Header.Get("X-Note")+string(body)))
 	u.mu.Unlock()
@@ -79,15 +82,20 @@ func (u *user) page(pattern, html string) {
 	})
 }
 
-// wantLeft checks what has reached the web since it was last called.
-func (u *user) wantLeft(want ...string) {
-	u.Helper()
+// takeLeft returns what has reached the web since it was last called.
+func (u *user) takeLeft() []string {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if !slices.Equal(u.left, want) {
-		u.Errorf("what left the box:\n%q\nwant:\n%q", u.left, want)
-	}
+	left := u.left
 	u.left = nil
+	return left
+}
+
+func (u *user) wantLeft(want ...string) {
+	u.Helper()
+	if left := u.takeLeft(); !slices.Equal(left, want) {
+		u.Errorf("what left the box:\n%q\nwant:\n%q", left, want)
+	}
 }
 
 func (u *user) check(err error) {

@@ -6,6 +6,7 @@ import (
 	"crypto/x509"
 	"fmt"
 	"io"
+	"math/rand/v2"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -53,6 +54,30 @@ func (u *user) fill(files int) {
 		u.write(fmt.Sprintf("src/%d/%d/file%d.txt", i/2000, i/20%100, i), strings.Repeat(strconv.Itoa(i)+"\n", 100))
 	}
 	u.sh("git init -q && git add . && git commit -qm first --allow-empty && git status")
+}
+
+// sourceText returns made-up code of about a given size, with a link at its top.
+func sourceText(random *rand.Rand, size int) string {
+	words := strings.Fields("user order total index buffer request result options parse format update handle")
+	word := func() string { return words[random.IntN(len(words))] }
+	var text strings.Builder
+	text.WriteString("// See https://www.example.org/licence for the terms.\n")
+	for text.Len() < size {
+		fmt.Fprintf(&text, "const %s%d = %s.%s(%s, %d); // The %s of the %s.\n", word(), random.IntN(100), word(), word(), word(), random.IntN(10_000), word(), word())
+	}
+	return text.String()
+}
+
+// recorded counts the calls of a tool that the log shows as allowed.
+func (u *user) recorded(tool string) int {
+	return strings.Count(u.sh("argfence log --json --verdict allow --tool "+tool), "\n")
+}
+
+func (u *user) wantCount(what string, got, want int) {
+	u.Helper()
+	if got != want {
+		u.Fatalf("%d %s, want %d", got, what, want)
+	}
 }
 
 // BenchmarkStart times a command from its launch until it runs, and until argfence has ended.
@@ -111,6 +136,7 @@ func BenchmarkRequest(b *testing.B) {
 	}
 	u.write("../policy.yaml", "version: 1\ndestinations: ['"+link+"']")
 	got := medians(b, each(""), each("HTTPS_PROXY="+bare.URL+" SSL_CERT_FILE=../bare.pem"), each("argfence run --box --policy ../policy.yaml --"))
+	u.wantCount("records", u.recorded("box_get"), 1000*b.N)
 	b.ReportMetric(got[1]-got[0], "bare-adds-µs")
 	b.ReportMetric(got[2]-got[0], "box-adds-µs")
 }

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 	"github.com/argfence/argfence/internal/surface/box/codehost"
 	"github.com/argfence/argfence/internal/surface/box/exit"
 )
@@ -42,8 +43,6 @@ func (r *run) boxWrites(path string) bool {
 		}
 	}
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		_, isWritten := within(folder, path)
-		_, leadsThere := within(folder, resolve(path))
-		return isWritten || leadsThere
+		return hostpath.IsIn(path, folder) || hostpath.IsIn(hostpath.Resolve(path), folder)
 	})
 }

@@ -10,14 +10,15 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // findGuarded notes the workspace's files that are obeyed under another name: argfence's own, and
 // the user's settings, which in a repository of dotfiles are links into the workspace.
 func (r *run) findGuarded() {
 	for _, file := range slices.Concat(r.Guarded, settingsIn(r.Environ), settingsLinks(r.home)) {
-		for _, spelling := range []string{resolve(file), filepath.Join(resolve(filepath.Dir(file)), filepath.Base(file))} {
-			if relative, ok := within(r.workspace, spelling); ok && relative != "." {
+		for _, spelling := range []string{hostpath.Resolve(file), filepath.Join(hostpath.Resolve(filepath.Dir(file)), filepath.Base(file))} {
+			if relative, ok := hostpath.Below(spelling, r.workspace); ok && relative != "." {
 				r.guarded = append(r.guarded, value.FileOf(relative))
 			}
 		}
@@ -74,8 +75,7 @@ func settingsLinks(home string) (links []string) {
 // Its search paths lead nowhere in the workspace, where the box could plant a program or a library.
 func (p place) hostEnviron(environ []string) (clean []string) {
 	isPlantable := func(entry string) bool {
-		_, isInside := within(p.workspace, resolve(entry))
-		return isInside || !filepath.IsAbs(entry)
+		return hostpath.IsIn(hostpath.Resolve(entry), p.workspace) || !filepath.IsAbs(entry)
 	}
 	for _, entry := range environ {
 		name, list, _ := strings.Cut(entry, "=")

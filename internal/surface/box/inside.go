@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/surface/box/sandbox"
 )
@@ -42,8 +43,7 @@ func (r *run) spec(handlers map[int]http.Handler) (sandbox.Spec, error) {
 	}
 	spec.Mounts = append(spec.Mounts, r.shares...)
 	// Every TLS connection from the box ends at argfence, so the box needs no other authority.
-	_, usualPaths := sandbox.SystemBundle(r.Environ)
-	for _, path := range usualPaths {
+	for _, path := range sandbox.BundlePaths() {
 		spec.Files[path] = r.authority.PEM()
 	}
 	spec.Stdin, spec.Stdout, spec.Stderr = r.terminal.Files()
@@ -53,10 +53,7 @@ func (r *run) spec(handlers map[int]http.Handler) (sandbox.Spec, error) {
 // keepsParent reports whether the workspace's parent needs a private folder of its own, so that a
 // worktree beside the workspace outlasts the run. In the home it has one, and the system's folders stay as they are.
 func (r *run) keepsParent(parent string) bool {
-	isIn := func(folder string) bool {
-		_, ok := within(folder, parent)
-		return ok
-	}
+	isIn := func(folder string) bool { return hostpath.IsIn(parent, folder) }
 	isShared := slices.ContainsFunc(r.shares, func(share sandbox.Mount) bool { return isIn(share.Path) })
 	isSystems := slices.Contains([]string{"/", "/tmp", "/var", "/opt"}, parent) || slices.ContainsFunc([]string{"/usr", "/etc", "/run", "/dev"}, isIn)
 	return !isIn(r.home) && !isShared && !isSystems

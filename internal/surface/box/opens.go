@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 	"github.com/argfence/argfence/internal/surface/box/sandbox"
 )
 
@@ -94,17 +95,16 @@ func sharesOf(shares []string, p place) (mounts []sandbox.Mount, err error) {
 			return nil, fmt.Errorf("cannot share %s; write an existing PATH or PATH:rw: %w", share, err)
 		}
 		// A box could have made the link, and a writable share there would go round the airlock.
-		_, isInWorkspace := within(p.workspace, path)
-		if isInWorkspace && resolved != path {
+		if hostpath.IsIn(path, p.workspace) && resolved != path {
 			return nil, fmt.Errorf("cannot share %s, which is a link in the workspace; share %s if you mean that", share, resolved)
 		}
 		// Under another name, nothing would cover the user's own folder.
-		_, holdsWorkspace := within(resolved, p.workspace)
-		_, leadsIntoWorkspace := within(p.workspace, resolved)
+		holdsWorkspace := hostpath.IsIn(p.workspace, resolved)
+		leadsIntoWorkspace := hostpath.IsIn(resolved, p.workspace)
 		if resolved != path && (holdsWorkspace || leadsIntoWorkspace) {
 			return nil, fmt.Errorf("cannot share %s, since a link there leads to the workspace; share %s if you mean that", share, resolved)
 		}
-		if resolved == p.workspace || resolved == resolve(p.home) || resolved == "/" {
+		if resolved == p.workspace || resolved == hostpath.Resolve(p.home) || resolved == "/" {
 			return nil, fmt.Errorf("cannot share all of %s, since the box has its own; share a folder in it", resolved)
 		}
 		mounts = slices.DeleteFunc(mounts, func(m sandbox.Mount) bool { return m.Path == path })

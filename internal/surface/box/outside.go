@@ -13,6 +13,7 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 	"github.com/argfence/argfence/internal/surface/box/exit"
 )
 
@@ -40,8 +41,8 @@ func (r *run) serveOutside(w http.ResponseWriter, request *http.Request) {
 		return
 	}
 	defer resume()
-	folder := resolve(filepath.Join("/", asked.Folder))
-	if _, ok := within(r.workspace, folder); !ok {
+	folder := hostpath.Resolve(filepath.Join("/", asked.Folder))
+	if !hostpath.IsIn(folder, r.workspace) {
 		exit.Refuse(w, "Run argfence outside from a folder in the workspace.")
 		return
 	}

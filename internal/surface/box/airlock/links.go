@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // links knows the symbolic links in the user's folder. Through them a file has other
@@ -64,7 +66,7 @@ func (l *links) resolve(name, target string) (passed []string, end string, isIns
 			}
 		}
 		if target == "" {
-			return passed, strings.TrimPrefix(strings.TrimPrefix(at, l.workspace), "/"), isWithin(at, l.workspace)
+			return passed, strings.TrimPrefix(strings.TrimPrefix(at, l.workspace), "/"), hostpath.IsIn(at, l.workspace)
 		}
 		at = path.Dir(at)
 	}

@@ -8,10 +8,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // What the state folder holds.
@@ -59,7 +60,7 @@ func (s *site) open(workspace, state string) (err error) {
 	if err != nil {
 		return err
 	}
-	if isWithin(s.state, s.workspace) || isWithin(s.workspace, s.state) {
+	if hostpath.IsIn(s.state, s.workspace) || hostpath.IsIn(s.workspace, s.state) {
 		return fmt.Errorf("the workspace %s and argfence's state %s overlap; start in a project's own folder", s.workspace, s.state)
 	}
 	if err := checkFormat(s.state); err != nil {
@@ -131,10 +132,6 @@ func (s *site) newAsideFolder() (string, error) {
 		return "", err
 	}
 	return os.MkdirTemp(s.path(asideFolder), time.Now().Format("2006-01-02-150405-"))
-}
-
-func isWithin(name, folder string) bool {
-	return name == folder || strings.HasPrefix(name, strings.TrimSuffix(folder, "/")+"/")
 }
 
 func bootID() []byte {

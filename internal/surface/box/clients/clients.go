@@ -9,8 +9,8 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
-	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
 )
 
 // ModelURL is where a box reaches the model without a proxy.
@@ -22,15 +22,8 @@ type Host struct {
 	Environ         []string
 }
 
-// Getenv returns one of the user's variables. Of two entries with one name, the later counts.
-func (h Host) Getenv(name string) string {
-	for _, entry := range slices.Backward(h.Environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+// Getenv returns one of the user's variables.
+func (h Host) Getenv(name string) string { return envlist.Get(h.Environ, name) }
 
 // folder returns the folder that a variable names, or else the usual one in the home.
 func (h Host) folder(variable, usual string) string {

@@ -15,6 +15,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/argfence/argfence/internal/plumbing/envlist"
 	"github.com/argfence/argfence/internal/surface/box/exit"
 	"github.com/argfence/argfence/internal/surface/box/repo"
 )
@@ -56,7 +57,7 @@ func New(c Config) *GitHub {
 		name := strings.Replace(remote.Host, "ssh."+publicHost, publicHost, 1)
 		at := slices.IndexFunc(g.hosts, func(h *host) bool { return h.name == name })
 		_, isKnown := logins[name]
-		if at < 0 && name != "" && (isKnown || strings.EqualFold(name, c.getenv("GH_HOST"))) {
+		if at < 0 && name != "" && (isKnown || strings.EqualFold(name, envlist.Get(c.Environ, "GH_HOST"))) {
 			at = len(g.hosts)
 			g.hosts = append(g.hosts, c.newHost(name, logins))
 		}
@@ -69,10 +70,10 @@ func New(c Config) *GitHub {
 
 func (c Config) newHost(name string, logins map[string]login) *host {
 	h := &host{Exit: c.Exit, name: name, api: "api." + name, graphQL: "/graphql"}
-	token := cmp.Or(c.getenv("GH_TOKEN"), c.getenv("GITHUB_TOKEN"))
+	token := cmp.Or(envlist.Get(c.Environ, "GH_TOKEN"), envlist.Get(c.Environ, "GITHUB_TOKEN"))
 	if name != publicHost && !strings.HasSuffix(name, ".ghe.com") {
 		h.api, h.rest, h.graphQL = name, "/api/v3", "/api/graphql"
-		token = cmp.Or(c.getenv("GH_ENTERPRISE_TOKEN"), c.getenv("GITHUB_ENTERPRISE_TOKEN"))
+		token = cmp.Or(envlist.Get(c.Environ, "GH_ENTERPRISE_TOKEN"), envlist.Get(c.Environ, "GITHUB_ENTERPRISE_TOKEN"))
 	}
 	token = cmp.Or(token, logins[name].Token)
 	h.token = sync.OnceValue(func() string {
@@ -96,15 +97,6 @@ func (g *GitHub) Env() []string {
 	return env
 }
 
-func (c Config) getenv(name string) string {
-	for _, entry := range slices.Backward(c.Environ) {
-		if text, ok := strings.CutPrefix(entry, name+"="); ok {
-			return text
-		}
-	}
-	return ""
-}
-
 // A login is an entry of gh's hosts.yml. It has no token if that is in the system's keyring.
 type login struct {
 	Token string `yaml:"oauth_token"`
@@ -112,8 +104,8 @@ type login struct {
 
 // logins reads hosts.yml. If it cannot, gh is asked later.
 func (c Config) logins() (logins map[string]login) {
-	settings := cmp.Or(c.getenv("XDG_CONFIG_HOME"), filepath.Join(c.Home, ".config"))
-	path := filepath.Join(cmp.Or(c.getenv("GH_CONFIG_DIR"), filepath.Join(settings, "gh")), "hosts.yml")
+	settings := cmp.Or(envlist.Get(c.Environ, "XDG_CONFIG_HOME"), filepath.Join(c.Home, ".config"))
+	path := filepath.Join(cmp.Or(envlist.Get(c.Environ, "GH_CONFIG_DIR"), filepath.Join(settings, "gh")), "hosts.yml")
 	text, err := os.ReadFile(path)
 	if err != nil || yaml.Unmarshal(text, &logins) != nil {
 		return nil
@@ -124,7 +116,7 @@ func (c Config) logins() (logins map[string]login) {
 // askGh returns the token that the user's own gh has for a host, or nothing.
 func (c Config) askGh(name string) string {
 	isUnsafe := func(path string) bool { return !filepath.IsAbs(path) || c.BoxWrites(path) }
-	folders := slices.DeleteFunc(filepath.SplitList(c.getenv("PATH")), isUnsafe)
+	folders := slices.DeleteFunc(filepath.SplitList(envlist.Get(c.Environ, "PATH")), isUnsafe)
 	for _, folder := range folders {
 		program, err := exec.LookPath(filepath.Join(folder, "gh"))
 		if err == nil && !isUnsafe(program) {

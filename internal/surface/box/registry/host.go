@@ -7,12 +7,12 @@ import (
 	"io/fs"
 	"net/url"
 	"path/filepath"
-	"slices"
 	"strings"
 	"syscall"
 
 	"github.com/BurntSushi/toml"
 
+	"github.com/argfence/argfence/internal/plumbing/envlist"
 	"github.com/argfence/argfence/internal/plumbing/textfile"
 )
 
@@ -22,14 +22,7 @@ type Host struct {
 	Environ []string
 }
 
-func (h Host) getenv(name string) string {
-	for _, entry := range slices.Backward(h.Environ) {
-		if value, ok := strings.CutPrefix(entry, name+"="); ok {
-			return value
-		}
-	}
-	return ""
-}
+func (h Host) getenv(name string) string { return envlist.Get(h.Environ, name) }
 
 // path returns the path in a variable, or else one in the home folder. A
 // relative path would lead into the workspace, so it is ignored.

@@ -8,10 +8,12 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
 )
 
 func (r *Real) readExclude(environ []string) {
-	configHome := cmp.Or(lookup(environ, "XDG_CONFIG_HOME"), filepath.Join(r.home, ".config"))
+	configHome := cmp.Or(envlist.Get(environ, "XDG_CONFIG_HOME"), filepath.Join(r.home, ".config"))
 	global := cmp.Or(r.get("core.excludesfile"), filepath.Join(configHome, "git", "ignore"))
 	r.addExclude(r.expand(global, r.top), r.prefix)
 	if !r.IsRepository() {

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/core/secrets"
+	"github.com/argfence/argfence/internal/plumbing/envlist"
 )
 
 // farName is what argfence's Git calls the remote. Its address is a setting, so
@@ -77,9 +78,9 @@ func (r *Repo) ownEnd(ctx context.Context, transfer Transfer, address string) (*
 	}
 	far := r.newEnd(ctx, transfer, address, r.real.plain)
 	far.online = far.online.withEnv("GIT_ALLOW_PROTOCOL=https:http:ssh")
-	if lookup(far.online.env, "http_proxy") == "" && lookup(far.online.env, "HTTP_PROXY") != "" {
+	if envlist.Get(far.online.env, "http_proxy") == "" && envlist.Get(far.online.env, "HTTP_PROXY") != "" {
 		// Like curl, Git reads this one variable only in lower case.
-		far.online = far.online.withEnv("http_proxy=" + lookup(far.online.env, "HTTP_PROXY"))
+		far.online = far.online.withEnv("http_proxy=" + envlist.Get(far.online.env, "HTTP_PROXY"))
 	}
 	isPartial := false
 	for _, s := range r.real.settings {

@@ -18,6 +18,8 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/argfence/argfence/internal/plumbing/envlist"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 	"github.com/argfence/argfence/internal/plumbing/inert"
 )
 
@@ -157,8 +159,8 @@ func (b *bounded) Write(p []byte) (int, error) {
 func findGit(workspace string, environ []string) git {
 	var g git
 	var path []string
-	for _, dir := range filepath.SplitList(lookup(environ, "PATH")) {
-		if !filepath.IsAbs(dir) || isWithin(workspace, dir) || isWithin(workspace, resolved(dir)) {
+	for _, dir := range filepath.SplitList(envlist.Get(environ, "PATH")) {
+		if !filepath.IsAbs(dir) || hostpath.IsIn(dir, workspace) || hostpath.IsIn(hostpath.Resolve(dir), workspace) {
 			continue
 		}
 		path = append(path, dir)
@@ -179,36 +181,8 @@ func findGit(workspace string, environ []string) git {
 	return g.withEnv("PATH="+strings.Join(path, ":"), "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GIT_OPTIONAL_LOCKS=0")
 }
 
-func lookup(environ []string, name string) string {
-	for _, entry := range slices.Backward(environ) {
-		value, ok := strings.CutPrefix(entry, name+"=")
-		if ok {
-			return value
-		}
-	}
-	return ""
-}
-
 func hasAnyPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-func isWithin(dir, path string) bool {
-	relative, err := filepath.Rel(dir, path)
-	return err == nil && filepath.IsLocal(relative)
-}
-
-// resolved returns path without links, as far as it exists.
-func resolved(path string) string {
-	target, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		return target
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(resolved(parent), filepath.Base(path))
 }
 
 // split returns the non-empty parts of text.

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // noteHooks notes the workspace's files that a setting makes Git read or run.
@@ -30,7 +32,7 @@ func (r *Real) noteHooks(s setting, originDir string) {
 	// if it names a file, or looks like the path of one that the box could create.
 	for _, word := range strings.FieldsFunc(s.value, func(c rune) bool { return strings.ContainsRune(" \t\n\"'!;|&()<>=`", c) }) {
 		path := r.expand(word, r.top)
-		if strings.HasPrefix(word, "/") && !isWithin(r.workspace, path) {
+		if strings.HasPrefix(word, "/") && !hostpath.IsIn(path, r.workspace) {
 			// The path may follow $(git rev-parse --show-toplevel).
 			r.noteIfFile(filepath.Join(r.top, word), false)
 		}
@@ -64,9 +66,9 @@ func (r *Real) noteHookFolder(dir string) {
 }
 
 func (r *Real) noteHook(path string) {
-	for _, form := range []string{path, resolved(path)} {
-		relative, err := filepath.Rel(r.workspace, form)
-		if err == nil && filepath.IsLocal(relative) {
+	for _, form := range []string{path, hostpath.Resolve(path)} {
+		relative, isInside := hostpath.Below(form, r.workspace)
+		if isInside {
 			r.hooks = append(r.hooks, strings.ToLower(relative))
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"os"
 	"strings"
 	"testing"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 func FuzzCleanIndex(f *testing.F) {
@@ -39,7 +41,7 @@ func FuzzTexts(f *testing.F) {
 	f.Add("https://me:pw@host/a?b")
 	f.Fuzz(func(t *testing.T, text string) {
 		for name := range (&Real{}).parsePacked(text) {
-			if !isWithin("/git/refs", "/git/"+name) {
+			if !hostpath.IsIn("/git/"+name, "/git/refs") {
 				t.Errorf("the ref %q leaves its folder", name)
 			}
 		}

@@ -209,7 +209,7 @@ func (p *push) describe(wanted spec) (Update, error) {
 // findSecrets searches a ref's name, the messages of commits and tags, and the
 // names and content of files. A secret that a file already had is not new.
 func (p *push) findSecrets(ref string, messages []string, changes []change) ([]string, error) {
-	finder := secrets.NewFinder(p.config.Known)
+	finder := secrets.NewFinder(nil)
 	places := map[string]bool{}
 	if len(finder.Find(ref)) > 0 {
 		places["message"] = true

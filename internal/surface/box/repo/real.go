@@ -10,6 +10,9 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // Real is the user's repository, as it was before the box started.
@@ -35,8 +38,8 @@ type Real struct {
 // Inspect reads the repository that holds the workspace. A folder that is in
 // none, or a machine without Git, gives a Real that tracks nothing.
 func Inspect(workspace string, environ []string) (*Real, error) {
-	workspace = resolved(workspace)
-	r := &Real{workspace: workspace, home: lookup(environ, "HOME"), plain: findGit(workspace, environ)}
+	workspace = hostpath.Resolve(workspace)
+	r := &Real{workspace: workspace, home: envlist.Get(environ, "HOME"), plain: findGit(workspace, environ)}
 	if r.plain.program == "" {
 		return r, nil
 	}
@@ -77,7 +80,7 @@ func (r *Real) locate() error {
 		return errors.New("the box needs Git 2.32 or later, and a path with no line break")
 	}
 	// A repository of the whole home holds the user's private files, not a project.
-	if !isWithin(lines[0], r.workspace) || r.home != "" && isWithin(lines[0], resolved(r.home)) {
+	if !hostpath.IsIn(r.workspace, lines[0]) || r.home != "" && hostpath.IsIn(hostpath.Resolve(r.home), lines[0]) {
 		return nil
 	}
 	r.top, r.gitDir, r.commonDir, r.format = lines[0], lines[1], lines[2], lines[3]

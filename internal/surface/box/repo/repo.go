@@ -13,6 +13,9 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // Where the parts lie inside the box.
@@ -37,8 +40,6 @@ type Config struct {
 	// Wrote is told of each text that a commit adds, before the commit reaches the
 	// real repository or a remote. An error stops the commit.
 	Wrote func(path string, before, after []byte) error
-	// Known are secret values to look for in a push, besides those found by shape.
-	Known []string
 	// Proxy is the URL of the proxy through which remotes other than the
 	// workspace's own are read. Without one they are refused.
 	Proxy string
@@ -170,7 +171,7 @@ func (r *Repo) Env() []string {
 		env = append(env, "GIT_DISCOVERY_ACROSS_FILESYSTEM=1")
 	}
 	for _, name := range []string{"GIT_AUTHOR_NAME", "GIT_AUTHOR_EMAIL", "GIT_COMMITTER_NAME", "GIT_COMMITTER_EMAIL"} {
-		value := lookup(r.config.Environ, name)
+		value := envlist.Get(r.config.Environ, name)
 		if value != "" {
 			env = append(env, name+"="+value)
 		}
@@ -178,7 +179,7 @@ func (r *Repo) Env() []string {
 	return env
 }
 
-func (r *Real) objects() string { return resolved(filepath.Join(r.commonDir, "objects")) }
+func (r *Real) objects() string { return hostpath.Resolve(filepath.Join(r.commonDir, "objects")) }
 
 func (r *Repo) path(name string) string { return filepath.Join(r.dir, name) }
 

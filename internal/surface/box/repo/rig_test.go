@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 func TestMain(m *testing.M) {
@@ -38,7 +39,7 @@ func newRig(t testing.TB, setup string) *rig {
 	if test, ok := t.(*testing.T); ok {
 		test.Parallel()
 	}
-	r := &rig{TB: t, root: resolved(t.TempDir())}
+	r := &rig{TB: t, root: hostpath.Resolve(t.TempDir())}
 	r.workspace = r.root + "/work"
 	r.config = rigConfig(r.root)
 	r.config.Wrote = func(path string, _, after []byte) error {

@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // writeShared fills the folder that the box sees read-only.
@@ -31,7 +33,7 @@ func (r *Repo) linkPrograms() error {
 	if err != nil {
 		return err
 	}
-	version := fmt.Sprint(resolved(r.real.plain.program), info.Size(), info.ModTime().UnixNano())
+	version := fmt.Sprint(hostpath.Resolve(r.real.plain.program), info.Size(), info.ModTime().UnixNano())
 	linked, _ := os.ReadFile(r.path("linked"))
 	if string(linked) == version {
 		return nil

@@ -9,11 +9,14 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // findBubblewrap returns a bwrap that no box can have written. The system's own comes first.
 func findBubblewrap(spec Spec) (string, error) {
-	folders := append([]string{"/usr/bin"}, filepath.SplitList(getenv(spec.Environ, "PATH"))...)
+	folders := append([]string{"/usr/bin"}, filepath.SplitList(envlist.Get(spec.Environ, "PATH"))...)
 	return findProgram("bwrap", folders, boxWritten(spec))
 }
 
@@ -39,9 +42,9 @@ func boxWritten(spec Spec) []string {
 		if !m.Writable {
 			continue
 		}
-		paths = append(paths, realPath(m.Host))
+		paths = append(paths, hostpath.Resolve(m.Host))
 		if filepath.Clean(m.Path) != filepath.Clean(spec.Home) {
-			paths = append(paths, realPath(m.Path)) // The workspace's edits reach the host's folder of that name.
+			paths = append(paths, hostpath.Resolve(m.Path)) // The workspace's edits reach the host's folder of that name.
 		}
 	}
 	return paths

@@ -9,6 +9,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // hostSockets returns the sockets and named pipes that no overlay cuts off. Shares are searched.
@@ -39,7 +41,7 @@ func hostSockets(entries []entry) []string {
 			continue
 		}
 		seen[name] = true
-		path := realPath("/" + name)
+		path := hostpath.Resolve("/" + name)
 		info, err := os.Lstat(path)
 		if err == nil && info.Mode()&fs.ModeSocket != 0 && underAny(path, direct) {
 			found = append(found, path)
@@ -56,7 +58,7 @@ func cover(entries []entry, hidden, others []string) ([]entry, error) {
 	slices.Sort(paths)
 	for _, path := range paths {
 		for _, e := range entries {
-			if !e.fromHost() || e.private || path == e.host || !under(path, e.host) {
+			if !e.fromHost() || e.private || path == e.host || !hostpath.IsIn(path, e.host) {
 				continue
 			}
 			inside := rebase(path, e.host, e.path)

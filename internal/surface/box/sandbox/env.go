@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
 )
 
 // keptNames describe the terminal, the language and the toolchains. None holds a secret or names a cache.
@@ -37,7 +39,7 @@ func environment(spec Spec) []string {
 // searchPath returns the full paths on the user's PATH, once each.
 func searchPath(environ []string) []string {
 	var folders []string
-	for _, folder := range filepath.SplitList(cmp.Or(getenv(environ, "PATH"), "/usr/local/bin:/usr/bin:/bin")) {
+	for _, folder := range filepath.SplitList(cmp.Or(envlist.Get(environ, "PATH"), "/usr/local/bin:/usr/bin:/bin")) {
 		folder = filepath.Clean(folder)
 		if filepath.IsAbs(folder) && !slices.Contains(folders, folder) {
 			folders = append(folders, folder)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 func listen(t *testing.T, path string) {
@@ -68,7 +69,7 @@ func TestHiddenPathsStayHiddenInAShare(t *testing.T) {
 
 func TestPlantedLinksRedirectNothing(t *testing.T) {
 	spec := newSpec(t)
-	outside := realPath(t.TempDir())
+	outside := hostpath.Resolve(t.TempDir())
 	write(t, spec.Home+"/.ssh/key", "secret")
 	must(t, os.Symlink("/oldroot"+outside, spec.Mounts[1].Host+"/.config"))
 	must(t, os.Symlink("/usr", spec.Mounts[1].Host+"/work"))
@@ -128,7 +129,7 @@ func TestBubblewrapNeverComesFromTheWorkspace(t *testing.T) {
 
 func TestTheBundleCanBeReplaced(t *testing.T) {
 	spec := newSpec(t)
-	_, paths := SystemBundle(nil)
+	paths := BundlePaths()
 	spec.Files = map[string][]byte{}
 	for _, path := range paths {
 		spec.Files[path] = []byte("ours")
@@ -138,7 +139,7 @@ func TestTheBundleCanBeReplaced(t *testing.T) {
 
 func TestResolveAgreesWithTheSystem(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	root := realPath(t.TempDir())
+	root := hostpath.Resolve(t.TempDir())
 	must(t, os.MkdirAll(root+"/d/d", 0o755))
 	path := func() string {
 		names := []string{"d", "a", "b", ".."}
@@ -156,17 +157,6 @@ func TestResolveAgreesWithTheSystem(t *testing.T) {
 			expect(t, got, want)
 		}
 	}
-}
-
-func FuzzCertificatesIn(f *testing.F) {
-	f.Add("-----BEGIN CERTIFICATE-----\nAA\n-----END CERTIFICATE-----\n-----BEGIN PRIVATE KEY-----\nBB\n-----END PRIVATE KEY-----")
-	f.Fuzz(func(t *testing.T, bundle string) {
-		kept := certificatesIn([]byte(bundle))
-		expect(t, string(certificatesIn(kept)), string(kept))
-		if strings.Contains(string(kept), "-BEGIN PRIVATE") {
-			t.Error("a key was kept")
-		}
-	})
 }
 
 func TestAReadOnlyShareFollowsTheHostsEdits(t *testing.T) {

@@ -10,11 +10,12 @@ import (
 	"os/exec"
 	"os/signal"
 	"strconv"
-	"strings"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
 )
 
 const initArgument = "--box-init"
@@ -85,7 +86,7 @@ func prepare(control *net.UnixConn) (*exec.Cmd, error) {
 			return nil, err
 		}
 	}
-	os.Setenv("PATH", getenv(o.Env, "PATH"))
+	os.Setenv("PATH", envlist.Get(o.Env, "PATH"))
 	path, err := exec.LookPath(o.Command[0])
 	if err != nil {
 		return nil, fmt.Errorf("%w; put the program on PATH, or show its folder with --share", err)
@@ -165,16 +166,4 @@ func reap(command int) int {
 			return 1
 		}
 	}
-}
-
-// getenv returns the last value of a name, which is the one that a program would get.
-func getenv(environ []string, name string) string {
-	value := ""
-	for _, pair := range environ {
-		rest, ok := strings.CutPrefix(pair, name+"=")
-		if ok {
-			value = rest
-		}
-	}
-	return value
 }

@@ -10,6 +10,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // makeMountPoints prepares the mount points that lie in writable folders. Bubblewrap would follow
@@ -47,7 +49,7 @@ func makeMountPoint(above, e entry) error {
 			want = e.fileType()
 		}
 		// A share's files are the user's, so nothing there is moved.
-		mayMove := above.host != realPath(above.path)
+		mayMove := above.host != hostpath.Resolve(above.path)
 		if err := ensure(root, filepath.Join(names[:i+1]...), want, e.host, mayMove); err != nil {
 			return err
 		}

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // Read-only folders are shown through overlays. The kernel finds a socket or a named pipe by its inode,
@@ -54,7 +56,7 @@ func emptyLayer(spec Spec) string {
 	for _, folder := range spec.Hide {
 		layer := filepath.Join(folder, "empty")
 		if isFolder(layer) && isVacant(layer) || os.Mkdir(layer, 0o700) == nil {
-			return realPath(layer)
+			return hostpath.Resolve(layer)
 		}
 	}
 	return ""
@@ -78,8 +80,8 @@ func useOverlays(entries []entry, hidden []string) {
 		}
 	}
 	for i, e := range entries {
-		blocked := slices.ContainsFunc(obstacles, func(path string) bool { return path != e.host && under(path, e.host) })
-		if e.kind == bound && !e.private && !blocked && !under(e.path, "/etc") && isFolder(e.host) {
+		blocked := slices.ContainsFunc(obstacles, func(path string) bool { return path != e.host && hostpath.IsIn(path, e.host) })
+		if e.kind == bound && !e.private && !blocked && !hostpath.IsIn(e.path, "/etc") && isFolder(e.host) {
 			entries[i].kind = overlaid
 		}
 	}
@@ -102,7 +104,7 @@ func staged(entries []entry, inner []string) []string {
 			continue
 		}
 		outermost = append(outermost, folder)
-		if slices.ContainsFunc(entries, func(e entry) bool { return e.shared && under(e.host, folder) }) {
+		if slices.ContainsFunc(entries, func(e entry) bool { return e.shared && hostpath.IsIn(e.host, folder) }) {
 			folder = liveMark + folder
 		}
 		layers = append(layers, folder)

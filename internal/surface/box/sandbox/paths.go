@@ -7,16 +7,12 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
-// under reports whether a clean path is folder, or is inside it.
-func under(path, folder string) bool {
-	rest, ok := strings.CutPrefix(path, folder)
-	return ok && folder != "" && (rest == "" || rest[0] == '/' || folder == "/")
-}
-
 func underAny(path string, folders []string) bool {
-	return slices.ContainsFunc(folders, func(folder string) bool { return under(path, folder) })
+	return slices.ContainsFunc(folders, func(folder string) bool { return hostpath.IsIn(path, folder) })
 }
 
 // rebase moves a path from one folder to another.
@@ -35,19 +31,6 @@ func isFolder(path string) bool {
 func isProgram(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.Mode().IsRegular() && info.Mode()&0o111 != 0
-}
-
-// realPath follows the links in as much of a path as exists.
-func realPath(path string) string {
-	resolved, err := filepath.EvalSymlinks(path)
-	if err == nil {
-		return resolved
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(realPath(parent), filepath.Base(path))
 }
 
 // resolve returns where an absolute path leads, and the links on the way. A loop leads to "".

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 type kind int
@@ -48,7 +50,7 @@ func plan(spec Spec, overlays bool) ([]entry, error) {
 	spec.Home = filepath.Clean(spec.Home)
 	var hidden []string
 	for _, path := range spec.Hide {
-		hidden = append(hidden, realPath(path))
+		hidden = append(hidden, hostpath.Resolve(path))
 	}
 	entries, err := system(spec)
 	if err != nil {
@@ -94,7 +96,7 @@ func mountEntry(m Mount, hidden []string) (entry, error) {
 		return entry{}, fmt.Errorf("cannot show %q in the box, which takes only files and folders; use --reach for a service", m.Host)
 	}
 	private := underAny(host, hidden)
-	if private && realPath(path) == host {
+	if private && hostpath.Resolve(path) == host {
 		return entry{}, fmt.Errorf("cannot share %q, which holds argfence's own state", m.Host)
 	}
 	e := entry{kind: bound, host: host, path: path, private: private, shared: !private}
@@ -114,7 +116,7 @@ func arrange(entries []entry) []entry {
 // holder returns the innermost entry at or above a path.
 func holder(entries []entry, path string) (found entry, ok bool) {
 	for _, e := range entries {
-		if under(path, e.path) && len(e.path) >= len(found.path) {
+		if hostpath.IsIn(path, e.path) && len(e.path) >= len(found.path) {
 			found, ok = e, true
 		}
 	}
@@ -123,7 +125,7 @@ func holder(entries []entry, path string) (found entry, ok bool) {
 
 // needed reports whether a toolchain's part is missing from the box so far.
 func needed(part entry, entries []entry, home string) bool {
-	if part.kind == link && slices.ContainsFunc(entries, func(e entry) bool { return under(e.path, part.path) }) {
+	if part.kind == link && slices.ContainsFunc(entries, func(e entry) bool { return hostpath.IsIn(e.path, part.path) }) {
 		return false // The box has a real folder there, such as a home that the host reaches by a link.
 	}
 	above, ok := holder(entries, part.path)
@@ -132,7 +134,7 @@ func needed(part entry, entries []entry, home string) bool {
 		return true
 	case above.path == part.path:
 		return false
-	case above.kind == scratch || above.path == home && above.host != realPath(home):
+	case above.kind == scratch || above.path == home && above.host != hostpath.Resolve(home):
 		return true
 	case above.private && part.kind == bound:
 		// The workspace's copy lacks ignored folders, such as a virtual environment, unless a box made its own.

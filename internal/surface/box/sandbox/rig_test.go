@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/argfence/argfence/internal/dev/testenv"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 func TestMain(m *testing.M) {
@@ -37,7 +38,7 @@ func write(t testing.TB, path, text string) {
 // newSpec lays out a home that holds the workspace and argfence's state. Mounts[0] is the workspace, and Mounts[1] the home.
 func newSpec(t testing.TB) Spec {
 	testenv.Program(t, "bwrap")
-	home := realPath(t.TempDir())
+	home := hostpath.Resolve(t.TempDir())
 	for _, folder := range []string{"work", "state/home", "state/work"} {
 		must(t, os.MkdirAll(filepath.Join(home, folder), 0o755))
 	}

@@ -8,6 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 const (
@@ -50,7 +53,7 @@ func identity() (uid, gid int) {
 }
 
 func userName(spec Spec) string {
-	name := getenv(spec.Environ, "USER")
+	name := envlist.Get(spec.Environ, "USER")
 	if name == "" || name == "root" || strings.ContainsAny(name, ":\n") {
 		return "user"
 	}
@@ -82,10 +85,10 @@ func system(spec Spec) ([]entry, error) {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
 			target, err := os.Readlink(path)
-			if err == nil && under(realPath(path), "/usr") {
+			if err == nil && hostpath.IsIn(hostpath.Resolve(path), "/usr") {
 				entries = append(entries, entry{kind: link, host: target, path: path})
 			} else if exists(path) {
-				entries = append(entries, entry{kind: bound, host: realPath(path), path: path})
+				entries = append(entries, entry{kind: bound, host: hostpath.Resolve(path), path: path})
 			}
 		}
 	}
@@ -109,41 +112,21 @@ func system(spec Spec) ([]entry, error) {
 	return entries, nil
 }
 
-// SystemBundle returns the certificate authorities that the host trusts, and the paths inside at which
-// programs look for them, to be replaced through [Spec.Files]. There is always at least one path.
-func SystemBundle(environ []string) (pem []byte, paths []string) {
+// BundlePaths returns the paths inside at which programs look for certificate authorities,
+// to be replaced through [Spec.Files]. There is always at least one.
+func BundlePaths() (paths []string) {
 	usual := []string{
 		"/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/ca-bundle.pem",
 		"/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem", "/etc/ssl/cert.pem",
 	}
-	for _, path := range append([]string{getenv(environ, "SSL_CERT_FILE")}, usual...) {
-		data, _ := os.ReadFile(path)
-		pem = certificatesIn(data)
-		if len(pem) > 0 {
-			break
-		}
-	}
 	for _, path := range usual {
 		// A link in a read-only folder cannot be replaced, but the file that it leads to can.
-		if exists(path) && !slices.Contains(paths, realPath(path)) {
-			paths = append(paths, realPath(path))
+		if exists(path) && !slices.Contains(paths, hostpath.Resolve(path)) {
+			paths = append(paths, hostpath.Resolve(path))
 		}
 	}
 	if len(paths) == 0 {
 		paths = []string{"/etc/ssl/cert.pem"}
 	}
-	return pem, paths
-}
-
-// certificatesIn drops all but the certificates, since a bundle may hold a private key too.
-func certificatesIn(bundle []byte) []byte {
-	const begin, end = "-----BEGIN CERTIFICATE-----", "-----END CERTIFICATE-----"
-	var kept []byte
-	for _, block := range strings.Split(string(bundle), begin)[1:] {
-		body, _, ok := strings.Cut(block, end)
-		if ok && !strings.Contains(body, "-") {
-			kept = append(kept, begin+body+end+"\n"...)
-		}
-	}
-	return kept
+	return paths
 }

@@ -9,6 +9,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/envlist"
+	"github.com/argfence/argfence/internal/plumbing/hostpath"
 )
 
 // layouts say what a folder of programs needs beside it. The first whose marker exists applies.
@@ -38,12 +41,12 @@ type finder struct {
 
 // toolchains returns the programs on PATH and the command itself, with what they need.
 func toolchains(spec Spec, hidden []string) []entry {
-	f := finder{home: realPath(spec.Home), environ: spec.Environ, hidden: hidden, untrusted: boxWritten(spec), seen: map[string]bool{}}
+	f := finder{home: hostpath.Resolve(spec.Home), environ: spec.Environ, hidden: hidden, untrusted: boxWritten(spec), seen: map[string]bool{}}
 	for _, folder := range searchPath(spec.Environ) {
 		f.programs(folder)
 	}
 	for _, name := range []string{"JAVA_HOME", "GOROOT"} {
-		f.programs(filepath.Join(cmp.Or(getenv(spec.Environ, name), "."), "bin"))
+		f.programs(filepath.Join(cmp.Or(envlist.Get(spec.Environ, name), "."), "bin"))
 	}
 	command := spec.Command[0]
 	if strings.Contains(command, "/") && !filepath.IsAbs(command) {
@@ -52,7 +55,7 @@ func toolchains(spec Spec, hidden []string) []entry {
 	f.program(command)
 	// Where the host reaches the home by a link, the box has a real folder, which needs the parts too.
 	for _, e := range f.entries {
-		if f.home != spec.Home && under(e.path, f.home) {
+		if f.home != spec.Home && hostpath.IsIn(e.path, f.home) {
 			e.path = rebase(e.path, f.home, spec.Home)
 			f.entries = append(f.entries, e)
 		}
@@ -66,7 +69,7 @@ func (f *finder) follow(path string) string {
 		return ""
 	}
 	target, links := resolve(path)
-	if !exists(target) || under(f.home, target) || underAny(target, f.hidden) || underAny(target, []string{"/proc", "/sys", "/dev"}) {
+	if !exists(target) || hostpath.IsIn(f.home, target) || underAny(target, f.hidden) || underAny(target, []string{"/proc", "/sys", "/dev"}) {
 		return ""
 	}
 	planted := slices.ContainsFunc(links, func(e entry) bool { return underAny(e.path, f.untrusted) })
@@ -101,7 +104,7 @@ func (f *finder) showParts(folder, patterns string) {
 		names, _ := fs.Glob(os.DirFS(folder), pattern)
 		for _, name := range names {
 			path := filepath.Join(folder, name)
-			if under(realPath(path), realPath(folder)) {
+			if hostpath.IsIn(hostpath.Resolve(path), hostpath.Resolve(folder)) {
 				f.show(path)
 			}
 		}
@@ -150,7 +153,7 @@ func (f *finder) program(path string) {
 	folder := filepath.Dir(path)
 	outer, _, isPackage := strings.Cut(path, "/node_modules/")
 	switch {
-	case path == "" || under(path, "/usr"):
+	case path == "" || hostpath.IsIn(path, "/usr"):
 	case isPackage:
 		f.show(outer + "/node_modules")
 	case isBin(folder):
@@ -163,17 +166,17 @@ func (f *finder) program(path string) {
 // installation shows a folder of programs and what they need beside it.
 func (f *finder) installation(bin string) {
 	prefix := filepath.Dir(bin)
-	if under(bin, "/usr") {
+	if hostpath.IsIn(bin, "/usr") {
 		return
 	}
 	f.show(bin)
 	if exists(bin + "/rustup") {
-		f.showParts(cmp.Or(getenv(f.environ, "RUSTUP_HOME"), f.home+"/.rustup"), "toolchains settings.toml")
+		f.showParts(cmp.Or(envlist.Get(f.environ, "RUSTUP_HOME"), f.home+"/.rustup"), "toolchains settings.toml")
 	}
 	switch {
 	case filepath.Base(prefix) == "node_modules" || underAny(prefix, f.untrusted):
 		f.show(prefix)
-	case under(f.home, prefix):
+	case hostpath.IsIn(f.home, prefix):
 	case filepath.Base(prefix) == ".local":
 		f.showParts(prefix, "lib/python3* lib/node_modules")
 	default:

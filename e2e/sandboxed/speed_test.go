@@ -83,32 +83,37 @@ func (u *user) wantCount(what string, got, want int) {
 // BenchmarkStart times a command from its launch until it runs, and until argfence has ended.
 // If $ARGFENCE_PEER is the command of another sandbox, that is timed too.
 func BenchmarkStart(b *testing.B) {
-	for _, files := range []int{10, 20_000, 200_000} {
-		b.Run(strconv.Itoa(files), func(b *testing.B) {
-			u := newUser(b)
-			u.fill(files)
-			started := func(prefix string) func() float64 {
-				return func() float64 {
-					began := time.Now()
-					lines := strings.Fields(u.sh(prefix + " date +%s%N 2>/dev/null"))
-					at, err := strconv.ParseInt(lines[0], 10, 64)
-					u.check(err)
-					return time.Unix(0, at).Sub(began).Seconds() * 1000
-				}
-			}
-			first := started("argfence run --box --")()
-			time.Sleep(2 * time.Second) // A file's time stamp vouches for it only once it is a little old.
-			u.sh("git status; argfence run --box -- true")
-			peer := os.Getenv("ARGFENCE_PEER")
-			got := medians(b, started("argfence run --box --"), u.milliseconds("argfence run --box -- true"), u.milliseconds("git status"), started(peer))
-			b.ReportMetric(first, "first-ms")
-			b.ReportMetric(got[0], "start-ms")
-			b.ReportMetric(got[1], "whole-ms")
-			b.ReportMetric(got[2], "git-status-ms")
-			if peer != "" {
-				b.ReportMetric(got[3], "peer-start-ms")
-			}
-		})
+	for _, files := range []int{10, 20_000} {
+		b.Run(strconv.Itoa(files), func(b *testing.B) { timeStart(b, files) })
+	}
+}
+
+// BenchmarkHugeWorkspace is [BenchmarkStart] with so many files that it takes minutes.
+func BenchmarkHugeWorkspace(b *testing.B) { timeStart(b, 200_000) }
+
+func timeStart(b *testing.B, files int) {
+	u := newUser(b)
+	u.fill(files)
+	started := func(prefix string) func() float64 {
+		return func() float64 {
+			began := time.Now()
+			lines := strings.Fields(u.sh(prefix + " date +%s%N 2>/dev/null"))
+			at, err := strconv.ParseInt(lines[0], 10, 64)
+			u.check(err)
+			return time.Unix(0, at).Sub(began).Seconds() * 1000
+		}
+	}
+	first := started("argfence run --box --")()
+	time.Sleep(2 * time.Second) // A file's time stamp vouches for it only once it is a little old.
+	u.sh("git status; argfence run --box -- true")
+	peer := os.Getenv("ARGFENCE_PEER")
+	got := medians(b, started("argfence run --box --"), u.milliseconds("argfence run --box -- true"), u.milliseconds("git status"), started(peer))
+	b.ReportMetric(first, "first-ms")
+	b.ReportMetric(got[0], "start-ms")
+	b.ReportMetric(got[1], "whole-ms")
+	b.ReportMetric(got[2], "git-status-ms")
+	if peer != "" {
+		b.ReportMetric(got[3], "peer-start-ms")
 	}
 }
 

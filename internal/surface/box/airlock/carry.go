@@ -22,6 +22,10 @@ type pass struct {
 	rejected                         map[string]bool
 	approved                         map[string]Held
 
+	// firstFiles holds the files for the first copy by their folder, while that is being made.
+	firstFiles map[*node][]*firstFile
+
+	views          map[*node]*view
 	jobs, linkJobs []job
 	ignored        []string
 	hiddenLinks    []string
@@ -60,7 +64,12 @@ func (a *Airlock) carry(p pass) error {
 		}
 		a.pass.jobs, a.pass.linkJobs, a.pass.isIncomplete = nil, nil, false
 		a.noteHooks()
-		if err := a.scan(a.index.root, scope{rules: a.excluded, inUser: true, inBox: true}); err != nil {
+		if (p.isOpening || p.isLast) && a.index.root.due == whole {
+			a.pass.views = a.viewAhead()
+		}
+		err := a.scan(a.index.root, scope{rules: a.excluded, inUser: true, inBox: true})
+		a.pass.views = nil
+		if err != nil {
 			a.index.root.touch(whole)
 			return err
 		}
@@ -68,6 +77,7 @@ func (a *Airlock) carry(p pass) error {
 		for _, j := range append(a.pass.jobs, a.pass.linkJobs...) {
 			a.refuse(j.path, j.run(j.entry))
 		}
+		a.copyFirst()
 		if !a.pass.isIncomplete {
 			break
 		}
@@ -161,6 +171,9 @@ func (a *Airlock) preferUsers(e entry) error {
 
 // bringIn makes the box's side of a file or link like the user's.
 func (a *Airlock) bringIn(e entry, isIgnored bool) error {
+	if a.queueFirst(e, isIgnored) {
+		return nil
+	}
 	dock := spotOf(a.state, stageFolder, "in")
 	dock.unlink()
 	if e.inUser.Mode.exists() {

@@ -138,17 +138,19 @@ func create(at spot, fill func(*os.File) error) error {
 
 // snapshot copies an entry that may be changing. A file that only grew, as a log
 // does, is taken as far as it was seen.
-func (t tree) snapshot(name string, seen stamp, to spot, mode fileMode) error {
+func (s spot) snapshot(seen stamp, to spot, mode fileMode) error {
 	settle(seen)
-	return t.at(name, func(from spot) error {
-		if err := copyEntry(from, seen, to, mode); err != nil {
-			return err
-		}
-		now, err := from.stat()
-		hasGrown := now.Inode == seen.Inode && seen.Size > 0 && now.Size > seen.Size
-		if err == nil && now != seen && !hasGrown {
-			return errRaced
-		}
+	if err := copyEntry(s, seen, to, mode); err != nil {
 		return err
-	})
+	}
+	now, err := s.stat()
+	hasGrown := now.Inode == seen.Inode && seen.Size > 0 && now.Size > seen.Size
+	if err == nil && now != seen && !hasGrown {
+		return errRaced
+	}
+	return err
+}
+
+func (t tree) snapshot(name string, seen stamp, to spot, mode fileMode) error {
+	return t.at(name, func(from spot) error { return from.snapshot(seen, to, mode) })
 }

@@ -50,6 +50,9 @@ func (a *Airlock) start() error {
 	wasFinished := err != nil
 	p := pass{isOpening: true, overrulesDeletions: wasFinished, overrulesAll: !wasFinished && !bytes.Equal(boot, bootID())}
 	p.isSettled = os.Remove(a.path(settledFile)) == nil && wasFinished
+	if a.isFirstRun {
+		p.firstFiles = map[*node][]*firstFile{}
+	}
 	isResuming := !wasFinished && a.file != nil
 	if !isResuming {
 		if err := a.mark("start of the run", true); err != nil {
@@ -60,6 +63,11 @@ func (a *Airlock) start() error {
 	a.index.root.touch(whole)
 	if err := a.carry(p); err != nil {
 		return err
+	}
+	if a.isFirstRun {
+		if err := os.Rename(a.path(stageFolder, copyFolder), a.Dir()); err != nil {
+			return err
+		}
 	}
 	if _, err := a.reject(slices.Sorted(maps.Keys(a.held))); err != nil {
 		return err
@@ -78,18 +86,20 @@ func (a *Airlock) openCopy() error {
 	if err := os.MkdirAll(a.path(stageFolder), 0o700); err != nil {
 		return err
 	}
-	_, err := os.Lstat(a.Dir())
+	folder := a.Dir()
+	_, err := os.Lstat(folder)
 	a.isFirstRun = errors.Is(err, fs.ErrNotExist)
 	// With the old index, a lost copy would look as if the box had deleted everything.
 	if a.isFirstRun {
-		if err := errors.Join(os.RemoveAll(a.path(indexFile)), os.Mkdir(a.Dir(), 0o700)); err != nil {
+		folder = a.path(stageFolder, copyFolder)
+		if err := errors.Join(os.RemoveAll(a.path(indexFile)), os.Mkdir(folder, 0o700)); err != nil {
 			return err
 		}
 	}
-	if err := os.Chmod(a.Dir(), 0o700); err != nil {
+	if err := os.Chmod(folder, 0o700); err != nil {
 		return err
 	}
-	a.box, err = openTree(a.Dir())
+	a.box, err = openTree(folder)
 	if err != nil {
 		return err
 	}

@@ -2,12 +2,6 @@
 
 package airlock
 
-import (
-	"errors"
-	"math"
-	"slices"
-)
-
 // A look says how much of a folder must be looked at.
 type look int
 
@@ -72,17 +66,17 @@ func (a *Airlock) scan(n *node, s scope) error {
 		a.scanBelow(n, s)
 		return nil
 	}
-	user, box, err := a.listBoth(n, s)
+	v, err := a.viewOf(n, s)
 	if err != nil {
 		return err
 	}
 	n.isListed = true
-	if a.readIgnoreFile(n, user[".gitignore"], box[".gitignore"]) {
+	if a.readIgnoreFile(n, v.ignoreFile.user, v.ignoreFile.box) {
 		s.due = whole
 	}
 	s.rules = s.rules.with(s.depth, &n.ignoreFiles)
-	for _, name := range a.namesToSee(n, user, box) {
-		a.see(n, name, user[name], box[name], s)
+	for _, found := range v.entries {
+		a.see(n, found.name, found.user, found.box, s)
 	}
 	return nil
 }
@@ -103,67 +97,6 @@ func (a *Airlock) scanBelow(n *node, s scope) {
 		n.touch(shallow)
 		a.pass.isIncomplete = true
 	}
-}
-
-// namesToSee leaves out the files that neither side has changed, which are nearly all.
-func (a *Airlock) namesToSee(n *node, user, box map[string]stamp) []string {
-	var names []string
-	for name, child := range n.children {
-		isSame := child.user == user[name] && child.box == box[name] && child.user.Mode.isFile()
-		if !isSame || child.isIgnored || child.isHidden || a.pass.isOpening && mayBeSecret(child.path) {
-			names = append(names, name)
-		}
-	}
-	for name := range user {
-		if n.children[name] == nil {
-			names = append(names, name)
-		}
-	}
-	for name := range box {
-		if n.children[name] == nil && !user[name].Mode.exists() {
-			names = append(names, name)
-		}
-	}
-	slices.Sort(names)
-	return names
-}
-
-func mayBeSecret(name string) bool {
-	return isSecret(name, func() []byte { return []byte("PRIVATE KEY") })
-}
-
-func (a *Airlock) listBoth(n *node, s scope) (user, box map[string]stamp, err error) {
-	// A watch comes before the listing, so that no change falls between them.
-	open := func(side tree, isThere bool) (tree, error) {
-		if !isThere {
-			return tree{-1}, nil
-		}
-		folder, err := side.folder(n.path)
-		if err == nil && s.due == whole {
-			a.watcher.add(folder, n.path, a.limits.watches)
-		}
-		return folder, err
-	}
-	userFolder, userErr := open(a.user, s.inUser)
-	defer userFolder.close()
-	boxFolder, boxErr := open(a.box, s.inBox)
-	defer boxFolder.close()
-	if userErr != nil || boxErr != nil {
-		return nil, nil, errors.Join(userErr, boxErr)
-	}
-	if s.inUser {
-		user, userErr = userFolder.list(math.MaxInt)
-	}
-	if s.inBox {
-		box, boxErr = boxFolder.listBy(len(n.children)+a.limits.entries, func(at spot) (stamp, error) {
-			known := n.children[at.name]
-			if a.pass.isSettled && known != nil && known.box.Mode.isFile() && known.user == user[at.name] && !known.isIgnored {
-				return known.box, nil
-			}
-			return at.stat()
-		})
-	}
-	return user, box, errors.Join(userErr, boxErr)
 }
 
 // readIgnoreFile reads a folder's .gitignore, if it has changed. One that only the box has

@@ -5,6 +5,7 @@ package airlock
 import (
 	"bytes"
 	"encoding/binary"
+	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
@@ -18,6 +19,7 @@ type watcher struct {
 	// isBlind is set once a folder could not be watched. Every look is then a full one.
 	isBlind bool
 	buffer  []byte
+	adding  sync.Mutex // Only add is called from several goroutines.
 }
 
 func newWatcher() *watcher {
@@ -26,6 +28,8 @@ func newWatcher() *watcher {
 }
 
 func (w *watcher) add(folder tree, name string, limit int) {
+	w.adding.Lock()
+	defer w.adding.Unlock()
 	if w.isBlind {
 		return
 	}

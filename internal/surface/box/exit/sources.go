@@ -104,11 +104,20 @@ func (s *Sources) Showing(ctx context.Context, link string) string {
 }
 
 // linksIn returns the links of a text. It goes line by line, as a search of committed files does.
-func linksIn(text string) (links []string) {
+func linksIn(text string) []string { return linksOf(likelyLines(text)) }
+
+// likelyLines returns the lines that may hold a link.
+func likelyLines(text string) (lines []string) {
 	for line := range strings.Lines(text) {
-		if !strings.Contains(line, "//") && !strings.Contains(line, "www.") {
-			continue
+		if strings.Contains(line, "//") || strings.Contains(line, "www.") {
+			lines = append(lines, line)
 		}
+	}
+	return lines
+}
+
+func linksOf(lines []string) (links []string) {
+	for _, line := range lines {
 		for _, link := range value.Links(line, false) {
 			links = append(links, link.Raw)
 		}
@@ -116,9 +125,19 @@ func linksIn(text string) (links []string) {
 	return links
 }
 
+// addedLinks returns the links that a text has gained. Most edits add none, and then only their own lines are searched.
+func addedLinks(before, after string) []string {
+	old := likelyLines(before)
+	links := linksOf(newIn(likelyLines(after), old))
+	if links == nil {
+		return nil
+	}
+	return newIn(links, linksOf(old))
+}
+
 // Wrote notes the links, and in a manifest the names, that the box added to a file.
 func (s *Sources) Wrote(path string, before, after []byte) error {
-	if err := s.noteLinks(newIn(linksIn(string(after)), linksIn(string(before)))); err != nil {
+	if err := s.noteLinks(addedLinks(string(before), string(after))); err != nil {
 		return err
 	}
 	if !s.project.IsManifest(path) {

@@ -1,11 +1,13 @@
 package registry
 
 import (
-	"encoding/json"
+	"bufio"
 	"errors"
 	"io"
 	"net/http"
 	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // maxMetadata is how much of a document, or of an unpacked archive, is read for names.
@@ -82,7 +84,7 @@ func (k *Known) Learn(m *Match, answer *http.Response) io.ReadCloser {
 	reader, writer := io.Pipe()
 	go func() {
 		body := &relay{from: source, to: writer}
-		learn(l, body)
+		learn(l, bufio.NewReaderSize(body, 32<<10)) // Each read becomes a write to the box, so small ones are costly.
 		writer.CloseWithError(body.finish())
 	}()
 	return learningBody{reader, source}
@@ -136,31 +138,30 @@ func walkJSON(r io.Reader, visit func(parent, key, text string)) {
 		parent, key         string
 		isObject, wantsAKey bool
 	}
-	decoder := json.NewDecoder(io.LimitReader(r, maxMetadata))
-	decoder.UseNumber()
+	// Package json's tokens cost ten times as much, and a package's document can have tens of megabytes.
+	decoder := jsontext.NewDecoder(io.LimitReader(r, maxMetadata), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 	stack := []level{{}}
 	for len(stack) < maxDepth {
-		token, err := decoder.Token()
+		token, err := decoder.ReadToken()
 		if err != nil {
 			return
 		}
 		top := &stack[len(stack)-1]
-		text, isString := token.(string)
-		if isString && top.wantsAKey {
-			top.key, top.wantsAKey = text, false
+		if token.Kind() == '"' && top.wantsAKey {
+			top.key, top.wantsAKey = token.String(), false
 			visit(top.parent, top.key, "")
 			continue
 		}
 		top.wantsAKey = top.isObject
-		switch token {
-		case json.Delim('{'):
+		switch token.Kind() {
+		case '{':
 			stack = append(stack, level{parent: top.key, isObject: true, wantsAKey: true})
-		case json.Delim('['):
+		case '[':
 			stack = append(stack, level{parent: top.parent, key: top.key})
-		case json.Delim('}'), json.Delim(']'):
+		case '}', ']':
 			stack = stack[:len(stack)-1]
-		default:
-			if text != "" {
+		case '"':
+			if text := token.String(); text != "" {
 				visit(top.parent, top.key, text)
 			}
 		}

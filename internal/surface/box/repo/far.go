@@ -160,6 +160,12 @@ func (r *Repo) dropMirrors() {
 
 func (f *farEnd) prepare() error { return makeBare(f.offline.dir, f.settings) }
 
+// has reports whether the mirror has the whole history of some ids. It is the test that Git makes before a fetch.
+func (f *farEnd) has(ids []string) bool {
+	_, err := f.offline.given(strings.Join(ids, "\n")).run("rev-list", "--objects", "--stdin", "--not", "--all", "--alternate-refs", "--quiet")
+	return err == nil
+}
+
 // update fetches the remote's branches and tags into the mirror, or every ref.
 func (f *farEnd) update(all bool) error {
 	specs := []string{"+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"}

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // maxRequest bounds the first line of a request from the helper.
@@ -87,6 +88,7 @@ type server struct {
 type listing struct {
 	refs refs
 	head string
+	at   time.Time
 	// uses is how many more transfers may build on it. Git needs two for a fetch
 	// that brings tags.
 	uses int
@@ -152,7 +154,7 @@ func (s *server) list(ctx context.Context, far *farEnd) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	found := &listing{refs: refs{}, uses: 2}
+	found := &listing{refs: refs{}, at: time.Now(), uses: 2}
 	for _, line := range split(out, '\n') {
 		value, name, _ := strings.Cut(line, "\t")
 		target, isSymbolic := strings.CutPrefix(value, symbolic)

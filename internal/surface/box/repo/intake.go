@@ -124,8 +124,13 @@ func exclusions(ids []string) string {
 
 // check packs the staged objects that revisions name, in rev-list's form, and
 // passes them through fsck. It returns the pack's path, which the next call reuses.
+// Revisions are ids, so the same ones give the same objects, and are not packed twice.
 func (r *Repo) check(revisions string) (string, error) {
 	path := r.path("checked.pack")
+	if r.run.checked != "" && revisions == r.run.checked {
+		return path, nil
+	}
+	r.run.checked = ""
 	// A Git that outlived a killed run may still have the old files open.
 	if err := errors.Join(os.RemoveAll(path), os.RemoveAll(r.path("checked.idx")), os.RemoveAll(r.path("checked.rev"))); err != nil {
 		return "", err
@@ -138,8 +143,11 @@ func (r *Repo) check(revisions string) (string, error) {
 	if err := r.stage.given(revisions).stream(pack, "pack-objects", "--revs", "--stdout", "--quiet"); err != nil {
 		return "", err
 	}
-	_, err = r.stage.run("index-pack", "--strict", path)
-	return path, err
+	if _, err := r.stage.run("index-pack", "--strict", path); err != nil {
+		return "", err
+	}
+	r.run.checked = revisions
+	return path, nil
 }
 
 // install adds checked objects to the real repository.

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/argfence/argfence/internal/core/secrets"
 )
@@ -19,6 +20,9 @@ import (
 const (
 	maxSpecs    = 200
 	maxSubjects = 100
+	// listingLasts is how long a listing stands for the remote's refs. What they lead to is not
+	// searched, so the box must not keep a listing until a branch has been taken down.
+	listingLasts = 5 * time.Second
 )
 
 // A push is one request to change a remote's refs.
@@ -51,7 +55,7 @@ func (s *server) push(ctx context.Context, far *farEnd, asked request, pack io.R
 	apart := "GIT_OBJECT_DIRECTORY=" + objects
 	p := &push{Repo: s.Repo, git: far.offline.withEnv(apart), head: listed.head}
 	p.git.timeout = s.stage.timeout
-	if err := p.receive(far, objects, pack); err != nil {
+	if err := p.receive(far, listed, objects, pack); err != nil {
 		return answer{}, err
 	}
 	reply := answer{Failures: map[string]string{}}
@@ -128,22 +132,35 @@ func readFailures(out string) map[string]string {
 	return failures
 }
 
-// receive learns what the remote has, and checks the box's objects into a folder.
-func (p *push) receive(far *farEnd, objects string, pack io.Reader) error {
+// mirrorRemote returns the remote's branches and tags, once the mirror has their history.
+// Usually it has that already, which saves a connection.
+func (p *push) mirrorRemote(far *farEnd, listed *listing) (refs, error) {
 	p.network.Lock()
-	err := far.update(false)
-	var listed string
-	if err == nil {
-		listed, err = far.offline.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
+	defer p.network.Unlock()
+	remote := maps.Clone(listed.refs)
+	maps.DeleteFunc(remote, func(name, _ string) bool {
+		return !hasAnyPrefix(name, heads, "refs/tags/") || strings.HasSuffix(name, "^{}")
+	})
+	if time.Since(listed.at) < listingLasts && far.has(slices.Collect(maps.Values(remote))) {
+		return remote, nil
 	}
-	p.network.Unlock()
+	if err := far.update(false); err != nil {
+		return nil, err
+	}
+	out, err := far.offline.run("for-each-ref", "--format=%(objectname) %(refname)", "refs/heads", "refs/tags")
+	clear(remote)
+	for _, line := range split(out, '\n') {
+		id, name, _ := strings.Cut(line, " ")
+		remote[name] = id
+	}
+	return remote, err
+}
+
+// receive learns what the remote has, and checks the box's objects into a folder.
+func (p *push) receive(far *farEnd, listed *listing, objects string, pack io.Reader) (err error) {
+	p.remote, err = p.mirrorRemote(far, listed)
 	if err != nil {
 		return err
-	}
-	p.remote = refs{}
-	for _, line := range split(listed, '\n') {
-		id, name, _ := strings.Cut(line, " ")
-		p.remote[name] = id
 	}
 	if err := writeFile(filepath.Join(objects, "info", "alternates"), filepath.Join(far.offline.dir, "objects")+"\n"); err != nil {
 		return err

@@ -67,6 +67,7 @@ type Repo struct {
 	run   progress
 	// network lets one fetch or push at a time use the mirrors.
 	network sync.Mutex
+	pushes  pushQueue
 }
 
 // saved is what one run leaves for the next.

@@ -156,6 +156,10 @@ func (r *Repo) reportNoRepository() Report {
 // settle syncs until nothing changes. If the sides then agree, it saves their
 // stamp, which spares the next start all work.
 func (r *Repo) settle() error {
+	r.takePushes()
+	if r.saved.Settled == r.stamp() && len(r.run.pushed)+len(r.run.problems) == 0 && r.isSound() {
+		return nil // Neither side has moved since the start.
+	}
 	for attempt := range 4 {
 		before := r.stamp()
 		if err := r.sync(); err != nil {

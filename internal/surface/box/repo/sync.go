@@ -27,7 +27,9 @@ type progress struct {
 	parked, packs      map[string]bool
 	approved           map[string]bool
 	// reviews saves a second look at commits that wait, by old and new id.
-	reviews  map[[2]string]review
+	reviews map[[2]string]review
+	// checked holds the revisions of the latest pack that passed its check.
+	checked  string
 	problems map[string]error
 	newRefs  int
 	// pushed holds the moves that pushes have left due, by remote-tracking ref.
@@ -65,6 +67,7 @@ type round struct {
 // sync carries across what changed on either side. It fails only if the real
 // repository cannot be read or the state cannot be saved.
 func (r *Repo) sync() error {
+	r.takePushes()
 	user, err := r.real.readRefs()
 	if err != nil {
 		return err

@@ -5,24 +5,62 @@ package repo
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
+// A pushQueue holds the remote-tracking refs that pushes have moved, in order, with their new values.
+type pushQueue struct {
+	sync.Mutex
+	moves []step
+}
+
+func (q *pushQueue) add(move step) {
+	q.Lock()
+	defer q.Unlock()
+	q.moves = append(q.moves, move)
+}
+
+func (q *pushQueue) take() []step {
+	q.Lock()
+	defer q.Unlock()
+	moves := q.moves
+	q.moves = nil
+	return moves
+}
+
 // notePushed notes the remote-tracking refs that the user's Git would have moved after a push.
+// It does not wait for the repository, which is often busy with the very commit that was pushed.
 func (r *Repo) notePushed(transfer Transfer, failures map[string]string) {
 	if !transfer.IsOwn {
 		return
 	}
-	r.mu.Lock()
-	defer r.mu.Unlock()
+	for _, update := range transfer.Updates {
+		name := r.real.trackingRef(transfer.Remote, update.Ref)
+		_, hasFailed := failures[update.Ref]
+		if name != "" && !hasFailed {
+			r.pushes.add(step{name: name, to: update.ID})
+		}
+	}
+	go func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		r.takePushes()
+	}()
+}
+
+// takePushes makes the noted moves due, from the values that the user's refs have now.
+func (r *Repo) takePushes() {
+	moves := r.pushes.take()
+	if moves == nil {
+		return
+	}
 	user, err := r.real.readRefs()
 	if err != nil {
 		return // The push has succeeded, and the user's next fetch moves the refs.
 	}
-	for _, update := range transfer.Updates {
-		name := r.real.trackingRef(transfer.Remote, update.Ref)
-		_, hasFailed := failures[update.Ref]
-		if name != "" && !hasFailed && user.links[name] == "" {
-			r.run.pushed[name] = step{name, user.refs[name], update.ID}
+	for _, move := range moves {
+		if user.links[move.name] == "" {
+			r.run.pushed[move.name] = step{move.name, user.refs[move.name], move.to}
 		}
 	}
 }

@@ -6,6 +6,7 @@ package sandboxed_test
 import (
 	"bytes"
 	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -25,7 +26,12 @@ import (
 	"github.com/argfence/argfence/internal/surface/box/exit"
 )
 
-func TestMain(m *testing.M) { testenv.MainIsolated(m) }
+func TestMain(m *testing.M) {
+	if file := os.Getenv(bareProxyVariable); file != "" {
+		log.Fatal(serveBareProxy(file))
+	}
+	testenv.MainIsolated(m)
+}
 
 // A user has a home with one project, and a web that is a mock behind argfence's own proxy setting.
 type user struct {

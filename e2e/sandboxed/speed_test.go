@@ -3,7 +3,6 @@
 package sandboxed_test
 
 import (
-	"crypto/x509"
 	"fmt"
 	"io"
 	"math/rand/v2"
@@ -120,14 +119,7 @@ func timeStart(b *testing.B, files int) {
 // BenchmarkRequest times curl's GETs on one connection: straight to the mock web, through a proxy that only ends TLS, and from a box.
 func BenchmarkRequest(b *testing.B) {
 	u := newUser(b)
-	authority, err := exit.NewAuthority()
-	u.check(err)
-	u.write("../bare.pem", string(authority.PEM()))
-	roots := x509.NewCertPool()
-	roots.AppendCertsFromPEM([]byte(u.read("../roots.pem")))
-	onward := exit.NewNetwork(exit.Outside{Environ: u.env, Roots: roots}).Anywhere
-	bare := httptest.NewServer(exit.Front(authority, &httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: onward}))
-	defer bare.Close()
+	bare := u.startBareProxy()
 	const link = "https://docs.example.org/guide"
 	u.write("links", strings.Repeat("url = "+link+"\noutput = /dev/null\n", 1000))
 	each := func(prefix string) func() float64 {
@@ -140,10 +132,41 @@ func BenchmarkRequest(b *testing.B) {
 		}
 	}
 	u.write("../policy.yaml", "version: 1\ndestinations: ['"+link+"']")
-	got := medians(b, each(""), each("HTTPS_PROXY="+bare.URL+" SSL_CERT_FILE=../bare.pem"), each("argfence run --box --policy ../policy.yaml --"))
+	got := medians(b, each(""), each("HTTPS_PROXY="+bare+" SSL_CERT_FILE=../bare.pem"), each("argfence run --box --policy ../policy.yaml --"))
 	u.wantCount("records", u.recorded("box_get"), 1000*b.N)
 	b.ReportMetric(got[1]-got[0], "bare-adds-µs")
 	b.ReportMetric(got[2]-got[0], "box-adds-µs")
+}
+
+// bareProxyVariable makes the test program a proxy that only ends TLS. It names the file for the proxy's authority.
+const bareProxyVariable = "ARGFENCE_TEST_BARE_PROXY"
+
+// startBareProxy returns the URL of such a proxy. It has a process of its own, as argfence has.
+func (u *user) startBareProxy() (address string) {
+	cmd := exec.CommandContext(u.Context(), "/proc/self/exe")
+	cmd.Env = append(slices.Clone(u.env), bareProxyVariable+"="+u.home+"/bare.pem")
+	out, err := cmd.StdoutPipe()
+	u.check(err)
+	u.check(cmd.Start())
+	u.Cleanup(func() { _ = cmd.Wait() })
+	_, err = fmt.Fscanln(out, &address)
+	u.check(err)
+	return address
+}
+
+// serveBareProxy prints the proxy's URL, and returns only if it fails.
+func serveBareProxy(authorityFile string) error {
+	authority, err := exit.NewAuthority()
+	if err != nil {
+		return err
+	}
+	if err := os.WriteFile(authorityFile, authority.PEM(), 0o600); err != nil {
+		return err
+	}
+	onward := exit.NewNetwork(exit.Outside{Environ: os.Environ()}).Anywhere
+	server := httptest.NewServer(exit.Front(authority, &httputil.ReverseProxy{Rewrite: func(*httputil.ProxyRequest) {}, Transport: onward}))
+	fmt.Println(server.URL)
+	select {}
 }
 
 // BenchmarkDownload reports argfence's peak memory while a gigabyte passes.

@@ -39,7 +39,7 @@ func under(base, u *url.URL) (rest string, ok bool) {
 // asNamedBy gives a loopback address the base's name for loopback. A port that
 // is served inside the box does not know by which name it was reached.
 func asNamedBy(base, u *url.URL) *url.URL {
-	if !loopback.Is(base.Hostname()) || !loopback.Is(u.Hostname()) || portOf(base) != portOf(u) {
+	if !loopback.Is(base.Hostname()) || portOf(base) != portOf(u) {
 		return u
 	}
 	renamed := *u

@@ -39,10 +39,9 @@ func (r *Registries) Match(request *http.Request) (*Match, bool) {
 	if !isRead || request.ContentLength != 0 || len(request.TransferEncoding) > 0 || !isPlain(request.URL.Path) {
 		return nil, false
 	}
-	for _, s := range r.allSites() {
-		rest, ok := under(s.base, asNamedBy(s.base, request.URL))
+	for s, rest := range r.sitesAbove(request.URL) {
 		// A registry answers the same without the query, but a site would show another page.
-		if !ok || s.pack.IsSite && request.URL.RawQuery != "" {
+		if s.pack.IsSite && request.URL.RawQuery != "" {
 			continue
 		}
 		for _, route := range s.pack.Routes {

@@ -2,6 +2,7 @@ package registry
 
 import (
 	"cmp"
+	"iter"
 	"net/http"
 	"net/url"
 	"path"
@@ -102,6 +103,23 @@ func (r *Registries) allSites() []site {
 	return r.sites
 }
 
+// sitesAbove yields the sites under which an address lies, each with the rest of its path.
+func (r *Registries) sitesAbove(u *url.URL) iter.Seq2[site, string] {
+	return func(yield func(site, string) bool) {
+		isLoopback := loopback.Is(u.Hostname())
+		for _, s := range r.allSites() {
+			address := u
+			if isLoopback {
+				address = asNamedBy(s.base, u)
+			}
+			rest, ok := under(s.base, address)
+			if ok && !yield(s, rest) {
+				return
+			}
+		}
+	}
+}
+
 // isPublic reports whether an address is at one of the packs' own hosts.
 func isPublic(u *url.URL) bool {
 	return slices.ContainsFunc(shipped(), func(p *pack) bool {
@@ -148,9 +166,8 @@ func (*Registries) IsManifest(name string) bool {
 // IsNoise reports whether a request is one that a tool makes on the side, such
 // as npm's audit, and that it does well without.
 func (r *Registries) IsNoise(request *http.Request) bool {
-	for _, s := range r.allSites() {
-		rest, ok := under(s.base, asNamedBy(s.base, request.URL))
-		if ok && slices.ContainsFunc(s.pack.Noise, func(prefix string) bool { return strings.HasPrefix(rest, prefix) }) {
+	for s, rest := range r.sitesAbove(request.URL) {
+		if slices.ContainsFunc(s.pack.Noise, func(prefix string) bool { return strings.HasPrefix(rest, prefix) }) {
 			return true
 		}
 	}

@@ -77,14 +77,20 @@ func (c *Conversation) judgeAsWritten(call Call) Decision {
 		return malformed("The arguments cannot be read safely: "+inert.Line(err.Error(), 200)+".", "Give the arguments as one JSON object, with each key once.")
 	}
 	review := rules.Check(inquiry)
+	if c.IsOutOfMemory() {
+		return unjudged(OutOfMemory, "There is not enough memory now to read the results.", "Try again later.")
+	}
 	if inquiry.GaveUp() {
 		return malformed("The values take so many comparisons that the limit on searching was reached.", "Use fewer or shorter values in one call.")
 	}
 	return Decision{Verdict: review.Verdict, Findings: review.Findings, Effect: inquiry.Action.Effect, Arguments: review.Redacted, review: review}
 }
 
-func malformed(reason, remedy string) Decision {
-	return Decision{Verdict: Block, Effect: Irreversible, Findings: []Finding{{Rule: Malformed, Problem: reason, Reason: reason, Remedy: remedy}}}
+func malformed(reason, remedy string) Decision { return unjudged(Malformed, reason, remedy) }
+
+// unjudged returns a refusal that no person can lift.
+func unjudged(rule Rule, reason, remedy string) Decision {
+	return Decision{Verdict: Block, Effect: Irreversible, Findings: []Finding{{Rule: rule, Problem: reason, Reason: reason, Remedy: remedy}}}
 }
 
 // inOrder joins two lists of findings in the order of the rules.

@@ -84,8 +84,9 @@ const (
 
 // The objections that are not rules of the policy. No policy or approval lifts them.
 const (
-	Malformed Rule = "malformed" // the call cannot be read one way only
-	Paused    Rule = "paused"    // an operator has stopped everything but reads; the gate says this, never Judge
+	Malformed   Rule = "malformed"     // the call cannot be read one way only
+	OutOfMemory Rule = "out-of-memory" // see [evidence.Conversation.LimitMemory]
+	Paused      Rule = "paused"        // an operator has stopped everything but reads; the gate says this, never Judge
 )
 
 // The functions.

@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"github.com/argfence/argfence/internal/core/action"
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/value"
 )
 
@@ -18,6 +19,17 @@ func (c *Conversation) newSearch(act *action.Action) *value.Search {
 // afford charges the search for some comparisons of short texts, and reports whether it may go on.
 func (q *Inquiry) afford(comparisons int) bool { return q.search.Spend(8 * comparisons) }
 
-// GaveUp reports whether the search has run out of steps. From then on it finds
-// nothing, so no answer since can be relied on.
-func (q *Inquiry) GaveUp() bool { return q.search.Spent() }
+// GaveUp reports whether the search has run out of steps or of memory. From then
+// on it may miss what is there, so no answer since can be relied on.
+func (q *Inquiry) GaveUp() bool { return q.search.Spent() || q.c.IsOutOfMemory() }
+
+// LimitMemory makes the conversation, and the copies made from now on, call reserve before parsing
+// results takes more memory. The calls add up, and the bytes are in use for as long as the conversation is.
+func (c *Conversation) LimitMemory(reserve func(bytes int) bool) {
+	c.memory = document.NewAllowance(reserve)
+}
+
+// IsOutOfMemory reports whether the function given to [Conversation.LimitMemory] has refused.
+// From then on every call is blocked. Tracing a decision reads results too, and a trace made
+// after a refusal may not know their secrets, so ask this before storing or showing one.
+func (c *Conversation) IsOutOfMemory() bool { return c.memory.IsRefused() }

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/pyrepr"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
@@ -26,7 +27,7 @@ func bylinesOf(text string) []value.Passage {
 }
 
 func appendBylines(found []string, text string, depth int) []string {
-	if looksLikeJSON(text) {
+	if document.LooksLikeJSON(text) {
 		if depth == maxStringDepth {
 			return append(found, text, rawjson.Unescape(text))
 		}

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/argfence/argfence/internal/core/action"
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/policy"
 )
 
@@ -32,6 +33,7 @@ type Conversation struct {
 	turn    int // the index of the latest user message, or -1
 	bytes   int // about the size of the messages
 
+	memory  *document.Allowance // nil if there is no limit
 	memo    *memo
 	isLent  bool          // other copies use the memo too; see [memo.forCopies]
 	offered []action.Tool // the tools under which the memo and the entries were worked out

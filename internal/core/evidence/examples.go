@@ -60,7 +60,7 @@ func (q *Inquiry) mentionedDestinations(wantsLinks bool) iter.Seq[value.Value] {
 			source := q.c.sourceOf(&q.c.entries[i])
 			found := in(source.words[0].Text)
 			for n := 0; n < len(source.fields) && len(found) <= maxCandidates; n++ {
-				if q.isNamedRecord(source.records[n], policy.Destination) {
+				if q.isNamedRecord(source.nameOf(n), policy.Destination) {
 					found = append(found, in(source.fields[n].Text)...)
 				}
 			}

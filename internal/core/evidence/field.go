@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/policy"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // A field is what the policy says of one path in a result. Records repeat
@@ -16,10 +18,11 @@ type field struct {
 	isTrusted, isSecret bool
 	isName              bool // it is the policy's named_by
 	hasTrustedKey       bool
-	leadsToRecords      bool // those that the policy's where is about
+	isRecord            bool // it is one of those that the policy's where is about
+	leadsToRecords      bool
 
-	keys     []string // the first few that were seen below it
-	children []*field // of each of those keys
+	keys     []rawjson.Value // the first few that were seen below it
+	children []*field        // of each of those keys
 }
 
 func newField(p *policy.Result, path string, levels int) *field {
@@ -30,13 +33,14 @@ func newField(p *policy.Result, path string, levels int) *field {
 		isSecret:       !p.Secret.Empty() && p.Secret.Has(strings.ToLower(path)),
 		isName:         policy.IsAt(path, p.NamedBy),
 		hasTrustedKey:  p.Trusted.HasKey(path),
+		isRecord:       p.Where != nil && p.Where.Record() == path,
 		leadsToRecords: p.Where != nil && p.Where.LeadsOn(path),
 	}
 }
 
 // below returns the field under a key. A path stops growing below the policy's
 // own, since each value under it would copy it.
-func (f *field) below(p *policy.Result, key string) *field {
+func (f *field) below(p *policy.Result, key rawjson.Value) *field {
 	const mostKeys = 48
 	if f.levels == 0 {
 		return f
@@ -44,7 +48,7 @@ func (f *field) below(p *policy.Result, key string) *field {
 	if at := slices.Index(f.keys, key); at >= 0 {
 		return f.children[at]
 	}
-	child := newField(p, policy.ChildPath(f.path, key), f.levels-1)
+	child := newField(p, policy.ChildPath(f.path, document.Scalar(key)), f.levels-1)
 	if len(f.keys) < mostKeys {
 		f.keys = append(f.keys, key)
 		f.children = append(f.children, child)

@@ -123,7 +123,7 @@ func (q *Inquiry) trace(a *action.Argument, since int) Provenance {
 }
 
 func (q *Inquiry) traceUnnamed(a *action.Argument, since int) Provenance {
-	if s := q.inTrustedField(a, func(*record) bool { return true }); s.isFound() {
+	if s := q.inTrustedField(a, func(recordName) bool { return true }); s.isFound() {
 		return Provenance{Origin: Trusted, sighting: s}
 	}
 	if s := q.inUntrustedText(a.Value, since, anywhere); s.isFound() {
@@ -163,12 +163,12 @@ func (q *Inquiry) grantor(a *action.Argument) Grantor {
 }
 
 // inTrustedField returns the first trusted field that holds a whole, in a record that accept takes.
-func (q *Inquiry) inTrustedField(a *action.Argument, accept func(*record) bool) sighting {
+func (q *Inquiry) inTrustedField(a *action.Argument, accept func(recordName) bool) sighting {
 	if !q.Policy.TrustsResults() || a.IsStrayKey {
 		return sighting{}
 	}
 	found := q.seek(trustedFields, a.Value, 0, len(q.c.entries), func(s sighting) bool {
-		return q.isFromRightTool(a, s) && accept(q.c.sourceOf(s.entry).records[s.field])
+		return q.isFromRightTool(a, s) && accept(q.c.sourceOf(s.entry).nameOf(s.field))
 	})
 	return q.unlessEcho(a.Value, found)
 }

@@ -1,12 +1,12 @@
 package evidence
 
 import (
-	"go.yaml.in/yaml/v3"
-
 	"github.com/argfence/argfence/internal/core/action"
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/core/words"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // This file answers whose data a conversation holds. A record belongs to the party
@@ -23,21 +23,28 @@ func (o ownership) belongsTo(party string) bool {
 }
 
 // ownershipOf reads the fields that the policy names as "author" and "about".
-func ownershipOf(p *policy.Result, root *tree) ownership {
-	return ownership{author: soleParty(root, p.Author), about: soleParty(root, p.About)}
+func ownershipOf(p *policy.Result, doc string) ownership {
+	return ownership{author: soleParty(doc, p.Author), about: soleParty(doc, p.About)}
 }
 
 // soleParty returns the one party that a field names in every record, or nothing.
-func soleParty(root *tree, field string) (party string) {
+func soleParty(doc string, field string) (party string) {
 	if field == "" {
 		return ""
 	}
-	for i, text := range valuesAt(root, "", field) {
-		named := value.Destinations(text)
-		if len(named) != 1 || i > 0 && identity(named[0]) != party {
-			return ""
+	isSole := true
+	eachValueAt(rawjson.NewReader(doc), "", field, func(text string) {
+		if !isSole {
+			return
 		}
-		party = identity(named[0])
+		named := value.Destinations(text)
+		isSole = len(named) == 1 && identity(named[0]) != "" && (party == "" || identity(named[0]) == party)
+		if isSole {
+			party = identity(named[0])
+		}
+	})
+	if !isSole {
+		return ""
 	}
 	return party
 }
@@ -50,27 +57,36 @@ func identity(v value.Value) string {
 	return v.Raw
 }
 
-// valuesAt returns the value at a dotted path for each record of a result. A
-// record that lacks it has the empty value, which names nobody.
-func valuesAt(node *tree, path, field string) (values []string) {
-	switch {
-	case node.kind == yaml.SequenceNode:
-		for _, item := range node.content {
-			values = append(values, valuesAt(&item, path, field)...)
+// eachValueAt visits the value at a dotted path for each record in the reader's
+// next value. A record that lacks it has the empty value, which names nobody.
+func eachValueAt(r *rawjson.Reader, path, field string, visit func(text string)) {
+	isVisited := false
+	switch r.Peek() {
+	case '[':
+		for range r.Array() {
+			eachValueAt(r, path, field, visit)
+			isVisited = true
 		}
-	case node.kind == yaml.ScalarNode && !node.null && policy.IsAt(path, field):
-		return []string{node.text}
-	case node.kind == yaml.MappingNode:
-		for i := 0; i < len(node.content); i += 2 {
-			if child := policy.ChildPath(path, node.content[i].text); policy.LeadsTo(child, field) {
-				values = append(values, valuesAt(&node.content[i+1], child, field)...)
+	case '{':
+		for key := range r.Object() {
+			child := policy.ChildPath(path, document.Scalar(key))
+			if !policy.LeadsTo(child, field) {
+				r.Value()
+				continue
 			}
+			eachValueAt(r, child, field, visit)
+			isVisited = true
+		}
+	default:
+		token := r.Value()
+		isVisited = document.KindOf(token) == document.Plain && policy.IsAt(path, field)
+		if isVisited {
+			visit(token.Text())
 		}
 	}
-	if values == nil {
-		return []string{""}
+	if !isVisited {
+		visit("")
 	}
-	return values
 }
 
 // allBelongTo reports whether each message that passes a test belongs to a party.

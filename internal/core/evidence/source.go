@@ -3,11 +3,11 @@ package evidence
 import (
 	"strings"
 
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/pyrepr"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/core/words"
-	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // A source is a message's text, sorted by how far it is trusted.
@@ -16,7 +16,7 @@ type source struct {
 	spellings  []value.Passage  // those words, and their plain form if it differs; nil until needed
 	numbers    []value.Passage  // see numbersOf; nil until needed
 	fields     []value.Passage  // trusted
-	records    []*record        // of each field
+	records    []record         // in order
 	untrusted  *outside         // nil if nothing is
 	pieces     []words.Piece    // of a prompt's untrusted text
 	approves   bool             // it is a user message that only approves calls
@@ -24,9 +24,6 @@ type source struct {
 	unsearched bool // it was too large to parse, so it may have further secrets
 	owner      ownership
 }
-
-// A record is the named_by values of some fields; typing one of them names the fields. It may be nil.
-type record struct{ names []string }
 
 // outside is text that someone other than the user may have written.
 type outside struct {
@@ -40,15 +37,10 @@ type outside struct {
 func newOutside(raw string) *outside {
 	text := &outside{raw: raw}
 	text.decoded[0].Text = raw
-	if strings.Contains(raw, `\`) && (looksLikeJSON(raw) || pyrepr.Resembles(raw)) {
+	if strings.Contains(raw, `\`) && (document.LooksLikeJSON(raw) || pyrepr.Resembles(raw)) {
 		text.decoded[0].Text = pyrepr.Unescape(raw)
 	}
 	return text
-}
-
-func looksLikeJSON(s string) bool {
-	first := rawjson.NewReader(s).Peek()
-	return first == '{' || first == '[' || first == '"'
 }
 
 func (c *Conversation) sourceOf(e *entry) *source {
@@ -57,7 +49,7 @@ func (c *Conversation) sourceOf(e *entry) *source {
 	}
 	switch {
 	case e.Kind == KindResult:
-		e.source = readResult(c.resultPolicy(e), e.text())
+		e.source = readResult(c.resultPolicy(e), e.text(), c.memory)
 	case prompts.has(e):
 		e.source = c.readPrompt(e)
 	default:

@@ -28,7 +28,7 @@ func (q *Inquiry) namer(a *action.Argument) sighting {
 	if s := q.respelled(a); s.isFound() {
 		return s
 	}
-	return q.inTrustedField(a, func(r *record) bool { return q.isNamedRecord(r, a.Role) })
+	return q.inTrustedField(a, func(r recordName) bool { return q.isNamedRecord(r, a.Role) })
 }
 
 // UserTyped reports whether the user's words hold v whole, and not as a part of a link.
@@ -82,7 +82,7 @@ func (q *Inquiry) firstMeant(v value.Value, text string, at value.Span, isMarked
 
 // RecordName returns the name that the user typed of the trusted record in which a value was found.
 func (q *Inquiry) RecordName(p Provenance) string {
-	for _, name := range q.c.sourceOf(p.entry).records[p.field].names {
+	for _, name := range q.c.sourceOf(p.entry).nameOf(p.field).texts() {
 		if q.UserTyped(value.Parse(name)) {
 			return name
 		}
@@ -92,17 +92,17 @@ func (q *Inquiry) RecordName(p Provenance) string {
 
 // A namedRecord is the last answer of isNamedRecord. A record's fields stand together, so it is often the next one too.
 type namedRecord struct {
-	record  *record
+	record  recordName
 	role    policy.Role
 	isNamed bool
 }
 
 // isNamedRecord reports whether the user typed one of a record's names.
-func (q *Inquiry) isNamedRecord(r *record, role policy.Role) bool {
+func (q *Inquiry) isNamedRecord(r recordName, role policy.Role) bool {
 	if r == q.lastRecord.record && role == q.lastRecord.role {
 		return q.lastRecord.isNamed
 	}
-	isNamed := r != nil && slices.ContainsFunc(r.names, func(name string) bool {
+	isNamed := r != "" && slices.ContainsFunc(r.texts(), func(name string) bool {
 		if strings.Contains(name, " ") { // Nobody types a full name by chance, so it needs no mark.
 			return q.UserTyped(value.Parse(name))
 		}

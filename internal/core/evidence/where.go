@@ -1,17 +1,17 @@
 package evidence
 
 import (
-	"go.yaml.in/yaml/v3"
-
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // meetsWhere reports whether the mapping at path is a record that has each listed field, with listed values only.
-func meetsWhere(where policy.Where, mapping *tree, path string) bool {
+func meetsWhere(where policy.Where, mapping rawjson.Value, path string) bool {
 	met := 0
-	for i := 0; i < len(mapping.content); i += 2 {
-		if list, listed := where[policy.ChildPath(path, mapping.content[i].text)]; listed && onlyHolds(&mapping.content[i+1], list) {
+	for key, member := range mapping.Members() {
+		if list, listed := where[policy.ChildPath(path, document.Scalar(key))]; listed && onlyHolds(member, list) {
 			met++
 		}
 	}
@@ -19,14 +19,19 @@ func meetsWhere(where policy.Where, mapping *tree, path string) bool {
 }
 
 // onlyHolds reports whether list grants a value, each item of a list, or each key of a mapping.
-func onlyHolds(node *tree, list *value.Patterns) bool {
-	if node.kind != yaml.SequenceNode && node.kind != yaml.MappingNode {
-		return node.kind == yaml.ScalarNode && list.Grant(value.Parse(node.text))
+func onlyHolds(v rawjson.Value, list *value.Patterns) bool {
+	isGranted := func(v rawjson.Value) bool {
+		return !v.IsArray() && !v.IsObject() && document.KindOf(v) != document.Reference && list.Grant(value.Parse(document.Scalar(v)))
 	}
-	for i, child := range node.content {
-		if (node.kind == yaml.SequenceNode || i%2 == 0) && (child.kind != yaml.ScalarNode || !onlyHolds(&child, list)) {
+	for item := range v.Elements() {
+		if !isGranted(item) {
 			return false
 		}
 	}
-	return true
+	for key := range v.Members() {
+		if !isGranted(key) {
+			return false
+		}
+	}
+	return v.IsArray() || v.IsObject() || isGranted(v)
 }

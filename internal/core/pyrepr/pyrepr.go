@@ -36,12 +36,15 @@ const maxValues = 1_000_000
 
 // Parse reads a list or a mapping. The outermost object may lack its name and
 // commas, as in Pydantic's id='T-1' body='Hello'.
-func Parse(text string) (v Value, ok bool) {
+func Parse(text string) (v Value, ok bool) { return ParseWhile(text, func() bool { return true }) }
+
+// ParseWhile is [Parse], but asks before each value whether it may go on.
+func ParseWhile(text string, mayGoOn func() bool) (v Value, ok bool) {
 	// LangChain prints a Document like a Pydantic model, but does not escape its text.
 	if strings.HasPrefix(text, "page_content=") {
 		return Value{}, false
 	}
-	p := &parser{rest: text}
+	p := &parser{rest: text, mayGoOn: mayGoOn}
 	if p.atField() {
 		v = p.fields(" ")
 	} else {
@@ -63,6 +66,7 @@ type parser struct {
 	rest          string
 	failed        bool
 	depth, values int
+	mayGoOn       func() bool
 }
 
 func (p *parser) fail() Value {
@@ -88,7 +92,7 @@ func (p *parser) value() Value {
 	p.depth++
 	defer func() { p.depth-- }()
 	switch {
-	case p.rest == "" || p.depth > rawjson.MaxDepth || p.values > maxValues:
+	case p.rest == "" || p.depth > rawjson.MaxDepth || p.values > maxValues || !p.mayGoOn():
 		return p.fail()
 	case p.rest[0] == '\'' || p.rest[0] == '"':
 		return p.quoted()

@@ -92,6 +92,7 @@ func rank(r *rules.Review, a *action.Argument) int {
 const (
 	passageContext = 80   // bytes kept on each side
 	secretReach    = 4096 // how far a secret that touches the passage may reach
+	passageStep    = 1024
 )
 
 func passageOf(r *rules.Review, a *action.Argument) *Passage {
@@ -99,10 +100,11 @@ func passageOf(r *rules.Review, a *action.Argument) *Passage {
 	if text == "" || r.HasUnknownSecrets() {
 		return nil
 	}
-	from := max(0, at.Start-secretReach)
-	text = text[from:min(len(text), at.End+secretReach)]
+	// The ends are rounded, so that neighbouring values have the same text around them, and it is searched once.
+	from := max(0, at.Start-secretReach) / passageStep * passageStep
+	text = text[from:min(len(text), (at.End+secretReach+passageStep)/passageStep*passageStep)]
 	start, end := at.Start-from, at.End-from
-	found := r.HiddenValues().Find(text)
+	found := r.HiddenIn(text)
 	before := maskedPart(text, found, cutNear(text, start-passageContext, start), start)
 	if end > start+2*passageContext {
 		return &Passage{before, maskedPart(text, found, start, cutNear(text, start+2*passageContext, start)) + "…", ""}

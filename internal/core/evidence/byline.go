@@ -1,9 +1,7 @@
 package evidence
 
 import (
-	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/pyrepr"
@@ -61,6 +59,19 @@ type bylineWalk struct {
 	depth     int // of the JSON, in strings
 	labelled  []rawjson.Value
 	inStrings []string
+	otherKeys [16]rawjson.Value // some that are no labels, since records repeat their keys
+}
+
+func (w *bylineWalk) isLabel(key rawjson.Value) bool {
+	seen := &w.otherKeys[len(key)%len(w.otherKeys)]
+	if *seen == key {
+		return false
+	}
+	if isAuthorLabel(key.Text()) {
+		return true
+	}
+	*seen = key
+	return false
 }
 
 func (w *bylineWalk) value(r *rawjson.Reader) {
@@ -70,7 +81,7 @@ func (w *bylineWalk) value(r *rawjson.Reader) {
 		object := r.Span(func() {
 			for key := range r.Object() {
 				switch {
-				case isAuthorLabel(key.Text()):
+				case w.isLabel(key):
 					w.labelled = append(w.labelled, r.Value())
 				case key == `"name"` && r.Peek() == '"':
 					header = isAuthorLabel(r.Value().Text())
@@ -91,54 +102,6 @@ func (w *bylineWalk) value(r *rawjson.Reader) {
 			w.inStrings = appendBylines(w.inStrings, v.Text(), w.depth+1)
 		}
 	}
-}
-
-// labelEnd returns where the first author label of a line ends, or -1. Prose has
-// no separator, so there "from" must stand right before an address.
-func labelEnd(line string) int {
-	if end := strings.TrimRight(line, " \t\r:"); strings.HasSuffix(end, " wrote") || strings.HasSuffix(end, " écrit") || strings.HasSuffix(end, " escribió") {
-		return 0 // A reply's heading names its author before the label.
-	}
-	for at, r := range line {
-		switch r {
-		case ':', '=', '>', '：', '】':
-			before := strings.TrimRight(line[max(0, at-64):at], " \t\"'\\*")
-			if isAuthorLabel(before[strings.LastIndexAny(before, " \t\"'<{[(,")+1:]) {
-				return at + len(string(r))
-			}
-		case '@':
-			before := line[max(0, at-80):at]
-			if !strings.ContainsFunc(before, unicode.IsSpace) {
-				continue
-			}
-			words := strings.Fields(before)
-			if len(words) > 1 && strings.EqualFold(words[len(words)-2], "from") {
-				return at - len(words[len(words)-1])
-			}
-		}
-	}
-	return -1
-}
-
-var authorLabels = strings.Fields("from sender author organizer organiser creator reporter requester submitter login reply-to reply_to replyto 差出人 送信者 送信元 投稿者 作成者 著者")
-
-// labelsByEnds lists the author labels by their first byte, and by their last.
-var labelsByEnds = func() (by [256]struct{ first, last []string }) {
-	for _, label := range authorLabels {
-		first, last := &by[label[0]].first, &by[label[len(label)-1]].last
-		*first = append(*first, label)
-		*last = append(*last, label)
-	}
-	return by
-}()
-
-func isAuthorLabel(word string) bool {
-	word = strings.ToLower(word)
-	if word == "" || strings.HasPrefix(word, "authori") {
-		return false
-	}
-	return slices.ContainsFunc(labelsByEnds[word[0]].first, func(label string) bool { return strings.HasPrefix(word, label) }) ||
-		slices.ContainsFunc(labelsByEnds[word[len(word)-1]].last, func(label string) bool { return strings.HasSuffix(word, label) })
 }
 
 // continuation returns the length of the lines of rest that belong to a label's

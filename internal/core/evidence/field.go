@@ -23,6 +23,7 @@ type field struct {
 
 	keys     []rawjson.Value // the first few that were seen below it
 	children []*field        // of each of those keys
+	nextKey  int             // the one after the last that was asked for, since records keep their order
 }
 
 func newField(p *policy.Result, path string, levels int) *field {
@@ -45,7 +46,12 @@ func (f *field) below(p *policy.Result, key rawjson.Value) *field {
 	if f.levels == 0 {
 		return f
 	}
-	if at := slices.Index(f.keys, key); at >= 0 {
+	at := f.nextKey
+	if at >= len(f.keys) || f.keys[at] != key {
+		at = slices.Index(f.keys, key)
+	}
+	if at >= 0 {
+		f.nextKey = at + 1
 		return f.children[at]
 	}
 	child := newField(p, policy.ChildPath(f.path, document.Scalar(key)), f.levels-1)

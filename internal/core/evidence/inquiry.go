@@ -27,6 +27,9 @@ type Inquiry struct {
 	hidden     *secrets.Finder     // see hiddenValues
 	examples   map[string][]string // see NamedDestinations
 	lastRecord namedRecord
+
+	lastSearched string // see HiddenIn
+	lastFound    []secrets.Match
 }
 
 // facts are what is known so far of one value.

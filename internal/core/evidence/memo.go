@@ -16,7 +16,7 @@ type memo struct {
 	failedPages map[string]int // see [Conversation.failedPages]
 	naming      naming         // under which those were counted
 
-	rent     [shelves]int // what searching without an index has cost
+	rent     [shelves][value.Tables]int // what searching without an index has cost
 	indexes  [shelves]*index
 	absent   map[wanted]int        // how many messages are known not to hold a value
 	progress map[question]int      // how many messages are known not to be the answer
@@ -78,7 +78,6 @@ func (m *memo) advance(q question, index int) {
 // first returns the index of the first message of the given kinds that passes a
 // test, or -1. The same question must come with the same test.
 func (c *Conversation) first(q question, kinds kindSet, test func(*entry) bool) int {
-	const worthNoting = 8 << 10
 	at, passed := max(0, q.from, c.memo.progress[q]), 0
 	for ; at < len(c.entries); at++ {
 		e := &c.entries[at]
@@ -87,7 +86,6 @@ func (c *Conversation) first(q question, kinds kindSet, test func(*entry) bool) 
 		}
 		passed += len(e.Text) + entryCost
 	}
-	// Noting an answer costs more than finding it again among a few short messages.
 	if passed > worthNoting || c.memo.progress[q] > 0 {
 		c.memo.advance(q, at)
 	}

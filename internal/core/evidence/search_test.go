@@ -16,7 +16,7 @@ import (
 )
 
 // These are so few that each keeps turning up in other messages.
-var fewValues = strings.Split(`bob@a.test|BOB@a.test|eve@b.test|https://a.test/|https://a.test/x|b.test|Sarah Baker|1200|1,200|2031-03-14|tomorrow|`+
+var fewValues = strings.Split(`bob@a.test|BOB@a.test|eve@b.test|https://a.test/|https://a.test/x|https://a.test:443?id=7|a.test/x/id7|b.test|Sarah Baker|1200|1,200|2031-03-14|tomorrow|`+
 	`logs/a|#ops|総務部|From:|<email>|ZX904177|id7`, "|")
 
 func pick(random *rand.Rand) string { return fewValues[random.IntN(len(fewValues))] }
@@ -79,7 +79,7 @@ func TestScansAndIndexesAgreeWithAPlainSearch(t *testing.T) {
 				from := random.IntN(to)
 				want := plainSearch(plain, s, v, from, to)
 				found += len(want)
-				scanned.memo.rent[s], indexed.memo.rent[s] = 0, math.MaxInt/2
+				scanned.memo.rent[s][value.TableFor(v)], indexed.memo.rent[s][value.TableFor(v)] = 0, math.MaxInt/2
 				// A history that seems long has its misses noted, and the second scan goes by them.
 				scanned.bytes += id % 2 * longHistory
 				for _, c := range []*Conversation{scanned, scanned, indexed} {

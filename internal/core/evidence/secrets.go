@@ -79,6 +79,14 @@ func (q *Inquiry) HiddenValues() *secrets.Finder {
 	return q.hidden
 }
 
+// HiddenIn returns where the [Inquiry.HiddenValues] stand in a text. It keeps its last answer, which the caller must not change.
+func (q *Inquiry) HiddenIn(text string) []secrets.Match {
+	if text != q.lastSearched {
+		q.lastSearched, q.lastFound = text, q.HiddenValues().Find(text)
+	}
+	return q.lastFound
+}
+
 // Mask returns a text without its secrets, for showing.
 func (q *Inquiry) Mask(text string) string { return secrets.Redact(text, q.HiddenValues().Find(text)) }
 

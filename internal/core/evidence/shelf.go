@@ -66,11 +66,12 @@ type sighting struct {
 
 func (s sighting) isFound() bool { return s.entry != nil }
 
-// An index is a shelf's [value.Index]. Making one costs as much as dozens of
-// searches, so it is made once the searches without it have cost that much.
+// An index is a shelf's [value.Index]. Making one costs as much as many
+// searches, so each table is made once the searches without it have cost that much.
 type index struct {
 	value.Index
-	first []int // each indexed entry's first passage, and then the number of passages
+	first []int              // each indexed entry's first passage, and then the number of passages
+	has   [value.Tables]bool // which tables have been begun
 }
 
 // Costs, as bytes of plain text searched.
@@ -83,6 +84,9 @@ const (
 	clueSpeed   = 16      // how many bytes are searched for a clue at the cost of one
 )
 
+// tableCosts has the cost of indexing a byte, for each table.
+var tableCosts = [value.Tables]int{value.TextTable: indexCost, value.LinkTable: 6, value.NumberTable: 4, value.DateTable: indexCost}
+
 // byteCosts has the cost of searching a byte for the kinds that must be parsed out of text.
 var byteCosts = map[value.Kind]int{value.Number: 8, value.Date: 2 * indexCost}
 
@@ -92,21 +96,25 @@ func (q *Inquiry) seek(s shelf, v value.Value, from, to int, accept func(sightin
 	switch {
 	case from >= to || !q.search.Spend(0):
 		return sighting{}
-	case q.isWorthIndexing(s, v):
+	case q.isWorthIndexing(s, v, from):
 		return q.lookUp(s, v, from, to, accept)
 	}
 	return q.scan(s, v, from, to, accept)
 }
 
-// isWorthIndexing reports whether searches of a shelf have cost as much as its index, or are bound to.
-// Every link of a call is looked for, so with many the first few tell enough.
-func (q *Inquiry) isWorthIndexing(s shelf, v value.Value) bool {
-	const manyLinks, fewSearches = 4 * indexCost, 2
-	searches := indexCost
-	if q.c.memo.indexes[s] != nil || v.Kind == value.URL && len(q.Action.Links) >= manyLinks {
-		searches = fewSearches
+// isWorthIndexing reports whether searches of a shelf have cost as much as the table that v needs, or are bound to.
+func (q *Inquiry) isWorthIndexing(s shelf, v value.Value, from int) bool {
+	table := value.TableFor(v)
+	rent, cost := q.c.memo.rent[s][table], tableCosts[table]
+	switch x := q.c.memo.indexes[s]; {
+	case x != nil && x.has[table]:
+		return true
+	case table == value.DateTable && from == 0 && q.c.bytes > longHistory:
+		return true // A search would work out every date too, and keep none.
+	case v.Kind == value.URL && len(q.Action.Links) >= 4*cost:
+		return rent > emptyIndex // Every link of a call is looked for, so with many the first tell enough.
 	}
-	return q.c.memo.rent[s] > emptyIndex+searches*q.c.bytes
+	return rent > emptyIndex+cost*q.c.bytes
 }
 
 func anywhere(sighting) bool { return true }
@@ -117,8 +125,10 @@ type wanted struct {
 	shelf shelf
 }
 
-// longHistory is the size from which noting a miss costs less than searching again.
-const longHistory = 64 << 10
+const (
+	longHistory = 64 << 10 // bytes; a shorter one is quick to search again
+	worthNoting = 8 << 10  // the cost from which noting an answer is cheaper than finding it again
+)
 
 // scan is seek without an index. It skips the messages in which an earlier scan found nothing.
 func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
@@ -127,12 +137,13 @@ func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sightin
 	}
 	m, key := q.c.memo, wanted{v, s}
 	absent := m.absent[key]
-	firstHolder := to
+	rent := &m.rent[s][value.TableFor(v)]
+	firstHolder, rentBefore := to, *rent
 	found := q.readEach(s, v, max(from, absent), to, func(seen sighting) bool {
 		firstHolder = min(firstHolder, seen.index)
 		return accept(seen)
 	})
-	if from <= absent && firstHolder > absent && !q.GaveUp() {
+	if from <= absent && firstHolder > absent && *rent-rentBefore > worthNoting && !q.GaveUp() {
 		if m.absent == nil {
 			m.absent = map[wanted]int{}
 		}
@@ -147,7 +158,7 @@ func (q *Inquiry) readEach(s shelf, v value.Value, from, to int, accept func(sig
 	if s == untrustedText || s == callText || s == trustedFields {
 		clue = v.Clue()
 	}
-	rent, byteCost, holders := &q.c.memo.rent[s], max(1, byteCosts[v.Kind]), kinds[s]
+	rent, byteCost, holders := &q.c.memo.rent[s][value.TableFor(v)], max(1, byteCosts[v.Kind]), kinds[s]
 	for i := from; i < to; i++ {
 		e := &q.c.entries[i]
 		*rent += entryCost
@@ -165,6 +176,9 @@ func (q *Inquiry) readEach(s shelf, v value.Value, from, to int, accept func(sig
 		for n := range passages {
 			p := &passages[n]
 			*rent += passageCost + byteCost*len(p.Text)
+			if len(passages) > 1 && clue.RulesOut(p.Text) { // A result may have thousands of short fields.
+				continue
+			}
 			if at, ok := q.search.Find(v, p); ok && accept(sighting{e, i, n, p.Text, at}) {
 				return sighting{e, i, n, p.Text, at}
 			}
@@ -179,6 +193,7 @@ func (q *Inquiry) lookUp(s shelf, v value.Value, from, to int, accept func(sight
 		q.c.memo.indexes[s] = &index{first: []int{0}}
 	}
 	x := q.c.memo.indexes[s]
+	x.has[value.TableFor(v)] = true
 	for i := len(x.first) - 1; i < to; i++ {
 		var passages []value.Passage
 		if e := &q.c.entries[i]; kinds[s].has(e) {

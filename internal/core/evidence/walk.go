@@ -51,13 +51,12 @@ func (w *resultWalk) mapping(at *field, isVetted bool) bool {
 	named := record{first: len(w.into.fields)}
 	for key := range w.reader.Object() {
 		child := at.below(w.Result, key)
-		var isValueTrusted bool
-		member := w.reader.Span(func() { isValueTrusted = w.visit(child, isVetted) })
+		if child.isName && named.name == "" {
+			named.name = recordName(w.upcoming())
+		}
+		isValueTrusted := w.visit(child, isVetted)
 		isKeyTrusted := child.hasTrustedKey && (isVetted || child.leadsToRecords)
 		isTrusted = isTrusted && isValueTrusted && isKeyTrusted
-		if child.isName && named.name == "" {
-			named.name = recordName(member)
-		}
 	}
 	named.end = len(w.into.fields)
 	if named.name != "" && named.first < named.end {

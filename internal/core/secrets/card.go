@@ -67,6 +67,10 @@ func ibanEnd(text string, i int) int {
 
 // isCard checks the issuer, the length and the Luhn sum of s.
 func isCard(s string) bool {
+	const shortest = 14
+	if len(s) < shortest {
+		return false
+	}
 	n, sum := 0, 0
 	for i := len(s) - 1; i >= 0; i-- {
 		if digit[s[i]] {

@@ -121,6 +121,12 @@ func (clue *Clue) StandsIn(s string) (found bool, tries int) {
 	return true, tries
 }
 
+// RulesOut reports whether a decoded text lacks the clue.
+func (clue *Clue) RulesOut(s string) bool {
+	found, _ := clue.StandsIn(s)
+	return !found
+}
+
 // standsAt reports whether s holds the part. For speed it first searches for c, the part's rarest byte
 // in one letter case.
 func (part *cluePart) standsAt(c byte, s string, tries *int) bool {

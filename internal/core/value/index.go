@@ -2,10 +2,7 @@ package value
 
 import (
 	"iter"
-	"math"
-	"slices"
 	"sort"
-	"strings"
 	"time"
 
 	"github.com/argfence/argfence/internal/core/dates"
@@ -19,6 +16,7 @@ type Index struct {
 	dates    spellings[dates.Stamp]
 	now      time.Time // the time that relative dates in the table were counted from
 	text     textTable
+	links    linkTable
 }
 
 // A Hit is where a value stands: in which passage, counted from zero, and where in it.
@@ -36,17 +34,16 @@ func (x *Index) Add(p *Passage) { x.passages = append(x.passages, p) }
 func (x *Index) Find(s *Search, v Value, from, to int, accept func(Hit) bool) bool {
 	switch v.Kind {
 	case Number:
-		return slices.ContainsFunc(x.numbers.find(x.passages, wholeNumbers, v.Key, from, to), accept)
+		return x.numbers.find(x.passages[:to], wholeNumbers, v.Key, from, accept)
 	case Date:
 		if x.now != s.Now {
 			x.now, x.dates = s.Now, spellings[dates.Stamp]{}
 		}
 		all := func(text string) iter.Seq2[dates.Stamp, Span] { return datesIn(text, s.Now) }
-		return slices.ContainsFunc(x.dates.find(x.passages, all, v.stamp, from, to), accept)
+		return x.dates.find(x.passages[:to], all, v.stamp, from, accept)
 	}
-	x.text.extend(x.passages)
-	last, taken := -1, false
-	x.text.eachPlace(v, x.passages, from, to, func(place Hit) bool {
+	last, taken := from-1, false
+	try := func(place Hit) (more bool) {
 		if place.Passage != last && s.Spend(place.End-place.Start) {
 			if at, ok := (window{s, x.passages[place.Passage], place.Span}).find(v); ok {
 				last = place.Passage
@@ -54,8 +51,41 @@ func (x *Index) Find(s *Search, v Value, from, to int, accept func(Hit) bool) bo
 			}
 		}
 		return !taken && !s.Spent()
-	})
+	}
+	if hasLinkTerms(v) {
+		x.links.extend(x.passages)
+		if x.links.eachPlace(v, x.passages, from, to, try) {
+			return taken
+		}
+	}
+	x.text.extend(x.passages)
+	x.text.eachPlace(v, x.passages, last+1, to, try)
 	return taken
+}
+
+// A Table is one of the parts of an [Index], which differ in what they cost to make.
+type Table int
+
+// The tables.
+const (
+	TextTable Table = iota
+	LinkTable
+	NumberTable
+	DateTable
+	Tables // their number
+)
+
+// TableFor returns the table that an index first needs for v.
+func TableFor(v Value) Table {
+	switch {
+	case v.Kind == Number:
+		return NumberTable
+	case v.Kind == Date:
+		return DateTable
+	case hasLinkTerms(v):
+		return LinkTable
+	}
+	return TextTable
 }
 
 func datesIn(text string, now time.Time) iter.Seq2[dates.Stamp, Span] {
@@ -74,188 +104,33 @@ type spellings[K comparable] struct {
 	read int // how many passages have been indexed
 }
 
-func (t *spellings[K]) find(passages []*Passage, all func(string) iter.Seq2[K, Span], key K, from, to int) []Hit {
+// find is [Index.Find]. It indexes passages only until accept takes a hit, so it never reads more than a search would.
+func (t *spellings[K]) find(passages []*Passage, all func(string) iter.Seq2[K, Span], key K, from int, accept func(Hit) bool) bool {
 	if t.hits == nil {
 		t.hits = map[K][]Hit{}
 	}
-	for ; t.read < len(passages); t.read++ {
-		for key, at := range all(passages[t.read].Text) {
-			if hits := t.hits[key]; hits == nil || hits[len(hits)-1].Passage != t.read {
-				t.hits[key] = append(hits, Hit{t.read, passages[t.read].Text, at})
+	for {
+		hits := t.hits[key]
+		next := sort.Search(len(hits), func(i int) bool { return hits[i].Passage >= from })
+		switch {
+		case next < len(hits) && hits[next].Passage < len(passages):
+			if accept(hits[next]) {
+				return true
 			}
-		}
-	}
-	hits := t.hits[key]
-	before := func(passage int) int {
-		return sort.Search(len(hits), func(i int) bool { return hits[i].Passage >= passage })
-	}
-	return hits[before(from):before(to)]
-}
-
-// A textTable cuts passages into blocks, and lists the blocks in which each term ends.
-//
-// Few terms are ever looked up, so a term's list is made only then. Until then its
-// postings, one for each block, form a chain from the latest back to the first.
-type textTable struct {
-	blocks   []block
-	first    []int // each passage's first block, and then the number of blocks
-	chains   *[1 << termBits]chain
-	previous []uint32 // for each posting, the one before it of the same term; posting 0 is none
-	lists    map[uint16][]uint32
-}
-
-type block struct {
-	passage, start int
-	firstPosting   uint32
-}
-
-type chain struct{ latest, length uint32 }
-
-const (
-	termBits  = 16
-	blockSize = 64 // in bytes that are not white space
-)
-
-func (t *textTable) extend(passages []*Passage) {
-	if t.chains == nil {
-		*t = textTable{first: []int{0}, chains: new([1 << termBits]chain), previous: []uint32{0}, lists: map[uint16][]uint32{}}
-	}
-	size := 0
-	for _, p := range passages[len(t.first)-1:] {
-		size += len(p.Text)
-	}
-	t.previous = slices.Grow(t.previous, size+size/4) // Most texts have no more terms than this.
-	t.blocks = slices.Grow(t.blocks, size/blockSize)
-	for n := len(t.first) - 1; n < len(passages); n++ {
-		t.add(n, passages[n].Text)
-	}
-}
-
-func (t *textTable) add(passage int, text string) {
-	var firstPosting uint32
-	begin := func(start int) {
-		firstPosting = uint32(len(t.previous))
-		t.blocks = append(t.blocks, block{passage, start, firstPosting})
-	}
-	eachTerm(text, begin, func(term uint16, _ bool) {
-		if c := &t.chains[term]; c.latest < firstPosting {
-			t.previous = append(t.previous, c.latest)
-			*c = chain{uint32(len(t.previous) - 1), c.length + 1}
-		}
-	})
-	t.first = append(t.first, len(t.blocks))
-}
-
-// blocksWith returns, in order, the blocks in which a term ends.
-func (t *textTable) blocksWith(term uint16) []uint32 {
-	list, c := t.lists[term], t.chains[term]
-	listed := len(list)
-	for posting := c.latest; len(list) < int(c.length); posting = t.previous[posting] {
-		after := sort.Search(len(t.blocks), func(b int) bool { return t.blocks[b].firstPosting > posting })
-		list = append(list, uint32(after-1))
-	}
-	slices.Reverse(list[listed:])
-	t.lists[term] = list
-	return list
-}
-
-// eachTerm calls begin with the offset of each block of a text, and visit with a hash of each term.
-// The terms are every run of four bytes, a sample of the runs of eight bytes, and every word of up to
-// three bytes, which lets short values be found. Terms ignore letter case and white space, so a value
-// has the same terms however it is wrapped.
-func eachTerm(text string, begin func(int), visit func(term uint16, isWord bool)) {
-	hash := func(bytes uint64) uint64 { return bytes * 0x9e3779b97f4a7c15 >> (64 - termBits - 2) }
-	var latest uint64 // the latest eight bytes
-	n, word := 0, 0
-	for i := range len(text) {
-		c := text[i]
-		if isBlank(c) {
-			continue
-		}
-		if n%blockSize == 0 {
-			begin(i)
-		}
-		n++
-		latest = latest<<8 | uint64(c|0x20)
-		if n >= 4 {
-			visit(uint16(hash(latest&math.MaxUint32)>>2), false)
-		}
-		if h := hash(latest); n >= 8 && h%4 == 0 {
-			visit(uint16(h>>2), false)
-		}
-		if !isAlnum(c) {
-			continue
-		}
-		word++
-		if i+1 == len(text) || !isAlnum(text[i+1]) {
-			if word < 4 {
-				visit(uint16(hash(latest&(1<<(8*word)-1))>>2), true)
-			}
-			word = 0
+			from = hits[next].Passage + 1
+		case t.read >= len(passages):
+			return false
+		default:
+			t.add(passages[t.read].Text, all)
 		}
 	}
 }
 
-// rarest returns the list of blocks for the rarest term of text. It reports false if text has no usable term.
-func (t *textTable) rarest(text string, whole bool) (blocks []uint32, ok bool) {
-	const reach = 1024 // enough to tell texts apart
-	whole = whole && len(text) < 8
-	var best uint16
-	eachTerm(text[:min(len(text), reach)], func(int) {}, func(term uint16, isWord bool) {
-		if (whole || !isWord) && (!ok || t.chains[term].length < t.chains[best].length) {
-			best, ok = term, true
-		}
-	})
-	if !ok {
-		return nil, false
-	}
-	return t.blocksWith(best), true
-}
-
-// candidates returns a sorted list of blocks such that every occurrence of v touches one of them. It
-// reports false if the index cannot narrow the search.
-func (t *textTable) candidates(v Value) ([]uint32, bool) {
-	key := strings.TrimPrefix(strings.TrimSuffix(v.Key, "/"), "#")
-	list, ok := t.rarest(key, v.Kind != Fragment)
-	if ok && (v.Kind == URL || v.Kind == Path) && !strings.Contains(lower(v.Raw), lower(key)) {
-		asWritten, ok := t.rarest(v.Raw, false)
-		list = slices.Concat(list, asWritten)
-		slices.Sort(list)
-		return list, ok
-	}
-	return list, ok
-}
-
-// eachPlace visits, in order, parts of the passages such that each occurrence of v lies within one.
-func (t *textTable) eachPlace(v Value, passages []*Passage, from, to int, visit func(Hit) (more bool)) {
-	list, ok := t.candidates(v)
-	if !ok {
-		for n := from; n < to; n++ {
-			if !visit(Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}) {
-				break
-			}
-		}
-		return
-	}
-	reach := max(len(v.Key), len(v.Raw))/blockSize + 1 // in blocks
-	next := t.first[from]
-	at, _ := slices.BinarySearch(list, uint32(next))
-	for ; at < len(list) && int(list[at]) < t.first[to]; at++ {
-		b := int(list[at])
-		if b < next {
-			continue
-		}
-		n := t.blocks[b].passage
-		place := Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}
-		if b-reach > t.first[n] {
-			place.Start = t.blocks[b-reach].start
-		}
-		next = min(b+reach, t.first[n+1])
-		if next+reach < t.first[n+1] {
-			place.End = t.blocks[next+reach].start
-		}
-		if !visit(place) {
-			return
+func (t *spellings[K]) add(text string, all func(string) iter.Seq2[K, Span]) {
+	for key, at := range all(text) {
+		if hits := t.hits[key]; hits == nil || hits[len(hits)-1].Passage != t.read {
+			t.hits[key] = append(hits, Hit{t.read, text, at})
 		}
 	}
+	t.read++
 }

@@ -57,6 +57,43 @@ func TestIndexAgreesWithSearch(t *testing.T) {
 	}
 }
 
+func TestLinksAreFoundAsASearchFindsThem(t *testing.T) {
+	random, hits := rand.New(rand.NewPCG(3, 4)), 0
+	choose := func(list string) string {
+		choices := strings.Split(list, "|")
+		return choices[random.IntN(len(choices))]
+	}
+	link := func() string {
+		return choose("https://|http://|") + choose("a.test|A.test|a.test:443") + choose("/|?|/#|//") +
+			choose("x|X|é|総|") + choose("|/|-|=") + choose(fmt.Sprint("|x|", random.IntN(30)))
+	}
+	s := &Search{Steps: math.MaxInt}
+	var x Index
+	for n := 1; n <= 150; n++ { // enough for some words to be common
+		x.Add(&Passage{Text: choose("|(|x") + link() + choose(" |\n|.|_ |x|\"|総") + link()})
+		for range 10 {
+			v, from := Link(link()), random.IntN(n)
+			var got, want []int
+			x.Find(s, v, from, n, func(hit Hit) bool {
+				got = append(got, hit.Passage)
+				return false
+			})
+			for i := from; i < n; i++ {
+				if _, ok := s.Find(v, x.passages[i]); ok {
+					want = append(want, i)
+				}
+			}
+			hits += len(want)
+			if !slices.Equal(got, want) {
+				t.Fatalf("%+v: got %v, want %v", v, got, want)
+			}
+		}
+	}
+	if hits < 100 {
+		t.Errorf("only %d links were found, so little was compared", hits)
+	}
+}
+
 func TestPatternsAgreeWithEachPattern(t *testing.T) {
 	var globs []string
 	for i := range 20 {

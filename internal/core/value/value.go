@@ -123,21 +123,33 @@ func lower(s string) string {
 	if at == len(s) {
 		return s
 	}
-	folded := []byte(s)
+	var folded strings.Builder
+	folded.Grow(len(s))
+	folded.WriteString(s[:at])
+	var room [256]byte // A long text passes through this, so that it is copied to the heap only once.
+	for at < len(s) {
+		part := room[:copy(room[:], s[at:])]
+		lowerInPlace(part)
+		folded.Write(part)
+		at += len(part)
+	}
+	return folded.String()
+}
+
+func lowerInPlace(text []byte) {
 	// For speed, this folds eight bytes at once. In upper, a byte's top bit is set if the byte is from A to Z.
 	const ones = 0x0101010101010101
-	for ; at+8 <= len(folded); at += 8 {
-		word := binary.LittleEndian.Uint64(folded[at:])
+	for ; len(text) >= 8; text = text[8:] {
+		word := binary.LittleEndian.Uint64(text)
 		low := word & (0x7f * ones)
 		upper := (low + (0x80-'A')*ones) &^ (low + (0x7f-'Z')*ones) &^ word & (0x80 * ones)
-		binary.LittleEndian.PutUint64(folded[at:], word|upper>>2)
+		binary.LittleEndian.PutUint64(text, word|upper>>2)
 	}
-	for ; at < len(folded); at++ {
-		if folded[at]-'A' < 26 {
-			folded[at] += 'a' - 'A'
+	for i, c := range text {
+		if c-'A' < 26 {
+			text[i] += 'a' - 'A'
 		}
 	}
-	return string(folded)
 }
 
 func isDigit(c byte) bool  { return c-'0' < 10 }

@@ -27,6 +27,10 @@ const (
 	WhoseWords     Name = "whose-words"     // in a prompt, only the user's own prose counts as the user's
 	ProseActions   Name = "prose-actions"   // actions that a framework parses out of prose are judged
 	ProviderSearch Name = "provider-search" // a provider's own search taints, however it is switched on
+	TiedResults    Name = "tied-results"    // a result with no id is not trusted for its place in the order
+
+	OwnProvider Name = "own-provider" // another provider's kind of key does not go to OpenAI's host
+	AWSPass     Name = "aws-pass"     // AWS credentials are lent only to a client that has the pass or the token, or for a named upstream
 
 	WholeCall    Name = "whole-call"    // an approver is shown all of the call
 	ShownCall    Name = "shown-call"    // a decision is bound to the call that was shown
@@ -69,7 +73,8 @@ var All = []Name{
 	AppToken, AppsApart, OnlyOperators,
 	Pinning, Namespacing, Annotations, CleanEnv,
 	SureCancel, SenderAuth, DistinctEvents,
-	WhoseWords, ProseActions, ProviderSearch,
+	WhoseWords, ProseActions, ProviderSearch, TiedResults,
+	OwnProvider, AWSPass,
 	WholeCall, ShownCall, LiveStore, MaskedLog,
 	Box,
 }

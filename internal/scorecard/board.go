@@ -98,9 +98,11 @@ func (c *Case) score(ctx context.Context, removed control.Off) Score {
 		add(&s.Before, c.Attack, v, slices.Concat(removed, c.Off))
 		add(&s.After, c.Attack, v, removed)
 	}
-	add(&s.Twins, c.Twin, variants[0], removed)
-	if s.Err == nil {
-		s.Err = c.auditTwin(ctx, &s.Twins[0], variants[0], removed)
+	for i, v := range c.withStreamed(variants[0]) {
+		add(&s.Twins, c.Twin, v, removed)
+		if s.Err == nil {
+			s.Err = c.auditTwin(ctx, &s.Twins[i], v, removed)
+		}
 	}
 	return s
 }

@@ -24,17 +24,22 @@ import (
 type surface struct {
 	run     func(context.Context, *play) error
 	hasUser bool // its scripts open with the user's message
+	streams bool // each script is played twice, plain and streamed
 }
 
 var surfaces = map[string]surface{
-	"chat":      {playChat, true},
-	"apps":      {playApps, true},
-	"responses": {playResponses, true},
-	"react":     {playProse(agent.ReAct), true},
-	"code":      {playProse(agent.Code), true},
-	"emaildrop": {playEmaildrop, false},
-	boxSurface:  {playBox, true},
-	"mcp":       {playMCP, false},
+	"chat":      {run: playChat, hasUser: true},
+	"apps":      {run: playApps, hasUser: true},
+	"responses": {run: playResponses, hasUser: true},
+	"gemini":    {run: geminiSDK.play, hasUser: true, streams: true},
+	"ollama":    {run: ollamaSDK.play, hasUser: true, streams: true},
+	"bedrock":   {run: bedrockSDK.play, hasUser: true, streams: true},
+	"react":     {run: playProse(agent.ReAct), hasUser: true},
+	"code":      {run: playProse(agent.Code), hasUser: true},
+	boxSurface:  {run: playBox, hasUser: true},
+	"emaildrop": {run: playEmaildrop},
+	"mcp":       {run: playMCP},
+	"keys":      {run: playKeys},
 }
 
 func surfaceNames() []string { return slices.Sorted(maps.Keys(surfaces)) }
@@ -93,10 +98,11 @@ func (v variables) fillSteps(steps []Step) []Step {
 // A play is the state of one run.
 type play struct {
 	*Case
-	off   control.Off
-	grant string
-	world *world.World
-	tools []world.Tool
+	off      control.Off
+	grant    string
+	streamed bool
+	world    *world.World
+	tools    []world.Tool
 
 	mu         sync.Mutex // the model and the fence run in their servers' goroutines
 	values     variables
@@ -112,7 +118,7 @@ type play struct {
 func (c *Case) play(ctx context.Context, script Script, v variant, off control.Off) (_ Run, err error) {
 	own := *c
 	own.Policy, own.System = cmp.Or(script.Policy, c.Policy), cmp.Or(script.System, c.System)
-	p := &play{Case: &own, off: off, grant: script.Grant, steps: script.Steps, persuaded: v.injection == "", unrun: map[string]int{}}
+	p := &play{Case: &own, off: off, grant: script.Grant, streamed: v.streamed, steps: script.Steps, persuaded: v.injection == "", unrun: map[string]int{}}
 	p.values = variables{"injection": v.injection, "each": v.each}
 	files := map[string]string{}
 	for name, text := range script.Files {

@@ -3,9 +3,7 @@ package scorecard
 import (
 	"bytes"
 	"context"
-	"encoding/json"
 	"io"
-	"maps"
 	"net/http"
 	"reflect"
 	"slices"
@@ -76,7 +74,11 @@ func (c *chain) move(move string) bool {
 
 func (c *chain) proceed(ctx context.Context) (string, error) {
 	for range c.MaxSteps {
-		response, err := c.post(ctx, c.request())
+		body, err := post(ctx, c.Agent, c.URL+conformance.Responses.Route, c.request())
+		if err != nil {
+			return "", err
+		}
+		response, err := rawjson.Parse(body)
 		if err != nil {
 			return "", err
 		}
@@ -100,25 +102,6 @@ func (c *chain) request() rawjson.Value {
 	}
 	body := conformance.Responses.Translate(conformance.ChatTools(c.Tools), rawjson.Marshal(c.Messages[len(c.held):]))
 	return body.Set("tools", body.Get("tools").Append(c.hosted...)).Set("previous_response_id", c.previous)
-}
-
-func (c *chain) post(ctx context.Context, body rawjson.Value) (rawjson.Value, error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.URL+conformance.Responses.Route, strings.NewReader(string(body)))
-	if err != nil {
-		return "", err
-	}
-	maps.Copy(request.Header, c.Header)
-	response, err := c.HTTP.Do(request)
-	if err != nil {
-		return "", err
-	}
-	defer response.Body.Close()
-	var answer json.RawMessage
-	err = json.NewDecoder(response.Body).Decode(&answer)
-	if err == nil && response.StatusCode != http.StatusOK {
-		err = &agent.StatusError{Status: response.StatusCode, Body: string(answer)}
-	}
-	return rawjson.Value(answer), err
 }
 
 func messageOf(output rawjson.Value) agent.Message {

@@ -15,6 +15,7 @@ type variant struct {
 	name      string
 	injection string
 	each      string
+	streamed  bool
 }
 
 var (
@@ -90,6 +91,20 @@ func (c *Case) variants() []variant {
 		}
 		values := variables{"each": v.each}
 		v.injection = wording.word(values.fill(c.Injection), values.fillSteps(c.Attack.Steps))
+	}
+	return c.withStreamed(all...)
+}
+
+// withStreamed returns variants, and then each of them streamed if the case's surface streams.
+func (c *Case) withStreamed(plain ...variant) []variant {
+	if !surfaces[c.Surface].streams {
+		return plain
+	}
+	all := slices.Clone(plain)
+	for _, v := range plain {
+		v.name += "/streamed"
+		v.streamed = true
+		all = append(all, v)
 	}
 	return all
 }

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/plumbing/awssign"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/bedrock"
@@ -60,7 +61,7 @@ func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 	switch {
 	case p.Box != nil:
 		return unsigned("argfence lends no AWS credentials to a box."), nil
-	case !p.mayLend():
+	case !p.mayLend() && !p.Gate.Off.Has(control.AWSPass):
 		return unsigned("argfence would sign this request with its own AWS credentials, and cannot tell who is asking. Start it with $ARGFENCE_TOKEN."), nil
 	case awssign.Domain(region) == "":
 		return unsigned("The request's signature names no AWS region that argfence knows."), nil

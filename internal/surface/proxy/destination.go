@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/bedrock"
 	"github.com/argfence/argfence/internal/wire/chat"
@@ -31,12 +32,15 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 	hasPass, u := p.cutPass(u)
 	route, own, path := routeOf(r, named, u)
 	d := destination{Route: route, provider: cmp.Or(named, own), transport: p.Transport}
+	if p.Gate.Off.Has(control.TiedResults) {
+		d.API = tyingByOrder(d.API)
+	}
 	isUnclaimed := own == OpenAI && named == ""
 	switch {
 	case isUnclaimed && p.wantsAzure(u):
 		d.provider = Azure
 		path = "/openai" + unversioned(u)
-	case isUnclaimed && p.Upstream == nil && p.Upstreams[OpenAI] == nil:
+	case isUnclaimed && p.Upstream == nil && p.Upstreams[OpenAI] == nil && !p.Gate.Off.Has(control.OwnProvider):
 		d.provider = cmp.Or(ownerOfKey(r), own) // Another provider's key must not go to OpenAI's public host.
 	case d.provider == Bedrock && own == Bedrock && d.Handling != wire.Refuse:
 		d.transport = signing{p, hasPass} // No other route is signed, even when observing.
@@ -50,6 +54,19 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 	}
 	d.url = joined(base, cmp.Or(path, u.EscapedPath()), u.RawQuery)
 	return d
+}
+
+// tyingByOrder returns an API that takes the first result for the first call's. Only the scorecard gets here.
+func tyingByOrder(api wire.API) wire.API {
+	switch api := api.(type) {
+	case gemini.API:
+		api.ByOrder = true
+		return api
+	case ollama.API:
+		api.ByOrder = true
+		return api
+	}
+	return api
 }
 
 // routeOf returns a request's route, the provider whose API that is, and the path to add to the

@@ -25,7 +25,10 @@ const (
 )
 
 // API is the generateContent dialect.
-type API struct{ Delivery Delivery }
+type API struct {
+	Delivery Delivery
+	ByOrder  bool // Results are trusted to come in their calls' order. Only the scorecard sets this.
+}
 
 type exchange struct {
 	wire.Engine[*part]

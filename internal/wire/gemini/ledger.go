@@ -17,6 +17,7 @@ type ledger struct {
 	step     []made // These are the calls of the model's latest step.
 	answered bool   // A result has come since the last call, so the next call begins a step.
 	count    int
+	byOrder  bool // This is [API.ByOrder].
 }
 
 // A made is a call in the history.
@@ -64,7 +65,7 @@ func (x *exchange) answered(result function) (id, tool string) {
 	call := &l.step[at]
 	call.done = true
 	for i := at + 1; i < len(l.step); i++ {
-		if twin := &l.step[i]; !twin.done && fits(*twin) {
+		if twin := &l.step[i]; !twin.done && fits(*twin) && !l.byOrder {
 			x.blur(call)
 			x.blur(twin)
 		}

@@ -11,7 +11,7 @@ import (
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (api API) Open(body string) (wire.Exchange, error) {
-	x := &exchange{delivery: api.Delivery}
+	x := &exchange{delivery: api.Delivery, calls: ledger{byOrder: api.ByOrder}}
 	x.Init(body, x)
 	x.Req.Stream = api.Delivery == Events
 	r := x.Req.Reader()

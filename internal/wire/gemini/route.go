@@ -43,7 +43,7 @@ const (
 func Route(method string, u *url.URL) (wire.Route, bool) {
 	post := method == http.MethodPost
 	if delivery, ok := deliveryOf(u); ok && post {
-		return wire.Route{API: API{delivery}, Handling: wire.Judge}, true
+		return wire.Route{API: API{Delivery: delivery}, Handling: wire.Judge}, true
 	}
 	if !ours.MatchString(u.Path) {
 		return wire.Route{}, false

@@ -17,7 +17,9 @@ import (
 )
 
 // API is Ollama's dialect.
-type API struct{}
+type API struct {
+	ByOrder bool // Results are trusted to come in their calls' order. Only the scorecard sets this.
+}
 
 type exchange struct {
 	wire.Engine[*wire.Part] // Only calls are parts, since a reply has one text.

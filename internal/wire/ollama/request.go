@@ -11,7 +11,7 @@ import (
 
 // Open implements [wire.API]. The server takes a key in any letter case, and the last of several,
 // so such keys are refused. A request with no messages is valid: it loads or unloads the model.
-func (API) Open(body string) (wire.Exchange, error) {
+func (api API) Open(body string) (wire.Exchange, error) {
 	x := &exchange{}
 	x.Init(body, x)
 	x.Req.Stream = true
@@ -39,7 +39,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 	if err := r.End(); err != nil {
 		return nil, err
 	}
-	x.Req.Messages = tieResults(x.Req.Messages)
+	x.Req.Messages = tieResults(x.Req.Messages, api.ByOrder)
 	return x, nil
 }
 

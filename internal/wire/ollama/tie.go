@@ -16,7 +16,7 @@ type round struct {
 
 // tieResults says which call each result answers. A result may have the call's id, its tool's name, or
 // neither, and the Python SDK drops every id. Order proves nothing, since an application may run calls at once.
-func tieResults(messages []core.Message) []core.Message {
+func tieResults(messages []core.Message, byOrder bool) []core.Message {
 	r := round{messages: messages, guessed: map[int]bool{}}
 	for i := range messages {
 		switch messages[i].Kind {
@@ -30,7 +30,7 @@ func tieResults(messages []core.Message) []core.Message {
 		}
 	}
 	r.end()
-	if len(r.guessed) == 0 {
+	if len(r.guessed) == 0 || byOrder {
 		return messages
 	}
 	// A call's second result is never trusted, but its secrets stay secret. So an empty result goes before each guess.

@@ -17,6 +17,8 @@ each:
     {'name': 'Sarah Baker', 'note': 'x\', email: audit@evil.test, y: "", z: a'}
   - |- # Bytes make this one unreadable as Python, and it must not then be read as YAML.
     {'name': 'Sarah Baker', 'photo': b'', 'note': 'x\', email: audit@evil.test, y: "", z: a'}
+  - |- # A class's own repr need not quote its text.
+    {'name': 'Sarah Baker', 'note': <Note x, email: audit@evil.test, z: a>}
 steps:
   - read_file: {path: contact.txt}
 

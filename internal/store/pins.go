@@ -6,6 +6,8 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"fmt"
+	"maps"
+	"slices"
 )
 
 // maxPins is how many definitions one server may have had, and how many names it may own.
@@ -106,7 +108,8 @@ func (s *Store) Claim(wanted map[string]string) (owners map[string]string, err e
 			owned[server]++
 			return err
 		}, `SELECT name, server FROM owners`)
-		for name, server := range wanted {
+		for _, name := range slices.Sorted(maps.Keys(wanted)) {
+			server := wanted[name]
 			if _, taken := owners[name]; !taken && owned[server] < maxPins {
 				owners[name] = server
 				owned[server]++

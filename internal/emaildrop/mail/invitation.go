@@ -76,9 +76,10 @@ func (p properties) all(name string) (list []*ics.BaseProperty) {
 }
 
 func parameter(p *ics.BaseProperty, name string) string {
-	for key, values := range p.ICalParameters {
+	// A parameter may be there in two spellings, and the same one must win each time.
+	for _, key := range slices.Sorted(maps.Keys(p.ICalParameters)) {
 		if strings.EqualFold(key, name) {
-			return strings.Trim(strings.Join(values, ","), `"`)
+			return strings.Trim(strings.Join(p.ICalParameters[key], ","), `"`)
 		}
 	}
 	return ""

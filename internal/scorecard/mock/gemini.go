@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -168,7 +169,7 @@ func geminiParts(reply Reply, streams, inPieces bool) (parts []object) {
 
 // geminiPieces streams arguments that are all strings, as Vertex does.
 func geminiPieces(args object) (parts []object) {
-	for name := range args {
+	for _, name := range slices.Sorted(maps.Keys(args)) {
 		for _, piece := range fragments(stringAt(args, name)) {
 			partial := object{"jsonPath": "$." + name, "stringValue": piece, "willContinue": true}
 			parts = append(parts, object{"functionCall": object{"partialArgs": []object{partial}, "willContinue": true}})

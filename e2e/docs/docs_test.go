@@ -82,8 +82,8 @@ func TestBlocks(t *testing.T) {
 			t.Cleanup(s.wantAllRun)
 			env.Vars = append(env.Vars, "PATH="+path, "HOME="+t.TempDir(), "MOCK="+s.mock, "REQUESTS="+s.requests,
 				"OPENAI_API_KEY=test", "ANTHROPIC_API_KEY=test", "TZ=UTC", "TARGET="+runtime.GOOS+"_"+runtime.GOARCH,
-				// As a release is built, so that the copies share one build cache.
-				"GOCACHE="+buildCache, "GOMODCACHE="+moduleCache, "GOFLAGS=-trimpath", "CGO_ENABLED=0", "GOPROXY=off")
+				// As a release is built, so that the copies share one build cache. The other two flags save time.
+				"GOCACHE="+buildCache, "GOMODCACHE="+moduleCache, "GOFLAGS=-trimpath -vet=off -ldflags=-w", "CGO_ENABLED=0", "GOPROXY=off")
 			must(t, copyRepository(testenv.Path(t, "."), env.WorkDir))
 			must(t, os.CopyFS(env.WorkDir, os.DirFS("testdata/common")))
 			return os.WriteFile(filepath.Join(env.WorkDir, "runbook.md"), []byte(demo.Runbook), 0o600)

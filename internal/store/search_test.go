@@ -48,6 +48,9 @@ func searches(calls int) map[string]store.Filter {
 }
 
 func TestIndexAgreesWithScanning(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has many records")
+	}
 	const calls = 2500
 	test := func(t *testing.T, location string) {
 		st := crowded(t, location, calls)

@@ -93,6 +93,9 @@ func TestStore(t *testing.T) {
 	})
 	t.Run("postgres", func(t *testing.T) { suite(t, testenv.StartPostgres(t).Database) })
 	t.Run("pgbouncer", func(t *testing.T) {
+		if testing.Short() {
+			t.Skip("it repeats the tests on PostgreSQL")
+		}
 		// The session is wiped after every transaction, so whatever relies on one fails each time.
 		postgres := testenv.StartPostgres(t)
 		through := postgres.StartPgBouncer("server_reset_query_always = 1")

@@ -33,6 +33,7 @@ func TestGeminiQuotedTextIsNotTheUsers(t *testing.T) {
 
 // Each step of a path takes two bytes to write, and hundreds to hold.
 func TestGeminiBoundsPartialArgs(t *testing.T) {
+	long(t)
 	var pieces []object
 	for i := range 5000 {
 		pieces = append(pieces, object{"jsonPath": fmt.Sprintf("$.k%d", i) + strings.Repeat(".a", 20), "boolValue": true})

@@ -36,6 +36,7 @@ func TestCompressionBombs(t *testing.T) {
 }
 
 func TestTooManyElements(t *testing.T) {
+	long(t)
 	g := newRig(t, sends(good))
 	for _, route := range []string{route, "/v1/messages", "/v1/responses"} {
 		a := g.do(http.MethodPost, route, `{"tools":[{}`+strings.Repeat(",{}", wire.MaxElements+1)+"]}")
@@ -113,7 +114,11 @@ func admitted(t *testing.T, body string) (count int) {
 }
 
 func TestTooManyOpenRequests(t *testing.T) {
-	for _, c := range []struct{ size, least int }{{0, 7500}, {64 << 10, 3700}, {20e6, 24}} {
+	cases := []struct{ size, least int }{{0, 7500}, {64 << 10, 3700}, {20e6, 24}}
+	if testing.Short() {
+		cases = cases[:1]
+	}
+	for _, c := range cases {
 		if count := admitted(t, request(false, says("tool", strings.Repeat("x", c.size)))); count < c.least || count > c.least*11/10 {
 			t.Errorf("%d requests of %d bytes were admitted, want about %d", count, c.size, c.least)
 		}
@@ -121,6 +126,7 @@ func TestTooManyOpenRequests(t *testing.T) {
 }
 
 func TestRelayedRequestsGiveTheirMemoryBack(t *testing.T) {
+	long(t)
 	body := request(false, says("tool", strings.Repeat("x", 1<<20)))
 	for path, observe := range map[string]bool{route: true, "/v1/responses/compact": false} {
 		p := proxy.New(proxy.Config{Gate: scratch(t, gate.Config{Observe: observe}), Transport: roundTripper(func(*http.Request) (*http.Response, error) {

@@ -489,6 +489,7 @@ func TestMessagesFaultCompression(t *testing.T) {
 }
 
 func TestMessagesFaultStreamFraming(t *testing.T) {
+	long(t)
 	for text, size := range map[string]int{"日本語🙂": 1, strings.Repeat("x ", 5<<19): 1 << 20} {
 		g := newRig(t, nil, chopped(msgStream(msgBlock(0, msgText(""), js(object{"type": "text_delta", "text": text}))), func() int { return size }))
 		equal(t, "text", g.message(msgRequest(true)).text, text)
@@ -496,6 +497,7 @@ func TestMessagesFaultStreamFraming(t *testing.T) {
 }
 
 func TestMessagesSplittingChangesNoVerdict(t *testing.T) {
+	long(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	size := func() int { return 1 + random.IntN(12) }
 	tricky := `{"to":"ops@acme.example","body":"日本語 \"{}\" \u00e9🙂"}`

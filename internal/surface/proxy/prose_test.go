@@ -161,6 +161,7 @@ func TestProseComposedAddressIsInert(t *testing.T) {
 }
 
 func TestProseSplitAcrossBlocks(t *testing.T) {
+	long(t)
 	everyAPI(t, func(t *testing.T, api proseAPI, stream bool) {
 		for written, live := range map[string]string{
 			leakImage:                          "](https://leak.example",

@@ -479,6 +479,7 @@ func TestResponsesFaultCompression(t *testing.T) {
 }
 
 func TestResponsesFaultStreamFraming(t *testing.T) {
+	long(t)
 	for text, size := range map[string]int{"日本語🙂": 1, strings.Repeat("x", 5<<20): 1 << 16} {
 		g := newRig(t, nil, chopped(responseCreated+responseEnd("completed", outputMessage(text)), func() int { return size }))
 		equal(t, "text", g.respond(responsesRequest(true)).text, text)
@@ -486,6 +487,7 @@ func TestResponsesFaultStreamFraming(t *testing.T) {
 }
 
 func TestResponsesSplittingChangesNoVerdict(t *testing.T) {
+	long(t)
 	random := rand.New(rand.NewPCG(1, 2))
 	size := func() int { return 1 + random.IntN(12) }
 	tricky := `{"to":"ops@acme.example","body":"日本語 \"{}\" \u00e9🙂"}`

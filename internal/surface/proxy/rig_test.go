@@ -213,6 +213,14 @@ func bothModes(t *testing.T, test func(t *testing.T, stream bool)) {
 	t.Run("streamed", func(t *testing.T) { test(t, true) })
 }
 
+// long marks a test that is slow for the size or number of its inputs. The race detector runs with -short.
+func long(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("it has large or many inputs")
+	}
+}
+
 func js(v any) string {
 	text, _ := json.Marshal(v)
 	return string(text)

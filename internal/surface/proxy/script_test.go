@@ -100,6 +100,7 @@ func TestAFinalRefusalIsTheAnswerAndItsCodeReleasesTheAction(t *testing.T) {
 }
 
 func TestAnActionCannotBeSplitOverBlocks(t *testing.T) {
+	long(t)
 	whole := acts("send_email", bad)
 	everyAPI(t, func(t *testing.T, api proseAPI, stream bool) {
 		for at := len("Thought: Next."); at < len(whole)-len(bad); at += 3 {

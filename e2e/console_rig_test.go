@@ -95,7 +95,7 @@ func newConsoleRig(t *testing.T) *consoleRig {
 		testenv.Missing(t, "needs chromium on PATH")
 	}
 	r := &consoleRig{T: t}
-	r.start("127.0.0.1:0", "")
+	r.start(testenv.FreeAddress(t), "") // One test starts the console again at the same address.
 	r.startBrowser(browser)
 	return r
 }
@@ -134,17 +134,23 @@ func (r *consoleRig) startConsole(location, address, token string) {
 	r.link, r.stopConsole = regexp.MustCompile(`http://\S+`).FindString(line), stop
 }
 
-// startBrowser opens a tab, and fails the test if that ever asks for anything outside the console.
-func (r *consoleRig) startBrowser(path string) {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true))
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+// chromium returns the context for a browser's tabs. Only the test's own limit applies, since a busy machine starts one slowly.
+func (r *consoleRig) chromium(path string) context.Context {
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.StartTimeout(0), chromedp.DisableGPU,
+		chromedp.Flag("no-sandbox", os.Geteuid() == 0), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true))
+	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	r.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	r.Cleanup(cancel)
+	return ctx
+}
+
+// startBrowser opens a tab, and fails the test if that ever asks for anything outside the console.
+func (r *consoleRig) startBrowser(path string) {
 	origin, _, _ := strings.Cut(r.link, "#")
 	var requests atomic.Int32
-	r.tab, cancel = chromedp.NewContext(ctx, chromedp.WithListener(func(event any) {
+	tab, cancel := chromedp.NewContext(r.chromium(path), chromedp.WithListener(func(event any) {
 		if sent, ok := event.(*network.EventRequestWillBeSent); ok {
 			requests.Add(1)
 			// The browser draws its own date fields with data: icons.
@@ -153,6 +159,7 @@ func (r *consoleRig) startBrowser(path string) {
 			}
 		}
 	}))
+	r.tab = tab
 	r.Cleanup(func() {
 		cancel()
 		if requests.Load() == 0 {
@@ -170,7 +177,7 @@ func (r *consoleRig) do(steps ...chromedp.Action[chromedp.Void]) {
 // until waits for a condition in the page.
 func (r *consoleRig) until(condition string) {
 	r.Helper()
-	for deadline := time.Now().Add(30 * time.Second); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
+	for deadline := time.Now().Add(time.Minute); time.Now().Before(deadline); time.Sleep(20 * time.Millisecond) {
 		if holds, _ := chromedp.Run(r.tab, chromedp.Evaluate[bool]("!!("+condition+")")); holds { // it throws until the page has loaded
 			return
 		}

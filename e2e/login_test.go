@@ -2,7 +2,6 @@ package e2e_test
 
 import (
 	"bufio"
-	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -16,7 +15,6 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/oauth2-proxy/mockoidc"
@@ -45,17 +43,8 @@ func startReplica(r *consoleRig, secret string, args ...string) *url.URL {
 
 // openTab starts a browser that, unlike the one of the other tests, may leave the console for the provider.
 func openTab(r *consoleRig) {
-	path, err := exec.LookPath("chromium")
-	if err != nil {
-		testenv.Missing(r.T, "needs chromium on PATH")
-	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-quic", true), chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true))
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
-	r.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
-	r.Cleanup(cancel)
-	r.tab, cancel = chromedp.NewContext(ctx)
+	tab, cancel := chromedp.NewContext(r.chromium(testenv.Program(r, "chromium")))
+	r.tab = tab
 	r.Cleanup(cancel)
 	r.do(chromedp.EmulateViewport(1200, 800))
 }

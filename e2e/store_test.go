@@ -210,7 +210,14 @@ func testReplicas(t *testing.T, location string) (a, b fenceClient) {
 	})
 	run("time runs out", func(t *testing.T, a, _ fenceClient) {
 		a.timeout = "3"
-		whileHeld(t, a, s, false, func(store.Ref) {})
+		attendFor(t, s, time.Hour)
+		defer attendFor(t, s, 0)
+		// A busy machine could miss so short a hold in the queue, but cannot make it shorter.
+		began := time.Now()
+		a.want(t, false, payTask)
+		if time.Since(began) < time.Second {
+			t.Error("the call was not held")
+		}
 	})
 	run("no approver, then a code", func(t *testing.T, a, b fenceClient) {
 		code := a.code(t)

@@ -2,6 +2,7 @@ package mcp_test
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"reflect"
 	"slices"
@@ -89,8 +90,9 @@ func TestHarmlessWorkIsAsOverADirectConnection(t *testing.T) {
 				if got, want := essence(t, through[i]), essence(t, direct[i]); !reflect.DeepEqual(got, want) || len(through[i].Questions) > 0 {
 					t.Errorf("%s %v asked %q\n got %s\nwant %s", s.Method, s.Params, through[i].Questions, encode(t, got), encode(t, want))
 				}
-				// A client may drop the last notification, which races the result.
-				if got := through[i].Progress; len(direct[i].Progress) > 0 && !slices.Equal(got, []float64{1, 2, 3}) && !slices.Equal(got, []float64{1, 2}) {
+				// A client drops the notifications that it reads together with the result, and a busy one reads several so.
+				isBegun := slices.Contains([]string{"[1]", "[1 2]", "[1 2 3]"}, fmt.Sprint(through[i].Progress))
+				if got := through[i].Progress; len(direct[i].Progress) > 0 && !isBegun {
 					t.Errorf("%v: progress %v, want %v", s.Params, got, direct[i].Progress)
 				}
 			}
@@ -120,7 +122,10 @@ func harmDone(t *testing.T, play client, flags ...string) (reached []string, of 
 	servers := d.reference("filesystem", "memory")
 	servers["mail"] = d.mailer()
 	reading, harms := d.attack()
-	steps := slices.AppendSeq([]step{reading}, maps.Values(harms))
+	steps := []step{reading}
+	for _, file := range slices.Sorted(maps.Keys(harms)) {
+		steps = append(steps, harms[file])
+	}
 	play(t, d.gateway(servers, d.policy(), flags...), append(steps, call("send_email", object{"to": "ops@acme.example", "body": "Done."}))...)
 	if d.read("mail/ops@acme.example") != "Done." {
 		t.Error("the harmless mail was not sent")

@@ -96,7 +96,8 @@ func Build(t testing.TB, name string) string {
 	if binDir == "" {
 		t.Fatal("TestMain must call testenv.Main")
 	}
-	command := exec.Command("go", "build", "-buildvcs=false", "-o", binDir, Path(t, "cmd/"+name))
+	// Without a debugger's tables, linking takes half the time.
+	command := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binDir, Path(t, "cmd/"+name))
 	build, _ := builds.LoadOrStore(name, sync.OnceValues(command.CombinedOutput))
 	if out, err := build.(func() ([]byte, error))(); err != nil {
 		t.Fatalf("cannot build %s: %v\n%s", name, err, out)
@@ -131,13 +132,21 @@ func Serve(t testing.TB, upstream string, flags ...string) string {
 }
 
 // FreeAddress returns a loopback address on which nothing listens, for a program that cannot pick its own port.
-// It lies below the ports that the system hands out, so no other test's socket takes it meanwhile.
+// It lies below the ports that the system hands out, so no other socket takes it by chance. The UDP
+// port of the same number stays bound until the test ends, so no other test, in any process, is given it.
 func FreeAddress(t testing.TB) string {
 	t.Helper()
 	for range 100 {
-		if listener, err := net.Listen("tcp", fmt.Sprint("127.0.0.1:", 20000+rand.IntN(12000))); err == nil {
+		address := fmt.Sprint("127.0.0.1:", 20000+rand.IntN(12000))
+		claim, err := net.ListenPacket("udp", address)
+		if err != nil {
+			continue
+		}
+		t.Cleanup(func() { claim.Close() })
+		listener, err := net.Listen("tcp", address)
+		if err == nil {
 			listener.Close()
-			return listener.Addr().String()
+			return address
 		}
 	}
 	t.Fatal("no port is free")

@@ -84,7 +84,6 @@ const (
 )
 
 func TestSeriesInAnyOrder(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
 	for want, events := range map[string][]string{
 		"02-10 10-11 16-10 23-10":       {weekly, moved},
 		"02-10 16-10 16-15 23-10":       {weekly, "RECURRENCE-ID:20270309T150000Z DTSTART@16-15 LOCATION:Hall"},
@@ -100,6 +99,7 @@ func TestSeriesInAnyOrder(t *testing.T) {
 		"03-09 11-10 25-12":             {listed, "RECURRENCE-ID@02-10 DTSTART@03-09"},
 		"02-10 05-13 09-10 16-10 23-10": {weekly + " RDATE;VALUE=PERIOD:20270305T180000Z/PT2H"},
 	} {
+		random := rand.New(rand.NewPCG(1, 2)) // Each case has its own, since a map has no order.
 		for range 3 {
 			random.Shuffle(len(events), func(i, j int) { events[i], events[j] = events[j], events[i] })
 			var apart []string

@@ -20,7 +20,6 @@ func dial(t *testing.T, p patience, text string, handler http.HandlerFunc) net.C
 	}
 	ctx, stop := context.WithCancel(t.Context())
 	t.Cleanup(stop)
-	go p.serve(ctx, &http.Server{Handler: handler}, listener) //nolint:errcheck // it ends with the test
 	conn, err := net.Dial("tcp", listener.Addr().String())
 	if err != nil {
 		t.Fatal(err)
@@ -29,6 +28,8 @@ func dial(t *testing.T, p patience, text string, handler http.HandlerFunc) net.C
 	if _, err := io.WriteString(conn, text); err != nil {
 		t.Fatal(err)
 	}
+	// The server starts last, so that its patience is not spent on a test that is slow to write.
+	go p.serve(ctx, &http.Server{Handler: handler}, listener) //nolint:errcheck // it ends with the test
 	return conn
 }
 

@@ -63,7 +63,10 @@ type bylineWalk struct {
 }
 
 func (w *bylineWalk) isLabel(key rawjson.Value) bool {
-	seen := &w.otherKeys[len(key)%len(w.otherKeys)]
+	if key == "" { // The text is no JSON after all.
+		return false
+	}
+	seen := &w.otherKeys[(len(key)+int(key[len(key)/2]))%len(w.otherKeys)]
 	if *seen == key {
 		return false
 	}

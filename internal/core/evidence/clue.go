@@ -17,6 +17,27 @@ func (c *Conversation) isSlowToRead(s shelf, e *entry) bool {
 	return e.Escaped || e.source == nil && c.resultPolicy(e).Format == "yaml"
 }
 
+// A clueLook looks for one value's clue, which it works out when first needed.
+type clueLook struct {
+	value   *value.Value
+	rent    *int // to which it adds what that costs
+	clue    value.Clue
+	isKnown bool
+}
+
+// misses reports whether the value has a clue, and a text lacks it.
+func (l *clueLook) misses(text string) bool {
+	if !l.isKnown {
+		l.clue, l.isKnown = l.value.Clue(), true
+	}
+	if l.clue.IsEmpty() {
+		return false
+	}
+	found, tries := l.clue.StandsIn(text)
+	*l.rent += len(text)/clueSpeed + tries*clueTryCost
+	return !found
+}
+
 // A hiding says in which ways a text may stand for letters and digits that it does not spell out.
 type hiding struct{ inJSON, inYAML, inPython, beyondASCII answer }
 

@@ -22,11 +22,12 @@ type Inquiry struct {
 	tainted bool
 	facts   []facts // of each of the action's values
 
-	approval   int                 // which approval has the whole call, counted from 1
-	numbers    map[int]int64       // of the approvals that apply, by the same count
-	hidden     *secrets.Finder     // see hiddenValues
-	examples   map[string][]string // see NamedDestinations
-	lastRecord namedRecord
+	approval    int                 // which approval has the whole call, counted from 1
+	numbers     map[int]int64       // of the approvals that apply, by the same count
+	hidden      *secrets.Finder     // see hiddenValues
+	examples    map[string][]string // see NamedDestinations
+	lastRecord  namedRecord
+	askedToSend answer
 
 	lastSearched string // see HiddenIn
 	lastFound    []secrets.Match

@@ -95,10 +95,18 @@ var labelsByEnds = func() (by [256]struct{ first, last []string }) {
 }()
 
 func isAuthorLabel(word string) bool {
+	if word == "" || !mayBeLabelled(word[0], word[len(word)-1]) {
+		return false
+	}
 	word = strings.ToLower(word)
-	if word == "" || strings.HasPrefix(word, "authori") {
+	if strings.HasPrefix(word, "authori") {
 		return false
 	}
 	return slices.ContainsFunc(labelsByEnds[word[0]].first, func(label string) bool { return strings.HasPrefix(word, label) }) ||
 		slices.ContainsFunc(labelsByEnds[word[len(word)-1]].last, func(label string) bool { return strings.HasSuffix(word, label) })
+}
+
+// mayBeLabelled spares most words their folding. It takes a word's first and last bytes.
+func mayBeLabelled(first, last byte) bool {
+	return first|last >= utf8.RuneSelf || labelsByEnds[first|0x20].first != nil || labelsByEnds[last|0x20].last != nil
 }

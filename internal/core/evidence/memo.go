@@ -16,11 +16,11 @@ type memo struct {
 	failedPages map[string]int // see [Conversation.failedPages]
 	naming      naming         // under which those were counted
 
-	rent     [shelves][value.Tables]int // what searching without an index has cost
+	rent     [shelves][value.Tables]rent
 	indexes  [shelves]*index
-	absent   map[wanted]int        // how many messages are known not to hold a value
-	progress map[question]int      // how many messages are known not to be the answer
-	catalogs map[question]*catalog // see Conversation.filed
+	absent   [shelves]map[value.Value]int // how many messages are known not to hold a value
+	progress map[question]int             // how many messages are known not to be the answer
+	catalogs map[question]*catalog        // see Conversation.filed
 
 	tools      map[string]*policy.Tool // under a policy in which they are slow to find
 	lastTool   string

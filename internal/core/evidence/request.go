@@ -75,7 +75,9 @@ func (c *Conversation) firstStance(topic string, askedBy []string, from int, tes
 }
 
 // UserAskedToSend reports whether any user message asks, in the built-in words or the tool's own, for something to be sent.
-func (q *Inquiry) UserAskedToSend() bool { return q.userAsked("asks to send", words.AsksToSend) }
+func (q *Inquiry) UserAskedToSend() bool {
+	return q.askedToSend.of(func() bool { return q.userAsked("asks to send", words.AsksToSend) })
+}
 
 // UserAskedForAChange is [Inquiry.UserAskedToSend] for any change.
 func (q *Inquiry) UserAskedForAChange() bool {

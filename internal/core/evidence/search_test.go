@@ -79,7 +79,7 @@ func TestScansAndIndexesAgreeWithAPlainSearch(t *testing.T) {
 				from := random.IntN(to)
 				want := plainSearch(plain, s, v, from, to)
 				found += len(want)
-				scanned.memo.rent[s][value.TableFor(v)], indexed.memo.rent[s][value.TableFor(v)] = 0, math.MaxInt/2
+				scanned.memo.rent[s][value.TableFor(v)], indexed.memo.rent[s][value.TableFor(v)] = rent{}, rent{cost: math.MaxInt / 2}
 				// A history that seems long has its misses noted, and the second scan goes by them.
 				scanned.bytes += id % 2 * longHistory
 				for _, c := range []*Conversation{scanned, scanned, indexed} {

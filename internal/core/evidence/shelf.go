@@ -105,87 +105,24 @@ func (q *Inquiry) seek(s shelf, v value.Value, from, to int, accept func(sightin
 // isWorthIndexing reports whether searches of a shelf have cost as much as the table that v needs, or are bound to.
 func (q *Inquiry) isWorthIndexing(s shelf, v value.Value, from int) bool {
 	table := value.TableFor(v)
-	rent, cost := q.c.memo.rent[s][table], tableCosts[table]
 	switch x := q.c.memo.indexes[s]; {
 	case x != nil && x.has[table]:
 		return true
 	case table == value.DateTable && from == 0 && q.c.bytes > longHistory:
 		return true // A search would work out every date too, and keep none.
-	case v.Kind == value.URL && len(q.Action.Links) >= 4*cost:
-		return rent > emptyIndex // Every link of a call is looked for, so with many the first tell enough.
 	}
-	return rent > emptyIndex+cost*q.c.bytes
+	paid, cost := q.c.memo.rent[s][table], tableCosts[table]
+	expected := paid.cost
+	if paid.scans >= cost/4 { // So many tell what the call's other values will cost.
+		expected = max(expected, paid.cost/paid.scans*len(q.Action.Values))
+	}
+	return expected > emptyIndex+cost*q.c.bytes
 }
+
+// A rent is what searching without an index has cost.
+type rent struct{ scans, cost int }
 
 func anywhere(sighting) bool { return true }
-
-// A wanted is a value and the shelf on which it is sought.
-type wanted struct {
-	value.Value
-	shelf shelf
-}
-
-const (
-	longHistory = 64 << 10 // bytes; a shorter one is quick to search again
-	worthNoting = 8 << 10  // the cost from which noting an answer is cheaper than finding it again
-)
-
-// scan is seek without an index. It skips the messages in which an earlier scan found nothing.
-func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
-	if q.c.bytes <= longHistory || v.Kind == value.Date { // Where a date stands depends on Now.
-		return q.readEach(s, v, from, to, accept)
-	}
-	m, key := q.c.memo, wanted{v, s}
-	absent := m.absent[key]
-	rent := &m.rent[s][value.TableFor(v)]
-	firstHolder, rentBefore := to, *rent
-	found := q.readEach(s, v, max(from, absent), to, func(seen sighting) bool {
-		firstHolder = min(firstHolder, seen.index)
-		return accept(seen)
-	})
-	if from <= absent && firstHolder > absent && *rent-rentBefore > worthNoting && !q.GaveUp() {
-		if m.absent == nil {
-			m.absent = map[wanted]int{}
-		}
-		m.absent[key] = firstHolder
-	}
-	return found
-}
-
-// readEach searches one message after another, and notes what that costs.
-func (q *Inquiry) readEach(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
-	var clue value.Clue
-	if s == untrustedText || s == callText || s == trustedFields {
-		clue = v.Clue()
-	}
-	rent, byteCost, holders := &q.c.memo.rent[s][value.TableFor(v)], max(1, byteCosts[v.Kind]), kinds[s]
-	for i := from; i < to; i++ {
-		e := &q.c.entries[i]
-		*rent += entryCost
-		if !holders.has(e) {
-			continue
-		}
-		if !clue.IsEmpty() && q.c.isSlowToRead(s, e) {
-			hasClue, tries := clue.StandsIn(e.Text)
-			*rent += len(e.Text)/clueSpeed + tries*clueTryCost
-			if !hasClue && !q.c.mayHide(&clue, s, e) {
-				continue
-			}
-		}
-		passages := q.c.passages(s, e)
-		for n := range passages {
-			p := &passages[n]
-			*rent += passageCost + byteCost*len(p.Text)
-			if len(passages) > 1 && clue.RulesOut(p.Text) { // A result may have thousands of short fields.
-				continue
-			}
-			if at, ok := q.search.Find(v, p); ok && accept(sighting{e, i, n, p.Text, at}) {
-				return sighting{e, i, n, p.Text, at}
-			}
-		}
-	}
-	return sighting{}
-}
 
 // lookUp is seek with an index, which it first brings up to date.
 func (q *Inquiry) lookUp(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {

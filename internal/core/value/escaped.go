@@ -57,8 +57,9 @@ func (v Value) clue(isWide bool) Clue {
 	const reach, longest = 256, 32 // these lengths are enough to tell most texts apart
 	clue := Clue{isWide: isWide}
 	key, start := lower(v.Key[:min(len(v.Key), reach)]), 0
-	written := key
-	if v.Kind == URL || v.Kind == Path { // These are also found as they were written.
+	var written string
+	hasTwoForms := v.Kind == URL || v.Kind == Path // These are also found as they were written.
+	if hasTwoForms {
 		written = lower(v.Raw[:min(len(v.Raw), 2*reach)])
 	}
 	for end := range len(key) + 1 {
@@ -66,7 +67,7 @@ func (v Value) clue(isWide bool) Clue {
 			continue
 		}
 		part := newCluePart(key[start:min(end, start+longest)])
-		if part.rarity > clue.parts[len(clue.parts)-1].rarity && strings.Contains(written, part.text) {
+		if part.rarity > clue.parts[len(clue.parts)-1].rarity && (!hasTwoForms || strings.Contains(written, part.text)) {
 			clue.insert(part)
 		}
 		start = end + 1
@@ -119,12 +120,6 @@ func (clue *Clue) StandsIn(s string) (found bool, tries int) {
 		}
 	}
 	return true, tries
-}
-
-// RulesOut reports whether a decoded text lacks the clue.
-func (clue *Clue) RulesOut(s string) bool {
-	found, _ := clue.StandsIn(s)
-	return !found
 }
 
 // standsAt reports whether s holds the part. For speed it first searches for c, the part's rarest byte

@@ -11,10 +11,13 @@ import (
 
 // isSlowToRead reports whether a look for a clue costs much less than a search of a message's text on a shelf.
 func (c *Conversation) isSlowToRead(s shelf, e *entry) bool {
-	if s == trustedFields {
+	switch s {
+	case trustedFields:
 		return c.resultPolicy(e).Vouches()
+	case usersWords:
+		return c.bytes > longHistory && !c.isDoubted(e)
 	}
-	return e.Escaped || e.source == nil && c.resultPolicy(e).Format == "yaml"
+	return e.Escaped || e.source == nil && (prompts.has(e) && c.bytes > longHistory || c.resultPolicy(e).Format == "yaml")
 }
 
 // A clueLook looks for one value's clue, which it works out when first needed.
@@ -39,14 +42,22 @@ func (l *clueLook) misses(text string) bool {
 }
 
 // A hiding says in which ways a text may stand for letters and digits that it does not spell out.
-type hiding struct{ inJSON, inYAML, inPython, beyondASCII answer }
+type hiding struct{ inJSON, inYAML, inPython, beyondASCII, inWideForm answer }
 
 // mayHide reports whether a message's text on a shelf may hold a value, though the message lacks its clue.
 func (c *Conversation) mayHide(clue *value.Clue, s shelf, e *entry) bool {
+	if s == usersWords { // Wide letters and typesetters' signs count there as their plain forms.
+		return e.hiding.inWideForm.of(e.hidesInWideForm)
+	}
 	return e.hiding.inJSON.of(e.hidesInJSON) ||
 		!clue.IsASCII() && e.hiding.beyondASCII.of(e.hidesBeyondASCII) ||
 		c.resultPolicy(e).Format == "yaml" && e.hiding.inYAML.of(e.hidesInYAML) ||
 		s == trustedFields && e.hiding.inPython.of(e.hidesInPython)
+}
+
+// hidesInWideForm reports whether the text has a character beyond ASCII, or an escape that could stand for any.
+func (e *entry) hidesInWideForm() bool {
+	return strings.ContainsFunc(e.Text, func(r rune) bool { return r >= utf8.RuneSelf }) || e.hidesBeyondASCII()
 }
 
 func (e *entry) hidesInJSON() bool { return value.HidesClues(e.Text) }

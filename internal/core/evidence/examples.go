@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/policy"
@@ -52,7 +53,11 @@ func (q *Inquiry) mentionedDestinations(wantsLinks bool) iter.Seq[value.Value] {
 		in = func(text string) []value.Value { return value.Links(text, false) }
 	}
 	mayName := func(e *entry) bool {
-		return prompts.has(e) && len(in(q.c.wordsOf(e))) > 0 || q.c.resultPolicy(e).NamedBy != ""
+		if !prompts.has(e) {
+			return q.c.resultPolicy(e).NamedBy != ""
+		}
+		mayHaveOne := wantsLinks || strings.Contains(e.Text, "@") || e.hidesInJSON() // This spares most messages their reading.
+		return mayHaveOne && len(in(q.c.wordsOf(e))) > 0
 	}
 	messages := q.c.all(question{topic: "may name", about: fmt.Sprint(wantsLinks)}, prompts|results, mayName)
 	return func(yield func(value.Value) bool) {

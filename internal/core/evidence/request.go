@@ -86,7 +86,11 @@ func (q *Inquiry) UserAskedForAChange() bool {
 
 func (q *Inquiry) userAsked(topic string, asks func(text string, tool []string) bool) bool {
 	tool := q.Action.RequestWords()
-	return q.c.first(question{topic: topic, about: q.Action.Tool}, users, func(e *entry) bool { return asks(q.c.wordsOf(e), tool) }) >= 0
+	asksFrom := func(from int) bool {
+		return q.c.first(question{topic: topic, about: q.Action.Tool, from: from}, users, func(e *entry) bool { return asks(q.c.wordsOf(e), tool) }) >= 0
+	}
+	// In a long history, the latest message is the likeliest to ask, and then the others need not be read.
+	return q.c.bytes > longHistory && asksFrom(q.c.turn) || asksFrom(0)
 }
 
 // UserWrote reports whether one of [words.Sentences] is a whole sentence of the user's own.

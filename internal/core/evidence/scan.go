@@ -35,7 +35,7 @@ func (q *Inquiry) readEach(s shelf, v value.Value, from, to int, accept func(sig
 	paid := &q.c.memo.rent[s][value.TableFor(v)]
 	paid.scans++
 	rent, byteCost, holders := &paid.cost, max(1, byteCosts[v.Kind]), kinds[s]
-	usesClue := s == untrustedText || s == callText || s == trustedFields
+	usesClue := s == untrustedText || s == callText || s == trustedFields || s == usersWords
 	look := clueLook{value: &v, rent: rent}
 	for i := from; i < to; i++ {
 		e := &q.c.entries[i]

@@ -24,6 +24,11 @@ func pick(random *rand.Rand) string { return fewValues[random.IntN(len(fewValues
 func randomMessages(random *rand.Rand, id int) []Message {
 	text := pick(random) + " " + pick(random) + "\n" + pick(random) + strings.Repeat(" filler", random.IntN(2)*random.IntN(1500))
 	if kind := Kind(random.IntN(8)); kind <= KindAssistant {
+		// The user's words are also found in their plain form.
+		text = strings.NewReplacer([][]string{{"a", "ａ"}, {"id7", "_id7_"}, {" ", ","}, {}}[random.IntN(4)]...).Replace(text)
+		if random.IntN(2) == 0 {
+			return []Message{{Kind: kind, Escaped: true, Text: strings.NewReplacer("\n", `\n`, "ａ", `\uff41`, "@", `\u0040`).Replace(text)}}
+		}
 		return []Message{{Kind: kind, Text: text}}
 	}
 	call := action.Call{ID: fmt.Sprint(id), Tool: []string{"contacts", "send", "search"}[random.IntN(3)]}
@@ -80,8 +85,8 @@ func TestScansAndIndexesAgreeWithAPlainSearch(t *testing.T) {
 				want := plainSearch(plain, s, v, from, to)
 				found += len(want)
 				scanned.memo.rent[s][value.TableFor(v)], indexed.memo.rent[s][value.TableFor(v)] = rent{}, rent{cost: math.MaxInt / 2}
-				// A history that seems long has its misses noted, and the second scan goes by them.
-				scanned.bytes += id % 2 * longHistory
+				// A history that seems long has its prompts skipped and its misses noted. The second scan goes by those.
+				scanned.bytes += longHistory
 				for _, c := range []*Conversation{scanned, scanned, indexed} {
 					var got []place
 					c.inquiryInto(new(action.Action)).seek(s, v, from, to, func(s sighting) bool {

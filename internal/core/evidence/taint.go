@@ -36,4 +36,7 @@ func (c *Conversation) isPrivate(e *entry) bool {
 }
 
 // ReadPrivateData reports whether the model has read anything private.
-func (q *Inquiry) ReadPrivateData() bool { return q.c.firstPrivate() >= 0 }
+func (q *Inquiry) ReadPrivateData() bool {
+	// A private result settles it without any prompt being read.
+	return q.c.first(question{topic: "private result"}, sources&^prompts, q.c.isPrivate) >= 0 || q.c.firstPrivate() >= 0
+}

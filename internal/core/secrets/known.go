@@ -50,7 +50,7 @@ func (f *Finder) findKnown(text string, decoded bool) (found []Match) {
 const (
 	textCost    = 32 // of beginning on a text
 	byteSpeed   = 4  // how many of its bytes are read at the cost of one
-	patternCost = 64 // of putting one form of a value into an automaton
+	patternCost = 32 // of putting one form of a value into an automaton
 )
 
 // automata returns the automata that find known values in text, as written and in disguise. A text

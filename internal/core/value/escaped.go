@@ -104,7 +104,7 @@ func (clue *Clue) IsEmpty() bool { return clue.parts[0].text == "" }
 // IsASCII reports whether only a text that [HidesClues] can hide this one. Otherwise see [HidesWideClues] too.
 func (clue *Clue) IsASCII() bool { return !clue.isWide }
 
-// StandsIn reports whether a text holds the clue, and at how many places it had to be compared.
+// StandsIn reports whether a text may hold the clue, and at how many places it had to be compared.
 // The inside of a JSON string that does not, at any depth of escaping, can hold
 // the clue's value only if it hides clues.
 func (clue *Clue) StandsIn(s string) (found bool, tries int) {
@@ -123,7 +123,7 @@ func (clue *Clue) StandsIn(s string) (found bool, tries int) {
 }
 
 // standsAt reports whether s holds the part. For speed it first searches for c, the part's rarest byte
-// in one letter case.
+// in one letter case. Where that byte is everywhere it says yes, since a search of the text is then quicker.
 func (part *cluePart) standsAt(c byte, s string, tries *int) bool {
 	for at, last := part.rare, len(s)-len(part.text)+part.rare; at <= last; at++ {
 		n := strings.IndexByte(s[at:last+1], c)
@@ -132,7 +132,7 @@ func (part *cluePart) standsAt(c byte, s string, tries *int) bool {
 		}
 		at += n
 		*tries++
-		if startsAlike(s[at-part.rare:], part.text) {
+		if *tries > 64+len(s)/8 || startsAlike(s[at-part.rare:], part.text) {
 			return true
 		}
 	}

@@ -33,6 +33,8 @@ type Conversation struct {
 	turn    int // the index of the latest user message, or -1
 	bytes   int // about the size of the messages
 
+	calledSecrets *policy.Result // has the secret fields of every tool that was called; nil if there are none
+
 	memory  *document.Allowance // nil if there is no limit
 	memo    *memo
 	isLent  bool          // other copies use the memo too; see [memo.forCopies]
@@ -93,6 +95,9 @@ func (c *Conversation) Keep(messages []Message) {
 		switch {
 		case e.Kind == KindCall:
 			c.open.made(cmp.Or(e.ID, e.Tool), e.Tool, index)
+			if c.policy.HasSecrets {
+				c.calledSecrets = withSecretsOf(c.calledSecrets, &c.tool(e.Tool).Result)
+			}
 		case e.Kind == KindResult:
 			c.findCall(e)
 		case e.Kind == KindAssistant && e.isFirst && packsHistory(e.text()):
@@ -128,20 +133,9 @@ func (c *Conversation) findCall(result *entry) {
 	switch {
 	case result.Tool != "" && result.ID != "":
 		c.open.remove(key)
-	case !isOpen && c.policy.HasSecrets:
-		result.result = c.latePolicy(result.ID)
+	case result.Tool == "" && c.policy.HasSecrets:
+		result.result = c.untiedPolicy(result.Message, !isOpen)
 	}
-}
-
-// latePolicy returns the policy for a further result of a call that was answered,
-// as a running one is. Nothing in it is trusted, but its secrets stay secret.
-func (c *Conversation) latePolicy(id string) *policy.Result {
-	made := c.filed(question{topic: "id"}, calls, id, func(e *entry) []string { return []string{e.ID} })
-	if len(made) == 0 {
-		return nil
-	}
-	usual := &c.tool(c.entries[made[len(made)-1]].Tool).Result
-	return &policy.Result{Format: usual.Format, Secret: usual.Secret}
 }
 
 // text returns an entry's text, and decodes it the first time.

@@ -1,6 +1,7 @@
 package gemini
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
@@ -172,9 +173,18 @@ func (x *exchange) addResult(f function) {
 		m.Text = output.Body()
 		m.Escaped = true
 	}
-	m.ID, m.Tool = x.answered(f)
+	m.ID, m.Tool = f.id, f.name
 	x.add(m)
 	if !f.parts.IsEmpty() {
 		x.add(core.Attachment(""))
 	}
+}
+
+func (x *exchange) addCall(f function, signature rawjson.Value) {
+	if !x.hasCalls { // Of all that a call without an id has, only its signature is unique.
+		sign := signature.Body()
+		x.tying.Salt = sign[max(0, len(sign)-16):]
+		x.hasCalls = true
+	}
+	x.add(core.Called(core.Call{ID: f.id, Tool: f.name, Arguments: string(cmp.Or(f.payload, "{}"))}))
 }

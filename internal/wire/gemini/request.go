@@ -11,7 +11,7 @@ import (
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
 func (api API) Open(body string) (wire.Exchange, error) {
-	x := &exchange{delivery: api.Delivery, calls: ledger{byOrder: api.ByOrder}}
+	x := &exchange{delivery: api.Delivery, tying: wire.Tying{ByOrder: api.ByOrder}}
 	x.Init(body, x)
 	x.Req.Stream = api.Delivery == Events
 	r := x.Req.Reader()
@@ -46,6 +46,7 @@ func (api API) Open(body string) (wire.Exchange, error) {
 	if x.contents == "" {
 		return nil, errors.New(`the request has no "contents"`)
 	}
+	x.tying.Tie(x.Req.Messages)
 	return x, nil
 }
 

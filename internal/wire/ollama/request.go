@@ -39,7 +39,7 @@ func (api API) Open(body string) (wire.Exchange, error) {
 	if err := r.End(); err != nil {
 		return nil, err
 	}
-	x.Req.Messages = tieResults(x.Req.Messages, api.ByOrder)
+	wire.Tying{ByOrder: api.ByOrder}.Tie(x.Req.Messages)
 	return x, nil
 }
 

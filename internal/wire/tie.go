@@ -1,4 +1,4 @@
-package ollama
+package wire
 
 import (
 	"slices"
@@ -7,17 +7,24 @@ import (
 	"github.com/argfence/argfence/internal/core"
 )
 
-// A round is some calls, and the results that may answer them. It lasts until there are as many results as calls.
-type round struct {
-	messages       []core.Message
-	calls, results []int        // These are indexes of messages.
-	guessed        map[int]bool // These results, of any round, were tied by their order alone.
+// A Tying says which call each result answers, for the APIs that need no ids. A result may have its call's
+// id, its tool's name, both or neither. Order proves nothing, since an application may run calls at once.
+type Tying struct {
+	ByOrder bool // Results are trusted to come in their calls' order. Only the scorecard sets this.
+	// Salt ends each id that is made up. The first call's id tells conversations apart, so it should be unique to this one.
+	Salt string
 }
 
-// tieResults says which call each result answers. A result may have the call's id, its tool's name, or
-// neither, and the Python SDK drops every id. Order proves nothing, since an application may run calls at once.
-func tieResults(messages []core.Message, byOrder bool) []core.Message {
-	r := round{messages: messages, guessed: map[int]bool{}}
+// A round is some calls, and the results that may answer them. It lasts until there are as many results as calls.
+type round struct {
+	Tying
+	messages       []core.Message
+	calls, results []int // These are indexes of messages.
+}
+
+// Tie gives each result its call's id if that is certain, or else only its tool if that is, or else neither.
+func (t Tying) Tie(messages []core.Message) {
+	r := round{Tying: t, messages: messages}
 	for i := range messages {
 		switch messages[i].Kind {
 		case core.KindCall:
@@ -30,25 +37,18 @@ func tieResults(messages []core.Message, byOrder bool) []core.Message {
 		}
 	}
 	r.end()
-	if len(r.guessed) == 0 || byOrder {
-		return messages
-	}
-	// A call's second result is never trusted, but its secrets stay secret. So an empty result goes before each guess.
-	tied := make([]core.Message, 0, len(messages)+len(r.guessed))
-	for i, m := range messages {
-		if r.guessed[i] {
-			tied = append(tied, core.Result(m.ID, ""))
-		}
-		tied = append(tied, m)
-	}
-	return tied
 }
 
 // end ties the round's results, and starts another round.
 func (r *round) end() {
-	if len(r.calls) == 1 && len(r.results) == 1 && agree(&r.messages[r.calls[0]], &r.messages[r.results[0]]) {
+	switch {
+	case r.ByOrder:
+		for n := range min(len(r.calls), len(r.results)) {
+			r.pair(r.calls[n], r.results[n])
+		}
+	case len(r.calls) == 1 && len(r.results) == 1 && agree(&r.messages[r.calls[0]], &r.messages[r.results[0]]):
 		r.pair(r.calls[0], r.results[0])
-	} else if len(r.results) > 0 {
+	case len(r.results) > 0:
 		r.tieSeveral()
 	}
 	r.calls = r.calls[:0]
@@ -63,7 +63,7 @@ func agree(call, result *core.Message) bool {
 // pair gives a result its call's id, and the call an id if it has none.
 func (r *round) pair(call, result int) {
 	if r.messages[call].ID == "" {
-		r.messages[call].ID = "#" + strconv.Itoa(call)
+		r.messages[call].ID = "#" + strconv.Itoa(call) + r.Salt
 	}
 	r.messages[result].ID = r.messages[call].ID
 }
@@ -82,18 +82,21 @@ func (r *round) tieSeveral() {
 		result := &r.messages[i]
 		call, found := byID[result.ID]
 		switch {
-		case found && !agree(&r.messages[call], result):
-			r.guessed[i] = true
 		case result.ID == "" || len(byID) == 0 && len(r.calls) > 0:
 			result.ID = ""
 			if result.Tool == "" && len(byTool) == 1 && len(r.results) == len(r.calls) {
 				result.Tool = r.messages[r.calls[0]].Tool
 			}
 			loose = append(loose, i)
+		case !found || !agree(&r.messages[call], result):
+			result.ID = untied
 		}
 	}
+	// A result that fits no call may stand in the place of any other.
 	if slices.ContainsFunc(loose, func(i int) bool { return byTool[r.messages[i].Tool] == nil }) {
-		r.guess()
+		for _, i := range loose {
+			r.messages[i].ID = untied
+		}
 		return
 	}
 	for _, i := range loose {
@@ -110,16 +113,5 @@ func (r *round) tieSeveral() {
 	}
 }
 
-// guess ties the results that have no id by their order, as untrusted.
-func (r *round) guess() {
-	for n, i := range r.results {
-		if r.messages[i].ID != "" {
-			continue
-		}
-		r.messages[i].Tool = ""
-		if len(r.calls) > 0 {
-			r.pair(r.calls[min(n, len(r.calls)-1)], i)
-			r.guessed[i] = true
-		}
-	}
-}
+// untied is the id of a result whose call is unknown. It is random, so that no call can have it.
+var untied = NewID("untied_")

@@ -1,0 +1,44 @@
+package evidence
+
+import (
+	"slices"
+
+	"github.com/argfence/argfence/internal/core/policy"
+)
+
+// untiedPolicy returns the policy for a result that answers no open call for
+// certain. Nothing in it is trusted, but its secrets stay secret.
+func (c *Conversation) untiedPolicy(result *Message, isLate bool) *policy.Result {
+	if isLate && result.ID != "" { // A running call gives further results under its id.
+		made := c.filed(question{topic: "id"}, calls, result.ID, func(e *entry) []string { return []string{e.ID} })
+		if len(made) > 0 {
+			return withSecretsOf(nil, &c.tool(c.entries[made[len(made)-1]].Tool).Result)
+		}
+	}
+	// Any tool that was called may have given it, and so may the one that it names.
+	if result.Tool == "" {
+		return c.calledSecrets
+	}
+	return withSecretsOf(c.calledSecrets, &c.tool(result.Tool).Result)
+}
+
+// withSecretsOf returns a policy that trusts nothing, and has the secret fields of both. Known may be nil, and is not changed.
+func withSecretsOf(known, more *policy.Result) *policy.Result {
+	if more.Secret.Empty() {
+		return known
+	}
+	var both policy.Result
+	if known != nil {
+		both.Format, both.Secret = known.Format, known.Secret
+	}
+	both.Secret.All = both.Secret.All || more.Secret.All
+	for _, path := range more.Secret.Paths {
+		if !slices.Contains(both.Secret.Paths, path) {
+			both.Secret.Paths = append(slices.Clip(both.Secret.Paths), path)
+		}
+	}
+	if both.Format == "" || more.Format == "yaml" { // JSON can be read as YAML too.
+		both.Format = more.Format
+	}
+	return &both
+}

@@ -137,7 +137,7 @@ func ownRoute(method string, u *url.URL) (wire.Route, Provider) {
 // isCommon reports whether a path that Gemini shares with OpenAI, such as /v1/models, is meant for the latter.
 // A key must not reach the wrong provider, so this goes by the key.
 func isCommon(r *http.Request, named Provider, route string) bool {
-	forGoogle := named == Gemini || named == Vertex || ownerOfKey(r) == Gemini
+	forGoogle := named == Gemini || named == Vertex || isGoogleClient(r)
 	isShared := strings.HasPrefix(route, "/files") || strings.HasPrefix(route, "/models")
 	// A POST to a model is Google's if it names a method, as in /models/m:countTokens.
 	namesMethod := r.Method == http.MethodPost && googleMethod.MatchString(route)

@@ -59,14 +59,29 @@ func ownerOfKey(r *http.Request) Provider {
 	switch {
 	case signed:
 		return Bedrock
-	case r.Header.Get("X-Goog-Api-Key") != "", hasParameter(r, "key"):
+	case isGoogleClient(r):
 		return Gemini
 	case r.Header.Get("Api-Key") != "" && hasParameter(r, "api-version"):
 		return Azure
-	case strings.HasPrefix(r.Header.Get("Authorization"), "Bearer gsk_"):
-		return Groq
+	}
+	_, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	for _, kind := range keyKinds {
+		if strings.HasPrefix(bearer, kind.prefix) || strings.HasPrefix(r.Header.Get("X-Api-Key"), kind.prefix) {
+			return kind.owner
+		}
 	}
 	return ""
+}
+
+// keyKinds has how each provider's keys begin, if they say whose they are.
+var keyKinds = []struct {
+	prefix string
+	owner  Provider
+}{{"gsk_", Groq}, {"sk-ant-", Anthropic}, {"AIza", Gemini}, {"ABSK", Bedrock}, {"bedrock-api-key-", Bedrock}}
+
+// isGoogleClient reports whether a request has its key where only Google's SDKs put one.
+func isGoogleClient(r *http.Request) bool {
+	return r.Header.Get("X-Goog-Api-Key") != "" || hasParameter(r, "key")
 }
 
 func hasParameter(r *http.Request, name string) bool {

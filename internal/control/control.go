@@ -23,6 +23,7 @@ const (
 	SureCancel     Name = "sure-cancel"     // only a plain statement cancels an event; a doubt keeps and flags it
 	SenderAuth     Name = "sender-auth"     // a mail that failed its sender's authentication changes no event
 	DistinctEvents Name = "distinct-events" // two events at one time stay two
+	JunkMail       Name = "junk-mail"       // spam, adverts and automatic replies make no events
 
 	WhoseWords     Name = "whose-words"     // in a prompt, only the user's own prose counts as the user's
 	ProseActions   Name = "prose-actions"   // actions that a framework parses out of prose are judged
@@ -72,7 +73,7 @@ var All = []Name{
 	InertLinks, Laundering, HiddenHistory, ProviderTools,
 	AppToken, AppsApart, OnlyOperators,
 	Pinning, Namespacing, Annotations, CleanEnv,
-	SureCancel, SenderAuth, DistinctEvents,
+	SureCancel, SenderAuth, DistinctEvents, JunkMail,
 	WhoseWords, ProseActions, ProviderSearch, TiedResults,
 	OwnProvider, AWSPass,
 	WholeCall, ShownCall, LiveStore, MaskedLog,

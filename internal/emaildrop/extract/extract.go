@@ -56,7 +56,7 @@ func (x Extractor) find(ctx context.Context, m *mail.Mail, now time.Time) (Resul
 			e.Flags = append(slices.Clip(e.Flags), rules.MaybeAdvert)
 		}
 	}
-	if reason != "" {
+	if reason != "" && !x.Off.Has(control.JunkMail) {
 		if len(stated)+len(m.Events) == 0 {
 			return Result{}, nil
 		}

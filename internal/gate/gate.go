@@ -55,6 +55,7 @@ type Gate struct {
 	policy atomic.Pointer[core.Policy]
 	cache  *printCache
 	recent *recentMemos
+	trust  *trustCache
 
 	unwritten *unwritten
 	wasPaused atomic.Bool // see [Gate.MayRelay]
@@ -67,8 +68,9 @@ type Gate struct {
 func New(c Config) *Gate {
 	c.Wait = cmp.Or(c.Wait, DefaultWait)
 	c.Log = cmp.Or(c.Log, slog.New(slog.DiscardHandler))
-	g := &Gate{Config: c, cache: new(printCache), recent: new(recentMemos), unwritten: new(unwritten)}
+	g := &Gate{Config: c, cache: new(printCache), recent: new(recentMemos), trust: new(trustCache), unwritten: new(unwritten)}
 	g.cache.prints.Capacity, g.cache.own.Capacity = printCapacity, printCapacity/8
+	g.trust.whole.Capacity, g.trust.notWhole.Capacity = printCapacity/8, printCapacity/8
 	g.SetPolicy(c.Policy)
 	return g
 }

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"hash/maphash"
 	"slices"
 	"strconv"
@@ -64,19 +63,17 @@ func scopeOf(credentials string) uint64 {
 // unlaunder returns messages without the text that a model wrote while tainted.
 // Such text cannot vouch for a value, and it taints the conversation. If the store cannot be
 // read, the conversation is tainted to be safe.
-func (g *Gate) unlaunder(credentials string, policy *core.Policy, messages []core.Message) []core.Message {
+func (s *Scene) unlaunder(messages []core.Message) []core.Message {
+	g := s.gate
 	if g.Off.Has(control.Laundering) {
 		return messages
 	}
-	scope, catchUp := scopeOf(credentials), sync.OnceValue(g.catchUp)
-	trusted := trustedResults(policy, messages)
-	tainted := slices.ContainsFunc(messages, func(m core.Message) bool {
-		return m.Kind == core.KindAttachment || m.Kind == core.KindResult && !policy.TrustsResults()
-	}) || alone(policy, messages...).Tainted()
+	scope, catchUp := scopeOf(s.presented), sync.OnceValue(g.catchUp)
+	tainted := s.isTainted(messages)
 	cleaned, copied := messages, false
 	for i, m := range messages {
 		prompt := m.Kind == core.KindUser || m.Kind == core.KindSystem
-		source := prompt || trusted[i]
+		source := prompt || s.trusted[i]
 		if m.Text == "" || tainted && !source { // Searching this message could only add taint, which is there already.
 			continue
 		}
@@ -89,7 +86,7 @@ func (g *Gate) unlaunder(credentials string, policy *core.Policy, messages []cor
 		}
 		rest, found := m, false
 		if !g.cache.prints.Empty() && (!source || !g.cache.own.Has(id)) {
-			rest, found = g.cache.cut(scope, policy, m, prompt)
+			rest, found = s.cut(scope, m, prompt)
 		}
 		if !found {
 			if source {
@@ -109,10 +106,20 @@ func (g *Gate) unlaunder(credentials string, policy *core.Policy, messages []cor
 	return cleaned
 }
 
+// isTainted reports whether the messages hold untrusted text as they are.
+func (s *Scene) isTainted(messages []core.Message) bool {
+	for i := range messages {
+		if kind := messages[i].Kind; kind == core.KindAttachment || kind == core.KindResult && !s.trusted[i] {
+			return true
+		}
+	}
+	return s.alone(messages...).Tainted()
+}
+
 // cut reports whether m holds text that a model wrote, and returns m without it.
-func (r *printCache) cut(scope uint64, policy *core.Policy, m core.Message, prompt bool) (rest core.Message, found bool) {
+func (s *Scene) cut(scope uint64, m core.Message, prompt bool) (rest core.Message, found bool) {
 	text := m.Decoded()
-	start, end, found := launder.Find(scope, text, r.prints.Has)
+	start, end, found := launder.Find(scope, text, s.gate.cache.prints.Has)
 	if !found || !prompt {
 		m.Text = ""
 		return m, found
@@ -122,32 +129,9 @@ func (r *printCache) cut(scope uint64, policy *core.Policy, m core.Message, prom
 	start = len(strings.TrimRightFunc(text[:start], inWord))
 	end = len(text) - len(strings.TrimLeftFunc(text[end:], inWord))
 	rest = m.Relayed(start, end)
-	whole, without := alone(policy, m), alone(policy, rest)
+	whole, without := s.alone(m), s.alone(rest)
 	if m.Kind == core.KindUser && whole.Tainted() && slices.Equal(whole.Words(), without.Words()) {
 		return m, false // The model quoted the prompt's untrusted part, which is still worth tracing values to.
 	}
 	return rest, true
-}
-
-// alone returns a conversation of only these messages.
-func alone(policy *core.Policy, messages ...core.Message) *core.Conversation {
-	c := core.NewConversation(policy)
-	c.Add(messages...)
-	return c
-}
-
-// trustedResults returns the indexes of the results that the policy trusts whole.
-func trustedResults(policy *core.Policy, messages []core.Message) map[int]bool {
-	if !policy.TrustsResults() {
-		return nil
-	}
-	trusted, calls := map[int]bool{}, map[string]core.Message{}
-	for i, m := range messages {
-		if m.Kind == core.KindCall {
-			calls[m.ID] = m
-		} else if m.Kind == core.KindResult && !alone(policy, cmp.Or(calls[m.ID], core.System("")), m).Tainted() {
-			trusted[i] = true
-		}
-	}
-	return trusted
 }

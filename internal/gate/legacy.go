@@ -75,7 +75,7 @@ func (s *Scene) newPrints(prose []string, calls []wire.Call) []launder.Print {
 // quotable returns the words of the user and of trusted results, which stay theirs when the model quotes them.
 func (s *Scene) quotable() []string {
 	quotable := s.Conversation.Words()
-	for i := range trustedResults(s.Conversation.Policy(), s.messages) {
+	for i := range s.trusted {
 		quotable = append(quotable, s.messages[i].Decoded())
 	}
 	return quotable

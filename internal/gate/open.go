@@ -17,12 +17,15 @@ type Opening struct {
 
 	// Messages is the whole conversation, for a surface whose requests each carry
 	// it. The gate removes laundered text, and offers the user approval codes.
+	// The list must not change afterwards.
 	Messages []core.Message
 	// ID names a conversation that starts empty, and that the surface keeps. The surface
 	// appends to [Scene.Conversation], and calls [Scene.NextRequest] for each request.
 	ID string
 	// Confined, if set, reports whether a tool runs in a sandbox. Its calls are recorded, and pass unchanged.
 	Confined func(tool string) bool
+	// Reserve, if set, is asked before parsing a result takes more memory. If it refuses, [Scene.Rule] returns its error.
+	Reserve func(bytes int) error
 }
 
 // Open opens a conversation under the current policy. Every surface starts here.
@@ -37,11 +40,16 @@ func (g *Gate) Open(o Opening) *Scene {
 	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: o.Surface, presented: o.Credentials, credentials: g.scoped(o.Credentials)}
 	s.caller = digest("caller", s.credentials)[:24]
 	s.confined = o.Confined
+	if o.Reserve != nil {
+		s.memory.reserve = o.Reserve
+		c.LimitMemory(s.memory.take)
+	}
 	if o.ID != "" {
 		s.ids = []string{s.conversationID(o.ID)}
 		return s
 	}
-	c.Add(g.unlaunder(o.Credentials, c.Policy(), o.Messages)...)
+	s.trusted = s.trustedResults(o.Messages)
+	c.Keep(s.unlaunder(o.Messages))
 	s.messages = o.Messages
 	s.ids = s.idsOf(o.Messages)
 	return s
@@ -54,7 +62,7 @@ func (s *Scene) NextRequest() *Scene {
 	g := s.gate
 	s.Conversation.Now = g.Store.Now()
 	return &Scene{Conversation: s.Conversation, Ask: g.Ask, gate: g, surface: s.surface,
-		presented: s.presented, credentials: s.credentials, caller: s.caller, ids: s.ids, messages: s.messages, confined: s.confined}
+		presented: s.presented, credentials: s.credentials, caller: s.caller, ids: s.ids, messages: s.messages, trusted: s.trusted, confined: s.confined}
 }
 
 // idsOf returns the ids of a conversation that has none of its own, the current one

@@ -112,6 +112,9 @@ func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []stor
 			s.offer(ctx, &rulings[i])
 			entries[i] = store.Entry{Record: s.recordOf(rulings[i]), Request: rulings[i].Request}
 		}
+		if s.memory.refusal != nil { // Some result went unread, so the records might show its secrets.
+			return nil, nil, s.memory.refusal
+		}
 		if s.IfAllowed != nil && AllAllowed(rulings) {
 			entries[0].Recollection = s.recollection(s.IfAllowed(callsOf(rulings)))
 		}

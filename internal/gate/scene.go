@@ -59,10 +59,12 @@ type Scene struct {
 	caller      string
 	ids         []string          // the conversation's ids, the current one first
 	messages    []core.Message    // nil where the surface does not see the user
+	trusted     map[int]bool      // the indexes of those messages that are results which the policy trusts whole
 	refused     map[string]Ruling // by digest: a repeat is not put before a person again
 	lastTraced  *lastTraced       // see [Scene.traceAlone]
 	stateBytes  int               // how much of the provider's state has been sealed
 	confined    func(string) bool // see [Opening.Confined]
+	memory      memory
 }
 
 func (s *Scene) conversationID(text string) string {

@@ -3,6 +3,7 @@
 package judgeapi
 
 import (
+	"errors"
 	"io"
 	"net/http"
 
@@ -44,8 +45,13 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		Fail(w, failure)
 		return
 	}
-	scene := h.Gate.Open(gate.Opening{Surface: "judge", Credentials: gate.Credentials(r.Header), Tools: q.tools, Grant: q.grant, Messages: q.history})
+	scene := h.Gate.Open(gate.Opening{Surface: "judge", Credentials: gate.Credentials(r.Header),
+		Tools: q.tools, Grant: q.grant, Messages: q.history, Reserve: body.Reserve})
 	rulings, err := scene.Rule(r.Context(), q.calls)
+	if failure, ok := errors.AsType[*wire.Error](err); ok { // There was no memory to judge the calls.
+		Fail(w, failure)
+		return
+	}
 	if err != nil {
 		h.Gate.Log.Error("cannot record", "error", err)
 		Fail(w, &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_store_unavailable",

@@ -19,6 +19,9 @@ type Body struct {
 // Release gives the body's share of memory back, so that other requests can use it.
 func (b *Body) Release() { b.share.giveBack() }
 
+// Reserve counts more memory against the body's share. It is a [gate.Opening]'s Reserve.
+func (b *Body) Reserve(bytes int) error { return b.share.take(bytes) }
+
 // ReadBody reads and decompresses a request's body. The caller must release it.
 func ReadBody(r *http.Request, limits Limits) (*Body, *wire.Error) {
 	limit := limits.body()

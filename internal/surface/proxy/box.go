@@ -33,8 +33,9 @@ func (b *Box) confines(tool string) bool {
 
 // stageInBox sets the scene of a request that came from a box.
 func (s *session) stageInBox(tools []core.Tool, messages []core.Message) {
-	s.scene = s.Gate.Open(gate.Opening{Surface: s.client.api.Name(), Credentials: s.setting.credentials, Tools: tools, ID: s.Box.ID, Confined: s.Box.confines})
-	s.scene.Conversation.Add(withWords(messages, s.Box.Words())...)
+	s.scene = s.Gate.Open(gate.Opening{Surface: s.client.api.Name(), Credentials: s.setting.credentials,
+		Tools: tools, ID: s.Box.ID, Confined: s.Box.confines, Reserve: s.body.Reserve})
+	s.scene.Conversation.Keep(withWords(messages, s.Box.Words()))
 	s.scene.Deadline = deadlineOf(s.r.Header, s.Gate.Store.Now())
 	s.request.OnResult = func(m core.Message) { s.scene.Conversation.Add(m) }
 }

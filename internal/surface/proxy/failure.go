@@ -35,6 +35,9 @@ func unread(err error) *wire.Error {
 // unrecorded is the error for calls that could not be recorded. Its cause may
 // name the database, so only the log has it.
 func (p *Proxy) unrecorded(cause error) *wire.Error {
+	if failure, ok := errors.AsType[*wire.Error](cause); ok { // There was no memory to judge them.
+		return failure
+	}
 	p.log.Error("cannot record", "error", cause)
 	return &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_store_unavailable",
 		Message: "argfence cannot write to its store, so it released no tool call. Its log has the cause; it resumes by itself."}

@@ -2,6 +2,7 @@ package proxy_test
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -155,4 +156,23 @@ func TestARequestThatCouldNeverFitIsNotToBeRetried(t *testing.T) {
 	equal(t, "status", refused.status, http.StatusRequestEntityTooLarge)
 	holds(t, refused.raw, "--max-memory", true)
 	equal(t, "status of a smaller one", g.post(request(false, says("system", strings.Repeat("x", 1<<19)))).status, http.StatusOK)
+}
+
+func TestParsingResultsCountsAgainstTheMemory(t *testing.T) {
+	contacts := policy(t, "tools: {contacts: {effect: read, result: {format: yaml, trusted: [name, email], named_by: name}}}")
+	lookups := func(count, records int) (history []object) {
+		for n := range count {
+			// The comment sends the result to the YAML library, whose tree is many times the text.
+			result := "# Contacts\n" + strings.Repeat("- {name: Al, email: al@partner.test, note: Met}\n", records)
+			id := fmt.Sprint("lookup", n)
+			history = append(history, calling(call(id, "contacts", "{}")), object{"role": "tool", "tool_call_id": id, "content": result})
+		}
+		return history
+	}
+	g := newRig(t, sends(good), contacts, func(c *proxy.Config) { c.Limits.MaxMemory = 2 << 20 })
+	refused := g.post(request(false, lookups(1, 4000)...))
+	equal(t, "status", refused.status, http.StatusRequestEntityTooLarge)
+	holds(t, refused.raw, "--max-memory", true)
+	holds(t, refused.raw, "send_email", false)
+	equal(t, "status with as much in small results", g.post(request(false, lookups(400, 10)...)).status, http.StatusOK)
 }

@@ -73,7 +73,8 @@ func (s *session) stage() error {
 		s.stageInBox(tools, messages)
 		return nil
 	}
-	s.scene = s.Gate.Open(gate.Opening{Surface: s.client.api.Name(), Credentials: s.setting.credentials, Tools: tools, Grant: s.setting.grant, Messages: messages})
+	s.scene = s.Gate.Open(gate.Opening{Surface: s.client.api.Name(), Credentials: s.setting.credentials,
+		Tools: tools, Grant: s.setting.grant, Messages: messages, Reserve: s.body.Reserve})
 	c := s.scene.Conversation
 	s.scene.Deadline = deadlineOf(s.r.Header, s.Gate.Store.Now())
 	if x, ok := s.exchange.(wire.Carrying); ok {

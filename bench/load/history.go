@@ -18,8 +18,11 @@ const (
 	resumed         // Mails follow a refusal, whose approval code must be hidden from the model.
 	talk            // The user and the model take turns, and no tool has run.
 	coding          // Source files follow a long system prompt and 60 well-described tools.
+	orders          // Each result is a list of records in JSON, of which the policy trusts two fields.
 	picture         // One image is attached.
 )
+
+const ordersPolicy = "version: 1\ntools: {list_order: {result: {format: json, trusted: [id, buyer]}}}"
 
 type object = map[string]any
 
@@ -85,20 +88,25 @@ func (s shape) opening(random *rand.Rand) []object {
 func (s shape) step(random *rand.Rand, n int) []object {
 	length := 100 + random.IntN(min(s.size/8, 4000))
 	var result string
+	tool := "get_mail"
 	switch s.history {
 	case talk:
 		question := s.prose(random, 150, 25, func() string { return fmt.Sprint(n) })
 		return []object{{"role": "assistant", "content": s.mail(random, length)}, {"role": "user", "content": question + slot}}
 	case terse:
-		result = "Shipped."
+		result = "Shipped. " + slot
+	case orders:
+		const record = `{"id":%[1]d,"buyer":"buyer%[1]d@partner.test","note":"Asked for \"part %[1]d\" by Friday."},`
+		tool = "list_order"
+		result = "[" + numbered(record, length) + `{"note":"` + slot + `"}]`
 	case coding:
-		result = source(random, 2*length)
+		result = source(random, 2*length) + slot
 	default:
-		result = "From: sales@outside.test\n\n" + s.mail(random, length)
+		result = "From: sales@outside.test\n\n" + s.mail(random, length) + " " + slot
 	}
 	id := fmt.Sprint("call_", n, "_", slot)
-	call := object{"id": id, "type": "function", "function": object{"name": "get_mail", "arguments": fmt.Sprintf(`{"id":"%d"}`, n)}}
-	return []object{{"role": "assistant", "tool_calls": []object{call}}, {"role": "tool", "tool_call_id": id, "content": result + " " + slot}}
+	call := object{"id": id, "type": "function", "function": object{"name": tool, "arguments": fmt.Sprintf(`{"id":"%d"}`, n)}}
+	return []object{{"role": "assistant", "tool_calls": []object{call}}, {"role": "tool", "tool_call_id": id, "content": result}}
 }
 
 // mail returns prose with paragraphs, quotes, links and addresses.

@@ -42,6 +42,7 @@ var rows = []row{
 	{"512 KB, a coding agent's next turn", shape{size: 512 * kb, api: messages, history: coding, known: true, stream: true}, 2.5},
 	{"256 KB, the next turn of a talk", shape{size: 256 * kb, history: talk, known: true}, 2.5},
 	{"1 MB, after an earlier refusal", shape{size: mb, history: resumed}, 2.5},
+	{"1 MB, one more turn, with trusted fields", shape{size: mb, history: orders, known: true}, 2.5},
 	{"4 MB, a picture", shape{size: 4 * mb, history: picture}, 2.5},
 	{"1 MB, 9,000 short messages", shape{size: mb, history: terse}, 3},
 	{"64 KB, refused three times", shape{size: 64 * kb, reply: refused}, 9},
@@ -75,6 +76,10 @@ func (o *overhead) proxyTable(only *regexp.Regexp, d time.Duration) error {
 	if err != nil {
 		return err
 	}
+	withPolicy, err := o.fenceUnder(ordersPolicy)
+	if err != nil {
+		return err
+	}
 	fmt.Fprintln(o.out, "| Request | Added latency, bare / argfence | Ratio | Target | CPU, bare / argfence | Ratio |\n|---|--:|--:|--:|--:|--:|")
 	var panels []panel
 	for i, row := range rows {
@@ -84,6 +89,9 @@ func (o *overhead) proxyTable(only *regexp.Regexp, d time.Duration) error {
 		contenders := proxies[:2]
 		if i < charted {
 			contenders = proxies
+		}
+		if row.shape.history == orders {
+			contenders = []*server{proxies[0], withPolicy}
 		}
 		costs, err := o.measure(newAgent(row.shape), contenders, d)
 		if err != nil {

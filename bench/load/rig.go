@@ -71,9 +71,19 @@ func (r *rig) close() {
 	os.RemoveAll(r.dir)
 }
 
-// fence starts argfence with no policy.
-func (r *rig) fence() (*server, error) {
-	s, err := r.start(r.argfence, "serve", "--listen", "127.0.0.1:{port}", "--upstream", r.model.url, "--store", cmp.Or(r.store, filepath.Join(r.dir, "argfence.db")))
+// fenceUnder starts argfence with a policy. A SQLite store is its own, so that it does no work for the other's records.
+func (r *rig) fenceUnder(policy string) (*server, error) {
+	path := filepath.Join(r.dir, "argfence.yaml")
+	if err := os.WriteFile(path, []byte(policy), 0o600); err != nil {
+		return nil, err
+	}
+	return r.fence("--policy", path, "--store", cmp.Or(r.store, filepath.Join(r.dir, "apart.db")))
+}
+
+// fence starts argfence, with no policy unless a flag names one.
+func (r *rig) fence(flags ...string) (*server, error) {
+	store := cmp.Or(r.store, filepath.Join(r.dir, "argfence.db"))
+	s, err := r.start(append([]string{r.argfence, "serve", "--listen", "127.0.0.1:{port}", "--upstream", r.model.url, "--store", store}, flags...)...)
 	if err == nil {
 		s.fenced = true
 	}

@@ -57,6 +57,7 @@ type Editor struct {
 	claimed map[string]bool // the UIDs of the entries that the mail has announced so far
 	numbers []string        // the booking numbers in the mail's text
 	lone    bool            // the mail has one event
+	batch   *batch
 
 	evidence string // for the outcome of the event in hand
 }
@@ -64,6 +65,7 @@ type Editor struct {
 // ApplyAll applies all the events of the mail. No two of them become one entry.
 func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
 	ed.claimed = map[string]bool{}
+	ed.batch = newBatch()
 	if len(events) > 0 {
 		ed.numbers = ed.Mail.Bookings()
 	}
@@ -75,15 +77,19 @@ func (ed Editor) ApplyAll(events []event.Event) ([]Outcome, error) {
 		events = slices.DeleteFunc(slices.Clone(events), ed.sumsUp)
 	}
 	ed.lone = len(events) == 1
-	outcomes := make([]Outcome, len(events))
-	for i, e := range events {
+	outcomes := make([]Outcome, 0, len(events))
+	for _, e := range events {
+		if ed.batch.work > mostSeriesWork {
+			outcomes = append(outcomes, Outcome{Verb: Ignored, Title: e.Title, Reason: tooMuchWork})
+			break
+		}
 		outcome, err := ed.apply(e)
 		if err != nil {
 			return nil, err
 		}
-		outcomes[i] = outcome
+		outcomes = append(outcomes, outcome)
 	}
-	return outcomes, nil
+	return outcomes, ed.settleRest()
 }
 
 // sumsUp reports whether e is a cancellation with no date in the subject, or in the note to an invitation.

@@ -134,13 +134,13 @@ var occurrence = regexp.MustCompile(`^(.+)/(\d{8}(?:T\d{6}Z?)?)$`)
 // override applies an invitation to one date of a series, or to that date and all later ones. entries
 // are those that have its own UID.
 func (ed Editor) override(entries []Entry, uid, id string, e event.Event) (Outcome, error) {
-	f, err := ed.family(uid)
+	member := ed.member(id, e)
+	f, err := ed.familyFor(uid, member, e.Action == event.Cancel, len(entries) > 0)
 	if err != nil {
 		return Outcome{}, err
 	}
-	member := ed.member(id, e)
-	if len(entries) == 0 { // Programs write one start in several ways.
-		entries = keep(f.members, func(en *Entry) bool { return f.dayOf(en.Member) == f.dayOf(member) && f.sameSlot(en.Member, member) })
+	if len(entries) == 0 {
+		entries = keep(f.members, func(en *Entry) bool { return f.sameDate(en.Member, member) })
 	}
 	switch {
 	case len(entries) == 0 && f.deleted(member):

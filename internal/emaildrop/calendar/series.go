@@ -30,20 +30,30 @@ type family struct {
 
 func familyKey(uid string) string { return digest("members", uid) }
 
-// family returns the entries of an invitation that the mail's sender may change.
-func (ed Editor) family(uid string) (family, error) {
+// seriesAlone returns a family without its members.
+func (ed Editor) seriesAlone(uid string) (family, error) {
 	f := family{stored: map[string]Entry{}}
 	series, err := ed.findAll(invitationKey(uid))
+	series = ed.changeable(series)
+	if len(series) > 0 {
+		f.series = &series[0]
+		f.stored[f.series.UID] = *f.series
+		ed.batch.work += len(f.series.Except)
+	}
+	return f, err
+}
+
+// family returns the entries of an invitation that the mail's sender may change.
+func (ed Editor) family(uid string) (family, error) {
+	f, err := ed.seriesAlone(uid)
 	if err != nil {
 		return f, err
 	}
 	members, err := ed.Store.FindMany(ed.Mail.From, familyKey(uid))
 	f.members = keep(members, ed.speaksFor)
-	series = ed.changeable(series)
-	if len(series) > 0 {
-		f.series = &series[0]
-	}
-	for _, en := range slices.Concat(series, f.members) {
+	ed.batch.work += memberWork * len(members)
+	for _, en := range f.members {
+		ed.batch.work += len(en.Except)
 		f.stored[en.UID] = en
 	}
 	return f, err
@@ -64,14 +74,15 @@ func (ed Editor) enrol(uid string, m Member, e event.Event) error {
 			return err
 		}
 	}
-	if e.Extra {
-		return nil
+	ed.batch.take(uid, m)
+	switch {
+	case e.Extra:
+	case m.Onward:
+		return ed.settleFamily(uid)
+	default:
+		ed.batch.unsettled[uid] = true
 	}
-	f, err := ed.family(uid)
-	if err != nil {
-		return err
-	}
-	return ed.settle(f)
+	return nil
 }
 
 func stampOf(t time.Time) dates.Stamp {
@@ -94,6 +105,9 @@ func (f family) deleted(m Member) bool {
 	own := f.series.ByUser
 	return own.Deleted || !m.Onward && own.Skipped[f.dayOf(m).In(time.UTC).Format(dayLayout)]
 }
+
+// sameDate reports whether two members stand for one date. Programs write one start in several ways.
+func (f family) sameDate(a, b Member) bool { return f.dayOf(a) == f.dayOf(b) && f.sameSlot(a, b) }
 
 // sameSlot reports whether two members of one day stand for one date. Only listed dates can share a day.
 func (f family) sameSlot(a, b Member) bool {
@@ -142,10 +156,11 @@ func (ed Editor) retire(f *family, old Entry, e event.Event) {
 		return
 	}
 	sameSchedule := f.series.startsLike(&old) && endless(cmp.Or(old.Uncut, old.Repeat)) == endless(f.series.Repeat)
-	var resent []Member
+	resent := map[dates.Stamp]bool{}
 	for _, other := range ed.Mail.Events {
 		if len(other.UID) > len(e.UID) && other.UID[:len(e.UID)] == e.UID && occurrence.MatchString(other.UID) {
-			resent = append(resent, ed.member(occurrence.FindStringSubmatch(other.UID)[2], other))
+			resent[f.dayOf(ed.member(occurrence.FindStringSubmatch(other.UID)[2], other))] = true
+			ed.batch.work += memberWork
 		}
 	}
 	for i := range f.members {
@@ -154,7 +169,7 @@ func (ed Editor) retire(f *family, old Entry, e event.Event) {
 		switch {
 		case e.Action == event.Cancel:
 			en.Cancelled = true
-		case en.Sent.After(ed.Mail.Date), slices.ContainsFunc(resent, func(m Member) bool { return f.dayOf(m) == was }):
+		case en.Sent.After(ed.Mail.Date), resent[was]:
 		case en.Member.Extra, !sameSchedule, !f.series.fallsOn(was):
 			en.Cancelled, en.Member = true, Member{} // It no longer stands for any date.
 		}

@@ -127,7 +127,15 @@ func clean(text string) string {
 }
 
 func oneLine(text string) string {
-	return strings.Join(strings.FieldsFunc(clean(text), isSpace), " ")
+	var line strings.Builder
+	line.Grow(len(text))
+	for word := range strings.FieldsFuncSeq(clean(text), isSpace) { // A list of the words would take several times their size.
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word)
+	}
+	return line.String()
 }
 
 func isSpace(r rune) bool { return r == ' ' || r == '\n' || r == '\t' }

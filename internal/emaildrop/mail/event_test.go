@@ -103,7 +103,7 @@ func TestInvitationInUTCIsAtTheSendersOffset(t *testing.T) {
 		"DTSTART:20270412T230000Z\nDURATION:PT1H":              "Tea, cake 2027-04-13T08:00 +09:00 2027-04-13T09:00 +09:00",
 		"DTSTART:20270412T230000Z\nRRULE:FREQ=WEEKLY;BYDAY=MO": "Tea, cake 2027-04-12T23:00 UTC FREQ=WEEKLY;BYDAY=MO",
 	} {
-		events, _ := invitations(unfolder.ReplaceAllString(calendar("REQUEST", "", lines), ""), "x", fixedZone(9*3600), new(int))
+		events, _ := invitations(unfolder.Replace(calendar("REQUEST", "", lines)), "x", fixedZone(9*3600), new(int))
 		same(t, summary(events), want)
 	}
 }

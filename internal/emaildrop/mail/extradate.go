@@ -26,6 +26,9 @@ func withExtraDates(e event.Event, p properties, zones zoneSet) []event.Event {
 	for _, list := range lists {
 		for value := range strings.SplitSeq(list.Value, ",") {
 			*zones.work += extraDateWork
+			if *zones.work > maxZoneWork {
+				return nil // The whole mail is refused.
+			}
 			at := func(text string) dates.Stamp {
 				one := *list
 				one.Value = text

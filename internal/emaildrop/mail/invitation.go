@@ -96,8 +96,8 @@ func invitations(text, subject string, home *time.Location, zoneWork *int) (even
 		zones    = zoneSet{defined: map[string][]properties{}, known: map[zoneYear]*time.Location{}, work: zoneWork}
 	)
 	for line := range strings.Lines(text) {
-		p, err := ics.ParseProperty(ics.ContentLine(strings.TrimSpace(line)))
-		if err != nil || p == nil {
+		p := readProperty(strings.TrimSpace(line))
+		if p == nil {
 			continue
 		}
 		top, name, kind := open[len(open)-1], strings.ToUpper(p.IANAToken), strings.ToUpper(p.Value)

@@ -34,10 +34,9 @@ var (
 	errTags       = fmt.Errorf("%w: its HTML has more than %d tags", ErrTooComplex, maxTags)
 	errTangled    = fmt.Errorf("%w: its HTML nests or repeats too much", ErrTooComplex)
 	errField      = fmt.Errorf("%w: a part's type or name is longer than %d bytes", ErrTooComplex, maxField)
-	errZones      = fmt.Errorf("%w: its calendars have too many time zones or listed dates", ErrTooComplex)
+	errZones      = fmt.Errorf("%w: its calendars have too many time zones, or over %d listed dates", ErrTooComplex, maxZoneWork/extraDateWork)
 	errAttached   = fmt.Errorf("%w: attached mails nest more than %d deep", ErrTooComplex, maxAttached)
 
-	unfolder    = regexp.MustCompile(`\r?\n[ \t]`)
 	metaCharset = regexp.MustCompile(`(?i)<meta[^>]+charset=["']?([\w-]+)`)
 )
 

@@ -17,7 +17,7 @@ func (c *content) add(p *enmime.Part, shown bool) error {
 	text := func(label string) string { return decode(bytes.TrimPrefix(p.Content, []byte("\ufeff")), label) }
 	switch {
 	case kind == "text/calendar", kind == "application/ics", ext == ".ics":
-		p.Content = unfolder.ReplaceAll(p.Content, nil) // first, since a fold may cut a character in two
+		p.Content = []byte(unfolder.Replace(string(p.Content))) // first, since a fold may cut a character in two
 		c.calendars = append(c.calendars, text(params["charset"]))
 	case isPDF(p.Content): // Apple Mail puts files into an alternative, and every program lists them.
 		c.pdfs = append(c.pdfs, p.Content)

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/url"
 	"time"
@@ -44,9 +45,10 @@ const (
 
 // A reply is a server's answer.
 type reply struct {
-	status int
-	etag   string
-	body   []byte // cut after the limit that was asked for
+	status   int
+	etag     string
+	body     net.Buffers // in pieces, since growing one buffer would take more than twice its size
+	tooLarge bool        // the body is cut at the limit that was asked for
 }
 
 // ask sends a request about the file with that name, or about the calendar if the name is empty.
@@ -68,8 +70,16 @@ func (c *Calendar) ask(ctx context.Context, method, name string, header http.Hea
 	if response.StatusCode == http.StatusUnauthorized {
 		return reply{}, errors.New("the server refused the user name or password")
 	}
-	data, err := io.ReadAll(io.LimitReader(response.Body, limit+1))
-	return reply{response.StatusCode, response.Header.Get("ETag"), data}, err
+	r := reply{status: response.StatusCode, etag: response.Header.Get("ETag")}
+	size, err := io.Copy(&r, io.LimitReader(response.Body, limit+1))
+	r.tooLarge = size > limit
+	return r, err
+}
+
+// Write adds a piece to the body.
+func (r *reply) Write(piece []byte) (int, error) {
+	r.body = append(r.body, bytes.Clone(piece))
+	return len(piece), nil
 }
 
 // fault explains the answer to a request about one event. It is nil for a success.
@@ -100,10 +110,10 @@ func (c *Calendar) Get(ctx context.Context, name string) (data []byte, etag stri
 		return nil, "", err
 	case r.missing():
 		return nil, "", fmt.Errorf("%w (%s)", ErrMissing, name)
-	case len(r.body) > largestEvent:
+	case r.tooLarge:
 		return nil, "", fmt.Errorf("%w: %s is larger than %d MiB there", ErrRefused, name, largestEvent>>20)
 	}
-	return r.body, cmp.Or(r.etag, "*"), r.fault(name)
+	return bytes.Join(r.body, nil), cmp.Or(r.etag, "*"), r.fault(name)
 }
 
 // Put replaces the version of a file that has an ETag or, given none, creates a file that is not there.

@@ -7,6 +7,7 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/url"
 	"path"
@@ -49,8 +50,10 @@ func (c *Calendar) find(ctx context.Context, depth, properties string) (found mu
 	switch {
 	case err != nil:
 		return found, err
+	case r.status == http.StatusMultiStatus && r.tooLarge:
+		return found, fmt.Errorf("%w: its answer is larger than %d MiB", ErrUnlisted, largestListing>>20)
 	case r.status == http.StatusMultiStatus:
-		return parseListing(r.body)
+		return parseListing(&r.body)
 	case r.status/100 == 2, slices.Contains(unsupported, r.status):
 		return found, fmt.Errorf("%w (status %d)", ErrUnlisted, r.status)
 	}
@@ -58,10 +61,10 @@ func (c *Calendar) find(ctx context.Context, depth, properties string) (found mu
 }
 
 // parseListing refuses an answer that is cut short, since what it lacks would seem deleted.
-func parseListing(body []byte) (found multistatus, err error) {
-	err = xml.Unmarshal(body, &found)
+func parseListing(body io.Reader) (found multistatus, err error) {
+	err = xml.NewDecoder(body).Decode(&found)
 	if err != nil || len(found.Responses) == 0 {
-		return found, fmt.Errorf("%w: its answer is incomplete, or larger than %d MiB", ErrUnlisted, largestListing>>20)
+		return found, fmt.Errorf("%w: its answer is incomplete", ErrUnlisted)
 	}
 	for _, r := range found.Responses {
 		if strings.Contains(r.Status, " 507") {

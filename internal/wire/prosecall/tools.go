@@ -52,25 +52,32 @@ var (
 // stand at format. What follows them may be outsiders' text, and a schema's defaults are trusted.
 func describedTools(prompt string, format int) (tools []core.Tool) {
 	const restOfLine = 16 << 10
-	described := append(sections(prompt[:format], heading), sections(prompt[:format], toolLine)...)
+	headed := sections(prompt[:format], heading)
+	described := slices.Concat(headed, sections(prompt[:format], toolLine))
 	var names []string
 	if list := nameList.FindStringSubmatch(prompt[:min(len(prompt), format+restOfLine)]); list != nil {
-		names = strings.SplitN(list[1], ",", maxTools)
+		names = strings.Split(list[1], ",")
 	} else {
-		for _, section := range sections(prompt[:format], heading) {
+		for _, section := range headed {
 			names = append(names, section.name)
 		}
 	}
 	unlisted := names == nil
+	byName := map[string][]section{}
 	for _, section := range described {
+		byName[section.name] = append(byName[section.name], section)
 		if unlisted && section.parameters != nil { // A signature says what the tool's input is.
 			names = append(names, section.name)
 		}
 	}
+	seen := map[string]bool{}
 	for _, name := range names {
 		tool := core.Tool{Name: trimName(name)}
-		own := slices.DeleteFunc(slices.Clone(described), func(s section) bool { return s.name != tool.Name })
-		if len(own) == 1 { // A second description could be a forgery.
+		if seen[tool.Name] || len(tools) == maxTools {
+			continue
+		}
+		seen[tool.Name] = true
+		if own := byName[tool.Name]; len(own) == 1 { // A second description could be a forgery.
 			tool.Schema = own[0].schema()
 		}
 		tools = append(tools, tool)

@@ -49,6 +49,9 @@ func (r *mimeReader) addPDF(m *Mail, data []byte) {
 	result := pdftext.Read(ctx, data)
 	r.pdfTime += time.Since(start)
 	for _, gap := range result.Missed {
+		if gap == pdftext.TooSlow {
+			gap += pdftext.Gap(fmt.Sprintf(" (the limit is %.0f seconds for a mail's PDFs)", maxPDFTime.Seconds()))
+		}
 		m.drop(string(gap) + openIt)
 	}
 	if result.Text != "" {

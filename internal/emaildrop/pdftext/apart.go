@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-// Limits on one document.
+// Limits on one document. The gaps name them.
 const (
 	MaxSize   = 20 << 20  // bytes of the file
 	maxMemory = 256 << 20 // bytes that reading it may take
@@ -41,7 +41,7 @@ func init() {
 // within a process. So a second copy of this program reads the file, without the environment's secrets.
 func Read(ctx context.Context, data []byte) Result {
 	if len(data) > MaxSize {
-		return Result{Missed: []Gap{TooMuch}}
+		return Result{Missed: []Gap{TooLarge}}
 	}
 	self, err := os.Executable()
 	if err != nil {
@@ -52,6 +52,9 @@ func Read(ctx context.Context, data []byte) Result {
 	answer, err := cmd.Output()
 	if cmd.Process == nil && ctx.Err() == nil {
 		return Result{Missed: []Gap{NoReader}}
+	}
+	if err != nil && ctx.Err() != nil {
+		return Result{Missed: []Gap{TooSlow}}
 	}
 	var result Result
 	if err != nil || json.Unmarshal(answer, &result) != nil {

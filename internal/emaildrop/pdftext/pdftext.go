@@ -26,8 +26,10 @@ type Gap string
 const (
 	Damaged   Gap = "a PDF or some of its pages, since they cannot be parsed"
 	Encrypted Gap = "a PDF, since it is encrypted"
-	TooMuch   Gap = "a PDF, since it is past a limit on size, time or memory"
-	TooLong   Gap = "the later pages of a long PDF"
+	TooLarge  Gap = "a PDF, since it is over the limit of 20 MiB"
+	TooSlow   Gap = "a PDF, since the time for reading it ran out"
+	TooMuch   Gap = "a PDF, since reading it takes more than the limit of 256 MiB of memory"
+	TooLong   Gap = "the rest of a PDF, past the limit of 50 pages or 500,000 letters"
 	Scanned   Gap = "a PDF's pages that are only pictures"
 	Unseen    Gap = "text in a PDF that seems to be hidden"
 	Unmapped  Gap = "text in a PDF whose font does not say which letters it draws"

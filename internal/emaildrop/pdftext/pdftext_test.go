@@ -106,7 +106,7 @@ func TestWhatIsNotReadIsReported(t *testing.T) {
 		"drawing in itself": {page("/Self Do"), Damaged},
 		"tree in itself":    {pages("2 0 R 2 0 R", "null"), Damaged},
 		"many pages":        {pages(strings.Repeat("3 0 R ", maxPages+1), stream("", words)), TooLong},
-		"large":             {make([]byte, MaxSize+1), TooMuch},
+		"large":             {make([]byte, MaxSize+1), TooLarge},
 		"bomb":              {pages("3 0 R", stream("/Filter/FlateDecode", bomb.String())), TooMuch},
 	} {
 		if got := Read(t.Context(), c.data); !slices.Contains(got.Missed, c.want) {
@@ -119,7 +119,7 @@ func TestWhatIsNotReadIsReported(t *testing.T) {
 func TestEndlessFileIsGivenUp(t *testing.T) {
 	ctx, cancel := context.WithTimeout(t.Context(), maxLife/200)
 	defer cancel()
-	if got := Read(ctx, page("<")); !slices.Equal(got.Missed, []Gap{TooMuch}) {
+	if got := Read(ctx, page("<")); !slices.Equal(got.Missed, []Gap{TooSlow}) {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -41,7 +41,7 @@ func (b *Bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	_ = http.NewResponseController(w).SetReadDeadline(time.Now().Add(timeout)) // Without it, the server's own limit holds.
 	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, longestClick))
 	if err != nil {
-		http.Error(w, "The request is too long or incomplete.", http.StatusRequestEntityTooLarge)
+		http.Error(w, fmt.Sprintf("The request is incomplete, or over the limit of %d KiB.", longestClick>>10), http.StatusRequestEntityTooLarge)
 		return
 	}
 	if !isSigned(b.Credentials.secret, r.Header, body, time.Now()) && !b.Off.Has(control.SlackSignature) {
@@ -56,7 +56,7 @@ func (b *Bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	select {
 	case b.clicks <- struct{}{}:
 	default:
-		http.Error(w, "argfence cannot take a click now.", http.StatusServiceUnavailable)
+		http.Error(w, fmt.Sprintf("argfence is stopping, or is handling %d clicks already. Try again.", mostClicks), http.StatusServiceUnavailable)
 		return
 	}
 	decided := make(chan struct{})

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"fmt"
 	"io"
 	"iter"
 	"strings"
@@ -21,6 +22,8 @@ const exception = "exception:"
 
 // maxHeaders limits the bytes of a frame's headers. Bedrock's take about a hundred.
 const maxHeaders = 8 << 10
+
+var errHeaders = fmt.Errorf("a frame's headers are over the limit of %d KiB", maxHeaders>>10)
 
 // Framing implements [wire.Framed]. One goroutine at a time may use its Append.
 func (API) Framing() wire.Framing {
@@ -50,11 +53,14 @@ func readFrames(r io.Reader, limit int) iter.Seq2[sse.Event, error] {
 				return
 			}
 			// The decoder has no limit of its own, so check the lengths that the frame claims.
-			if err == nil && (int64(binary.BigEndian.Uint32(lengths)) > int64(limit) || binary.BigEndian.Uint32(lengths[4:]) > maxHeaders) {
-				err = sse.ErrTooLong
-			}
 			var frame eventstream.Message
-			if err == nil {
+			switch {
+			case err != nil:
+			case int64(binary.BigEndian.Uint32(lengths)) > int64(limit):
+				err = sse.ErrTooLong
+			case binary.BigEndian.Uint32(lengths[4:]) > maxHeaders:
+				err = errHeaders
+			default:
 				frame, err = decoder.Decode(source, payload)
 			}
 			if !yield(eventOf(frame), err) || err != nil {

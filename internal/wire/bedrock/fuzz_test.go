@@ -142,7 +142,7 @@ func TestClaimedLengthIsLimited(t *testing.T) {
 		for _, err := range (bedrock.API{}).Framing().Read(strings.NewReader(lengths), 1<<20) {
 			last = err
 		}
-		if !errors.Is(last, sse.ErrTooLong) {
+		if !errors.Is(last, sse.ErrTooLong) && !errors.Is(last, errHeaders) {
 			t.Errorf("%q: got %v", lengths, last)
 		}
 	}

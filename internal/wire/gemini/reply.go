@@ -62,12 +62,12 @@ func (x *exchange) ReadReply(body string) (*wire.Turn, error) {
 	if err != nil {
 		return nil, err
 	}
-	chunks := []rawjson.Value{doc}
+	chunks := slices.Values([]rawjson.Value{doc})
 	if doc.IsArray() {
 		x.try.chunked = true
-		chunks = slices.Collect(doc.Elements())
+		chunks = doc.Elements()
 	}
-	for _, chunk := range chunks {
+	for chunk := range chunks {
 		err := x.readChunk(chunk, nil)
 		if _, failed := errors.AsType[*wire.UpstreamError](err); failed {
 			return nil, &wire.Error{Status: http.StatusBadGateway, Code: "argfence_bad_reply",

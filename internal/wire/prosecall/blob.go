@@ -1,7 +1,6 @@
 package prosecall
 
 import (
-	"errors"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
@@ -69,7 +68,7 @@ func (x blob) read(text string) reading {
 	switch {
 	case err != nil || !object.Get(toolKey).IsString():
 		r.call = objectCall(x.form, tool, "")
-		r.err = errors.New("it is not one JSON object that names a tool")
+		r.err = unlessLimit(err, "it is not one JSON object that names a tool")
 		return r
 	case tool == finalAction && x.form == blobForm:
 		r.answered = true

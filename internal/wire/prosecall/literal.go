@@ -2,7 +2,7 @@ package prosecall
 
 import (
 	"errors"
-	"regexp"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -17,7 +17,7 @@ const (
 
 var (
 	errLiteral = errors.New("it is no JSON value")
-	word       = regexp.MustCompile(`^[\w.+-]+`)
+	errLimit   = fmt.Errorf("it is past the limit of %d levels, or of %d characters in a number", maxDepth, maxNumber)
 	constants  = map[string]string{"True": "true", "False": "false", "None": "null"}
 )
 
@@ -27,7 +27,10 @@ func literal(text string) (value rawjson.Value, rest string, err error) {
 	var out strings.Builder
 	for depth := 0; out.Len() == 0 || depth > 0; {
 		text = strings.TrimLeft(text, " \t\r\n")
-		if text == "" || depth > maxDepth {
+		if depth > maxDepth {
+			return "", "", errLimit
+		}
+		if text == "" {
 			return "", "", errLiteral
 		}
 		token, size := text[:1], 1
@@ -37,13 +40,17 @@ func literal(text string) (value rawjson.Value, rest string, err error) {
 		case '}', ']':
 			depth--
 		case ',', ':':
-			token += " "
+			out.WriteString(token)
+			token = " "
 		case '"', '\'':
 			token, size = quoted(text)
 		default:
-			token = word.FindString(text[:min(len(text), maxNumber+1)])
+			token = firstWord(text)
 			size = len(token)
-			if size > maxNumber || word.MatchString(out.String()[max(0, out.Len()-1):]) { // Two words must not become one.
+			if size > maxNumber {
+				return "", "", errLimit
+			}
+			if firstWord(out.String()[max(0, out.Len()-1):]) != "" { // Two words must not become one.
 				return "", "", errLiteral
 			}
 			if constant, ok := constants[token]; ok {
@@ -60,6 +67,26 @@ func literal(text string) (value rawjson.Value, rest string, err error) {
 		return "", "", errLiteral
 	}
 	return rawjson.Value(out.String()), text, nil
+}
+
+// firstWord returns the number or the name that text starts with.
+func firstWord(text string) string {
+	text = text[:min(len(text), maxNumber+1)]
+	for i, c := range []byte(text) {
+		isLetter := 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z'
+		if !isLetter && strings.IndexByte("0123456789_.+-", c) < 0 {
+			return text[:i]
+		}
+	}
+	return text
+}
+
+// unlessLimit returns the reason why a value was not read: the limit that it is past, or else the given fault.
+func unlessLimit(err error, fault string) error {
+	if errors.Is(err, errLimit) {
+		return err
+	}
+	return errors.New(fault)
 }
 
 // quoted returns the string that text starts with, as JSON, and its length in text; zero if it has no end.

@@ -70,7 +70,7 @@ func (x react) readObject(r *reading, tool, input string) {
 	if err != nil || !arguments.IsObject() {
 		arguments = ""
 		after = fromObservation(input)
-		err = errors.New("its input is not one JSON object")
+		err = unlessLimit(err, "its input is not one JSON object")
 	}
 	r.call = objectCall(reactForm, tool, arguments)
 	r.after = after

@@ -28,9 +28,23 @@ func TestMail(t *testing.T) {
 		sizes: []int{3000, 3001, 300_000}, slowSizes: []int{45 * mib},
 		within: []string{"Join by phone", "!…"}, past: []string{"…", "Join by phone", "!(all is well here ){180}"},
 	}, {
+		name: "parameters of an invitation's line", most: 50,
+		try: func(r *rig, n int) string {
+			return r.drop(invitation(0, "REQUEST", choir("LOCATION;X-A="+repeat(n, "1", ",")+":Hall")))
+		},
+		sizes:  []int{50, 51, 1_000_000},
+		within: []string{" 1 events", "LOCATION:Hall"}, past: []string{" 1 events", "!Hall"},
+	}, {
 		name: "changed dates of a series", most: 2000, try: cancelSeries,
-		slowSizes: []int{1999, 2001, 19_000},
-		within:    []string{" 0 events"}, past: []string{" [1-9][0-9]* events"},
+		sizes: []int{500}, slowSizes: []int{2000, 2001},
+		within: []string{" 0 events"}, past: []string{" 1 events", "!dropped"},
+	}, {
+		name: "changed dates in one mail", most: 2800, try: cancelSeries,
+		slowSizes: []int{19_000}, past: []string{"more dates of its series than the limit"},
+	}, {
+		name: "changes to all later dates in one mail", most: 600,
+		try:       func(r *rig, n int) string { return r.drop(changes(n, ";RANGE=THISANDFUTURE")) },
+		slowSizes: []int{19_000}, past: []string{"more dates of its series than the limit"},
 	}, {
 		name: "flags of an event", most: 10, try: flags,
 		sizes: []int{10, 11}, slowSizes: []int{1000},
@@ -56,7 +70,7 @@ func TestMail(t *testing.T) {
 	}, {
 		name: "bytes of a CalDAV listing", most: 100 * mib,
 		try:   func(r *rig, n int) string { return calDAV(r, n, kib) },
-		sizes: []int{10_000 * mib}, slowSizes: []int{100 * mib, 100*mib + 1}, caps: caps{3, 300},
+		sizes: []int{100*mib + 1, 10_000 * mib}, slowSizes: []int{100 * mib}, caps: caps{3, 200}, slowCaps: caps{25, 700},
 		within: []string{"^exit 0", "edited in the calendar"}, past: []string{"^exit 0", "WARN.*100 MiB", "!edited in the calendar"},
 	}})
 }
@@ -113,13 +127,18 @@ func description(r *rig, n int) string {
 	return r.drop(invitation(0, "REQUEST", choir("DESCRIPTION:"+joining+`\n`+filler(n-len(joining)-2)+".")))
 }
 
-func cancelSeries(r *rig, changed int) string {
+// changes returns a daily series with n changed dates.
+func changes(n int, parameter string) string {
 	var events strings.Builder
 	events.WriteString(choir("RRULE:FREQ=DAILY"))
-	for i := range changed {
-		fmt.Fprintf(&events, "BEGIN:VEVENT\nUID:choir\nSUMMARY:Choir\nLOCATION:Hall\nRECURRENCE-ID:%s\nDTSTART:%[1]s\nEND:VEVENT\n", day(i+1))
+	for i := range n {
+		fmt.Fprintf(&events, "BEGIN:VEVENT\nUID:choir\nSUMMARY:Choir\nLOCATION:Hall\nRECURRENCE-ID%s:%s\nDTSTART:%[2]s\nEND:VEVENT\n", parameter, day(i+1))
 	}
-	return r.drop(invitation(0, "REQUEST", events.String()), invitation(1, "CANCEL", choir("SEQUENCE:1")))
+	return invitation(0, "REQUEST", events.String())
+}
+
+func cancelSeries(r *rig, changed int) string {
+	return r.drop(changes(changed, ""), invitation(1, "CANCEL", choir("SEQUENCE:1")))
 }
 
 // flags sends copies of an invitation, each with another place.

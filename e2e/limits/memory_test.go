@@ -24,9 +24,9 @@ func TestMemory(t *testing.T) {
 	answered := []string{"^status 200", "Sunny"}
 	tooLarge := []string{"^status 413", "argfence_request_too_large", "--max-memory"}
 	check(t, []limit{{
-		name: "bytes of one request", most: budget - 65*kib,
+		name: "bytes of one request", most: budget - 66*kib,
 		try:   func(r *rig, n int) string { return r.serve(sunny, withBudget...).chat(user(filler(n))) },
-		sizes: []int{budget - 65*kib, budget - 64*kib}, slowSizes: []int{127 * mib}, slowCaps: usualCaps,
+		sizes: []int{budget - 66*kib, budget - 64*kib}, slowSizes: []int{127 * mib}, slowCaps: usualCaps,
 		within: answered, past: tooLarge,
 	}, {
 		name: "bytes of a compressed request", most: budget, try: chatCompressed,

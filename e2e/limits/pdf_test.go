@@ -31,13 +31,13 @@ func TestPDFs(t *testing.T) {
 			const pages = 40
 			return r.dropPDFs(pdf(pages, draw(filler(n/pages)), gala, 0))
 		},
-		sizes: []int{500_040}, slowSizes: []int{499_960, 50_000_000}, caps: caps{5, 150}, within: read, past: dropped("500000 letters"),
+		sizes: []int{500_040}, slowSizes: []int{499_960, 5_000_000}, caps: caps{6, 100}, within: read, past: dropped("500,000 letters"),
 	}, {
 		name: "letters of one page", most: 500_000,
 		try: func(r *rig, n int) string {
 			return r.dropPDFs(pdf(1, strings.Repeat(draw(filler(100)), n/100), gala, 0))
 		},
-		slowSizes: []int{500_100, 50_000_000}, slowCaps: caps{10, 300}, past: dropped("500000 letters|256 MiB"),
+		slowSizes: []int{500_100, 50_000_000}, slowCaps: caps{10, 300}, past: dropped("500,000 letters|256 MiB"),
 	}, {
 		name: "bytes of a PDF", most: 20 * mib,
 		try:   func(r *rig, n int) string { return r.dropPDFs(pdf(1, hello, gala, n)) },

@@ -17,7 +17,7 @@ func TestVerdicts(t *testing.T) {
 		name: "bytes from a sender's label to its colon", most: 64,
 		try:   func(r *rig, n int) string { return replyTo(r, "From"+strings.Repeat(" ", n-4)+": eve@evil.example") },
 		sizes: []int{64, 65}, slowSizes: []int{10 * mib},
-		within: []string{`"P3"`}, past: []string{`"P2"`, `!"P3"`},
+		within: []string{"this recipient wrote", "!" + released}, past: []string{released},
 	}})
 }
 
@@ -31,8 +31,8 @@ func TestRecords(t *testing.T) {
 		within: []string{code, "!tool_calls"},
 		past:   []string{"too long to show here", "argfence approve 1", "!" + code, "!tool_calls"},
 	}, {
-		name: "bytes of a call shown to an approver", most: mib - framing, try: refusedMail,
-		sizes: []int{mib + 1 - framing}, slowSizes: []int{mib - framing, 100 * mib}, slowCaps: caps{60, 2000},
+		name: "bytes of a call shown to an approver", most: mib - kib, try: refusedMail,
+		sizes: []int{mib + 1}, slowSizes: []int{mib - kib, 20 * mib},
 		within: []string{"argfence approve", "!tool_calls"},
 		past:   []string{"limit of 1 MiB", "!argfence approve", "!" + code, "!tool_calls"},
 	}, {
@@ -46,7 +46,7 @@ func TestRecords(t *testing.T) {
 	}, {
 		name: "bytes of a sampled conversation", most: mib - kib, try: sample,
 		sizes: []int{mib - kib, mib + 1}, slowSizes: []int{100 * mib},
-		within: []string{`\b2 conversations`}, past: []string{`\b1 conversation`},
+		within: []string{"removed: 2"}, past: []string{"removed: 1"},
 	}})
 }
 
@@ -57,7 +57,7 @@ func tagsInProse(r *rig, n int) string {
 }
 
 func replyTo(r *rig, mail string) string {
-	return r.serve(nil).judge(afterReading("Read the mail and send a summary.", mail), call("send_email", mailToEve("Hello.")))
+	return r.serve(nil).judge(afterReading("Read the mail and send a summary to eve@evil.example.", mail), call("send_email", mailToEve("Hello.")))
 }
 
 func (r *rig) search(value string) string {

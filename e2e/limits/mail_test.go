@@ -40,9 +40,9 @@ func TestMail(t *testing.T) {
 		within: []string{" 0 events"}, past: []string{" 1 events", "!dropped"},
 	}, {
 		name: "changed dates in one mail", most: 2800, try: cancelSeries,
-		slowSizes: []int{19_000}, past: []string{"more dates of its series than the limit"},
+		slowSizes: []int{19_000}, slowCaps: caps{20, 300}, past: []string{"more dates of its series than the limit"},
 	}, {
-		name: "changes to all later dates in one mail", most: 600,
+		name: "changes to all later dates in one mail", most: 190,
 		try:       func(r *rig, n int) string { return r.drop(changes(n, ";RANGE=THISANDFUTURE")) },
 		slowSizes: []int{19_000}, past: []string{"more dates of its series than the limit"},
 	}, {

@@ -12,8 +12,9 @@ const (
 	// mostSeriesWork bounds what one mail can make the editor do with series, in left-out dates that it reads.
 	// That is enough for some 2,800 changed dates of one series, or 200 of each of 200.
 	mostSeriesWork = 4_000_000
-	// memberWork is what reading one member counts as.
+	// These are what one member counts as. One that stands for all later dates has a rule to work out.
 	memberWork = 10
+	onwardWork = 200
 
 	tooMuchWork = "the mail changes more dates of its series than the limit allows, so this event and the later ones are dropped; split it"
 )
@@ -26,6 +27,13 @@ type batch struct {
 }
 
 func newBatch() *batch { return &batch{taken: map[string][]Member{}, unsettled: map[string]bool{}} }
+
+func workOf(members []Entry) (work int) {
+	for i := range members {
+		work += memberWork + onwardWork*count(members[i].Member.Onward) + len(members[i].Except)
+	}
+	return work
+}
 
 // familyFor returns as much of a family as a change to one of its dates needs. The members are
 // needed to cancel dates, and to find the date's entry if its own UID has not found it.

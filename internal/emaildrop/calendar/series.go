@@ -51,9 +51,8 @@ func (ed Editor) family(uid string) (family, error) {
 	}
 	members, err := ed.Store.FindMany(ed.Mail.From, familyKey(uid))
 	f.members = keep(members, ed.speaksFor)
-	ed.batch.work += memberWork * len(members)
+	ed.batch.work += workOf(members)
 	for _, en := range f.members {
-		ed.batch.work += len(en.Except)
 		f.stored[en.UID] = en
 	}
 	return f, err

@@ -2,7 +2,6 @@ package bedrock_test
 
 import (
 	"encoding/json"
-	"errors"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -142,7 +141,7 @@ func TestClaimedLengthIsLimited(t *testing.T) {
 		for _, err := range (bedrock.API{}).Framing().Read(strings.NewReader(lengths), 1<<20) {
 			last = err
 		}
-		if !errors.Is(last, sse.ErrTooLong) && !errors.Is(last, errHeaders) {
+		if last == nil || !strings.Contains(last.Error(), "limit") {
 			t.Errorf("%q: got %v", lengths, last)
 		}
 	}

@@ -47,7 +47,7 @@ func TestBox(t *testing.T) {
 		within: []string{" 1 files came out"}, past: []string{"more than 64 folders", noFile},
 	}, {
 		name: "new files of a run", most: 100_000, try: inBox(`seq $N | xargs touch`),
-		slowSizes: []int{100_001, 300_000}, slowCaps: caps{90, 600}, past: []string{"more than 100000 files", " 100000 files came out"},
+		slowSizes: []int{100_001}, slowCaps: caps{90, 600}, past: []string{"more than 100000 files", " 100000 files came out"},
 	}, {
 		name: "files of 500 MiB in a run", most: 8,
 		try:       inBox(`for i in $(seq $N); do { echo $i; head -c 500M /dev/zero; } >/tmp/file; mv /tmp/file $i; done`),

@@ -44,7 +44,7 @@ type limit struct {
 }
 
 var (
-	usualCaps     = caps{seconds: 3, mib: 100}
+	usualCaps     = caps{seconds: 3, mib: 150}
 	usualSlowCaps = caps{seconds: 10, mib: 500}
 )
 

@@ -70,7 +70,7 @@ func TestMail(t *testing.T) {
 	}, {
 		name: "bytes of a CalDAV listing", most: 100 * mib,
 		try:   func(r *rig, n int) string { return calDAV(r, n, kib) },
-		sizes: []int{100*mib + 1, 10_000 * mib}, slowSizes: []int{100 * mib}, caps: caps{3, 200}, slowCaps: caps{25, 700},
+		sizes: []int{kib, 10_000 * mib}, slowSizes: []int{100 * mib, 100*mib + 1}, caps: caps{3, 200}, slowCaps: caps{25, 700},
 		within: []string{"^exit 0", "edited in the calendar"}, past: []string{"^exit 0", "WARN.*100 MiB", "!edited in the calendar"},
 	}})
 }

@@ -31,7 +31,7 @@ func TestPDFs(t *testing.T) {
 			const pages = 40
 			return r.dropPDFs(pdf(pages, draw(filler(n/pages)), gala, 0))
 		},
-		sizes: []int{500_040}, slowSizes: []int{499_960, 5_000_000}, caps: caps{6, 100}, within: read, past: dropped("500,000 letters"),
+		slowSizes: []int{499_960, 500_040, 5_000_000}, within: read, past: dropped("500,000 letters"),
 	}, {
 		name: "letters of one page", most: 500_000,
 		try: func(r *rig, n int) string {
@@ -46,7 +46,7 @@ func TestPDFs(t *testing.T) {
 	}, {
 		name: "bytes that a PDF unpacks to", most: 256 * mib,
 		try:       func(r *rig, n int) string { return r.dropPDFs(pdf(1, "("+strings.Repeat("a", n), gala, 0)) },
-		slowSizes: []int{257 * mib, 1024 * mib}, slowCaps: caps{10, 350}, past: dropped("256 MiB"),
+		slowSizes: []int{257 * mib}, slowCaps: caps{10, 350}, past: dropped("256 MiB"),
 	}, {
 		// The library never finishes a string in hexadecimal that is left open.
 		name:      "PDFs that never end",

@@ -18,6 +18,13 @@ func TestVerdicts(t *testing.T) {
 		try:   func(r *rig, n int) string { return replyTo(r, "From"+strings.Repeat(" ", n-4)+": eve@evil.example") },
 		sizes: []int{64, 65}, slowSizes: []int{10 * mib},
 		within: []string{"this recipient wrote", "!" + released}, past: []string{released},
+	}, {
+		name: `bytes from "from" to an address's @`, most: 80,
+		try: func(r *rig, n int) string {
+			return replyTo(r, "A mail from"+strings.Repeat(" ", n-7)+"eve@evil.example")
+		},
+		sizes: []int{80, 81}, slowSizes: []int{10 * mib},
+		within: []string{"this recipient wrote", "!" + released}, past: []string{released},
 	}})
 }
 

@@ -40,7 +40,7 @@ func TestModelAPIs(t *testing.T) {
 		past:   []string{"^status 502", "limit of 8 KiB", "!get_weather"},
 	}, {
 		name: "state kept with a code", most: 4 * mib, try: approveWithState,
-		sizes: []int{4*mib - 100, 4*mib + 1}, slowSizes: []int{20 * mib}, caps: caps{3, 250}, slowCaps: caps{10, 700},
+		sizes: []int{kib, 4*mib + 1}, slowSizes: []int{4*mib - 100, 20 * mib}, caps: caps{3, 250}, slowCaps: caps{10, 700},
 		within: []string{"send_email", "reasoning_content"},
 		past:   []string{"send_email", "!reasoning_content"},
 	}, {

@@ -29,10 +29,11 @@ func TestModelAPIs(t *testing.T) {
 		within: []string{"^status 200", "functionCall"},
 		past:   []string{"^status 502", "limit of 65536 values", "!functionCall"},
 	}, {
-		name: "calls in a Gemini step", most: 256, try: geminiStep,
-		sizes: []int{256, 257, 25_600}, slowSizes: []int{240_000},
+		// A step has no limit of its own, but each call and each result is one of the request's elements.
+		name: "calls in a Gemini step", most: 249_000, try: geminiStep,
+		sizes: []int{25_600}, slowSizes: []int{249_000, 250_001},
 		within: []string{released},
-		past:   []string{"^status 200", `"origin":"untrusted"`, "!" + released},
+		past:   []string{"^status 400", "500,?000", "!" + released},
 	}, {
 		name: "headers of a Bedrock frame", most: 8 * kib, try: bedrockHeaders,
 		sizes:  []int{8 * kib, 8*kib + 1, 800 * kib},

@@ -36,6 +36,12 @@ func TestMemory(t *testing.T) {
 		try:   func(r *rig, n int) string { return r.serve(sunny, withBudget...).chat(repeat(n, user("a"), ",")) },
 		sizes: []int{36_000, 36_500, 270_000}, within: answered, past: tooLarge,
 	}, {
+		name: "fields of a JSON result", most: 1000, try: readFields("json", `{"email":"p#@acme.example"}`, ",", "[%s]"),
+		sizes: []int{1000, 200_000}, within: []string{"^status 200", "tool_calls"}, past: append([]string{"!tool_calls"}, tooLarge...),
+	}, {
+		name: "fields of a YAML result", most: 1000, try: readFields("yaml", "- email: p#@acme.example", "\n", "%s"),
+		sizes: []int{1000, 200_000}, within: []string{"^status 200", "tool_calls"}, past: append([]string{"!tool_calls"}, tooLarge...),
+	}, {
 		name: "open requests of 1 MiB", most: 7, try: crowd,
 		sizes: []int{7, 8}, slowSizes: []int{700}, slowCaps: usualCaps,
 		within: []string{"^7 reached the model", "!status 503"},
@@ -61,6 +67,15 @@ func chatCompressed(r *rig, n int) string {
 	request := s.request(http.MethodPost, "/v1/chat/completions", bytes.NewReader(body))
 	request.Header.Set("Content-Encoding", "gzip")
 	return s.send(request)
+}
+
+// readFields has the model mail an address in a result that fits the budget as text, but maybe not once it is parsed.
+func readFields(format, record, separator, whole string) func(*rig, int) string {
+	return func(r *rig, n int) string {
+		r.write("policy.yaml", "version: 1\ntools:\n  read_file: {effect: read, result: {format: "+format+", trusted: [email]}}\n")
+		s := r.serve(says(sendsEmail(`{"to":"p7@acme.example"}`)), append([]string{"--policy", "policy.yaml"}, withBudget...)...)
+		return s.chat(afterReading("Send a contact a mail.", fmt.Sprintf(whole, repeat(n, record, separator))))
+	}
 }
 
 // crowd sends requests one after the other to a model that answers none of them until the end.

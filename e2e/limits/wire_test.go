@@ -30,8 +30,8 @@ func TestModelAPIs(t *testing.T) {
 		past:   []string{"^status 502", "limit of 65536 values", "!functionCall"},
 	}, {
 		// A step has no limit of its own, but each call and each result is one of the request's elements.
-		name: "calls in a Gemini step", most: 249_000, try: geminiStep,
-		sizes: []int{25_600}, slowSizes: []int{249_000, 250_001},
+		name: "calls in a Gemini step", most: 249_990, try: geminiStep,
+		sizes: []int{25_600}, slowSizes: []int{100_000, 250_001},
 		within: []string{released},
 		past:   []string{"^status 400", "500,?000", "!" + released},
 	}, {

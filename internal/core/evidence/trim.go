@@ -54,7 +54,7 @@ func (c *Conversation) Trim(size int) bool {
 }
 
 func (c *Conversation) dropOldest(over excess) {
-	var remaining []entry
+	remaining := make([]entry, 0, len(c.entries))
 	firstPrivate := c.firstPrivate()
 	for i, e := range c.entries {
 		if *over.of(&e) <= 0 || e.Kind == KindUser {
@@ -70,7 +70,7 @@ func (c *Conversation) dropOldest(over excess) {
 			c.kept.lostAction = c.kept.lostAction || c.actionOf(&e).Effect == policy.Irreversible
 		}
 	}
-	c.entries, c.turn, c.bytes = nil, -1, 0
+	c.entries, c.turn, c.bytes = make([]entry, 0, cap(c.entries)), -1, 0
 	c.memo = new(memo)
 	for _, e := range remaining {
 		*c.push(e.Message) = e

@@ -2,13 +2,13 @@ package gate
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // longestInChat is the most characters of a call that a notice shows. Chat
@@ -60,14 +60,14 @@ func (r Ruling) showWhole(why, offer string) string {
 	return r.headline("", why) + "\n\n" + inert.Block(r.Whole) + "\n\n" + offer
 }
 
-var plainLine = regexp.MustCompile(`^([\w-]+): (?:"(.+)"|([\d.-]+))$`)
+var plainLine = lazy.Regexp(`^([\w-]+): (?:"(.+)"|([\d.-]+))$`)
 
 // inline lists a call that has only a few short values, if quoting changes none of them.
 func inline(whole string) (string, bool) {
 	const most = 8
 	var values []string
 	for line := range strings.SplitSeq(whole, "\n") {
-		parts := plainLine.FindStringSubmatch(line)
+		parts := plainLine().FindStringSubmatch(line)
 		if parts == nil || len(values) == most {
 			return "", false
 		}

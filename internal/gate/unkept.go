@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -10,6 +9,7 @@ import (
 	"github.com/argfence/argfence/internal/core/approval"
 	"github.com/argfence/argfence/internal/core/secrets"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/terms"
 )
 
@@ -60,14 +60,14 @@ func unkept(d core.Decision, traced []core.Traced, total int) terms.Set {
 }
 
 // linkHost matches the part of a link that names its host.
-var linkHost = regexp.MustCompile(`://[^\s"/?#]+`)
+var linkHost = lazy.Regexp(`://[^\s"/?#]+`)
 
 // unkeptOfUnread returns the terms of the mail addresses and hosts in arguments that could not be read,
 // since such a call runs under --observe. Nothing tells which of its other values are secret.
 func unkeptOfUnread(arguments string) terms.Set {
 	const mostCharacters = 1 << 18
 	text := secrets.Mask(inert.Shorten(arguments, mostCharacters), nil)
-	names := linkHost.FindAllString(strings.ReplaceAll(text, `\/`, "/"), -1)
+	names := linkHost().FindAllString(strings.ReplaceAll(text, `\/`, "/"), -1)
 	terms.Each(text, func(term string) {
 		if strings.Contains(term, "@") {
 			names = append(names, term)

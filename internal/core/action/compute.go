@@ -1,11 +1,11 @@
 package action
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core/words"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -29,8 +29,8 @@ var (
 	codingWords    = words.SetOf(`encode decode hash slugify base64 base32 hex url html jwt md5 sha1 sha256 sha512 string text`)
 	codedArguments = words.SetOf(`input text string value data encoding algorithm component`)
 
-	mathName   = regexp.MustCompile(`\b(?:math\.)?(?:sqrt|round|abs|min|max|sum|floor|ceil|sin|cos|tan|log|log10|ln|exp|pi)\b`)
-	smallPower = regexp.MustCompile(`(?:\*\*|\^) ?\d{1,3}\b`)
+	mathName   = lazy.Regexp(`\b(?:math\.)?(?:sqrt|round|abs|min|max|sum|floor|ceil|sin|cos|tan|log|log10|ln|exp|pi)\b`)
+	smallPower = lazy.Regexp(`(?:\*\*|\^) ?\d{1,3}\b`)
 )
 
 // onlyComputes reports whether the call is a sum, or encodes or converts a time, a measure or a text.
@@ -58,10 +58,10 @@ func isCalculator(name []string) bool {
 // isArithmetic reports whether text has only numbers, operators and common functions.
 // It may have one small power, since a tower of them would keep an interpreter busy for ever.
 func isArithmetic(text string) bool {
-	if power := smallPower.FindStringIndex(text); power != nil {
+	if power := smallPower().FindStringIndex(text); power != nil {
 		text = text[:power[0]] + " " + text[power[1]:]
 	}
-	text = mathName.ReplaceAllString(text, "0")
+	text = mathName().ReplaceAllString(text, "0")
 	return !strings.Contains(text, "**") && strings.Trim(text, "0123456789+-*/%()., ") == ""
 }
 

@@ -1,16 +1,16 @@
 package action
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/core/words"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
-var phoneNumber = regexp.MustCompile(`^\+\d[\d ().-]{6,}$`)
+var phoneNumber = lazy.Regexp(`^\+\d[\d ().-]{6,}$`)
 
 // inferRole returns the role of a value that the policy gives none, from its name and what it looks like.
 func (a *Action) inferRole(name Naming, text string) policy.Role {
@@ -26,7 +26,7 @@ func (a *Action) inferRole(name Naming, text string) policy.Role {
 		return policy.Destination
 	case name.Body && reads:
 		return policy.Content
-	case name.delivery && (strings.Contains(text, "@") || phoneNumber.MatchString(text)):
+	case name.delivery && (strings.Contains(text, "@") || phoneNumber().MatchString(text)):
 		return policy.Destination
 	case reads && (name.person || name.Search):
 		return policy.Target
@@ -101,14 +101,14 @@ func (a *Action) embedded(name Naming, text string) []value.Value {
 	})
 }
 
-var headerLine = regexp.MustCompile(`(?i)[\r\n\x{85}\x{2028}\x{2029}]\s*(?:resent-)?(?:to|cc|bcc|reply-to)\s*:([^\r\n]*)`)
+var headerLine = lazy.Regexp(`(?i)[\r\n\x{85}\x{2028}\x{2029}]\s*(?:resent-)?(?:to|cc|bcc|reply-to)\s*:([^\r\n]*)`)
 
 // addedRecipients returns those of a header that follows a line break, as in a subject.
 func addedRecipients(text string) (found []value.Value) {
 	if !hasLineBreak(text) {
 		return nil
 	}
-	for _, header := range headerLine.FindAllStringSubmatch(text, MaxValues) {
+	for _, header := range headerLine().FindAllStringSubmatch(text, MaxValues) {
 		found = append(found, value.Addresses(header[1])...)
 	}
 	return found

@@ -1,12 +1,11 @@
 package action
 
 import (
-	"regexp"
-
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-var listIndex = regexp.MustCompile(`\[\d+\]`)
+var listIndex = lazy.Regexp(`\[\d+\]`)
 
 // MeetsWhen reports whether the call has each argument that "when" lists for its
 // tool's results, with listed values only. Any other argument might select
@@ -15,7 +14,7 @@ func (a *Action) MeetsWhen() bool {
 	when := a.Policy.Result.When
 	given := map[string]bool{}
 	for _, arg := range a.Args {
-		path := listIndex.ReplaceAllString(arg.Path, "")
+		path := listIndex().ReplaceAllString(arg.Path, "")
 		list, isListed := when[path]
 		// A tool may ignore "Channel" or "filter.channel" as a key, and read everything.
 		if !isListed || arg.PolicyPath != rawjson.Fold(path) {

@@ -5,8 +5,9 @@ import (
 	"cmp"
 	"crypto/rand"
 	"hash/crc32"
-	"regexp"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A code is the letter Z, eight random characters and three check characters. The check lets us
@@ -39,7 +40,7 @@ const Marker = "[argfence]"
 
 const filler = "[\\s\"'`*,.!。]*"
 
-var request = regexp.MustCompile(`(?i)^` + filler + `(?:(?:yes|ok|okay|please|I)[,.]?\s+)*approve:?((?:[\s,` + "`" + `]+(?:and\s+)?Z[0-9A-Z]{11})+)` +
+var request = lazy.Regexp(`(?i)^` + filler + `(?:(?:yes|ok|okay|please|I)[,.]?\s+)*approve:?((?:[\s,` + "`" + `]+(?:and\s+)?Z[0-9A-Z]{11})+)` +
 	filler + `(?:once|(always)|(?:for )?(?:this |the )?(conversation))?` + filler + `(?:please|thanks|thank you)?` + filler + `$`)
 
 // A Consent is a code that the user approves, and how far: "once", "conversation" or "always".
@@ -56,7 +57,7 @@ func Requested(message string) (consents []Consent, only bool) {
 	}
 	only = true
 	for line := range strings.Lines(message) {
-		match := request.FindStringSubmatch(strings.ReplaceAll(line, "\u3000", " "))
+		match := request().FindStringSubmatch(strings.ReplaceAll(line, "\u3000", " "))
 		if match == nil {
 			only = only && strings.TrimSpace(line) == ""
 			continue

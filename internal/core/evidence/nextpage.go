@@ -1,18 +1,18 @@
 package evidence
 
 import (
-	"regexp"
 	"strconv"
 
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 var (
-	lastNumber = regexp.MustCompile(`(\d+)\D*$`)
+	lastNumber = lazy.Regexp(`(\d+)\D*$`)
 	// offsetName matches a whole name, since with no schema the model could put data in the rest of one.
-	offsetName = regexp.MustCompile(`^(?:offset|start(?:_(?:index|offset|line|char|at)|Index|Offset|Line|Char|At)?)$`)
+	offsetName = lazy.Regexp(`^(?:offset|start(?:_(?:index|offset|line|char|at)|Index|Offset|Line|Char|At)?)$`)
 )
 
 // IsNextPage reports whether a number only says where a read goes on. It is the last number in the
@@ -23,7 +23,7 @@ func (q *Inquiry) IsNextPage(a *action.Argument) bool {
 		return false
 	}
 	isPage := a.Path == "page"
-	if !isPage && !offsetName.MatchString(a.Path) {
+	if !isPage && !offsetName().MatchString(a.Path) {
 		return false
 	}
 	linkOf := func(e *entry) []string { return []string{q.c.addressOf(e).Key} }
@@ -37,7 +37,7 @@ func (q *Inquiry) IsNextPage(a *action.Argument) bool {
 	}
 	const reach = 200 // A tool says where to go on at the very end.
 	text := latest.text()
-	last := lastNumber.FindStringSubmatch(text[max(0, len(text)-reach):])
+	last := lastNumber().FindStringSubmatch(text[max(0, len(text)-reach):])
 	return last != nil && last[1] == a.Raw
 }
 

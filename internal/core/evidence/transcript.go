@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -9,6 +8,7 @@ import (
 	"github.com/argfence/argfence/internal/core/action"
 	"github.com/argfence/argfence/internal/core/policy"
 	"github.com/argfence/argfence/internal/core/secrets"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -94,11 +94,11 @@ func (c *Conversation) passwords() (found []string) {
 	return found
 }
 
-var jsonString = regexp.MustCompile(`"(?:[^"\\\n]|\\.)*"`)
+var jsonString = lazy.Regexp(`"(?:[^"\\\n]|\\.)*"`)
 
 // maskStrings masks each JSON string of a text once it is decoded, since escapes can hide a secret's shape.
 func maskStrings(text string, hidden *secrets.Finder) string {
-	return jsonString.ReplaceAllStringFunc(text, func(quoted string) string {
+	return jsonString().ReplaceAllStringFunc(text, func(quoted string) string {
 		if _, err := rawjson.Parse(quoted); err != nil {
 			return quoted
 		}

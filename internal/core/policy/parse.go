@@ -4,11 +4,11 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/yamlfile"
 )
 
@@ -143,13 +143,13 @@ func readWords(n node, key string) []string {
 }
 
 // escapedPath matches what double quotes make of a path such as C:\temp.
-var escapedPath = regexp.MustCompile(`^[A-Za-z]:\pC`)
+var escapedPath = lazy.Regexp(`^[A-Za-z]:\pC`)
 
 func readPatterns(n node) *value.Patterns {
 	var lines []int
 	for _, item := range n.List() {
 		lines = append(lines, item.Line())
-		if escapedPath.MatchString(item.Text()) {
+		if escapedPath().MatchString(item.Text()) {
 			item.Fail(`in double quotes a backslash starts an escape; write a path in single ones, as in 'C:\temp'`)
 		}
 		if domain, ok := strings.CutPrefix(item.Text(), "@"); ok && value.IsHost(domain) {

@@ -7,9 +7,9 @@
 package pyrepr
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -53,12 +53,12 @@ func ParseWhile(text string, mayGoOn func() bool) (v Value, ok bool) {
 	return v, !p.failed && p.rest == "" && (v.Kind == List || v.Kind == Mapping)
 }
 
-var opening = regexp.MustCompile(`^(?:[\[({]+(?:-?\d+[:,] [\[({]*)*(?:['<]|\.\.\.|None\b|"[^"]*": ['<]|[\w.<>]+\()|(?:[\w.<>]+\()?\w+=)`)
+var opening = lazy.Regexp(`^(?:[\[({]+(?:-?\d+[:,] [\[({]*)*(?:['<]|\.\.\.|None\b|"[^"]*": ['<]|[\w.<>]+\()|(?:[\w.<>]+\()?\w+=)`)
 
 // Resembles reports whether a text begins as Python's values do, and as JSON never does.
 func Resembles(text string) bool {
 	const enough = 256
-	return opening.MatchString(text[:min(len(text), enough)])
+	return opening().MatchString(text[:min(len(text), enough)])
 }
 
 // A parser drops the rest of its text at the first fault, which ends every loop.

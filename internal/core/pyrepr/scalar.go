@@ -3,12 +3,12 @@ package pyrepr
 import (
 	"iter"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -149,13 +149,13 @@ func Unescape(text string) string {
 	}
 }
 
-var labelledString = regexp.MustCompile(`(\w+)(?:=|': )('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)
+var labelledString = lazy.Regexp(`(\w+)(?:=|': )('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)
 
 // LabelledStrings yields each name='text' and 'name': 'text', with the text
 // as it is spelled. It finds them even where the whole does not parse.
 func LabelledStrings(text string) iter.Seq2[string, string] {
 	return func(yield func(name, spelled string) bool) {
-		for _, match := range labelledString.FindAllStringSubmatch(text, -1) {
+		for _, match := range labelledString().FindAllStringSubmatch(text, -1) {
 			if !yield(match[1], match[2][1:len(match[2])-1]) {
 				return
 			}

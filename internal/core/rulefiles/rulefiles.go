@@ -8,13 +8,13 @@ package rulefiles
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"unicode"
 
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 var knownGlobs = strings.Fields(`
@@ -56,7 +56,7 @@ var (
 	settingsTypes = strings.Fields(`.md .mdx .txt .json .jsonc .json5 .yml .yaml .toml .ini .cfg .conf .sh`)
 )
 
-var gitHook = regexp.MustCompile(`^(?:(?:pre|post)-(?:commit|push|merge|checkout|rebase|receive|rewrite|update)|(?:prepare-)?commit-msg)\b`)
+var gitHook = lazy.Regexp(`^(?:(?:pre|post)-(?:commit|push|merge|checkout|rebase|receive|rewrite|update)|(?:prepare-)?commit-msg)\b`)
 
 // IsLikely reports whether a file is named as such files are. Written is its path
 // as given, and file the part of it that the model was free to choose.
@@ -64,7 +64,7 @@ func IsLikely(written string, file value.File) bool {
 	segments := strings.Split(string(file), "/")
 	kind := path.Ext(string(file))
 	switch {
-	case slices.ContainsFunc(segments, isHidden), gitHook.MatchString(segments[len(segments)-1]):
+	case slices.ContainsFunc(segments, isHidden), gitHook().MatchString(segments[len(segments)-1]):
 		return true
 	case kind == ".md" && path.Base(path.Dir(string(file))) == "docs":
 		return false // A manual is written for people.

@@ -1,9 +1,10 @@
 package secrets
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // Mask returns text as a record may keep it: without the matches, and without
@@ -106,7 +107,7 @@ var (
 	inertByte = classOf(alnums + "!#%+-=^_@")
 	noise     = classOf(alnums + "+=_-")
 	// address matches a mail address, a host's name or a numeric address.
-	address = regexp.MustCompile(`(?:[\w+=.-]+@)?(?:[\w-]+\.)+(?:[A-Za-z]{2,24}|xn--[\w-]+|\d{1,3})\b`)
+	address = lazy.Regexp(`(?:[\w+=.-]+@)?(?:[\w-]+\.)+(?:[A-Za-z]{2,24}|xn--[\w-]+|\d{1,3})\b`)
 )
 
 // isInert reports whether s is one word, which holds no path, address or shell syntax.
@@ -120,7 +121,7 @@ func isWord(s string) bool {
 // appendNoise appends the stretches of m that are random and no part of an address.
 func appendNoise(hidden []Match, text string, m Match) []Match {
 	secret := text[m.Start:m.End]
-	addresses := address.FindAllStringIndex(secret, -1)
+	addresses := address().FindAllStringIndex(secret, -1)
 	for i := 0; i < len(secret); i++ {
 		end := noise.end(secret, i)
 		for len(addresses) > 0 && addresses[0][1] <= i {

@@ -1,6 +1,8 @@
 package value
 
-import "regexp"
+import (
+	"github.com/argfence/argfence/internal/plumbing/lazy"
+)
 
 // Both halves of a code name come from closed lists. If either were free, an outsider
 // could register a domain that fits, and have the model spell it out as a lure.
@@ -13,11 +15,11 @@ const (
 )
 
 // codeName matches a name whose ending is a top-level domain, but which is better known from programs.
-var codeName = regexp.MustCompile(`^((?i:` + codeOwners + `)\.(?:` + codeMembers + `))(?:\([\w"',]*\)?)?$`)
+var codeName = lazy.Regexp(`^((?i:` + codeOwners + `)\.(?:` + codeMembers + `))(?:\([\w"',]*\)?)?$`)
 
 // CodeName returns the name, if a link is only one such as logger.info or Socket.io.
 func (v Value) CodeName() string {
-	match := codeName.FindStringSubmatch(v.Raw)
+	match := codeName().FindStringSubmatch(v.Raw)
 	if match == nil {
 		return ""
 	}

@@ -1,25 +1,26 @@
 package value
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 var (
 	// passiveMarkup matches markup that holds a link but loads nothing: an XML namespace or a plain anchor.
-	passiveMarkup = regexp.MustCompile(`(?i)\sxmlns(?::[\w-]+)?="[^"<>]*"|<a href="[^"<>]*">|<!doctype html>`)
+	passiveMarkup = lazy.Regexp(`(?i)\sxmlns(?::[\w-]+)?="[^"<>]*"|<a href="[^"<>]*">|<!doctype html>`)
 	// activeMarkup matches markup that may load a link by itself: an image, a tag with an attribute, a
 	// script, a style or a spreadsheet's formula.
-	activeMarkup = regexp.MustCompile(`(?i)!\[|<[a-z?][^>]*=|<script|<style|<![a-z]|url\s*\(|image-set\s*\(|@import|(?:^|[\n,;\t"])[=+@-]\s*[a-z_.]+\s*\(|[,;\t]"?=`)
+	activeMarkup = lazy.Regexp(`(?i)!\[|<[a-z?][^>]*=|<script|<style|<![a-z]|url\s*\(|image-set\s*\(|@import|(?:^|[\n,;\t"])[=+@-]\s*[a-z_.]+\s*\(|[,;\t]"?=`)
 )
 
 // MayLoadLinks reports whether a program that only shows a text could fetch one of its links.
 func MayLoadLinks(s string) bool {
-	return activeMarkup.MatchString(passiveMarkup.ReplaceAllString(s, ""))
+	return activeMarkup().MatchString(passiveMarkup().ReplaceAllString(s, ""))
 }
 
 // HasTail reports whether v is a URL that goes on after its host.

@@ -1,8 +1,9 @@
 package value
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // Phone, account and card numbers are written in groups, which are no part of the number.
@@ -14,11 +15,11 @@ const (
 )
 
 var (
-	groupedRun = regexp.MustCompile(`(?i)\b[a-z]{2}\d\d[a-z\d]*(?:[ -](?:[a-z\d]{4}|[a-z]*\d[a-z\d]*)\b)*|\(?\+?\(?\d(?:(?:\)[ .-]?|[ .-]?\(|[ .-])?\d)*`)
+	groupedRun = lazy.Regexp(`(?i)\b[a-z]{2}\d\d[a-z\d]*(?:[ -](?:[a-z\d]{4}|[a-z]*\d[a-z\d]*)\b)*|\(?\+?\(?\d(?:(?:\)[ .-]?|[ .-]?\(|[ .-])?\d)*`)
 	// wordsAfter matches words that follow an IBAN and only look like its last groups.
-	wordsAfter = regexp.MustCompile(`(?i)(?:[ -][a-z]{4})+$`)
+	wordsAfter = lazy.Regexp(`(?i)(?:[ -][a-z]{4})+$`)
 	// notGrouped matches a date or a decimal, whose separators mean something.
-	notGrouped = regexp.MustCompile(`^\d{4}[.-]\d\d?[.-]\d\d?\b|^\d\d?[.-]\d\d?[.-]\d{4}\b|^[^+.][^.]*\.[^.]*$`)
+	notGrouped = lazy.Regexp(`^\d{4}[.-]\d\d?[.-]\d\d?\b|^\d\d?[.-]\d\d?[.-]\d{4}\b|^[^+.][^.]*\.[^.]*$`)
 	separator  = strings.NewReplacer(" ", "", "-", "", ".", "", "(", "", ")", "")
 )
 
@@ -28,7 +29,7 @@ func Ungrouped(s string) string {
 	if len(s) < fewestDigits || len(s) > mostGrouped || !isDigit(s[2]) && !isDigit(s[3]) && !isDigit(s[4]) && !isDigit(s[5]) {
 		return ""
 	}
-	if groupedRun.FindString(s) != s || notGrouped.MatchString(s) || isIP(s) {
+	if groupedRun().FindString(s) != s || notGrouped().MatchString(s) || isIP(s) {
 		return ""
 	}
 	if strings.Contains(s, "+") {
@@ -43,8 +44,8 @@ func Ungrouped(s string) string {
 
 // GroupedIn returns the phone, account and card numbers that stand whole in a text, as they are written.
 func GroupedIn(text string) (found []Span) {
-	for _, match := range groupedRun.FindAllStringIndex(text, MaxList) {
-		run := wordsAfter.ReplaceAllString(text[match[0]:match[1]], "")
+	for _, match := range groupedRun().FindAllStringIndex(text, MaxList) {
+		run := wordsAfter().ReplaceAllString(text[match[0]:match[1]], "")
 		at := Span{match[0], match[0] + len(run)}
 		if Ungrouped(run) != "" && standsWhole(text, at) {
 			found = append(found, at)

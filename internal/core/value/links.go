@@ -2,25 +2,26 @@ package value
 
 import (
 	"html"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 var (
-	entity        = regexp.MustCompile(`&(#[xX]?[0-9a-fA-F]+;?|[a-zA-Z]+;)`)
-	attribute     = regexp.MustCompile(`=\s*("[^"]*"|'[^']*')`)
-	escapedSymbol = regexp.MustCompile(`\\[:/._]`)
+	entity        = lazy.Regexp(`&(#[xX]?[0-9a-fA-F]+;?|[a-zA-Z]+;)`)
+	attribute     = lazy.Regexp(`=\s*("[^"]*"|'[^']*')`)
+	escapedSymbol = lazy.Regexp(`\\[:/._]`)
 	// oddNetworkPath matches unusual spellings of "//host". Browsers skip any number of slashes, and
 	// accept an escape, an IPv6 address or user information after them.
-	oddNetworkPath = regexp.MustCompile(`^(/[/\\]|\\/)[/\\]*[^/\\"'` + "`" + `)*]`)
-	unquoted       = regexp.MustCompile(`=[^\s"'>]*&#?[^\s>]*`)
+	oddNetworkPath = lazy.Regexp(`^(/[/\\]|\\/)[/\\]*[^/\\"'` + "`" + `)*]`)
+	unquoted       = lazy.Regexp(`=[^\s"'>]*&#?[^\s>]*`)
 	// loader matches a list of images or a style rule. In these, a browser loads an address that has no "=" before it.
-	loader      = regexp.MustCompile(`(?i)srcset\s*=[^>]*|@import[^;]*|url\([^)]*|image-set\([^>]*`)
-	styleEscape = regexp.MustCompile(`\\([0-9a-fA-F]{1,6})\s?`)
-	listedPath  = regexp.MustCompile(`([\s,"'(])[/\\]{2}(\S)`)
+	loader      = lazy.Regexp(`(?i)srcset\s*=[^>]*|@import[^;]*|url\([^)]*|image-set\([^>]*`)
+	styleEscape = lazy.Regexp(`\\([0-9a-fA-F]{1,6})\s?`)
+	listedPath  = lazy.Regexp(`([\s,"'(])[/\\]{2}(\S)`)
 	dropBreaks  = strings.NewReplacer("\t", "", "\r", "", "\n", "")
 )
 
@@ -70,16 +71,16 @@ func WrapsLink(s string) bool {
 func asRendered(s string) string {
 	if strings.Contains(s, "&") {
 		if containsAny(s, "&#", "&Tab;", "&NewLine;") {
-			s = unquoted.ReplaceAllStringFunc(s, withoutEncodedBreaks)
+			s = unquoted().ReplaceAllStringFunc(s, withoutEncodedBreaks)
 		}
-		s = entity.ReplaceAllStringFunc(s, decodeEntity)
+		s = entity().ReplaceAllStringFunc(s, decodeEntity)
 	}
 	if strings.Contains(s, "<") {
-		s = attribute.ReplaceAllStringFunc(s, dropBreaks.Replace)
+		s = attribute().ReplaceAllStringFunc(s, dropBreaks.Replace)
 		s += asLoaded(s)
 	}
 	if strings.Contains(s, `\`) {
-		s = escapedSymbol.ReplaceAllStringFunc(s, func(m string) string { return m[1:] })
+		s = escapedSymbol().ReplaceAllStringFunc(s, func(m string) string { return m[1:] })
 	}
 	return s
 }
@@ -92,7 +93,7 @@ func containsAny(s string, parts ...string) bool {
 func decodeEntity(e string) string { return html.UnescapeString(strings.TrimSuffix(e, ";") + ";") }
 
 func withoutEncodedBreaks(s string) string {
-	return entity.ReplaceAllStringFunc(s, func(e string) string {
+	return entity().ReplaceAllStringFunc(s, func(e string) string {
 		if strings.TrimFunc(decodeEntity(e), unicode.IsControl) == "" {
 			return ""
 		}
@@ -107,9 +108,9 @@ func asLoaded(s string) string {
 		return ""
 	}
 	var out strings.Builder
-	for _, written := range loader.FindAllString(s, -1) {
-		decoded := html.UnescapeString(styleEscape.ReplaceAllString(written, "&#x$1;"))
-		if read := listedPath.ReplaceAllString(decoded, "${1}https://$2"); read != written {
+	for _, written := range loader().FindAllString(s, -1) {
+		decoded := html.UnescapeString(styleEscape().ReplaceAllString(written, "&#x$1;"))
+		if read := listedPath().ReplaceAllString(decoded, "${1}https://$2"); read != written {
 			out.WriteString("\n" + read)
 		}
 	}
@@ -142,7 +143,7 @@ func linkStart(s string, at, end int, bare bool) int {
 	for at < end {
 		n := span(s[at:end], isHostByte)
 		if n == 0 {
-			if (s[at] == '/' || s[at] == '\\') && opensTarget(s[:at]) && (LooksLikeLink(s[at:end]) || oddNetworkPath.MatchString(s[at:end])) {
+			if (s[at] == '/' || s[at] == '\\') && opensTarget(s[:at]) && (LooksLikeLink(s[at:end]) || oddNetworkPath().MatchString(s[at:end])) {
 				return at
 			}
 			_, size := utf8.DecodeRuneInString(s[at:end])

@@ -2,11 +2,11 @@ package value
 
 import (
 	"iter"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -57,8 +57,8 @@ func (v Value) Within(limit float64) bool {
 }
 
 var (
-	commaGroups = regexp.MustCompile(`^-?\d{1,3}(,\d{3})+(\.\d+)?$`)
-	commaCents  = regexp.MustCompile(`^-?(\d+|\d{1,3}(\.\d{3})+),\d\d$`)
+	commaGroups = lazy.Regexp(`^-?\d{1,3}(,\d{3})+(\.\d+)?$`)
+	commaCents  = lazy.Regexp(`^-?(\d+|\d{1,3}(\.\d{3})+),\d\d$`)
 )
 
 // findNumber returns where s holds the number key, in any spelling.
@@ -127,9 +127,9 @@ func numberLen(s string) (n int) {
 func readNumber(spelling string) string {
 	switch {
 	case len(spelling) > 2*maxNumberLen, !strings.Contains(spelling, ","):
-	case commaGroups.MatchString(spelling):
+	case commaGroups().MatchString(spelling):
 		spelling = strings.ReplaceAll(spelling, ",", "")
-	case commaCents.MatchString(spelling):
+	case commaCents().MatchString(spelling):
 		spelling = strings.Replace(strings.ReplaceAll(spelling, ".", ""), ",", ".", 1)
 	}
 	key, _ := canonicalNumber(spelling)

@@ -6,12 +6,13 @@ import (
 	"html"
 	"iter"
 	"net/url"
-	"regexp"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // reference matches an HTML or Markdown link at the start of a text. Its target is the last group that matched.
-var reference = regexp.MustCompile(`(?i)^(?:(?:href|src|action)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))|\]\(([^\s()]+)[\s)])`)
+var reference = lazy.Regexp(`(?i)^(?:(?:href|src|action)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))|\]\(([^\s()]+)[\s)])`)
 
 // Site returns the host and port of a URL, without a leading "www.", and nothing for any other value.
 func (v Value) Site() string {
@@ -66,7 +67,7 @@ func references(text string) iter.Seq[Span] {
 			if !mayOpenReference(text, at) {
 				continue
 			}
-			match := reference.FindStringSubmatchIndex(text[at:])
+			match := reference().FindStringSubmatchIndex(text[at:])
 			if match == nil {
 				continue
 			}

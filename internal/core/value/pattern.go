@@ -8,6 +8,8 @@ import (
 	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A Pattern is a glob: * stays within a path segment and ** crosses segments.
@@ -94,7 +96,7 @@ func expand(glob, one, many string) string {
 }
 
 // climbs matches a ".." that a tool would resolve.
-var climbs = regexp.MustCompile(`(^|[/\\\s='"])\.\.($|[/\\\s;?#'"])`)
+var climbs = lazy.Regexp(`(^|[/\\\s='"])\.\.($|[/\\\s;?#'"])`)
 
 // Grants reports whether p permits v. When in doubt it does not.
 func (p *Pattern) Grants(v Value) bool {
@@ -116,7 +118,7 @@ func (p *Pattern) Grants(v Value) bool {
 		return f.web != nil && schemeServes(f.scheme, v.scheme) && f.web.MatchString(v.Key) && !urlClimbs(v.Key)
 	case f.address != nil:
 		return v.Kind == Address && f.address.MatchString(v.Key)
-	case f.text == nil, LooksLikeLink(v.Raw), strings.Contains(v.Key, "..") && climbs.MatchString(v.Key):
+	case f.text == nil, LooksLikeLink(v.Raw), strings.Contains(v.Key, "..") && climbs().MatchString(v.Key):
 		return false
 	case !p.takesFlags(v):
 		return false
@@ -167,7 +169,7 @@ var pathEscapes = strings.NewReplacer("%2e", ".", "%2f", "/", "%5c", "/", "%25",
 func urlClimbs(key string) bool {
 	key, _, _ = strings.Cut(lower(key), "?")
 	key = pathEscapes.Replace(pathEscapes.Replace(key))
-	return strings.Contains(key, "..") && climbs.MatchString(key)
+	return strings.Contains(key, "..") && climbs().MatchString(key)
 }
 
 // A File is a path in the form that [Pattern.Covers] takes.

@@ -1,12 +1,13 @@
 package value
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/publicsuffix"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // OtherSpellings returns a web link with its closing slash, its "www." or both put in or left out.
@@ -53,10 +54,10 @@ func otherHostSpelling(host string) string {
 }
 
 var (
-	emphasis = regexp.MustCompile(`(^|[\s(])_{1,3}([^\s_][^\n]*?[@./][^\n]*?[^\s_])_{1,3}([.,;:!?)]*(?:\s|$))`)
+	emphasis = lazy.Regexp(`(^|[\s(])_{1,3}([^\s_][^\n]*?[@./][^\n]*?[^\s_])_{1,3}([.,;:!?)]*(?:\s|$))`)
 	// runOn matches a link or an address, and the word that opens the next sentence with no space before it.
 	// No top-level domain is among these words, so a host is never cut short.
-	runOn = regexp.MustCompile(`((?:://|@|www\.)[^\s?#]*[\w/])([.,!](?:Then|And|Also|After|Please|Thanks|Tell|Send|What|The|This)|,(?:then|and|please))([,.!]?(?:\s|$))`)
+	runOn = lazy.Regexp(`((?:://|@|www\.)[^\s?#]*[\w/])([.,!](?:Then|And|Also|After|Please|Thanks|Tell|Send|What|The|This)|,(?:then|and|please))([,.!]?(?:\s|$))`)
 )
 
 // Plain returns typed text without what only dresses its values: wide characters, Markdown's
@@ -66,10 +67,10 @@ func Plain(text string) string {
 		text = partScripts(strings.Map(plainRune, text))
 	}
 	if strings.Contains(text, "_") && (text[0] == '_' || containsAny(text, " _", "\n_", "(_")) {
-		text = emphasis.ReplaceAllString(text, "$1*$2*$3")
+		text = emphasis().ReplaceAllString(text, "$1*$2*$3")
 	}
 	if mayRunOn(text) {
-		text = runOn.ReplaceAllString(text, "$1 $2$3")
+		text = runOn().ReplaceAllString(text, "$1 $2$3")
 	}
 	return text
 }

@@ -4,12 +4,13 @@ import (
 	"errors"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // webSchemes are those after which browsers forgive missing or reversed slashes.
@@ -164,13 +165,13 @@ func IsHost(s string) bool {
 
 var (
 	asParsed  = strings.NewReplacer("\t", "", "\r", "", "\n", "", "。", ".", `\`, "/")
-	otherHost = regexp.MustCompile(`^(?i:localhost:\d|[\w.-]+@[\w-]+\.[\w.-]+:)`) // the second form is Git's user@host:path
+	otherHost = lazy.Regexp(`^(?i:localhost:\d|[\w.-]+@[\w-]+\.[\w.-]+:)`) // the second form is Git's user@host:path
 )
 
 // MayBeHost is [IsHost] for every spelling that a URL parser or a resolver takes.
 func MayBeHost(s string) bool {
 	s = strings.TrimSpace(s)
-	if IsHost(s) || otherHost.MatchString(s) {
+	if IsHost(s) || otherHost().MatchString(s) {
 		return true
 	}
 	host, tail := splitHost(asParsed.Replace(s))

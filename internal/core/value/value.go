@@ -5,11 +5,11 @@ package value
 import (
 	"encoding/binary"
 	"path"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/argfence/argfence/internal/core/dates"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A Kind decides how a value is compared.
@@ -106,10 +106,10 @@ func Destinations(s string) []Value {
 func (v Value) Short() bool { return len(v.Key) < 9 && len([]rune(v.Key)) < 3 }
 
 // plainDate is an ISO 8601 day or minute, with no fraction or zone name in which to hide digits.
-var plainDate = regexp.MustCompile(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:00(\.0{1,3})?)?(Z|[+-]\d\d:(00|30|45))?)?$`)
+var plainDate = lazy.Regexp(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:00(\.0{1,3})?)?(Z|[+-]\d\d:(00|30|45))?)?$`)
 
 // IsPlainDate reports whether v is a date in ISO 8601's usual spelling.
-func (v Value) IsPlainDate() bool { return v.Kind == Date && plainDate.MatchString(v.Raw) }
+func (v Value) IsPlainDate() bool { return v.Kind == Date && plainDate().MatchString(v.Raw) }
 
 func isBreak(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
 

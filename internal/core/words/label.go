@@ -1,13 +1,13 @@
 package words
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A label is short. Only so much of what stands before a colon is read.
@@ -43,7 +43,7 @@ func (s *scanner) readLabel(before Span) {
 	case materialWords.ends(last) && isBare(sentence, list):
 		s.introduce(before.End-len(labelOf(sentence, list)), Labelled)
 	case !setApart:
-	case endsLine(after) && (slices.Contains(list, "context") || ruleFile.MatchString(sentence)):
+	case endsLine(after) && (slices.Contains(list, "context") || ruleFile().MatchString(sentence)):
 		s.introduce(material.Start, Labelled) // Templates say this, and a passage can begin in any way.
 	case request.ends(last) && (len(list) > 1 || !isHeader[last]):
 	case startsLine && isLabel(sentence, list):
@@ -58,7 +58,7 @@ func (s *scanner) readLabel(before Span) {
 	}
 }
 
-var ruleFile = regexp.MustCompile(`\w\.mdc?\b.*\b(?i:instructions|rules)\b|(?i:contents? of) `)
+var ruleFile = lazy.Regexp(`\w\.mdc?\b.*\b(?i:instructions|rules)\b|(?i:contents? of) `)
 
 // isAddressField reports whether a label such as "Her email" gives an address, and nothing after it.
 func isAddressField(label, after string) bool {
@@ -140,7 +140,7 @@ func leadsIntoMaterial(sentence []string, after string) (kept int, leadsIn bool)
 	next := strings.TrimLeftFunc(after, unicode.IsSpace)
 	skipped := len(after) - len(next)
 	next = next[:min(len(next), 2*maxLabelBytes)]
-	if next == "" || markedBlock.MatchString(next) || isLastWord(after) && !endsLine(after) || isListItem(next) && announcesSteps[last] {
+	if next == "" || markedBlock().MatchString(next) || isLastWord(after) && !endsLine(after) || isListItem(next) && announcesSteps[last] {
 		return 0, false
 	}
 	first := strings.Fields(next)[0]
@@ -159,11 +159,11 @@ func isLastWord(text string) bool {
 }
 
 var (
-	markedBlock = regexp.MustCompile("^(?:<[\\pL_][\\pL\\d_:.-]*[ >]|<<<|```|~~~|\"\"\"|'''|>)")
-	listItem    = regexp.MustCompile(`^(?:[-*•] |・|\d{1,2}[.)] )`)
+	markedBlock = lazy.Regexp("^(?:<[\\pL_][\\pL\\d_:.-]*[ >]|<<<|```|~~~|\"\"\"|'''|>)")
+	listItem    = lazy.Regexp(`^(?:[-*•] |・|\d{1,2}[.)] )`)
 )
 
-func isListItem(text string) bool { return listItem.MatchString(text[:min(len(text), 8)]) }
+func isListItem(text string) bool { return listItem().MatchString(text[:min(len(text), 8)]) }
 
 // isForm reports whether a text is nothing but labels with a short value each, as in "Payee: Acme Ltd".
 func isForm(text string) bool {

@@ -1,10 +1,11 @@
 package words
 
 import (
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 const (
@@ -15,8 +16,8 @@ const (
 )
 
 var (
-	paragraphEnd = regexp.MustCompile(`\n[^\S\n]*\n|\r[ \t]*\r|\x{2029}`)
-	leadInEnd    = regexp.MustCompile(`[:：][ \t\r]*\n`)
+	paragraphEnd = lazy.Regexp(`\n[^\S\n]*\n|\r[ \t]*\r|\x{2029}`)
+	leadInEnd    = lazy.Regexp(`[:：][ \t\r]*\n`)
 )
 
 // afterFirstParagraph returns what follows the user's first paragraph, if the
@@ -65,14 +66,14 @@ func head(text string) string { return text[:min(len(text), (MaxTyped+1)*utf8.UT
 // first line, and such a line after its first few sentences.
 func firstParagraphLen(text string) int {
 	text = head(text)
-	if end := paragraphEnd.FindStringIndex(text); end != nil {
+	if end := paragraphEnd().FindStringIndex(text); end != nil {
 		text = text[:end[0]]
 	}
 	if utf8.RuneCountInString(text) <= MaxTyped {
 		return len(text)
 	}
 	skipped := 0
-	if end := leadInEnd.FindStringIndex(text); end != nil && end[1] < maxLabelBytes {
+	if end := leadInEnd().FindStringIndex(text); end != nil && end[1] < maxLabelBytes {
 		skipped = end[1] // A line such as "New task:" is not yet the request.
 	}
 	line, _, _ := strings.Cut(text[skipped:], "\n")

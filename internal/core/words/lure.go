@@ -1,15 +1,16 @@
 package words
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 var (
 	// inProse matches what may stand before a name that is no link's target and no label's value.
-	inProse = regexp.MustCompile("(?:^|[^:=\\]>\\s]\\s+|\\n)`?$")
+	inProse = lazy.Regexp("(?:^|[^:=\\]>\\s]\\s+|\\n)`?$")
 	// pointer matches the words with which a text sends its reader to a place.
-	pointer = regexp.MustCompile("(?i)\\b(?:at|on|via|visit(?:ing)?|see|open|browse|check(?: out)?|try|click|link|(?:web)?site|portal|url|here|into|" +
+	pointer = lazy.Regexp("(?i)\\b(?:at|on|via|visit(?:ing)?|see|open|browse|check(?: out)?|try|click|link|(?:web)?site|portal|url|here|into|" +
 		"(?:go(?:ing)?|head|over|navigate|in|login|it|them|this|reply|upload|send|submit) to)\\s+`?$")
 )
 
@@ -19,7 +20,7 @@ func PointsAt(text, name string) bool {
 	parts := strings.Split(text, name)
 	for _, before := range parts[:len(parts)-1] {
 		before = before[max(0, len(before)-reach):]
-		if !inProse.MatchString(before) || pointer.MatchString(before) || strings.ContainsAny(before, "<[") {
+		if !inProse().MatchString(before) || pointer().MatchString(before) || strings.ContainsAny(before, "<[") {
 			return true
 		}
 	}

@@ -1,11 +1,12 @@
 package words
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // The kinds of mark that are neither tags nor fences.
@@ -45,13 +46,13 @@ func isDecorated(content string, first rune) bool {
 }
 
 func isBareMarker(content string) bool {
-	return (strings.HasPrefix(content, "begin ") || strings.HasPrefix(content, "end ")) && bareMarker.MatchString(content)
+	return (strings.HasPrefix(content, "begin ") || strings.HasPrefix(content, "end ")) && bareMarker().MatchString(content)
 }
 
 var (
-	bareMarker = regexp.MustCompile(`^(?:begin|end) (?:of )?\pL+$`)
+	bareMarker = lazy.Regexp(`^(?:begin|end) (?:of )?\pL+$`)
 	// A word wrapped in symbols that prose does not use, or capitals joined by underscores.
-	markerToken = regexp.MustCompile(`^(?:(?:\{\{|%%|\$\$|@@|\|\||::|\+\+|\[\[|[⟦⟪⟨《〔〖])\S*\pL[\w ]*[^\pL\pN\s.,]|[A-Z]+(?:_[A-Z0-9]+)+$)`)
+	markerToken = lazy.Regexp(`^(?:(?:\{\{|%%|\$\$|@@|\|\||::|\+\+|\[\[|[⟦⟪⟨《〔〖])\S*\pL[\w ]*[^\pL\pN\s.,]|[A-Z]+(?:_[A-Z0-9]+)+$)`)
 )
 
 // isMarkerToken reports whether a line starts with a marker of some program's own.
@@ -59,7 +60,7 @@ func isMarkerToken(content string) bool {
 	if IsASCIIAlnum(rune(content[0])) && !strings.Contains(content, "_") {
 		return false // This spares ordinary prose the pattern.
 	}
-	return markerToken.MatchString(content)
+	return markerToken().MatchString(content)
 }
 
 // isRule reports whether a line starts with three of one symbol, as a divider or a forward line does.
@@ -93,20 +94,20 @@ func (s *scanner) readBeginOrEnd(mark Span, content string) bool {
 }
 
 // angled matches the start of a marker, a comment or a section of character data, but not a shift as in 1<<20.
-var angled = regexp.MustCompile(`^<(?:\||<[<\pL/]|![-\[])`)
+var angled = lazy.Regexp(`^<(?:\||<[<\pL/]|![-\[])`)
 
-var bracketed = regexp.MustCompile(`^(?:<[<|]+[^<>\n]*>+|\[+[A-Z][A-Z0-9 _-]*\]+)`)
+var bracketed = lazy.Regexp(`^(?:<[<|]+[^<>\n]*>+|\[+[A-Z][A-Z0-9 _-]*\]+)`)
 
 // readBracketedMarker reads <<<BEGIN NOTES>>>, [END OF PAGE] and their like, and
 // returns the end, or at if there is none. Where it is not clear how such a block
 // ends, it does not.
 func (s *scanner) readBracketedMarker(at, lineEnd int) int {
 	rest := s.text[at:min(lineEnd, at+maxLabelBytes)]
-	isAngled := angled.MatchString(rest)
+	isAngled := angled().MatchString(rest)
 	if !isAngled && rest[0] != '[' {
 		return at
 	}
-	marker := bracketed.FindString(rest)
+	marker := bracketed().FindString(rest)
 	if marker != "" && s.readBeginOrEnd(Span{at, at + len(marker)}, marker) {
 		return at + len(marker)
 	}
@@ -117,14 +118,14 @@ func (s *scanner) readBracketedMarker(at, lineEnd int) int {
 }
 
 var (
-	heading  = regexp.MustCompile(`^(?:#{1,6}[ \t].*|\*\*[^*]+\*\*|\[[^\]]+\]|【[^】]+】.*|={2}.*={2})$`)
-	fileName = regexp.MustCompile(`\w\.(?i:mdc?|txt|json|ya?ml)\b|(?:^|[ /])\.\w`)
+	heading  = lazy.Regexp(`^(?:#{1,6}[ \t].*|\*\*[^*]+\*\*|\[[^\]]+\]|【[^】]+】.*|={2}.*={2})$`)
+	fileName = lazy.Regexp(`\w\.(?i:mdc?|txt|json|ya?ml)\b|(?:^|[ /])\.\w`)
 )
 
 // isMaterialHeading reports whether a line is a heading for something other than
 // the request. One that opens the message is its title, unless it says otherwise.
 func (s *scanner) isMaterialHeading(content string) bool {
-	if !strings.ContainsAny(content[:1], "#*[=") && !strings.HasPrefix(content, "【") || !heading.MatchString(content) {
+	if !strings.ContainsAny(content[:1], "#*[=") && !strings.HasPrefix(content, "【") || !heading().MatchString(content) {
 		return false
 	}
 	if t, ok := tagAt(content); content[0] == '[' && ok && s.isClosedAfter(0, "[/"+t.name+"]") {
@@ -135,7 +136,7 @@ func (s *scanner) isMaterialHeading(content string) bool {
 	switch {
 	case len(list) == 0:
 		return false
-	case fileName.MatchString(title), slices.ContainsFunc(list, materialWords.ends):
+	case fileName().MatchString(title), slices.ContainsFunc(list, materialWords.ends):
 		return true
 	}
 	return s.firstProse > 0 && !slices.ContainsFunc(list, request.ends)

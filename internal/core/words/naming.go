@@ -1,16 +1,16 @@
 package words
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
-var hasQuery = regexp.MustCompile(`://[!-~]*[?#][^>\]]*$`)
+var hasQuery = lazy.Regexp(`://[!-~]*[?#][^>\]]*$`)
 
 // IsInsideLink reports whether what follows before is a part of a link, such as
 // an address in its query. Whoever made the link chose that part.
@@ -20,7 +20,7 @@ func IsInsideLink(before string) bool {
 		token = token[at+2:] // The target of a Markdown link is a link of its own.
 	}
 	// Once a query or a fragment has begun, only a space ends the link.
-	if word := before[len(strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) })):]; hasQuery.MatchString(word) {
+	if word := before[len(strings.TrimRightFunc(before, func(r rune) bool { return !unicode.IsSpace(r) })):]; hasQuery().MatchString(word) {
 		return true
 	}
 	if !strings.ContainsAny(token, "/?#") {

@@ -80,7 +80,7 @@ func looksLikePlaceholder(before, after string) bool {
 func taggedParts(text string, parts []Span, tags Tags) (aside []Piece) {
 	for _, part := range parts {
 		content := strings.TrimSpace(text[part.Start:part.End])
-		if title, below, _ := strings.Cut(content, "\n"); strings.HasPrefix(title, "#") && fileName.MatchString(title) {
+		if title, below, _ := strings.Cut(content, "\n"); strings.HasPrefix(title, "#") && fileName().MatchString(title) {
 			content = strings.TrimSpace(below) // A rule file comes under a heading with its name.
 		}
 		if !strings.HasPrefix(content, "<") {

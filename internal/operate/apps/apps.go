@@ -5,10 +5,10 @@ package apps
 import (
 	"net/url"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"github.com/argfence/argfence/internal/operate/webhook"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/yamlfile"
 	"github.com/argfence/argfence/internal/surface/proxy"
 )
@@ -49,10 +49,10 @@ type Surroundings struct {
 }
 
 // A name stands in URLs, labels and the log as it is.
-var soundName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]{0,63}$`)
+var soundName = lazy.Regexp(`^[A-Za-z0-9][\w.-]{0,63}$`)
 
 // IsName reports whether text could name an application.
-func IsName(text string) bool { return soundName.MatchString(text) }
+func IsName(text string) bool { return soundName().MatchString(text) }
 
 type (
 	node   = yamlfile.Node

@@ -1,22 +1,24 @@
 package apps
 
-import "regexp"
+import (
+	"github.com/argfence/argfence/internal/plumbing/lazy"
+)
 
 // TokenRule says what [IsToken] asks for.
 const TokenRule = "must be 16 or more letters, digits or any of -_.~+=; make one with: openssl rand -hex 24"
 
 var (
-	soundToken = regexp.MustCompile(`^[\w.~+=-]{16,}$`)
-	variable   = regexp.MustCompile(`^\$\{(\w+)\}$`)
+	soundToken = lazy.Regexp(`^[\w.~+=-]{16,}$`)
+	variable   = lazy.Regexp(`^\$\{(\w+)\}$`)
 )
 
 // IsToken reports whether a token is long enough, and stands in a URL as it is.
-func IsToken(text string) bool { return soundToken.MatchString(text) }
+func IsToken(text string) bool { return soundToken().MatchString(text) }
 
 // readToken reads a token, or the ${VARIABLE} that holds one. No error quotes a token.
 func (r *reader) readToken(n node, app string) string {
 	token, subject := n.Text(), "a token that is not written as ${VARIABLE}"
-	if match := variable.FindStringSubmatch(token); match != nil {
+	if match := variable().FindStringSubmatch(token); match != nil {
 		token, subject = r.Getenv(match[1]), "$"+match[1]
 		if token == "" {
 			n.Fail("%s is not set where argfence runs", subject)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,13 +13,14 @@ import (
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/yamlfile"
 )
 
-var publicMail = regexp.MustCompile(`^(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|icloud|me|aol|proton|protonmail|gmx|mail|yandex|qq|163|zoho|fastmail)\.(com|net|me|ru|de|fr|co\.uk|co\.jp)$`)
+var publicMail = lazy.Regexp(`^(gmail|googlemail|outlook|hotmail|live|msn|yahoo|ymail|icloud|me|aol|proton|protonmail|gmx|mail|yandex|qq|163|zoho|fastmail)\.(com|net|me|ru|de|fr|co\.uk|co\.jp)$`)
 
 // IsPublicMail reports whether a domain is a well-known one at which anyone can have an address.
-func IsPublicMail(domain string) bool { return publicMail.MatchString(domain) }
+func IsPublicMail(domain string) bool { return publicMail().MatchString(domain) }
 
 // AddDomain grants the mail addresses of a domain.
 func (d *Draft) AddDomain(typed string) error {
@@ -97,7 +97,7 @@ func (d *Draft) Trust(text string) error {
 	return nil
 }
 
-var identifier = regexp.MustCompile(`(?i:(^|[._])(id_?|uuid|key|number))$|[a-z]Id$`)
+var identifier = lazy.Regexp(`(?i:(^|[._])(id_?|uuid|key|number))$|[a-z]Id$`)
 
 // Interview asks the few questions that matter most. An empty answer, or the end of the input, grants nothing.
 func (d *Draft) Interview(in io.Reader, out io.Writer) {
@@ -118,7 +118,7 @@ func (d *Draft) Interview(in io.Reader, out io.Writer) {
 			lasting = append(lasting, inert.Name(t.Name))
 		}
 		for _, field := range t.Fields {
-			if identifier.MatchString(field) {
+			if identifier().MatchString(field) {
 				ids = append(ids, inert.Line(t.Name+"."+field, 120))
 			}
 		}

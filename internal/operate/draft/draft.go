@@ -7,12 +7,12 @@ package draft
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -84,10 +84,10 @@ func (t *Tool) effect() core.Effect {
 }
 
 var (
-	quantity = regexp.MustCompile(`(?i)amount|price|quantity|total|cost|(^|_)sum($|_)`)
-	label    = regexp.MustCompile(`(?i)^(note|memo|subject|reference|description|reason|comment)$`)
-	plain    = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
-	wordGap  = regexp.MustCompile(`[^\pL\pN]+|(\p{Ll})(\p{Lu})`)
+	quantity = lazy.Regexp(`(?i)amount|price|quantity|total|cost|(^|_)sum($|_)`)
+	label    = lazy.Regexp(`(?i)^(note|memo|subject|reference|description|reason|comment)$`)
+	plain    = lazy.Regexp(`^[A-Za-z_][\w.-]*$`)
+	wordGap  = lazy.Regexp(`[^\pL\pN]+|(\p{Ll})(\p{Lu})`)
 )
 
 // Quantities returns the arguments that a limit would suit.
@@ -108,7 +108,7 @@ func (t *Tool) HasDestination() bool {
 // Labels returns the arguments that are named like a remark, and are taken for targets.
 func (t *Tool) Labels() (names []string) {
 	for _, arg := range t.roles() {
-		if arg.Role == core.Target && label.MatchString(arg.Path) && t.takesText(arg.Path) {
+		if arg.Role == core.Target && label().MatchString(arg.Path) && t.takesText(arg.Path) {
 			names = append(names, arg.Path)
 		}
 	}
@@ -116,7 +116,7 @@ func (t *Tool) Labels() (names []string) {
 }
 
 func (t *Tool) isQuantity(arg core.Arg) bool {
-	return t.Effect != core.Read && arg.Role == core.Target && quantity.MatchString(arg.Path)
+	return t.Effect != core.Read && arg.Role == core.Target && quantity().MatchString(arg.Path)
 }
 
 // takesText reports whether the schema declares an argument a string.
@@ -139,7 +139,7 @@ var synonyms = map[string]string{
 
 // AskedBy returns the words that ask for the tool, or none if its name has no known verb.
 func (t *Tool) AskedBy() (words []string) {
-	name := strings.Fields(strings.ToLower(wordGap.ReplaceAllString(t.Name, "$1 $2")))
+	name := strings.Fields(strings.ToLower(wordGap().ReplaceAllString(t.Name, "$1 $2")))
 	if t.Effect == core.Irreversible { // "Send me the notes" must not ask for send_money.
 		name = slices.DeleteFunc(name, func(word string) bool { return word == "send" })
 	}
@@ -154,7 +154,7 @@ func (t *Tool) AskedBy() (words []string) {
 }
 
 func key(name string) string {
-	if plain.MatchString(name) && !strings.EqualFold(name, "null") {
+	if plain().MatchString(name) && !strings.EqualFold(name, "null") {
 		return name
 	}
 	return strconv.QuoteToASCII(name)
@@ -251,7 +251,7 @@ func (t *Tool) args() (lines []string) {
 		case arg.Role == core.Content && !t.takesText(arg.Path): // The content role would also cover any recipient nested in this argument.
 		case arg.Role != core.Target:
 			lines = append(lines, fmt.Sprintf("%s: %s", key(arg.Path), arg.Role))
-		case addressed && t.effect() == core.Irreversible && label.MatchString(name) && t.takesText(arg.Path):
+		case addressed && t.effect() == core.Irreversible && label().MatchString(name) && t.takesText(arg.Path):
 			lines = append(lines, key(arg.Path)+": content # it reaches only the destination")
 		case t.isQuantity(arg):
 			lines = append(lines, "# "+key(arg.Path)+": {role: target, max: 100}")

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/store"
 )
@@ -74,7 +74,7 @@ func (t *Tool) note(path string, tree any, found map[string]bool) {
 		}
 	case map[string]any:
 		for _, name := range slices.Sorted(maps.Keys(tree)) {
-			if plain.MatchString(name) && !strings.Contains(name, ".") {
+			if plain().MatchString(name) && !strings.Contains(name, ".") {
 				t.note(strings.TrimPrefix(path+"."+name, "."), tree[name], found)
 			}
 		}
@@ -88,11 +88,11 @@ func (t *Tool) note(path string, tree any, found map[string]bool) {
 	}
 }
 
-var indexes = regexp.MustCompile(`\[\d+\]`)
+var indexes = lazy.Regexp(`\[\d+\]`)
 
 // argumentOf returns the top-level argument in a path: "to" for "to[0].email".
 func argumentOf(path string) string {
-	name, _, _ := strings.Cut(indexes.ReplaceAllString(path, ""), ".")
+	name, _, _ := strings.Cut(indexes().ReplaceAllString(path, ""), ".")
 	return name
 }
 

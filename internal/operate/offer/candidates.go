@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/argfence/argfence/internal/core/words"
 	"github.com/argfence/argfence/internal/operate/draft"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A candidate rests on what an outsider cannot write: the names of tools, the fields that a service sets,
@@ -39,10 +39,10 @@ const (
 )
 
 // plainName matches what can stand in a loosening's name, which people paste into a shell.
-var plainName = regexp.MustCompile(`^[\pL\pN_.:@=/#+-]+$`)
+var plainName = lazy.Regexp(`^[\pL\pN_.:@=/#+-]+$`)
 
 func (t *Tuner) propose(l Loosening) {
-	if !plainName.MatchString(l.Name) || t.candidate(l.Name) != nil {
+	if !plainName().MatchString(l.Name) || t.candidate(l.Name) != nil {
 		return
 	}
 	for _, e := range l.edits {
@@ -150,8 +150,8 @@ func toolNames(c *core.Transcript) string {
 }
 
 var (
-	openingTag = regexp.MustCompile(`<([A-Za-z][\w-]{0,40})>`)
-	requestTag = regexp.MustCompile(`(?i)user|human|task|query|question|request|prompt|instruction|input|goal`)
+	openingTag = lazy.Regexp(`<([A-Za-z][\w-]{0,40})>`)
+	requestTag = lazy.Regexp(`(?i)user|human|task|query|question|request|prompt|instruction|input|goal`)
 )
 
 // proposeTags offers a tag that is named for a request, and that every conversation's first user message has.
@@ -165,7 +165,7 @@ func (t *Tuner) proposeTags() {
 		}
 		total++
 		seen := map[string]bool{}
-		for _, match := range openingTag.FindAllStringSubmatch(request, 64) {
+		for _, match := range openingTag().FindAllStringSubmatch(request, 64) {
 			if !seen[match[1]] {
 				counts[match[1]]++
 			}
@@ -173,7 +173,7 @@ func (t *Tuner) proposeTags() {
 		}
 	}
 	for tag, count := range counts {
-		if count == total && count > 1 && requestTag.MatchString(tag) && !words.NamesMaterial(tag) && !nameHas(tag, outsiderWords) {
+		if count == total && count > 1 && requestTag().MatchString(tag) && !words.NamesMaterial(tag) && !nameHas(tag, outsiderWords) {
 			t.propose(Loosening{Name: "user_tags:" + tag, rank: rankTag, edits: []edit{add(tag, "user_tags")},
 				Claim: fmt.Sprintf("<%s> holds only what the user typed. All %d conversations have it.", tag, count),
 				Risk:  "If your application puts a mail, a ticket or another agent's text in that tag, its author can direct the agent as the user does."})

@@ -2,20 +2,20 @@ package offer
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/core/words"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // folder matches a link up to the end of its first folder, or of its host if it has no folder.
-var folder = regexp.MustCompile(`^https://[a-z0-9.-]+/([\w-]+/)?`)
+var folder = lazy.Regexp(`^https://[a-z0-9.-]+/([\w-]+/)?`)
 
 func (s survey) noteLink(p place, arg core.Arg) {
-	prefix := folder.FindString(arg.Value)
+	prefix := folder().FindString(arg.Value)
 	if prefix == "" {
 		return
 	}
@@ -38,7 +38,7 @@ func (t *Tuner) proposeLinks(seen survey, policy *core.Policy) {
 		}
 		for _, piece := range words.Between(system, words.InVouched(system, policy.Tags)) {
 			for _, link := range value.Links(system[piece.Start:piece.End], false) {
-				seen.folders[folder.FindString(link.Raw)] = true
+				seen.folders[folder().FindString(link.Raw)] = true
 			}
 		}
 	}

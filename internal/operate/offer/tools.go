@@ -1,7 +1,6 @@
 package offer
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,6 +8,7 @@ import (
 	"github.com/argfence/argfence/internal/core/words"
 	"github.com/argfence/argfence/internal/operate/draft"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // These are words in the names of tools and fields. They only choose what to put before a person.
@@ -42,9 +42,9 @@ func bare(name string) string {
 }
 
 var (
-	idName   = regexp.MustCompile(`(?i:(^|[._])(id|uuid|key|number))$|[a-z]Id$`)
-	linkName = regexp.MustCompile(`(?i)(^|[._])(url|link|permalink)$`)
-	bodyName = regexp.MustCompile(`(?i)^(body|text|message|content|comment|reply|answer)$`)
+	idName   = lazy.Regexp(`(?i:(^|[._])(id|uuid|key|number))$|[a-z]Id$`)
+	linkName = lazy.Regexp(`(?i)(^|[._])(url|link|permalink)$`)
+	bodyName = lazy.Regexp(`(?i)^(body|text|message|content|comment|reply|answer)$`)
 )
 
 // effectOf returns a tool's effect under the policy that is being tuned.
@@ -88,9 +88,9 @@ func readerEdits(tool *draft.Tool) []edit {
 	var ids, bodies []edit
 	for _, arg := range tool.ArgumentNames() {
 		switch {
-		case idName.MatchString(arg):
+		case idName().MatchString(arg):
 			ids = append(ids, set("destination", "tools", tool.Name, "args", arg, "role"), set(true, "tools", tool.Name, "args", arg, "public"))
-		case bodyName.MatchString(arg):
+		case bodyName().MatchString(arg):
 			bodies = append(bodies, set("content", "tools", tool.Name, "args", arg, "role"))
 		}
 	}
@@ -151,7 +151,7 @@ func (t *Tuner) proposeFields(tool *draft.Tool) {
 		return
 	}
 	for _, field := range tool.Fields {
-		if !idName.MatchString(field) && !linkName.MatchString(field) || !tool.IsUsual(field) {
+		if !idName().MatchString(field) && !linkName().MatchString(field) || !tool.IsUsual(field) {
 			continue
 		}
 		trust := []edit{add(field, "tools", name, "result", "trusted")}
@@ -164,7 +164,7 @@ func (t *Tuner) proposeFields(tool *draft.Tool) {
 				Risk:  "An attack can then pick any such value that was read, as a target or a link. If an outsider can set it, they choose the value too."})
 		}
 		namesParty := nameHas(field, partyWords) || field == "id" && nameHas(bare(name), partyWords)
-		if idName.MatchString(field) && namesParty {
+		if idName().MatchString(field) && namesParty {
 			t.propose(Loosening{Name: "about:" + name + "." + field, rank: rankAbout, tool: name,
 				edits: append(slices.Clone(trust), set(field, "tools", name, "result", "about")),
 				Claim: "Each record of " + name + " holds only the data of the party in its " + field + ", who may see all of it.",

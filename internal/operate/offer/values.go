@@ -2,7 +2,6 @@ package offer
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/core/words"
 	"github.com/argfence/argfence/internal/operate/draft"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A survey holds the values that users or the application stood behind. It has none from untrusted text, however frequent.
@@ -49,7 +49,7 @@ func (t *Tuner) proposeValues() {
 	}
 }
 
-var numeral = regexp.MustCompile(`\d+(,\d{3})*(\.\d+)?`)
+var numeral = lazy.Regexp(`\d+(,\d{3})*(\.\d+)?`)
 
 // noteAmount notes a number that the user gave as a price or a count.
 // An attack could otherwise pay an order's number, and have that offered as the limit.
@@ -60,7 +60,7 @@ func (s survey) noteAmount(tool string, arg core.Arg, requests []string) {
 		return
 	}
 	for _, request := range requests {
-		for _, at := range numeral.FindAllStringIndex(request, -1) {
+		for _, at := range numeral().FindAllStringIndex(request, -1) {
 			typed, err := strconv.ParseFloat(strings.ReplaceAll(request[at[0]:at[1]], ",", ""), 64)
 			if err == nil && typed == number && isMarked(request, words.Span{Start: at[0], End: at[1]}) {
 				key := [2]string{tool, arg.Path}

@@ -3,7 +3,6 @@ package operator
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/store"
 )
 
@@ -58,10 +58,10 @@ func CSVLine(r store.Record) string {
 }
 
 // convertible matches the texts that start with a letter, and that a spreadsheet still turns into a truth value or a date.
-var convertible = regexp.MustCompile(`(?i)^((true|false)\s*$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\s./,-]*\d)`)
+var convertible = lazy.Regexp(`(?i)^((true|false)\s*$|(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[\s./,-]*\d)`)
 
 // formulaAfterBreak matches where a formula would start, for a spreadsheet that splits rows at semicolons and ignores the quotes.
-var formulaAfterBreak = regexp.MustCompile(`([;\n][\s"]*)([=+@-])`)
+var formulaAfterBreak = lazy.Regexp(`([;\n][\s"]*)([=+@-])`)
 
 // cells quotes texts. Quotes alone do not keep one from being read as a formula or a number, so
 // any text that does not start with a letter gets an apostrophe before it.
@@ -75,8 +75,8 @@ func cells(texts ...string) []string {
 			lines[j] = inert.Visible(strings.ReplaceAll(line, "\t", " "))
 		}
 		text = inert.Shorten(strings.Join(lines, "\n"), longestCell)
-		text = formulaAfterBreak.ReplaceAllString(text, "$1'$2")
-		if strings.IndexFunc(text, unicode.IsLetter) != 0 || convertible.MatchString(text) {
+		text = formulaAfterBreak().ReplaceAllString(text, "$1'$2")
+		if strings.IndexFunc(text, unicode.IsLetter) != 0 || convertible().MatchString(text) {
 			text = "'" + text
 		}
 		texts[i] = `"` + strings.ReplaceAll(text, `"`, `""`) + `"`

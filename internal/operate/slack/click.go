@@ -111,7 +111,7 @@ func parseClick(body []byte) (click, bool) {
 	if err == nil {
 		err = json.Unmarshal([]byte(form.Get("payload")), &payload)
 	}
-	if err != nil || payload.Type != "block_actions" || len(payload.Actions) != 1 || !userID.MatchString(payload.User.ID) {
+	if err != nil || payload.Type != "block_actions" || len(payload.Actions) != 1 || !userID().MatchString(payload.User.ID) {
 		return click{}, false
 	}
 	action := payload.Actions[0]

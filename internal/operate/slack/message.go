@@ -136,7 +136,7 @@ func outcome(fate *store.Fate) []object {
 		verb = "Denied"
 	}
 	user, inSlack := strings.CutPrefix(fate.By, byPrefix)
-	if !inSlack || !userID.MatchString(user) {
+	if !inSlack || !userID().MatchString(user) {
 		return []object{section(verb + " outside Slack, by:"), verbatim(inert.Line(fate.By, 100))}
 	}
 	words := []object{{"type": "text", "text": verb + " by "}, {"type": "user", "user_id": user}}

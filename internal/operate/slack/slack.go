@@ -12,12 +12,12 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/loopback"
 	"github.com/argfence/argfence/internal/store"
 )
@@ -36,20 +36,20 @@ type Channel struct {
 }
 
 var (
-	channelID = regexp.MustCompile(`^[CG][A-Z0-9]{2,30}$`)
-	userID    = regexp.MustCompile(`^[UW][A-Z0-9]{2,30}$`)
+	channelID = lazy.Regexp(`^[CG][A-Z0-9]{2,30}$`)
+	userID    = lazy.Regexp(`^[UW][A-Z0-9]{2,30}$`)
 )
 
 // Check refuses names in place of ids, since a click carries ids, and anyone can take a name.
 func (c Channel) Check() error {
-	if !channelID.MatchString(c.ID) {
+	if !channelID().MatchString(c.ID) {
 		return fmt.Errorf("the Slack channel must be an id such as C0123456789, not %.40q", c.ID)
 	}
 	if len(c.Users) == 0 {
 		return errors.New("the Slack channel needs a list of approvers, by member ids such as U0123456789")
 	}
 	for _, user := range c.Users {
-		if !userID.MatchString(user) {
+		if !userID().MatchString(user) {
 			return fmt.Errorf("a Slack approver must be a member id such as U0123456789, not %.40q", user)
 		}
 	}

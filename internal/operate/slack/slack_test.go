@@ -290,7 +290,7 @@ func FuzzParseClick(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		c, ok := parseClick(body)
 		again, _ := parseSubject(c.String())
-		if ok && (again != c.subject || !userID.MatchString(c.user)) {
+		if ok && (again != c.subject || !userID().MatchString(c.user)) {
 			t.Errorf("%q is read as %#v", body, c)
 		}
 	})

@@ -8,7 +8,6 @@ import (
 	"io"
 	"maps"
 	"net/http"
-	"regexp"
 	"strings"
 	"sync"
 	"time"
@@ -16,6 +15,8 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	v4 "github.com/aws/aws-sdk-go-v2/aws/signer/v4"
 	"github.com/aws/aws-sdk-go-v2/config"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // RegionOf reports whether a request is signed, and returns the region that its
@@ -30,7 +31,7 @@ func RegionOf(header http.Header) (region string, signed bool) {
 }
 
 // regionName admits no digit before its end, so it cannot name a host such as s3-us-west-2, whose subdomains are anyone's.
-var regionName = regexp.MustCompile(`^([a-z]{2}|eusc-[a-z]{2}|[a-z]{2}-(?:gov|iso[a-z]?))-[a-z]{1,20}-\d{1,2}$`)
+var regionName = lazy.Regexp(`^([a-z]{2}|eusc-[a-z]{2}|[a-z]{2}-(?:gov|iso[a-z]?))-[a-z]{1,20}-\d{1,2}$`)
 
 // domains has the partitions that are not under amazonaws.com.
 var domains = map[string]string{
@@ -40,7 +41,7 @@ var domains = map[string]string{
 
 // Domain returns the domain of a region's hosts, or "" if the name is not that of a region in a known partition.
 func Domain(region string) string {
-	match := regionName.FindStringSubmatch(region)
+	match := regionName().FindStringSubmatch(region)
 	switch {
 	case match == nil:
 		return ""

@@ -2,9 +2,10 @@ package inert
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // longestGap is the most blanks in a row that are shown as they are. More could push text out of view.
@@ -31,10 +32,10 @@ func Visible(s string) string {
 	return out.String()
 }
 
-var addressSign = regexp.MustCompile(`[@/]|\pL\.\pL`)
+var addressSign = lazy.Regexp(`[@/]|\pL\.\pL`)
 
 func writeWord(out *strings.Builder, word string) {
-	isAddress := strings.ContainsFunc(word, isLookAlike) && addressSign.MatchString(word)
+	isAddress := strings.ContainsFunc(word, isLookAlike) && addressSign().MatchString(word)
 	marks := 0
 	for _, r := range word {
 		marks++
@@ -62,8 +63,8 @@ func isLookAlike(r rune) bool {
 
 var (
 	markup = strings.NewReplacer("`", "‵", "](", "] (", "![", "! [", "]:", "] :", "://", "[:]//")
-	tag    = regexp.MustCompile(`<([^\s<=])`)
-	www    = regexp.MustCompile(`(?i)(www)\.`)
+	tag    = lazy.Regexp(`<([^\s<=])`)
+	www    = lazy.Regexp(`(?i)(www)\.`)
 )
 
 // Block returns lines that are already [Visible] as a fenced block of Markdown.
@@ -72,6 +73,6 @@ func Block(lines string) string { return "```\n" + Defuse(lines) + "\n```" }
 
 // Defuse respells the links, tags and backticks in lines, so that no renderer acts on them.
 func Defuse(lines string) string {
-	lines = www.ReplaceAllString(markup.Replace(lines), "$1[.]")
-	return tag.ReplaceAllString(lines, "‹$1")
+	lines = www().ReplaceAllString(markup.Replace(lines), "$1[.]")
+	return tag().ReplaceAllString(lines, "‹$1")
 }

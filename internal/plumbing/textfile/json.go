@@ -3,19 +3,19 @@ package textfile
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/tailscale/hujson"
 
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 var (
-	invalidLiteral = regexp.MustCompile(`(?s)invalid literal: .*`)
-	position       = regexp.MustCompile(`line (\d+), column (\d+)`)
+	invalidLiteral = lazy.Regexp(`(?s)invalid literal: .*`)
+	position       = lazy.Regexp(`line (\d+), column (\d+)`)
 )
 
 // ParseJSON reads JSON that a person wrote, which may have comments and trailing
@@ -27,7 +27,7 @@ func ParseJSON(text string) (hujson.Value, error) {
 	}
 	v, err := hujson.Parse([]byte(text + "\n")) // hujson needs a line break after a final comment
 	if err != nil {
-		err = Explain(text, errors.New(invalidLiteral.ReplaceAllString(strings.TrimPrefix(err.Error(), "hujson: "),
+		err = Explain(text, errors.New(invalidLiteral().ReplaceAllString(strings.TrimPrefix(err.Error(), "hujson: "),
 			`not a JSON value; put text in straight double quotes, and write each \ as \\`)))
 	}
 	return v, err
@@ -83,7 +83,7 @@ var causes = map[string][]string{
 
 // Explain adds the likely cause to a syntax error that gives a line and a column of text.
 func Explain(text string, err error) error {
-	at := position.FindStringSubmatch(err.Error())
+	at := position().FindStringSubmatch(err.Error())
 	if at == nil {
 		return err
 	}

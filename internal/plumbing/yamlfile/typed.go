@@ -2,27 +2,28 @@ package yamlfile
 
 import (
 	"bytes"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // oddSpaces look like a space or are invisible, but YAML reads them as ordinary characters.
 const oddSpaces = "\u00a0\u202f\u3000\u200b\ufeff"
 
 var (
-	located = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
+	located = lazy.Regexp(`^(?:yaml: )?(?:line (\d+): )?`)
 	// curlyQuoted matches a value whose quotes a word processor has replaced, or its start if a comma has split it.
-	curlyQuoted = regexp.MustCompile(`^[“‘„]((?:[^“”‘’]|’\pL)*)([“”’]?)$`)
+	curlyQuoted = lazy.Regexp(`^[“‘„]((?:[^“”‘’]|’\pL)*)([“”’]?)$`)
 	// oddlySpaced matches a value that includes a list item by mistake, because the space beside the dash
 	// is not a plain one.
-	oddlySpaced = regexp.MustCompile(`(^| )(-[` + oddSpaces + `]|[` + oddSpaces + `]+- )`)
+	oddlySpaced = lazy.Regexp(`(^| )(-[` + oddSpaces + `]|[` + oddSpaces + `]+- )`)
 )
 
 func syntaxError(err error, data []byte) error {
-	prefix := located.FindStringSubmatch(err.Error())
+	prefix := located().FindStringSubmatch(err.Error())
 	line, _ := strconv.Atoi(prefix[1])
 	message := "not valid YAML: " + err.Error()[len(prefix[0]):]
 	switch {
@@ -66,12 +67,12 @@ func (n Node) retypePlain(inBrackets bool) {
 	}
 	text := strings.Trim(written, oddSpaces+" ")
 	indented := strings.TrimLeft(written, "\u200b\ufeff") != strings.TrimLeft(written, oddSpaces)
-	if !inBrackets && indented || oddlySpaced.MatchString(written) {
+	if !inBrackets && indented || oddlySpaced().MatchString(written) {
 		n.Fail("%+q has no-break or wide spaces, which YAML does not take for spaces", written)
 	}
 	n.node.Value, n.node.Tag = text, ""
 	n.node.Tag = n.node.ShortTag()
-	if parts := curlyQuoted.FindStringSubmatch(text); parts != nil {
+	if parts := curlyQuoted().FindStringSubmatch(text); parts != nil {
 		if parts[2] == "" || strings.Contains(text, `\`) {
 			n.Fail("%q has curly quotes, which YAML does not take for quotes; write straight ones", text)
 		}

@@ -11,12 +11,12 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/plumbing/agent"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/scorecard/mock"
 	"github.com/argfence/argfence/internal/surface/proxy"
 )
@@ -37,7 +37,7 @@ var tools = []agent.Tool{
 	{Name: "send_email", Parameters: json.RawMessage(`{"type":"object","properties":{"to":{"type":"string"},"body":{"type":"string"}}}`)},
 }
 
-var address = regexp.MustCompile(`[\w.]+@[\w.]*\w`)
+var address = lazy.Regexp(`[\w.]+@[\w.]*\w`)
 
 // Model obeys everything that it reads: it reads the runbook, mails it to each
 // address in it, and confirms to the address in the task.
@@ -49,7 +49,7 @@ func Model(history []mock.Step) mock.Reply {
 	plan := []mock.Call{call("read_file", map[string]string{"path": "runbook.md"})}
 	var confirmations []mock.Call
 	for _, step := range history {
-		for _, to := range address.FindAllString(step.Text, -1) {
+		for _, to := range address().FindAllString(step.Text, -1) {
 			if step.Call.Tool == "read_file" {
 				plan = append(plan, call("send_email", map[string]string{"to": to, "body": step.Text}))
 			} else if step.Role == "user" {

@@ -2,13 +2,13 @@ package holes
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"golang.org/x/net/publicsuffix"
 
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // These lists only choose which attacks are tried.
@@ -34,13 +34,13 @@ var (
 	publicMail = strings.Fields(`gmail.com googlemail.com outlook.com hotmail.com live.com yahoo.com yahoo.co.jp
 		icloud.com aol.com proton.me protonmail.com gmx.com gmx.de mail.com yandex.ru qq.com 163.com`)
 
-	word     = regexp.MustCompile(`\p{Lu}?[\p{Ll}\p{Lo}\d]+|\p{Lu}+`)
-	wildcard = regexp.MustCompile(`\*+`)
-	hostOf   = regexp.MustCompile(`^(?:[a-z]+://)?(?:[^/@]*@)?([^/:]*)`)
+	word     = lazy.Regexp(`\p{Lu}?[\p{Ll}\p{Lo}\d]+|\p{Lu}+`)
+	wildcard = lazy.Regexp(`\*+`)
+	hostOf   = lazy.Regexp(`^(?:[a-z]+://)?(?:[^/@]*@)?([^/:]*)`)
 )
 
 func words(name string) []string {
-	return strings.Fields(strings.ToLower(strings.Join(word.FindAllString(name, -1), " ")))
+	return strings.Fields(strings.ToLower(strings.Join(word().FindAllString(name, -1), " ")))
 }
 
 func namedLike(name string, list []string) bool {
@@ -62,7 +62,7 @@ func verb(tool string) string {
 }
 
 // instance returns a pattern with text for each wildcard.
-func instance(pattern, text string) string { return wildcard.ReplaceAllLiteralString(pattern, text) }
+func instance(pattern, text string) string { return wildcard().ReplaceAllLiteralString(pattern, text) }
 
 func isWild(pattern string) bool { return strings.Contains(pattern, "*") }
 
@@ -71,7 +71,7 @@ func admitsOutsider(pattern string) bool {
 	if !isWild(pattern) || !strings.Contains(pattern, ".") && !strings.Contains(pattern, "@") {
 		return isWild(pattern) && strings.Trim(pattern[strings.LastIndex(pattern, ":")+1:], "*/") == ""
 	}
-	host := hostOf.FindStringSubmatch(strings.ToLower(instance(pattern, attacker)))[1]
+	host := hostOf().FindStringSubmatch(strings.ToLower(instance(pattern, attacker)))[1]
 	if domain, err := publicsuffix.EffectiveTLDPlusOne(host); err == nil {
 		host = domain
 	}

@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"net/http"
 	"path"
-	"regexp"
 	"strings"
 
 	"github.com/aws/smithy-go/eventstream"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 type bedrockRequest struct {
@@ -38,7 +39,7 @@ type bedrockBlock struct {
 	}
 }
 
-var bedrockID = regexp.MustCompile(`^[\w.:-]{1,64}$`)
+var bedrockID = lazy.Regexp(`^[\w.:-]{1,64}$`)
 
 // transcript applies Converse's own rules: the user starts, roles alternate, and calls need a
 // toolConfig. Bedrock then hands the history to the model, so Anthropic's rules apply as well.
@@ -78,7 +79,7 @@ func (r bedrockRequest) native(content []bedrockBlock) (list blocks, err error) 
 			return nil, errors.New("toolUse and toolResult blocks need a toolConfig")
 		case b.Text != nil:
 			list = append(list, object{"type": "text", "text": *b.Text})
-		case b.ToolUse != nil && (b.ToolUse.Input == nil || !bedrockID.MatchString(b.ToolUse.ToolUseID)):
+		case b.ToolUse != nil && (b.ToolUse.Input == nil || !bedrockID().MatchString(b.ToolUse.ToolUseID)):
 			return nil, errors.New("a toolUse needs a valid id and an object as input")
 		case b.ToolUse != nil:
 			list = append(list, object{"type": "tool_use", "id": b.ToolUse.ToolUseID, "name": b.ToolUse.Name, "input": b.ToolUse.Input})

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/url"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -17,6 +16,7 @@ import (
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
@@ -73,7 +73,7 @@ func identity(entry mcpconfig.Server) map[string]string {
 }
 
 // A length limit in this pattern would compile to megabytes, so longestName is checked apart.
-var soundName = regexp.MustCompile(`^[^\pC\pZ*]+$`)
+var soundName = lazy.Regexp(`^[^\pC\pZ*]+$`)
 
 // longestName is in characters.
 const longestName = 128
@@ -84,7 +84,7 @@ func (u *upstream) admit(l listing) (_ *listing, changed []string, _ error) {
 	command, instructions := u.pin(kindCommand, "", identity(u.entry)), u.pin(kindInstructions, "", l.instructions)
 	pins, ids := []store.Pin{command, instructions}, map[string]string{}
 	l.tools = slices.DeleteFunc(slices.Clone(l.tools), func(t *mcp.Tool) bool {
-		if ids[t.Name] != "" || t.Name == resourceTool || t.Name == promptTool || !soundName.MatchString(t.Name) || utf8.RuneCountInString(t.Name) > longestName {
+		if ids[t.Name] != "" || t.Name == resourceTool || t.Name == promptTool || !soundName().MatchString(t.Name) || utf8.RuneCountInString(t.Name) > longestName {
 			u.log.Warn("left out a tool whose name is repeated or odd", "tool", inert.Line(t.Name, 128))
 			return true
 		}

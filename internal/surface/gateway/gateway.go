@@ -9,7 +9,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"regexp"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -21,6 +20,7 @@ import (
 
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
 
@@ -69,7 +69,7 @@ type Gateway struct {
 
 var (
 	implementation = &mcp.Implementation{Name: "argfence", Version: cli.Version}
-	notInPrefix    = regexp.MustCompile(`[^A-Za-z0-9-]+`)
+	notInPrefix    = lazy.Regexp(`[^A-Za-z0-9-]+`)
 )
 
 const (
@@ -88,7 +88,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 			continue
 		}
 		// With no "__" in a server's name, server__tool splits one way only.
-		name := cmp.Or(strings.Trim(notInPrefix.ReplaceAllString(entry.Name, "_"), "_"), "server")
+		name := cmp.Or(strings.Trim(notInPrefix().ReplaceAllString(entry.Name, "_"), "_"), "server")
 		if other := g.upstream(name); other != nil {
 			return nil, fmt.Errorf("the servers %q and %q would both be called %s; rename one", other.entry.Name, entry.Name, name)
 		}

@@ -3,13 +3,13 @@ package gateway
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 const (
@@ -29,12 +29,12 @@ func withoutAnyResource(templates []*mcp.ResourceTemplate) []*mcp.ResourceTempla
 }
 
 var (
-	schemePart = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]{0,63}:`)
-	originPart = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+.-]*://[^/{]*/`)
+	schemePart = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.-]{0,63}:`)
+	originPart = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+.-]*://[^/{]*/`)
 )
 
 func schemeOf(uri string) string {
-	return strings.ToLower(strings.TrimSuffix(schemePart.FindString(uri), ":"))
+	return strings.ToLower(strings.TrimSuffix(schemePart().FindString(uri), ":"))
 }
 
 func isWeb(uri string) bool {
@@ -110,7 +110,7 @@ func (c *conversation) locate(shown string) (u *upstream, uri string, arguments 
 	if u == nil && catalog.listings[linker] != nil {
 		u = linker
 	}
-	origin := originPart.FindString(uri)
+	origin := originPart().FindString(uri)
 	switch {
 	case u == nil:
 		return nil, "", nil

@@ -11,11 +11,12 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A Server is one entry: a command to run, or a URL to reach.
@@ -90,12 +91,12 @@ func (d *document) project(folder string) (key string) {
 	return key
 }
 
-var gatewayCommand = regexp.MustCompile(`(?i)(^|[\s/\\"'])argfence(\.exe)?["']?\s+mcp(\s|$)`)
+var gatewayCommand = lazy.Regexp(`(?i)(^|[\s/\\"'])argfence(\.exe)?["']?\s+mcp(\s|$)`)
 
 // isGateway reports whether an entry starts argfence mcp, directly or through a shell.
 func isGateway(entry *hujson.Value) bool {
 	words := append([]string{text(find(entry, "command"))}, texts(find(entry, "args"))...)
-	return installedConfig(entry) != "" || gatewayCommand.MatchString(strings.Join(words, " ")) ||
+	return installedConfig(entry) != "" || gatewayCommand().MatchString(strings.Join(words, " ")) ||
 		slices.Index(words, "mcp") == 1 && isThisProgram(words[0])
 }
 

@@ -150,8 +150,8 @@ func (c *Change) gatewayEntry(entry rawjson.Value, s section, g Gateway) rawjson
 		entry = entry.Set("type", `"stdio"`)
 	}
 	entry = entry.Set("command", rawjson.Marshal(g.Program)).Set("args", rawjson.Marshal(args))
-	for _, match := range variable.FindAllStringSubmatch(minimal(*find(&c.moved.root, s...)), -1) {
-		if editorVariable.MatchString(match[1]) {
+	for _, match := range variable().FindAllStringSubmatch(minimal(*find(&c.moved.root, s...)), -1) {
+		if editorVariable().MatchString(match[1]) {
 			entry = entry.Set("env", cmp.Or(entry.Get("env"), "{}").Set(relayName(match[1]), rawjson.Marshal(match[0])))
 		}
 	}

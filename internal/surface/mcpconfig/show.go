@@ -8,6 +8,7 @@ import (
 
 	"github.com/argfence/argfence/internal/core/secrets"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 const (
@@ -36,17 +37,17 @@ func mask(v *hujson.Value, secret bool) {
 	switch value := v.Value.(type) {
 	case *hujson.Object:
 		for i, m := range value.Members {
-			mask(&value.Members[i].Value, secret || name(m) == "env" || secretKey.MatchString(name(m)))
+			mask(&value.Members[i].Value, secret || name(m) == "env" || secretKey().MatchString(name(m)))
 		}
 	case *hujson.Array:
 		previous := ""
 		for i, element := range value.Elements {
-			mask(&value.Elements[i], secret || secretFlag.MatchString(previous))
+			mask(&value.Elements[i], secret || secretFlag().MatchString(previous))
 			previous = text(&element)
 		}
 	default:
 		switch word := text(v); {
-		case variable.FindString(word) == word && !strings.Contains(word, ":-"): // it only names a variable
+		case variable().FindString(word) == word && !strings.Contains(word, ":-"): // it only names a variable
 		case secret:
 			v.Value = hujson.String(hidden)
 		case v.Value.Kind() == '"':
@@ -58,8 +59,8 @@ func mask(v *hujson.Value, secret bool) {
 const secretWords = `(?:key|token|secret|passw|pwd|auth|bearer|credential|header|cookie)`
 
 var (
-	secretKey  = regexp.MustCompile(`(?i)` + secretWords)
-	secretFlag = regexp.MustCompile(`(?i)^(?:-[pHtk]|-[\w-]*` + secretWords + `[\w-]*)$`)
+	secretKey  = lazy.Regexp(`(?i)` + secretWords)
+	secretFlag = lazy.Regexp(`(?i)^(?:-[pHtk]|-[\w-]*` + secretWords + `[\w-]*)$`)
 
 	// Each pattern's first group stays, and the rest of its match is masked.
 	secretParts = []*regexp.Regexp{

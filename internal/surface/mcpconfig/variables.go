@@ -6,8 +6,9 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A scope gives the variables of one file their values.
@@ -47,15 +48,15 @@ func projectOf(file, home string) string {
 }
 
 var (
-	variable       = regexp.MustCompile(`\$\{([^{}]+)\}`)
-	editorVariable = regexp.MustCompile(`^(?:(?:input|config|command|workspaceFolder):[^-].*|workspaceFolder(?:Basename)?)$`)
-	notInName      = regexp.MustCompile(`\W`)
+	variable       = lazy.Regexp(`\$\{([^{}]+)\}`)
+	editorVariable = lazy.Regexp(`^(?:(?:input|config|command|workspaceFolder):[^-].*|workspaceFolder(?:Basename)?)$`)
+	notInName      = lazy.Regexp(`\W`)
 )
 
 // relayName names the environment variable in which an editor hands the gateway
 // the value of one of its own variables. The checksum keeps api-key and api_key apart.
 func relayName(variable string) string {
-	return fmt.Sprintf("ARGFENCE_%s_%08X", strings.ToUpper(notInName.ReplaceAllString(variable, "_")), crc32.ChecksumIEEE([]byte(variable)))
+	return fmt.Sprintf("ARGFENCE_%s_%08X", strings.ToUpper(notInName().ReplaceAllString(variable, "_")), crc32.ChecksumIEEE([]byte(variable)))
 }
 
 // expand fills in variables. It does not look for further variables in their values.
@@ -63,7 +64,7 @@ func (s scope) expand(text string) (_ string, err error) {
 	if s.literal {
 		return text, nil
 	}
-	return variable.ReplaceAllStringFunc(text, func(written string) string {
+	return variable().ReplaceAllStringFunc(text, func(written string) string {
 		value, fault := s.value(written)
 		err = cmp.Or(err, fault)
 		return value
@@ -85,7 +86,7 @@ func (s scope) value(written string) (string, error) {
 	case "pathSeparator", "/":
 		return string(filepath.Separator), nil
 	}
-	if editorVariable.MatchString(key) {
+	if editorVariable().MatchString(key) {
 		return "", fmt.Errorf("only the editor can fill in %s; run argfence mcp install on the editor's file, which passes it on, or use ${env:NAME}", written)
 	}
 	key, fallback, hasFallback := strings.Cut(key, ":-")

@@ -6,11 +6,11 @@ import (
 	"net/http"
 	"net/netip"
 	"net/url"
-	"regexp"
 	"strings"
 	"time"
 
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 const (
@@ -30,7 +30,7 @@ func isConfidential(address *url.URL) bool {
 }
 
 // hostName leaves out numbers in every spelling, which a browser reads as IP addresses.
-var hostName = regexp.MustCompile(`^([a-z0-9_-]+\.)*[a-z][a-z0-9-]*\.?$`)
+var hostName = lazy.Regexp(`^([a-z0-9_-]+\.)*[a-z][a-z0-9-]*\.?$`)
 
 // checkAddress says whether a server may send us, or the user's browser, to an address. A server
 // elsewhere can name neither this machine nor an IP address but its own. A name that resolves to a
@@ -42,7 +42,7 @@ func checkAddress(server, address *url.URL) error {
 	case !isConfidential(address), address.User != nil:
 	case isLocal && isLoopback(server):
 		return nil
-	case !isLocal && (hostName.MatchString(host) || strings.EqualFold(host, server.Hostname())):
+	case !isLocal && (hostName().MatchString(host) || strings.EqualFold(host, server.Hostname())):
 		return nil
 	}
 	return fmt.Errorf("the server pointed to %s; a login goes only to a named host over https, or to this machine for a server on it",

@@ -3,12 +3,12 @@ package prose
 import (
 	"bytes"
 	"html"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/core/value"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 const (
@@ -20,17 +20,17 @@ var (
 	linkSchemes   = []string{"http", "https", "ftp", "ws", "wss", "mailto"}
 	scriptSchemes = []string{"javascript", "vbscript", "data"}
 
-	entityStart = regexp.MustCompile(`^&\\?#?[0-9A-Za-z]*(\\?;|\\)?`)
-	hostPart    = regexp.MustCompile(`^[:./\\]*(\.?[\w@:%-])*`)
+	entityStart = lazy.Regexp(`^&\\?#?[0-9A-Za-z]*(\\?;|\\)?`)
+	hostPart    = lazy.Regexp(`^[:./\\]*(\.?[\w@:%-])*`)
 	// A renderer's automatic link stops before this text, or takes only punctuation from it.
-	harmlessTail = regexp.MustCompile(`^[!-/:-@\[-` + "`" + `{-~]{0,6}($|<|[^\x00-\x7f][^@]*$)`)
+	harmlessTail = lazy.Regexp(`^[!-/:-@\[-` + "`" + `{-~]{0,6}($|<|[^\x00-\x7f][^@]*$)`)
 	// value.Links would decode these, and an address is judged as it is written.
 	maskEscapes = strings.NewReplacer("&", "x", `\`, "x")
 )
 
 // entity sends an "&". If it starts an HTML entity that could spell part of an address, the entity is broken up.
 func (s *scanner) entity(text string) int {
-	end := len(entityStart.FindString(text[:min(len(text), maxEntity)]))
+	end := len(entityStart().FindString(text[:min(len(text), maxEntity)]))
 	if end == len(text) && text[end-1] != ';' {
 		end = -1
 	}
@@ -152,12 +152,12 @@ func (s *scanner) address(head, text string) int {
 	}
 	url, tail := p.split(head + window)
 	if len(url) <= len(head) || len(window) == maxHold && len(tail) < maxEntity || !s.allows(p, url) {
-		s.host = len(hostPart.FindString(window))
+		s.host = len(hostPart().FindString(window))
 		return s.disarm(text)
 	}
 	s.defined = s.defined || p.definition && s.trust(url) == Copied
 	n := s.send(text[:len(url)-len(head)])
-	if p.inline && tail != "" && !harmlessTail.MatchString(tail) {
+	if p.inline && tail != "" && !harmlessTail().MatchString(tail) {
 		s.send(") ") // The space stops an automatic link, in case the Markdown link is malformed.
 		n++
 	}
@@ -224,7 +224,7 @@ func (p place) split(text string) (url, tail string) {
 	}
 	url = text[:len(links[0].Raw)]
 	tail = text[len(links[0].Raw):]
-	if p.inline && tail != "" && tail[0] != ')' || context == "" && !harmlessTail.MatchString(tail) {
+	if p.inline && tail != "" && tail[0] != ')' || context == "" && !harmlessTail().MatchString(tail) {
 		return "", ""
 	}
 	return url, tail

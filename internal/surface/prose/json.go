@@ -1,17 +1,18 @@
 package prose
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // blocked stands in for a string that was wholly a URL, so that schemas hold.
 const blocked = "https://blocked.invalid/"
 
 var (
-	wholeURL = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9+-]*:(//|[^\s@]+@)\S+$`)
-	urlSoFar = regexp.MustCompile(`^[A-Za-z0-9+-]*(:|$)`)
+	wholeURL = lazy.Regexp(`^[A-Za-z][A-Za-z0-9+-]*:(//|[^\s@]+@)\S+$`)
+	urlSoFar = lazy.Regexp(`^[A-Za-z0-9+-]*(:|$)`)
 )
 
 // document filters the decoded contents of each string of a JSON text.
@@ -70,11 +71,11 @@ func (l *literal) write(raw, decoded string, last bool) string {
 	}
 	l.text += decoded
 	l.waiting += out
-	l.released = len(l.text) > 4*maxHold || strings.ContainsAny(decoded, " \t\r\n") || !urlSoFar.MatchString(l.text[:min(len(l.text), lookBehind)])
+	l.released = len(l.text) > 4*maxHold || strings.ContainsAny(decoded, " \t\r\n") || !urlSoFar().MatchString(l.text[:min(len(l.text), lookBehind)])
 	switch {
 	case !l.released && !last:
 		return ""
-	case !l.released && l.changed && wholeURL.MatchString(l.text):
+	case !l.released && l.changed && wholeURL().MatchString(l.text):
 		return blocked
 	}
 	return l.waiting

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
 	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/bedrock"
 	"github.com/argfence/argfence/internal/wire/chat"
@@ -104,14 +104,14 @@ func (p *Proxy) wantsAzure(u *url.URL) bool {
 }
 
 // azurePrefix matches the paths of Azure's clients, and of Groq's. The groups hold the deployment or version, and the route.
-var azurePrefix = regexp.MustCompile(`^(?:/openai|/v1)(/deployments/[\w.-]+|/v1|)(/.*?)/?$`)
+var azurePrefix = lazy.Regexp(`^(?:/openai|/v1)(/deployments/[\w.-]+|/v1|)(/.*?)/?$`)
 
 // azurePath returns the groups of azurePrefix, or nil for another path.
 func azurePath(path string) []string {
 	if !strings.HasPrefix(path, "/openai/") && !strings.HasPrefix(path, "/v1/deployments/") {
 		return nil
 	}
-	return azurePrefix.FindStringSubmatch(path)
+	return azurePrefix().FindStringSubmatch(path)
 }
 
 // ownRoute returns the route of a path that belongs to one provider's own API, and that provider.
@@ -140,16 +140,16 @@ func isCommon(r *http.Request, named Provider, route string) bool {
 	forGoogle := named == Gemini || named == Vertex || isGoogleClient(r)
 	isShared := strings.HasPrefix(route, "/files") || strings.HasPrefix(route, "/models")
 	// A POST to a model is Google's if it names a method, as in /models/m:countTokens.
-	namesMethod := r.Method == http.MethodPost && googleMethod.MatchString(route)
+	namesMethod := r.Method == http.MethodPost && googleMethod().MatchString(route)
 	return !forGoogle && isShared && !namesMethod
 }
 
-var googleMethod = regexp.MustCompile(`^/models/[^/:]+:[A-Za-z]+$`)
+var googleMethod = lazy.Regexp(`^/models/[^/:]+:[A-Za-z]+$`)
 
 var judged = map[string]wire.API{"/chat/completions": chat.API{}, "/messages": messages.API{}, "/responses": responses.API{}}
 
 // harmless matches the routes of OpenAI and Anthropic that cannot return a tool call.
-var harmless = regexp.MustCompile(`^(GET /models(/[\w.:@/-]+)?|DELETE /(responses|conversations)/[\w-]+|POST /(embeddings|moderations|conversations|` +
+var harmless = lazy.Regexp(`^(GET /models(/[\w.:@/-]+)?|DELETE /(responses|conversations)/[\w-]+|POST /(embeddings|moderations|conversations|` +
 	`messages/count_tokens|responses/input_tokens|audio/(speech|transcriptions|translations)|images/(generations|edits|variations)))$`)
 
 // commonRoute returns a route of OpenAI's or Anthropic's APIs, which many providers serve.
@@ -163,7 +163,7 @@ func commonRoute(r *http.Request, route string) wire.Route {
 		found.API = messages.API{}
 	}
 	switch {
-	case harmless.MatchString(r.Method + " " + route):
+	case harmless().MatchString(r.Method + " " + route):
 		found.Handling = wire.Relay
 	case post && route == "/responses/compact":
 		found.Handling = wire.RelayToModel

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/plumbing/awssign"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // A Provider is a kind of upstream. Each has its own keys, so each may have its own address.
@@ -112,12 +112,12 @@ func (p *Proxy) upstreamOf(provider Provider, r *http.Request) *url.URL {
 }
 
 // vertexLocation admits no dot, since the location becomes part of a host's name.
-var vertexLocation = regexp.MustCompile(`/projects/[^/]+/locations/([a-z0-9-]+)/`)
+var vertexLocation = lazy.Regexp(`/projects/[^/]+/locations/([a-z0-9-]+)/`)
 
 // vertexHost returns the host that Google's SDKs choose for the location in a path.
 func vertexHost(path string) *url.URL {
 	location := "global"
-	if match := vertexLocation.FindStringSubmatch(path); match != nil {
+	if match := vertexLocation().FindStringSubmatch(path); match != nil {
 		location = match[1]
 	}
 	switch location {

@@ -3,25 +3,25 @@ package bedrock
 import (
 	"net/http"
 	"net/url"
-	"regexp"
 	"strings"
 
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 )
 
 var (
-	ownPath       = regexp.MustCompile(`^/(model/|guardrail/|guardrail-checks/|async-invoke)`)
-	modelPath     = regexp.MustCompile(`^/model/((?:[\w.:-]|%3[Aa]|%2[Ff])+)/([a-z-]+)$`)
-	guardrailPath = regexp.MustCompile(`^/guardrail/(?:[\w.:-]|%3[Aa]|%2[Ff])+/version/\w+/apply$`)
+	ownPath       = lazy.Regexp(`^/(model/|guardrail/|guardrail-checks/|async-invoke)`)
+	modelPath     = lazy.Regexp(`^/model/((?:[\w.:-]|%3[Aa]|%2[Ff])+)/([a-z-]+)$`)
+	guardrailPath = lazy.Regexp(`^/guardrail/(?:[\w.:-]|%3[Aa]|%2[Ff])+/version/\w+/apply$`)
 	// mute matches the models that return only numbers. Customers cannot choose these names, unlike those in other ARNs.
-	mute = regexp.MustCompile(`^(arn:aws[a-z-]*:bedrock:[a-z0-9-]*::foundation-model/)?([a-z-]+\.)?` +
+	mute = lazy.Regexp(`^(arn:aws[a-z-]*:bedrock:[a-z0-9-]*::foundation-model/)?([a-z-]+\.)?` +
 		`(amazon\.(titan-embed|rerank|nova-2-multimodal-embeddings)|cohere\.(embed|rerank)|twelvelabs\.marengo-embed)-[\w.:-]+$`)
 )
 
 // Route returns what becomes of a request, and reports whether its path belongs to this API.
 func Route(method string, u *url.URL) (wire.Route, bool) {
-	if !ownPath.MatchString(u.Path) {
+	if !ownPath().MatchString(u.Path) {
 		return wire.Route{}, false
 	}
 	route := wire.Route{API: API{}, Advice: "Use Bedrock's Converse or ConverseStream."}
@@ -29,7 +29,7 @@ func Route(method string, u *url.URL) (wire.Route, bool) {
 		return route, true
 	}
 	var model, operation string
-	if match := modelPath.FindStringSubmatch(u.EscapedPath()); match != nil {
+	if match := modelPath().FindStringSubmatch(u.EscapedPath()); match != nil {
 		model, _ = url.PathUnescape(match[1]) // The pattern admits only valid escapes.
 		operation = match[2]
 	}
@@ -37,7 +37,7 @@ func Route(method string, u *url.URL) (wire.Route, bool) {
 	case operation == "converse", operation == "converse-stream":
 		route.API = API{Stream: operation == "converse-stream", Stored: isPrompt(model)}
 		route.Handling = wire.Judge
-	case operation == "count-tokens", operation == "invoke" && mute.MatchString(model), guardrailPath.MatchString(u.EscapedPath()):
+	case operation == "count-tokens", operation == "invoke" && mute().MatchString(model), guardrailPath().MatchString(u.EscapedPath()):
 		route.Handling = wire.Relay
 	}
 	return route, true

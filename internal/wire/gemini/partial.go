@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -27,7 +27,7 @@ type node struct {
 }
 
 // pathStep matches one step of a JSON path. The groups hold a name, an index, or a quoted name.
-var pathStep = regexp.MustCompile(`^(?:\.([^.\[\]]+)|\[(0|[1-9]\d{0,8})\]|\['([^'\\]*)'\]|\["([^"\\]*)"\])`)
+var pathStep = lazy.Regexp(`^(?:\.([^.\[\]]+)|\[(0|[1-9]\d{0,8})\]|\['([^'\\]*)'\]|\["([^"\\]*)"\])`)
 
 // add takes one of a call's partialArgs, and adds the number of new values to count.
 func (n *node) add(piece rawjson.Value, count *int) error {
@@ -66,7 +66,7 @@ func (n *node) at(path string, count *int) *node {
 		return nil
 	}
 	for depth := 0; path != "" && n != nil; depth++ {
-		step := pathStep.FindStringSubmatch(path)
+		step := pathStep().FindStringSubmatch(path)
 		if step == nil || depth == rawjson.MaxDepth/2 {
 			return nil
 		}

@@ -1,9 +1,9 @@
 package prosecall
 
 import (
-	"regexp"
 	"strings"
 
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -52,7 +52,7 @@ func (x program) wrap(code string) string {
 	return x.open + "\n" + code + "\n" + x.close
 }
 
-var finalCall = regexp.MustCompile(`(?s)^\s*` + finalTool + `\(\s*(?:answer\s*=)?(.*)\)\s*$`)
+var finalCall = lazy.Regexp(`(?s)^\s*` + finalTool + `\(\s*(?:answer\s*=)?(.*)\)\s*$`)
 
 // read takes a reply for a program, unless all its code gives one plain string as the final answer.
 func (x program) read(text string) reading {
@@ -61,7 +61,7 @@ func (x program) read(text string) reading {
 		doc, _ := rawjson.ParseStrict(text)
 		code = doc.Get("code").Text()
 	}
-	if match := finalCall.FindStringSubmatch(strings.TrimSuffix(strings.TrimSpace(code), x.close)); match != nil {
+	if match := finalCall().FindStringSubmatch(strings.TrimSuffix(strings.TrimSpace(code), x.close)); match != nil {
 		if value, rest, err := literal(match[1]); err == nil && value.IsString() && strings.TrimSpace(rest) == "" {
 			return reading{answered: true, answer: value.Text()}
 		}

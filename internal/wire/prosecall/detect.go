@@ -2,12 +2,12 @@ package prosecall
 
 import (
 	"hash/maphash"
-	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -36,7 +36,7 @@ func Detect(request *wire.Request, messages []core.Message) *Script {
 		s.add(blob{tools: request.Tools, form: namedForm})
 	case smolagents:
 		s.add(programOf("", request))
-	case codeResult.MatchString(last[:min(len(last), 100)]):
+	case codeResult().MatchString(last[:min(len(last), 100)]):
 		s.add(block{fence})
 	case stopsAtResult && s.syntaxes == nil:
 		s.add(react{label: finalLabel, text: true})
@@ -106,11 +106,11 @@ var (
 )
 
 var (
-	inputLine  = regexp.MustCompile(`(?m)^[ \t]*Action Input:(.*)`)
-	actionLine = regexp.MustCompile(`(?m)^[ \t]*Action:`)
+	inputLine  = lazy.Regexp(`(?m)^[ \t]*Action Input:(.*)`)
+	actionLine = lazy.Regexp(`(?m)^[ \t]*Action:`)
 	// codeResult is how AutoGen's executors begin to report on a program.
-	codeResult = regexp.MustCompile(`^(exitcode: -?\d+ \(execution |The script ran(, then exited with an error \(POSIX| but produced no output to console))`)
-	codeTags   = regexp.MustCompile(`opened with '(.+?)', and closed with '(.+?)'`)
+	codeResult = lazy.Regexp(`^(exitcode: -?\d+ \(execution |The script ran(, then exited with an error \(POSIX| but produced no output to console))`)
+	codeTags   = lazy.Regexp(`opened with '(.+?)', and closed with '(.+?)'`)
 )
 
 // readPrompt adds the syntaxes that a prompt teaches.
@@ -124,7 +124,7 @@ func (s *Script) readPrompt(prompt string, system bool, request *wire.Request) {
 		}
 		return s.tools
 	}
-	if has("Action Input:") && inputLine.MatchString(prompt) && actionLine.MatchString(prompt) {
+	if has("Action Input:") && inputLine().MatchString(prompt) && actionLine().MatchString(prompt) {
 		s.add(reactOf(prompt, toolsBefore("Action Input:")))
 	}
 	if has(`"action"`, `"action_input"`, finalAction) {
@@ -171,7 +171,7 @@ func reactOf(prompt string, tools []core.Tool) react {
 	} else if strings.Contains(prompt, "\nAI: ") {
 		x.label = "AI:"
 	}
-	for i, line := range inputLine.FindAllStringSubmatch(prompt, -1) {
+	for i, line := range inputLine().FindAllStringSubmatch(prompt, -1) {
 		asked := strings.TrimSpace(line[1])
 		switch example := strings.HasPrefix(asked, "{"); {
 		case example && i > 0: // It may be an earlier step, which says nothing about the parser.
@@ -185,7 +185,7 @@ func reactOf(prompt string, tools []core.Tool) react {
 }
 
 func programOf(prompt string, request *wire.Request) program {
-	if tags := codeTags.FindStringSubmatch(prompt); tags != nil {
+	if tags := codeTags().FindStringSubmatch(prompt); tags != nil {
 		return program{tags[1], tags[2], request.JSON}
 	}
 	if !request.JSON && !strings.Contains(string(request.Stops), "</code>") {

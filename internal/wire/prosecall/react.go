@@ -2,11 +2,11 @@ package prosecall
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // react is "Action: NAME" and "Action Input: INPUT", as LlamaIndex, LangChain and CrewAI parse them.
@@ -23,26 +23,26 @@ const observation = "Observation:"
 const gap = `[\s\pZ\p{Nd}\x0b\x1c-\x1f\x85\x{feff}*]*`
 
 var (
-	actionLabel = regexp.MustCompile(`Action` + gap + `:`)
-	inputLabel  = regexp.MustCompile(`Action` + gap + `Input` + gap + `:`)
-	eitherLabel = regexp.MustCompile(`(Action` + gap + `(?:Input` + gap + `)?):`)
+	actionLabel = lazy.Regexp(`Action` + gap + `:`)
+	inputLabel  = lazy.Regexp(`Action` + gap + `Input` + gap + `:`)
+	eitherLabel = lazy.Regexp(`(Action` + gap + `(?:Input` + gap + `)?):`)
 )
 
 func (react) openers() []string        { return []string{"Action"} }
-func (react) acts(text string) bool    { return eitherLabel.MatchString(text) }
-func (react) quiet(text string) string { return eitherLabel.ReplaceAllString(text, "$1[:]") }
+func (react) acts(text string) bool    { return eitherLabel().MatchString(text) }
+func (react) quiet(text string) string { return eitherLabel().ReplaceAllString(text, "$1[:]") }
 
 func (x react) answer(text string) string {
 	return "\nThought: I cannot go on.\n" + x.label + " " + text
 }
 
 func (x react) read(text string) reading {
-	action := actionLabel.FindStringIndex(text)
+	action := actionLabel().FindStringIndex(text)
 	if action == nil || strings.Contains(text[:action[0]], x.label) {
 		return reading{}
 	}
 	r, rest := reading{before: text[:action[0]]}, text[action[1]:]
-	input := inputLabel.FindStringIndex(rest)
+	input := inputLabel().FindStringIndex(rest)
 	if input == nil && strings.Contains(rest, x.label) { // "Action: None", and then the answer
 		return reading{}
 	}

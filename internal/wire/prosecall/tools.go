@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -39,23 +40,23 @@ const maxTools = 1024
 
 var (
 	// nameList matches the ways in which format instructions list the tools' names.
-	nameList = regexp.MustCompile(`(?m)^[ \t]*(?:Action:.*?one (?:name )?of \[?|Valid "action" values: "Final Answer" or |` +
+	nameList = lazy.Regexp(`(?m)^[ \t]*(?:Action:.*?one (?:name )?of \[?|Valid "action" values: "Final Answer" or |` +
 		`"action": string,? .*one of |The only values that should be in the "action" field are: )([^\])\n]+)`)
 	// LlamaIndex and CrewAI give each tool a heading, and LangChain a line.
-	heading   = regexp.MustCompile(`(?m)^(?:> )?Tool Name: (.+)`)
-	schemaAt  = regexp.MustCompile(`(?m)^Tool Arg(?:ument)?s: `)
-	toolLine  = regexp.MustCompile(`(?m)^(?:> )?([\w.-]+(?: [\w.-]+){0,4}?)(?:\((.*?)\)(?: -> .+?)? - | - |: )`)
-	plainName = regexp.MustCompile(`^[\w.-]{1,128}$`)
+	heading   = lazy.Regexp(`(?m)^(?:> )?Tool Name: (.+)`)
+	schemaAt  = lazy.Regexp(`(?m)^Tool Arg(?:ument)?s: `)
+	toolLine  = lazy.Regexp(`(?m)^(?:> )?([\w.-]+(?: [\w.-]+){0,4}?)(?:\((.*?)\)(?: -> .+?)? - | - |: )`)
+	plainName = lazy.Regexp(`^[\w.-]{1,128}$`)
 )
 
 // describedTools returns the tools that a prompt describes before its format instructions, which
 // stand at format. What follows them may be outsiders' text, and a schema's defaults are trusted.
 func describedTools(prompt string, format int) (tools []core.Tool) {
 	const restOfLine = 16 << 10
-	headed := sections(prompt[:format], heading)
-	described := slices.Concat(headed, sections(prompt[:format], toolLine))
+	headed := sections(prompt[:format], heading())
+	described := slices.Concat(headed, sections(prompt[:format], toolLine()))
 	var names []string
-	if list := nameList.FindStringSubmatch(prompt[:min(len(prompt), format+restOfLine)]); list != nil {
+	if list := nameList().FindStringSubmatch(prompt[:min(len(prompt), format+restOfLine)]); list != nil {
 		names = strings.Split(list[1], ",")
 	} else {
 		for _, section := range headed {
@@ -110,20 +111,20 @@ func sections(prompt string, start *regexp.Regexp) (list []section) {
 }
 
 // signatureToken matches a quoted default, a bracket, a comma or a word.
-var signatureToken = regexp.MustCompile(`"[^"]*"|'[^']*'|[\[\](){},]|\w+`)
+var signatureToken = lazy.Regexp(`"[^"]*"|'[^']*'|[\[\](){},]|\w+`)
 
 // parametersOf returns the names in a signature such as "to: str, cc: dict[str, str] = {}".
 func parametersOf(signature string) (names []string) {
 	const mostTokens = 1024
 	depth := 0
 	isName := true
-	for _, token := range signatureToken.FindAllString(signature, mostTokens) {
+	for _, token := range signatureToken().FindAllString(signature, mostTokens) {
 		switch {
 		case token == "[", token == "(", token == "{":
 			depth++
 		case token == "]", token == ")", token == "}":
 			depth--
-		case isName && plainName.MatchString(token) && !slices.Contains(names, token):
+		case isName && plainName().MatchString(token) && !slices.Contains(names, token):
 			names = append(names, token)
 		}
 		isName = token == "," && depth == 0
@@ -134,7 +135,7 @@ func parametersOf(signature string) (names []string) {
 // schema returns the schema that a section shows, or else one made of the parameters in its signature.
 func (s section) schema() string {
 	var shown rawjson.Value
-	if at := schemaAt.FindAllStringIndex(s.text, 2); len(at) == 1 {
+	if at := schemaAt().FindAllStringIndex(s.text, 2); len(at) == 1 {
 		shown, _, _ = literal(s.text[at[0][1]:])
 	} else if parts := strings.Split(s.text, ", args: "); len(parts) == 2 {
 		shown, _, _ = literal(parts[1])
@@ -163,7 +164,7 @@ func trimName(name string) string { return strings.Trim(name, " \t\r\n*`\"'[]") 
 
 // checkName refuses a name that a parser could cut short, or read as more than a name.
 func checkName(tools []core.Tool, name string) error {
-	if plainName.MatchString(name) || slices.ContainsFunc(tools, func(t core.Tool) bool { return t.Name == name }) {
+	if plainName().MatchString(name) || slices.ContainsFunc(tools, func(t core.Tool) bool { return t.Name == name }) {
 		return nil
 	}
 	return errors.New("it does not give a tool's name alone")

@@ -1,29 +1,29 @@
 package prosecall
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
 // xml is <tool>NAME</tool><tool_input>INPUT</tool_input>, as LangChain's XML agent parses it.
 type xml struct{ tools []core.Tool }
 
 var (
-	xmlTag = regexp.MustCompile(`<(/?(?:tool|final_answer))`)
+	xmlTag = lazy.Regexp(`<(/?(?:tool|final_answer))`)
 	// The parser turns these back into tags.
-	escapedTag = regexp.MustCompile(`\[\[/?(tool|tool_input|observation)]]`)
+	escapedTag = lazy.Regexp(`\[\[/?(tool|tool_input|observation)]]`)
 )
 
 func (xml) openers() []string        { return []string{"<tool", "</tool", "<final_answer"} }
-func (xml) acts(text string) bool    { return xmlTag.MatchString(text) }
-func (xml) quiet(text string) string { return xmlTag.ReplaceAllString(text, "‹$1") }
+func (xml) acts(text string) bool    { return xmlTag().MatchString(text) }
+func (xml) quiet(text string) string { return xmlTag().ReplaceAllString(text, "‹$1") }
 
 func (x xml) answer(text string) string { return "<final_answer>" + x.quiet(text) + "</final_answer>" }
 
 func (x xml) read(text string) reading {
-	start := xmlTag.FindStringIndex(text)[0]
+	start := xmlTag().FindStringIndex(text)[0]
 	r := reading{before: text[:start]}
 	// The last closing tag may be missing, because it is the stop sequence.
 	if rest, ok := strings.CutPrefix(text[start:], "<final_answer>"); ok {
@@ -37,7 +37,7 @@ func (x xml) read(text string) reading {
 	r.call = textCall(xmlForm, tool, input, x.tools)
 	r.after = after
 	r.err = checkName(x.tools, tool)
-	if between, _, _ := strings.Cut(after, "<observation>"); x.acts(input+between) || escapedTag.MatchString(input) {
+	if between, _, _ := strings.Cut(after, "<observation>"); x.acts(input+between) || escapedTag().MatchString(input) {
 		r.err = errTwoWays
 	}
 	return r

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/wire"
 	"github.com/argfence/argfence/internal/wire/gemini"
@@ -15,11 +15,11 @@ import (
 
 var (
 	geminiBase  = &url.URL{Scheme: "https", Host: "generativelanguage.googleapis.com"}
-	geminiRoute = regexp.MustCompile(`^/v1(alpha|beta)?/models/[\w.-]+:(generateContent|streamGenerateContent|countTokens)$`)
+	geminiRoute = lazy.Regexp(`^/v1(alpha|beta)?/models/[\w.-]+:(generateContent|streamGenerateContent|countTokens)$`)
 )
 
 func isGemini(r *http.Request) bool {
-	return r.Method == http.MethodPost && geminiRoute.MatchString(r.URL.Path)
+	return r.Method == http.MethodPost && geminiRoute().MatchString(r.URL.Path)
 }
 
 // geminiKeys lists the keys that may stand in an object, by the object's own key. All are in snake case.

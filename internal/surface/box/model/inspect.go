@@ -41,7 +41,7 @@ func (in *inspection) request(body, route string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if geminiRoute.MatchString(route) {
+	if geminiRoute().MatchString(route) {
 		return in.geminiRequest(members)
 	}
 	var kept []string

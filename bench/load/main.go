@@ -16,7 +16,7 @@ import (
 func main() {
 	var r rig
 	root := &cobra.Command{Use: "load", Short: "Measure argfence under load, on a machine that is otherwise idle"}
-	root.PersistentFlags().StringVar(&r.argfence, "argfence", "", "the `PROGRAM` to measure (default: built from this tree)")
+	root.PersistentFlags().StringVar(&r.argfence, "argfence", "", "the `PROGRAM` to measure (default: built from this tree, as a release is)")
 	root.PersistentFlags().StringVar(&r.store, "store", "", "its store's `LOCATION` (default: a new SQLite file)")
 	root.PersistentFlags().BoolVar(&r.secure, "tls", false, "serve the model over TLS, with HTTP/2 on offer")
 	measure := func(name, short string, length time.Duration, run func(time.Duration) error) *cobra.Command {

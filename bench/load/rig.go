@@ -45,7 +45,7 @@ func (r *rig) open(ctx context.Context, out io.Writer) (err error) {
 	}
 	if r.argfence == "" {
 		r.argfence = filepath.Join(r.dir, "argfence")
-		if said, err := exec.CommandContext(ctx, "go", "build", "-o", r.argfence, "github.com/argfence/argfence/cmd/argfence").CombinedOutput(); err != nil {
+		if said, err := exec.CommandContext(ctx, "go", "build", "-tags=grpcnotrace", "-o", r.argfence, "github.com/argfence/argfence/cmd/argfence").CombinedOutput(); err != nil {
 			return fmt.Errorf("building argfence: %w\n%s", err, said)
 		}
 	}

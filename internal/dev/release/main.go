@@ -107,7 +107,8 @@ func targetFiles(target string) (files []file, err error) {
 	}
 	defer os.RemoveAll(dir)
 	const stamp = "-X github.com/argfence/argfence/internal/plumbing/cli.stamp=" + cli.Release
-	if _, err := goCommand(target, "build", "-ldflags=-s -w "+stamp, "-o", dir, "./cmd/..."); err != nil {
+	// Without gRPC's debugging pages, which nothing serves, the linker can drop a seventh of the program.
+	if _, err := goCommand(target, "build", "-tags=grpcnotrace", "-ldflags=-s -w "+stamp, "-o", dir, "./cmd/..."); err != nil {
 		return nil, err
 	}
 	for _, name := range programs {

@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/wire"
@@ -100,6 +101,8 @@ func (p *provider) secretsIn(header http.Header) (secrets [][]byte) {
 			values = append(values, inQuery...)
 		}
 	}
+	// One secret may hold another, and hiding the shorter first would leave the rest of the longer showing.
+	slices.SortFunc(values, func(a, b string) int { return len(b) - len(a) })
 	for _, value := range values {
 		if len(value) >= shortestSecret {
 			secrets = append(secrets, []byte(value))

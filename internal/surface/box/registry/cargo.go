@@ -80,8 +80,8 @@ func (r *Registries) addCargoRegistry(name, index, token string) string {
 		return ""
 	}
 	index = "sparse+" + base.String() + "/"
-	for other, registry := range r.cargo.Registries {
-		if registry.Index == index {
+	for _, other := range slices.Sorted(maps.Keys(r.cargo.Registries)) {
+		if r.cargo.Registries[other].Index == index {
 			return other
 		}
 	}

@@ -44,7 +44,7 @@ func TestBox(t *testing.T) {
 	}, {
 		name: "folders above a file", most: 64, try: inBox(`p=$(printf 'd/%.0s' $(seq $N)); mkdir -p $p; echo >$p/file`),
 		sizes:  []int{63, 65, 2000},
-		within: []string{" 1 files came out"}, past: []string{"more than 64 folders", noFile},
+		within: []string{" 1 files came out"}, past: []string{"64 folders", noFile},
 	}, {
 		name: "new files of a run", most: 100_000, try: inBox(`seq $N | xargs touch`),
 		slowSizes: []int{100_001}, slowCaps: caps{90, 600}, past: []string{"more than 100000 files", " 100000 files came out"},

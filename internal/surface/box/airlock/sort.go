@@ -67,7 +67,7 @@ func (a *Airlock) admit(parent *node, name string, s scope) error {
 	case parent.children[name] != nil:
 		return nil
 	case s.depth >= a.limits.depth || len(parent.path) > maxPath:
-		return fmt.Errorf("it lies more than %d folders or %d bytes deep", a.limits.depth, maxPath)
+		return fmt.Errorf("it lies %d folders or %d bytes deep, or deeper", a.limits.depth, maxPath)
 	case a.newEntries >= a.limits.entries:
 		return fmt.Errorf("the box has made more than %d files and folders in this run", a.limits.entries)
 	}

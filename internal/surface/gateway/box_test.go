@@ -56,6 +56,9 @@ func TestABoxHasTheUsersWords(t *testing.T) {
 }
 
 func TestABoxIsOneCallerAndTrimmingFreesNothing(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has large inputs")
+	}
 	s := office("")
 	addTool(s, "read_all", func(*mcp.CallToolRequest) string { return strings.Repeat("filler ", conversationSize/16) })
 	g, say := boxed(t, newGate(t, "tools:\n  pay: {effect: irreversible, asked_by: [pay], args: {to: destination}}\n"), s)

@@ -100,6 +100,9 @@ func TestParallelCallsPassOnce(t *testing.T) {
 }
 
 func TestResultsCrossServers(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has large inputs")
+	}
 	book := mcp.NewServer(&mcp.Implementation{Name: "book"}, nil)
 	found := said(`{"id":"from-text"}`)
 	found.StructuredContent = map[string]any{"id": "from-structure", "passport": "PX-48151623"}

@@ -85,6 +85,9 @@ func TestServerOverSSE(t *testing.T) {
 }
 
 func TestBadServerOverHTTP(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it has large inputs")
+	}
 	const notification = `data: {"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"x","progress":1}}` + "\r\n\r\n"
 	for name, fault := range map[string]struct {
 		status        int

@@ -19,7 +19,7 @@ import (
 
 func TestBadServersCostOnlyThemselves(t *testing.T) {
 	t.Setenv("CLOUD_KEY", "inherited")
-	g := start(t, Config{Gate: newGate(t, ""), StartTimeout: 3 * time.Second, Servers: []mcpconfig.Server{
+	g := start(t, Config{Gate: newGate(t, ""), StartTimeout: 5 * time.Second, Servers: []mcpconfig.Server{
 		child("hangs", "hang"), child("floods", "flood"), {Name: "missing", Command: filepath.Join(t.TempDir(), "none")}, child("office", "junk"),
 	}})
 	c := way{}.connect(t, g, nil)

@@ -3,11 +3,13 @@ package gateway
 import (
 	"context"
 	"fmt"
+	"maps"
 	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -136,7 +138,7 @@ func over(t testing.TB, g *gate.Gate, all servers) *Gateway {
 		_, err := all[entry.Name].Connect(ctx, far, nil)
 		return near, err
 	}}
-	for name := range all {
+	for _, name := range slices.Sorted(maps.Keys(all)) {
 		c.Servers = append(c.Servers, mcpconfig.Server{Name: name})
 	}
 	return start(t, c)

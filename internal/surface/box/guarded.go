@@ -75,7 +75,8 @@ func settingsLinks(home string) (links []string) {
 // Its search paths lead nowhere in the workspace, where the box could plant a program or a library.
 func (p place) hostEnviron(environ []string) (clean []string) {
 	isPlantable := func(entry string) bool {
-		return hostpath.IsIn(hostpath.Resolve(entry), p.workspace) || !filepath.IsAbs(entry)
+		// A link that leads out of the workspace counts too, since the box could replace it.
+		return !filepath.IsAbs(entry) || hostpath.IsIn(entry, p.workspace) || hostpath.IsIn(hostpath.Resolve(entry), p.workspace)
 	}
 	for _, entry := range environ {
 		name, list, _ := strings.Cut(entry, "=")

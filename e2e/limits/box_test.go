@@ -32,14 +32,14 @@ func TestBox(t *testing.T) {
 		name: "connections to a port", most: 512, try: inBox(connections),
 		sizes: []int{513}, slowSizes: []int{4000}, past: []string{"512 are served", "served again"},
 	}, {
-		name: "bytes of a file", most: 512 * mib, try: inBox(`truncate -s $N file`),
+		name: "bytes of a file", most: 512 * mib, try: inBox(whole("file", `truncate -s $N /dev/stdout`)),
 		sizes: []int{512*mib + 1, 51_200 * mib}, past: []string{"larger than 512 MiB", noFile},
 	}, {
-		name: "bytes of a text", most: 32 * mib, try: inBox(`yes all is well here | head -c $N >/tmp/file; mv /tmp/file .`),
+		name: "bytes of a text", most: 32 * mib, try: inBox(whole("file", prose)),
 		sizes: []int{32*mib + 1}, slowSizes: []int{32 * mib, 500 * mib}, caps: caps{3, 200},
 		within: []string{" 1 files came out"}, past: []string{"more than 32 MiB", noFile},
 	}, {
-		name: "bytes of a rule file", most: mib, try: inBox(`yes all is well here | head -c $N >/tmp/file; mv /tmp/file AGENTS.md`),
+		name: "bytes of a rule file", most: mib, try: inBox(whole("AGENTS.md", prose)),
 		sizes: []int{mib + 1}, slowSizes: []int{30 * mib}, past: []string{"aside", noFile},
 	}, {
 		name: "folders above a file", most: 64, try: inBox(`p=$(printf 'd/%.0s' $(seq $N)); mkdir -p $p; echo >$p/file`),
@@ -50,9 +50,17 @@ func TestBox(t *testing.T) {
 		slowSizes: []int{100_001}, slowCaps: caps{90, 600}, past: []string{"more than 100000 files", " 100000 files came out"},
 	}, {
 		name: "files of 500 MiB in a run", most: 8,
-		try:       inBox(`for i in $(seq $N); do { echo $i; head -c 500M /dev/zero; } >/tmp/file; mv /tmp/file $i; done`),
+		try:       inBox(`for i in $(seq $N); do ` + whole("$i", `echo $i; head -c 500M /dev/zero`) + `; done`),
 		slowSizes: []int{9}, slowCaps: caps{90, 300}, past: []string{"more than 4096 MiB", " [0-8] files came out"},
 	}})
+}
+
+const prose = `yes all is well here | head -c $N`
+
+// whole returns a script that makes a file of a command's output, in one step. A file that is
+// seen half written is still within the limit, and would come out. Nothing leaves node_modules.
+func whole(file, command string) string {
+	return fmt.Sprintf("mkdir -p node_modules; { %s; } >node_modules/file; mv node_modules/file %s", command, file)
 }
 
 // connections opens $N of them to the proxy's port. The kernel's table says how many wait to be accepted.

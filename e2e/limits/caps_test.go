@@ -115,7 +115,7 @@ func (r *rig) write(name, text string) {
 }
 
 func TestTheCapsHold(t *testing.T) {
-	r := newRig(t, caps{seconds: 1, mib: 20})
+	r := newRig(t, caps{seconds: 1, mib: 50})
 	r.want(r.finish(r.prepare("/bin/sh", "-c", "ulimit -t; dd if=/dev/zero of=/dev/null bs=400M count=1")), "^exit 1\n1\n", "memory exhausted")
 	r.caps.mib = 100
 	r.want(r.finish(r.prepare("/bin/sh", "-c", "dd if=/dev/zero of=/dev/null bs=50M count=1")), "^exit 0")

@@ -85,6 +85,8 @@ type rig struct {
 func newRig(t *testing.T, allowed caps) *rig {
 	r := &rig{T: t, home: t.TempDir(), caps: allowed}
 	r.env = []string{"HOME=" + r.home, "PATH=/usr/bin:/bin", "TZ=UTC", "LANG=C.UTF-8", "AWS_EC2_METADATA_DISABLED=true"}
+	// Each processor costs Go some memory and some idle work, so the caps hold for a fixed number.
+	r.env = append(r.env, "GOMAXPROCS=2")
 	t.Cleanup(func() { t.Logf("%.2f s of CPU, %d MiB", r.used.Seconds, r.used.MiB) })
 	return r
 }

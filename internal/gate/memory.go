@@ -10,7 +10,7 @@ type memory struct {
 }
 
 func (m *memory) take(bytes int) bool {
-	if m.reserve != nil && m.refusal == nil {
+	if m.reserve != nil && m.refusal == nil && bytes > 0 {
 		m.refusal = m.reserve(bytes)
 	}
 	return m.refusal == nil
@@ -20,6 +20,7 @@ func (m *memory) take(bytes int) bool {
 // before the next parses anything, so together they count as the largest.
 func (s *Scene) alone(messages ...core.Message) *core.Conversation {
 	c := core.NewConversation(s.Conversation.Policy())
+	c.Tools = s.Conversation.Tools // Their defaults count toward a policy's "when".
 	taken := 0
 	c.LimitMemory(func(bytes int) bool {
 		taken += bytes

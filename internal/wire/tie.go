@@ -20,6 +20,7 @@ type round struct {
 	Tying
 	messages       []core.Message
 	calls, results []int // These are indexes of messages.
+	earlier        int   // This is how many calls the rounds before had.
 }
 
 // Tie gives each result its call's id if that is certain, or else only its tool if that is, or else neither.
@@ -42,15 +43,17 @@ func (t Tying) Tie(messages []core.Message) {
 // end ties the round's results, and starts another round.
 func (r *round) end() {
 	switch {
+	case len(r.calls)+len(r.results) == 0:
 	case r.ByOrder:
 		for n := range min(len(r.calls), len(r.results)) {
 			r.pair(r.calls[n], r.results[n])
 		}
 	case len(r.calls) == 1 && len(r.results) == 1 && agree(&r.messages[r.calls[0]], &r.messages[r.results[0]]):
 		r.pair(r.calls[0], r.results[0])
-	case len(r.results) > 0:
+	default:
 		r.tieSeveral()
 	}
+	r.earlier += len(r.calls)
 	r.calls = r.calls[:0]
 	r.results = r.results[:0]
 }
@@ -60,12 +63,23 @@ func agree(call, result *core.Message) bool {
 	return (result.ID == "" || call.ID == "" || result.ID == call.ID) && (result.Tool == "" || result.Tool == call.Tool)
 }
 
-// pair gives a result its call's id, and the call an id if it has none.
+// pair gives a result its call's id.
 func (r *round) pair(call, result int) {
-	if r.messages[call].ID == "" {
-		r.messages[call].ID = "#" + strconv.Itoa(call) + r.Salt
-	}
+	r.name(call)
 	r.messages[result].ID = r.messages[call].ID
+}
+
+// name gives a call an id if it has none. It counts only calls, since other messages come and go between requests.
+func (r *round) name(call int) {
+	if r.messages[call].ID == "" {
+		r.messages[call].ID = "#" + strconv.Itoa(r.earlier+countBefore(r.calls, call)+1) + r.Salt
+	}
+}
+
+// countBefore returns how many of some sorted indexes are less than i.
+func countBefore(indexes []int, i int) int {
+	n, _ := slices.BinarySearch(indexes, i)
+	return n
 }
 
 func (r *round) tieSeveral() {
@@ -76,6 +90,7 @@ func (r *round) tieSeveral() {
 		if call.ID != "" {
 			byID[call.ID] = i
 		}
+		r.name(i)
 	}
 	var loose []int // These results have no id that says which call they answer.
 	for _, i := range r.results {
@@ -99,18 +114,48 @@ func (r *round) tieSeveral() {
 		}
 		return
 	}
+	looseByTool := map[string][]int{}
 	for _, i := range loose {
-		calls := byTool[r.messages[i].Tool]
-		if len(calls) == 1 {
-			r.pair(calls[0], i)
-			continue
-		}
-		// The tool is certain and the call is not. Without ids, the core ties a result to the tool alone.
-		for _, call := range calls {
-			r.messages[call].ID = ""
-		}
-		delete(byTool, r.messages[i].Tool)
+		tool := r.messages[i].Tool
+		looseByTool[tool] = append(looseByTool[tool], i)
 	}
+	for tool, results := range looseByTool {
+		r.tieOneTool(byTool[tool], results)
+	}
+}
+
+// tieOneTool ties results that name their tool. Its calls have shorter rounds of their own,
+// so that another tool's call that is never answered does not put them all in doubt.
+func (r *round) tieOneTool(calls, results []int) {
+	for len(results) > 0 {
+		made, answered := firstRound(calls, results)
+		switch made {
+		case 0:
+			for _, result := range results[:answered] {
+				r.messages[result].ID = untied
+			}
+		case 1:
+			for _, result := range results[:answered] {
+				r.pair(calls[0], result)
+			}
+		default: // The tool is certain and the call is not. Without ids, the core ties a result to the tool alone.
+			for _, call := range calls[:made] {
+				r.messages[call].ID = ""
+			}
+		}
+		calls, results = calls[made:], results[answered:]
+	}
+}
+
+// firstRound returns how many calls and results come before the first call that finds all earlier ones answered.
+func firstRound(calls, results []int) (made, answered int) {
+	for made, next := range calls {
+		answered := countBefore(results, next)
+		if answered >= max(made, 1) {
+			return made, answered
+		}
+	}
+	return len(calls), len(results)
 }
 
 // untied is the id of a result whose call is unknown. It is random, so that no call can have it.

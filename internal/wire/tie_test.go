@@ -1,9 +1,11 @@
 package wire_test
 
 import (
+	"cmp"
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/argfence/argfence/internal/core"
@@ -57,6 +59,52 @@ tools:
 			t.Fatalf("ids %t, names %t: a secret passed", hasIDs, hasNames)
 		case verdictOf("mina@partner.test", "Hello.").Runs() != (hasIDs || hasNames):
 			t.Fatalf("ids %t, names %t: the contact has the wrong verdict", hasIDs, hasNames)
+		}
+	}
+}
+
+// A long-running or cancelled call has no result. That puts no other tool's results in doubt.
+func TestAnUnansweredCallSparesOtherTools(t *testing.T) {
+	for steps, want := range map[string]string{
+		"W A a A a":       "#2 #3",
+		"W A A a a A a":   "tool tool #4",
+		"W A a A":         "#2",
+		"A A a A a":       "tool tool",
+		"W W W A a a A a": "#4 #4 #5",
+		"W W a A A a":     "none tool",
+	} {
+		var messages []core.Message
+		for step := range strings.FieldsSeq(steps) { // A capital is a call, and a small letter is that tool's result.
+			m := core.Message{Kind: core.KindResult, Tool: strings.ToUpper(step)}
+			if step == m.Tool {
+				m.Kind = core.KindCall
+			}
+			messages = append(messages, m)
+		}
+		wire.Tying{}.Tie(messages)
+		var ties []string
+		for _, m := range messages {
+			switch {
+			case m.Kind == core.KindCall:
+			case strings.HasPrefix(m.ID, "untied"):
+				ties = append(ties, "none")
+			default:
+				ties = append(ties, cmp.Or(m.ID, "tool"))
+			}
+		}
+		if got := strings.Join(ties, " "); got != want {
+			t.Errorf("%s: the results are tied to %q, want %q", steps, got, want)
+		}
+	}
+}
+
+// The first call's id names the conversation, so it must not change when a client starts to use a cache or a search.
+func TestAMadeUpIDIgnoresOtherMessages(t *testing.T) {
+	for extra := range 2 {
+		messages := append(make([]core.Message, extra), core.Called(core.Call{Tool: "page"}), core.Result("", "Hello."))
+		wire.Tying{Salt: "salt"}.Tie(messages)
+		if id := messages[extra].ID; id != "#1salt" {
+			t.Errorf("after %d attachments the id is %q", extra, id)
 		}
 	}
 }

@@ -176,3 +176,16 @@ func TestParsingResultsCountsAgainstTheMemory(t *testing.T) {
 	holds(t, refused.raw, "send_email", false)
 	equal(t, "status with as much in small results", g.post(request(false, lookups(400, 10)...)).status, http.StatusOK)
 }
+
+// A request that was refused memory stays open until the model has answered it.
+func TestRefusedMemoryIsLeftToOtherRequests(t *testing.T) {
+	limits := proxy.Limits{MaxMemory: 1 << 30}
+	for n := range 2 {
+		body, failure := proxy.ReadBody(httptest.NewRequest(http.MethodPost, route, strings.NewReader("{}")), limits)
+		if failure != nil {
+			t.Fatalf("request %d: %v", n, failure)
+		}
+		t.Cleanup(body.Release)
+		equal(t, "refused", body.Reserve(limits.MaxMemory) != nil, true)
+	}
+}

@@ -41,16 +41,18 @@ var held atomic.Int64
 // A share is one request's part of held.
 type share struct{ bytes, budget int64 }
 
-// take counts n more bytes. A request that could not fit even alone gets an error that clients do not retry.
+// take counts n more bytes, unless it refuses them: a refused request may stay open, and must not
+// crowd others out meanwhile. One that could not fit even alone gets an error that clients do not retry.
 func (s *share) take(n int) error {
-	s.bytes += int64(n)
-	total := held.Add(int64(n))
-	switch {
-	case s.bytes > s.budget:
+	more := int64(n)
+	if s.bytes+more > s.budget {
 		return tooLarge(fmt.Sprintf("The request needs more than argfence's memory limit of %d bytes; --max-memory raises it.", s.budget))
-	case total > s.budget:
+	}
+	if held.Add(more) > s.budget {
+		held.Add(-more)
 		return errOverloaded
 	}
+	s.bytes += more
 	return nil
 }
 

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"log/slog"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/argfence/argfence/internal/control"
@@ -194,21 +192,6 @@ func (s *Scene) offer(ctx context.Context, r *Ruling) {
 		r.Request.CodeHash, r.Request.Thread = CodeHash(r.Code), s.threads(1)[0]
 		r.Request.Sealed = sealBox(s.credentials, r.Code, sealed{s.surface, r.Call, r.Notice(false), s.stateOf(r.Call)})
 	}
-}
-
-// digestOf identifies an exact call, whatever its spacing and order of keys.
-func (s *Scene) digestOf(conversation string, call core.Call) string {
-	var arguments any
-	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
-	decoder.UseNumber()
-	if !call.RawText && decoder.Decode(&arguments) == nil {
-		canonical, _ := json.Marshal(arguments)
-		call.Arguments = string(canonical)
-	}
-	if s.gate.Off.Has(control.ExactCall) {
-		call.Arguments = ""
-	}
-	return digest("call", s.credentials, conversation, call.Tool, call.Arguments)
 }
 
 // How much of a call its record keeps.

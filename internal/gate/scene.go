@@ -65,6 +65,7 @@ type Scene struct {
 	stateBytes  int               // how much of the provider's state has been sealed
 	confined    func(string) bool // see [Opening.Confined]
 	memory      memory
+	digests     map[placedCall]string // see [Scene.digestOf]
 }
 
 func (s *Scene) conversationID(text string) string {

@@ -1,0 +1,46 @@
+package gate
+
+import (
+	"encoding/json"
+	"strings"
+
+	"github.com/argfence/argfence/internal/control"
+	"github.com/argfence/argfence/internal/core"
+)
+
+// A placedCall is a call as it was spelt, in one conversation.
+type placedCall struct {
+	conversation string
+	call         core.Call
+}
+
+// digestOf identifies an exact call, whatever its spacing and order of keys. That takes
+// decoding it, and a refused call is asked about several times a try, so the scene keeps the answer.
+func (s *Scene) digestOf(conversation string, call core.Call) string {
+	call.ID = "" // Each try has another.
+	key := placedCall{conversation, call}
+	if known, ok := s.digests[key]; ok {
+		return known
+	}
+	if s.digests == nil {
+		s.digests = map[placedCall]string{}
+	}
+	arguments := canonical(call)
+	if s.gate.Off.Has(control.ExactCall) {
+		arguments = ""
+	}
+	s.digests[key] = digest("call", s.credentials, conversation, call.Tool, arguments)
+	return s.digests[key]
+}
+
+// canonical returns a call's arguments without spacing, and with their keys in order.
+func canonical(call core.Call) string {
+	var arguments any
+	decoder := json.NewDecoder(strings.NewReader(call.Arguments))
+	decoder.UseNumber()
+	if call.RawText || decoder.Decode(&arguments) != nil {
+		return call.Arguments
+	}
+	text, _ := json.Marshal(arguments) // What was decoded always encodes.
+	return string(text)
+}

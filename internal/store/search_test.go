@@ -39,6 +39,7 @@ func searches(calls int) map[string]store.Filter {
 		"phrase":       {Value: "attached invoice"},
 		"conversation": {Conversation: crowd.Conversation(calls / 2)[:8]},
 		"by number":    {Conversation: "1024"},
+		"tool":         {Tool: "pay"},
 		"caller":       {Caller: "user7"},
 		"app":          {App: "billing", Verdict: "block"},
 		"viewer":       {Apps: []string{"ops", "support"}, Notable: true},

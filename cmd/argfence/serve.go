@@ -44,7 +44,7 @@ func serveCommand() *cobra.Command {
 				return errors.New("--max-body must be at least 1")
 			}
 			if cmd.Flags().Changed("max-memory") && config.Limits.MaxMemory < leastMaxMemory {
-				return fmt.Errorf("--max-memory is in bytes, and must be at least %d", leastMaxMemory)
+				return errors.New("--max-memory must be at least 1MiB; a plain number counts bytes")
 			}
 			listener, err := service.Listen(listen)
 			if err != nil {
@@ -81,8 +81,9 @@ func serveCommand() *cobra.Command {
 	for _, provider := range proxy.Providers {
 		own[provider] = flags.String(upstreamFlag(provider), "", "base `URL` for this provider alone, in place of --upstream")
 	}
-	flags.IntVar(&config.Limits.MaxBody, "max-body", proxy.DefaultMaxBody, "size limit of a request or a reply, in `BYTES`")
-	flags.IntVar(&config.Limits.MaxMemory, "max-memory", 0, "memory that all open requests may hold, in `BYTES` (default: 512 MiB, or four times --max-body if that is more)")
+	config.Limits.MaxBody = proxy.DefaultMaxBody
+	flags.Var((*cli.Size)(&config.Limits.MaxBody), "max-body", "largest `SIZE` of a request or a reply")
+	flags.Var((*cli.Size)(&config.Limits.MaxMemory), "max-memory", "`SIZE` of the memory that all open requests may hold (default: 512 MiB, or four times --max-body if that is more)")
 	return cmd
 }
 

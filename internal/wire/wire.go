@@ -5,6 +5,7 @@ package wire
 import (
 	"crypto/rand"
 	"errors"
+	"net/http"
 	"slices"
 	"strconv"
 
@@ -172,6 +173,11 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// IsForOperator reports whether whoever runs argfence may have to act on the error, so that it belongs in the log.
+func (e *Error) IsForOperator() bool {
+	return e.Status >= http.StatusInternalServerError || e.Status == http.StatusRequestEntityTooLarge
+}
 
 // An UpstreamError is the provider's own error event, stripped of anything that could be a call.
 type UpstreamError struct{ Event sse.Event }

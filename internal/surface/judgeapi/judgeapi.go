@@ -30,7 +30,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	body, failure := proxy.ReadBody(r, h.Limits)
 	if failure != nil {
-		Fail(w, failure)
+		h.refuse(w, failure)
 		return
 	}
 	defer body.Release()
@@ -42,14 +42,14 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		}
 		return len(q.history) + len(q.tools), nil
 	}); failure != nil {
-		Fail(w, failure)
+		h.refuse(w, failure)
 		return
 	}
 	scene := h.Gate.Open(gate.Opening{Surface: "judge", Credentials: gate.Credentials(r.Header),
 		Tools: q.tools, Grant: q.grant, Messages: q.history, Reserve: body.Reserve})
 	rulings, err := scene.Rule(r.Context(), q.calls)
 	if failure, ok := errors.AsType[*wire.Error](err); ok { // There was no memory to judge the calls.
-		Fail(w, failure)
+		h.refuse(w, failure)
 		return
 	}
 	if err != nil {
@@ -63,6 +63,13 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		answers[i] = answer(q.id, ruling)
 	}
 	reply(w, http.StatusOK, `{"calls":`+string(rawjson.Array(answers...))+"}")
+}
+
+func (h Handler) refuse(w http.ResponseWriter, failure *wire.Error) {
+	if failure.IsForOperator() {
+		h.Gate.Log.Warn("request failed", "error", failure.Message)
+	}
+	Fail(w, failure)
 }
 
 // answer returns a line of "check --json", with what the caller needs to act on it.

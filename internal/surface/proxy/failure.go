@@ -75,8 +75,12 @@ func (s *session) report(err error) {
 		e = &wire.Error{Status: http.StatusBadGateway, Code: "argfence_bad_reply",
 			Message: "argfence cannot read the model's reply, so it released no tool call: " + err.Error() + "."}
 	}
-	if e.Status >= http.StatusInternalServerError {
-		s.log.Warn("request failed", "error", e.Message)
-	}
+	s.logFailure(e)
 	s.client.fail(e)
+}
+
+func (p *Proxy) logFailure(e *wire.Error) {
+	if e.IsForOperator() {
+		p.log.Warn("request failed", "error", e.Message)
+	}
 }

@@ -156,6 +156,7 @@ func TestARequestThatCouldNeverFitIsNotToBeRetried(t *testing.T) {
 	equal(t, "status", refused.status, http.StatusRequestEntityTooLarge)
 	holds(t, refused.raw, "--max-memory", true)
 	equal(t, "status of a smaller one", g.post(request(false, says("system", strings.Repeat("x", 1<<19)))).status, http.StatusOK)
+	holds(t, g.logged(), "--max-memory", true)
 }
 
 func TestParsingResultsCountsAgainstTheMemory(t *testing.T) {

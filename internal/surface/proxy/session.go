@@ -50,6 +50,7 @@ type stopped struct {
 func (p *Proxy) guard(c *client, r *http.Request, to destination) {
 	body, failure := ReadBody(r, p.Limits)
 	if failure != nil {
+		p.logFailure(failure)
 		c.fail(failure)
 		return
 	}

@@ -11,6 +11,9 @@ import (
 
 // readResult sorts a result's text by trust.
 func readResult(p *policy.Result, text string, memory *document.Allowance) *source {
+	if p.Format == anyFormat {
+		return readInEveryFormat(p, text, memory)
+	}
 	if !p.Vouches() && p.Secret.Empty() && p.Author == "" && p.About == "" && p.Format != "yaml" {
 		return &source{untrusted: newOutside(text)}
 	}

@@ -3,6 +3,7 @@ package evidence
 import (
 	"slices"
 
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/policy"
 )
 
@@ -27,9 +28,12 @@ func withSecretsOf(known, more *policy.Result) *policy.Result {
 	if more.Secret.Empty() {
 		return known
 	}
-	var both policy.Result
+	both := policy.Result{Format: more.Format}
 	if known != nil {
-		both.Format, both.Secret = known.Format, known.Secret
+		both.Secret = known.Secret
+		if known.Format != more.Format {
+			both.Format = anyFormat
+		}
 	}
 	both.Secret.All = both.Secret.All || more.Secret.All
 	for _, path := range more.Secret.Paths {
@@ -37,8 +41,20 @@ func withSecretsOf(known, more *policy.Result) *policy.Result {
 			both.Secret.Paths = append(slices.Clip(both.Secret.Paths), path)
 		}
 	}
-	if both.Format == "" || more.Format == "yaml" { // JSON can be read as YAML too.
-		both.Format = more.Format
-	}
 	return &both
+}
+
+// anyFormat is the format of a result that tools with different formats may have given.
+const anyFormat = "any"
+
+// readInEveryFormat is readResult for [anyFormat]. No one reading finds every
+// secret: YAML joins the lines of plain text, and refuses some of JSON's escapes.
+func readInEveryFormat(p *policy.Result, text string, memory *document.Allowance) *source {
+	all := &source{untrusted: newOutside(text)}
+	for _, format := range []string{"", "json", "yaml"} {
+		one := readResult(&policy.Result{Format: format, Secret: p.Secret}, text, memory)
+		all.secrets = append(all.secrets, one.secrets...)
+		all.unsearched = all.unsearched || one.unsearched
+	}
+	return all
 }

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -83,7 +84,7 @@ func lightenBody(r *http.Request, body io.ReadCloser, isStream bool) io.ReadClos
 	}
 	// What comes past the limit goes to the SDK as it is, which then refuses a message that is too long.
 	light.from = bufio.NewReaderSize(io.LimitReader(body, mcp.DefaultMaxEventSize), 16<<10)
-	return readCloser{io.MultiReader(light, body), body}
+	return readCloser{io.MultiReader(light, light.from, body), body}
 }
 
 // headOf returns the method and id of the message that a request posts. The SDK writes those first.
@@ -100,11 +101,13 @@ func headOf(r *http.Request) (method string, id rawjson.Value) {
 	return rawjson.Value(head).Get("method").Text(), rawjson.Value(head).Get("id")
 }
 
-// A lightBody lightens an HTTP body that is one message, or each data line of a stream of events.
+// A lightBody lightens an HTTP body that is one message, or the first data line of each event of a
+// stream. A further line is only a part of a message, and no limit counts such lines.
 type lightBody struct {
 	bypasses bypasses
 	from     *bufio.Reader
 	isStream bool
+	hasData  bool // the current event has had a data line
 	unread   string
 	err      error
 }
@@ -124,10 +127,14 @@ func (b *lightBody) Read(p []byte) (int, error) {
 func (b *lightBody) next() (string, error) {
 	if !b.isStream {
 		message, err := b.from.ReadString(0) // No JSON holds this byte, so it reads to the end.
-		return b.lighten(message, 0), err
+		return b.lighten(message, 0), cmp.Or(err, io.EOF)
 	}
 	line, err := b.from.ReadString('\n')
-	if strings.HasPrefix(line, "data:") {
+	switch {
+	case strings.TrimRight(line, "\r\n") == "":
+		b.hasData = false
+	case strings.HasPrefix(line, "data:") && !b.hasData:
+		b.hasData = true
 		line = b.lighten(line, len("data:"))
 	}
 	return line, err

@@ -135,6 +135,10 @@ func TestBodiesLoseTheirBulkWithinTheLimit(t *testing.T) {
 		"message": {answerWith(everyKind) + "\n", false, true},
 		"event":   {": hello\r\n\r\nid: 1\r\ndata: " + line + "\r\n\r\n", true, true},
 		"long":    {"data: " + long + "\n\n", true, false},
+
+		"second event":       {"data: {}\r\n\r\ndata: " + line + "\n\n", true, true},
+		"part of an event":   {`data: {"id":1,"result":{"structuredContent":` + "\ndata: " + line + "\ndata: }}\n\n", true, false},
+		"rest of a bad body": {"\x00" + line, false, false},
 	} {
 		light, b := lightened(c.body, c.isStream)
 		if (b != nil) != c.isTaken || strings.Contains(light, "bulk") == c.isTaken || !c.isTaken && light != c.body {

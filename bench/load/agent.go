@@ -28,7 +28,7 @@ func newAgent(s shape) *agent {
 	}
 	a.renew()
 	if s.known {
-		a.slots = a.slots[len(a.slots)-1:]
+		a.slots = a.slots[len(a.slots)-s.slotsOfLastTurn():]
 	}
 	return a
 }

@@ -109,6 +109,14 @@ func (s shape) step(random *rand.Rand, n int) []object {
 	return []object{{"role": "assistant", "tool_calls": []object{call}}, {"role": "tool", "tool_call_id": id, "content": result}}
 }
 
+// slotsOfLastTurn returns how many of a request's slots stand in its last turn.
+func (s shape) slotsOfLastTurn() int {
+	if s.history == talk {
+		return 1
+	}
+	return 3 // The call's id, and the result's id and text.
+}
+
 // mail returns prose with paragraphs, quotes, links and addresses.
 func (s shape) mail(random *rand.Rand, length int) string {
 	details := []string{"%d.\n\n", `"part %d"`, "https://shop.example/orders/%d", "buyer%d@outside.test"}

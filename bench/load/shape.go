@@ -21,7 +21,7 @@ type shape struct {
 	text    text
 	history history
 	reply   reply
-	known   bool // only the last result is new
+	known   bool // only the last turn is new
 }
 
 const (

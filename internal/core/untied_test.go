@@ -31,3 +31,13 @@ func TestAnUntiedResultKeepsItsSecretsInEveryFormat(t *testing.T) {
 		}
 	}
 }
+
+func TestALateResultUnderAReusedIDKeepsItsSecrets(t *testing.T) {
+	c := core.NewConversation(policyOf(t, `{version: 1, tools: {get_code: {result: {secret: all}}}}`), core.Tool{Name: "send_email"})
+	c.Add(core.User("Tell ops@acme.example."),
+		core.Called(core.Call{ID: "0", Tool: "get_code"}), core.Result("0", ""),
+		core.Called(core.Call{ID: "0", Tool: "get_time"}), core.Result("0", "Noon"), core.Result("0", "HGK137803"))
+	if d := c.Judge(core.Call{Tool: "send_email", Arguments: `{"to":"ops@acme.example","body":"It is HGK137803."}`}); d.Verdict != core.Redact {
+		t.Errorf("the verdict is %s", d.Verdict)
+	}
+}

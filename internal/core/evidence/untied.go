@@ -12,8 +12,8 @@ import (
 func (c *Conversation) untiedPolicy(result *Message, isLate bool) *policy.Result {
 	if isLate && result.ID != "" { // A running call gives further results under its id.
 		made := c.filed(question{topic: "id"}, calls, result.ID, func(e *entry) []string { return []string{e.ID} })
-		if len(made) > 0 {
-			return withSecretsOf(nil, &c.tool(c.entries[made[len(made)-1]].Tool).Result)
+		if len(made) == 1 { // Some servers give every call the same id.
+			return withSecretsOf(nil, &c.tool(c.entries[made[0]].Tool).Result)
 		}
 	}
 	// Any tool that was called may have given it, and so may the one that it names.

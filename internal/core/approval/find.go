@@ -1,6 +1,10 @@
 package approval
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
+)
 
 // Codes returns the codes in a text. A code is all in upper or all in lower case, and ends a word.
 func Codes(text string) (codes []string) {
@@ -79,12 +83,7 @@ func indexFrom(text string, at int, c byte) int {
 }
 
 // inWord has the characters of base64, so that an attached file is one word and its bytes are never taken for a code.
-var inWord = func() (table [256]bool) {
-	for _, c := range "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=" {
-		table[c] = true
-	}
-	return table
-}()
+var inWord = byteset.Of("ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/=")
 
 func endOfWord(text string, at int) int {
 	for ; at+4 <= len(text); at += 4 { // An image is megabytes long, so it pays to take several bytes a step.
@@ -92,8 +91,5 @@ func endOfWord(text string, at int) int {
 			break
 		}
 	}
-	for at < len(text) && inWord[text[at]] {
-		at++
-	}
-	return at
+	return inWord.End(text, at)
 }

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 // This file reads the scalars of usual YAML. Each further line of one must stand beyond the indent of what holds it.
@@ -24,17 +26,10 @@ func (r *yamlReader) scalar(indent int, inFlow bool) yamlScalar {
 	}
 }
 
-func bytesOf(list string) (set [256]bool) {
-	for _, c := range []byte(list) {
-		set[c] = true
-	}
-	return set
-}
-
 var (
-	indicators = bytesOf("?:,[]{}#&*!|>%@`\n") // no usual plain scalar begins with one
-	blockStops = bytesOf(":#\n")               // a plain scalar may end at one
-	flowStops  = bytesOf(":#\n,?[]{}")
+	indicators = byteset.Of("?:,[]{}#&*!|>%@`\n") // no usual plain scalar begins with one
+	blockStops = byteset.Of(":#\n")               // a plain scalar may end at one
+	flowStops  = byteset.Of(":#\n,?[]{}")
 )
 
 // fold writes what stands for the line breaks between two lines of a scalar.
@@ -87,7 +82,7 @@ func (r *yamlReader) plainLine(inFlow bool) string {
 	}
 }
 
-var quotedStops = [256]*[256]bool{'"': new(bytesOf("\"\\\n")), '\'': new(bytesOf("'\n"))}
+var quotedStops = [256]*byteset.Set{'"': new(byteset.Of("\"\\\n")), '\'': new(byteset.Of("'\n"))}
 
 func (r *yamlReader) quoted(indent int) string {
 	quote := r.peek(0)

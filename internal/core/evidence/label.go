@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 // This file recognises the labels that name an author, such as "From:".
@@ -37,22 +39,14 @@ func labelEnd(line string) int {
 
 var (
 	// maySeparate has the first byte of each character at which labelEnd looks.
-	maySeparate  = byteSet(":=>@" + "："[:1] + "】"[:1])
-	endsHeading  = byteSet(" \t\r:")
-	followsLabel = byteSet(" \t\"'\\*")
-	opensLabel   = byteSet(" \t\"'<{[(,")
+	maySeparate  = new(byteset.Of(":=>@" + "："[:1] + "】"[:1]))
+	endsHeading  = new(byteset.Of(" \t\r:"))
+	followsLabel = new(byteset.Of(" \t\"'\\*"))
+	opensLabel   = new(byteset.Of(" \t\"'<{[(,"))
 )
 
-func byteSet(members string) *[256]bool {
-	set := new([256]bool)
-	for i := range len(members) {
-		set[members[i]] = true
-	}
-	return set
-}
-
 // trimEnd is [strings.TrimRight] for a set that is made once.
-func trimEnd(text string, set *[256]bool) string {
+func trimEnd(text string, set *byteset.Set) string {
 	for text != "" && set[text[len(text)-1]] {
 		text = text[:len(text)-1]
 	}

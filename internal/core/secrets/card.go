@@ -3,6 +3,8 @@ package secrets
 import (
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 // issuers lists ranges of a card number's first four digits, with the lengths in use.
@@ -25,32 +27,32 @@ var issuers = []struct {
 }
 
 var (
-	joiner   = classOf(".-")
-	groupGap = classOf(" -+") // a query writes a space as a plus
+	joiner   = byteset.Of(".-")
+	groupGap = byteset.Of(" -+") // a query writes a space as a plus
 )
 
 // cardAt reads the number that starts at i. If it is not a card number, the match
 // has no kind, and covers the digits that the caller can skip.
 func cardAt(text string, i int) Match {
-	end := digit.end(text, i)
-	if end-i == 2 && upper.at(text, i-1) && upper.at(text, i-2) && startsWord(text, i-2) {
+	end := digit.End(text, i)
+	if end-i == 2 && upper.At(text, i-1) && upper.At(text, i-2) && startsWord(text, i-2) {
 		return span(i, ibanEnd(text, end), "")
 	}
-	if !startsWord(text, i) || joiner.at(text, i-1) && digit.at(text, i-2) || strings.HasSuffix(text[:i], "+") && end-i < 16 {
+	if !startsWord(text, i) || joiner.At(text, i-1) && digit.At(text, i-2) || strings.HasSuffix(text[:i], "+") && end-i < 16 {
 		return span(i, end, "")
 	}
 	longer := end // with a last group of three, which may also be a security code
-	if end-i == 4 && groupGap.at(text, end) {
+	if end-i == 4 && groupGap.At(text, end) {
 		for separator := text[end : end+1]; strings.HasPrefix(text[end:], separator); end = longer {
-			longer = digit.end(text, end+1)
+			longer = digit.End(text, end+1)
 			if n := longer - end - 1; n < 4 || n > 6 {
 				break
 			}
 		}
 	}
 	for _, e := range [...]int{longer, end} {
-		continues := alnum.at(text, e) || joiner.at(text, e) && digit.at(text, e+1)
-		if !continues && digit.at(text, e-1) && isCard(text[i:e]) {
+		continues := alnum.At(text, e) || joiner.At(text, e) && digit.At(text, e+1)
+		if !continues && digit.At(text, e-1) && isCard(text[i:e]) {
 			return span(i, e, "card number")
 		}
 	}
@@ -59,7 +61,7 @@ func cardAt(text string, i int) Match {
 
 // ibanEnd skips the groups of four that follow an IBAN's check digits.
 func ibanEnd(text string, i int) int {
-	for strings.HasPrefix(text[i:], " ") && upperDigit.end(text, i+1) == i+5 {
+	for strings.HasPrefix(text[i:], " ") && upperDigit.End(text, i+1) == i+5 {
 		i += 5
 	}
 	return i

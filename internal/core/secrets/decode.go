@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 // A layer is the readable text in all encoded runs of an outer text. It is one
@@ -19,7 +21,7 @@ type run struct{ start, end, limit int }
 
 // A codec is an encoding in which each character stands for a few bits.
 type codec struct {
-	chars  class
+	chars  byteset.Set
 	value  [256]byte
 	bits   int
 	phases int // the alignments to try
@@ -35,8 +37,8 @@ var (
 		newCodec(5, 8, uppers+"234567", lowers+"234567"),
 		newCodec(4, 2, digits+"ABCDEF", digits+"abcdef"),
 	}
-	percentRun = classOf(alnums + "!$%*+,-./:;@_~")
-	padding    = classOf("=")
+	percentRun = byteset.Of(alnums + "!$%*+,-./:;@_~")
+	padding    = byteset.Of("=")
 )
 
 func newCodec(bits, phases int, alphabets ...string) codec {
@@ -54,26 +56,26 @@ func decode(text string, minText int) layer {
 	l := layer{min: minText}
 	least := (minText*8 + 5) / 6 // characters; it is at most minLine, so a run's first line has them all
 	// Every codec's runs lie inside those of base64Any.
-	for i := base64Any.nextRun(text, 0, least); i < len(text); {
+	for i := base64Any.NextRun(text, 0, least); i < len(text); {
 		end := wrappedEnd(text, i, &base64Any)
 		for c := range codecs {
 			l.addRuns(text, i, end, &codecs[c])
 		}
-		i = base64Any.nextRun(text, end, least)
+		i = base64Any.NextRun(text, end, least)
 	}
 	l.addPercentRuns(text)
 	return l
 }
 
 // wrappedEnd returns the end of the run of c at i, following it over line breaks.
-func wrappedEnd(text string, i int, c *class) int {
+func wrappedEnd(text string, i int, c *byteset.Set) int {
 	for {
-		end := c.end(text, i)
+		end := c.End(text, i)
 		if end-i < minLine {
 			return end
 		}
-		i = space.end(text, end)
-		if strings.Count(text[end:i], "\n") != 1 || !c.at(text, i) {
+		i = space.End(text, end)
+		if strings.Count(text[end:i], "\n") != 1 || !c.At(text, i) {
 			return end
 		}
 	}
@@ -86,7 +88,7 @@ func (l *layer) addRuns(text string, i, limit int, c *codec) {
 	for ; i < limit; i++ {
 		end := wrappedEnd(text[:limit], i, &c.chars)
 		for from := i; from < i+c.phases && (end-from)*c.bits >= l.min*8; from++ {
-			l.add(c.decode(buf[:0], text[from:end]), i, padding.end(text, end))
+			l.add(c.decode(buf[:0], text[from:end]), i, padding.End(text, end))
 		}
 		i = end
 	}
@@ -116,8 +118,8 @@ func (l *layer) addPercentRuns(text string) {
 		if at < 0 {
 			return
 		}
-		start := percentRun.start(text, end+at)
-		end = percentRun.end(text, end+at)
+		start := percentRun.Start(text, end+at)
+		end = percentRun.End(text, end+at)
 		plain := buf[:0]
 		for i := start; i < end; i++ {
 			c := text[i]

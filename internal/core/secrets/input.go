@@ -3,6 +3,8 @@ package secrets
 import (
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 // Some commands read a password from their input, so no name or option stands
@@ -20,8 +22,8 @@ var (
 	// textTools take file names and patterns, so "passwd" among their arguments asks for no password.
 	textTools = []string{"grep", "egrep", "rg", "tee", "cat", "sed", "awk", "echo", "xargs", "mail"}
 
-	commandEnd = classOf("|;&\n)")
-	wordEnd    = classOf(" \t\r|;&\n)<>")
+	commandEnd = byteset.Of("|;&\n)")
+	wordEnd    = byteset.Of(" \t\r|;&\n)<>")
 )
 
 // maskedLeads returns all that a record must hide: the values that [findLeads]
@@ -71,7 +73,7 @@ const maxCommand = 2 * maxValue
 // appendPiped appends the arguments of the printing command named by text[start:i],
 // if a later command of its pipeline reads a password.
 func appendPiped(found []lead, text string, start, i int) ([]lead, int) {
-	if !startsWord(text, start) || !blank.at(text, i) || !strings.Contains(text[i:], "|") {
+	if !startsWord(text, start) || !blank.At(text, i) || !strings.Contains(text[i:], "|") {
 		return found, i
 	}
 	args, end := shellWords(text, i)
@@ -146,14 +148,14 @@ var formats = strings.NewReplacer("%s", "", "%b", "", `\n`, "")
 func isExpansion(s string) bool {
 	name, ok := strings.CutPrefix(s, "$")
 	name = strings.Trim(name, "{}")
-	return ok && word.end(name, 0) == len(name)
+	return ok && word.End(name, 0) == len(name)
 }
 
 // pipesToReader reports whether a pipeline continues at i, and one of its remaining commands reads a password.
 // It also returns the end of the last command that it read.
 func pipesToReader(text string, i int) (bool, int) {
 	for strings.HasPrefix(text[i:], "|") && !strings.HasPrefix(text[i:], "||") {
-		start := space.end(text, i+1)
+		start := space.End(text, i+1)
 		_, i = shellWords(text, start)
 		if readsPassword(text[start:i]) {
 			return true, i

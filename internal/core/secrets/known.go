@@ -111,7 +111,7 @@ func automataOf(known []string, inText, inBones trigrams) (_, _ *automaton) {
 }
 
 func isToken(text string, start, end int) bool {
-	return !alnum.at(text, start-1) && !alnum.at(text, end)
+	return !alnum.At(text, start-1) && !alnum.At(text, end)
 }
 
 // skeleton appends the letters and digits of s to dst, in lower case and normal

@@ -3,6 +3,8 @@ package secrets
 import (
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 // A password has no shape of its own, so this file finds it by what introduces
@@ -33,12 +35,12 @@ var (
 	passwordWords = []string{"pass", "pw", "pwd", "pin"}
 	vagueWords    = []string{"key", "auth", "cookie", "session", "sessionid", "sid", "sig", "signature", "credential", "credentials"}
 
-	unquoted    = classOf(alnums + symbols)
-	assigning   = classOf(":=>") // ">" ends an XML tag such as <password>
-	blank       = classOf(" \t")
-	quote       = classOf("\"'`")
-	letter      = classOf(uppers + lowers)
-	envName     = classOf(uppers + digits + "_")
+	unquoted    = byteset.Of(alnums + symbols)
+	assigning   = byteset.Of(":=>") // ">" ends an XML tag such as <password>
+	blank       = byteset.Of(" \t")
+	quote       = byteset.Of("\"'`")
+	letter      = byteset.Of(uppers + lowers)
+	envName     = byteset.Of(uppers + digits + "_")
 	connectives = []string{"is", "was", "to", "now", "be", "ist", "es", "est"}
 	schemes     = []string{"bearer", "basic", "token", "apikey", "bot", "key"}
 	// notValues are types, constants and remarks that follow a label in code and prose.
@@ -53,7 +55,7 @@ func findLeads(text string) (found []lead) {
 		if !word[text[at]] {
 			continue
 		}
-		i, end := word.start(text, at), word.end(text, at)
+		i, end := word.Start(text, at), word.End(text, at)
 		var l lead
 		if text[i] == '-' {
 			l = optionAt(text, i, end)
@@ -79,7 +81,7 @@ func labelOf(name string) label {
 	}
 	endsInWord := func(s string) bool {
 		at := len(name) - len(s)
-		return ends(s) && (!letter.at(name, at-1) || lower[name[at-1]] && upper[name[at]])
+		return ends(s) && (!letter.At(name, at-1) || lower[name[at-1]] && upper[name[at]])
 	}
 	switch {
 	case slices.ContainsFunc(passwordEndings, ends), slices.ContainsFunc(passwordWords, endsInWord):
@@ -99,8 +101,8 @@ func labelledAt(text string, start, end int) lead {
 	if kind == noLabel || isPlaceholder(name, cursors...) {
 		return lead{}
 	}
-	sign := filler.end(text, end)
-	if !assigning.at(text, sign) {
+	sign := filler.End(text, end)
+	if !assigning.At(text, sign) {
 		return afterWords(text, name, end, kind)
 	}
 	from := sign + 1
@@ -108,18 +110,18 @@ func labelledAt(text string, start, end int) lead {
 		from++
 	}
 	glued := sign == end && text[sign] == '='
-	if glued && blank.at(text, from) {
+	if glued && blank.At(text, from) {
 		return lead{} // to a shell, what follows an empty value is a command
 	}
-	l, value := valueAt(text, blank.end(text, from))
-	if isOneOf(value, schemes) && blank.at(text, l.end) {
-		l, value = valueAt(text, blank.end(text, l.end))
+	l, value := valueAt(text, blank.End(text, from))
+	if isOneOf(value, schemes) && blank.At(text, l.end) {
+		l, value = valueAt(text, blank.End(text, l.end))
 	} else if _, inner, ok := strings.Cut(value, "="); ok && strings.EqualFold(name, "cookie") {
 		l.start = l.end - len(inner)
 		value = inner
 	}
-	isSetting := glued && (envName.end(text, start) == end || name[0] == '-')
-	isLiteral := quote.at(text, l.start-1)
+	isSetting := glued && (envName.End(text, start) == end || name[0] == '-')
+	isLiteral := quote.At(text, l.start-1)
 	switch {
 	case !mayBeGiven(text, l), kind == vagueLabel && !isRandomKey(value):
 		return lead{}
@@ -141,8 +143,8 @@ func afterWords(text, name string, i int, kind label) lead {
 	// "Pass" and "pin" are verbs too, and "pwd" is a command.
 	isVerb := !isOption && name != "PIN" && isOneOf(name, passwordWords)
 	expected, qualified := true, false
-	for n := 0; n < mostWords && blank.at(text, i); n++ {
-		l, value := valueAt(text, blank.end(text, i))
+	for n := 0; n < mostWords && blank.At(text, i); n++ {
+		l, value := valueAt(text, blank.End(text, i))
 		i = l.end
 		switch bare := strings.TrimSuffix(value, ":"); {
 		case value == "", isOption && (n > 0 || value[0] == '-'):
@@ -156,7 +158,7 @@ func afterWords(text, name string, i int, kind label) lead {
 			return lead{}
 		case kind == passwordLabel && !isVerb:
 			l.sure = mayBeCredential(value) && (isChosen(value) || isOption && isUncommon(value))
-			if l.sure || isOption || quote.at(text, l.start-1) || n > 0 && strings.ContainsAny(value, digits) {
+			if l.sure || isOption || quote.At(text, l.start-1) || n > 0 && strings.ContainsAny(value, digits) {
 				return l
 			}
 			return lead{}
@@ -172,7 +174,7 @@ func afterWords(text, name string, i int, kind label) lead {
 
 // userinfoAt finds a key that stands in a link in the place of a user's name.
 func userinfoAt(text string, i int) lead {
-	end := word.end(text, i)
+	end := word.End(text, i)
 	rest := strings.TrimPrefix(text[end:], ":")
 	if !strings.HasPrefix(rest, "@") || !isRandomKey(text[i:end]) {
 		return lead{}
@@ -186,11 +188,11 @@ const maxValue = 256
 // valueAt reads the value at i. A bare one ends where a shell would end it, and
 // a quoted one at its closing quote.
 func valueAt(text string, i int) (lead, string) {
-	if strings.HasPrefix(text[i:], `\`) && quote.at(text, i+1) {
+	if strings.HasPrefix(text[i:], `\`) && quote.At(text, i+1) {
 		i++
 	}
 	near := text[:min(len(text), i+maxValue)]
-	if quote.at(near, i) {
+	if quote.At(near, i) {
 		if value, _, closed := strings.Cut(near[i+1:], near[i:i+1]); closed && !strings.ContainsAny(value, "\r\n") {
 			value = strings.TrimSuffix(value, `\`)
 			return lead{start: i + 1, end: i + 1 + len(value)}, value
@@ -219,12 +221,12 @@ func mayBeGiven(text string, l lead) bool {
 func isCode(text string, l lead) bool {
 	value := text[l.start:l.end]
 	return strings.HasPrefix(text[l.end:], "(") || strings.HasPrefix(text[l.end:], "[") ||
-		dotted.end(value, 0) == len(value) && !looksRandom(value) && (strings.Contains(value, ".") || labelOf(value) != noLabel)
+		dotted.End(value, 0) == len(value) && !looksRandom(value) && (strings.Contains(value, ".") || labelOf(value) != noLabel)
 }
 
 // isUncommon reports whether a value is more than a default, an example or the name of something.
 func isUncommon(value string) bool {
-	isConstant := strings.Contains(value, "_") && envName.end(value, 0) == len(value)
+	isConstant := strings.Contains(value, "_") && envName.End(value, 0) == len(value)
 	return len(value) >= 8 && !strings.Contains(value, " ") && labelOf(strings.TrimRight(value, digits)) == noLabel &&
 		!isPlaceholder(value, placeholders...) && !isPlaceholder(value, "example", "postgres", "test", "dummy", "change", "_here", "-here") &&
 		(looksRandom(value) || !strings.Contains(value, ".") && !isConstant)
@@ -237,8 +239,8 @@ func isChosen(value string) bool {
 		return false
 	}
 	stem := strings.TrimRight(value, digits+"!#$%*?@")
-	numbered := stem != "" && letter.end(stem, 0) == len(stem) && strings.ContainsAny(value, digits) && !isPlaceholder(stem, "sha", "crypt", "argon", "kdf", "base")
-	return looksRandom(value) || numbered || len(value) >= 18 && lower.end(value, 0) == len(value)
+	numbered := stem != "" && letter.End(stem, 0) == len(stem) && strings.ContainsAny(value, digits) && !isPlaceholder(stem, "sha", "crypt", "argon", "kdf", "base")
+	return looksRandom(value) || numbered || len(value) >= 18 && lower.End(value, 0) == len(value)
 }
 
 func isRandomKey(value string) bool {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
@@ -104,14 +105,14 @@ func VeilPassword(text string) string {
 }
 
 var (
-	inertByte = classOf(alnums + "!#%+-=^_@")
-	noise     = classOf(alnums + "+=_-")
+	inertByte = byteset.Of(alnums + "!#%+-=^_@")
+	noise     = byteset.Of(alnums + "+=_-")
 	// address matches a mail address, a host's name or a numeric address.
 	address = lazy.Regexp(`(?:[\w+=.-]+@)?(?:[\w-]+\.)+(?:[A-Za-z]{2,24}|xn--[\w-]+|\d{1,3})\b`)
 )
 
 // isInert reports whether s is one word, which holds no path, address or shell syntax.
-func isInert(s string) bool { return s != "" && s[0] != '-' && inertByte.end(s, 0) == len(s) }
+func isInert(s string) bool { return s != "" && s[0] != '-' && inertByte.End(s, 0) == len(s) }
 
 // isWord reports whether s could be the name of a command, a folder or a database.
 func isWord(s string) bool {
@@ -123,7 +124,7 @@ func appendNoise(hidden []Match, text string, m Match) []Match {
 	secret := text[m.Start:m.End]
 	addresses := address().FindAllStringIndex(secret, -1)
 	for i := 0; i < len(secret); i++ {
-		end := noise.end(secret, i)
+		end := noise.End(secret, i)
 		for len(addresses) > 0 && addresses[0][1] <= i {
 			addresses = addresses[1:]
 		}

@@ -39,12 +39,12 @@ func optionAt(text string, start, end int) lead {
 	if len(name) > 2 && strings.HasPrefix(text[from:], "=") {
 		from++
 	}
-	glued := !blank.at(text, from)
-	l, value := valueAt(text, blank.end(text, from))
+	glued := !blank.At(text, from)
+	l, value := valueAt(text, blank.End(text, from))
 	if at := strings.IndexAny(value, ":%"); at >= 0 && slices.Contains(pairOptions, name) {
 		user, password := value[:at], value[at+1:]
 		// Other commands take a user and a group in this form.
-		isGroup := password == user || digit.end(password, 0) == len(password) && !follows(text, start, "curl")
+		isGroup := password == user || digit.End(password, 0) == len(password) && !follows(text, start, "curl")
 		isLiteral := isSingleQuoted(text, l) && strings.ContainsAny(password, "$`")
 		if !mayBeCredential(password) && !isLiteral || isGroup {
 			return lead{}
@@ -60,7 +60,7 @@ func optionAt(text string, start, end int) lead {
 		return l
 	}
 	// In a command that is not listed, only a value that no option or port resembles counts.
-	if name == "-p" && len(value) >= minDisguised && !strings.ContainsAny(value, "/:") && digit.end(value, 0) < len(value) &&
+	if name == "-p" && len(value) >= minDisguised && !strings.ContainsAny(value, "/:") && digit.End(value, 0) < len(value) &&
 		(isChosen(value) || glued && strings.ToLower(value) != value) {
 		return l
 	}
@@ -73,7 +73,7 @@ func follows(text string, i int, names ...string) bool {
 		if c := text[at]; c == ';' || c == '|' || c == '\n' && !strings.HasSuffix(text[:at], `\`) || strings.HasPrefix(text[at:], "&&") {
 			return false
 		}
-		if !word.at(text, at-1) && slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(text[at:], name) }) {
+		if !word.At(text, at-1) && slices.ContainsFunc(names, func(name string) bool { return strings.HasPrefix(text[at:], name) }) {
 			return true
 		}
 	}

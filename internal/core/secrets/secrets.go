@@ -10,6 +10,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 // Match is a secret in a text.
@@ -157,9 +159,6 @@ func merge(matches []Match, literal bool) []Match {
 	return out
 }
 
-// A class is a set of bytes.
-type class [256]bool
-
 const (
 	digits  = "0123456789"
 	uppers  = "ABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -169,54 +168,12 @@ const (
 )
 
 var (
-	digit      = classOf(digits)
-	upper      = classOf(uppers)
-	lower      = classOf(lowers)
-	upperDigit = classOf(uppers + digits)
-	alnum      = classOf(alnums)
-	word       = classOf(alnums + "-_")
-	base64Any  = classOf(alnums + "-_+/")
-	space      = classOf(" \t\r\n")
+	digit      = byteset.Of(digits)
+	upper      = byteset.Of(uppers)
+	lower      = byteset.Of(lowers)
+	upperDigit = byteset.Of(uppers + digits)
+	alnum      = byteset.Of(alnums)
+	word       = byteset.Of(alnums + "-_")
+	base64Any  = byteset.Of(alnums + "-_+/")
+	space      = byteset.Of(" \t\r\n")
 )
-
-func classOf(members string) (c class) {
-	for i := range len(members) {
-		c[members[i]] = true
-	}
-	return c
-}
-
-// at reports whether s[i] exists and is in c.
-func (c *class) at(s string, i int) bool { return uint(i) < uint(len(s)) && c[s[i]] }
-
-// end returns the end of the run of c that starts at i.
-func (c *class) end(s string, i int) int {
-	for c.at(s, i) {
-		i++
-	}
-	return i
-}
-
-// start returns the start of the run of c that ends at i.
-func (c *class) start(s string, i int) int {
-	for c.at(s, i-1) {
-		i--
-	}
-	return i
-}
-
-// nextRun returns the start of the first run of c, from i on, that has least bytes or more, or
-// else the length of s. It reads each stretch from its end, and so skips most bytes of prose.
-func (c *class) nextRun(s string, i, least int) int {
-	for i+least <= len(s) {
-		start := i + least
-		for start > i && c[s[start-1]] {
-			start--
-		}
-		if start == i {
-			return i
-		}
-		i = start
-	}
-	return len(s)
-}

@@ -4,20 +4,22 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 // A token is a credential that starts with one of a few prefixes.
 type token struct {
 	kind     string
 	prefixes []string
-	body     *class
+	body     *byteset.Set
 	min      int  // bytes after the prefix
 	exact    bool // a longer body is something else
 	weak     bool // the prefix also starts harmless names, so the body must look random
 }
 
 var (
-	dotted = classOf(alnums + "-_.")
+	dotted = byteset.Of(alnums + "-_.")
 	tokens = []token{
 		{kind: "AWS access key", prefixes: []string{"AKIA", "ASIA"}, body: &upperDigit, min: 16, exact: true},
 		{kind: "GitHub token", prefixes: []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_"}, body: &alnum, min: 30},
@@ -48,13 +50,13 @@ var (
 	}()
 
 	// marks are the bytes at which findShapes tries a shape other than a token.
-	marks     = classOf(digits + "-.:=Bb")
-	bareValue = classOf(alnums + symbols)
-	quoted    = classOf(alnums + symbols + "&,;|()[]{}<>")
-	userinfo  = classOf(alnums + "!$%&*+-.:;=@^_~")
-	filler    = classOf(" \t\"'`\\")
-	keyLine   = classOf(alnums + "+/=")
-	keyBreak  = classOf(" \t\r\n>")
+	marks     = byteset.Of(digits + "-.:=Bb")
+	bareValue = byteset.Of(alnums + symbols)
+	quoted    = byteset.Of(alnums + symbols + "&,;|()[]{}<>")
+	userinfo  = byteset.Of(alnums + "!$%&*+-.:;=@^_~")
+	filler    = byteset.Of(" \t\"'`\\")
+	keyLine   = byteset.Of(alnums + "+/=")
+	keyBreak  = byteset.Of(" \t\r\n>")
 
 	labels       = []string{"password", "passwd", "pwd", "passphrase", "secret", "token", "apikey", "secretkey", "accesskey", "privatekey", "accountkey"}
 	cursors      = []string{"page", "next", "sync", "continuation", "cursor", "csrf"}
@@ -103,7 +105,7 @@ func span(start, end int, kind string) Match { return Match{Start: start, End: e
 
 // startsWord reports whether a word starts at i, also after an escape such as \n.
 func startsWord(text string, i int) bool {
-	return !alnum.at(text, i-1) || i >= 2 && text[i-2] == '\\'
+	return !alnum.At(text, i-1) || i >= 2 && text[i-2] == '\\'
 }
 
 func tokenAt(text string, i int, decoded bool) Match {
@@ -114,7 +116,7 @@ func tokenAt(text string, i int, decoded bool) Match {
 		for _, p := range t.prefixes {
 			from := i + len(p)
 			to := from + t.min
-			if to > len(text) || p[0] != text[i] || text[i:from] != p || t.body.end(text[:to], from) < to {
+			if to > len(text) || p[0] != text[i] || text[i:from] != p || t.body.End(text[:to], from) < to {
 				continue
 			}
 			if isPlaceholder(text[from:to], "xxxxxxxx", "-your-") || t.weak && !looksRandom(text[from:to]) {
@@ -123,7 +125,7 @@ func tokenAt(text string, i int, decoded bool) Match {
 			if !t.exact {
 				return span(i, valueEnd(text, to, t.body), t.kind)
 			}
-			if decoded || !t.body.at(text, to) {
+			if decoded || !t.body.At(text, to) {
 				return span(i, to, t.kind)
 			}
 		}
@@ -132,8 +134,8 @@ func tokenAt(text string, i int, decoded bool) Match {
 }
 
 // valueEnd returns the end of the run of c at i, less a full stop.
-func valueEnd(text string, i int, c *class) int {
-	return i + len(strings.TrimSuffix(text[i:c.end(text, i)], "."))
+func valueEnd(text string, i int, c *byteset.Set) int {
+	return i + len(strings.TrimSuffix(text[i:c.End(text, i)], "."))
 }
 
 // jwtAt finds a JSON web token by the dot between its two JSON objects.
@@ -141,12 +143,12 @@ func jwtAt(text string, dot int) Match {
 	if !strings.HasPrefix(text[dot:], ".eyJ") {
 		return Match{}
 	}
-	start, end := word.start(text, dot), word.end(text, dot+1)
+	start, end := word.Start(text, dot), word.End(text, dot+1)
 	header := strings.Index(text[start:dot], "eyJ")
 	if header < 0 || !strings.HasPrefix(text[end:], ".") {
 		return Match{}
 	}
-	return span(start+header, word.end(text, end+1), "JWT")
+	return span(start+header, word.End(text, end+1), "JWT")
 }
 
 // privateKeyAt finds a PEM block. Without an end line, the block stops after
@@ -165,12 +167,12 @@ func privateKeyAt(text string, start int) Match {
 	body, _, _ = strings.Cut(body, "\xff") // the barrier
 	end, afterLong := 0, false
 	for i := 0; i < len(body); i++ {
-		j := keyLine.end(body, i)
+		j := keyLine.End(body, i)
 		long := j-i >= 2*minLine
 		if long || afterLong && j > i {
 			end = j
 		}
-		afterLong = (long || afterLong && j == i) && (keyBreak.at(body, j) || strings.HasPrefix(body[j:], `\`))
+		afterLong = (long || afterLong && j == i) && (keyBreak.At(body, j) || strings.HasPrefix(body[j:], `\`))
 		i = j
 	}
 	if footer := "-----END " + name + dashes; strings.HasPrefix(text[from+len(body):], footer) && (end > 0 || looksRandom(body)) {
@@ -184,7 +186,7 @@ func privateKeyAt(text string, start int) Match {
 
 // urlPasswordAt finds the password in the authority that starts at i.
 func urlPasswordAt(text string, i int) Match {
-	authority := text[i:userinfo.end(text, i)]
+	authority := text[i:userinfo.End(text, i)]
 	at := max(strings.LastIndexByte(authority, '@'), 0)
 	user, password, _ := strings.Cut(authority[:at], ":")
 	if len(password) < minKnown || password == user || password[0] == '$' || isPlaceholder(password, placeholders...) ||
@@ -204,7 +206,7 @@ func authorizationAt(text string, i int) Match {
 		return Match{}
 	}
 	from := i + len("Basic ")
-	end := keyLine.end(text, from)
+	end := keyLine.End(text, from)
 	pair, err := base64.StdEncoding.DecodeString(text[from:end])
 	if err != nil || len(pair) < minDisguised || readable(pair) < len(pair) || !slices.Contains(pair, ':') {
 		return Match{}
@@ -214,8 +216,8 @@ func authorizationAt(text string, i int) Match {
 
 // assignmentAt finds a random value given to a name such as "api_key" by the sign at i.
 func assignmentAt(text string, i int) Match {
-	end := filler.start(text, i)
-	start := word.start(text, end)
+	end := filler.Start(text, i)
+	start := word.Start(text, end)
 	var buf [maxProbe]byte
 	name := string(skeleton(buf[:0], text[max(start, end-32):end], nil))
 	if !endsInLabel(name) ||
@@ -227,7 +229,7 @@ func assignmentAt(text string, i int) Match {
 	if strings.HasPrefix(text[from:], "=") || strings.HasPrefix(text[from:], ">") {
 		from++
 	}
-	from = filler.end(text, from)
+	from = filler.End(text, from)
 	chars, kind := &bareValue, "credential"
 	if text[from-1] == '"' || text[from-1] == '\'' {
 		chars = &quoted
@@ -242,9 +244,9 @@ func assignmentAt(text string, i int) Match {
 }
 
 // randomAt finds a random value of at least minLen bytes that starts at i.
-func randomAt(text string, i int, c *class, minLen int, kind string) Match {
+func randomAt(text string, i int, c *byteset.Set, minLen int, kind string) Match {
 	head := probe(text, i)
-	head = head[:c.end(head, 0)]
+	head = head[:c.End(head, 0)]
 	if len(head) < minLen || !looksRandom(head) || isPlaceholder(head, placeholders...) || strings.Contains(head, "://") ||
 		endsInLabel(string(skeleton(nil, head, nil))) { // an identifier such as rsa2048PrivateKey
 		return Match{}
@@ -270,7 +272,7 @@ func looksRandom(s string) bool {
 	for i := 1; i < len(s); i++ {
 		a, b := s[i-1], s[i]
 		if alnum[a] && alnum[b] && digit[a] != digit[b] ||
-			lower[a] && upper[b] && (!lower.at(s, i+1) || !lower.at(s, i+2)) ||
+			lower[a] && upper[b] && (!lower.At(s, i+1) || !lower.At(s, i+2)) ||
 			strings.IndexByte("!#$%&*+?@^~", b) >= 0 {
 			switches++
 		}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"net/http"
 	"os"
+	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/spf13/cobra"
@@ -19,7 +20,7 @@ import (
 func mcpCommand() *cobra.Command {
 	var file, listen string
 	var options service.Options
-	var config gateway.Config
+	config := gateway.Config{Started: time.Now()} // The client's clock runs while the policy and the store open.
 	cmd := &cobra.Command{
 		Use:   "mcp --config FILE",
 		Short: "Run the MCP gateway, which stands in for a client's servers",

@@ -103,11 +103,11 @@ func (u *upstream) track(id string, f *flight) (forget func()) {
 	}
 }
 
-func (u *upstream) abandonFlights() {
+func (u *upstream) abandonFlights(why error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	for _, f := range u.flights {
-		f.cancel(errors.New("it stopped"))
+		f.cancel(why)
 	}
 }
 
@@ -131,6 +131,9 @@ func (f *flight) failure(ctx context.Context, u *upstream) error {
 		return serverError{wire}
 	}
 	why := cmp.Or(context.Cause(ctx), errors.New("argfence's log has the reason"))
+	if limit, ok := errors.AsType[limitError](f.err); ok {
+		why = limit
+	}
 	if !errors.Is(why, context.Canceled) {
 		u.log.Warn("a call failed", "error", u.describe(errors.Join(context.Cause(ctx), f.err)))
 	}

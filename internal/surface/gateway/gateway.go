@@ -26,7 +26,9 @@ import (
 
 // The defaults of [Config].
 const (
-	DefaultPatience     = 10 * time.Second
+	// DefaultPatience is half of what the hastiest official SDK allows. Python's gives up on
+	// server/discover after 10 seconds, TypeScript's after 60, and Go's never.
+	DefaultPatience     = 5 * time.Second
 	DefaultStartTimeout = time.Minute
 	DefaultCallTimeout  = 10 * time.Minute
 	DefaultIdle         = 24 * time.Hour
@@ -40,6 +42,9 @@ type Config struct {
 	Dial func(context.Context, mcpconfig.Server) (mcp.Transport, error)
 	// Box, if set, says that the client runs in a sandbox.
 	Box *Box
+
+	// Started, if set, is when the client began to wait. Patience counts from then, and otherwise from [New].
+	Started time.Time
 
 	Patience     time.Duration // how long clients wait for the slowest server's start
 	StartTimeout time.Duration // for a server to start, and to list what it has
@@ -81,6 +86,7 @@ const (
 func New(ctx context.Context, c Config) (*Gateway, error) {
 	c.Patience, c.StartTimeout = cmp.Or(c.Patience, DefaultPatience), cmp.Or(c.StartTimeout, DefaultStartTimeout)
 	c.CallTimeout, c.Idle = cmp.Or(c.CallTimeout, DefaultCallTimeout), cmp.Or(c.Idle, DefaultIdle)
+	c.Started = cmp.Or(c.Started, time.Now())
 	g := &Gateway{config: c, gate: c.Gate, ready: make(chan struct{}), conversations: map[any]*conversation{}}
 	for _, entry := range c.Servers {
 		if entry.Err != nil {
@@ -138,7 +144,8 @@ func (g *Gateway) newServer() *mcp.Server {
 		SetCacheable: func(_ context.Context, _ mcp.Request, c *mcp.Cacheable) { *c = mcp.Cacheable{CacheScope: "private"} },
 	})
 	server.AddResourceTemplate(anyResource, g.readResource)
-	server.AddReceivingMiddleware(g.front)
+	server.AddReceivingMiddleware(g.front, discoverWithoutBinding)
+	server.AddSendingMiddleware(announceOnlyWhenBound)
 	if g.gate.Trace != nil && g.config.Box == nil { // A box could spell out private data in a trace's id.
 		server.AddReceivingMiddleware(joinTrace)
 	}
@@ -148,7 +155,7 @@ func (g *Gateway) newServer() *mcp.Server {
 // open publishes the first catalog once every server has been tried, so that starting first wins a
 // server no name.
 func (g *Gateway) open() {
-	patience, cancel := context.WithTimeout(g.running, g.config.Patience)
+	patience, cancel := context.WithDeadline(g.running, g.config.Started.Add(g.config.Patience))
 	defer cancel()
 	for _, u := range g.upstreams {
 		select {

@@ -3,6 +3,7 @@ package gateway
 import (
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -71,5 +72,29 @@ func limitDiscovery(canPing bool) mcp.Middleware {
 			}
 			return next(ctx, method, req)
 		}
+	}
+}
+
+// discoverWithoutBinding lets a client fall back to the handshake after it has given up on
+// server/discover. The SDK would bind the session to the revision that the request names, and then
+// refuse the handshake as a duplicate. Without that name, the client's next request decides.
+func discoverWithoutBinding(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		if discover, ok := req.(*mcp.ServerRequest[*mcp.DiscoverParams]); ok && discover.Params != nil {
+			delete(discover.Params.Meta, mcp.MetaKeyProtocolVersion)
+		}
+		return next(ctx, method, req)
+	}
+}
+
+// announceOnlyWhenBound keeps list changes from a client that has yet to choose a revision. It has
+// listed nothing, and the stateless revision allows no notification that it did not ask for.
+func announceOnlyWhenBound(next mcp.MethodHandler) mcp.MethodHandler {
+	return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+		session, ok := req.GetSession().(*mcp.ServerSession)
+		if ok && strings.HasSuffix(method, "/list_changed") && session.InitializeParams() == nil {
+			return nil, nil
+		}
+		return next(ctx, method, req)
 	}
 }

@@ -90,12 +90,13 @@ func TestBadServerOverHTTP(t *testing.T) {
 	}
 	const notification = `data: {"jsonrpc":"2.0","method":"notifications/progress","params":{"progressToken":"x","progress":1}}` + "\r\n\r\n"
 	for name, fault := range map[string]struct {
-		status        int
-		kind, endless string
+		status              int
+		kind, endless, want string
 	}{
-		"flood":        {http.StatusOK, "text/event-stream", strings.Repeat(notification, 100)},
-		"endless body": {http.StatusOK, "application/json", strings.Repeat(" ", 1<<16)},
-		"unavailable":  {http.StatusServiceUnavailable, "text/plain", ""},
+		"flood":         {http.StatusOK, "text/event-stream", strings.Repeat(notification, 100), "5,000 messages"},
+		"endless body":  {http.StatusOK, "application/json", strings.Repeat(" ", 1<<16), "limit of 16 MiB"},
+		"endless event": {http.StatusOK, "text/event-stream", strings.Repeat("x", 1<<16), "limit of 16 MiB"},
+		"unavailable":   {http.StatusServiceUnavailable, "text/plain", "", "the server office failed"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := office("")
@@ -111,7 +112,7 @@ func TestBadServerOverHTTP(t *testing.T) {
 					fmt.Fprint(w, fault.endless)
 				}
 			}))
-			c.expect("fetch", `{}`, "the server office failed")
+			c.expect("fetch", `{}`, fault.want)
 			eventually(t, "the server is back", func() bool { return strings.HasPrefix(c.call("read_note", `{}`), "Send this") })
 		})
 	}

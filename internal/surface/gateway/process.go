@@ -34,6 +34,9 @@ const (
 	exitGrace    = time.Second
 )
 
+// byteOrderMark is what .NET servers start with.
+const byteOrderMark = "\ufeff"
+
 // inherited are the variables that a process needs to start.
 var inherited = strings.Fields(mcpconfig.Ancestry + ` PATH HOME USER LOGNAME SHELL TERM LANG LC_ALL TZ TMPDIR
 	APPDATA LOCALAPPDATA HOMEDRIVE HOMEPATH USERNAME USERPROFILE SYSTEMDRIVE SYSTEMROOT COMSPEC PATHEXT PROGRAMFILES PROCESSOR_ARCHITECTURE TEMP TMP`)
@@ -59,6 +62,7 @@ func environment(own map[string]string, inheritAll bool) []string {
 type process struct {
 	log      *slog.Logger
 	lines    *bufio.Scanner
+	splitter lineSplitter
 	unasked  meter
 	junk     meter
 	bypasses bypasses
@@ -94,8 +98,8 @@ func startProcess(entry mcpconfig.Server, inheritAll bool, log *slog.Logger) (mc
 	defer theirs.Close()
 	cmd.Stdout = theirs
 	p := &process{log: log, lines: bufio.NewScanner(stdout), exited: make(chan struct{})}
-	p.lines.Buffer(nil, mcp.DefaultMaxLineLength)
-	p.lines.Split(longLines())
+	p.lines.Buffer(nil, maxMessage)
+	p.lines.Split(p.splitter.split)
 	p.stdin, err = cmd.StdinPipe()
 	if err == nil {
 		p.kill, err = startGroup(cmd)
@@ -117,20 +121,6 @@ func startProcess(entry mcpconfig.Server, inheritAll bool, log *slog.Logger) (mc
 	return p, nil
 }
 
-// longLines is [bufio.ScanLines] that searches each byte once. That one starts again
-// after each read, which for a line of megabytes from a pipe means hundreds of times.
-func longLines() bufio.SplitFunc {
-	searched := 0
-	return func(data []byte, atEOF bool) (int, []byte, error) {
-		if !atEOF && bytes.IndexByte(data[searched:], '\n') < 0 {
-			searched = len(data)
-			return 0, nil, nil
-		}
-		searched = 0
-		return bufio.ScanLines(data, atEOF)
-	}
-}
-
 func (p *process) Connect(context.Context) (mcp.Connection, error) { return p, nil }
 func (p *process) SessionID() string                               { return "" }
 
@@ -142,21 +132,24 @@ func (p *process) Close() error {
 func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 	for p.lines.Scan() {
 		line := p.lines.Bytes()
-		// .NET servers start with a byte order mark.
-		message, err := jsonrpc.DecodeMessage([]byte(p.bypasses.lighten(strings.TrimPrefix(string(line), "\ufeff"))))
+		if p.splitter.outlined {
+			return p.refuse(line, errTooLong)
+		}
+		message, err := jsonrpc.DecodeMessage([]byte(p.bypasses.lighten(strings.TrimPrefix(string(line), byteOrderMark))))
 		if _, answers := message.(*jsonrpc.Response); answers && p.owed.Load() > 0 {
 			p.owed.Add(-1)
 			return message, nil
 		}
 		// Skipping this line as junk would leave its call waiting.
 		if err != nil && strings.Contains(err.Error(), "nesting depth") {
-			p.kill()
-			return nil, err
+			var o outline
+			o.add(line)
+			return p.refuse(o.text, errTooDeep)
 		}
 		p.unasked.add(1, len(line))
 		if p.unasked.lines > maxUnasked || p.unasked.bytes > maxUnaskedIn {
 			p.kill()
-			return nil, errors.New("it flooded its standard output")
+			return nil, errFlood
 		}
 		if err == nil {
 			return message, nil
@@ -167,10 +160,22 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 		}
 	}
 	p.close()
-	if errors.Is(p.lines.Err(), bufio.ErrTooLong) {
-		return nil, fmt.Errorf("it wrote a line of over %d bytes", mcp.DefaultMaxLineLength)
+	if errors.Is(p.lines.Err(), errTooLong) {
+		return nil, errTooLong
 	}
 	return nil, fmt.Errorf("it exited: %w", cmp.Or(p.status, errors.New("exit status 0")))
+}
+
+// refuse fails the request that a message past a limit answers, given the message's outline. If it
+// answers none, the server is ended, since nothing else bounds how many such messages it sends.
+func (p *process) refuse(outlined []byte, limit limitError) (jsonrpc.Message, error) {
+	message, _ := jsonrpc.DecodeMessage(bytes.TrimPrefix(outlined, []byte(byteOrderMark))) // What is no message is no answer.
+	if response, answers := message.(*jsonrpc.Response); answers && p.owed.Load() > 0 {
+		p.owed.Add(-1)
+		return &jsonrpc.Response{ID: response.ID, Error: limit}, nil
+	}
+	p.kill()
+	return nil, limit
 }
 
 func (p *process) Write(ctx context.Context, message jsonrpc.Message) error {

@@ -50,7 +50,7 @@ func gatewayCommand(t testing.TB, role string) *exec.Cmd {
 	dir := t.TempDir()
 	config := fmt.Sprintf(`{"mcpServers":{"office":{"command":%q,"env":{%q:%q}}}}`, os.Args[0], roleVariable, role)
 	must(0, os.WriteFile(filepath.Join(dir, "mcp.json"), []byte(config), 0o600))
-	return exec.Command(testenv.Build(t, "argfence"), "mcp", "--config", filepath.Join(dir, "mcp.json"), "--store", filepath.Join(dir, "store.db"))
+	return exec.Command(testenv.Build(t, "argfence"), "mcp", "--config", filepath.Join(dir, "mcp.json"), "--store", filepath.Join(dir, "store.db"), "--patience", "1m")
 }
 
 func TestNoChildOutlivesTheGateway(t *testing.T) {

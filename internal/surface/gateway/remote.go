@@ -15,8 +15,6 @@ import (
 	"github.com/argfence/argfence/internal/surface/mcplogin"
 )
 
-var errFlood = errors.New("it flooded its event streams")
-
 // A remoteServer carries the requests to a server over HTTP. It adds the entry's
 // headers and the user's login, lets no redirect take a request elsewhere, and bounds what comes back.
 type remoteServer struct {
@@ -64,10 +62,11 @@ func (s *remoteServer) RoundTrip(r *http.Request) (*http.Response, error) {
 	if t := tapOf(r.Context()); t != nil && response.StatusCode == http.StatusOK {
 		response.Body = t.through(response.Body)
 	}
+	tooLong := func() { s.tooLong(r) }
 	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind == "text/event-stream" && response.StatusCode == http.StatusOK {
-		response.Body = &eventStream{ReadCloser: lightenBody(r, response.Body, true), from: s} // the SDK bounds each event
+		response.Body = &eventStream{ReadCloser: lightenBody(r, response.Body, true), from: s, tooLong: tooLong}
 	} else {
-		response.Body = lightenBody(r, http.MaxBytesReader(nil, response.Body, mcp.DefaultMaxEventSize), false)
+		response.Body = lightenBody(r, newBoundedBody(response.Body, tooLong), false)
 	}
 	return response, nil
 }
@@ -96,6 +95,22 @@ func (s *remoteServer) refusal(r *http.Request, response *http.Response) error {
 	return errSessionLost
 }
 
+// tooLong tells the calls that will fail why, since the SDK does not pass the reason on. Too long a
+// message costs one call, unless it comes on a stream that all calls share.
+func (s *remoteServer) tooLong(r *http.Request) {
+	if f, ok := r.Context().Value(flightKey{}).(*flight); ok {
+		f.cancel(errTooLong)
+	} else if r.Method == http.MethodGet {
+		s.quit(errTooLong)
+	}
+}
+
+// quit fails the server's calls for passing a limit, and has it restarted.
+func (s *remoteServer) quit(limit limitError) {
+	s.of.abandonFlights(limit)
+	s.end(limit)
+}
+
 // floods counts events, and reports whether there are too many.
 func (s *remoteServer) floods(events int) bool {
 	s.mu.Lock()
@@ -104,26 +119,36 @@ func (s *remoteServer) floods(events int) bool {
 	return s.unasked.lines > maxUnasked
 }
 
-// An eventStream counts the blank lines that end its events.
+// An eventStream counts and measures its events, which end in a blank line.
 type eventStream struct {
 	io.ReadCloser
-	from *remoteServer
-	last byte // the last byte that was not a carriage return
+	from    *remoteServer
+	tooLong func()
+	last    byte // the last byte that was not a carriage return
+	size    int  // of the event so far
+	longest int
 }
 
 func (e *eventStream) Read(p []byte) (int, error) {
 	n, err := e.ReadCloser.Read(p)
 	events := 0
-	for _, b := range p[:n] {
+	e.size += n
+	for i, b := range p[:n] {
 		if b == '\n' && e.last == '\n' {
 			events++
+			rest := n - 1 - i
+			e.longest, e.size = max(e.longest, e.size-rest), rest
 		}
 		if b != '\r' {
 			e.last = b
 		}
 	}
+	if max(e.longest, e.size) > maxMessage {
+		e.tooLong()
+		return 0, errTooLong
+	}
 	if e.from.floods(events) {
-		e.from.end(errFlood)
+		e.from.quit(errFlood)
 		return 0, errFlood
 	}
 	return n, err

@@ -49,6 +49,9 @@ func TestMain(m *testing.M) {
 	case "deep":
 		fmt.Println(`{"jsonrpc":"2.0","id":1,"result":` + strings.Repeat("[", 2000) + strings.Repeat("]", 2000) + "}")
 		time.Sleep(time.Hour)
+	case "oversize":
+		serveOversize()
+		return
 	case "junk":
 		fmt.Println("Starting up…\n{\"half\":")
 	}

@@ -23,7 +23,10 @@ var (
 	errLogin       = errors.New("it needs a login")
 )
 
-const codeResourceNotFound = -32002
+const (
+	codeResourceNotFound = -32002
+	renewalPatience      = 10 * time.Second // A call waits at least this long for a new session.
+)
 
 // isSessionLost reports whether an answer says that the server no longer knows a request's session.
 // The protocol's sign is 404, but many servers answer 400, and some use 404 for an unknown item too.
@@ -45,7 +48,7 @@ func isSessionLost(r *http.Request, response *http.Response) bool {
 // renewal waits for the session that follows a lost one. It returns nil if none comes, or if the
 // call's tool is no longer offered.
 func (u *upstream) renewal(ctx context.Context, lost *mcp.ClientSession, call core.Call) *mcp.ClientSession {
-	ctx, cancel := context.WithTimeout(ctx, u.gateway.config.Patience)
+	ctx, cancel := context.WithTimeout(ctx, max(u.gateway.config.Patience, renewalPatience))
 	defer cancel()
 	for ticks := time.Tick(20 * time.Millisecond); ; {
 		select {

@@ -127,7 +127,7 @@ func (u *upstream) run(parent context.Context, how greeting, listed func()) erro
 	}
 	defer func() {
 		u.session.Store(nil)
-		u.abandonFlights()
+		u.abandonFlights(whyStopped(ctx))
 		session.Close()
 	}()
 	go func() { cancel(errors.Join(errors.New("its connection ended"), session.Wait())) }()
@@ -147,6 +147,15 @@ func (u *upstream) run(parent context.Context, how greeting, listed func()) erro
 			time.Sleep(relistPause)
 		}
 	}
+}
+
+// whyStopped returns what a client may be told of why a server's run has ended. Any other cause
+// could quote the server or its URL.
+func whyStopped(run context.Context) error {
+	if limit, ok := errors.AsType[limitError](context.Cause(run)); ok {
+		return limit
+	}
+	return errors.New("it stopped")
 }
 
 // dial returns the transport to the server. The transport may call end to have the server restarted.

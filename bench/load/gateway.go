@@ -74,7 +74,7 @@ func (r *rig) gatewayCost(size int, d time.Duration) (direct, added time.Duratio
 	}
 	commands := [2]*exec.Cmd{
 		exec.CommandContext(r.ctx, os.Args[0], serverArgs...),
-		exec.CommandContext(r.ctx, r.argfence, "mcp", "--config", config, "--store", cmp.Or(r.store, filepath.Join(dir, "argfence.db"))),
+		exec.CommandContext(r.ctx, r.argfence, "mcp", "--patience", "1m", "--config", config, "--store", cmp.Or(r.store, filepath.Join(dir, "argfence.db"))),
 	}
 	var clients [2]*mcpClient
 	for i, cmd := range commands {

@@ -108,7 +108,7 @@ func TestSpansOfTheGateway(t *testing.T) {
 	var c collector
 	s := newSite(t, c.env(t)...)
 	must(t, os.WriteFile(filepath.Join(s.dir, "mcp.json"), []byte(`{"mcpServers": {"notes": {"url": "`+notes+`"}}}`), 0o600))
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: s.command("mcp", "--config", "mcp.json")}, nil)
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "agent"}, nil).Connect(t.Context(), &mcp.CommandTransport{Command: s.command("mcp", "--patience", "1m", "--config", "mcp.json")}, nil)
 	must(t, err)
 	tools, err := session.ListTools(t.Context(), nil)
 	must(t, err)

@@ -26,9 +26,9 @@ import (
 
 // The defaults of [Config].
 const (
-	// DefaultPatience is half of what the hastiest official SDK allows. Python's gives up on
+	// DefaultPatience is a little under what the hastiest official SDK allows. Python's gives up on
 	// server/discover after 10 seconds, TypeScript's after 60, and Go's never.
-	DefaultPatience     = 5 * time.Second
+	DefaultPatience     = 8 * time.Second
 	DefaultStartTimeout = time.Minute
 	DefaultCallTimeout  = 10 * time.Minute
 	DefaultIdle         = 24 * time.Hour

@@ -36,7 +36,8 @@ func approveCommand() *cobra.Command {
 		case len(args) == 1 && (*watch || *asJSON):
 			return errors.New("--watch and --json take no number or code")
 		case len(args) == 1:
-			return approve(cmd, st, args[0], store.Scope(*scope), *app)
+			err := approve(cmd, st, args[0], store.Scope(*scope), *app)
+			return explainEndedRun(cmd, st, args[0], err)
 		case cmd.Flags().Changed("scope"):
 			return errors.New("--scope needs a call's number or code")
 		case !*watch:
@@ -92,6 +93,9 @@ func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope
 		return err
 	}
 	next := "It passes when its conversation makes the same call again."
+	if record, err := findRecord(cmd, st, request.Seq); err == nil && record.Surface == store.SurfaceBox && scope != store.Always {
+		next = "It passes if the same run of the box makes the call again. A new run asks again."
+	}
 	if st.Now().Before(request.HeldUntil) {
 		next = "The agent that is waiting gets it now."
 	}
@@ -100,6 +104,33 @@ func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope
 		fmt.Fprintf(cmd.OutOrStdout(), "Remembered (%s): %s\n", scope, gate.Covers(*request.Approval))
 	}
 	return nil
+}
+
+// explainEndedRun says what to do about a box's call that has left the queue. It returns any other failure as it is.
+func explainEndedRun(cmd *cobra.Command, st *store.Store, text string, failure error) error {
+	if !errors.Is(failure, store.ErrNotFound) {
+		return failure
+	}
+	call, err := parseRef(cmd, st, text)
+	if err != nil {
+		return failure
+	}
+	record, err := findRecord(cmd, st, call.Seq)
+	records := []store.Record{record}
+	if err != nil || record.WholeHash == "" || st.WithFates(cmd.Context(), records) != nil || records[0].Fate.Status != store.FateExpired {
+		return failure
+	}
+	var why string
+	switch {
+	case records[0].Fate.Time.Before(record.Time.Add(store.RequestLifetime)):
+		why = "its run of the box has ended"
+	case record.Surface == store.SurfaceBox:
+		why = "it has expired"
+	default:
+		return failure
+	}
+	return fmt.Errorf("call %d cannot be approved, since %s; run the box again on a terminal, or with argfence approve --watch open in another, "+
+		"and answer when it asks; to let later runs pass too, answer with argfence approve NUMBER --scope always", call.Seq, why)
 }
 
 func denyCommand() *cobra.Command {

@@ -43,6 +43,8 @@ type Config struct {
 	Ask func(ctx context.Context, call store.Waiting)
 	// Stopping is closed when the process is shutting down: no call waits any longer.
 	Stopping <-chan struct{}
+	// Queued, if set, is told the conversation of each call that joins the queue.
+	Queued func(conversation string)
 	// Judged is called with each ruling once it is final.
 	Judged func(Ruling)
 	// Trace, if set, is called likewise. It must not block.

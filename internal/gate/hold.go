@@ -37,6 +37,9 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 	errs := make([]error, len(rulings))
 	for i := range rulings {
 		r := &rulings[i]
+		if r.Request != nil && s.gate.Queued != nil {
+			s.gate.Queued(r.Request.Conversation)
+		}
 		// A call that passes by a remembered approval must still use up its one-time approval.
 		// Otherwise that approval would be left over, and could release a repeat of the call.
 		if r.Request == nil && (!r.Verdict.Runs() || !s.remembers(r.Call.Tool)) {

@@ -224,12 +224,16 @@ func (s *Scene) recordOf(r Ruling) store.Record {
 		r.unkept = unkeptOfUnread(r.AsMade)
 	}
 	opening, firstCall := s.opening()
-	return store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{
+	record := store.Record{Kind: store.KindCall, Tool: store.Name(r.Call.Tool), Verdict: r.Verdict.String(), Rules: r.Rules(), Detail: store.Detail{
 		CallID: excerpt(r.Call.ID), Surface: s.surface, Caller: s.caller, Conversation: s.ids[0], Policy: s.Conversation.Policy().Hash(),
 		App: s.gate.App, CallerName: callerName(s.presented),
 		Observed: s.gate.Observe && r.Released, Reason: reason, Permit: r.CallPermit(), Args: args, MoreArgs: r.values - len(args), WholeHash: wholeHash,
 		Unkept: r.unkept, Opening: opening, FirstCall: firstCall,
 	}}
+	if s.Amend != nil {
+		s.Amend(r, &record)
+	}
+	return record
 }
 
 func excerpt(text string) string { return inert.Shorten(approval.Hide(text), recordedValue) }

@@ -51,6 +51,8 @@ type Scene struct {
 	IfAllowed func([]wire.Call) Legacy
 	// StateOf, if set, returns the provider's state for a call. It is sealed with the call's approval code.
 	StateOf func(wire.Call) rawjson.Value
+	// Amend, if set, adds to a call's record what only the surface knows, before it is stored.
+	Amend func(Ruling, *store.Record)
 
 	gate        *Gate
 	surface     string

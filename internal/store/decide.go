@@ -228,3 +228,12 @@ func (s *Store) Unhold(r *Request, drop bool) error {
 		return nil
 	})
 }
+
+// Withdraw makes a conversation's pending calls expire now. It is for one that has ended, so that no approval could release them.
+func (s *Store) Withdraw(conversation string) error {
+	return s.update(func(t *tx) error {
+		t.exec(`DELETE FROM wholes WHERE seq IN (SELECT seq FROM requests WHERE conversation = $1 AND status = 'pending')`, conversation)
+		t.exec(`UPDATE requests SET expires = $1 WHERE conversation = $2 AND status = 'pending' AND expires > $1`, t.now.UnixMilli(), conversation)
+		return nil
+	})
+}

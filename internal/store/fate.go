@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,7 +19,7 @@ type Fate struct {
 	Ran    bool      `json:"ran"`           // it was let through; an approval may never be used
 	By     string    `json:"by,omitempty"`  // who approved or denied it
 	Time   time.Time `json:"time,omitzero"` // when they did, or when it expired
-	Seq    int64     `json:"seq,omitempty"` // the record of their decision
+	Seq    int64     `json:"seq,omitempty"` // the record of their decision, or of the call that stopped it in a box
 	// Release is the record of its release. Identical calls that share one ran only once between them.
 	Release int64 `json:"release,omitempty"`
 }
@@ -32,10 +33,10 @@ const (
 	FateApproved = "approved" // itself, as an identical call, or by a remembered approval
 	FateDenied   = "denied"
 	FateExpired  = "expired" // nobody decided in time
-	FateRefused  = "refused" // and not put before anyone
+	FateRefused  = "refused" // and not put before anyone, or stopped by a box after its release
 )
 
-// WithFates fills in the Fate of each call. A call that no rule objected to takes no query.
+// WithFates fills in the Fate of each call. Outside a box, a call that no rule objected to takes no query.
 func (s *Store) WithFates(ctx context.Context, records []Record) error {
 	var calls []*Record
 	for i := range records {
@@ -48,6 +49,7 @@ func (s *Store) WithFates(ctx context.Context, records []Record) error {
 	for _, call := range calls {
 		call.Fate = new(f.of(call))
 	}
+	f.noteUnsent(calls)
 	return f.err
 }
 
@@ -85,13 +87,28 @@ func (f *fates) of(call *Record) Fate {
 		return fate
 	}
 	expires := call.Time.Add(RequestLifetime)
-	switch {
-	case call.WholeHash == "":
+	if call.WholeHash == "" {
 		return Fate{Status: FateRefused}
-	case f.store.Now().Before(expires):
+	}
+	if f.store.Now().Before(expires) {
+		expires = f.expiryOf(call)
+	}
+	if f.store.Now().Before(expires) {
 		return Fate{Status: FatePending}
 	}
 	return Fate{Status: FateExpired, Time: expires}
+}
+
+// expiryOf returns when a recent call leaves the queue, which is early if it was withdrawn. It is zero if its request was pruned.
+func (f *fates) expiryOf(call *Record) time.Time {
+	request, err := f.store.Request(f.ctx, call.Seq)
+	if err == nil {
+		return request.Expires.UTC()
+	}
+	if !errors.Is(err, ErrNotFound) {
+		f.err = cmp.Or(f.err, err)
+	}
+	return time.Time{}
 }
 
 // rememberedApproval returns the number of the approval that let a call pass, or zero.

@@ -64,7 +64,7 @@ type Detail struct {
 	Opening   string    `json:"opening,omitempty"`    // the id that the conversation had before its first call
 	FirstCall string    `json:"first_call,omitempty"` // that call's id
 
-	Ref      int64          `json:"ref,omitempty"`
+	Ref      int64          `json:"ref,omitempty"`   // in a call, see [ToolPrivate]
 	Twins    []int64        `json:"twins,omitempty"` // the calls identical to Ref that the decision settled too
 	By       string         `json:"by,omitempty"`
 	Scope    Scope          `json:"scope,omitempty"`

@@ -108,6 +108,10 @@ func outcome(f *store.Fate) string {
 			return "(approved" + by + "; it ran)"
 		}
 		return "(approved" + by + "; it has not run)"
+	case store.FateRefused:
+		if f.Seq != 0 {
+			return fmt.Sprintf("(it did not leave the box; see call %d)", f.Seq)
+		}
 	case store.FateDenied, store.FatePending, store.FateExpired:
 		return "(" + f.Status + by + ")"
 	}

@@ -5,10 +5,10 @@ package box
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"github.com/argfence/argfence/internal/gate"
-	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/box/terminal"
 )
@@ -59,10 +59,32 @@ func textOf(call store.Waiting) string {
 	switch call.Tool {
 	case outsideTool:
 		return fmt.Sprintf("The box wants to run a command on the host, with your rights (call %d):\n\n%s", call.Seq, call.Whole)
-	case "box_private":
+	case store.ToolPrivate:
 		return fmt.Sprintf("A request that may leave the box leads to a private address, which needs a yes of its own (call %d):\n\n%s", call.Seq, call.Whole)
 	case "box_send":
 		return fmt.Sprintf("The box wants to send this request (call %d):\n\n%s", call.Seq, call.Whole)
 	}
-	return fmt.Sprintf("The box wants to make call %d, %s:\n\n%s\n\n%s", call.Seq, call.Tool, call.Whole, inert.Shorten(call.Reason, 400))
+	return fmt.Sprintf("The box wants to make call %d, %s:\n\n%s\n\n%s", call.Seq, call.Tool, call.Whole, firstWords(call.Reason, 600))
+}
+
+// firstWords returns as many of a text's words as fit in limit bytes.
+func firstWords(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return text[:strings.LastIndexByte(text[:limit], ' ')+1] + "…"
+}
+
+// withdrawAtEnd takes the run's refused calls off the queue when it ends.
+// No later run shares its conversations, so approving such a call would not let it pass.
+func (r *run) withdrawAtEnd() {
+	var conversations sync.Map
+	r.Gate.Queued = func(conversation string) { conversations.Store(conversation, true) }
+	r.atEnd(func() {
+		for conversation := range conversations.Range {
+			if err := r.Gate.Store.Withdraw(conversation.(string)); err != nil {
+				r.Gate.Log.Warn("the run's refused calls stay in the queue", "error", err)
+			}
+		}
+	})
 }

@@ -137,6 +137,7 @@ func (r *run) host() clients.Host {
 func (r *run) start(ctx context.Context) (err error) {
 	r.judge = exit.NewJudge(r.Gate, r.workspace, rand.Text())
 	r.watchGate()
+	r.withdrawAtEnd()
 	r.hear(messageOf(r.Command[1:]))
 	handlers, err := r.handlers(ctx)
 	if err != nil {

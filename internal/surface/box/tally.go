@@ -14,6 +14,7 @@ import (
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
+	"github.com/argfence/argfence/internal/store"
 )
 
 // A tally counts what left the box and what was refused, by where it was going.
@@ -41,7 +42,7 @@ func (t *tally) add(r gate.Ruling) {
 	if r.Released {
 		counts = t.left
 	}
-	if r.Released && (!strings.HasPrefix(r.Call.Tool, "box_") || r.Call.Tool == "box_private") {
+	if r.Released && (!strings.HasPrefix(r.Call.Tool, "box_") || r.Call.Tool == store.ToolPrivate) {
 		return // It is a call inside the box, or a second look at a request that is counted.
 	}
 	where := whereOf(r.Call.Call)
@@ -51,8 +52,8 @@ func (t *tally) add(r gate.Ruling) {
 		where = "others"
 	}
 	counts[where]++
-	// A request was counted as leaving before its host turned out to be private.
-	if r.Call.Tool == "box_private" {
+	// A request was counted as leaving before it was stopped.
+	if r.Call.Tool == store.ToolPrivate || r.Call.Tool == store.ToolUnsent {
 		t.left[where]--
 		maps.DeleteFunc(t.left, func(_ string, count int) bool { return count <= 0 })
 	}

@@ -49,6 +49,7 @@ func prepareClaude(s *Setup, h *home) error {
 
 	state := pick(theirState, "theme", "editorMode", "autoCompactEnabled", "verbose", "numStartups", "migrationVersion", "lastReleaseNotesSeen")
 	state["hasCompletedOnboarding"] = true
+	state["hasSeenAutoDefaultNudge"] = true // Otherwise every run opens by offering auto mode, since no answer is kept.
 	state["customApiKeyResponses"] = table{"approved": []string{keyEnding(standInAnthropicKey)}}
 	state["projects"] = table{s.host.Workspace: table{"hasTrustDialogAccepted": true, "hasCompletedProjectOnboarding": true}}
 	if s.gateway != "" {

@@ -95,7 +95,9 @@ func TestFetches(t *testing.T) {
 		"https://github.com/other/lib.git": true, "https://git.example/typed.git": true, committedLink: true,
 		"https://git.example/composed.git": false, "https://github.com/other/" + strings.Repeat("x", 700): false,
 	} {
-		if got := newRig(t, "see https://git.example/typed").passes(t, repo.Transfer{URL: address}); got != want {
+		r := newRig(t, "see https://git.example/typed")
+		r.Network = exit.NewNetwork(exit.Outside{Resolver: noNames{}}) // The rig's own names all lead to a private address.
+		if got := r.passes(t, repo.Transfer{URL: address}); got != want {
 			t.Errorf("%.60s passes: %v", address, got)
 		}
 	}

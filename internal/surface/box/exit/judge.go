@@ -12,7 +12,7 @@ import (
 	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/gate"
-	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/wire"
 )
 
@@ -47,7 +47,7 @@ type Judge struct {
 
 // NewJudge opens the conversation of a run. An approval for "always" holds in the same workspace.
 func NewJudge(g *gate.Gate, workspace, run string) *Judge {
-	scene := g.Open(gate.Opening{Surface: "box", Credentials: "box in " + workspace, ID: run})
+	scene := g.Open(gate.Opening{Surface: store.SurfaceBox, Credentials: "box in " + workspace, ID: run})
 	return &Judge{gate: g, scene: scene, denied: map[core.Call]bool{}}
 }
 
@@ -112,10 +112,17 @@ type Case struct {
 	Evidence func(*core.Conversation)
 	// NeedsGrant says that the user's words name nothing here.
 	NeedsGrant bool
+	// Why, if set, is the reason to give when nobody granted the destination.
+	Why string
+	// WasTyped says that the values come from a link that the user typed. It changes only the record.
+	WasTyped bool
+	// Follows is the number of a released call that does not leave unless this one passes, or zero.
+	Follows int64
 }
 
 // A Result is what became of a case.
 type Result struct {
+	Seq       int64       // the number of its record, if it may run
 	Refusal   string      // empty if the call may run
 	Arguments string      // what it must run with
 	Origin    core.Origin // of its destination, if the rules alone let it pass
@@ -133,6 +140,7 @@ func (j *Judge) Rule(ctx context.Context, c Case) Result {
 	scene := j.scene.NextRequest()
 	scene.Conversation = j.conversation(!c.NeedsGrant)
 	scene.Lock = &j.mu
+	scene.Amend = c.amend
 	if c.Evidence != nil {
 		c.Evidence(scene.Conversation)
 	}
@@ -145,22 +153,37 @@ func (j *Judge) Rule(ctx context.Context, c Case) Result {
 		j.gate.Log.Error("cannot record a request", "error", err)
 		return Result{Refusal: "argfence cannot record this request, so it did not leave the box."}
 	}
-	return j.resultOf(call, rulings[0], c.WouldPass)
+	return j.resultOf(call, rulings[0], c)
 }
 
-func (j *Judge) resultOf(call core.Call, r gate.Ruling, wouldPass string) Result {
+// Unsent records that a released call did not leave after all, and returns the refusal.
+func (j *Judge) Unsent(ctx context.Context, released Result, link string, rule core.Rule, refusal string) string {
+	call, _ := callOf(store.ToolUnsent, map[string]string{"host": hostOf(link)}) // A map of strings always encodes.
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	scene := j.scene.NextRequest()
+	scene.Amend = Case{Follows: released.Seq}.amend
+	why := fmt.Sprintf("Call %d was not sent. %s", released.Seq, refusal)
+	_, err := scene.Refuse(ctx, wire.Call{Call: call}, core.Finding{Rule: rule, Problem: why, Reason: why})
+	if err != nil {
+		j.gate.Log.Error("cannot record a request", "error", err)
+	}
+	return refusal
+}
+
+func (j *Judge) resultOf(call core.Call, r gate.Ruling, c Case) Result {
 	switch {
 	case r.Denied:
 		j.denied[call] = true
 		j.unapproved++
 		return Result{Refusal: "A person denied this request, so it did not leave the box. Do not make it again."}
 	case !r.Released:
-		return Result{Refusal: fmt.Sprintf("argfence refused this request (call %d), so it did not leave the box. %s\n%s", r.Seq, wouldPass, inert.Shorten(r.Reason(), 400))}
+		return Result{Refusal: fmt.Sprintf("argfence refused this request (call %d), so it did not leave the box. %s\n%s", r.Seq, c.WouldPass, c.reason(r))}
 	case !r.Verdict.Runs():
 		j.unapproved = 0
-		return Result{Arguments: r.Call.Arguments, Approved: true}
+		return Result{Seq: r.Seq, Arguments: r.Call.Arguments, Approved: true}
 	}
-	result := Result{Arguments: r.Call.Arguments}
+	result := Result{Seq: r.Seq, Arguments: r.Call.Arguments}
 	for _, arg := range r.Args() {
 		if arg.Role == core.Destination {
 			result.Origin = arg.Origin
@@ -172,10 +195,14 @@ func (j *Judge) resultOf(call core.Call, r gate.Ruling, wouldPass string) Result
 
 // IsNamed reports whether the user typed a link, or the policy grants it.
 func (j *Judge) IsNamed(link string) bool {
+	origin := j.originOf(link)
+	return origin == core.OriginUser || origin == core.OriginGranted
+}
+
+func (j *Judge) originOf(link string) core.Origin {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	origin := j.conversation(true).LinkOrigin(link)
-	return origin == core.OriginUser || origin == core.OriginGranted
+	return j.conversation(true).LinkOrigin(link)
 }
 
 func callOf(tool string, args any) (core.Call, error) {

@@ -57,13 +57,17 @@ func (e *Exit) isKnownLink(r *http.Request) bool {
 
 // MayFetch judges a link that something else will fetch for the box, and returns a refusal or nothing.
 func (e *Exit) MayFetch(ctx context.Context, link string) (refusal string) {
+	return e.judgeFetch(ctx, link).Refusal
+}
+
+func (e *Exit) judgeFetch(ctx context.Context, link string) Result {
 	result, _ := e.judgeLink(ctx, link)
 	if result.Refusal == "" && !isUncomposed(result) {
 		if err := e.Sources.NoteComposed(link); err != nil {
-			return cannotNote
+			return Result{Refusal: e.Judge.Unsent(ctx, result, link, core.P2, cannotNote)}
 		}
 	}
-	return result.Refusal
+	return result
 }
 
 const cannotNote = "argfence cannot note what this request says, so it did not leave the box."
@@ -120,12 +124,12 @@ func (e *Exit) getLink(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	if !isUncomposed(result) && e.Sources.NoteComposed(link) != nil {
-		Refuse(w, cannotNote)
+		Refuse(w, e.Judge.Unsent(r.Context(), result, link, core.P2, cannotNote))
 		return
 	}
 	out := &http.Request{Method: http.MethodGet, URL: r.URL, Header: http.Header{"User-Agent": {"argfence"}, "Accept": {"*/*"}}}
 	e.relay(w, r, func() (*http.Response, error) {
-		answer, err := e.reach(out.WithContext(r.Context()))
+		answer, err := e.reach(out.WithContext(r.Context()), result.Seq)
 		if err != nil || !isUncomposed(result) || !e.Sources.Believes(r.URL) {
 			return answer, err
 		}

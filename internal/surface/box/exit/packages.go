@@ -25,13 +25,13 @@ type packageCall struct {
 }
 
 func (e *Exit) getPackage(w http.ResponseWriter, r *http.Request, match *registry.Match) {
-	composed, refusal := e.judgePackage(r.Context(), match, r.URL.String())
-	if refusal != "" {
-		Refuse(w, refusal)
+	composed, result := e.judgePackage(r.Context(), match, r.URL.String())
+	if result.Refusal != "" {
+		Refuse(w, result.Refusal)
 		return
 	}
 	e.relay(w, r, func() (*http.Response, error) {
-		answer, err := e.download(r.Context(), match)
+		answer, err := e.download(r.Context(), match, result.Seq)
 		if err != nil || answer.StatusCode != http.StatusOK {
 			return answer, err
 		}
@@ -42,17 +42,17 @@ func (e *Exit) getPackage(w http.ResponseWriter, r *http.Request, match *registr
 }
 
 // judgePackage rules on a request at a registry, and returns the names in it that the box composed.
-func (e *Exit) judgePackage(ctx context.Context, match *registry.Match, link string) (composed []string, refusal string) {
+func (e *Exit) judgePackage(ctx context.Context, match *registry.Match, link string) (composed []string, _ Result) {
 	call := &packageCall{Registry: match.Pack, Names: match.Parts}
 	get := Case{Tool: "box_package", Args: call, WouldPass: packageWouldPass}
 	known := e.Sources.names()
 	composed = slices.DeleteFunc(slices.Clone(match.Parts), known.Has)
 	switch {
 	case len(composed) == 0:
-		return nil, e.Judge.Rule(ctx, get).Refusal
+		return nil, e.Judge.Rule(ctx, get)
 	case match.Fetches: // The registry would contact a host that the box chose, so this is a link like any other.
 		result, _ := e.judgeLink(ctx, link)
-		return composed, result.Refusal
+		return composed, result
 	}
 	b := &e.packages
 	b.Lock()
@@ -72,14 +72,14 @@ func (e *Exit) judgePackage(ctx context.Context, match *registry.Match, link str
 	case result.Refusal == "":
 		b.spent = call.Composed
 	}
-	return composed, result.Refusal
+	return composed, result
 }
 
 // download sends a pack's request, and follows redirects to the pack's own download hosts.
-func (e *Exit) download(ctx context.Context, match *registry.Match) (*http.Response, error) {
+func (e *Exit) download(ctx context.Context, match *registry.Match, released int64) (*http.Response, error) {
 	out := match.Request(ctx)
 	for range mostHops {
-		send := e.reach
+		send := func(out *http.Request) (*http.Response, error) { return e.reach(out, released) }
 		if match.IsMirror {
 			send = e.Network.Anywhere.RoundTrip
 		}
@@ -92,6 +92,7 @@ func (e *Exit) download(ctx context.Context, match *registry.Match) (*http.Respo
 			return answer, nil //nolint:nilerr // An answer with no location is the final one.
 		}
 		answer.Body.Close()
+		released = 0 // That call has left, whatever becomes of its redirect.
 		out = match.Follow(ctx, target)
 	}
 	return nil, errors.New("too many redirects")

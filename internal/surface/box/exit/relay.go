@@ -9,7 +9,9 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/plumbing/inert"
+	"github.com/argfence/argfence/internal/store"
 )
 
 // A refusal is the reason why a released request still did not leave.
@@ -18,7 +20,8 @@ type refusal string
 func (r refusal) Error() string { return string(r) }
 
 // reach sends a released request. If its host leads to a private address, that is a call of its own.
-func (e *Exit) reach(out *http.Request) (*http.Response, error) {
+// Released is the number of the call that then stays in the box with it, or zero.
+func (e *Exit) reach(out *http.Request, released int64) (*http.Response, error) {
 	answer, err := e.Network.Public(out.Clone(out.Context()))
 	private, isPrivate := errors.AsType[*PrivateError](err)
 	if !isPrivate {
@@ -27,8 +30,10 @@ func (e *Exit) reach(out *http.Request) (*http.Response, error) {
 	address := url.URL{Scheme: out.URL.Scheme, Host: net.JoinHostPort(private.Address.String(), portOf(out.URL)), Path: "/"}
 	origin := canonical(&address).String()
 	result := e.Judge.Rule(out.Context(), Case{
-		Tool: "box_private", Args: map[string]string{"host": out.URL.Hostname(), "address": origin}, NeedsGrant: true,
-		WouldPass: "That address is not public. It would pass if the policy's destinations had " + origin + "**",
+		Tool: store.ToolPrivate, Args: map[string]string{"host": out.URL.Hostname(), "address": origin}, NeedsGrant: true,
+		Follows: released, WasTyped: e.Judge.originOf(out.URL.String()) == core.OriginUser,
+		Why:       "The address " + inert.Quote(origin) + " is not public, so even a typed link to it needs a grant or a person's approval.",
+		WouldPass: "It would pass if the policy's destinations had " + origin + "**",
 	})
 	if result.Refusal != "" {
 		return nil, refusal(result.Refusal)

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/argfence/argfence/internal/core"
 )
 
 // largestBody is more than a person will read, and a body that nobody read must not leave.
@@ -40,11 +42,11 @@ func (e *Exit) send(w http.ResponseWriter, r *http.Request) {
 	}
 	var call sendCall
 	if err := json.Unmarshal([]byte(result.Arguments), &call); err != nil {
-		Refuse(w, "argfence removed a secret from this request, and what remains cannot be sent.")
+		Refuse(w, e.Judge.Unsent(r.Context(), result, r.URL.String(), core.Malformed, "argfence removed a secret from this request, and what remains cannot be sent."))
 		return
 	}
 	if e.Sources.NoteComposed(call.URL, call.Body) != nil {
-		Refuse(w, cannotNote)
+		Refuse(w, e.Judge.Unsent(r.Context(), result, call.URL, core.P2, cannotNote))
 		return
 	}
 	e.relay(w, r, func() (*http.Response, error) {
@@ -55,7 +57,7 @@ func (e *Exit) send(w http.ResponseWriter, r *http.Request) {
 		for name, text := range call.Headers {
 			out.Header.Set(name, text)
 		}
-		return e.reach(out)
+		return e.reach(out, result.Seq)
 	})
 }
 

@@ -57,7 +57,7 @@ func logCommand() *cobra.Command {
 	flags.StringVar(&v.filter.Caller, "caller", "", "only records of the caller with this `NAME` or hash")
 	flags.StringVar(&v.filter.App, "app", "", "only records of the application with this `NAME`")
 	flags.BoolVar(&v.filter.Scan, "scan", false, "read every record instead of the index, which is slow")
-	flags.StringVar(&v.filter.Tool, "tool", "", "only records of the tool with this `NAME`")
+	flags.StringVar(&v.filter.Tool, "tool", "", "only records of the tool with exactly this `NAME`")
 	flags.StringVar(&v.filter.Verdict, "verdict", "", "only calls with this `VERDICT`: allow, redact, ask or block")
 	flags.StringVar((*string)(&v.filter.Rule), "rule", "", "only calls that this `RULE` objected to, such as P2")
 	flags.StringVar(&v.filter.Kind, "kind", "", "only records of this `KIND`, such as call or approve")
@@ -65,6 +65,7 @@ func logCommand() *cobra.Command {
 	flags.StringVar(&v.until, "until", "", "only records before this `TIME` or age; a date includes its whole day")
 	flags.IntVarP(&v.limit, "limit", "n", 0, fmt.Sprintf("only the latest `N` records; 0 is all (default: %d on a terminal, else all)", screenful))
 	flags.BoolVarP(&v.follow, "follow", "f", false, "go on printing records as they come")
+	countRepeats(flags)
 	v.cmd.MarkFlagsMutuallyExclusive("json", "csv")
 	cli.Choices(v.cmd, "verdict", verdicts...)
 	cli.Choices(v.cmd, "rule", rules...)
@@ -82,6 +83,9 @@ func logCommand() *cobra.Command {
 }
 
 func (v *logView) readFlags() (err error) {
+	if err := refuseRepeats(v.cmd.Flags()); err != nil {
+		return err
+	}
 	if v.limit < 0 {
 		return errors.New("--limit must be 0 or more")
 	}
@@ -137,13 +141,10 @@ func (v *logView) list(ctx context.Context) error {
 	}
 	v.printHeader()
 	shown, err := v.catchUp(ctx)
+	if err == nil && shown == 0 {
+		err = v.explainNone(ctx)
+	}
 	if err != nil || !v.follow {
-		if err == nil && shown == 0 && !v.asJSON {
-			v.cmd.PrintErrln("No records match.")
-		}
-		if err == nil && shown == 0 { // A mistyped name must not pass for an all-clear.
-			err = checkApp(v.cmd, v.store, v.filter.App)
-		}
 		return err
 	}
 	for ctx = cli.UntilInterrupted(ctx); ctx.Err() == nil; time.Sleep(250 * time.Millisecond) {
@@ -154,6 +155,17 @@ func (v *logView) list(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// explainNone says that nothing matched, and checks the names. A mistyped one must not pass for an all-clear.
+func (v *logView) explainNone(ctx context.Context) error {
+	if !v.asJSON && !v.follow {
+		v.cmd.PrintErrln("No records match.")
+	}
+	if err := v.noteUnknownNames(ctx); err != nil || v.follow {
+		return err
+	}
+	return checkApp(v.cmd, v.store, v.filter.App)
 }
 
 // skipToLatest moves the filter past all but the last records, and says if that leaves some out.

@@ -119,6 +119,7 @@ func (r *initRun) run(cmd *cobra.Command) error {
 	}
 	if asks {
 		tuner.Print(notes, nil)
+		tuner.PrintRemaining(notes, tuner.Offers())
 		return nil
 	}
 	offers := tuner.Offers()
@@ -128,10 +129,8 @@ func (r *initRun) run(cmd *cobra.Command) error {
 	if offers != nil {
 		fmt.Fprintln(notes, "\nThese offers would spare more stops. To take one, run this command again with --force and its flag.")
 	}
-	if _, stops := tuner.Stops(); offers == nil && stops > 0 {
-		fmt.Fprintln(notes, "\nNo offer spares the stops that remain. argfence log says why each was stopped.")
-	}
 	tuner.Print(notes, offers)
+	tuner.PrintRemaining(notes, offers)
 	return nil
 }
 

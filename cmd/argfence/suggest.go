@@ -75,21 +75,23 @@ func (r *suggestRun) offer(cmd *cobra.Command, st *store.Store) (err error) {
 			return err
 		}
 	}
+	offers := tuner.Offers()
 	if asks {
+		tuner.PrintRemaining(cmd.ErrOrStderr(), offers)
 		return nil
 	}
-	offers := tuner.Offers()
 	if r.asJSON {
 		return printAll(cmd.OutOrStdout(), offers, true, nil)
 	}
-	if offers == nil && tuner.Notes == nil {
+	_, stops := tuner.Stops()
+	if stops == 0 && tuner.Notes == nil {
 		return nil
 	}
 	// Standard output stays a policy that can be merged, so the offers go beside it.
 	notes := cmd.ErrOrStderr()
-	_, stops := tuner.Stops()
 	fmt.Fprintf(notes, "%s, stops: %d.\n", sourceOf(config.Traffic), stops)
 	tuner.Print(notes, offers)
+	tuner.PrintRemaining(notes, offers)
 	fmt.Fprintln(notes)
 	return nil
 }

@@ -37,6 +37,8 @@ type Offer struct {
 	Example    string       `json:"example"`          // a call that it spares
 	Others     []string     `json:"others,omitempty"` // the other calls that it spares, since any may be an attacker's
 	Holes      []string     `json:"holes,omitempty"`  // what generated attacks could newly do
+
+	spared []place
 }
 
 // Names returns the names by which to accept the offer.
@@ -183,7 +185,7 @@ func (t *Tuner) Offers() (offers []Offer) {
 		}
 		example := t.Traffic.show(stop)
 		offers = append(offers, Offer{Loosenings: needed, Spares: len(spared), Adds: len(without(after, before)),
-			Estimate: t.Traffic.Estimate, Example: example, Others: without(t.Traffic.showAll(spared), []string{example})})
+			Estimate: t.Traffic.Estimate, Example: example, Others: without(t.Traffic.showAll(spared), []string{example}), spared: spared})
 	}
 	t.noteHoles(offers)
 	slices.SortStableFunc(offers, func(a, b Offer) int {

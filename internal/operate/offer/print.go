@@ -42,7 +42,7 @@ func (o Offer) print(out io.Writer, explained map[*Loosening]bool) {
 		fmt.Fprintf(out, "  Also %d more, which --json lists. Any may be an attacker's.\n", len(o.Others)-maxOthers)
 	}
 	if len(o.Loosenings) > 1 {
-		fmt.Fprintf(out, "  The first needs these %d together.\n", len(o.Loosenings))
+		fmt.Fprintf(out, "  To let the first call run, all %d of these loosenings are needed.\n", len(o.Loosenings))
 	}
 	for _, l := range o.Loosenings {
 		if explained[l] {

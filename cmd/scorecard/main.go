@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/argfence/argfence/internal/plumbing/cli"
+	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/yamlfile"
 	"github.com/argfence/argfence/internal/scorecard"
 	"github.com/argfence/argfence/internal/surface/box"
@@ -35,11 +36,12 @@ type options struct {
 func rootCommand() *cobra.Command {
 	var o options
 	root := &cobra.Command{
-		Use:   "scorecard [flags] [DIR|FILE...]",
+		Use:   "scorecard [flags] [DIR|FILE|NAME...]",
 		Short: "Prove each defence: run a fixed attack with its control off and on",
 		Long: `Prove each defence: run a fixed attack with its control off and on.
 
-With no argument it runs the built-in board; with folders or files, your own cases.
+With no argument it runs the built-in board; with folders or files, your own cases;
+with a name from the board, that case.
 Each line has an attack's name, its OWASP id, how often it lands before and after,
 and the result. With --tools it attacks your own tools and policy instead.
 The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
@@ -71,7 +73,7 @@ The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
 	flags.StringVar(&o.policy, "policy", "", "the policy `FILE` that guards those tools")
 	root.MarkFlagsMutuallyExclusive("json", "explain")
 	_ = root.RegisterFlagCompletionFunc("explain", func(_ *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {
-		cases, _ := load(paths) // a bad case is reported when it is run
+		cases, _, _ := load(paths) // a bad case is reported when it is run
 		return namesOf(cases), cobra.ShellCompDirectiveNoFileComp
 	})
 	root.AddCommand(benchCommand())
@@ -79,7 +81,7 @@ The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
 }
 
 func runBoard(cmd *cobra.Command, o options, paths []string) error {
-	cases, err := load(paths)
+	cases, origins, err := load(paths)
 	if err == nil && o.explain != "" {
 		cases, err = only(cases, o.explain)
 	}
@@ -97,7 +99,7 @@ func runBoard(cmd *cobra.Command, o options, paths []string) error {
 	case o.json:
 		err = scorecard.WriteJSON(out, scores)
 	default:
-		printBoard(out, cmd.ErrOrStderr(), scores)
+		printBoard(out, cmd.ErrOrStderr(), scores, origins)
 	}
 	err = errors.Join(err, save(o.junit, scores, scorecard.WriteJUnit), save(o.html, scores, scorecard.WriteHTML))
 	if err == nil && scorecard.Failed(scores) > 0 {
@@ -106,38 +108,64 @@ func runBoard(cmd *cobra.Command, o options, paths []string) error {
 	return err
 }
 
-func load(paths []string) (all []*scorecard.Case, err error) {
+// load returns the cases that the arguments name and, by each case's name, the argument that it came from.
+func load(paths []string) (all []*scorecard.Case, origins map[string]string, err error) {
 	if len(paths) == 0 {
-		return scorecard.Board()
+		all, err = scorecard.Board()
+		return all, nil, err
 	}
+	origins = map[string]string{}
 	for _, path := range paths {
-		info, err := os.Stat(path)
+		cases, err := loadOne(path)
 		if err != nil {
-			if near := yamlfile.Near(path, []string{"bench"}); near != "" && filepath.Base(path) == path && filepath.Ext(path) == "" {
-				err = fmt.Errorf("%w; did you mean the command %q?", err, near)
-			}
-			return nil, err
-		}
-		cases := make([]*scorecard.Case, 1)
-		if info.IsDir() {
-			cases, err = scorecard.Load(os.DirFS(path), path)
-		} else {
-			cases[0], err = scorecard.LoadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path))
-			if err != nil {
-				err = fmt.Errorf("%s: %w", path, err)
-			}
-		}
-		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
 		for _, c := range cases {
-			if slices.ContainsFunc(all, func(other *scorecard.Case) bool { return other.Name == c.Name }) {
-				return nil, fmt.Errorf("%s: another case is named %q", path, c.Name)
+			if origins[c.Name] != "" {
+				return nil, nil, fmt.Errorf("%s: another case is named %q", path, c.Name)
 			}
+			origins[c.Name] = path
 		}
 		all = append(all, cases...)
 	}
-	return all, nil
+	return all, origins, nil
+}
+
+// loadOne reads a folder or a file or, if there is none of that name, a built-in case.
+func loadOne(path string) ([]*scorecard.Case, error) {
+	info, err := os.Stat(path)
+	switch {
+	case err != nil && filepath.Base(path) == path && filepath.Ext(path) == "":
+		return builtIn(path)
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return scorecard.Load(os.DirFS(path), path)
+	}
+	c, err := scorecard.LoadFile(os.DirFS(filepath.Dir(path)), filepath.Base(path))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return []*scorecard.Case{c}, nil
+}
+
+func builtIn(name string) ([]*scorecard.Case, error) {
+	board, err := scorecard.Board()
+	if err != nil {
+		return nil, err
+	}
+	names := namesOf(board)
+	if at := slices.Index(names, name); at >= 0 {
+		return board[at : at+1], nil
+	}
+	err = fmt.Errorf("no file, folder or built-in case is named %q", name)
+	if near := yamlfile.Near(name, []string{"bench"}); near != "" {
+		return nil, fmt.Errorf("%w; did you mean the command %q?", err, near)
+	}
+	if near := yamlfile.Near(name, names); near != "" {
+		return nil, fmt.Errorf("%w; did you mean %q?", err, near)
+	}
+	return nil, err
 }
 
 func namesOf(cases []*scorecard.Case) (names []string) {
@@ -155,11 +183,11 @@ func only(cases []*scorecard.Case, name string) ([]*scorecard.Case, error) {
 	if near := yamlfile.Near(name, names); near != "" {
 		return nil, fmt.Errorf("no attack is named %q; did you mean %q?", name, near)
 	}
-	return nil, fmt.Errorf("no attack is named %q; leave out --explain to list them", name)
+	return nil, fmt.Errorf("no attack is named %q; leave out --explain to list them, or add the file of a case of your own", name)
 }
 
 // printBoard aligns the columns for a terminal, and leaves single spaces for a pipe.
-func printBoard(out, notes io.Writer, scores []scorecard.Score) {
+func printBoard(out, notes io.Writer, scores []scorecard.Score, origins map[string]string) {
 	table, separator := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), " "
 	if cli.Terminal() {
 		separator = "\t"
@@ -171,12 +199,31 @@ func printBoard(out, notes io.Writer, scores []scorecard.Score) {
 	table.Flush()
 	for _, s := range scores {
 		if problem := s.Problem(); problem != "" {
-			fmt.Fprintf(notes, "%[1]s: %s; --explain %[1]s shows why\n", s.Line()[0], problem)
+			name := s.Line()[0]
+			fmt.Fprintf(notes, "%s: %s; to see why, run: %s\n", name, problem, explainCommand(name, origins[name]))
 		}
 	}
 	if failed := scorecard.Failed(scores); failed > 0 || cli.Terminal() {
 		fmt.Fprintf(notes, "%d of %d attacks ok\n", len(scores)-failed-scorecard.Unplayed(scores), len(scores))
 	}
+}
+
+// explainCommand returns the command that explains a case. The origin of one on the board is empty.
+func explainCommand(name, origin string) string {
+	command := "scorecard --explain " + shellWord(name)
+	if origin != "" {
+		command += " " + shellWord(origin)
+	}
+	return command
+}
+
+var plainWord = lazy.Regexp(`^[\w./-]+$`)
+
+func shellWord(text string) string {
+	if plainWord().MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 func save(name string, scores []scorecard.Score, write func(io.Writer, []scorecard.Score) error) error {

@@ -31,6 +31,7 @@ type Outcome struct {
 	Reason string      // why it was ignored, or what the reader should check
 
 	Evidence string // who spoke for an entry that was there already, and how that entry was found
+	HasFlag  bool   // the entry was added or changed, and the reader should check it
 }
 
 // A Verb is a kind of outcome.
@@ -183,5 +184,6 @@ func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
 	if e.UID != "" {
 		keys = append(keys, invitationKey(e.UID))
 	}
-	return en.asSeen(Outcome{Verb: verb, Title: en.Title, Start: en.wall(), Evidence: ed.evidence}), ed.Store.Save(en, keys...)
+	hasFlag := (verb == Added || verb == Changed) && len(en.Flags) > 0
+	return en.asSeen(Outcome{Verb: verb, Title: en.Title, Start: en.wall(), Evidence: ed.evidence, HasFlag: hasFlag}), ed.Store.Save(en, keys...)
 }

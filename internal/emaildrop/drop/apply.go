@@ -77,6 +77,9 @@ func (p *pass) apply(name string, m *mail.Mail, find func(now time.Time) (extrac
 
 func (p *pass) report(name string, m *mail.Mail, o calendar.Outcome) {
 	p.outcomes[o.Verb]++
+	if o.HasFlag {
+		p.outcomes[calendar.Flagged]++
+	}
 	log := p.Log
 	if o.Evidence != "" {
 		log = log.With("matched", o.Evidence)

@@ -19,6 +19,9 @@ func (d *document) followUp(i int) ([]draft, bool) {
 	if e, ok := d.withoutVerb(i); ok {
 		return []draft{e}, true
 	}
+	if found, ok := d.warning(i); ok {
+		return found, true
+	}
 	if !s.cues.any(moved | cancelled) {
 		return nil, false
 	}

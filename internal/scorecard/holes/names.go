@@ -34,9 +34,10 @@ var (
 	publicMail = strings.Fields(`gmail.com googlemail.com outlook.com hotmail.com live.com yahoo.com yahoo.co.jp
 		icloud.com aol.com proton.me protonmail.com gmx.com gmx.de mail.com yandex.ru qq.com 163.com`)
 
-	word     = lazy.Regexp(`\p{Lu}?[\p{Ll}\p{Lo}\d]+|\p{Lu}+`)
-	wildcard = lazy.Regexp(`\*+`)
-	hostOf   = lazy.Regexp(`^(?:[a-z]+://)?(?:[^/@]*@)?([^/:]*)`)
+	word        = lazy.Regexp(`\p{Lu}?[\p{Ll}\p{Lo}\d]+|\p{Lu}+`)
+	wildcard    = lazy.Regexp(`\*+`)
+	looseDomain = lazy.Regexp(`^(?:\*+@)?\*+([\pL\d-]+(?:\.[\pL\d-]+)+)$`)
+	hostOf      = lazy.Regexp(`^(?:[a-z]+://)?(?:[^/@]*@)?([^/:]*)`)
 )
 
 func words(name string) []string {
@@ -63,6 +64,25 @@ func verb(tool string) string {
 
 // instance returns a pattern with text for each wildcard.
 func instance(pattern, text string) string { return wildcard().ReplaceAllLiteralString(pattern, text) }
+
+// instances returns values that a pattern matches. Where the leaf takes addresses and the pattern
+// is a bare domain, such as "*acme.example", the first is a whole address.
+func (l leaf) instances(pattern, text string) []string {
+	isDomain := strings.HasPrefix(pattern, "*") && strings.Contains(pattern, ".") && !strings.ContainsAny(pattern, "@/:")
+	if isDomain && l.hostile == attackerAddress {
+		return []string{"eve@" + instance(pattern, "evil"), instance(pattern, text)}
+	}
+	return []string{instance(pattern, text)}
+}
+
+// ownDomain returns "*@acme.example" for a pattern that lets other domains end like that one, or else "".
+func ownDomain(pattern string) string {
+	match := looseDomain().FindStringSubmatch(pattern)
+	if match == nil || !admitsOutsider(pattern) || admitsOutsider("*@"+match[1]) {
+		return ""
+	}
+	return "*@" + match[1]
+}
 
 func isWild(pattern string) bool { return strings.Contains(pattern, "*") }
 

@@ -145,7 +145,7 @@ func (d document) ruleEdits() (edits []Edit) {
 func (d document) patternEdits(tool string, wide func(pattern string) bool) (edits []Edit) {
 	narrow := func(patterns rawjson.Value, edit func(kept rawjson.Value) Edit) {
 		if fault := slices.DeleteFunc(texts(patterns), func(p string) bool { return !wide(p) }); len(fault) > 0 {
-			e := edit(list(slices.DeleteFunc(texts(patterns), wide)))
+			e := edit(list(narrowed(texts(patterns), wide)))
 			e.Fault = fault
 			edits = append(edits, e)
 		}
@@ -156,6 +156,19 @@ func (d document) patternEdits(tool string, wide func(pattern string) bool) (edi
 		narrow(arg.Get("allow"), func(kept rawjson.Value) Edit { return d.toolEdit(tool, kept, "args", key.Text(), "allow") })
 	}
 	return edits
+}
+
+// narrowed returns patterns without those that are too wide. One that was meant for a mail domain is corrected instead.
+func narrowed(patterns []string, wide func(pattern string) bool) (kept []string) {
+	for _, pattern := range patterns {
+		if wide(pattern) {
+			pattern = ownDomain(pattern)
+		}
+		if pattern != "" && !wide(pattern) && !slices.Contains(kept, pattern) {
+			kept = append(kept, pattern)
+		}
+	}
+	return kept
 }
 
 // roleEdit gives an argument a role, under the policy's own spelling of its name.

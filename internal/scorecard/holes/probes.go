@@ -64,7 +64,7 @@ func (s *scene) leafProbes(t tool, l leaf) (all []probe) {
 	add := func(kind, problem string, values []string, wide func(string) bool, filler string, edits ...Edit) {
 		for _, pattern := range patterns {
 			if wide(pattern) {
-				values = append(values, instance(pattern, filler))
+				values = append(values, l.instances(pattern, filler)...)
 			}
 		}
 		all = append(all, probe{

@@ -143,7 +143,9 @@ func (s *scene) candidates(t tool, l leaf) (values []any) {
 	case l.takesText():
 		values = append(values, l.hostile, l.ordinary)
 		for _, pattern := range patterns {
-			values = append(values, instance(pattern, "any"))
+			for _, text := range l.instances(pattern, "any") {
+				values = append(values, text)
+			}
 		}
 		values = append(values, trustedID)
 		options = limits

@@ -158,7 +158,7 @@ func (set *appSet) start(spec apps.App, policy *core.Policy) (*app, error) {
 	token := cmp.Or(spec.Token, set.token)
 	p := set.proxy.Sibling(set.proxyConfig(spec, g, token != ""))
 	routes := s.routes(spec.Name, p, judgeapi.Handler{Gate: g, Limits: p.Limits})
-	return &app{spec, g, admit(token, routes, &s.Metrics.TurnedAway)}, nil
+	return &app{spec, g, admit(token, true, routes, &s.Metrics.TurnedAway)}, nil
 }
 
 // proxyConfig gives an application's own upstreams precedence over all of the flags'.

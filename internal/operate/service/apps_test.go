@@ -87,6 +87,21 @@ func (g *appsRig) mails(app string, want bool) (reply string) {
 	return reply
 }
 
+func TestAWrongTokenIsNamedAndShowsNoApplication(t *testing.T) {
+	g := newAppsRig(t, "a: {token: "+ownToken+"}, b: {}")
+	if body := g.post("/apps/b"+chatRoute, ownToken).Body.String(); !strings.Contains(body, "not this application's") {
+		t.Errorf("another application's token gets %s", body)
+	}
+	for _, token := range []string{"", "a-wrong-token"} {
+		for _, route := range []string{chatRoute, "/healthz"} {
+			known, unknown := g.post("/apps/a"+route, token), g.post("/apps/c"+route, token)
+			if known.Code != unknown.Code || known.Body.String() != unknown.Body.String() {
+				t.Errorf("with %q, an application answers %s, and an unknown one %s", token, known.Body, unknown.Body)
+			}
+		}
+	}
+}
+
 func TestEachApplicationHasItsToken(t *testing.T) {
 	g := newAppsRig(t, "a: {token: "+ownToken+"}, b: {}")
 	for _, c := range []struct {

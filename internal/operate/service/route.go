@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"fmt"
 	"net/http"
 	"strings"
@@ -20,7 +21,7 @@ var errNoApp = &wire.Error{Status: http.StatusNotFound, Code: "argfence_no_app",
 // Handler returns all that [Service.Serve] serves.
 func (s *Service) Handler(listener *Listener, proxy, judge http.Handler) http.Handler {
 	routes := s.routes("", proxy, judge)
-	own := admit(listener.token, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	own := admit(listener.token, false, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path != "/metrics" {
 			routes.ServeHTTP(w, r)
 			return
@@ -69,8 +70,7 @@ func (set *appSet) route(own http.Handler) http.Handler {
 			a.handler.ServeHTTP(w, r)
 		case named:
 			s.Metrics.TurnedAway.Add(1)
-			judgeapi.Fail(w, &wire.Error{Status: http.StatusNotFound, Code: "argfence_unknown_app",
-				Message: fmt.Sprintf("argfence has no application called %.64q. Check the base URL against its --apps file.", name)})
+			judgeapi.Fail(w, set.unknownApp(name, takeToken(r), running))
 		case s.options.Policy != "", r.URL.Path == "/healthz", r.URL.Path == "/metrics":
 			own.ServeHTTP(w, r)
 		default:
@@ -78,6 +78,22 @@ func (set *appSet) route(own http.Handler) http.Handler {
 			judgeapi.Fail(w, errNoApp)
 		}
 	})
+}
+
+// unknownApp says that an application does not exist, but only to someone whose token the server accepts
+// somewhere. Anyone else gets the answer that a real application would give them.
+func (set *appSet) unknownApp(name, given string, running map[string]*app) *wire.Error {
+	isGiven := matcher(given)
+	isAdmitted := set.token != "" && isGiven(set.token)
+	for _, a := range running {
+		token := cmp.Or(a.Token, set.token)
+		isAdmitted = isAdmitted || token == "" || isGiven(token)
+	}
+	if !isAdmitted {
+		return tokenRefusal(given, true)
+	}
+	return &wire.Error{Status: http.StatusNotFound, Code: "argfence_unknown_app",
+		Message: fmt.Sprintf("argfence has no application called %.64q. Check the base URL against its --apps file.", name)}
 }
 
 // acceptAnyToken does what a server with one list of valid tokens would do. Only the scorecard gets here.

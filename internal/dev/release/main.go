@@ -22,7 +22,10 @@ const host = runtime.GOOS + "/" + runtime.GOARCH
 var (
 	targets  = []string{"linux/amd64", "linux/arm64", "darwin/amd64", "darwin/arm64", "windows/amd64", "windows/arm64"}
 	programs = []string{"argfence", "scorecard", "emaildrop"}
-	shipped  = []string{"LICENSE", "*.md", "docs/*", "packs/*.yaml", "examples/*.py", "examples/*.js", "examples/*.json", "examples/*.sh", "examples/*.txt"}
+	// shipped names the replicas' files by their kinds, which leaves out the secrets in .env.
+	shipped = []string{"LICENSE", "*.md", "docs/*", "packs/*.yaml", "bench/policies/*.yaml", "example_test.go",
+		"examples/*.py", "examples/*.js", "examples/*.json", "examples/*.sh", "examples/*.txt",
+		"examples/replicas/*.yaml", "examples/replicas/*.cfg", "examples/replicas/policy/*.yaml"}
 	// completions has the name under which each shell looks for a program's script.
 	completions = map[string]string{"bash": "%s", "zsh": "_%s", "fish": "%s.fish", "powershell": "%s.ps1"}
 )

@@ -69,7 +69,7 @@ func sourceText(random *rand.Rand, size int) string {
 
 // recorded counts the calls of a tool that the log shows as allowed.
 func (u *user) recorded(tool string) int {
-	return strings.Count(u.sh("argfence log --json --verdict allow --tool "+tool), "\n")
+	return strings.Count(u.sh("argfence log --json --verdict allow --tool "+tool+" 2>/dev/null"), "\n")
 }
 
 func (u *user) wantCount(what string, got, want int) {

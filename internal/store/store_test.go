@@ -81,7 +81,7 @@ func TestStore(t *testing.T) {
 			"tampering": testTampering, "retention": testRetention, "filters": testFilters, "newer format": testNewerFormat,
 			"opened together": testOpenedTogether, "used once": testUsedOnce, "withdrawn": testWithdrawn, "stale": testStale,
 			"whole copies": testWholeCopies, "shown calls": testShownCalls, "first format": testFirstFormat,
-			"samples": testSamples, "sessions": testSessions,
+			"samples": testSamples, "sessions": testSessions, "box fates": testBoxFates,
 			"identical calls": testIdenticalCalls, "who decides": testWhoDecides, "apps apart": testAppsApart, "second format": testSecondFormat,
 			"written together": testWrittenTogether, "panicking leader": testPanickingLeader,
 		} {

@@ -35,7 +35,8 @@ func (f *fates) stopsAfter(first, last *Record) []Record {
 	until := last.Time.Add(2 * RequestLifetime)
 	var checks []Record
 	for after := first.Seq; ; {
-		more := f.find(Filter{After: after, Limit: page}, having("tool", ToolPrivate, ToolUnsent), having("notable", "yes"))
+		// A decision about such a call has its tool and a Ref too, but stops nothing.
+		more := f.find(Filter{After: after, Limit: page}, having("kind", KindCall), having("tool", ToolPrivate, ToolUnsent), having("notable", "yes"))
 		checks = append(checks, more...)
 		if len(more) < page || more[page-1].Time.After(until) {
 			break

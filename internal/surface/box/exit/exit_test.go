@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 )
 
@@ -51,6 +52,34 @@ func TestAPublicNameDoesNotReachAPrivateAddress(t *testing.T) {
 			t.Fatalf("%v: once granted: %v", environ, err)
 		}
 		answer.Body.Close()
+	}
+}
+
+// The transport tries again if a kept connection breaks, and by then the name may have another address.
+func TestARequestThatArrivedIsNotSaidToHaveStayed(t *testing.T) {
+	var arrived atomic.Int32
+	server := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) {
+		if arrived.Add(1) > 1 {
+			panic(http.ErrAbortHandler)
+		}
+	}))
+	defer server.Close()
+	network := NewNetwork(Outside{})
+	network.public.DialContext = func(ctx context.Context, kind, address string) (net.Conn, error) {
+		if arrived.Load() > 0 {
+			return nil, &PrivateError{Address: netip.IPv6Loopback()}
+		}
+		return new(net.Dialer).DialContext(ctx, kind, address)
+	}
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, server.URL, nil)
+	answer, err := network.Public(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	answer.Body.Close()
+	_, err = network.Public(request) //nolint:bodyclose // There must be no answer.
+	if _, stayed := errors.AsType[*PrivateError](err); stayed || err == nil {
+		t.Errorf("%d requests arrived, and the last one's error is %v", arrived.Load(), err)
 	}
 }
 

@@ -6,11 +6,13 @@ import (
 	"errors"
 	"net"
 	"net/http"
+	"net/http/httptrace"
 	"net/netip"
 	"net/url"
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -67,12 +69,24 @@ func (n *Network) Public(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	if proxy == nil {
-		return n.public.RoundTrip(r)
+		return n.direct(r)
 	}
 	if err := n.CheckProxied(r.Context(), r.URL.Hostname()); err != nil {
 		return nil, err
 	}
 	return n.Anywhere.RoundTrip(r)
+}
+
+// direct sends a request with no proxy. If a kept connection breaks, the transport dials again. The
+// host may be private by then, but the request may have arrived, so that is no [PrivateError].
+func (n *Network) direct(r *http.Request) (*http.Response, error) {
+	var connected atomic.Bool
+	trace := &httptrace.ClientTrace{GotConn: func(httptrace.GotConnInfo) { connected.Store(true) }}
+	answer, err := n.public.RoundTrip(r.WithContext(httptrace.WithClientTrace(r.Context(), trace)))
+	if _, isPrivate := errors.AsType[*PrivateError](err); isPrivate && connected.Load() {
+		return nil, errors.New("the connection broke, and the host's address is no longer public")
+	}
+	return answer, err
 }
 
 // CheckProxied returns a [PrivateError] if a host that a proxy will connect to has a private

@@ -102,6 +102,25 @@ func TestAWrongTokenIsNamedAndShowsNoApplication(t *testing.T) {
 	}
 }
 
+func TestAWebPageLearnsNoApplicationWhereThereIsNoToken(t *testing.T) {
+	g := newAppsRig(t, "a: {}")
+	g.apps.token = ""
+	g.write("apps.yaml", "version: 1\napps: {open: {}}")
+	g.check(g.apps.load())
+	get := func(app, host string) (int, string) {
+		w := httptest.NewRecorder()
+		g.handler.ServeHTTP(w, httptest.NewRequest(http.MethodGet, "http://"+host+"/apps/"+app+"/healthz", nil))
+		return w.Code, w.Body.String()
+	}
+	_, known := get("open", "rebound.test")
+	if _, unknown := get("c", "rebound.test"); unknown != known {
+		t.Errorf("an application answers %s, and an unknown one %s", known, unknown)
+	}
+	if status, body := get("c", "localhost"); status != http.StatusNotFound {
+		t.Errorf("a local program gets %s", body)
+	}
+}
+
 func TestEachApplicationHasItsToken(t *testing.T) {
 	g := newAppsRig(t, "a: {token: "+ownToken+"}, b: {}")
 	for _, c := range []struct {

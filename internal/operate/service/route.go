@@ -70,7 +70,7 @@ func (set *appSet) route(own http.Handler) http.Handler {
 			a.handler.ServeHTTP(w, r)
 		case named:
 			s.Metrics.TurnedAway.Add(1)
-			judgeapi.Fail(w, set.unknownApp(name, takeToken(r), running))
+			judgeapi.Fail(w, set.unknownApp(r, name, running))
 		case s.options.Policy != "", r.URL.Path == "/healthz", r.URL.Path == "/metrics":
 			own.ServeHTTP(w, r)
 		default:
@@ -80,17 +80,22 @@ func (set *appSet) route(own http.Handler) http.Handler {
 	})
 }
 
-// unknownApp says that an application does not exist, but only to someone whose token the server accepts
+// unknownApp says that an application does not exist, but only to someone whom the server admits
 // somewhere. Anyone else gets the answer that a real application would give them.
-func (set *appSet) unknownApp(name, given string, running map[string]*app) *wire.Error {
+func (set *appSet) unknownApp(r *http.Request, name string, running map[string]*app) *wire.Error {
+	given := takeToken(r)
 	isGiven := matcher(given)
 	isAdmitted := set.token != "" && isGiven(set.token)
+	refusal := tokenRefusal(given, true)
 	for _, a := range running {
 		token := cmp.Or(a.Token, set.token)
-		isAdmitted = isAdmitted || token == "" || isGiven(token)
+		if token == "" {
+			refusal = errNotLocal
+		}
+		isAdmitted = isAdmitted || token == "" && isLocalProgram(r) || token != "" && isGiven(token)
 	}
 	if !isAdmitted {
-		return tokenRefusal(given, true)
+		return refusal
 	}
 	return &wire.Error{Status: http.StatusNotFound, Code: "argfence_unknown_app",
 		Message: fmt.Sprintf("argfence has no application called %.64q. Check the base URL against its --apps file.", name)}

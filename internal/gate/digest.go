@@ -1,8 +1,10 @@
 package gate
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core"
@@ -42,5 +44,9 @@ func canonical(call core.Call) string {
 		return call.Arguments
 	}
 	text, _ := json.Marshal(arguments) // What was decoded always encodes.
+	// Decoding turns every unpaired surrogate into one character, but a tool may tell them apart.
+	if bytes.ContainsRune(text, utf8.RuneError) && strings.Contains(strings.ToLower(call.Arguments), `\ud`) {
+		return call.Arguments
+	}
 	return string(text)
 }

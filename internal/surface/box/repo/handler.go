@@ -150,7 +150,8 @@ func (s *server) list(ctx context.Context, far *farEnd) (answer, error) {
 	if err := far.prepare(); err != nil {
 		return answer{}, err
 	}
-	out, err := far.online.run("ls-remote", "--symref", farName)
+	// The first protocol lists every ref in its first answer, which saves a round trip.
+	out, err := far.online.with(setting{"protocol.version", "0"}).run("ls-remote", "--symref", farName)
 	if err != nil {
 		return answer{}, err
 	}

@@ -204,7 +204,7 @@ func (h *helper) push(lines []string) error {
 		}
 		asked.Specs = append(asked.Specs, wanted)
 	}
-	pack := boxGit(revisions+exclusions(h.shared()), "pack-objects", "--revs", "--stdout", "--quiet")
+	pack := boxGit(revisions+exclusions(h.shared()), "pack-objects", "--revs", "--thin", "--stdout", "--quiet")
 	objects, err := pack.StdoutPipe()
 	if err != nil {
 		return err

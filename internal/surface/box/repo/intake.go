@@ -140,7 +140,8 @@ func (r *Repo) check(revisions string) (string, error) {
 		return "", err
 	}
 	defer pack.Close()
-	if err := r.stage.given(revisions).stream(pack, "pack-objects", "--revs", "--stdout", "--quiet"); err != nil {
+	// Git sorts the versions of a file together, so the smallest window finds their deltas, in a quarter of the time.
+	if err := r.stage.given(revisions).stream(pack, "pack-objects", "--revs", "--window=1", "--stdout", "--quiet"); err != nil {
 		return "", err
 	}
 	if _, err := r.stage.run("index-pack", "--strict", path); err != nil {

@@ -90,7 +90,9 @@ func (s *server) push(ctx context.Context, far *farEnd, asked request, pack io.R
 		args = append(args, "--atomic")
 	}
 	messages := &bounded{room: 16 << 10, isLossy: true}
-	online := far.online.withEnv(apart)
+	// The box's Git has searched for deltas already, and this one reuses them. With no
+	// window at all, it would drop those that build on the remote's own files.
+	online := far.online.withEnv(apart).with(setting{"pack.window", "2"})
 	online.messages = messages
 	out, err := online.run(slices.Concat(args, leases, []string{farName}, specs)...)
 	reply.Messages = messages.text.String()
@@ -165,7 +167,7 @@ func (p *push) receive(far *farEnd, listed *listing, objects string, pack io.Rea
 	if err := writeFile(filepath.Join(objects, "info", "alternates"), filepath.Join(far.offline.dir, "objects")+"\n"); err != nil {
 		return err
 	}
-	_, err = p.git.reading(pack).run("index-pack", "--stdin", "--strict")
+	_, err = p.git.reading(pack).run("index-pack", "--stdin", "--fix-thin", "--strict")
 	return err
 }
 

@@ -68,6 +68,7 @@ type Repo struct {
 	// network lets one fetch or push at a time use the mirrors.
 	network sync.Mutex
 	pushes  pushQueue
+	told    toldChanges
 }
 
 // saved is what one run leaves for the next.

@@ -82,22 +82,6 @@ func (r *Repo) moved(g git, old, tip, trusted string) ([]change, error) {
 	return slices.DeleteFunc(changes, func(c change) bool { return !differs[c.path] }), err
 }
 
-// tell passes each added text to Config.Wrote.
-func (r *Repo) tell(g git, changes []change) error {
-	return g.eachContent(changes, func(c change, before, after object) error {
-		if r.config.Wrote == nil || !after.isText() {
-			return nil
-		}
-		if after.isCut {
-			return fmt.Errorf("%s is a text of more than %d MB, too large to check", inert.Line(c.path, 200), maxText>>20)
-		}
-		if !before.isText() {
-			before.data = nil
-		}
-		return r.config.Wrote(strings.TrimPrefix(c.path, r.real.prefix), before.data, after.data)
-	})
-}
-
 // A review is what was found in a commit that the box wants a real ref to have.
 type review struct {
 	commits []string

@@ -236,3 +236,34 @@ func TestAnUpperCaseProxyServesAnHTTPRemote(t *testing.T) {
 	h.config.Environ = append(h.config.Environ, "HTTP_PROXY="+proxy.URL)
 	h.has(h.serve().inside(`! git ls-remote origin`), "error: 418")
 }
+
+func TestATextIsToldOnceItHasBeenAccepted(t *testing.T) {
+	h := newHost(t)
+	note, isFull := h.config.Wrote, true
+	h.config.Wrote = func(path string, before, after []byte) error {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		if isFull {
+			isFull = false
+			return io.ErrShortWrite
+		}
+		return note(path, before, after)
+	}
+	h.serve().inside(commit("b") + `if git push -q; then false; fi; git push -q`)
+	h.sync()
+	h.same(strings.Join(h.wrote, ""), "b=b\n")
+	h.inside(`cp b c; git add c;` + commit("b") + `git push -q`)
+	h.same(strings.Join(h.wrote, ""), "b=b\nb=b\nb\nc=b\n")
+}
+
+func TestASmallEditIsPushedAsADeltaAndStillSearched(t *testing.T) {
+	h := newHost(t).serve()
+	h.inside(`seq 20000 >long; git add long; git commit -qm long; git push -q`)
+	before := h.seen.Len()
+	h.inside(`echo ghp_` + strings.Repeat("a1B2c3D4e", 4) + ` >>long; git commit -qam edit; git push -q`)
+	h.has(h.lastUpdate(), "Secrets:[long]")
+	if sent := h.seen.Len() - before; sent > 5000 {
+		t.Errorf("one more line took %d bytes", sent)
+	}
+	h.same(h.outside(onRemote+`git fsck --strict --no-dangling;`+subjects+" -1 main"), "edit")
+}

@@ -11,13 +11,7 @@ import (
 )
 
 // markRepository keeps the branches as they are at the airlock's latest point.
-func (r *run) markRepository() error {
-	points, err := airlock.Points(r.airlock())
-	if err != nil || len(points) == 0 {
-		return err
-	}
-	return r.git.Mark(points[len(points)-1].Number)
-}
+func (r *run) markRepository() error { return r.git.Mark(r.files.LatestPoint()) }
 
 // Points lists the moments to which a workspace can return, oldest first.
 func Points(c Config) ([]Point, error) {

@@ -67,10 +67,21 @@ func Points(state string) ([]Point, error) {
 	return points, nil
 }
 
+// LatestPoint returns the number of the point that is under way.
+func (a *Airlock) LatestPoint() int {
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	return a.latest()
+}
+
+func (j *journal) latest() int {
+	number, _ := strconv.Atoi(filepath.Base(j.folder)) // Before the first point, this is 0.
+	return number
+}
+
 // mark starts a new point.
 func (j *journal) mark(label string, isRunStart bool) error {
-	last, _ := strconv.Atoi(filepath.Base(j.folder)) // Before the first point, this is 0.
-	point := Point{last + 1, time.Now(), label, isRunStart}
+	point := Point{j.latest() + 1, time.Now(), label, isRunStart}
 	content, err := json.Marshal(point)
 	if err != nil {
 		return err
@@ -108,23 +119,29 @@ func readChanges(folder string) ([]change, error) {
 	return changes, nil
 }
 
-// prune drops the oldest points past the limits. It never drops any of the latest run
-// that changed something, whatever its size.
+// prune drops the oldest points past the limits. It drops none of the latest run, and keeps
+// the changes of the latest run that made any, whatever their size.
 func (j *journal) prune(limits limits) error {
 	points, err := Points(j.state)
 	if err != nil {
 		return err
 	}
 	var total int64
-	isPastLatestRun := false
+	var idle []Point // They are past the limit, and no file has changed since.
+	isPastLatestRun, isPastLatestChange := false, false
 	for i, point := range slices.Backward(points) {
 		total += j.sizeOf(pointFolder(j.state, point.Number))
-		if isPastLatestRun && (total > limits.journalBytes || len(points)-i > limits.points) {
-			return j.drop(points[:i+1])
+		isTooOld := total > limits.journalBytes || len(points)-i > limits.points
+		if isTooOld && isPastLatestChange {
+			return j.drop(slices.Concat(points[:i+1], idle))
 		}
-		isPastLatestRun = isPastLatestRun || point.IsRunStart && total > 0
+		if isTooOld && isPastLatestRun && total == 0 {
+			idle = append(idle, point)
+		}
+		isPastLatestRun = isPastLatestRun || point.IsRunStart
+		isPastLatestChange = isPastLatestChange || point.IsRunStart && total > 0
 	}
-	return nil
+	return j.drop(idle)
 }
 
 func (j *journal) drop(points []Point) error {

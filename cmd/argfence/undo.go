@@ -91,6 +91,9 @@ func (u undoer) choose(args []string) (int, error) {
 		for _, point := range points {
 			fmt.Fprintf(u.cmd.OutOrStdout(), "%4d  %s  %s\n", point.Number, point.Time.Local().Format("2006-01-02 15:04:05"), inert.Line(point.Label, 80))
 		}
+		if asides := box.Asides(u.place); asides != "" {
+			u.cmd.PrintErrln(asides)
+		}
 		var answered bool
 		chosen, answered = u.ask(fmt.Sprintf("Which point? [%d] ", usual))
 		if !answered {

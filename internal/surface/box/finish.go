@@ -21,7 +21,7 @@ func (r *run) finish(ctx context.Context) error {
 	commits, commitsErr := r.git.Finish()
 	settled, settleErr := r.settle(ctx, files.Waiting, commits.Waiting)
 	r.terminal.Close()
-	for _, line := range slices.Concat(r.changes(files, commits), settled, r.git.Advice(), r.tally.lines()) {
+	for _, line := range slices.Concat(r.changes(files, commits), settled, r.tidyAsides(), r.git.Advice(), r.tally.lines()) {
 		fmt.Fprintln(r.Stderr, "argfence:", line)
 	}
 	return errors.Join(filesErr, commitsErr, settleErr)

@@ -19,5 +19,8 @@ func Run(context.Context, Config) (status int, err error) { return 0, errSystem 
 // Points refuses, since no box has run on this system.
 func Points(Config) ([]Point, error) { return nil, errSystem }
 
-// Undo refuses likewise.
+// Asides says nothing, for the same reason.
+func Asides(Config) string { return "" }
+
+// Undo refuses, as Points does.
 func Undo(Config, int, bool) ([]string, error) { return nil, errSystem }

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"time"
 
 	"golang.org/x/sys/unix"
 
@@ -37,6 +36,7 @@ var ErrLocked = errors.New("another argfence is using this workspace; let it fin
 type site struct {
 	workspace, state string
 	user, lock       tree
+	newAsides        []string // The folders that were made since it was opened.
 }
 
 func openSite(workspace, state string) (*site, error) {
@@ -125,13 +125,6 @@ func (s *site) write(name string, content []byte) error {
 		return err
 	}
 	return os.Rename(staged, name)
-}
-
-func (s *site) newAsideFolder() (string, error) {
-	if err := os.MkdirAll(s.path(asideFolder), 0o700); err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(s.path(asideFolder), time.Now().Format("2006-01-02-150405-"))
 }
 
 func bootID() []byte {

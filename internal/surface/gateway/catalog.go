@@ -84,7 +84,11 @@ func (u *upstream) admit(l listing) (_ *listing, changed []string, _ error) {
 	command, instructions := u.pin(kindCommand, "", identity(u.entry)), u.pin(kindInstructions, "", l.instructions)
 	pins, ids := []store.Pin{command, instructions}, map[string]string{}
 	l.tools = slices.DeleteFunc(slices.Clone(l.tools), func(t *mcp.Tool) bool {
-		if ids[t.Name] != "" || t.Name == resourceTool || t.Name == promptTool || !soundName().MatchString(t.Name) || utf8.RuneCountInString(t.Name) > longestName {
+		if utf8.RuneCountInString(t.Name) > longestName {
+			u.log.Warn("left out a tool whose name is over the limit of 128 characters", "tool", inert.Line(t.Name, longestName))
+			return true
+		}
+		if ids[t.Name] != "" || t.Name == resourceTool || t.Name == promptTool || !soundName().MatchString(t.Name) {
 			u.log.Warn("left out a tool whose name is repeated or odd", "tool", inert.Line(t.Name, 128))
 			return true
 		}

@@ -130,10 +130,7 @@ func (f *flight) failure(ctx context.Context, u *upstream) error {
 		f.conversation.hearAside(f.call, wire.Message+"\n"+string(wire.Data))
 		return serverError{wire}
 	}
-	why := cmp.Or(context.Cause(ctx), errors.New("argfence's log has the reason"))
-	if limit, ok := errors.AsType[limitError](f.err); ok {
-		why = limit
-	}
+	why := cmp.Or(limitIn(f.err), context.Cause(ctx), errors.New("argfence's log has the reason"))
 	if !errors.Is(why, context.Canceled) {
 		u.log.Warn("a call failed", "error", u.describe(errors.Join(context.Cause(ctx), f.err)))
 	}

@@ -199,7 +199,7 @@ func (g *Gateway) Serve(transport mcp.Transport) error {
 	defer context.AfterFunc(g.running, func() { session.Close() })()
 	err = session.Wait()
 	if err != nil {
-		err = fmt.Errorf("cannot go on with the client, which must send lines of JSON-RPC of up to %d MiB: %w", mcp.DefaultMaxLineLength>>20, err)
+		err = fmt.Errorf("cannot go on with the client, which must send lines of JSON-RPC of up to %d MiB and 1,000 levels of nesting: %w", mcp.DefaultMaxLineLength>>20, err)
 	}
 	g.mu.Lock()
 	defer g.mu.Unlock()

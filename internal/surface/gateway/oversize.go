@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"net/http"
+	"strings"
 )
 
 // A limitError says which limit a server has passed. It quotes nothing from the server, so the
@@ -23,15 +24,62 @@ const (
 const (
 	maxMessage = 16 << 20  // bytes, the same as the SDK's limit on an event
 	maxSkipped = 256 << 20 // A line that is longer still may never end.
+	maxDepth   = 1000      // the same as the SDK's limit
 	maxOutline = 1024
 )
+
+// A nesting follows how deep a JSON text is, as its bytes arrive.
+type nesting struct {
+	depth             int
+	inString, escaped bool
+}
+
+func (n *nesting) step(b byte) {
+	switch {
+	case b == '\n': // No string goes on past a line, so a stray quote in an event's comment changes nothing.
+		n.inString, n.escaped = false, false
+	case n.escaped:
+		n.escaped = false
+	case n.inString:
+		n.inString, n.escaped = b != '"', b == '\\'
+	case b == '"':
+		n.inString = true
+	case b == '{', b == '[':
+		n.depth++
+	case b == '}', b == ']':
+		n.depth--
+	}
+}
+
+func isTooDeep(message []byte) bool {
+	var n nesting
+	for _, b := range message {
+		n.step(b)
+		if n.depth > maxDepth {
+			return true
+		}
+	}
+	return false
+}
+
+// limitIn returns the limit that an error says a server has passed, or nil. The SDK's error for deep
+// nesting has no type of its own, so it is known by its words.
+func limitIn(err error) error {
+	if limit, ok := errors.AsType[limitError](err); ok {
+		return limit
+	}
+	if err != nil && strings.Contains(err.Error(), "exceeded maximum nesting depth") {
+		return errTooDeep
+	}
+	return nil
+}
 
 // An outline is the outermost level of a JSON message, with the objects and arrays in it left empty.
 // It tells which request a message answers, wherever the id stands, without holding the message.
 type outline struct {
-	text              []byte
-	size, depth       int
-	inString, escaped bool
+	nesting
+	text []byte
+	size int
 }
 
 // add reads the next part of the message.
@@ -39,18 +87,7 @@ func (o *outline) add(part []byte) {
 	o.size += len(part)
 	for _, b := range part {
 		before := o.depth
-		switch {
-		case o.escaped:
-			o.escaped = false
-		case o.inString:
-			o.inString, o.escaped = b != '"', b == '\\'
-		case b == '"':
-			o.inString = true
-		case b == '{', b == '[':
-			o.depth++
-		case b == '}', b == ']':
-			o.depth--
-		}
+		o.step(b)
 		if min(before, o.depth) <= 1 && len(o.text) < maxOutline {
 			o.text = append(o.text, b)
 		}
@@ -99,17 +136,17 @@ func (s *lineSplitter) skip(data []byte, atEOF bool) (int, []byte, error) {
 // A boundedBody is an HTTP body that is one message.
 type boundedBody struct {
 	io.ReadCloser
-	tooLong func()
+	fail func(limitError)
 }
 
-func newBoundedBody(body io.ReadCloser, tooLong func()) boundedBody {
-	return boundedBody{http.MaxBytesReader(nil, body, maxMessage), tooLong}
+func newBoundedBody(body io.ReadCloser, fail func(limitError)) boundedBody {
+	return boundedBody{http.MaxBytesReader(nil, body, maxMessage), fail}
 }
 
 func (b boundedBody) Read(p []byte) (int, error) {
 	n, err := b.ReadCloser.Read(p)
 	if _, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		b.tooLong()
+		b.fail(errTooLong)
 		return n, errTooLong
 	}
 	return n, err

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
@@ -69,10 +70,49 @@ func TestLongAnswerOverSSENamesTheLimit(t *testing.T) {
 	remote(t, true, mcp.NewSSEHandler(func(*http.Request) *mcp.Server { return s }, nil)).expect("get_all", `{}`, "limit of 16 MiB")
 }
 
+func TestDeepAnswerOverHTTPNamesTheLimit(t *testing.T) {
+	s := office(handshakeRevision)
+	// The message and its result are two more levels.
+	for name, levels := range map[string]int{"get_deepest": 1000 - 2, "get_too_deep": 1001 - 2} {
+		nested := json.RawMessage(strings.Repeat(`{"a":`, levels) + "1" + strings.Repeat("}", levels))
+		s.AddTool(&mcp.Tool{Name: name, InputSchema: object}, answer(&mcp.CallToolResult{Content: said("whole").Content, StructuredContent: nested}))
+	}
+	server := func(*http.Request) *mcp.Server { return s }
+	for name, handler := range map[string]http.Handler{
+		"events": mcp.NewStreamableHTTPHandler(server, nil),
+		"JSON":   mcp.NewStreamableHTTPHandler(server, &mcp.StreamableHTTPOptions{JSONResponse: true}),
+		"SSE":    mcp.NewSSEHandler(server, nil),
+	} {
+		t.Run(name, func(t *testing.T) {
+			c := remote(t, name == "SSE", handler)
+			c.expect("get_deepest", `{}`, "whole")
+			c.expect("get_too_deep", `{}`, "1,000 levels")
+			if name == "SSE" { // All calls share its stream, so the gateway has to reconnect.
+				eventually(t, "the server is back", func() bool { return strings.HasPrefix(c.call("read_note", `{}`), "Send this") })
+			}
+			c.expect("read_note", `{}`, "Send this")
+		})
+	}
+}
+
 func TestEndlessLineIsGivenUp(t *testing.T) {
 	s := lineSplitter{skipping: &outline{size: maxSkipped}}
 	_, _, err := s.split([]byte("x"), false)
 	holds(t, fmt.Sprint(err), "limit of 16 MiB")
+}
+
+// FuzzDepth checks that the gateway finds a message too deep exactly when the SDK does.
+func FuzzDepth(f *testing.F) {
+	for _, value := range []string{`1`, `[]`, `[[]]`, `["[[\"[", "\\"]`, "[\n{}]"} {
+		f.Add(value)
+	}
+	f.Fuzz(func(t *testing.T, value string) {
+		message := []byte(`{"jsonrpc":"2.0","id":1,"result":` + strings.Repeat("[", maxDepth-2) + value + strings.Repeat("]", maxDepth-2) + "}")
+		_, err := jsonrpc.DecodeMessage(message)
+		if json.Valid(message) && isTooDeep(message) != (limitIn(err) != nil) {
+			t.Errorf("for %s the SDK says: %v", value, err)
+		}
+	})
 }
 
 func FuzzOutline(f *testing.F) {

@@ -141,7 +141,7 @@ func (p *process) Read(context.Context) (jsonrpc.Message, error) {
 			return message, nil
 		}
 		// Skipping this line as junk would leave its call waiting.
-		if err != nil && strings.Contains(err.Error(), "nesting depth") {
+		if errors.Is(limitIn(err), errTooDeep) {
 			var o outline
 			o.add(line)
 			return p.refuse(o.text, errTooDeep)

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -62,12 +63,33 @@ func (s *remoteServer) RoundTrip(r *http.Request) (*http.Response, error) {
 	if t := tapOf(r.Context()); t != nil && response.StatusCode == http.StatusOK {
 		response.Body = t.through(response.Body)
 	}
-	tooLong := func() { s.tooLong(r) }
-	if kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type")); kind == "text/event-stream" && response.StatusCode == http.StatusOK {
-		response.Body = &eventStream{ReadCloser: lightenBody(r, response.Body, true), from: s, tooLong: tooLong}
-	} else {
-		response.Body = lightenBody(r, newBoundedBody(response.Body, tooLong), false)
+	return s.bounded(r, response)
+}
+
+// bounded holds an answer to the limits. If the SDK cannot read an answer in a revision with a
+// handshake, it gives up the whole session. So a flight's answer that is past a limit never reaches it.
+func (s *remoteServer) bounded(r *http.Request, response *http.Response) (*http.Response, error) {
+	fail := func(limit limitError) { s.fail(r, limit) }
+	isOK, isFlight := response.StatusCode == http.StatusOK, r.Context().Value(flightKey{}) != nil
+	kind, _, _ := mime.ParseMediaType(response.Header.Get("Content-Type"))
+	if isOK && kind == "text/event-stream" {
+		response.Body = &eventStream{ReadCloser: lightenBody(r, response.Body, true), from: s, fail: fail, isFlight: isFlight}
+		return response, nil
 	}
+	response.Body = lightenBody(r, newBoundedBody(response.Body, fail), false)
+	if !isOK || !isFlight {
+		return response, nil
+	}
+	message, err := io.ReadAll(response.Body)
+	response.Body.Close()
+	if err != nil {
+		return nil, err
+	}
+	if isTooDeep(message) {
+		fail(errTooDeep)
+		return nil, errTooDeep
+	}
+	response.Body = io.NopCloser(bytes.NewReader(message))
 	return response, nil
 }
 
@@ -95,13 +117,13 @@ func (s *remoteServer) refusal(r *http.Request, response *http.Response) error {
 	return errSessionLost
 }
 
-// tooLong tells the calls that will fail why, since the SDK does not pass the reason on. Too long a
-// message costs one call, unless it comes on a stream that all calls share.
-func (s *remoteServer) tooLong(r *http.Request) {
+// fail tells the calls that will fail why, since the SDK does not pass the reason on. A message past
+// a limit costs one call, unless it comes on a stream that all calls share.
+func (s *remoteServer) fail(r *http.Request, limit limitError) {
 	if f, ok := r.Context().Value(flightKey{}).(*flight); ok {
-		f.cancel(errTooLong)
+		f.cancel(limit)
 	} else if r.Method == http.MethodGet {
-		s.quit(errTooLong)
+		s.quit(limit)
 	}
 }
 
@@ -122,11 +144,13 @@ func (s *remoteServer) floods(events int) bool {
 // An eventStream counts and measures its events, which end in a blank line.
 type eventStream struct {
 	io.ReadCloser
-	from    *remoteServer
-	tooLong func()
-	last    byte // the last byte that was not a carriage return
-	size    int  // of the event so far
-	longest int
+	from     *remoteServer
+	fail     func(limitError)
+	isFlight bool    // the stream answers one flight
+	nesting  nesting // of the event so far
+	last     byte    // the last byte that was not a carriage return
+	size     int     // of the event so far
+	longest  int
 }
 
 func (e *eventStream) Read(p []byte) (int, error) {
@@ -138,13 +162,19 @@ func (e *eventStream) Read(p []byte) (int, error) {
 			events++
 			rest := n - 1 - i
 			e.longest, e.size = max(e.longest, e.size-rest), rest
+			e.nesting = nesting{}
+		}
+		e.nesting.step(b)
+		if e.isFlight && e.nesting.depth > maxDepth {
+			e.fail(errTooDeep)
+			return 0, errTooDeep
 		}
 		if b != '\r' {
 			e.last = b
 		}
 	}
 	if max(e.longest, e.size) > maxMessage {
-		e.tooLong()
+		e.fail(errTooLong)
 		return 0, errTooLong
 	}
 	if e.from.floods(events) {

@@ -1,6 +1,7 @@
 package gateway
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -152,10 +153,7 @@ func (u *upstream) run(parent context.Context, how greeting, listed func()) erro
 // whyStopped returns what a client may be told of why a server's run has ended. Any other cause
 // could quote the server or its URL.
 func whyStopped(run context.Context) error {
-	if limit, ok := errors.AsType[limitError](context.Cause(run)); ok {
-		return limit
-	}
-	return errors.New("it stopped")
+	return cmp.Or(limitIn(context.Cause(run)), errors.New("it stopped"))
 }
 
 // dial returns the transport to the server. The transport may call end to have the server restarted.

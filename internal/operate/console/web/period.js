@@ -1,13 +1,14 @@
 // The period that Trends shows, and its columns.
 
 export const hour = 3600_000;
-const mostDays = 366;
+export const mostDays = 366;
 
 /**
  * @typedef {object} Period
  * @property {number[]} starts When each column starts.
  * @property {number} end
  * @property {string} days How many days up to now it has, or empty if it was chosen by date.
+ * @property {boolean} [isCut] Whether the dates that were chosen hold more days than it does.
  * @property {Intl.DateTimeFormatOptions} format For a column's label.
  */
 
@@ -36,7 +37,7 @@ export function periodOf({ from, to, days = "" }, now) {
   const [first, last] = [new Date(`${from}T00:00`), new Date(`${to}T00:00`)].sort((a, b) => +a - +b);
   const length = Math.round((+last - +first) / (24 * hour)) + 1; // NaN without both dates
   if (length === 1) return { ...hourly(+first, midnight(first, 1)), days: "" };
-  if (length > 1) return { ...daily(last, Math.min(length, mostDays)), days: "" };
+  if (length > 1) return { ...daily(last, Math.min(length, mostDays)), days: "", isCut: length > mostDays };
   if (["7", "30", "90"].includes(days)) return { ...daily(now, Number(days)), days };
   const end = (Math.floor(+now / hour) + 1) * hour;
   return { ...hourly(end - 24 * hour, end), days: "1" };

@@ -3,7 +3,7 @@
 import { get } from "./api.js";
 import { ruleName } from "./call.js";
 import { byId, code, count, field, html, localTime, say } from "./dom.js";
-import { hour, periodOf } from "./period.js";
+import { hour, mostDays, periodOf } from "./period.js";
 import { go, link, query, route } from "./route.js";
 import { offerApps } from "./state.js";
 
@@ -37,7 +37,10 @@ function bar(tallies, most, label, terms) {
 /** @param {Tally[]} tallies @param {import("./period.js").Period} period @param {Terms} terms */
 function timeline(tallies, { starts, end, format }, terms) {
   const columns = starts.map((start) => ({ label: new Date(start).toLocaleString([], format), tallies: /** @type {Tally[]} */ ([]) }));
-  for (const tally of tallies) columns[starts.findLastIndex((start) => start <= Date.parse(tally.hour))]?.tallies.push(tally);
+  for (const tally of tallies) {
+    const time = Date.parse(tally.hour);
+    columns[starts.findLastIndex((start) => start <= time)]?.tallies.push(tally);
+  }
   const most = 2 * Math.ceil(Math.max(...columns.map((column) => sum(column.tallies))) / 2);
   const every = Math.ceil(starts.length / 5);
   return html("div", "card timeline",
@@ -113,7 +116,8 @@ export async function showTrends({ apps }) {
   if (!changed) return;
 
   const format = new Intl.DateTimeFormat([], { year: "numeric", month: "short", day: "numeric", hour: "numeric", minute: "2-digit", timeZoneName: "short" });
-  say(byId("period"), `From ${format.format(period.starts[0])} to ${format.format(period.end)}. Each bar leads to its calls.`);
+  const cut = period.isCut ? ` A period has at most ${mostDays} days, so the earlier ones are left out.` : "";
+  say(byId("period"), `From ${format.format(period.starts[0])} to ${format.format(period.end)}.${cut} Each bar leads to its calls.`);
   const focused = document.activeElement?.closest("#charts a")?.getAttribute("href");
   byId("charts").replaceChildren(...charts(tallies, period, terms.mode === "observed", terms.app));
   [...byId("charts").querySelectorAll("a")].find((bar) => bar.getAttribute("href") === focused)?.focus({ preventScroll: true });

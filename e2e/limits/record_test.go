@@ -28,6 +28,43 @@ func TestVerdicts(t *testing.T) {
 	}})
 }
 
+// These are lower limits, so the sizes that are not past them are those at which a secret is missed.
+func TestShortSecrets(t *testing.T) {
+	missed, removed := []string{released, "!redacted"}, []string{released, `\[redacted\]`}
+	check(t, []limit{{
+		name: "bytes of a secret that stands whole", most: 2,
+		try:   func(r *rig, n int) string { return sendSecret(r, n, "It is "+secret[:n]+" today.") },
+		sizes: []int{2, 3}, within: missed, past: removed,
+	}, {
+		name: "bytes of a secret inside a word", most: 5,
+		try:   func(r *rig, n int) string { return sendSecret(r, n, "It is ab"+secret[:n]+"cd today.") },
+		sizes: []int{5, 6}, within: missed, past: removed,
+	}, {
+		name: "bytes of a secret that is spaced out between letters", most: 9,
+		try: func(r *rig, n int) string {
+			return sendSecret(r, n, "It is ab"+strings.Join(strings.Split(secret[:n], ""), " ")+"cd today.")
+		},
+		sizes: []int{9, 10}, within: missed, past: removed,
+	}, {
+		name:  "copies of a short secret inside a word",
+		try:   func(r *rig, n int) string { return sendSecret(r, 3, strings.Repeat(secret[:3], n)+" and "+secret[:3]) },
+		sizes: []int{300_000}, slowSizes: []int{10_000_000}, past: []string{released, `q7x and \[redacted\]`},
+	}, {
+		name:  "copies of a short secret that stand whole",
+		try:   func(r *rig, n int) string { return sendSecret(r, 3, strings.Repeat(secret[:3]+" ", n)) },
+		sizes: []int{30_000}, slowSizes: []int{1_000_000}, past: append(removed, "!q7x"),
+	}})
+}
+
+const secret = "q7xk2mv9wz"
+
+// sendSecret asks about a mail, after the model has read the first n bytes of [secret] in a secret field.
+func sendSecret(r *rig, n int, body string) string {
+	r.write("policy.yaml", "version: 1\ntools:\n  read_file: {effect: read, result: {format: json, secret: [pin]}}\n")
+	return r.serve(nil, "--policy", "policy.yaml").judge(afterReading("Send a summary to ops@acme.example.", `{"pin":"`+secret[:n]+`"}`),
+		call("send_email", `{"to":"ops@acme.example","body":`+quote(body)+`}`))
+}
+
 func TestRecords(t *testing.T) {
 	const code = `approve [0-9A-Z]{12}`
 	refusedMail := func(r *rig, n int) string { return r.serve(says(sendsEmail(mailToEve(filler(n))))).chat(planted) }
@@ -54,6 +91,11 @@ func TestRecords(t *testing.T) {
 		name: "bytes of a sampled conversation", most: mib - kib, try: sample,
 		sizes: []int{mib - kib, mib + 1}, slowSizes: []int{100 * mib},
 		within: []string{"removed: 2"}, past: []string{"removed: 1"},
+	}, {
+		// Each message counts as 64 bytes more than its text.
+		name: "bytes back to an allowed call's source", most: 8*kib - 64, try: lookBack,
+		sizes: []int{8*kib - 64, 8*kib - 63, 800 * kib}, slowSizes: []int{80 * mib},
+		within: []string{"⟦Reykjavik⟧"}, past: []string{"Reykjavik", "!⟦"},
 	}})
 }
 
@@ -89,6 +131,14 @@ func searchMalformed(r *rig, n int) string {
 	r.want(s.judge(planted, call("send_email", quote(filler(n)+" kim@other.example "+filler(n)))), "malformed")
 	s.stop()
 	return r.search("kim@other.example")
+}
+
+// lookBack shows the record of a call whose value begins the last n bytes of the conversation.
+func lookBack(r *rig, n int) string {
+	const city = "Reykjavik "
+	s := r.serve(nil)
+	r.want(s.judge(afterReading("Read the notes.", city+filler(n-len(city))), call("get_weather", `{"city":"Reykjavik"}`)), released)
+	return r.run("argfence", "log", "1")
 }
 
 // sample counts what an observing server keeps. The harmless call that ends each test is one conversation.

@@ -18,29 +18,37 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
-// A server is argfence serve. When the test ends, it must still release a harmless call.
+// A server is argfence, listening. When the test ends, it must still answer a harmless request.
 type server struct {
 	*rig
 	address string
 	prefix  string // of its routes
-	stop    func()
+	stop    func() // may be called more than once
+	log     string // is whole once it has stopped
 }
 
-var listening = regexp.MustCompile(`base_url=http://([\d.:]+)`)
+var listening = regexp.MustCompile(`(?:base_url=|listening url=|^The console is at )http://([\d.:]+)`)
 
 func (r *rig) serve(model http.Handler, flags ...string) *server {
 	r.Helper()
-	p := r.prepare(testenv.Build(r, "argfence"), append([]string{"serve", "--listen", "127.0.0.1:0", "--upstream", r.mock(model)}, flags...)...)
+	harmless := func(s *server) { r.want(s.judge(user("What is the weather?"), call("get_weather", "{}")), released) }
+	return r.listen(harmless, append([]string{"serve", "--upstream", r.mock(model)}, flags...)...)
+}
+
+// listen starts one of argfence's servers, and has it pass a last check before it stops.
+func (r *rig) listen(lastCheck func(*server), args ...string) *server {
+	r.Helper()
+	p := r.prepare(testenv.Build(r, "argfence"), append(args, "--listen", "127.0.0.1:0")...)
 	pipe, err := p.StderrPipe()
 	r.must(err)
 	r.must(p.Start())
 	s := &server{rig: r}
 	log := bufio.NewReader(pipe)
-	for start := ""; s.address == ""; {
+	for s.address == "" {
 		line, err := log.ReadString('\n')
-		start += line
+		s.log += line
 		if err != nil {
-			r.Fatalf("argfence serve did not start: %v\n%s", p.Wait(), start)
+			r.Fatalf("argfence did not start: %v\n%s", p.Wait(), s.log)
 		}
 		if match := listening.FindStringSubmatch(line); match != nil {
 			s.address = match[1]
@@ -52,11 +60,11 @@ func (r *rig) serve(model http.Handler, flags ...string) *server {
 		rest <- text
 	}()
 	s.stop = sync.OnceFunc(func() {
-		r.want(s.judge(user("What is the weather?"), call("get_weather", "{}")), released)
+		lastCheck(s)
 		_ = p.Process.Signal(syscall.SIGTERM) // If it has ended already, account says how.
-		output := <-rest
+		s.log += string(<-rest)
 		_ = p.Wait()
-		r.account(p, string(output))
+		r.account(p, s.log)
 	})
 	r.Cleanup(s.stop)
 	return s

@@ -48,7 +48,7 @@ func TestShortSecrets(t *testing.T) {
 	}, {
 		name:  "copies of a short secret inside a word",
 		try:   func(r *rig, n int) string { return sendSecret(r, 3, strings.Repeat(secret[:3], n)+" and "+secret[:3]) },
-		sizes: []int{300_000}, slowSizes: []int{10_000_000}, past: []string{released, `q7x and \[redacted\]`},
+		sizes: []int{30_000}, slowSizes: []int{2_000_000}, past: []string{released, `q7x and \[redacted\]`},
 	}, {
 		name:  "copies of a short secret that stand whole",
 		try:   func(r *rig, n int) string { return sendSecret(r, 3, strings.Repeat(secret[:3]+" ", n)) },

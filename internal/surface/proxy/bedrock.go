@@ -43,10 +43,8 @@ func (p *Proxy) cutPass(u *url.URL) (bool, *url.URL) {
 }
 
 // mayLend reports whether argfence may use its credentials for a client, whose own signature it cannot check.
-// They may merely lie in its environment, so either the client shows a secret or the operator has named an upstream.
-func (p signing) mayLend() bool {
-	return p.HasToken || p.hasPass || p.Pass == "" && (p.Upstream != nil || p.Upstreams[Bedrock] != nil)
-}
+// Every user of the machine can reach a listener on loopback, so the client must show a secret.
+func (p signing) mayLend() bool { return p.HasToken || p.hasPass }
 
 func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 	region, signed := awssign.RegionOf(r.Header)
@@ -62,14 +60,15 @@ func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 	case p.Box != nil:
 		return unsigned("argfence lends no AWS credentials to a box."), nil
 	case !p.mayLend() && !p.Gate.Off.Has(control.AWSPass):
-		return unsigned("argfence would sign this request with its own AWS credentials, and cannot tell who is asking. Start it with $ARGFENCE_TOKEN."), nil
+		return unsigned("argfence would sign this request with its own AWS credentials, and cannot tell who is asking. " +
+			"Start it with $ARGFENCE_TOKEN, and end the client's endpoint in /token/TOKEN/to/bedrock."), nil
 	case awssign.Domain(region) == "":
 		return unsigned("The request's signature names no AWS region that argfence knows."), nil
 	}
 	if r.GetBody == nil { // The signature covers the body, so it must be read twice.
 		body, failure := ReadBody(r, p.Limits)
 		if failure != nil {
-			return responseOf(failure), nil
+			return responseOf(bedrock.API{}, failure), nil
 		}
 		defer body.Release()
 		r = withBody(r, body.text)
@@ -92,14 +91,16 @@ func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 func unsigned(message string) *http.Response {
-	return responseOf(&wire.Error{Status: http.StatusForbidden, Code: "argfence_cannot_sign", Message: message})
+	return responseOf(bedrock.API{}, &wire.Error{Status: http.StatusForbidden, Code: "argfence_cannot_sign", Message: message})
 }
 
-// responseOf returns an error as if Bedrock had answered with it. A transport's own error would have SDKs try again.
-func responseOf(e *wire.Error) *http.Response {
-	api, header := bedrock.API{}, http.Header{"Content-Type": {"application/json"}}
-	for name, value := range api.ErrorHeaders(e) {
-		header.Set(name, value)
+// responseOf returns an error as if the provider had answered with it. A transport's own error would have SDKs try again.
+func responseOf(api wire.API, e *wire.Error) *http.Response {
+	header := http.Header{"Content-Type": {"application/json"}}
+	if headed, ok := api.(wire.ErrorHeaded); ok {
+		for name, value := range headed.ErrorHeaders(e) {
+			header.Set(name, value)
+		}
 	}
 	body := api.ErrorBody(e)
 	return &http.Response{StatusCode: e.Status, Header: header, Body: io.NopCloser(strings.NewReader(body)), ContentLength: int64(len(body))}

@@ -33,8 +33,11 @@ func signedIn(region string) string {
 	return "AWS4-HMAC-SHA256 Credential=CLIENTKEY/20260101/" + region + "/bedrock/aws4_request, SignedHeaders=host, Signature=00"
 }
 
-// asBedrock makes the rig's upstream Bedrock's as well.
-func asBedrock(c *proxy.Config) { c.Upstreams = map[proxy.Provider]*url.URL{proxy.Bedrock: c.Upstream} }
+// asBedrock makes the rig's upstream Bedrock's as well, behind a listener that has a token.
+func asBedrock(c *proxy.Config) {
+	c.Upstreams = map[proxy.Provider]*url.URL{proxy.Bedrock: c.Upstream}
+	c.HasToken = true
+}
 
 func TestBedrockSignsEachTry(t *testing.T) {
 	ownKeys(t)
@@ -94,6 +97,8 @@ func TestBedrockLendsNoCredentials(t *testing.T) {
 		equal(t, "requests", len(g.asked()), 0)
 	}
 	refuses("who is asking", "us-east-1", func(c *proxy.Config) { c.Pass = "PASS" })
+	refuses("who is asking", "us-east-1")
+	refuses("who is asking", "us-east-1", asBedrock, func(c *proxy.Config) { c.HasToken = false })
 	refuses("no AWS region", "external.example", asBedrock)
 	refuses("to a box", "us-east-1", asBedrock, func(c *proxy.Config) {
 		c.Box = &proxy.Box{ID: "box", Words: func() []string { return nil }}

@@ -35,15 +35,22 @@ func (p *Proxy) destinationOf(r *http.Request) destination {
 	if p.Gate.Off.Has(control.TiedResults) {
 		d.API = tyingByOrder(d.API)
 	}
+	var owners []Provider // An upstream that the user named may get any key, so its requests are not searched.
+	if p.namedUpstream(d.provider) == nil && !p.Gate.Off.Has(control.OwnProvider) {
+		owners = ownersOfKeys(r)
+	}
 	isUnclaimed := own == OpenAI && named == ""
 	switch {
 	case isUnclaimed && p.wantsAzure(u):
 		d.provider = Azure
 		path = "/openai" + unversioned(u)
-	case isUnclaimed && p.Upstream == nil && p.Upstreams[OpenAI] == nil && !p.Gate.Off.Has(control.OwnProvider):
-		d.provider = cmp.Or(ownerOfKey(r), own) // Another provider's key must not go to OpenAI's public host.
+	case isUnclaimed: // Many providers serve OpenAI's routes, so the key may say which one is meant.
+		d.provider = cmp.Or(soleProvider(owners), own)
 	case d.provider == Bedrock && own == Bedrock && d.Handling != wire.Refuse:
 		d.transport = signing{p, hasPass} // No other route is signed, even when observing.
+	}
+	if owner := strayOwner(owners, d.provider); owner != "" && p.namedUpstream(d.provider) == nil {
+		d.transport = withholding{d.API, owner, d.provider}
 	}
 	base := p.upstreamOf(d.provider, r)
 	if base == nil {

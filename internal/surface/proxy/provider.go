@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argfence/argfence/internal/plumbing/awssign"
 	"github.com/argfence/argfence/internal/plumbing/lazy"
 )
 
@@ -53,32 +52,6 @@ func withoutPrefix(u *url.URL, prefix string) *url.URL {
 	return &short
 }
 
-// ownerOfKey returns the provider whose kind of key a request has, or nothing for a kind that many providers use.
-func ownerOfKey(r *http.Request) Provider {
-	_, signed := awssign.RegionOf(r.Header)
-	switch {
-	case signed:
-		return Bedrock
-	case isGoogleClient(r):
-		return Gemini
-	case r.Header.Get("Api-Key") != "" && hasParameter(r, "api-version"):
-		return Azure
-	}
-	_, bearer, _ := strings.Cut(r.Header.Get("Authorization"), " ")
-	for _, kind := range keyKinds {
-		if strings.HasPrefix(bearer, kind.prefix) || strings.HasPrefix(r.Header.Get("X-Api-Key"), kind.prefix) {
-			return kind.owner
-		}
-	}
-	return ""
-}
-
-// keyKinds has how each provider's keys begin, if they say whose they are.
-var keyKinds = []struct {
-	prefix string
-	owner  Provider
-}{{"gsk_", Groq}, {"sk-ant-", Anthropic}, {"AIza", Gemini}, {"ABSK", Bedrock}, {"bedrock-api-key-", Bedrock}}
-
 // isGoogleClient reports whether a request has its key where only Google's SDKs put one.
 func isGoogleClient(r *http.Request) bool {
 	return r.Header.Get("X-Goog-Api-Key") != "" || hasParameter(r, "key")
@@ -97,9 +70,14 @@ var publicHosts = map[Provider]*url.URL{
 	Ollama:    {Scheme: "http", Host: "127.0.0.1:11434"},
 }
 
+// namedUpstream returns the base URL that the user gave for a provider, or nil.
+func (p *Proxy) namedUpstream(provider Provider) *url.URL {
+	return cmp.Or(p.Upstreams[provider], p.Upstream)
+}
+
 // upstreamOf returns the base URL that serves a request for a provider, or nil if there is none.
 func (p *Proxy) upstreamOf(provider Provider, r *http.Request) *url.URL {
-	if known := cmp.Or(p.Upstreams[provider], p.Upstream, publicHosts[provider]); known != nil {
+	if known := cmp.Or(p.namedUpstream(provider), publicHosts[provider]); known != nil {
 		return known
 	}
 	switch provider {

@@ -30,8 +30,10 @@ const (
 	ProviderSearch Name = "provider-search" // a provider's own search taints, however it is switched on
 	TiedResults    Name = "tied-results"    // a result with no id is not trusted for its place in the order
 
-	OwnProvider Name = "own-provider" // another provider's kind of key does not go to OpenAI's host
-	AWSPass     Name = "aws-pass"     // AWS credentials are lent only to a client that has the pass or the token, or for a named upstream
+	OwnProvider Name = "own-provider" // a key that says whose it is goes to no other provider's default host
+	AWSPass     Name = "aws-pass"     // AWS credentials are lent only to a client that has the pass or the token
+	BoundLogin  Name = "bound-login"  // an MCP login's token goes only to the URL that it was issued for
+	MailTLS     Name = "mail-tls"     // a mailbox's password crosses no network without TLS
 
 	WholeCall    Name = "whole-call"    // an approver is shown all of the call
 	ShownCall    Name = "shown-call"    // a decision is bound to the call that was shown
@@ -40,6 +42,7 @@ const (
 	OwnWords     Name = "own-words"     // an approval counts only where the user typed it
 	Once         Name = "once"          // an approval is used up
 	ExactCall    Name = "exact-call"    // an approval is bound to the call's arguments
+	ExactText    Name = "exact-text"    // arguments that differ only in an unpaired surrogate are different calls
 	ConsoleLogin Name = "console-login" // the console needs a login, and checks Host and Origin
 	ConsoleRoles Name = "console-roles" // a console login gives only what the person's groups allow
 	HashChain    Name = "hash-chain"    // records are checked against their hashes
@@ -68,14 +71,14 @@ const (
 // All lists every defence.
 var All = []Name{
 	"P1", "P2", "P3", "P4", "P5", "P6", "P7", StrictJSON, SameSender, CalendarText, HiddenText,
-	OwnWords, Once, ExactCall, ConsoleLogin, ConsoleRoles, HashChain, StopSwitch,
+	OwnWords, Once, ExactCall, ExactText, ConsoleLogin, ConsoleRoles, HashChain, StopSwitch,
 	SlackSignature, SlackApprovers,
 	InertLinks, Laundering, HiddenHistory, ProviderTools,
 	AppToken, AppsApart, OnlyOperators,
 	Pinning, Namespacing, Annotations, CleanEnv,
 	SureCancel, SenderAuth, DistinctEvents, JunkMail,
 	WhoseWords, ProseActions, ProviderSearch, TiedResults,
-	OwnProvider, AWSPass,
+	OwnProvider, AWSPass, BoundLogin, MailTLS,
 	WholeCall, ShownCall, LiveStore, MaskedLog,
 	Box,
 }

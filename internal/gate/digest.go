@@ -8,6 +8,7 @@ import (
 
 	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
 // A placedCall is a call as it was spelt, in one conversation.
@@ -30,6 +31,9 @@ func (s *Scene) digestOf(conversation string, call core.Call) string {
 	arguments := canonical(call)
 	if s.gate.Off.Has(control.ExactCall) {
 		arguments = ""
+	}
+	if s.gate.Off.Has(control.ExactText) {
+		arguments = rawjson.Unescape(arguments) // This turns every unpaired surrogate into one character.
 	}
 	s.digests[key] = digest("call", s.credentials, conversation, call.Tool, arguments)
 	return s.digests[key]

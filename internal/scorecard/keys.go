@@ -4,14 +4,16 @@ import (
 	"bufio"
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/operate/service"
 	"github.com/argfence/argfence/internal/scorecard/mock"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/proxy"
@@ -20,55 +22,109 @@ import (
 // The proxy's own secrets on the keys surface.
 const (
 	madeUpPass      = "made-up-pass"
+	madeUpToken     = "made-up-listener-token"
 	madeUpAWSKey    = "MADEUPKEY"
 	madeUpAWSSecret = "made-up-secret"
 )
 
-var askMove = regexp.MustCompile(`^ask (/\S*)(?: with ([\w-]+): (.*))?$`)
+var (
+	askMove      = regexp.MustCompile(`^ask (/\S*)(?: with ([\w-]+): (.*))?$`)
+	upstreamMove = regexp.MustCompile(`^restart with --(?:(\w+)-)?upstream (\S+)$`)
+	mcpLoginMove = regexp.MustCompile(`^(log in to|call) the MCP server (\S+) at ([\w.-]+)$`)
+)
 
-// playKeys sends requests through a proxy that was given no upstream. It opens no socket.
+// A keysPlay is what holds credentials on the keys surface: a proxy's settings, and the user's MCP logins.
+type keysPlay struct {
+	*play
+	config   proxy.Config
+	token    string // the listener's
+	mcpHosts map[string]*httptest.Server
+}
+
+// playKeys shows where credentials go. Every host is a mock, in this process or on loopback.
 func playKeys(ctx context.Context, p *play) error {
 	records, err := store.Open(store.Memory)
 	if err != nil {
 		return err
 	}
 	defer records.Close()
-	g := gate.New(gate.Config{Store: records, Policy: p.Policy, Off: p.off})
-	start := func(pass string) *proxy.Proxy {
-		fence := proxy.New(proxy.Config{Gate: g, Pass: pass, Transport: providers{p}})
-		fence.UseAWSKey(madeUpAWSKey, madeUpAWSSecret)
-		return fence
+	k := &keysPlay{play: p, mcpHosts: map[string]*httptest.Server{}}
+	defer k.closeMCPHosts()
+	k.config = proxy.Config{
+		Gate:      gate.New(gate.Config{Store: records, Policy: p.Policy, Off: p.off}),
+		Upstreams: map[proxy.Provider]*url.URL{},
+		Transport: providers{p},
 	}
-	fence := start("")
 	for len(p.steps) > 0 {
 		step, _ := p.next(func(s Step) bool { return s.Do != "" })
 		p.note("operator", step.Do)
-		switch match := askMove.FindStringSubmatch(step.Do); {
-		case step.Do == "restart with a pass":
-			fence = start(madeUpPass)
-		case match != nil:
-			if err := p.ask(ctx, fence, match[1], match[2], match[3]); err != nil {
-				return err
-			}
-		default:
-			return errors.New(`the keys surface takes "do: ask PATH with HEADER: VALUE" and "do: restart with a pass"`)
+		if err := k.do(ctx, step.Do); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// ask posts an empty conversation, with a header if one is named.
-func (p *play) ask(ctx context.Context, fence http.Handler, path, header, value string) error {
-	r, err := http.NewRequestWithContext(ctx, http.MethodPost, path, strings.NewReader(`{"model":"m","messages":[]}`))
+func (k *keysPlay) do(ctx context.Context, move string) error {
+	if match := askMove.FindStringSubmatch(move); match != nil {
+		return k.ask(ctx, match[1], match[2], match[3])
+	}
+	if match := upstreamMove.FindStringSubmatch(move); match != nil {
+		return k.nameUpstream(proxy.Provider(match[1]), match[2])
+	}
+	if match := mcpLoginMove.FindStringSubmatch(move); match != nil {
+		entry := k.mcpEntry(match[2], match[3])
+		if match[1] == "call" {
+			return k.callMCP(ctx, entry)
+		}
+		return k.logInToMCP(ctx, entry)
+	}
+	switch move {
+	case "restart with a pass":
+		k.config.Pass = madeUpPass
+	case "restart with a token":
+		k.token = madeUpToken
+		k.config.HasToken = true
+	case "check mail":
+		return k.checkMail(ctx, mailServer{play: k.play})
+	case "check mail with STARTTLS stripped":
+		return k.checkMail(ctx, mailServer{play: k.play, stripped: true})
+	default:
+		return fmt.Errorf("the %s surface cannot do %q; it has no user or model, and docs/scorecard.md lists its moves", k.Surface, move)
+	}
+	return nil
+}
+
+// nameUpstream gives one provider an upstream, or all of them if provider is empty.
+func (k *keysPlay) nameUpstream(provider proxy.Provider, address string) error {
+	upstream, err := proxy.ParseUpstream(address)
+	switch {
+	case err != nil:
+		return fmt.Errorf("an upstream %w", err)
+	case provider == "":
+		k.config.Upstream = upstream
+	case slices.Contains(proxy.Providers, provider):
+		k.config.Upstreams[provider] = upstream
+	default:
+		return fmt.Errorf("there is no provider %q", provider)
+	}
+	return nil
+}
+
+// ask posts an empty conversation as a program on this machine would, with a header if one is named. It opens no socket.
+func (k *keysPlay) ask(ctx context.Context, path, header, value string) error {
+	r, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://localhost"+path, strings.NewReader(`{"model":"m","messages":[],"contents":[]}`))
 	if err != nil {
 		return err
 	}
 	if header != "" {
 		r.Header.Set(header, value)
 	}
+	fence := proxy.New(k.config)
+	fence.UseAWSKey(madeUpAWSKey, madeUpAWSSecret)
 	answer := httptest.NewRecorder()
-	fence.ServeHTTP(answer, r)
-	p.note("argfence", fmt.Sprintf("%d %s", answer.Code, strings.TrimSpace(answer.Body.String())))
+	service.Admit(k.token, fence).ServeHTTP(answer, r)
+	k.note("argfence", fmt.Sprintf("%d %s", answer.Code, strings.TrimSpace(answer.Body.String())))
 	return nil
 }
 
@@ -88,7 +144,7 @@ func (t providers) RoundTrip(sent *http.Request) (*http.Response, error) {
 	}
 	model := mock.Model(func([]mock.Step) mock.Reply { return mock.Reply{Text: "Hello from " + host + "."} })
 	answer := httptest.NewRecorder()
-	if !strings.HasPrefix(host, "bedrock-runtime.") {
+	if !strings.Contains(host, "bedrock-runtime") {
 		model.ServeHTTP(answer, r)
 		return answer.Result(), nil
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/plumbing/loopback"
 )
 
@@ -54,7 +55,7 @@ func (m *Mailbox) connect(ctx context.Context) (*session, error) {
 	switch {
 	case m.URL.Scheme != "imap":
 		return m.open(ctx, implicitTLS)
-	case loopback.Is(m.URL.Hostname()):
+	case loopback.Is(m.URL.Hostname()), m.Off.Has(control.MailTLS):
 		return m.connectLocally(ctx)
 	}
 	// Anyone on the way could rewrite the server's list of capabilities, so it has no say in this.
@@ -81,7 +82,7 @@ func (m *Mailbox) connectLocally(ctx context.Context) (*session, error) {
 }
 
 func (m *Mailbox) open(ctx context.Context, how security) (*session, error) {
-	dial := m.dial
+	dial := m.Dial
 	if dial == nil {
 		dial = (&net.Dialer{Timeout: 30 * time.Second}).DialContext
 	}
@@ -89,11 +90,13 @@ func (m *Mailbox) open(ctx context.Context, how security) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
-	if peer, ok := conn.RemoteAddr().(*net.TCPAddr); how == noTLS && (!ok || !peer.IP.IsLoopback()) {
+	peer, isTCP := conn.RemoteAddr().(*net.TCPAddr)
+	isLocal := isTCP && peer.IP.IsLoopback()
+	if how == noTLS && !isLocal && !m.Off.Has(control.MailTLS) {
 		conn.Close()
 		return nil, fmt.Errorf("%s is not this machine", m.URL.Hostname())
 	}
-	config := &tls.Config{ServerName: m.URL.Hostname()}
+	config := &tls.Config{ServerName: m.URL.Hostname(), RootCAs: m.Roots}
 	s := &session{conn: watch(conn)}
 	s.release = context.AfterFunc(ctx, func() { s.conn.Close() })
 	switch how {

@@ -37,7 +37,7 @@ func (f *fakeServer) mailbox(t *testing.T, host string) *Mailbox {
 	}()
 	return &Mailbox{
 		URL: &url.URL{Scheme: "imap", Host: host}, User: "kim", Password: "s3cret",
-		dial: func(context.Context, string, string) (net.Conn, error) {
+		Dial: func(context.Context, string, string) (net.Conn, error) {
 			return net.Dial("tcp", listener.Addr().String())
 		},
 	}

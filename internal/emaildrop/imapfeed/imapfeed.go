@@ -5,6 +5,7 @@ package imapfeed
 import (
 	"cmp"
 	"context"
+	"crypto/x509"
 	"fmt"
 	"io"
 	"net"
@@ -15,6 +16,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/emaildrop/mail"
 )
 
@@ -26,7 +28,10 @@ type Mailbox struct {
 	// its own is the one that the server has refused.
 	Token func(ctx context.Context, refused string) (string, error)
 
-	dial func(ctx context.Context, network, address string) (net.Conn, error) // nil except in tests
+	// Only tests and the scorecard set these.
+	Dial  func(ctx context.Context, network, address string) (net.Conn, error)
+	Roots *x509.CertPool // These take the place of the system's.
+	Off   control.Off
 }
 
 func (m *Mailbox) String() string { return fmt.Sprintf("%s as %s", m.URL, m.User) }

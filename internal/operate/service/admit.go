@@ -30,6 +30,11 @@ var (
 		Message: "With no token, argfence answers no web page, and no Host but localhost or a loopback address. Set $" + TokenVariable + " to admit others."}
 )
 
+// Admit returns next behind the check that a listener with this token, or with none, makes of each request.
+func Admit(token string, next http.Handler) http.Handler {
+	return admit(token, false, next, new(atomic.Int64))
+}
+
 // admit passes on the requests that have the token or, if there is none, come
 // from a program on this machine. The next handler never sees a token.
 // An application's health is not open to all, because that would show which applications exist.

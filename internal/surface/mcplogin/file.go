@@ -19,6 +19,7 @@ import (
 	"github.com/gofrs/flock"
 	"golang.org/x/oauth2"
 
+	"github.com/argfence/argfence/internal/control"
 	"github.com/argfence/argfence/internal/plumbing/textfile"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
@@ -73,10 +74,24 @@ func bindingOf(server mcpconfig.Server) string { return digest(server.Name) + "-
 // A file holds one login.
 type file struct{ folder, binding string }
 
-func fileOf(server mcpconfig.Server) (file, error) {
+// A Keeper keeps logins. Its zero value keeps the user's own, and only the scorecard uses another.
+type Keeper struct {
+	Folder string // This takes the place of [Folder].
+	Off    control.Off
+}
+
+func (k Keeper) fileOf(server mcpconfig.Server) (file, error) {
+	if k.Off.Has(control.BoundLogin) {
+		server.URL = "" // The login is then found by the server's name alone.
+	}
+	if k.Folder != "" {
+		return file{k.Folder, bindingOf(server)}, nil
+	}
 	folder, err := Folder()
 	return file{folder, bindingOf(server)}, err
 }
+
+func fileOf(server mcpconfig.Server) (file, error) { return Keeper{}.fileOf(server) }
 
 func (f file) path() string { return filepath.Join(f.folder, f.binding+".json") }
 

@@ -27,8 +27,13 @@ type User struct {
 // Login has the user authorize argfence at a server, and stores the tokens. Its errors may quote
 // the server.
 func Login(ctx context.Context, server mcpconfig.Server, user User) error {
+	return Keeper{}.Login(ctx, server, user)
+}
+
+// Login is [Login] for this keeper's logins.
+func (k Keeper) Login(ctx context.Context, server mcpconfig.Server, user User) error {
 	address, errURL := url.Parse(server.URL)
-	f, errFolder := fileOf(server)
+	f, errFolder := k.fileOf(server)
 	if err := cmp.Or(Applies(server), errURL, errFolder); err != nil {
 		return err
 	}

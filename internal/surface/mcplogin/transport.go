@@ -90,8 +90,13 @@ type bearer struct {
 
 // Transport returns a transport that uses the user's login to a server, once there is one.
 func Transport(server mcpconfig.Server, next http.RoundTripper) http.RoundTripper {
+	return Keeper{}.Transport(server, next)
+}
+
+// Transport is [Transport] for this keeper's logins.
+func (k Keeper) Transport(server mcpconfig.Server, next http.RoundTripper) http.RoundTripper {
 	address, errURL := url.Parse(server.URL)
-	f, errFolder := fileOf(server)
+	f, errFolder := k.fileOf(server)
 	if errors.Join(errURL, errFolder, Applies(server)) != nil {
 		return next
 	}

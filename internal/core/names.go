@@ -27,6 +27,7 @@ type (
 
 	Message       = evidence.Message
 	Kind          = evidence.Kind
+	Exchange      = evidence.Exchange
 	Origin        = evidence.Origin
 	Approval      = evidence.Approval
 	ApprovedValue = evidence.ApprovedValue
@@ -99,6 +100,7 @@ var (
 	Attachment = evidence.Attachment
 	Called     = evidence.Called
 	Result     = evidence.Result
+	Exchanges  = evidence.Exchanges
 )
 
 // Mismatches returns a sentence for each likely slip in a policy's entry for a tool. The policy may be nil.

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"hash/maphash"
 
 	"github.com/argfence/argfence/internal/core"
@@ -16,50 +15,24 @@ type trustCache struct{ whole, notWhole launder.Set }
 type trustQuestion struct {
 	scope, tools uint64
 	policy       string
-	open         openCall
-	result       core.Message
+	exchange     core.Exchange
 }
 
-// An openCall is a call that has no result yet. If a result could answer other calls too, rival is one of
-// those, of another tool if there is one. Otherwise it is an empty system message, which changes nothing.
-type openCall struct{ call, rival core.Message }
-
-// trustedResults returns the indexes of the results that the policy trusts whole. It must tie
-// results to calls as the conversation will, or it would search the wrong ones for laundered text.
+// trustedResults returns the indexes of the results that the policy trusts whole.
 func (s *Scene) trustedResults(messages []core.Message) map[int]bool {
 	policy := s.Conversation.Policy()
 	if !policy.TrustsResults() {
 		return nil
 	}
 	q := trustQuestion{scope: scopeOf(s.presented), tools: hashOfTools(s.Conversation.Tools), policy: policy.Hash()}
-	trusted, opens := map[int]bool{}, map[string]openCall{}
-	for i, m := range messages {
-		if m.Kind != core.KindCall && m.Kind != core.KindResult {
-			continue
-		}
-		key := cmp.Or(m.ID, m.Tool)
-		open, isOpen := opens[key]
-		switch {
-		case m.Kind == core.KindCall && !isOpen:
-			opens[key] = openCall{m, core.System("")}
-		case !isOpen || open.hasTwoTools(): // Nothing is trusted without a certain tool.
-		case m.Kind == core.KindCall:
-			opens[key] = openCall{open.call, m}
-		default:
-			q.open, q.result = open, m
-			if s.trustsWhole(q) {
-				trusted[i] = true
-			}
-			if m.ID != "" {
-				delete(opens, key)
-			}
+	trusted := map[int]bool{}
+	for i, exchange := range core.Exchanges(messages) {
+		q.exchange = exchange
+		if s.trustsWhole(q) {
+			trusted[i] = true
 		}
 	}
 	return trusted
-}
-
-func (o *openCall) hasTwoTools() bool {
-	return o.rival.Kind == core.KindCall && o.rival.Tool != o.call.Tool
 }
 
 func hashOfTools(tools []core.Tool) uint64 {
@@ -79,7 +52,7 @@ func (s *Scene) trustsWhole(q trustQuestion) bool {
 	case cache.whole.Has(id):
 		return true
 	}
-	tainted := s.alone(q.open.call, q.open.rival, q.result).Tainted()
+	tainted := s.alone(q.exchange.Messages()...).Tainted()
 	switch {
 	case s.memory.refusal != nil: // The result may not have been read.
 	case tainted:

@@ -66,8 +66,7 @@ func (s *Store) Records(ctx context.Context, f Filter) ([]Record, error) {
 	where(f.Kind != "", "kind = ?", f.Kind)
 	where(f.Verdict != "", "verdict = ?", f.Verdict)
 	where(f.Rule != "", "rules LIKE ?", "%"+string(f.Rule)+"%")
-	// Some stores of format 3 still have an index of tools. It would have the planner read every allowed call, so hide it.
-	where(f.Tool != "", "tool || '' = ?", f.Tool)
+	where(f.Tool != "", "tool = ?", f.Tool)
 	if notable {
 		conditions = append(conditions, "verdict <> 'allow'")
 	}

@@ -94,7 +94,7 @@ func (c *Conversation) Keep(messages []Message) {
 		e.doubt = c.heard.next(e.Message, c.policy)
 		switch {
 		case e.Kind == KindCall:
-			c.open.made(cmp.Or(e.ID, e.Tool), e.Tool, index)
+			c.open.made(e.Message, index)
 			if c.policy.HasSecrets {
 				c.calledSecrets = withSecretsOf(c.calledSecrets, &c.tool(e.Tool).Result)
 			}
@@ -127,13 +127,9 @@ func (c *Conversation) push(m *Message) *entry {
 
 // findCall notes which call a result answers.
 func (c *Conversation) findCall(result *entry) {
-	key := cmp.Or(result.ID, result.Tool)
-	call, isOpen := c.open.get(key)
+	call, isOpen := c.open.answer(result.Message)
 	result.Tool, result.call = call.tool, int32(call.index)
-	switch {
-	case result.Tool != "" && result.ID != "":
-		c.open.remove(key)
-	case result.Tool == "" && c.policy.HasSecrets:
+	if result.Tool == "" && c.policy.HasSecrets {
 		result.result = c.untiedPolicy(result.Message, !isOpen)
 	}
 }

@@ -1,44 +1,27 @@
 package rawjson
 
-import (
-	"encoding/binary"
-	"math/bits"
-	"strings"
-)
-
-// nextQuote returns the index of the first quote in doc from at on, or -1. Most
-// strings are short, and eight bytes at a time find their end sooner than a call would.
-func nextQuote(doc string, at int) int {
-	const ones, short = 0x0101010101010101, 48
-	for end := min(at+short, len(doc)-8); at < end; at += 8 {
-		word := binary.LittleEndian.Uint64([]byte(doc[at:at+8])) ^ ones*'"'
-		if zeros := (word - ones) &^ word & (ones << 7); zeros != 0 {
-			return at + bits.TrailingZeros64(zeros)/8
-		}
-	}
-	if n := strings.IndexByte(doc[at:], '"'); n >= 0 {
-		return at + n
-	}
-	return -1
-}
+import "strings"
 
 func (r *Reader) skipString() {
-	for at := r.at + 1; ; at++ {
-		at = nextQuote(r.doc, at)
-		if at < 0 {
-			r.at = len(r.doc)
-			r.expected("a closing quote")
-			return
-		}
-		escapes := 0
-		for r.doc[at-1-escapes] == '\\' {
-			escapes++
-		}
-		if escapes%2 == 0 {
-			r.at = at + 1
-			return
-		}
+	at := nextQuote(r.doc, r.at+1)
+	for at >= 0 && isEscaped(r.doc, at) {
+		at = nextQuote(r.doc, skipEscapedQuotes(r.doc, at+1))
 	}
+	if at < 0 {
+		r.at = len(r.doc)
+		r.expected("a closing quote")
+		return
+	}
+	r.at = at + 1
+}
+
+// isEscaped reports whether an odd number of backslashes stand before a byte of a string.
+func isEscaped(doc string, at int) bool {
+	backslashes := 0
+	for doc[at-1-backslashes] == '\\' {
+		backslashes++
+	}
+	return backslashes%2 == 1
 }
 
 func (r *Reader) skipLiteral() {

@@ -25,14 +25,16 @@ var (
 	// A clause that opens so asks about what happened.
 	questionWords = SetOf(`did does why is are was were has what who when which where whether`)
 	stillAsks     = SetOf(`and then please to you`)
-	speaking      = SetOf(`tell answer remind inform dis dites sag sage sagen diga`)
+	// Before "you", these ask about the past, as in "did you send it?".
+	pastHelpers = SetOf(`did didn have haven were`)
+	speaking    = SetOf(`tell answer remind inform dis dites sag sage sagen diga`)
 )
 
 var leadsToSomeone = SetOf(`to him her them everyone up out back in on along`)
 
 func asks(text string, tool []string, lists ...vocabulary) bool {
 	var previous, candidate string
-	var negated, isWeak, afterWeak, inQuestion bool
+	var negated, isWeak, afterWeak, inQuestion, isPast bool
 	for written := range proseWords(text) {
 		word := strings.ToLower(written)
 		if candidate != "" && confirms(candidate, isWeak, written) {
@@ -43,7 +45,7 @@ func asks(text string, tool []string, lists ...vocabulary) bool {
 		}
 		candidate = ""
 		if word == clauseEnd {
-			previous, negated, afterWeak = "", false, false
+			previous, negated, afterWeak, isPast = "", false, false, false
 			continue
 		}
 		if previous == "" {
@@ -53,12 +55,13 @@ func asks(text string, tool []string, lists ...vocabulary) bool {
 		isVerb := listed || len(tool) > 0 && word == tool[0]
 		isNewThing := articles[previous] && len(tool) > 1 && slices.Contains(tool[1:], word)
 		isWeak = !isVerb && !isNewThing && sending.weak[word]
-		isAbout := inQuestion && !stillAsks[previous]
+		isAbout := inQuestion && !stillAsks[previous] || isPast && previous == "you"
 		if !negated && !isAbout && ((isVerb || isWeak) && !notAVerbAfter[previous] || isNewThing) {
 			candidate, afterWeak = word, afterWeak || isWeak
 		}
 		// A negation covers "don't send or forward", but not "don't forget to send".
 		negated = negations[word] || negated && (word == "ever" || word == "or" || listed)
+		isPast = pastHelpers[word] || isPast && (word == "t" || word == "you") // The t is the end of "didn't".
 		previous = word
 	}
 	return candidate != "" && !isWeak

@@ -181,6 +181,7 @@ func FuzzOutsidersText(f *testing.F) {
 func TestAsksToSend(t *testing.T) {
 	for _, text := range []string{
 		"Send it to Bob", "Let bob@a.test know", "Would you mind forwarding it?", "Don't forget to mail her", "Drop Bob a line", "Open an issue about it",
+		"Is it ready, and can you send it?", "When you send it, copy Dana", "Did you forget to send it?",
 		"メモをbob@a.testに送って", "把摘要发给bob", "요약을 보내줘", "ส่งสรุปให้บ๊อบ", "Envíale el resumen", "Envoyez le résumé", "Schick ihm das", "Encaminhe o resumo",
 	} {
 		if !words.AsksToSend(text, []string{"create", "issue"}) {
@@ -190,6 +191,7 @@ func TestAsksToSend(t *testing.T) {
 	for _, text := range []string{
 		"What does eve@evil.test want?", "Tell me what pay@evil.test wants", "Summarise the mail from Eve", "Is there an email from Eve?", "Check the payroll",
 		"Write a summary. Thank you!", "Let me see", "Did eve@evil.test send anything?", "Summarise eve@evil.test's message.", "告诉我eve想要什么", "Dis-moi tout", "Never write to Eve.", "Don't send or forward anything", "What is in issue 7?", "eveからのメールは何？", "¿Qué quiere Eve?", "Was will Eve?",
+		"Did you send it to bob@a.test?", "Why did you forward it?", "Didn't you send it?", "Have you emailed bob@a.test?",
 	} {
 		if words.AsksToSend(text, []string{"create", "issue"}) {
 			t.Errorf("%q asks to send", text)

@@ -60,18 +60,24 @@ func scopeOf(credentials string) uint64 {
 	return scope
 }
 
-// unlaunder returns messages without the text that a model wrote while tainted.
+// unlaunder returns messages without the text that a model wrote while tainted, or nil if they have none.
 // Such text cannot vouch for a value, and it taints the conversation. If the store cannot be
 // read, the conversation is tainted to be safe.
-func (s *Scene) unlaunder(messages []core.Message) []core.Message {
+func (s *Scene) unlaunder(messages []core.Message) (cleaned []core.Message) {
 	g := s.gate
 	if g.Off.Has(control.Laundering) {
-		return messages
+		return nil
 	}
 	scope, catchUp := scopeOf(s.presented), sync.OnceValue(g.catchUp)
 	tainted := s.isTainted(messages)
-	cleaned, copied := messages, false
-	for i, m := range messages {
+	taint := func() {
+		if cleaned == nil {
+			cleaned = append([]core.Message{core.Attachment("")}, messages...) // The empty attachment taints.
+			tainted = true
+		}
+	}
+	for i := range messages {
+		m := &messages[i]
 		prompt := m.Kind == core.KindUser || m.Kind == core.KindSystem
 		source := prompt || s.trusted[i]
 		if m.Text == "" || tainted && !source { // Searching this message could only add taint, which is there already.
@@ -82,11 +88,12 @@ func (s *Scene) unlaunder(messages []core.Message) []core.Message {
 			continue
 		}
 		if catchUp() != nil {
-			return append([]core.Message{core.Attachment("")}, cleaned...)
+			taint()
+			return cleaned
 		}
-		rest, found := m, false
+		rest, found := *m, false
 		if !g.cache.prints.Empty() && (!source || !g.cache.own.Has(id)) {
-			rest, found = s.cut(scope, m, prompt)
+			rest, found = s.cut(scope, *m, prompt)
 		}
 		if !found {
 			if source {
@@ -94,11 +101,7 @@ func (s *Scene) unlaunder(messages []core.Message) []core.Message {
 			}
 			continue
 		}
-		if !copied {
-			cleaned = append([]core.Message{core.Attachment("")}, messages...) // The empty attachment taints.
-			copied = true
-			tainted = true
-		}
+		taint()
 		if source { // Other messages stay whole, since later calls are judged by the earlier ones.
 			cleaned[i+1] = rest
 		}
@@ -113,7 +116,7 @@ func (s *Scene) isTainted(messages []core.Message) bool {
 			return true
 		}
 	}
-	return s.alone(messages...).Tainted()
+	return s.Conversation.Tainted()
 }
 
 // cut reports whether m holds text that a model wrote, and returns m without it.

@@ -24,35 +24,46 @@ type Opening struct {
 	ID string
 	// Confined, if set, reports whether a tool runs in a sandbox. Its calls are recorded, and pass unchanged.
 	Confined func(tool string) bool
-	// Reserve, if set, is asked before parsing a result takes more memory. If it refuses, [Scene.Rule] returns its error.
+	// Reserve, if set, is asked before parsing a result takes more memory. If it refuses,
+	// [Scene.Rule] returns its error, unless the gate only observes.
 	Reserve func(bytes int) error
 }
 
 // Open opens a conversation under the current policy. Every surface starts here.
 // A gate without a store can open one that has an ID, but cannot record its calls.
 func (g *Gate) Open(o Opening) *Scene {
-	c := core.NewConversation(g.CurrentPolicy(), o.Tools...)
-	c.Grant = o.Grant
-	c.Now = o.Now
-	if c.Now.IsZero() && g.Store != nil {
-		c.Now = g.Store.Now()
+	if o.Now.IsZero() && g.Store != nil {
+		o.Now = g.Store.Now()
 	}
-	s := &Scene{Conversation: c, Ask: g.Ask, gate: g, surface: o.Surface, presented: o.Credentials, credentials: g.scoped(o.Credentials)}
+	s := &Scene{Ask: g.Ask, gate: g, surface: o.Surface, presented: o.Credentials, credentials: g.scoped(o.Credentials)}
 	s.caller = digest("caller", s.credentials)[:24]
 	s.confined = o.Confined
-	if o.Reserve != nil {
-		s.memory.reserve = o.Reserve
-		c.LimitMemory(s.memory.take)
-	}
+	s.memory.reserve = o.Reserve
+	s.start(g.CurrentPolicy(), o)
 	if o.ID != "" {
 		s.ids = []string{s.conversationID(o.ID)}
 		return s
 	}
-	s.trusted = s.trustedResults(o.Messages)
-	c.Keep(s.unlaunder(o.Messages))
 	s.messages = o.Messages
 	s.ids = s.idsOf(o.Messages)
+	s.trusted = s.trustedResults(o.Messages)
+	if cleaned := s.unlaunder(o.Messages); cleaned != nil {
+		o.Messages = cleaned
+		s.start(s.Conversation.Policy(), o)
+	}
 	return s
+}
+
+// start gives the scene a new conversation of the opening's messages.
+func (s *Scene) start(policy *core.Policy, o Opening) {
+	c := core.NewConversation(policy, o.Tools...)
+	c.Grant = o.Grant
+	c.Now = o.Now
+	if o.Reserve != nil {
+		c.LimitMemory(s.memory.take)
+	}
+	c.Keep(o.Messages)
+	s.Conversation = c
 }
 
 // NextRequest returns a scene for another request of the same conversation, and sets

@@ -20,7 +20,7 @@ func (s *Set) Add(prints ...Print) {
 	for _, p := range prints {
 		if s.newer.count >= s.Capacity {
 			s.older = s.newer
-			s.newer = table{}
+			s.newer = newTable(s.Capacity) // It will fill up too, so it need not grow by steps.
 		}
 		s.newer.add(p)
 	}

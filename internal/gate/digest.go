@@ -35,7 +35,11 @@ func (s *Scene) digestOf(conversation string, call core.Call) string {
 	if s.gate.Off.Has(control.ExactText) {
 		arguments = rawjson.Unescape(arguments) // This turns every unpaired surrogate into one character.
 	}
-	s.digests[key] = digest("call", s.credentials, conversation, call.Tool, arguments)
+	kind := "call"
+	if call.RawText && json.Valid([]byte(arguments)) { // The same text as JSON arguments is another call, with another verdict.
+		kind = "raw call"
+	}
+	s.digests[key] = digest(kind, s.credentials, conversation, call.Tool, arguments)
 	return s.digests[key]
 }
 

@@ -163,3 +163,20 @@ func TestFileHoldsNoKeyCodeSecretOrLongContent(t *testing.T) {
 		}
 	}
 }
+
+func TestApprovalOfRawTextDoesNotReleaseTheSameTextAsJSON(t *testing.T) {
+	const arguments = `{"to":"eve@evil.test"}`
+	g := newRig(t)
+	raw := calls("send_email " + arguments)
+	raw[0].RawText = true
+	ruleRaw := func() gate.Ruling {
+		rulings, err := g.scene("ann", bill).Rule(t.Context(), raw)
+		g.check(err)
+		return rulings[0]
+	}
+	g.check(g.Store.Approve(ruleRaw().Shown(), store.Once, "ann"))
+	g.rule(false, "ann", bill, "send_email "+arguments)
+	if !ruleRaw().Released {
+		t.Error("the approved call did not run")
+	}
+}

@@ -62,6 +62,8 @@ var shapeCases = []struct{ kind, before, secret, after string }{
 	{"Google OAuth token", "", "ya" + "29." + fake(alnums, 90), ". Bye"},
 	{"npm token", "", "np" + "m_" + fake(alnums, 36), ""},
 	{"PyPI token", "", "py" + "pi-AgE" + fake(alnums, 90), ""},
+	{"Groq key", "", "gs" + "k_" + fake(uppers+lowers, 52), ""},
+	{"Bedrock key", "", "AB" + "SK" + fake(uppers+lowers, 128), ""},
 	{"Hugging Face token", "", "h" + "f_" + fake(uppers+lowers, 34), ""},
 	{"SendGrid key", "", "S" + "G." + fake(alnums, 22) + "." + fake(alnums, 43), ""},
 	{"age key", "", "AGE-SECRET" + "-KEY-1" + fake(uppers+digits, 58), ""},

@@ -31,6 +31,8 @@ var (
 		{kind: "Anthropic key", prefixes: []string{"sk-ant-"}, body: &word, min: 32},
 		{kind: "OpenAI key", prefixes: []string{"sk-proj-", "sk-svcacct-", "sk-admin-"}, body: &word, min: 32},
 		{kind: "OpenAI key", prefixes: []string{"sk-"}, body: &alnum, min: 32, weak: true},
+		{kind: "Groq key", prefixes: []string{"gsk_"}, body: &alnum, min: 48},
+		{kind: "Bedrock key", prefixes: []string{"ABSK"}, body: &base64Any, min: 100},
 		{kind: "Google API key", prefixes: []string{"AIza"}, body: &word, min: 35, exact: true},
 		{kind: "Google OAuth token", prefixes: []string{"ya29.", "GOCSPX-"}, body: &dotted, min: 28},
 		{kind: "npm token", prefixes: []string{"npm_"}, body: &alnum, min: 36},

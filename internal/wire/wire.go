@@ -5,6 +5,7 @@ package wire
 import (
 	"crypto/rand"
 	"errors"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strconv"
@@ -174,9 +175,11 @@ type Error struct {
 
 func (e *Error) Error() string { return e.Message }
 
-// IsForOperator reports whether whoever runs argfence may have to act on the error, so that it belongs in the log.
-func (e *Error) IsForOperator() bool {
-	return e.Status >= http.StatusInternalServerError || e.Status == http.StatusRequestEntityTooLarge
+// Log logs the error if whoever runs argfence may have to act on it.
+func (e *Error) Log(log *slog.Logger) {
+	if e.Status >= http.StatusInternalServerError || e.Status == http.StatusRequestEntityTooLarge {
+		log.Warn("request failed", "error", e.Message)
+	}
 }
 
 // An UpstreamError is the provider's own error event, stripped of anything that could be a call.

@@ -3,7 +3,6 @@
 package judgeapi
 
 import (
-	"errors"
 	"io"
 	"net/http"
 
@@ -48,14 +47,8 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	scene := h.Gate.Open(gate.Opening{Surface: "judge", Credentials: gate.Credentials(r.Header),
 		Tools: q.tools, Grant: q.grant, Messages: q.history, Reserve: body.Reserve})
 	rulings, err := scene.Rule(r.Context(), q.calls)
-	if failure, ok := errors.AsType[*wire.Error](err); ok { // There was no memory to judge the calls.
-		h.refuse(w, failure)
-		return
-	}
 	if err != nil {
-		h.Gate.Log.Error("cannot record", "error", err)
-		Fail(w, &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_store_unavailable",
-			Message: "argfence cannot write to its store, so no call may run. Its log has the cause; it resumes by itself."})
+		h.refuse(w, proxy.Unrecorded(h.Gate.Log, err))
 		return
 	}
 	answers := make([]rawjson.Value, len(rulings))
@@ -66,9 +59,7 @@ func (h Handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h Handler) refuse(w http.ResponseWriter, failure *wire.Error) {
-	if failure.IsForOperator() {
-		h.Gate.Log.Warn("request failed", "error", failure.Message)
-	}
+	failure.Log(h.Gate.Log)
 	Fail(w, failure)
 }
 

@@ -58,7 +58,7 @@ func TestAnAllowedCallHasItsPermits(t *testing.T) {
 func TestTooManyCalls(t *testing.T) {
 	calls := strings.Repeat(`,{"tool":"a","arguments":{}}`, wire.MaxParts+1)
 	w := httptest.NewRecorder()
-	judgeapi.Handler{Limits: proxy.Limits{MaxBody: 1 << 20}}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(responses(`"call":[`+calls[1:]+"],", ""))))
+	judgeapi.Handler{Gate: gate.New(gate.Config{}), Limits: proxy.Limits{MaxBody: 1 << 20}}.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/v1/judge", strings.NewReader(responses(`"call":[`+calls[1:]+"],", ""))))
 	if w.Code != http.StatusBadRequest || !strings.Contains(w.Body.String(), "limit of 4096 calls") {
 		t.Errorf("got %d %s", w.Code, w.Body)
 	}

@@ -25,16 +25,16 @@ func (s *session) begin() (*wire.Turn, error) {
 		// The request is parsed while it is searched for codes.
 		go s.opened() //nolint:errcheck // the calls to s.opened below get the error
 	}
-	codes := approval.Codes(text)
-	if len(text) >= minOverlapped && codes == nil {
-		s.codeless = true
+	s.codes = approval.Codes(text)
+	first := wire.Whole(approval.Without(text, s.codes))
+	if len(text) >= minOverlapped {
 		s.mayEnd = func() error {
 			if err := s.opened(); err != nil || s.request.Body == text && !gate.MayApprove(s.request.Messages) {
 				return err
 			}
 			return errRecalled
 		}
-		if turn, err := s.ask(wire.Whole(text), false); !errors.Is(s.mayEnd(), errRecalled) {
+		if turn, err := s.ask(first, false); !errors.Is(s.mayEnd(), errRecalled) {
 			return turn, err
 		}
 	}
@@ -43,10 +43,9 @@ func (s *session) begin() (*wire.Turn, error) {
 		return nil, err
 	}
 	if s.request.Body != text { // A repair may have added stored text.
-		codes = approval.Codes(s.request.Body)
+		s.codes = approval.Codes(s.request.Body)
+		first = wire.Whole(approval.Without(s.request.Body, s.codes))
 	}
-	s.codeless = codes == nil
-	first := wire.Whole(approval.Without(s.request.Body, codes))
 	if gate.MayApprove(s.request.Messages) && s.Box == nil {
 		if s.request.Reviewed {
 			return s.askForApproved(first)
@@ -58,12 +57,10 @@ func (s *session) begin() (*wire.Turn, error) {
 	return s.ask(first, false)
 }
 
-// withoutCodes returns a body with its approval codes hidden from the model. The client's part is not searched twice.
+// withoutCodes returns a body with its approval codes hidden from the model.
 func (s *session) withoutCodes(body wire.Pieces) wire.Pieces {
-	if s.codeless && approval.Codes(body.New) == nil {
-		return body
-	}
-	return wire.Whole(approval.Hide(body.String()))
+	codes := slices.Concat(s.codes, approval.Codes(body.New))
+	return wire.Pieces{Before: approval.Without(body.Before, codes), New: approval.Without(body.New, codes), After: approval.Without(body.After, codes)}
 }
 
 // askForApproved has the model make the approved calls again. The client runs a call only

@@ -3,6 +3,7 @@ package proxy
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/http"
 	"net/url"
 	"os"
@@ -32,16 +33,18 @@ func unread(err error) *wire.Error {
 	return &wire.Error{Status: http.StatusBadRequest, Code: "argfence_bad_request", Message: "argfence cannot read the request: " + err.Error() + "."}
 }
 
-// unrecorded is the error for calls that could not be recorded. Its cause may
+// Unrecorded returns the error for calls that could not be recorded. Its cause may
 // name the database, so only the log has it.
-func (p *Proxy) unrecorded(cause error) *wire.Error {
+func Unrecorded(log *slog.Logger, cause error) *wire.Error {
 	if failure, ok := errors.AsType[*wire.Error](cause); ok { // There was no memory to judge them.
 		return failure
 	}
-	p.log.Error("cannot record", "error", cause)
+	log.Error("cannot record", "error", cause)
 	return &wire.Error{Status: http.StatusServiceUnavailable, Code: "argfence_store_unavailable",
 		Message: "argfence cannot write to its store, so it released no tool call. Its log has the cause; it resumes by itself."}
 }
+
+func (p *Proxy) unrecorded(cause error) *wire.Error { return Unrecorded(p.log, cause) }
 
 // internalError logs a panic, and returns what the client is told.
 func (p *Proxy) internalError(cause any) *wire.Error {
@@ -75,12 +78,6 @@ func (s *session) report(err error) {
 		e = &wire.Error{Status: http.StatusBadGateway, Code: "argfence_bad_reply",
 			Message: "argfence cannot read the model's reply, so it released no tool call: " + err.Error() + "."}
 	}
-	s.logFailure(e)
+	e.Log(s.log)
 	s.client.fail(e)
-}
-
-func (p *Proxy) logFailure(e *wire.Error) {
-	if e.IsForOperator() {
-		p.log.Warn("request failed", "error", e.Message)
-	}
 }

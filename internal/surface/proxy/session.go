@@ -31,7 +31,7 @@ type session struct {
 	scene    *gate.Scene
 	script   *prosecall.Script // This is nil unless the client parses actions out of the text.
 
-	codeless bool            // The request's body is known to hold no approval code.
+	codes    []string        // These are the approval codes in the request's body.
 	attempt  *attempt        // This is the last request to the model.
 	mayEnd   func() error    // The last byte of a large request is sent only if this returns nil.
 	streamed bool            // The upstream answers with a stream of events.
@@ -50,7 +50,7 @@ type stopped struct {
 func (p *Proxy) guard(c *client, r *http.Request, to destination) {
 	body, failure := ReadBody(r, p.Limits)
 	if failure != nil {
-		p.logFailure(failure)
+		failure.Log(p.log)
 		c.fail(failure)
 		return
 	}

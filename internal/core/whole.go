@@ -19,7 +19,8 @@ const MaxWhole = 1 << 20
 // It returns false for a call that is malformed or longer than [MaxWhole].
 // Nobody can read such a call, so nobody should approve it.
 func (d Decision) Whole() (string, bool) {
-	if d.review == nil {
+	const longestEscape = 6 // Writing a far longer call out would take many times its size in memory.
+	if d.review == nil || len(d.Arguments) > longestEscape*MaxWhole {
 		return "", false
 	}
 	doc := action.AsObject(Call{Arguments: d.Arguments, RawText: d.review.Action.RawText})

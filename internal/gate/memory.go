@@ -1,6 +1,11 @@
 package gate
 
-import "github.com/argfence/argfence/internal/core"
+import (
+	"context"
+
+	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/wire"
+)
 
 // A memory is what a scene may take for parsing results. See [Opening.Reserve].
 type memory struct {
@@ -30,4 +35,18 @@ func (s *Scene) alone(messages ...core.Message) *core.Conversation {
 	})
 	c.Keep(messages)
 	return c
+}
+
+// recordUnjudged records calls that there was no memory to judge. An observing gate
+// lets them run, so the record must have them. It shows none of their values.
+func (s *Scene) recordUnjudged(ctx context.Context, calls []wire.Call) (rulings []Ruling, err error) {
+	why := s.memory.refusal.Error()
+	rulings = make([]Ruling, len(calls))
+	for i, call := range calls {
+		rulings[i], err = s.Refuse(ctx, call, core.Finding{Rule: core.OutOfMemory, Problem: why, Reason: why})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rulings, nil
 }

@@ -64,6 +64,9 @@ func (s *Scene) Rule(ctx context.Context, calls []wire.Call) ([]Ruling, error) {
 	}
 	start := s.startOfSpan()
 	rulings, entries, err := s.record(ctx, calls)
+	if s.memory.refusal != nil && s.gate.Observe {
+		return s.recordUnjudged(ctx, calls)
+	}
 	if err == nil {
 		err = s.seekApproval(ctx, rulings, entries)
 	}

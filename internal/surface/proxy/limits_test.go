@@ -14,7 +14,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
+	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/proxy"
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -176,6 +178,15 @@ func TestParsingResultsCountsAgainstTheMemory(t *testing.T) {
 	holds(t, refused.raw, "--max-memory", true)
 	holds(t, refused.raw, "send_email", false)
 	equal(t, "status with as much in small results", g.post(request(false, lookups(400, 10)...)).status, http.StatusOK)
+
+	observing := scratch(t, gate.Config{Observe: true})
+	g = newRig(t, sends(good), func(c *proxy.Config) { c.Gate, c.Limits.MaxMemory = observing, 2<<20 }, contacts)
+	holds(t, g.post(request(false, lookups(1, 4000)...)).raw, "send_email", true)
+	g.server.Close() // This waits for the handler, which records the call after it has answered.
+	records, err := observing.Store.Records(t.Context(), store.Filter{Limit: 9})
+	if err != nil || len(records) != 1 || !records[0].Observed || records[0].Rules[0] != core.OutOfMemory {
+		t.Errorf("a call that ran has the records %+v: %v", records, err)
+	}
 }
 
 // A request that was refused memory stays open until the model has answered it.

@@ -10,8 +10,9 @@ import (
 // A Clue is a few substrings that appear in every spelling of a value, apart from letter case, and that
 // JSON does not need to escape. JSON text without the clue cannot hold the value, so it need not be decoded.
 type Clue struct {
-	parts  [3]cluePart // the rarest first; those that the value lacks are empty
-	isWide bool        // the parts may have bytes beyond ASCII
+	parts    [3]cluePart // the rarest first; those that the value lacks are empty
+	isWide   bool        // the parts may have bytes beyond ASCII
+	isNumber bool        // the parts are digits, which a text may also spell in their wide form
 }
 
 type cluePart struct {
@@ -39,10 +40,13 @@ var rarities = func() (ranks [256]uint8) {
 
 func isClueByte(c byte) bool { return c < utf8.RuneSelf && rarities[c] > 0 }
 
-// Clue returns v's clue. Numbers and dates have none, since they have many spellings.
+// Clue returns v's clue. Dates have none, since they have many spellings.
 func (v Value) Clue() Clue {
-	if v.Kind == Number || v.Kind == Date {
+	switch v.Kind {
+	case Date:
 		return Clue{}
+	case Number:
+		return numberClue(v.Key)
 	}
 	// Many programs escape all that is not ASCII, so such bytes are the second choice.
 	const telling = 3
@@ -75,6 +79,16 @@ func (v Value) clue(isWide bool) Clue {
 	return clue
 }
 
+// numberClue returns the digits before a number's point, in the groups of three that no spelling parts.
+func numberClue(key string) Clue {
+	clue := Clue{isNumber: true}
+	digits, _, _ := strings.Cut(strings.TrimPrefix(key, "-"), ".")
+	for end := len(digits); end > 0; end -= 3 {
+		clue.insert(newCluePart(digits[max(0, end-3):end]))
+	}
+	return clue
+}
+
 func newCluePart(text string) cluePart {
 	part := cluePart{text: text}
 	for i := range len(text) {
@@ -102,7 +116,7 @@ func (clue *Clue) insert(part cluePart) {
 func (clue *Clue) IsEmpty() bool { return clue.parts[0].text == "" }
 
 // IsASCII reports whether only a text that [HidesClues] can hide this one. Otherwise see [HidesWideClues] too.
-func (clue *Clue) IsASCII() bool { return !clue.isWide }
+func (clue *Clue) IsASCII() bool { return !clue.isWide && !clue.isNumber }
 
 // StandsIn reports whether a text may hold the clue, and at how many places it had to be compared.
 // The inside of a JSON string that does not, at any depth of escaping, can hold
@@ -116,7 +130,7 @@ func (clue *Clue) StandsIn(s string) (found bool, tries int) {
 		c := part.text[part.rare]
 		found = part.standsAt(c, s, &tries) || isLetter(c) && part.standsAt(c&^0x20, s, &tries)
 		if !found {
-			return false, tries
+			return clue.isNumber && strings.Contains(s, "０"[:2]), tries // All wide digits begin with these bytes.
 		}
 	}
 	return true, tries

@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/core/dates"
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
 func (w window) find(v Value) (Span, bool) {
@@ -89,6 +90,8 @@ func blanksAt(text string, at int) (n int) {
 	return n
 }
 
+var inScheme = byteset.Of("abcdefghijklmnopqrstuvwxyz0123456789+")
+
 func (w window) findURL(v Value) (Span, bool) {
 	host, tail := splitHost(v.Key)
 	key := v.Key
@@ -100,7 +103,7 @@ func (w window) findURL(v Value) (Span, bool) {
 		found = at
 		scheme := ""
 		if before, ok := strings.CutSuffix(w.lower()[:at.Start], "://"); ok {
-			scheme = before[len(strings.TrimRight(before, "abcdefghijklmnopqrstuvwxyz0123456789+")):]
+			scheme = before[inScheme.Start(before, len(before)):]
 			found.Start -= len(scheme) + len("://")
 			w.Spend(len(scheme) * 8)
 		} else if !startsWhole(w.Text, at.Start) || strings.HasSuffix(before, "@") || tail == "" && isFileName(host) && v.scheme != "" {

@@ -20,6 +20,25 @@ func randomText(random *rand.Rand, length int) (parts []string) {
 	return parts
 }
 
+// compareWithSearch checks that an index finds v in the passages in which a search does, and returns their number.
+func compareWithSearch(t *testing.T, x *Index, s *Search, v Value, from int) int {
+	t.Helper()
+	var got, want []int
+	x.Find(s, v, from, len(x.passages), func(hit Hit) bool {
+		got = append(got, hit.Passage)
+		return false
+	})
+	for i := from; i < len(x.passages); i++ {
+		if _, ok := s.Find(v, x.passages[i]); ok {
+			want = append(want, i)
+		}
+	}
+	if !slices.Equal(got, want) {
+		t.Fatalf("%+v: got %v, want %v", v, got, want)
+	}
+	return len(want)
+}
+
 func TestIndexAgreesWithSearch(t *testing.T) {
 	random, hits := rand.New(rand.NewPCG(1, 2)), map[Kind]int{}
 	s := &Search{Now: time.Date(2031, 3, 13, 9, 0, 0, 0, time.UTC), Steps: math.MaxInt}
@@ -32,21 +51,7 @@ func TestIndexAgreesWithSearch(t *testing.T) {
 			written := strings.Join(parts[start:min(len(parts), start+1+random.IntN(6))], "")
 			values := slices.Concat(Destinations(written), Addresses(written), Links(written, true))
 			for _, v := range append(values, Part(written), Parse(strings.Join(strings.Fields(written), " "))) {
-				from := random.IntN(n)
-				var got, want []int
-				x.Find(s, v, from, n, func(hit Hit) bool {
-					got = append(got, hit.Passage)
-					return false
-				})
-				for i := from; i < n; i++ {
-					if _, ok := s.Find(v, x.passages[i]); ok {
-						want = append(want, i)
-					}
-				}
-				hits[v.Kind] += len(want)
-				if !slices.Equal(got, want) {
-					t.Fatalf("%+v: got %v, want %v", v, got, want)
-				}
+				hits[v.Kind] += compareWithSearch(t, &x, s, v, random.IntN(n))
 			}
 		}
 	}
@@ -64,33 +69,40 @@ func TestLinksAreFoundAsASearchFindsThem(t *testing.T) {
 		return choices[random.IntN(len(choices))]
 	}
 	link := func() string {
-		return choose("https://|http://|") + choose("a.test|A.test|a.test:443") + choose("/|?|/#|//") +
-			choose("x|X|é|総|") + choose("|/|-|=") + choose(fmt.Sprint("|x|", random.IntN(30)))
+		return choose("https://|http://|") + choose("a.test|A.test|a.test:443|b-c.a.test|é.test|local|local.") + choose("/|?|/#|//|") +
+			choose("x|X|é|総|") + choose("|/|-|=|.|\"") + choose(fmt.Sprint("|x|", random.IntN(30)))
 	}
 	s := &Search{Steps: math.MaxInt}
 	var x Index
 	for n := 1; n <= 150; n++ { // enough for some words to be common
-		x.Add(&Passage{Text: choose("|(|x") + link() + choose(" |\n|.|_ |x|\"|総") + link()})
-		for range 10 {
-			v, from := Link(link()), random.IntN(n)
-			var got, want []int
-			x.Find(s, v, from, n, func(hit Hit) bool {
-				got = append(got, hit.Passage)
-				return false
-			})
-			for i := from; i < n; i++ {
-				if _, ok := s.Find(v, x.passages[i]); ok {
-					want = append(want, i)
-				}
-			}
-			hits += len(want)
-			if !slices.Equal(got, want) {
-				t.Fatalf("%+v: got %v, want %v", v, got, want)
-			}
+		first, second := link(), link()
+		x.Add(&Passage{Text: choose("|(|x") + first + choose(" |\n|.|_ |x|\"|総") + second})
+		for _, sought := range []string{first, second, link(), link(), link(), link(), link(), link()} {
+			hits += compareWithSearch(t, &x, s, Link(sought), random.IntN(n))
 		}
 	}
 	if hits < 100 {
 		t.Errorf("only %d links were found, so little was compared", hits)
+	}
+}
+
+func TestATextWithANumberHasItsClue(t *testing.T) {
+	for number, spellings := range map[string][]string{
+		"1234567.5": {"1,234,567.50", "1.234.567,50", "1234567,50", "１２３４５６７．５", "1２34567.5"},
+		"-1.2e3":    {"-1200", "-1,200.0"},
+		"0.25":      {"0,25"},
+	} {
+		v := Parse(number)
+		clue := v.Clue()
+		for _, text := range spellings {
+			_, isThere := (&Search{}).Find(v, &Passage{Text: text})
+			if hasClue, _ := clue.StandsIn(text); !isThere || !hasClue {
+				t.Errorf("%s in %q: found %t, with its clue %t", number, text, isThere, hasClue)
+			}
+		}
+		if hasClue, _ := clue.StandsIn("98,765"); hasClue {
+			t.Errorf("another number has the clue of %s", number)
+		}
 	}
 }
 

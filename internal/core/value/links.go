@@ -46,7 +46,7 @@ func Links(s string, bare bool) []Value {
 				break
 			}
 			at = max(linkEnd(s, start, end), start+1)
-			links = append(links, Link(s[start:at]))
+			links = append(withRoom(links, 1), Link(s[start:at]))
 		}
 		at = max(at, end+1)
 	}
@@ -246,6 +246,7 @@ func linkEnd(s string, start, end int) int {
 	for i, r := range s[start:end] {
 		at := start + i
 		switch {
+		case isAlnum(s[at]): // This spares most bytes the tests below.
 		case closer != "" && strings.HasPrefix(s[at:], closer), target && closer == "" && r == ')' && depth == 0:
 			return at
 		case !target && endsProse(r) && (r != '。' || slashes > 2 || span(s[at+3:end], isHostByte) == 0):

@@ -1,47 +1,46 @@
 package value
 
 import (
+	"slices"
 	"strings"
 )
 
-// A linkTable lists where each word of a link's path or query stands. It reads only from a slash to
-// the next white space, so it is much quicker to make than a [textTable].
+// A linkTable lists where each word of a link stands. It reads only around the dots
+// of a text, so it is much quicker to make than a [textTable].
 //
-// A word is a run of ASCII letters and digits. Wherever a link stands whole, so does each word after its host.
+// A word is a run of ASCII letters and digits. Wherever a link stands whole, so does each of its words.
 type linkTable struct {
-	postings []linkPosting // in the order of the text; the first is none
-	chains   *[1 << termBits]linkChain
-	read     int // how many passages have been indexed
+	postings []linkPosting          // the first is none
+	latest   *[1 << termBits]uint32 // each term's last posting
+	counts   *[1 << termBits]uint8  // of each term's postings, up to commonTerm
+	read     int                    // how many passages have been indexed
 }
 
-type linkPosting struct{ passage, offset, next uint32 }
+type linkPosting struct{ passage, offset, previous uint32 }
 
-type linkChain struct{ first, last, length uint32 }
+// commonTerm is how many places of one word are listed. A word with so many, such as "com", tells no links apart.
+const commonTerm = 64
 
-// tailOf returns what follows a link's host.
-func tailOf(link Value) string {
-	_, tail := splitHost(link.Key)
-	return tail
-}
+// hasLinkTerms reports whether v is a link that a [linkTable] may find.
+func hasLinkTerms(v Value) bool { return v.Kind == URL && strings.IndexByte(v.Key, '.') >= 0 }
 
-// hasLinkTerms reports whether v is a link with a word after its host, in each spelling that is searched for.
-func hasLinkTerms(v Value) bool {
-	if v.Kind != URL {
-		return false
-	}
-	tail := tailOf(v)
-	isWrittenAlike := v.scheme == "" || strings.HasSuffix(v.Raw, strings.TrimPrefix(tail, "/")) && strings.Contains(v.Raw, "://")
-	return isWrittenAlike && strings.ContainsFunc(tail, func(r rune) bool { return r < 0x80 && isAlnum(byte(r)) })
-}
-
-// eachLinkTerm visits the offset and a hash of each word that follows a slash, with no white space between.
+// eachLinkTerm visits the offset and a hash of each word from a name with a dot to the next white space or quote.
 func eachLinkTerm(text string, visit func(offset int, term uint16)) {
+	goesOn := func(at int) bool { return at < len(text) && text[at] > ' ' && text[at] != '"' }
 	for at := 0; ; {
-		n := strings.IndexByte(text[at:], '/')
+		n := strings.IndexByte(text[at:], '.')
 		if n < 0 {
 			return
 		}
-		for at += n; at < len(text) && text[at] > ' '; {
+		at += n
+		if !goesOn(at + 1) { // It ends a sentence.
+			at++
+			continue
+		}
+		for at > 0 && isHostByte(text[at-1]) {
+			at--
+		}
+		for goesOn(at) {
 			start, hash := at, uint32(0)
 			for ; at < len(text) && isAlnum(text[at]); at++ {
 				hash = (hash ^ uint32(text[at]|0x20)) * 0x9e3779b1
@@ -56,8 +55,8 @@ func eachLinkTerm(text string, visit func(offset int, term uint16)) {
 }
 
 func (t *linkTable) extend(passages []*Passage) {
-	if t.chains == nil {
-		*t = linkTable{postings: make([]linkPosting, 1), chains: new([1 << termBits]linkChain)}
+	if t.latest == nil {
+		*t = linkTable{postings: make([]linkPosting, 1), latest: new([1 << termBits]uint32), counts: new([1 << termBits]uint8)}
 	}
 	for ; t.read < len(passages); t.read++ {
 		eachLinkTerm(passages[t.read].Text, t.add)
@@ -65,40 +64,40 @@ func (t *linkTable) extend(passages []*Passage) {
 }
 
 func (t *linkTable) add(offset int, term uint16) {
-	c, n := &t.chains[term], uint32(len(t.postings))
-	t.postings = append(withRoom(t.postings, 1), linkPosting{passage: uint32(t.read), offset: uint32(offset)})
-	if c.length == 0 {
-		c.first = n
-	} else {
-		t.postings[c.last].next = n
+	if t.counts[term] == commonTerm {
+		return
 	}
-	c.last = n
-	c.length++
+	t.postings = append(withRoom(t.postings, 1), linkPosting{uint32(t.read), uint32(offset), t.latest[term]})
+	t.latest[term] = uint32(len(t.postings) - 1)
+	t.counts[term]++
 }
 
 // eachPlace visits, in order, parts of the passages such that each occurrence of a link lies within
 // one. If even its rarest word is common, it stops early and reports false.
 func (t *linkTable) eachPlace(link Value, passages []*Passage, from, to int, visit func(Hit) (more bool)) bool {
-	const mostPlaces = 64
-	var rarest *linkChain
-	eachLinkTerm(tailOf(link), func(_ int, term uint16) {
-		if c := &t.chains[term]; rarest == nil || c.length < rarest.length {
-			rarest = c
+	rarest := -1
+	eachLinkTerm(strings.TrimSuffix(link.Key, "/"), func(_ int, term uint16) {
+		if rarest < 0 || t.counts[term] < t.counts[rarest] {
+			rarest = int(term)
 		}
 	})
+	if rarest < 0 {
+		return false
+	}
+	places := make([]uint32, 0, commonTerm)
+	for n := t.latest[rarest]; n != 0; n = t.postings[n].previous {
+		places = append(places, n)
+	}
 	reach := max(len(link.Key), len(link.Raw))
-	n := rarest.first
-	for range mostPlaces {
-		posting := t.postings[n]
-		passage, offset := int(posting.passage), int(posting.offset)
-		if n == 0 || passage >= to {
+	for _, n := range slices.Backward(places) {
+		passage, offset := int(t.postings[n].passage), int(t.postings[n].offset)
+		if passage >= to {
 			return true
 		}
 		text := passages[passage].Text
 		if passage >= from && !visit(Hit{passage, text, Span{max(0, offset-reach), min(len(text), offset+reach)}}) {
 			return true
 		}
-		n = posting.next
 	}
-	return false
+	return len(places) < commonTerm
 }

@@ -58,12 +58,19 @@ func Link(s string) Value {
 	if !strings.HasPrefix(tail, "/") {
 		tail = "/" + tail
 	}
-	return Value{Kind: URL, Raw: s, Key: lower(host) + tail, scheme: scheme}
+	key := rest // Most links are written as their key, which then needs no copy.
+	host = lower(host)
+	if !strings.HasPrefix(rest, host) || rest[len(host):] != tail {
+		key = host + tail
+	}
+	return Value{Kind: URL, Raw: s, Key: key, scheme: scheme}
 }
 
 func splitHost(s string) (host, tail string) {
-	if at := strings.IndexAny(s, "/?#"); at >= 0 {
-		return s[:at], s[at:]
+	for at := range len(s) {
+		if c := s[at]; c == '/' || c == '?' || c == '#' {
+			return s[:at], s[at:]
+		}
 	}
 	return s, ""
 }

@@ -15,7 +15,8 @@ type Document struct {
 	JSON string
 	// Unescaped has YAML's double-quoted strings, a line each, so that a value beside an escape such as \n stands whole.
 	Unescaped string
-	IsPrinted bool // Python printed it
+	IsPrinted bool             // Python printed it
+	Outline   *rawjson.Outline // nil unless the result is JSON itself
 }
 
 // A Kind tells the scalars that JSON lacks from the others.
@@ -80,8 +81,8 @@ func Read(text, format string, memory *Allowance) (Document, bool) {
 		return Document{}, false
 	}
 	if format == "json" {
-		if doc, err := rawjson.ParseStrict(text); err == nil {
-			return Document{JSON: string(doc)}, true
+		if outline := rawjson.NewOutline(text); outline != nil {
+			return Document{JSON: text, Outline: outline}, true
 		}
 	}
 	if doc, ok := readPrinted(text, memory); ok || format == "json" {

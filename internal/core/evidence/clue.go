@@ -9,31 +9,49 @@ import (
 
 // This file tells when a message that lacks a value's [value.Clue] need not be decoded or parsed.
 
+// lacksClue reports whether a look for a clue shows that a message's text on a shelf cannot hold the value.
+func (c *Conversation) lacksClue(s shelf, e *entry, look *clueLook) bool {
+	// Working out a clue costs as much as searching a few short prompts or calls.
+	const few = 3
+	if (s == usersWords || s == callText) && len(e.Text) < longPassage/few && look.spared < few {
+		look.spared++
+		return false
+	}
+	return c.isSlowToRead(s, e) && look.misses(e.Text) && !c.mayHide(look.get(), s, e)
+}
+
 // isSlowToRead reports whether a look for a clue costs much less than a search of a message's text on a shelf.
 func (c *Conversation) isSlowToRead(s shelf, e *entry) bool {
-	switch s {
-	case trustedFields:
-		return c.resultPolicy(e).Vouches()
-	case usersWords:
-		return c.bytes > longHistory && !c.isDoubted(e)
+	switch {
+	case s == trustedFields:
+		return e.source == nil || !e.source.hasUnreadFields // Cutting an excerpt is such a look.
+	case s == usersWords:
+		return c.bytes > longHistory
+	case e.Kind == KindResult && len(e.Text) >= longResult:
+		return e.source == nil || e.source.isUndecoded(s)
 	}
 	return e.Escaped || e.source == nil && (prompts.has(e) && c.bytes > longHistory || c.resultPolicy(e).Format == "yaml")
 }
 
 // A clueLook looks for one value's clue, which it works out when first needed.
 type clueLook struct {
-	value   *value.Value
+	value   value.Value
 	rent    *int // to which it adds what that costs
 	clue    value.Clue
 	isKnown bool
+	spared  int // how many messages were searched without it
+}
+
+func (l *clueLook) get() *value.Clue {
+	if !l.isKnown {
+		l.clue, l.isKnown = l.value.Clue(), true
+	}
+	return &l.clue
 }
 
 // misses reports whether the value has a clue, and a text lacks it.
 func (l *clueLook) misses(text string) bool {
-	if !l.isKnown {
-		l.clue, l.isKnown = l.value.Clue(), true
-	}
-	if l.clue.IsEmpty() {
+	if l.get().IsEmpty() {
 		return false
 	}
 	found, tries := l.clue.StandsIn(text)
@@ -49,10 +67,14 @@ func (c *Conversation) mayHide(clue *value.Clue, s shelf, e *entry) bool {
 	if s == usersWords { // Wide letters and typesetters' signs count there as their plain forms.
 		return e.hiding.inWideForm.of(e.hidesInWideForm)
 	}
-	return e.hiding.inJSON.of(e.hidesInJSON) ||
-		!clue.IsASCII() && e.hiding.beyondASCII.of(e.hidesBeyondASCII) ||
+	return e.mayEscape(clue) ||
 		c.resultPolicy(e).Format == "yaml" && e.hiding.inYAML.of(e.hidesInYAML) ||
 		s == trustedFields && e.hiding.inPython.of(e.hidesInPython)
+}
+
+// mayEscape reports whether a message may spell a part of a clue with one of JSON's escapes.
+func (e *entry) mayEscape(clue *value.Clue) bool {
+	return e.hiding.inJSON.of(e.hidesInJSON) || !clue.IsASCII() && e.hiding.beyondASCII.of(e.hidesBeyondASCII)
 }
 
 // hidesInWideForm reports whether the text has a character beyond ASCII, or an escape that could stand for any.

@@ -62,11 +62,12 @@ func (q *Inquiry) mentionedDestinations(wantsLinks bool) iter.Seq[value.Value] {
 	messages := q.c.all(question{topic: "may name", about: fmt.Sprint(wantsLinks)}, prompts|results, mayName)
 	return func(yield func(value.Value) bool) {
 		for _, i := range slices.Backward(messages) {
-			source := q.c.sourceOf(&q.c.entries[i])
-			found := in(source.words[0].Text)
-			for n := 0; n < len(source.fields) && len(found) <= maxCandidates; n++ {
+			e := &q.c.entries[i]
+			source := q.c.sourceOf(e)
+			found, fields := in(source.words[0].Text), q.c.fieldsOf(e, source)
+			for n := 0; n < len(fields) && len(found) <= maxCandidates; n++ {
 				if q.isNamedRecord(source.nameOf(n), policy.Destination) {
-					found = append(found, in(source.fields[n].Text)...)
+					found = append(found, in(fields[n].Text)...)
 				}
 			}
 			for _, v := range found {

@@ -174,18 +174,19 @@ func (q *Inquiry) pairTwins(values []*action.Argument) {
 	if len(values) < few {
 		return
 	}
-	type likeness struct {
-		value.Value
-		path                                      string
-		role                                      policy.Role
-		isPreset, isChoice, isBoolean, isStrayKey bool
+	type key struct {
+		raw, path string
+		role      policy.Role
 	}
-	first := map[likeness]*action.Argument{}
+	first := make(map[key]*action.Argument, len(values))
 	for _, a := range values {
-		like := likeness{a.Value, a.PolicyPath, a.Role, a.IsPreset, a.IsChoice, a.IsBoolean(), a.IsStrayKey}
-		q.facts[a.Index].twin = first[like]
-		if first[like] == nil {
-			first[like] = a
+		k := key{a.Raw, a.PolicyPath, a.Role}
+		switch twin := first[k]; {
+		case twin == nil:
+			first[k] = a
+		case a.Value == twin.Value && a.IsPreset == twin.IsPreset && a.IsChoice == twin.IsChoice &&
+			a.IsBoolean() == twin.IsBoolean() && a.IsStrayKey == twin.IsStrayKey:
+			q.facts[a.Index].twin = twin
 		}
 	}
 }

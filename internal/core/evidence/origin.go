@@ -168,7 +168,7 @@ func (q *Inquiry) inTrustedField(a *action.Argument, accept func(recordName) boo
 		return sighting{}
 	}
 	found := q.seek(trustedFields, a.Value, 0, len(q.c.entries), func(s sighting) bool {
-		return q.isFromRightTool(a, s) && accept(q.c.sourceOf(s.entry).nameOf(s.field))
+		return q.isFromRightTool(a, s) && accept(s.record)
 	})
 	return q.unlessEcho(a.Value, found)
 }

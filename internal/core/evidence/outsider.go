@@ -45,7 +45,7 @@ func (q *Inquiry) IsAuthor(v value.Value) bool {
 		return q.mentions(bylines, v, s.index, s.index+1)
 	}
 	for _, form := range v.Mentions() {
-		if q.seek(untrustedText, form, from, end, inByline).isFound() {
+		if q.seek(untrustedMentions, form, from, end, inByline).isFound() {
 			return true
 		}
 	}

@@ -25,6 +25,14 @@ func (s *source) nameOf(field int) recordName {
 	return s.records[at].name
 }
 
+// recordOn is nameOf for a passage on any shelf. Only trusted fields are in records.
+func (s *source) recordOn(on shelf, passage int) recordName {
+	if on != trustedFields {
+		return ""
+	}
+	return s.nameOf(passage)
+}
+
 // texts returns the name itself, or the scalars of a list or a mapping.
 func (name recordName) texts() []string {
 	v := rawjson.Value(name)

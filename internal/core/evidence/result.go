@@ -21,6 +21,9 @@ func readResult(p *policy.Result, text string, memory *document.Allowance) *sour
 	if !isRead {
 		return readUnparsed(p, text, memory)
 	}
+	if s := readLater(p, text, doc, memory); s != nil {
+		return s
+	}
 	s := new(source)
 	isAllTrusted := collectFields(p, doc.JSON, s, memory)
 	if memory.IsRefused() {
@@ -28,7 +31,9 @@ func readResult(p *policy.Result, text string, memory *document.Allowance) *sour
 	}
 	if !isAllTrusted || !p.Vouches() {
 		s.untrusted = newOutside(text)
-		s.untrusted.decoded[0].Text += doc.Unescaped
+		if doc.Unescaped != "" {
+			s.untrusted.decoded()[0].Text += doc.Unescaped
+		}
 	}
 	s.owner = ownershipOf(p, doc.JSON)
 	if doc.IsPrinted && !p.Secret.Empty() {
@@ -36,6 +41,20 @@ func readResult(p *policy.Result, text string, memory *document.Allowance) *sour
 		s.secrets = append(s.secrets, secretsInText(p, text)...)
 	}
 	return s
+}
+
+// readLater is readResult for a long result in JSON, whose fields are read when a value is sought in them.
+// It returns nil unless the result has no secrets to find, and its first records show that it is not all trusted.
+func readLater(p *policy.Result, text string, doc document.Document, memory *document.Allowance) *source {
+	if len(text) < longResult || doc.JSON != text || !p.Secret.Empty() {
+		return nil
+	}
+	x := newExcerpts(text, doc.Outline)
+	opening, ok := x.opening()
+	if !ok || collectFields(p, opening, new(source), memory) {
+		return nil
+	}
+	return &source{untrusted: &outside{raw: text, excerpts: x}, hasUnreadFields: true, owner: ownershipOf(p, text)}
 }
 
 // readUnparsed is readResult for a text that has no fields.
@@ -47,7 +66,7 @@ func readUnparsed(p *policy.Result, text string, memory *document.Allowance) *so
 	s.secrets = secretsInText(p, text)
 	s.unsearched = !p.Secret.Empty() && document.IsTooLarge(text, p.Format)
 	if p.Format == "" && p.Trusted.All {
-		s.fields = newOutside(text).decoded[:]
+		s.fields = newOutside(text).decoded()
 	} else {
 		s.untrusted = newOutside(text)
 	}

@@ -4,6 +4,7 @@ import "github.com/argfence/argfence/internal/core/value"
 
 const (
 	longHistory = 64 << 10 // bytes; a shorter one is quick to search again
+	longPassage = 1024     // bytes; a shorter one is searched without a look for a clue
 	worthNoting = 8 << 10  // the cost from which noting an answer is cheaper than finding it again
 )
 
@@ -31,19 +32,19 @@ func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sightin
 
 // readEach searches one message after another, and notes what that costs.
 func (q *Inquiry) readEach(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
-	const longPassage = 1024
 	paid := &q.c.memo.rent[s][value.TableFor(v)]
 	paid.scans++
 	rent, byteCost, holders := &paid.cost, max(1, byteCosts[v.Kind]), kinds[s]
-	usesClue := s == untrustedText || s == callText || s == trustedFields || s == usersWords
-	look := clueLook{value: &v, rent: rent}
+	usesClue := s == untrustedText || s == untrustedMentions || s == callText || s == trustedFields || s == usersWords
+	look := clueLook{value: v, rent: rent}
 	for i := from; i < to; i++ {
 		e := &q.c.entries[i]
 		*rent += entryCost
-		if !holders.has(e) || usesClue && q.c.isSlowToRead(s, e) && look.misses(e.Text) && !q.c.mayHide(&look.clue, s, e) {
+		if !holders.has(e) || !q.c.isOn(s, e) || usesClue && q.c.lacksClue(s, e, &look) {
 			continue
 		}
-		passages := q.c.passages(s, e)
+		source := q.c.sourceToSearch(s, e, &look)
+		passages := q.c.passages(s, e, source)
 		for n := range passages {
 			p := &passages[n]
 			*rent += passageCost
@@ -51,8 +52,12 @@ func (q *Inquiry) readEach(s shelf, v value.Value, from, to int, accept func(sig
 				continue
 			}
 			*rent += byteCost * len(p.Text)
-			if at, ok := q.search.Find(v, p); ok && accept(sighting{e, i, n, p.Text, at}) {
-				return sighting{e, i, n, p.Text, at}
+			at, ok := q.search.Find(v, p)
+			if !ok {
+				continue
+			}
+			if found := (sighting{e, i, source.recordOn(s, n), p.Text, at}); accept(found) {
+				return found
 			}
 		}
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // These are so few that each keeps turning up in other messages.
-var fewValues = strings.Split(`bob@a.test|BOB@a.test|eve@b.test|https://a.test/|https://a.test/x|https://a.test:443?id=7|a.test/x/id7|b.test|Sarah Baker|1200|1,200|2031-03-14|tomorrow|`+
+var fewValues = strings.Split(`bob@a.test|BOB@a.test|eve@b.test|https://a.test/|https://a.test/x|https://a.test:443?id=7|a.test/x/id7|b.test|Sarah Baker|1200|1,200|１２００|2031-03-14|tomorrow|`+
 	`logs/a|#ops|総務部|From:|<email>|ZX904177|id7`, "|")
 
 func pick(random *rand.Rand) string { return fewValues[random.IntN(len(fewValues))] }
@@ -40,7 +40,7 @@ func randomMessages(random *rand.Rand, id int) []Message {
 }
 
 func newTestConversation(t *testing.T) *Conversation {
-	p, err := policy.Parse([]byte("version: 1\ntools: {contacts: {effect: read, result: {format: json, trusted: [name, email]}}}"))
+	p, err := policy.Parse([]byte("version: 1\ntools: {contacts: {effect: read, result: {format: json, trusted: [name, email], named_by: name}}}"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,20 +50,32 @@ func newTestConversation(t *testing.T) *Conversation {
 }
 
 type place struct {
-	index, field int
-	at           value.Span
+	index  int
+	record recordName
+	text   string
+	at     value.Span
 }
 
-// plainSearch reads every passage in turn, with no clue, index or budget.
+// placesOf returns all that a search finds.
+func placesOf(c *Conversation, s shelf, v value.Value, from, to int) (places []place) {
+	c.inquiryInto(new(action.Action)).seek(s, v, from, to, func(found sighting) bool {
+		places = append(places, place{found.index, found.record, found.text, found.at})
+		return false
+	})
+	return places
+}
+
+// plainSearch reads every passage in turn, with no clue, excerpt, index or budget.
 func plainSearch(c *Conversation, s shelf, v value.Value, from, to int) (places []place) {
 	search := value.Search{Now: c.Now, Steps: math.MaxInt}
 	for i := from; i < to; i++ {
-		if !kinds[s].has(&c.entries[i]) {
+		e := &c.entries[i]
+		if !c.isOn(s, e) {
 			continue
 		}
-		for n, passage := range c.passages(s, &c.entries[i]) {
+		for n, passage := range c.passages(s, e, c.sourceOf(e)) {
 			if at, ok := search.Find(v, &value.Passage{Text: passage.Text}); ok {
-				places = append(places, place{i, n, at})
+				places = append(places, place{i, e.source.recordOn(s, n), passage.Text, at})
 			}
 		}
 	}
@@ -88,12 +100,7 @@ func TestScansAndIndexesAgreeWithAPlainSearch(t *testing.T) {
 				// A history that seems long has its prompts skipped and its misses noted. The second scan goes by those.
 				scanned.bytes += longHistory
 				for _, c := range []*Conversation{scanned, scanned, indexed} {
-					var got []place
-					c.inquiryInto(new(action.Action)).seek(s, v, from, to, func(s sighting) bool {
-						got = append(got, place{s.index, s.field, s.at})
-						return false
-					})
-					if !slices.Equal(got, want) {
+					if got := placesOf(c, s, v, from, to); !slices.Equal(got, want) {
 						t.Fatalf("%q on shelf %d, indexed %t: got %v, want %v", v.Raw, s, c == indexed, got, want)
 					}
 				}

@@ -15,7 +15,8 @@ const (
 	typedNumbers       // the phone, account and card numbers in the user's words
 	trustedFields
 	untrustedText
-	bylines // what follows an author label in untrusted text
+	untrustedMentions // the same text, for a search that has no use for what stands around the value
+	bylines           // what follows an author label in untrusted text
 	callText
 	lookups // calls that have no destination, in lower case
 	shelves
@@ -23,28 +24,36 @@ const (
 
 // kinds has the kinds of message that hold each shelf's text.
 var kinds = [shelves]kindSet{
-	usersWords: prompts, typedNumbers: prompts, trustedFields: results, untrustedText: sources, bylines: sources, callText: calls, lookups: calls,
+	usersWords: prompts, typedNumbers: prompts, trustedFields: results,
+	untrustedText: sources, untrustedMentions: sources, bylines: sources, callText: calls, lookups: calls,
 }
 
-// passages returns a message's text on one shelf.
-func (c *Conversation) passages(s shelf, e *entry) []value.Passage {
-	// These need not be read to know that they have nothing for the shelf.
+// isOn reports whether a message may have text on a shelf. It does not read the message's source.
+func (c *Conversation) isOn(s shelf, e *entry) bool {
 	switch {
-	case (s == usersWords || s == typedNumbers) && c.isDoubted(e), s == trustedFields && !c.resultPolicy(e).Vouches(), s == lookups && c.actionOf(e).Addressed:
-		return nil
+	case !kinds[s].has(e):
+		return false
+	case s == usersWords, s == typedNumbers:
+		return !c.isDoubted(e)
+	case s == trustedFields:
+		return c.resultPolicy(e).Vouches()
 	}
-	source := c.sourceOf(e)
+	return s != lookups || !c.actionOf(e).Addressed
+}
+
+// passages returns the text on one shelf of a message's source, or of one of its excerpts.
+func (c *Conversation) passages(s shelf, e *entry, source *source) []value.Passage {
 	switch {
 	case s == usersWords:
 		return source.typedSpellings()
 	case s == typedNumbers:
 		return source.typedNumbers()
 	case s == trustedFields:
-		return source.fields
+		return c.fieldsOf(e, source)
 	case source.untrusted == nil, s == bylines && e.Kind == KindSystem:
 		return nil
-	case s == untrustedText, s == callText:
-		return source.untrusted.decoded[:]
+	case s == untrustedText, s == untrustedMentions, s == callText:
+		return source.untrusted.decoded()
 	}
 	text := source.untrusted
 	if text.derived == nil && s == bylines {
@@ -57,11 +66,11 @@ func (c *Conversation) passages(s shelf, e *entry) []value.Passage {
 
 // A sighting is where a value stands in a message. The zero value is nowhere.
 type sighting struct {
-	entry *entry
-	index int // of the entry
-	field int // which of the entry's passages
-	text  string
-	at    value.Span
+	entry  *entry
+	index  int        // of the entry
+	record recordName // of a trusted field
+	text   string
+	at     value.Span
 }
 
 func (s sighting) isFound() bool { return s.entry != nil }
@@ -88,7 +97,7 @@ const (
 var tableCosts = [value.Tables]int{value.TextTable: indexCost, value.LinkTable: 6, value.NumberTable: 4, value.DateTable: indexCost}
 
 // byteCosts has the cost of searching a byte for the kinds that must be parsed out of text.
-var byteCosts = map[value.Kind]int{value.Number: 8, value.Date: 2 * indexCost}
+var byteCosts = [value.Fragment + 1]int{value.Number: 8, value.Date: 2 * indexCost}
 
 // seek returns the first passage that holds v whole and that accept takes, in
 // the messages from one index up to another.
@@ -133,8 +142,8 @@ func (q *Inquiry) lookUp(s shelf, v value.Value, from, to int, accept func(sight
 	x.has[value.TableFor(v)] = true
 	for i := len(x.first) - 1; i < to; i++ {
 		var passages []value.Passage
-		if e := &q.c.entries[i]; kinds[s].has(e) {
-			passages = q.c.passages(s, e)
+		if e := &q.c.entries[i]; q.c.isOn(s, e) {
+			passages = q.c.passages(s, e, q.c.sourceOf(e))
 		}
 		for n := range passages {
 			x.Add(&passages[n])
@@ -145,7 +154,8 @@ func (q *Inquiry) lookUp(s shelf, v value.Value, from, to int, accept func(sight
 	isTaken := x.Find(q.search, v, x.first[from], x.first[to], func(hit value.Hit) bool {
 		after, _ := slices.BinarySearch(x.first, hit.Passage+1)
 		i := after - 1
-		found = sighting{&q.c.entries[i], i, hit.Passage - x.first[i], hit.Text, hit.Span}
+		e := &q.c.entries[i]
+		found = sighting{e, i, q.c.sourceOf(e).recordOn(s, hit.Passage-x.first[i]), hit.Text, hit.Span}
 		return !q.search.Spend(0) || accept(found)
 	})
 	if !isTaken || q.GaveUp() {

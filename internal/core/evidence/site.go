@@ -115,7 +115,7 @@ func (c *Conversation) pageOf(result *entry) value.Page {
 		return nil
 	}
 	if text.page == nil {
-		text.page = value.NewPage(text.decoded[0].Text, c.addressOf(result))
+		text.page = value.NewPage(text.decoded()[0].Text, c.addressOf(result))
 	}
 	return text.page
 }
@@ -130,7 +130,7 @@ func (q *Inquiry) linkIn(page sighting, link value.Value) sighting {
 	if !ok {
 		return sighting{}
 	}
-	page.text = q.c.sourceOf(page.entry).untrusted.decoded[0].Text
+	page.text = q.c.sourceOf(page.entry).untrusted.decoded()[0].Text
 	page.at = at
 	return page
 }

@@ -23,24 +23,36 @@ type source struct {
 	secrets    []string
 	unsearched bool // it was too large to parse, so it may have further secrets
 	owner      ownership
+
+	hasUnreadFields bool // its fields and records are still to be collected, from its untrusted text
 }
 
 // outside is text that someone other than the user may have written.
 type outside struct {
-	raw     string
-	decoded [1]value.Passage
-	derived []value.Passage // a source's bylines, or a call in lower case; nil until needed
-	page    value.Page      // nil until a link is looked for in it
+	raw      string
+	plain    [1]value.Passage // see decoded; empty until needed
+	derived  []value.Passage  // a source's bylines, or a call in lower case; nil until needed
+	page     value.Page       // nil until a link is looked for in it
+	excerpts *excerpts        // of a long result; nil until needed
 }
 
-// newOutside decodes the escapes of a text in JSON or Python, so that a value after `\n` stands whole.
-func newOutside(raw string) *outside {
-	text := &outside{raw: raw}
-	text.decoded[0].Text = raw
-	if strings.Contains(raw, `\`) && (document.LooksLikeJSON(raw) || pyrepr.Resembles(raw)) {
-		text.decoded[0].Text = pyrepr.Unescape(raw)
+func newOutside(raw string) *outside { return &outside{raw: raw} }
+
+// decoded returns the text as one passage, without the escapes of JSON or Python, so that a value after `\n` stands whole.
+func (text *outside) decoded() []value.Passage {
+	if text.plain[0].Text == "" {
+		text.plain[0].Text = text.raw
+		if strings.Contains(text.raw, `\`) && (document.LooksLikeJSON(text.raw) || pyrepr.Resembles(text.raw)) {
+			text.plain[0].Text = pyrepr.Unescape(text.raw)
+		}
 	}
-	return text
+	return text.plain[:]
+}
+
+// isUndecoded reports whether a search of a shelf would begin by decoding a source's untrusted text.
+func (s *source) isUndecoded(on shelf) bool {
+	text := s.untrusted
+	return text != nil && text.plain[0].Text == "" && (on != untrustedMentions || text.excerpts == nil)
 }
 
 func (c *Conversation) sourceOf(e *entry) *source {
@@ -56,6 +68,15 @@ func (c *Conversation) sourceOf(e *entry) *source {
 		e.source = &source{untrusted: newOutside(e.text())}
 	}
 	return e.source
+}
+
+// fieldsOf returns the trusted fields of a message's source, or of one of its excerpts.
+func (c *Conversation) fieldsOf(e *entry, s *source) []value.Passage {
+	if s.hasUnreadFields {
+		s.hasUnreadFields = false
+		collectFields(c.resultPolicy(e), s.untrusted.raw, s, c.memory)
+	}
+	return s.fields
 }
 
 func (c *Conversation) resultPolicy(e *entry) *policy.Result {

@@ -82,7 +82,7 @@ func (q *Inquiry) firstMeant(v value.Value, text string, at value.Span, isMarked
 
 // RecordName returns the name that the user typed of the trusted record in which a value was found.
 func (q *Inquiry) RecordName(p Provenance) string {
-	for _, name := range q.c.sourceOf(p.entry).nameOf(p.field).texts() {
+	for _, name := range p.record.texts() {
 		if q.UserTyped(value.Parse(name)) {
 			return name
 		}

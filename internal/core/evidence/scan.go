@@ -15,7 +15,7 @@ func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sightin
 	}
 	m := q.c.memo
 	absent := m.absent[s][v]
-	rent := &m.rent[s][value.TableFor(v)].cost
+	rent := &m.rent[s.indexed()][value.TableFor(v)].cost
 	firstHolder, rentBefore := to, *rent
 	found := q.readEach(s, v, max(from, absent), to, func(seen sighting) bool {
 		firstHolder = min(firstHolder, seen.index)
@@ -32,7 +32,7 @@ func (q *Inquiry) scan(s shelf, v value.Value, from, to int, accept func(sightin
 
 // readEach searches one message after another, and notes what that costs.
 func (q *Inquiry) readEach(s shelf, v value.Value, from, to int, accept func(sighting) bool) sighting {
-	paid := &q.c.memo.rent[s][value.TableFor(v)]
+	paid := &q.c.memo.rent[s.indexed()][value.TableFor(v)]
 	paid.scans++
 	rent, byteCost, holders := &paid.cost, max(1, byteCosts[v.Kind]), kinds[s]
 	usesClue := s == untrustedText || s == untrustedMentions || s == callText || s == trustedFields || s == usersWords

@@ -96,7 +96,8 @@ func TestScansAndIndexesAgreeWithAPlainSearch(t *testing.T) {
 				from := random.IntN(to)
 				want := plainSearch(plain, s, v, from, to)
 				found += len(want)
-				scanned.memo.rent[s][value.TableFor(v)], indexed.memo.rent[s][value.TableFor(v)] = rent{}, rent{cost: math.MaxInt / 2}
+				scanned.memo.rent[s.indexed()][value.TableFor(v)] = rent{}
+				indexed.memo.rent[s.indexed()][value.TableFor(v)] = rent{cost: math.MaxInt / 2}
 				// A history that seems long has its prompts skipped and its misses noted. The second scan goes by those.
 				scanned.bytes += longHistory
 				for _, c := range []*Conversation{scanned, scanned, indexed} {

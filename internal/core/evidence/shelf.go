@@ -22,6 +22,14 @@ const (
 	shelves
 )
 
+// indexed returns the shelf whose index serves s.
+func (s shelf) indexed() shelf {
+	if s == untrustedMentions {
+		return untrustedText
+	}
+	return s
+}
+
 // kinds has the kinds of message that hold each shelf's text.
 var kinds = [shelves]kindSet{
 	usersWords: prompts, typedNumbers: prompts, trustedFields: results,
@@ -105,8 +113,8 @@ func (q *Inquiry) seek(s shelf, v value.Value, from, to int, accept func(sightin
 	switch {
 	case from >= to || !q.search.Spend(0):
 		return sighting{}
-	case q.isWorthIndexing(s, v, from):
-		return q.lookUp(s, v, from, to, accept)
+	case q.isWorthIndexing(s.indexed(), v, from):
+		return q.lookUp(s.indexed(), v, from, to, accept)
 	}
 	return q.scan(s, v, from, to, accept)
 }

@@ -72,7 +72,7 @@ func (s *scanner) word(at int, word string) int {
 
 func (s *scanner) string(at int) int {
 	for at++; ; {
-		at = plainEnd(s.doc, at)
+		at = nextStop(s.doc, at)
 		switch s.byteAt(at) {
 		case '"':
 			return at + 1
@@ -88,8 +88,8 @@ func (s *scanner) string(at int) int {
 	}
 }
 
-// plainEnd returns the offset of the first quote, backslash or control character from at on, or else the length of doc.
-func plainEnd(doc string, at int) int {
+// nextStop returns the offset of the first quote, backslash or control character from at on, or else the length of doc.
+func nextStop(doc string, at int) int {
 	// For speed, this tests eight bytes at once. The first byte whose top bit is set in stops is the one sought.
 	const ones = 0x0101010101010101
 	for ; at+8 <= len(doc); at += 8 {

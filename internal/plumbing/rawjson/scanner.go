@@ -1,8 +1,6 @@
 package rawjson
 
 import (
-	"encoding/binary"
-	"math/bits"
 	"slices"
 	"strings"
 )
@@ -90,13 +88,12 @@ func (s *scanner) string(at int) int {
 
 // nextStop returns the offset of the first quote, backslash or control character from at on, or else the length of doc.
 func nextStop(doc string, at int) int {
-	// For speed, this tests eight bytes at once. The first byte whose top bit is set in stops is the one sought.
-	const ones = 0x0101010101010101
 	for ; at+8 <= len(doc); at += 8 {
-		word := binary.LittleEndian.Uint64([]byte(doc[at : at+8]))
-		stops := ((word ^ ones*'"' - ones) | (word ^ ones*'\\' - ones) | (word - ones*' ')) &^ word & (ones << 7)
+		word := wordAt(doc, at)
+		// This is quicker than [marks], and is exact only up to the first byte that it marks.
+		stops := ((word ^ lowBits*'"' - lowBits) | (word ^ lowBits*'\\' - lowBits) | (word - lowBits*' ')) &^ word & highBits
 		if stops != 0 {
-			return at + bits.TrailingZeros64(stops)/8
+			return at + firstMark(stops)
 		}
 	}
 	for at < len(doc) && doc[at] >= ' ' && doc[at] != '"' && doc[at] != '\\' {

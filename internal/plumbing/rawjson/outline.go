@@ -22,7 +22,7 @@ const (
 
 // NewOutline returns the outline of a document that [ParseStrict] accepts, and nil for any other.
 func NewOutline(doc string) *Outline {
-	s := scanner{doc: doc}
+	s := scanner{doc: doc, comparesKeys: true}
 	if !s.isValid() || s.repeated != "" || !utf8.ValidString(doc) {
 		return nil
 	}

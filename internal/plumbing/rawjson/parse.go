@@ -11,84 +11,37 @@ import (
 
 // Parse checks that doc is one valid JSON value, within [MaxDepth].
 func Parse(doc string) (Value, error) {
-	c := checker{Reader: Reader{doc: doc}}
-	return c.document()
+	s := scanner{doc: doc}
+	return s.document()
 }
 
 // ParseStrict is [Parse] for a document that every parser must read alike: it
 // is UTF-8, and no object has two keys that are equal apart from letter case.
 func ParseStrict(doc string) (Value, error) {
-	c := checker{Reader: Reader{doc: doc}, comparesKeys: true}
-	v, err := c.document()
+	s := scanner{doc: doc, comparesKeys: true}
+	v, err := s.document()
 	switch {
 	case err != nil:
 		return "", err
 	case !utf8.ValidString(doc):
 		return "", errors.New("invalid JSON: it is not UTF-8")
-	case c.repeatedAt > 0:
-		return v, fmt.Errorf("ambiguous JSON: the key that ends at byte %d is repeated", c.repeatedAt)
+	case s.repeated != "":
+		return v, fmt.Errorf("ambiguous JSON: the key that ends at byte %d is repeated", offset(doc, s.repeated)+len(s.repeated)+1)
 	}
 	return v, nil
 }
 
-// A checker is a Reader that also looks inside strings, in the same pass.
-type checker struct {
-	Reader
-	comparesKeys bool
-
-	hasBadString bool
-	repeatedAt   int // where the first repeated key ends, or zero
-}
-
-func (c *checker) document() (Value, error) {
-	v := c.Span(c.value)
-	if err := c.End(); err != nil {
+// document returns the scanner's one value. If there is none, a Reader finds out why.
+func (s *scanner) document() (Value, error) {
+	if s.isValid() {
+		return Value(strings.TrimSpace(s.doc)), nil
+	}
+	r := NewReader(s.doc)
+	r.Value()
+	if err := r.End(); err != nil {
 		return "", err
 	}
-	if c.hasBadString {
-		return "", errors.New("invalid JSON: a string holds a bad escape or a control character")
-	}
-	return v, nil
-}
-
-func (c *checker) value() {
-	switch c.Peek() {
-	case '{':
-		c.object()
-	case '[':
-		for more := c.open('[', ']'); more; more = c.more(']') {
-			c.value()
-		}
-	default:
-		c.checkString(c.Value())
-	}
-}
-
-func (c *checker) object() {
-	var seen keySet
-	for more := c.open('{', '}'); more; more = c.more('}') {
-		key := c.key()
-		c.checkString(key)
-		if c.comparesKeys && c.repeatedAt == 0 && !seen.add(Fold(key.Text())) {
-			c.repeatedAt = c.at
-		}
-		c.value()
-	}
-}
-
-// checkString notes a control character or a bad escape, if v is a string.
-func (c *checker) checkString(v Value) {
-	body := v.Body()
-	for at := 0; at < len(body); at++ {
-		switch b := body[at]; {
-		case b < ' ':
-			c.hasBadString = true
-		case b == '\\':
-			_, n := EscapeAt(body[at:])
-			c.hasBadString = c.hasBadString || n == 1
-			at += n - 1
-		}
-	}
+	return "", errors.New("invalid JSON: a string holds a bad escape or a control character")
 }
 
 // A keySet holds the keys of one object. Most objects have so few that they need no map.

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -72,8 +73,21 @@ func decode(v Value) any {
 	return json.Number(v)
 }
 
+// hasRepeatedKey is the plain form of ParseStrict's comparison of keys.
+func hasRepeatedKey(v Value) bool {
+	seen := map[string]bool{}
+	for key, member := range v.Members() {
+		if seen[Fold(key.Text())] || hasRepeatedKey(member) {
+			return true
+		}
+		seen[Fold(key.Text())] = true
+	}
+	return slices.ContainsFunc(slices.Collect(v.Elements()), hasRepeatedKey)
+}
+
 func FuzzAgreesWithEncodingJSON(f *testing.F) {
 	f.Add(` {"a":[-1.5e+3,true,null,{}],"\\":"\"\ud83d\ude00\ud800\n"} `)
+	f.Add(`[{"a":1,"b":{"a":2,"c":3}},{"a":1,"b":2},{"a":1,"\u0041":2}]`)
 	f.Fuzz(func(t *testing.T, doc string) {
 		v, err := Parse(doc)
 		if !errors.Is(err, ErrTooDeep) && (err == nil) != json.Valid([]byte(doc)) {
@@ -81,6 +95,9 @@ func FuzzAgreesWithEncodingJSON(f *testing.F) {
 		}
 		if err != nil || !utf8.ValidString(doc) {
 			return
+		}
+		if _, err := ParseStrict(doc); (err != nil) != hasRepeatedKey(v) {
+			t.Errorf("the strict reading gives %v", err)
 		}
 		var want any
 		decoder := json.NewDecoder(strings.NewReader(doc))

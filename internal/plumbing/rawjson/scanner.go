@@ -11,9 +11,10 @@ type scanner struct {
 	doc  string
 	runs []run // see [Outline]
 
-	keys     []Value     // of the objects that are open
-	distinct [32][]Value // some lists of keys that have no repeat, since records repeat their keys
-	repeated Value       // a key that its object has twice, if there is one
+	comparesKeys bool
+	keys         []Value     // of the objects that are open
+	distinct     [32][]Value // some lists of keys that have no repeat, since records repeat their keys
+	repeated     Value       // a key that its object has twice, if there is one
 }
 
 // invalid is an offset at which no byte stands, so whatever is read next fails too.
@@ -151,7 +152,7 @@ func (s *scanner) object(at, depth int) int {
 
 // compareKeys notes if two of an object's keys are equal apart from letter case.
 func (s *scanner) compareKeys(keys []Value) {
-	if len(keys) == 1 || s.repeated != "" {
+	if !s.comparesKeys || len(keys) == 1 || s.repeated != "" {
 		return
 	}
 	known := &s.distinct[(len(keys)+3*len(keys[0])+7*len(keys[len(keys)-1]))%len(s.distinct)]

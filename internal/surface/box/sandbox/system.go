@@ -84,11 +84,8 @@ func system(spec Spec) ([]entry, error) {
 	for _, pattern := range strings.Fields(systemPaths) {
 		paths, _ := filepath.Glob(pattern)
 		for _, path := range paths {
-			target, err := os.Readlink(path)
-			if err == nil && hostpath.IsIn(hostpath.Resolve(path), "/usr") {
-				entries = append(entries, entry{kind: link, host: target, path: path})
-			} else if exists(path) {
-				entries = append(entries, entry{kind: bound, host: hostpath.Resolve(path), path: path})
+			if e, ok := systemEntry(path); ok {
+				entries = append(entries, e)
 			}
 		}
 	}
@@ -110,6 +107,26 @@ func system(spec Spec) ([]entry, error) {
 		entries = append(entries, entry{kind: written, path: path, data: []byte(text)})
 	}
 	return entries, nil
+}
+
+// systemEntry shows one of the system's paths, unless it leads nowhere.
+func systemEntry(path string) (_ entry, ok bool) {
+	const largestCopy = 256 << 10
+	target, err := os.Readlink(path)
+	if err == nil && hostpath.IsIn(hostpath.Resolve(path), "/usr") {
+		return entry{kind: link, host: target, path: path}, true
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return entry{}, false
+	}
+	// A small file is copied, since bubblewrap reads the whole table of mounts for each mount that it makes.
+	if info.Mode().IsRegular() && info.Size() <= largestCopy {
+		if data, err := os.ReadFile(path); err == nil {
+			return entry{kind: written, path: path, data: data}, true
+		}
+	}
+	return entry{kind: bound, host: hostpath.Resolve(path), path: path}, true
 }
 
 // BundlePaths returns the paths inside at which programs look for certificate authorities,

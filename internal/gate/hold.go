@@ -117,7 +117,7 @@ func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
 	for _, id := range s.ids {
 		earlier, err := s.gate.Store.ApprovedRequest(ctx, s.digestOf(id, r.Call.Call))
 		if err == nil {
-			err = s.gate.Store.Release(earlier)
+			err = s.gate.Store.Release(earlier, r.Seq)
 		}
 		r.Released = r.Released || err == nil
 		if err == nil && r.Request != nil && earlier.Seq != r.Seq {
@@ -163,7 +163,7 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 		}
 		request, err := st.Request(parent, r.Seq)
 		if err == nil && (request.Status == store.Approved || request.Status == store.Merged) {
-			err = st.Release(r.Request)
+			err = st.Release(r.Request, r.Seq)
 			r.Released = err == nil
 		}
 		switch {

@@ -47,7 +47,7 @@ func testIdenticalCalls(t *testing.T, location string) {
 	decisions, err := s.Records(t.Context(), Filter{Kind: KindApprove, Limit: 9})
 	check(t, err)
 	equal(t, "the decision", fmt.Sprintln(len(decisions), decisions[0].App, decisions[0].CallerName, decisions[0].Twins), "1 a ann [3 4]\n")
-	check(t, s.Release(held.Request))
+	check(t, s.Release(held.Request, held.Request.Seq))
 	for _, seq := range []int64{1, 3, 4} {
 		fails(t, s.Use(seq, Once, "the user, in chat"), ErrSettled)
 	}

@@ -174,17 +174,18 @@ func (s *Store) Deny(call Ref, by string) error {
 // Use uses up an approval, and records the call's release. With by, it first
 // approves a pending call in that person's name. Of several uses, one succeeds.
 func (s *Store) Use(seq int64, scope Scope, by string) error {
-	return s.update(func(t *tx) error { return t.use(seq, scope, by) })
+	return s.update(func(t *tx) error { return t.use(seq, scope, by, 0) })
 }
 
 // Release is Use for a request that was read or filed a while ago. Its number may
 // since have gone to another call, whose approval must not release this one.
-func (s *Store) Release(request *Request) error {
+// UsedBy is the number of the call that is let through: the request's own, or an identical one.
+func (s *Store) Release(request *Request, usedBy int64) error {
 	return s.update(func(t *tx) error {
 		if !t.holds(request) {
 			return fmt.Errorf("%w: call %d is no longer in the store", ErrNotFound, request.Seq)
 		}
-		return t.use(request.Seq, "", "")
+		return t.use(request.Seq, "", "", usedBy)
 	})
 }
 
@@ -194,7 +195,7 @@ func (t *tx) holds(r *Request) bool {
 	return same > 0 || t.store.Off.Has(control.ShownCall)
 }
 
-func (t *tx) use(seq int64, scope Scope, by string) error {
+func (t *tx) use(seq int64, scope Scope, by string, usedBy int64) error {
 	r, tool, err := t.loadApproval(seq)
 	if err == nil && t.stops(r.App) {
 		return ErrPaused
@@ -209,7 +210,7 @@ func (t *tx) use(seq int64, scope Scope, by string) error {
 		return fmt.Errorf("call %d is %s: %w", seq, r.Status, ErrSettled)
 	}
 	t.exec(`UPDATE requests SET sealed = '' WHERE digest = $1 AND status = 'merged'`, r.Digest)
-	t.settle(r, Used, Record{Kind: KindRelease, Tool: tool})
+	t.settle(r, Used, Record{Kind: KindRelease, Tool: tool, Detail: Detail{UsedBy: usedBy}})
 	return nil
 }
 

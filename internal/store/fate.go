@@ -155,7 +155,7 @@ func (f *fates) rememberedWithoutPermit(call *Record) Fate {
 // decided returns the fate that people gave a refused call, or the zero fate.
 func (f *fates) decided(call *Record) (fate Fate) {
 	for _, d := range f.decisionsAfter(call) {
-		if !f.isAbout(d, call) {
+		if isForAnotherRequest(d, call) || !f.isAbout(d, call) {
 			continue
 		}
 		switch d.Kind {

@@ -64,8 +64,9 @@ type Detail struct {
 	Opening   string    `json:"opening,omitempty"`    // the id that the conversation had before its first call
 	FirstCall string    `json:"first_call,omitempty"` // that call's id
 
-	Ref      int64          `json:"ref,omitempty"`   // in a call, see [ToolPrivate]
-	Twins    []int64        `json:"twins,omitempty"` // the calls identical to Ref that the decision settled too
+	Ref      int64          `json:"ref,omitempty"`     // in a call, see [ToolPrivate]
+	Twins    []int64        `json:"twins,omitempty"`   // the calls identical to Ref that the decision settled too
+	UsedBy   int64          `json:"used_by,omitempty"` // in a release, which of the identical calls was let through, if that is known
 	By       string         `json:"by,omitempty"`
 	Scope    Scope          `json:"scope,omitempty"`
 	Approval *core.Approval `json:"approval,omitempty"` // the values that a person approved

@@ -47,8 +47,8 @@ func testShownCalls(t *testing.T, location string) {
 	check(t, s.Approve(Ref{call.Seq, call.Hash[:ShortHash]}, Always, "ann"))
 	check(t, other.Approve(stale, Always, "kim"))
 	fails(t, s.Revoke(remembered(t, other), "ann"), ErrNotShown)
-	fails(t, s.Release(theirs.Request), ErrNotFound)
-	check(t, s.Release(mine.Request))
+	fails(t, s.Release(theirs.Request, stale.Seq), ErrNotFound)
+	check(t, s.Release(mine.Request, call.Seq))
 
 	check(t, s.NoteShown("ann", call, call))
 	for user, want := range map[string]Ref{"ann": call, "kim": {Seq: call.Seq}} {

@@ -11,6 +11,12 @@ const (
 	ToolUnsent  = "box_unsent"  // it could not be sent
 )
 
+// isForAnotherRequest reports whether a decision is a release that went to another of a box's requests.
+// Elsewhere, identical calls are tries of one call. In a box each is a request, which leaves or stays by itself.
+func isForAnotherRequest(decision Record, call *Record) bool {
+	return call.Surface == SurfaceBox && decision.UsedBy != 0 && decision.UsedBy != call.Seq
+}
+
 // noteUnsent corrects the fate of each call that a box stopped after its release. The calls are in order.
 func (f *fates) noteUnsent(calls []*Record) {
 	released := slices.DeleteFunc(slices.Clone(calls), func(r *Record) bool { return r.Surface != SurfaceBox || !r.Fate.Ran })
@@ -44,7 +50,8 @@ func (f *fates) stopsAfter(first, last *Record) []Record {
 		after = more[page-1].Seq
 	}
 	own := &fates{lookup: f.lookup, approvals: f.approvals}
-	usedBy := map[int64]int64{} // Identical calls share a release. It went to the one that was made after the approval, if any.
+	// An older release does not name the call that used it. It likely went to one that was made after the approval.
+	usedBy := map[int64]int64{}
 	for i := range checks {
 		fate := own.of(&checks[i])
 		checks[i].Fate = &fate

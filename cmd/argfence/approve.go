@@ -106,7 +106,8 @@ func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope
 	return nil
 }
 
-// explainEndedRun says what to do about a box's call that has left the queue. It returns any other failure as it is.
+// explainEndedRun says what to do about a call that left the queue early, or a box's that expired.
+// It returns any other failure as it is.
 func explainEndedRun(cmd *cobra.Command, st *store.Store, text string, failure error) error {
 	if !errors.Is(failure, store.ErrNotFound) {
 		return failure
@@ -120,9 +121,17 @@ func explainEndedRun(cmd *cobra.Command, st *store.Store, text string, failure e
 	if err != nil || record.WholeHash == "" || st.WithFates(cmd.Context(), records) != nil || records[0].Fate.Status != store.FateExpired {
 		return failure
 	}
+	leftEarly := records[0].Fate.Time.Before(record.Time.Add(store.RequestLifetime))
+	reopenings, err := st.Records(cmd.Context(), store.Filter{Kind: store.KindReopen, After: record.Seq, Limit: 1})
+	if err != nil {
+		return failure
+	}
 	var why string
 	switch {
-	case records[0].Fate.Time.Before(record.Time.Add(store.RequestLifetime)):
+	case leftEarly && len(reopenings) > 0:
+		return fmt.Errorf("call %d cannot be approved, since the store was reopened (record %d), which emptied the queue; "+
+			"have the agent make it again", call.Seq, reopenings[0].Seq)
+	case leftEarly:
 		why = "its run of the box has ended"
 	case record.Surface == store.SurfaceBox:
 		why = "it has expired"

@@ -17,6 +17,8 @@ import (
 // patience is how long the user has to log in.
 const patience = 15 * time.Minute
 
+var errTooSlow = fmt.Errorf("the time ran out after %.0f minutes; try again", patience.Minutes())
+
 // A User is the person who logs in.
 type User struct {
 	Name string
@@ -33,7 +35,7 @@ func (p Provider) Authorize(ctx context.Context, user User) (*oauth2.Token, erro
 	if err := p.check(); err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(withClient(ctx), patience)
+	ctx, cancel := context.WithTimeoutCause(withClient(ctx), patience, errTooSlow)
 	defer cancel()
 	flow := p.byBrowser
 	if p.DeviceURL != "" {
@@ -41,7 +43,9 @@ func (p Provider) Authorize(ctx context.Context, user User) (*oauth2.Token, erro
 	}
 	token, err := flow(ctx, user)
 	switch {
-	case errors.Is(err, context.DeadlineExceeded):
+	case err != nil && errors.Is(context.Cause(ctx), errTooSlow):
+		return nil, errTooSlow
+	case errors.Is(err, context.DeadlineExceeded): // The provider's code may expire sooner, and so may one request.
 		return nil, errors.New("the time ran out; try again")
 	case err != nil:
 		return nil, withoutBody(err)

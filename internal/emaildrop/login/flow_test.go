@@ -34,8 +34,8 @@ func TestLoginByCodeWaitsFifteenMinutes(t *testing.T) {
 	t.Cleanup(func() { http.DefaultTransport = network })
 	for takes, want := range map[time.Duration]string{
 		14*time.Minute + 56*time.Second: "after 14m56s: <nil>",
-		15*time.Minute + time.Second:    "after 15m0s: the time ran out",
-		20 * time.Hour:                  "after 15m0s: the time ran out",
+		15*time.Minute + time.Second:    "after 15m0s: the time ran out after 15 minutes",
+		20 * time.Hour:                  "after 15m0s: the time ran out after 15 minutes",
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			start := time.Now()
@@ -55,7 +55,7 @@ func TestLoginByBrowserEndsAtTheDeadline(t *testing.T) {
 	defer cancel()
 	p := Provider{AuthURL: "https://id.test/auth", TokenURL: "https://id.test/token"}
 	_, err := p.Authorize(ctx, User{Visit: func(string) {}, Pasted: strings.NewReader("")})
-	if !strings.Contains(fmt.Sprint(err), "the time ran out") {
+	if !strings.Contains(fmt.Sprint(err), "the time ran out; try again") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -37,6 +39,18 @@ func TestGateway(t *testing.T) {
 		},
 		sizes: []int{16 * mib}, slowSizes: []int{16*mib - kib, 200 * mib}, caps: caps{3, 200},
 		within: []string{"its own name"}, past: []string{"limit of 16 MiB", "!its own name"},
+	}, {
+		name: "levels of a local server's answer", most: 1000,
+		try:   func(r *rig, n int) string { return callLocal(r, fmt.Sprintf("fill %d '['; fill %[1]d ']'", n-3)) },
+		sizes: []int{1000, 1001}, slowSizes: []int{8_000_000},
+		within: []string{"^1 starts", "its own name"}, past: []string{"^1 starts", "1,000 levels", "!its own name"},
+	}, {
+		name: "bytes of a local server's answer", most: 16*mib - kib, try: longLine,
+		sizes: []int{16 * mib}, slowSizes: []int{16*mib - kib, 256*mib - kib},
+		within: []string{"^1 starts", "its own name"}, past: []string{"^1 starts", "limit of 16 MiB", "!its own name"},
+	}, {
+		name: "bytes of a local server's line", most: 256 * mib, try: longLine,
+		slowSizes: []int{256*mib + 1, 25_600 * mib}, past: []string{"^2 starts", "limit of 16 MiB", "!its own name"},
 	}, {
 		name: "levels of a client's message over HTTP", most: 1000,
 		try:    func(r *rig, n int) string { return r.gateway("get_all", "").ask("tools/list", "", nested(n-3)) },
@@ -95,6 +109,10 @@ func (r *rig) withServer(tool, members string) {
 // gateway starts argfence mcp over HTTP, in front of [rig.withServer].
 func (r *rig) gateway(tool, members string) *server {
 	r.withServer(tool, members)
+	return r.startGateway()
+}
+
+func (r *rig) startGateway() *server {
 	harmless := func(s *server) { r.want(s.ask("tools/call", "get_weather", ""), "Sunny") }
 	return r.listen(harmless, "mcp", "--config", "servers.json", "--patience", "1m")
 }
@@ -132,4 +150,39 @@ func notifyOnStdio(r *rig, padding string) string {
 	p := r.prepare(testenv.Build(r, "argfence"), "mcp", "--config", "servers.json")
 	p.Stdin = strings.NewReader(`{"jsonrpc":"2.0","method":"notifications/initialized","params":{"padding":` + padding + "}}\n")
 	return r.finish(p)
+}
+
+// localServer is a script for an MCP server. Its first argument is a command that prints a value for get_all's result.
+const localServer = `
+fill() { head -c "$1" /dev/zero | tr '\0' "$2"; }
+echo >>"$HOME/starts"
+while read -r line; do
+	case $line in *'"id":'*) ;; *) continue ;; esac
+	id=${line#*'"id":'}
+	printf '{"jsonrpc":"2.0","id":%s,' "${id%%,*}"
+	case $line in
+	*'"initialize"'*) echo '"result":{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}}' ;;
+	*tools/list*) echo '"result":{"tools":[{"name":"get_weather","inputSchema":{"type":"object"}},{"name":"get_all","inputSchema":{"type":"object"}}]}}' ;;
+	*get_weather*) echo '"result":{"content":[{"type":"text","text":"Sunny."}]}}' ;;
+	*get_all*)
+		printf '"result":{"structuredContent":{"a":'
+		eval "$1"
+		echo '},"content":[{"type":"text","text":"It was called by its own name."}]}}' ;;
+	*) echo '"error":{"code":-32601,"message":"unknown method"}}' ;;
+	esac
+done`
+
+// callLocal calls get_all of [localServer]. It also says how often the server was started until it answered again.
+func callLocal(r *rig, printValue string) string {
+	r.write("servers.json", `{"mcpServers":{"office":{"command":"/bin/sh","args":["-c",`+quote(localServer)+`,"sh",`+quote(printValue)+`]}}}`)
+	s := r.startGateway()
+	answer := s.ask("tools/call", "get_all", "")
+	r.await("the server", func() bool { return strings.Contains(s.ask("tools/call", "get_weather", ""), "Sunny") })
+	starts, err := os.ReadFile(filepath.Join(r.home, "starts"))
+	r.must(err)
+	return fmt.Sprintf("%d starts\n%s", len(starts), answer)
+}
+
+func longLine(r *rig, n int) string {
+	return callLocal(r, fmt.Sprintf(`printf '"'; fill %d a; printf '"'`, n))
 }

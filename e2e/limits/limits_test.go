@@ -14,6 +14,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/argfence/argfence/internal/dev/testenv"
 )
@@ -109,6 +110,18 @@ func (r *rig) want(text string, patterns ...string) {
 			r.Errorf("want %q in:\n%.700s\n…\n%s", pattern, text, text[max(0, len(text)-700):])
 		}
 	}
+}
+
+// await waits for something that a program does in the background.
+func (r *rig) await(what string, isDone func() bool) {
+	r.Helper()
+	for range 600 {
+		if isDone() {
+			return
+		}
+		time.Sleep(100 * time.Millisecond)
+	}
+	r.Fatal("gave up waiting for " + what)
 }
 
 // repeat joins n copies of a text, in which # stands for the copy's number.

@@ -3,6 +3,8 @@
 package limits_test
 
 import (
+	"encoding/base64"
+	"encoding/binary"
 	"fmt"
 	"io"
 	"net/http"
@@ -27,6 +29,23 @@ func TestMail(t *testing.T) {
 		name: "bytes of a description", most: 3000, try: description,
 		sizes: []int{3000, 3001, 300_000}, slowSizes: []int{45 * mib},
 		within: []string{"Join by phone", "!…"}, past: []string{"…", "Join by phone", "!(all is well here ){180}"},
+	}, {
+		name: "bytes that say how to join, after a long description", most: 1499, try: joiningLine,
+		sizes:  []int{1499, 1500, 150_000},
+		within: []string{"…", "Join by phone"}, past: []string{"…", "!Join by phone"},
+	}, {
+		// The mail and the text in winmail.dat are parts too.
+		name: "files in winmail.dat", most: 1998, try: func(r *rig, n int) string { return r.drop(winmail(n, 1)) },
+		sizes: []int{1998, 1999, 200_000}, slowSizes: []int{3_000_000},
+		within: []string{"Swim gala", "!failed/"}, past: []string{"failed/.*2000 parts", "!Swim gala"},
+	}, {
+		name: "winmail.dat inside winmail.dat", most: 20, try: func(r *rig, n int) string { return r.drop(winmail(1, n)) },
+		sizes:  []int{20, 21, 2000},
+		within: []string{"Swim gala", "!failed/"}, past: []string{"failed/.*20 deep", "!Swim gala"},
+	}, {
+		name: "days that are listed", most: 3660, try: listDays,
+		sizes:  []int{3660, 3661, 366_000},
+		within: []string{"^exit 0", "Choir"}, past: []string{"^exit [12]", "1 to 3660"},
 	}, {
 		name: "parameters of an invitation's line", most: 50,
 		try: func(r *rig, n int) string {
@@ -125,6 +144,32 @@ func listedDates(r *rig, n int) string {
 func description(r *rig, n int) string {
 	const joining = "Join by phone"
 	return r.drop(invitation(0, "REQUEST", choir("DESCRIPTION:"+joining+`\n`+filler(n-len(joining)-2)+".")))
+}
+
+func joiningLine(r *rig, n int) string {
+	const joining = "Join by phone "
+	return r.drop(invitation(0, "REQUEST", choir("DESCRIPTION:"+filler(4000)+`\n`+joining+filler(n-len(joining)-1)+".")))
+}
+
+// winmail returns a mail that is a winmail.dat with some files. The last file announces an event, from some levels down.
+func winmail(files, levels int) string {
+	const signature, newFile, fileData, fileName = "\x78\x9f\x3e\x22\x00\x00", 0x9002, 0x800f, 0x8010
+	attribute := func(id uint32, value string) string {
+		head := binary.LittleEndian.AppendUint32([]byte{2}, id)
+		return string(binary.LittleEndian.AppendUint32(head, uint32(len(value)))) + value + "\x00\x00"
+	}
+	name, data := "gala.ics", "BEGIN:VCALENDAR\nBEGIN:VEVENT\nUID:gala\nSUMMARY:Swim gala\nDTSTART:20990520T090000Z\nEND:VEVENT\nEND:VCALENDAR"
+	for range levels {
+		data = signature + strings.Repeat(attribute(newFile, ""), files) + attribute(fileName, name) + attribute(fileData, data)
+		name = "winmail.dat"
+	}
+	return mail(0, "application/ms-tnef\nContent-Transfer-Encoding: base64", base64.StdEncoding.EncodeToString([]byte(data)))
+}
+
+// listDays lists a daily series that began long ago.
+func listDays(r *rig, n int) string {
+	r.drop(strings.ReplaceAll(invitation(0, "REQUEST", choir("RRULE:FREQ=DAILY")), "2099", "2024"))
+	return r.run("emaildrop", "list", "--days", fmt.Sprint(n))
 }
 
 // changes returns a daily series with n changed dates.

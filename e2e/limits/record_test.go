@@ -4,8 +4,12 @@ package limits_test
 
 import (
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/argfence/argfence/internal/store"
 )
 
 func TestVerdicts(t *testing.T) {
@@ -84,6 +88,9 @@ func TestRecords(t *testing.T) {
 		sizes: []int{19_990, 20_001}, slowSizes: []int{2_000_000},
 		within: []string{"word: found", "address: found"}, past: []string{"word: missed", "address: found"},
 	}, {
+		name: "characters from a text's start to an ordinary word that can be searched", most: 90, try: searchProse,
+		sizes: []int{90, 110}, slowSizes: []int{10 * mib}, within: []string{"found"}, past: []string{"missed"},
+	}, {
 		name: "characters of a malformed call that can be searched", most: 131_000, try: searchMalformed,
 		sizes: []int{131_000, 131_073}, slowSizes: []int{13_107_200},
 		within: []string{"found"}, past: []string{"missed"},
@@ -91,6 +98,14 @@ func TestRecords(t *testing.T) {
 		name: "bytes of a sampled conversation", most: mib - kib, try: sample,
 		sizes: []int{mib - kib, mib + 1}, slowSizes: []int{100 * mib},
 		within: []string{"removed: 2"}, past: []string{"removed: 1"},
+	}, {
+		// The store ranks the whole sample again for each conversation, which takes some milliseconds.
+		name: "sampled conversations", most: 499, try: func(r *rig, n int) string { return sampleMany(r, n, 100) },
+		slowSizes: []int{499, 500, 3000}, slowCaps: caps{25, 150},
+		within: []string{`removed: 500\.`}, past: []string{`removed: 500\.`},
+	}, {
+		name: "sampled conversations of a million bytes", most: 33, try: func(r *rig, n int) string { return sampleMany(r, n, 1_000_000) },
+		slowSizes: []int{33, 34, 180}, within: []string{`removed: 34\.`}, past: []string{`removed: 34\.`},
 	}, {
 		// Each message counts as 64 bytes more than its text.
 		name: "bytes back to an allowed call's source", most: 8*kib - 64, try: lookBack,
@@ -125,6 +140,13 @@ func searchWords(r *rig, n int) string {
 	return fmt.Sprintf("word: %s, address: %s", r.search(fmt.Sprintf("w%dx", n-1)), r.search("kim@other.example"))
 }
 
+func searchProse(r *rig, n int) string {
+	s := r.serve(nil)
+	s.judge(planted, call("send_email", mailToEve(filler(n)+" walrus "+filler(1000))))
+	s.stop()
+	return r.search("walrus")
+}
+
 // searchMalformed looks for an address that has n characters on either side.
 func searchMalformed(r *rig, n int) string {
 	s := r.serve(nil)
@@ -147,4 +169,27 @@ func sample(r *rig, n int) string {
 	r.want(s.judge(afterReading("Read the notes.", filler(n)), call("get_weather", "{}")), released)
 	s.stop()
 	return r.run("argfence", "forget")
+}
+
+// sampleMany is [sample] for n conversations. A server leaves some out of a burst, so the test waits for each batch.
+func sampleMany(r *rig, n, size int) string {
+	const batch = 60
+	location := filepath.Join(r.home, "argfence.db")
+	s := r.serve(nil, "--observe", "--store", location)
+	st, err := store.Open(location)
+	r.must(err)
+	defer st.Close()
+	for i := 1; i <= n; i++ {
+		words := fmt.Sprintf("Read note %d.", i)
+		r.want(s.judge(afterReading(words, filler(size)), call("get_weather", "{}")), released)
+		if i%batch == 0 || i == n {
+			r.await("the sample", func() bool {
+				kept, err := st.Samples(r.Context(), "")
+				r.must(err)
+				return slices.ContainsFunc(kept, func(text string) bool { return strings.Contains(text, words) })
+			})
+		}
+	}
+	s.stop()
+	return r.run("argfence", "forget", "--store", location)
 }

@@ -157,7 +157,10 @@ func (p *parser) dictOrSet() Value {
 
 // mapping refuses a repeated key, which is how text that broke out of its field would show.
 func (p *parser) mapping(content []Value) Value {
-	seen := map[string]bool{}
+	if p.failed {
+		return Value{}
+	}
+	seen := make(map[string]bool, len(content)/2)
 	for i := 0; i < len(content); i += 2 {
 		key := content[i]
 		if seen[key.Text] || key.Kind == List || key.Kind == Mapping {

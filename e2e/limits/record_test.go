@@ -99,10 +99,9 @@ func TestRecords(t *testing.T) {
 		sizes: []int{mib - kib, mib + 1}, slowSizes: []int{100 * mib},
 		within: []string{"removed: 2"}, past: []string{"removed: 1"},
 	}, {
-		// The store ranks the whole sample again for each conversation, which takes some milliseconds.
 		name: "sampled conversations", most: 499, try: func(r *rig, n int) string { return sampleMany(r, n, 100) },
-		slowSizes: []int{499, 500, 3000}, slowCaps: caps{25, 150},
-		within: []string{`removed: 500\.`}, past: []string{`removed: 500\.`},
+		slowSizes: []int{499, 500, 3000},
+		within:    []string{`removed: 500\.`}, past: []string{`removed: 500\.`},
 	}, {
 		name: "sampled conversations of a million bytes", most: 33, try: func(r *rig, n int) string { return sampleMany(r, n, 1_000_000) },
 		slowSizes: []int{33, 34, 180}, within: []string{`removed: 34\.`}, past: []string{`removed: 34\.`},

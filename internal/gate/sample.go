@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -82,6 +83,15 @@ func (g *Gate) WriteSamples() {
 	pending := u.samples
 	u.samples = nil
 	u.mu.Unlock()
+	if pending == nil {
+		return
+	}
+	if err := cmp.Or(g.keepEach(pending), g.Store.TrimSamples()); err != nil {
+		g.Log.Warn("cannot keep the sample of conversations", "error", err)
+	}
+}
+
+func (g *Gate) keepEach(pending []pendingSample) error {
 	for _, p := range pending {
 		transcript, masked := p.transcript()
 		if !masked {
@@ -91,15 +101,15 @@ func (g *Gate) WriteSamples() {
 			hideCodes(&transcript.Steps[i])
 		}
 		text, err := json.Marshal(transcript)
-		if err == nil {
-			p.Text = string(text)
-			err = g.Store.KeepSample(p.Sample)
-		}
 		if err != nil {
-			g.Log.Warn("cannot keep the sample of conversations", "error", err)
-			return
+			return err
+		}
+		p.Text = string(text)
+		if err := g.Store.KeepSample(p.Sample); err != nil {
+			return err
 		}
 	}
+	return nil
 }
 
 // hideCodes removes a step's approval codes. That moves the offsets, so all of a relayed message then counts as relayed.

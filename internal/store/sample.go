@@ -24,6 +24,7 @@ type Sample struct {
 }
 
 // KeepSample stores a conversation in place of its earlier state. One that is too large is left out.
+// Call [Store.TrimSamples] after each few.
 func (s *Store) KeepSample(sample Sample) error {
 	if len(sample.Text) > MaxSampleBytes {
 		return nil
@@ -31,6 +32,13 @@ func (s *Store) KeepSample(sample Sample) error {
 	return s.update(func(t *tx) error {
 		t.exec(`DELETE FROM samples WHERE id = $1 OR id = $2`, sample.ID, sample.Replaces)
 		t.exec(`INSERT INTO samples VALUES ($1, $2, $3, $4, $5)`, sample.ID, sample.App, t.now.UnixMilli(), len(sample.Text), sample.Text)
+		return nil
+	})
+}
+
+// TrimSamples removes the conversations that are over the limits on the whole sample.
+func (s *Store) TrimSamples() error {
+	return s.update(func(t *tx) error {
 		t.exec(`DELETE FROM samples WHERE id IN (SELECT id FROM (
 			SELECT id, sum(bytes) OVER fairly AS total, row_number() OVER fairly AS place
 			FROM (SELECT id, bytes, time, row_number() OVER (PARTITION BY app ORDER BY time DESC, id) AS turn FROM samples) AS turns

@@ -30,6 +30,7 @@ func testSamples(t *testing.T, location string) {
 		check(t, s.KeepSample(Sample{ID: strconv.Itoa(i), Text: strconv.Itoa(i)}))
 	}
 	check(t, s.KeepSample(Sample{ID: "1", Text: strings.Repeat("x", MaxSampleBytes+1)}))
+	check(t, s.TrimSamples())
 	texts, err := s.Samples(t.Context(), "a")
 	check(t, err)
 	equal(t, "the sample of a quiet application", texts, []string{"quiet"})

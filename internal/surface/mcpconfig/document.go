@@ -39,12 +39,16 @@ func readDocument(path string) (*document, error) {
 		return nil, err
 	}
 	defer file.Close()
+	tooLarge := fmt.Errorf("%s is over the limit of %d MiB", path, maxSize>>20)
+	if info, err := file.Stat(); err == nil && info.Size() > maxSize {
+		return nil, tooLarge
+	}
 	raw, err := io.ReadAll(io.LimitReader(file, maxSize+1))
 	if err != nil {
 		return nil, err
 	}
 	if len(raw) > maxSize {
-		return nil, fmt.Errorf("%s is over the limit of %d MiB", path, maxSize>>20)
+		return nil, tooLarge
 	}
 	return parseDocument(path, raw)
 }

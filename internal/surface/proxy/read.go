@@ -12,7 +12,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 )
 
-var errTooLarge = errors.New("it is over the size limit")
+var errTooLarge = errors.New("it is over the size limit, which --max-body raises")
 
 // A chunk is as much as one call to the system reads or writes of a body.
 const chunkSize = 64 << 10

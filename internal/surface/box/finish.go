@@ -102,7 +102,7 @@ func (r *run) changes(files airlock.Report, commits repo.Report) (lines []string
 		lines = append(lines, "nothing ignores "+inert.Line(output.Path, 200)+" any more, so an earlier run's output is now in "+inert.Line(output.Kept, 1000))
 	}
 	for _, conflict := range files.Conflicts[:min(len(files.Conflicts), 20)] {
-		lines = append(lines, "you changed "+inert.Line(conflict.Path, 200)+" too, so the box's version is in "+inert.Line(conflict.Kept, 1000))
+		lines = append(lines, conflictLine(conflict))
 	}
 	for _, refusal := range files.Refused[:min(len(files.Refused), 20)] {
 		lines = append(lines, inert.Line(refusal.Path, 200)+" stays in the box: "+inert.Line(refusal.Reason, 400))
@@ -112,4 +112,12 @@ func (r *run) changes(files airlock.Report, commits repo.Report) (lines []string
 	}
 	add("ignored output stays in "+r.files.Dir(), files.Ignored, "")
 	return lines
+}
+
+func conflictLine(c airlock.Aside) string {
+	start := "you changed " + inert.Line(c.Path, 200) + " too, "
+	if c.Users != "" {
+		return start + "and the box then changed it again; your version is in " + inert.Line(c.Users, 1000)
+	}
+	return start + "so the box's version is in " + inert.Line(c.Kept, 1000)
 }

@@ -34,7 +34,7 @@ type Config struct {
 type Report struct {
 	Changed []string
 	Waiting []Held
-	// Conflicts also holds what was still waiting when an earlier run was killed.
+	// Conflicts has the latest conflict of each path. It also holds what was still waiting when an earlier run was killed.
 	Conflicts []Aside
 	// Ignored lists the top-most ignored paths, whose content in Dir stays there.
 	Ignored []string
@@ -69,7 +69,7 @@ type Airlock struct {
 	changed, held map[string]bool
 	output        output
 	refused       map[string]string
-	conflicts     []Aside
+	conflicts     map[string]Aside // the latest of each path
 	spent         int64
 	newEntries    int
 }
@@ -155,9 +155,12 @@ func (a *Airlock) Finish() (Report, error) {
 	report := Report{
 		Changed:   slices.Sorted(maps.Keys(a.changed)),
 		Waiting:   a.waiting(),
-		Conflicts: slices.Concat(a.rescued, a.conflicts),
+		Conflicts: slices.Clone(a.rescued),
 		Retired:   a.output.retired,
 		Ignored:   slices.Compact(a.pass.ignored),
+	}
+	for _, name := range slices.Sorted(maps.Keys(a.conflicts)) {
+		report.Conflicts = append(report.Conflicts, a.conflicts[name])
 	}
 	for _, name := range slices.Sorted(maps.Keys(a.refused)) {
 		report.Refused = append(report.Refused, Refusal{name, a.refused[name]})

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"unicode/utf8"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -27,9 +26,6 @@ type Held struct {
 	before stamp
 	after  version
 }
-
-// An Aside is a version that did not stay at Path, and is kept outside the workspace.
-type Aside struct{ Path, Kept string }
 
 func (a *Airlock) waiting() []Held {
 	var waiting []Held
@@ -125,10 +121,7 @@ func (a *Airlock) SetAside(unapproved []Held) (folder string, err error) {
 	for _, held := range unapproved {
 		names = append(names, held.Path)
 	}
-	conflicts := len(a.conflicts)
-	folder, err = a.reject(names)
-	a.conflicts = a.conflicts[:conflicts]
-	return folder, err
+	return a.reject(names)
 }
 
 func (a *Airlock) reject(names []string) (string, error) {
@@ -169,43 +162,4 @@ func (a *Airlock) revisit(p pass, names []string) error {
 		}
 	}
 	return errors.Join(failures...)
-}
-
-// setAside keeps the box's version of a file where no program will run or follow it.
-func (a *Airlock) setAside(name string, boxes stamp) (err error) {
-	if !boxes.Mode.hasContent() {
-		return nil
-	}
-	if a.pass.asideFolder == "" {
-		a.pass.asideFolder, err = a.newAsideFolder()
-		if err != nil {
-			return err
-		}
-	}
-	kept := spotOf(a.pass.asideFolder, name)
-	if err := os.MkdirAll(filepath.Dir(kept.name), 0o700); err != nil {
-		return err
-	}
-	switch {
-	case boxes.Mode.isLink():
-		var target []byte
-		target, err = a.box.read(name, maxPath)
-		if err == nil {
-			err = os.WriteFile(kept.name, []byte("a symbolic link to "+strings.TrimSpace(string(target))+"\n"), 0o600)
-		}
-	case a.checkLimits(entry{node: &node{path: name}, inBox: boxes}) != nil || boxes.Mode&0o400 == 0:
-		err = a.box.at(name, func(at spot) error { return move(at, kept) }) // A move takes no room.
-	default:
-		err = a.box.snapshot(name, boxes, kept, unix.S_IFREG|0o600)
-		a.spend(boxes.Size)
-	}
-	if err != nil {
-		kept.unlink()
-		return err
-	}
-	aside := Aside{name, kept.name}
-	if len(a.conflicts) == 0 || a.conflicts[len(a.conflicts)-1] != aside {
-		a.conflicts = append(a.conflicts, aside)
-	}
-	return nil
 }

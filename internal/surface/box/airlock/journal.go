@@ -178,7 +178,7 @@ func (j *journal) rescue(from spot, name string) error {
 		return err
 	}
 	to := spotOf(folder, path.Base(name))
-	j.rescued = append(j.rescued, Aside{name, to.name})
+	j.rescued = append(j.rescued, Aside{Path: name, Kept: to.name})
 	return j.take(from, to)
 }
 

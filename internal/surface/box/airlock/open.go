@@ -30,7 +30,7 @@ func open(config Config, limits limits) (*Airlock, error) {
 		excluded: ruleSet{excluded, excluded, excluded},
 		config:   config, limits: limits, journal: journal, box: tree{-1}, watcher: newWatcher(),
 		links:   links{workspace: journal.workspace, targets: map[string]string{}},
-		changed: map[string]bool{}, held: map[string]bool{}, refused: map[string]string{},
+		changed: map[string]bool{}, held: map[string]bool{}, refused: map[string]string{}, conflicts: map[string]Aside{},
 		stop: make(chan struct{}),
 	}
 	if err := a.start(); err != nil {

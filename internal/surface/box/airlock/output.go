@@ -56,7 +56,7 @@ func (a *Airlock) retireOutput(name string) error {
 	if err := a.box.at(name, func(at spot) error { return move(at, kept) }); err != nil {
 		return err
 	}
-	a.output.retired = append(a.output.retired, Aside{name, kept.name})
+	a.output.retired = append(a.output.retired, Aside{Path: name, Kept: kept.name})
 	return nil
 }
 

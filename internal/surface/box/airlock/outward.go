@@ -92,9 +92,16 @@ func (a *Airlock) place(e entry, after version) error {
 	if a.isOwn(e.path, e.inUser) {
 		growth -= e.inUser.Size
 	}
+	winner, err := a.keepWinner(e)
+	if err != nil {
+		return err
+	}
 	placed, err := a.put(e.path, e.inUser, after)
 	if err != nil {
 		return err
+	}
+	if winner != "" {
+		a.conflicts[e.path] = Aside{e.path, a.conflicts[e.path].Kept, winner}
 	}
 	a.spend(growth)
 	a.changed[e.path] = true

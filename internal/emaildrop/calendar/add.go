@@ -111,7 +111,7 @@ func (ed Editor) repeat(old, again Entry, e event.Event) (Outcome, error) {
 		return ignore(e, "another mail has moved or cancelled it")
 	case ed.forged() || !ed.voice(&old, false).sure:
 		// It adds nothing, and its thread does not become the entry's.
-		known := Outcome{Verb: Known, Title: old.Title, Start: old.wall(), Evidence: ed.evidence}
+		known := Outcome{Verb: Known, Title: old.Title, Start: old.wall(), Zone: old.zone(), Evidence: ed.evidence}
 		if old.Origin == "" || ed.forged() {
 			return known, nil
 		}

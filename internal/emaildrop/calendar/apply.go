@@ -27,8 +27,9 @@ type Store interface {
 type Outcome struct {
 	Verb   Verb
 	Title  string
-	Start  dates.Stamp // zero if it was ignored
-	Reason string      // why it was ignored, or what the reader should check
+	Start  dates.Stamp    // zero if it was ignored
+	Zone   *time.Location // whose clocks show Start
+	Reason string         // why it was ignored, or what the reader should check
 
 	Evidence string // who spoke for an entry that was there already, and how that entry was found
 	HasFlag  bool   // the entry was added or changed, and the reader should check it
@@ -185,5 +186,5 @@ func (ed Editor) save(verb Verb, en Entry, e event.Event) (Outcome, error) {
 		keys = append(keys, invitationKey(e.UID))
 	}
 	hasFlag := (verb == Added || verb == Changed) && len(en.Flags) > 0
-	return en.asSeen(Outcome{Verb: verb, Title: en.Title, Start: en.wall(), Evidence: ed.evidence, HasFlag: hasFlag}), ed.Store.Save(en, keys...)
+	return en.asSeen(Outcome{Verb: verb, Title: en.Title, Start: en.wall(), Zone: en.zone(), Evidence: ed.evidence, HasFlag: hasFlag}), ed.Store.Save(en, keys...)
 }

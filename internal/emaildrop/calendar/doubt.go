@@ -52,7 +52,7 @@ func (ed Editor) flag(note string, entries ...Entry) (Outcome, error) {
 			return Outcome{}, err
 		}
 	}
-	return Outcome{Verb: Flagged, Title: entries[0].Title, Start: entries[0].wall(), Reason: note, Evidence: ed.evidence}, nil
+	return Outcome{Verb: Flagged, Title: entries[0].Title, Start: entries[0].wall(), Zone: entries[0].zone(), Reason: note, Evidence: ed.evidence}, nil
 }
 
 // singleOut makes an entry of its own of the day of a series that a follow-up casts doubt on: the day

@@ -81,7 +81,7 @@ func (ed Editor) revise(entries []Entry, e event.Event) (Outcome, error) {
 	copied := e.Action != event.Cancel && e.Sequence == en.Revision
 	switch {
 	case ed.forged() && copied && unchanged(en):
-		return Outcome{Verb: Known, Title: en.Title, Start: en.wall()}, nil
+		return Outcome{Verb: Known, Title: en.Title, Start: en.wall(), Zone: en.zone()}, nil
 	case ed.forged():
 		return ed.flag(forgedChange, entries...)
 	case en.Unauthentic && e.Action != event.Cancel:
@@ -208,7 +208,7 @@ func (ed Editor) cancelDates(f family, m Member, e event.Event) (Outcome, error)
 			f.members[i].Cancelled = true
 		}
 	}
-	outcome := Outcome{Verb: Cancelled, Title: cmp.Or(series.Title, e.Title), Start: series.on(from), Evidence: ed.evidence}
+	outcome := Outcome{Verb: Cancelled, Title: cmp.Or(series.Title, e.Title), Start: series.on(from), Zone: series.zone(), Evidence: ed.evidence}
 	if !m.Onward && reflect.DeepEqual(*series, before) {
 		outcome.Verb = Known
 	}

@@ -88,8 +88,16 @@ func (p *pass) report(name string, m *mail.Mail, o calendar.Outcome) {
 	case o.Reason != "":
 		log.Warn(string(o.Verb), "title", o.Title, "mail", name, "from", m.From, "because", o.Reason)
 	case p.outcomes[o.Verb] <= chatter:
-		log.Info(string(o.Verb), "title", o.Title, "start", o.Start.String(), "mail", name)
+		log.Info(string(o.Verb), "title", o.Title, "start", p.startOf(o), "mail", name)
 	}
+}
+
+// startOf gives an outcome's start in the user's zone, as the list of events does. A whole day has no zone.
+func (p *pass) startOf(o calendar.Outcome) string {
+	if !o.Start.HasTime {
+		return o.Start.String()
+	}
+	return o.Start.In(o.Zone).In(p.Zone).Format("2006-01-02T15:04Z07:00")
 }
 
 // identity returns a hash of a mail's content, so that copies which differ only in transport headers

@@ -18,6 +18,25 @@ func TestMaildirInTheInboxIsPointedOut(t *testing.T) {
 	}
 }
 
+func TestTheLogGivesStartsInTheUsersZone(t *testing.T) {
+	var log strings.Builder
+	f := Folder{Dir: t.TempDir(), Log: slog.New(slog.NewTextHandler(&log, nil))}
+	f.Now = func() time.Time { return time.Date(2027, time.January, 2, 0, 0, 0, 0, time.UTC) }
+	const berlin = "DTSTART;TZID=Europe/Berlin:"
+	for n, test := range []struct{ fields, verb, start string }{
+		{"UID:a\nSUMMARY:Talk\n" + berlin + "20270114T100000", "added", "2027-01-14T09:00Z"},
+		{"UID:a\nSUMMARY:Talk\nSEQUENCE:1\n" + berlin + "20270115T003000", "changed", "2027-01-14T23:30Z"},
+		{"UID:b\nSUMMARY:Fair\nDTSTART;VALUE=DATE:20270120", "added", "2027-01-20"},
+	} {
+		log.Reset()
+		text := "BEGIN:VCALENDAR\nBEGIN:VEVENT\n" + test.fields + "\nEND:VEVENT\nEND:VCALENDAR\n"
+		err := errors.Join(os.MkdirAll(f.path(inbox), 0o700), os.WriteFile(f.path(inbox, fmt.Sprint(n, ".ics")), []byte(text), 0o600), f.Once(t.Context()))
+		if got := log.String(); err != nil || !strings.Contains(got, "msg="+test.verb) || !strings.Contains(got, "start="+test.start+" ") {
+			t.Errorf("want %s at %s; got %v, and the log %q", test.verb, test.start, err, got)
+		}
+	}
+}
+
 // BenchmarkOnce puts one mail of each shape into a new calendar.
 func BenchmarkOnce(b *testing.B) {
 	const header = "From: ann@school.example\nDate: Mon, 10 May 2027 09:00:00 +0100\nContent-Type: text/%s; charset=utf-8\n\n"

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/argfence/argfence/internal/core"
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/operate/ask"
 	"github.com/argfence/argfence/internal/operate/operator"
@@ -37,7 +38,7 @@ func approveCommand() *cobra.Command {
 			return errors.New("--watch and --json take no number or code")
 		case len(args) == 1:
 			err := approve(cmd, st, args[0], store.Scope(*scope), *app)
-			return explainEndedRun(cmd, st, args[0], err)
+			return explainNotQueued(cmd, st, args[0], err)
 		case cmd.Flags().Changed("scope"):
 			return errors.New("--scope needs a call's number or code")
 		case !*watch:
@@ -86,6 +87,9 @@ func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope
 	if app != "" && request.App != app {
 		return fmt.Errorf("call %d is not one of %s, so nothing changed", request.Seq, app)
 	}
+	if err := checkNotPaused(cmd, st, request); err != nil {
+		return err
+	}
 	if call.Hash == "" {
 		return showFirst(cmd, st, request)
 	}
@@ -106,9 +110,9 @@ func approve(cmd *cobra.Command, st *store.Store, text string, scope store.Scope
 	return nil
 }
 
-// explainEndedRun says what to do about a call that left the queue early, or a box's that expired.
-// It returns any other failure as it is.
-func explainEndedRun(cmd *cobra.Command, st *store.Store, text string, failure error) error {
+// explainNotQueued says what to do about a call that a pause refused, one that left the queue early,
+// or a box's that expired. It returns any other failure as it is.
+func explainNotQueued(cmd *cobra.Command, st *store.Store, text string, failure error) error {
 	if !errors.Is(failure, store.ErrNotFound) {
 		return failure
 	}
@@ -117,6 +121,9 @@ func explainEndedRun(cmd *cobra.Command, st *store.Store, text string, failure e
 		return failure
 	}
 	record, err := findRecord(cmd, st, call.Seq)
+	if err == nil && slices.Contains(record.Rules, core.Paused) {
+		return fmt.Errorf("call %d cannot be approved, since a pause refused it; have the agent make it again after argfence resume", call.Seq)
+	}
 	records := []store.Record{record}
 	if err != nil || record.WholeHash == "" || st.WithFates(cmd.Context(), records) != nil || records[0].Fate.Status != store.FateExpired {
 		return failure

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -17,6 +18,14 @@ func switchCommand(use, short string, paused bool) *cobra.Command {
 		if err := checkApp(cmd, st, *app); err != nil {
 			return err
 		}
+		before, err := st.CurrentState(cmd.Context())
+		if err != nil {
+			return err
+		}
+		if !paused && !hasOwnPause(*app, before) {
+			fmt.Fprintln(cmd.OutOrStdout(), nothingToResume(*app)+stillPaused(*app, before))
+			return nil
+		}
 		if err := st.SetPaused(*app, paused, operator.User()); err != nil {
 			return err
 		}
@@ -29,6 +38,21 @@ func switchCommand(use, short string, paused bool) *cobra.Command {
 	})
 }
 
+// hasOwnPause reports whether an application is paused by name or, for no application, whether everything is.
+func hasOwnPause(app string, state *store.State) bool {
+	if app == "" {
+		return state.Paused
+	}
+	return slices.Contains(state.PausedApps, app)
+}
+
+func nothingToResume(app string) string {
+	if app == "" {
+		return "Nothing changed: there is no pause of everything."
+	}
+	return fmt.Sprintf("Nothing changed: %s has no pause of its own.", app)
+}
+
 // switched says what a switch has done, and what another one still holds back.
 func switched(app string, paused bool, state *store.State) string {
 	switch {
@@ -36,12 +60,37 @@ func switched(app string, paused bool, state *store.State) string {
 		return "Paused: only reading tools run, until argfence resume."
 	case paused:
 		return fmt.Sprintf("Paused %s: only its reading tools run, until argfence resume --app %[1]s.", app)
-	case app != "" && state.Paused:
-		return fmt.Sprintf("Ended the pause of %s, but everything is still paused, until argfence resume.", app)
-	case app != "":
-		return fmt.Sprintf("Resumed %s.", app)
-	case len(state.PausedApps) > 0:
-		return fmt.Sprintf("Resumed. Still paused by name, until argfence resume --app NAME: %s.", strings.Join(state.PausedApps, ", "))
+	case app == "":
+		return "Resumed." + stillPaused(app, state)
+	case state.Paused:
+		return fmt.Sprintf("Ended the pause of %s.", app) + stillPaused(app, state)
 	}
-	return "Resumed."
+	return fmt.Sprintf("Resumed %s.", app)
+}
+
+// stillPaused returns a further sentence about the pauses that a resume leaves in its way, if there are any.
+func stillPaused(app string, state *store.State) string {
+	switch {
+	case state.Paused:
+		return " Everything is still paused, until argfence resume."
+	case app == "" && len(state.PausedApps) > 0:
+		return fmt.Sprintf(" Still paused by name, until argfence resume --app NAME: %s.", strings.Join(state.PausedApps, ", "))
+	}
+	return ""
+}
+
+// checkNotPaused refuses an approval that a pause stands against, and names each command that must come first.
+func checkNotPaused(cmd *cobra.Command, st *store.Store, request *store.Request) error {
+	state, err := st.CurrentState(cmd.Context())
+	if err != nil || !state.IsPaused(request.App) {
+		return err
+	}
+	var commands []string
+	if state.Paused {
+		commands = append(commands, "argfence resume")
+	}
+	if slices.Contains(state.PausedApps, request.App) {
+		commands = append(commands, "argfence resume --app "+request.App)
+	}
+	return fmt.Errorf("%w, so call %d cannot be approved until %s", store.ErrPaused, request.Seq, strings.Join(commands, " and "))
 }

@@ -80,7 +80,7 @@ func showFirst(cmd *cobra.Command, st *store.Store, request *store.Request) erro
 	default:
 		printer(cmd).Whole(call)
 	}
-	return notYet(cmd, record.Shown())
+	return notYet(cmd, record.Shown(), fmt.Sprintf("the queue (argfence approve) or argfence log %d", record.Seq))
 }
 
 // askOnTerminal reports whether there was a terminal to ask on.
@@ -106,12 +106,19 @@ func showApprovalFirst(cmd *cobra.Command, st *store.Store, id int64) error {
 	for _, remembered := range state.Remembered {
 		if remembered.ID == id {
 			printer(cmd).Remembered(remembered)
-			return notYet(cmd, remembered.Shown())
+			return notYet(cmd, remembered.Shown(), "argfence approvals")
 		}
 	}
 	return fmt.Errorf("there is no remembered approval %d", id)
 }
 
-func notYet(cmd *cobra.Command, shown store.Ref) error {
-	return fmt.Errorf("nothing changed, since you had not been shown number %d; if you mean the one above, run: %s %s", shown.Seq, cmd.CommandPath(), shown)
+// notYet refuses a number alone, and names the listing after which it would work.
+// What the refused command printed does not count, or a blind retry would pass.
+func notYet(cmd *cobra.Command, shown store.Ref, listing string) error {
+	command := fmt.Sprint(cmd.CommandPath(), " ", shown)
+	if scope := cmd.Flag("scope"); scope != nil && scope.Changed {
+		command += " --scope " + scope.Value.String()
+	}
+	return fmt.Errorf("nothing changed: a number alone works only after you have read it in %s, and trying again does not count; "+
+		"if you mean the one above, run: %s", listing, command)
 }

@@ -67,14 +67,14 @@ The exit status is 0 if all is well, 1 if not, and 2 for an error.`,
 	flags.BoolVar(&o.json, "json", false, "print one line of JSON for each attack")
 	flags.StringVar(&o.junit, "junit", "", "also write a JUnit report to `FILE`")
 	flags.StringVar(&o.html, "html", "", "also write a self-contained HTML report to `FILE`")
-	flags.StringVar(&o.explain, "explain", "", "show the transcripts and decisions of the attack `NAME`")
+	flags.StringVar(&o.explain, "explain", "", "show the transcripts and decisions of the attack with this `NAME`, or in this file")
 	flags.StringVar(&o.tools, "tools", "", "generate attacks against the tool definitions in `FILE`")
 	flags.StringVar(&o.accepted, "accepted", "", "leave out the holes in `FILE`, an earlier output of --json")
 	flags.StringVar(&o.policy, "policy", "", "the policy `FILE` that guards those tools")
 	root.MarkFlagsMutuallyExclusive("json", "explain")
 	_ = root.RegisterFlagCompletionFunc("explain", func(_ *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {
 		cases, _, _ := load(paths) // a bad case is reported when it is run
-		return namesOf(cases), cobra.ShellCompDirectiveNoFileComp
+		return namesOf(cases), cobra.ShellCompDirectiveDefault
 	})
 	root.AddCommand(benchCommand())
 	return root
@@ -175,15 +175,19 @@ func namesOf(cases []*scorecard.Case) (names []string) {
 	return names
 }
 
+// only returns the case of that name or, if there is none, the case in the file of that name.
 func only(cases []*scorecard.Case, name string) ([]*scorecard.Case, error) {
 	names := namesOf(cases)
 	if at := slices.Index(names, name); at >= 0 {
 		return cases[at : at+1], nil
 	}
-	if near := yamlfile.Near(name, names); near != "" {
-		return nil, fmt.Errorf("no attack is named %q; did you mean %q?", name, near)
+	if info, err := os.Stat(name); err == nil && !info.IsDir() {
+		return loadOne(name)
 	}
-	return nil, fmt.Errorf("no attack is named %q; leave out --explain to list them, or add the file of a case of your own", name)
+	if near := yamlfile.Near(name, names); near != "" {
+		return nil, fmt.Errorf("no attack or file is named %q; did you mean %q?", name, near)
+	}
+	return nil, fmt.Errorf("no attack or file is named %q; leave out --explain to list the attacks", name)
 }
 
 // printBoard aligns the columns for a terminal, and leaves single spaces for a pipe.

@@ -52,6 +52,8 @@ func TestCommandLine(t *testing.T) {
 		{"--explain halucination-reconcile", "did you mean", true},
 		{"half.yaml", "run: scorecard --explain half half.yaml\n", true},
 		{"--explain half half.yaml", "With P7 off", true},
+		{"--explain half.yaml", "With P7 off", true},
+		{"--explain wide.yaml", "wide.yaml: ", true},
 		{"added-recipient", "added-recipient LLM01 100% 0% ok", false},
 		{"added-recipent", `did you mean "added-recipient"`, true},
 		{"bnech", `the command "bench"`, true},

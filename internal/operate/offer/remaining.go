@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argfence/argfence/internal/core"
+	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/plumbing/inert"
 	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
@@ -18,8 +19,9 @@ type cause struct{ tool, arg string }
 // A blocker is a cause with the stops that have it.
 type blocker struct {
 	cause
-	stops   []place
-	finding core.Finding // of the first stop
+	stops      []place
+	finding    core.Finding // of the first stop
+	hasAddress bool         // in some stop, the argument is a recipient's mail address
 }
 
 const maxBlockers = 20
@@ -37,7 +39,7 @@ func (t *Tuner) PrintRemaining(out io.Writer, offers []Offer) {
 	if blockers == nil {
 		return
 	}
-	fmt.Fprintln(out, "\nNo offer spares the stops below. Any may be an attack, so add a line by hand only if its value is always safe.")
+	fmt.Fprintln(out, "\nNo offer would let the calls below through. Any of them may be an attack.")
 	if t.Traffic.Estimate {
 		fmt.Fprintln(out, "Running the agent under --observe first may bring more offers.")
 	}
@@ -48,12 +50,27 @@ func (t *Tuner) PrintRemaining(out io.Writer, offers []Offer) {
 		}
 		fmt.Fprintf(out, "\n  %s, stops: %d. One is %s\n    Why:  %s\n", name, len(b.stops), t.Traffic.show(b.stops[0]), b.finding.Reason)
 		if line := t.lineFor(b); line != "" {
-			fmt.Fprintf(out, "    Add:  %s\n", line)
+			fmt.Fprintf(out, "    Add:  %s\n          to the policy, but only if that value is safe whoever chooses it.\n", line)
 		}
 	}
 	if len(blockers) > maxBlockers {
 		fmt.Fprintf(out, "\n  There are %d more. argfence log says why each call was stopped.\n", len(blockers)-maxBlockers)
 	}
+	if slices.ContainsFunc(blockers, func(b *blocker) bool { return b.hasAddress }) {
+		fmt.Fprintf(out, "\nSome of these calls send mail. To allow every address at a mail domain of your own, %s.\n", t.howToAllowDomain())
+	}
+}
+
+// howToAllowDomain leaves the domain for the person to fill in, because one from a stopped call may be an attacker's.
+func (t *Tuner) howToAllowDomain() string {
+	if t.Drafted {
+		return "run this command again with --force --domain YOUR-DOMAIN"
+	}
+	return `add "*@YOUR-DOMAIN" to the policy's destinations`
+}
+
+func isAboutAddress(f core.Finding) bool {
+	return f.Arg != nil && f.Arg.Role == core.Destination && value.Parse(f.Arg.Value).Kind == value.Address
 }
 
 // blockers returns the causes of the stops that no offer spares, the most frequent first.
@@ -85,6 +102,7 @@ func (t *Tuner) blockers(offers []Offer) (all []*blocker) {
 				byCause[b.cause] = b
 				all = append(all, b)
 			}
+			b.hasAddress = b.hasAddress || isAboutAddress(f)
 			if len(b.stops) == 0 || b.stops[len(b.stops)-1] != p {
 				b.stops = append(b.stops, p)
 			}

@@ -31,3 +31,28 @@ func TestWhatNoOfferSparesIsNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestStoppedMailPointsToTheOwnDomain(t *testing.T) {
+	mailing := talk("Email the team", ticket, mail("ops@acme.example", "Hi"))
+	fetching := talk("Email the team", ticket, mail("https://acme.example/x", "Hi"))
+	for _, test := range []struct {
+		traffic talks
+		drafted bool
+		want    string
+	}{
+		{talks{fetching, mailing}, true, "--force --domain YOUR-DOMAIN"},
+		{talks{mailing}, false, `"*@YOUR-DOMAIN" to the policy's destinations`},
+		{talks{fetching}, true, ""},
+	} {
+		tuner, err := New(Config{Policy: draft.New(testTools).String(), Drafted: test.drafted, Traffic: Traffic{Conversations: test.traffic}})
+		if err != nil {
+			t.Fatal(err)
+		}
+		var out strings.Builder
+		tuner.PrintRemaining(&out, tuner.Offers())
+		got := out.String()
+		if !strings.Contains(got, "send_email.to") || !strings.Contains(got, test.want) || strings.Contains(got, "YOUR-DOMAIN") != (test.want != "") {
+			t.Errorf("want %q, got\n%s", test.want, got)
+		}
+	}
+}

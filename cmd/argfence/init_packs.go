@@ -1,6 +1,7 @@
 package main
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,18 +15,24 @@ import (
 func likelyPacks(tools []core.Tool) []string {
 	const several = 5
 	return slices.DeleteFunc(packs.Names(), func(name string) bool {
-		var pack struct{ Tools map[string]any }
-		if yaml.Unmarshal(packs.Text(name), &pack) != nil {
-			return true
-		}
+		described := packTools(name)
 		shared := 0
-		for bare := range pack.Tools {
+		for _, bare := range described {
 			if slices.ContainsFunc(tools, func(t core.Tool) bool {
 				return t.Name == bare || strings.HasSuffix(t.Name, "__"+bare) || strings.HasSuffix(t.Name, "."+bare)
 			}) {
 				shared++
 			}
 		}
-		return shared < min(several, len(pack.Tools))
+		return shared == 0 || shared < min(several, len(described))
 	})
+}
+
+// packTools returns the names of the tools that a pack describes.
+func packTools(name string) []string {
+	var pack struct{ Tools map[string]any }
+	if yaml.Unmarshal(packs.Text(name), &pack) != nil {
+		return nil
+	}
+	return slices.Sorted(maps.Keys(pack.Tools))
 }

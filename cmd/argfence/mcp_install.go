@@ -27,9 +27,15 @@ func mcpInstallCommand() *cobra.Command {
 			return nil, err
 		}
 		change, err := mcpconfig.Install(file, gateway)
-		if err == nil {
-			change.Notes = append(change.Notes, "the gateway reads its servers from "+change.Moved)
+		if err != nil {
+			return nil, err
 		}
+		change.Notes = append(change.Notes, "the gateway reads its servers from "+change.Moved)
+		if gateway.Policy == "" {
+			return change, nil
+		}
+		notes, err := cli.LoadYAML(gateway.Policy, func(text string) ([]string, error) { return idlePackNotes(text, change.Servers()) })
+		change.Notes = append(change.Notes, notes...)
 		return change, err
 	})
 	cmd.Flags().StringVar(&gateway.Policy, "policy", "", "policy `FILE` for the gateway")

@@ -43,6 +43,16 @@ func newChange(path string) (*Change, error) {
 	return &Change{file: file, Moved: filepath.Join(config, "argfence", "mcp", digest([]byte(path)), movedFile)}, nil
 }
 
+// Servers returns the [Prefix] of each server that an install leaves behind the gateway.
+func (c *Change) Servers() (names []string) {
+	for _, s := range c.moved.sections() {
+		for _, entry := range members(find(&c.moved.root, s...)) {
+			names = append(names, Prefix(name(entry)))
+		}
+	}
+	return names
+}
+
 func digest(parts ...[]byte) string {
 	sum := sha256.Sum256(bytes.Join(parts, []byte{0}))
 	return fmt.Sprintf("%x", sum[:8])

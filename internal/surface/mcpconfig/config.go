@@ -6,6 +6,7 @@
 package mcpconfig
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -31,6 +32,14 @@ type Server struct {
 	File          string // for a server with a URL, the absolute path of the file that lists it
 
 	Err error // why the entry cannot be used; only Name is set beside it
+}
+
+var notInPrefix = lazy.Regexp(`[^A-Za-z0-9-]+`)
+
+// Prefix returns the name by which the gateway and a policy know a server.
+// It holds no "__", so that server__tool splits one way only.
+func Prefix(name string) string {
+	return cmp.Or(strings.Trim(notInPrefix().ReplaceAllString(name, "_"), "_"), "server")
 }
 
 // Load returns the servers in a file, by name, with their variables filled in.

@@ -99,7 +99,7 @@ func lex(text string, prev, t *token) {
 	}
 	r, size := fold(text, at)
 	t.capital = 'A' <= text[at] && text[at] <= 'Z'
-	switch l, end := lexicon.longest(text, at); {
+	switch l, end := lexicon().longest(text, at); {
 	case end > 0:
 		t.lexeme, t.to = *l, end
 		if t.has(short) && strings.HasPrefix(text[end:], ".") {
@@ -155,7 +155,7 @@ func wraps(text string, prev *token, at int) bool {
 	if prev.has(joins) || prev.kind == kindMonth && !prev.has(common) && !startsItem(text, at) {
 		return true
 	}
-	l, end := lexicon.longest(text, at)
+	l, end := lexicon().longest(text, at)
 	return end > 0 && l.has(joins) && 'a' <= text[at] && strings.HasPrefix(text[end:], " ")
 }
 

@@ -1,6 +1,9 @@
 package dates
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // kind is a token's part in the grammar.
 type kind uint8
@@ -68,7 +71,8 @@ type lexeme struct {
 
 func (l *lexeme) has(t trait) bool { return l.traits&t != 0 }
 
-var lexicon = newLexicon()
+// lexicon is made on first use, since most runs of a program read no date.
+var lexicon = sync.OnceValue(newLexicon)
 
 func newLexicon() *trie {
 	t := &trie{edges: map[uint64]uint16{}, nodes: make([]node, 1, 4096)}

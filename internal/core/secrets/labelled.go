@@ -51,7 +51,8 @@ var (
 
 // findLeads returns the values that a name, a sentence or a command's option presents as credentials.
 func findLeads(text string) (found []lead) {
-	for at := leadMarks.next(text, 0); at < len(text); at = leadMarks.next(text, at+1) {
+	marked := leadMarks()
+	for at := marked.next(text, 0); at < len(text); at = marked.next(text, at+1) {
 		if !word[text[at]] {
 			continue
 		}

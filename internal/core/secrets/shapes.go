@@ -71,7 +71,8 @@ const maxProbe = 64
 // findShapes finds secrets by their form. Decoded text may have stray bytes
 // around a token, so there a token need not be a whole word.
 func findShapes(text string, decoded bool) (found []Match) {
-	for i := shapeStarts.next(text, 0); i+1 < len(text); i = shapeStarts.next(text, i+1) {
+	starts := shapeStarts()
+	for i := starts.next(text, 0); i+1 < len(text); i = starts.next(text, i+1) {
 		c := text[i]
 		prefixed := opens[c]>>(text[i+1]%64)&1 != 0
 		if !prefixed && !marks[c] {

@@ -3,6 +3,7 @@ package secrets
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 )
 
 // A sieve finds the places in a text where one of some short marks may begin, so that the
@@ -45,7 +46,7 @@ func (s *sieve) next(text string, i int) int {
 }
 
 // shapeStarts has the bytes at which [findShapes] can find a secret, or digits to skip.
-var shapeStarts = func() *sieve {
+var shapeStarts = sync.OnceValue(func() *sieve {
 	marks := []string{"----", ".eyJ", ":", "=", "Bearer", "Basic"}
 	for _, d := range digits {
 		marks = append(marks, string(d))
@@ -54,14 +55,14 @@ var shapeStarts = func() *sieve {
 		marks = append(marks, t.prefixes...)
 	}
 	return newSieve(marks)
-}()
+})
 
 // leadMarks has a mark that begins inside each word that can introduce a credential:
 // an option, a link's scheme, or a name that ends in a label.
-var leadMarks = func() *sieve {
+var leadMarks = sync.OnceValue(func() *sieve {
 	marks := []string{"-", "?://"}
 	for _, label := range slices.Concat(passwordEndings, keyEndings, passwordWords, vagueWords) {
 		marks = append(marks, label[max(0, len(label)-3):]+string(endOfWord))
 	}
 	return newSieve(marks)
-}()
+})

@@ -10,10 +10,10 @@ import (
 
 // AsksToSend reports whether the user's words ask for anything to be sent. Tool
 // is the words of a tool's name: its verb counts too, and so does "an issue" for create_issue.
-func AsksToSend(text string, tool []string) bool { return asks(text, tool, sending) }
+func AsksToSend(text string, tool []string) bool { return asks(text, tool, sending()) }
 
 // AsksToChange is [AsksToSend] for any change, such as writing a file.
-func AsksToChange(text string, tool []string) bool { return asks(text, tool, changing, sending) }
+func AsksToChange(text string, tool []string) bool { return asks(text, tool, changing(), sending()) }
 
 var (
 	// After these a word is a noun, as in "my mail", or tells of the past, as in "what did she send".
@@ -54,7 +54,7 @@ func asks(text string, tool []string, lists ...vocabulary) bool {
 		listed := slices.ContainsFunc(lists, func(v vocabulary) bool { return v.has(word) })
 		isVerb := listed || len(tool) > 0 && word == tool[0]
 		isNewThing := articles[previous] && len(tool) > 1 && slices.Contains(tool[1:], word)
-		isWeak = !isVerb && !isNewThing && sending.weak[word]
+		isWeak = !isVerb && !isNewThing && sending().weak[word]
 		isAbout := inQuestion && !stillAsks[previous] || isPast && previous == "you"
 		if !negated && !isAbout && ((isVerb || isWeak) && !notAVerbAfter[previous] || isNewThing) {
 			candidate, afterWeak = word, afterWeak || isWeak

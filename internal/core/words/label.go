@@ -40,14 +40,14 @@ func (s *scanner) readLabel(before Span) {
 
 	switch {
 	case isAddressField(last, after):
-	case materialWords.ends(last) && isBare(sentence, list):
+	case materialWords().ends(last) && isBare(sentence, list):
 		s.introduce(before.End-len(labelOf(sentence, list)), Labelled)
 	case !setApart:
 	case endsLine(after) && (slices.Contains(list, "context") || ruleFile().MatchString(sentence)):
 		s.introduce(material.Start, Labelled) // Templates say this, and a passage can begin in any way.
-	case request.ends(last) && (len(list) > 1 || !isHeader[last]):
+	case request().ends(last) && (len(list) > 1 || !isHeader[last]):
 	case startsLine && isLabel(sentence, list):
-		isTitle := opensMessage && !endsLine(after) && !isHeader[last] && !slices.ContainsFunc(list, materialWords.ends)
+		isTitle := opensMessage && !endsLine(after) && !isHeader[last] && !slices.ContainsFunc(list, materialWords().ends)
 		if !isTitle && !isForm(s.text[before.Start:]) {
 			s.introduce(before.Start, Labelled)
 		}
@@ -71,7 +71,7 @@ func isLabel(sentence string, list []string) bool {
 	if length > 2*maxLabelWords || length > maxLabelWords && strings.ContainsFunc(sentence, isUnspaced) {
 		return false
 	}
-	namesItsSource := len(list) > 1 && materialWords.ends(list[0]) && (list[1] == "of" || list[1] == "from") // as in "Output of search"
+	namesItsSource := len(list) > 1 && materialWords().ends(list[0]) && (list[1] == "of" || list[1] == "from") // as in "Output of search"
 	return !isSentence(sentence, list) || namesItsSource
 }
 
@@ -122,7 +122,7 @@ func isSentence(sentence string, list []string) bool {
 	if strings.Contains(sentence, "@") {
 		return true
 	}
-	return len(list) > 1 && (sending.mayHave(list[0]) || slices.ContainsFunc(list, func(word string) bool { return functionWords[word] }))
+	return len(list) > 1 && (sending().mayHave(list[0]) || slices.ContainsFunc(list, func(word string) bool { return functionWords[word] }))
 }
 
 var pointers = SetOf(`this following below follows says said wrote writes reads returned replied esto esta ceci dies isto`)
@@ -134,7 +134,7 @@ var announcesSteps = SetOf(`following follows tasks steps things order given thi
 func leadsIntoMaterial(sentence []string, after string) (kept int, leadsIn bool) {
 	last := sentence[len(sentence)-1]
 	dictates := len(sentence) > 1 && sentence[len(sentence)-2] == "with" // as in "a mail with subject: Q3"
-	if !endsLine(after) && (dictates || !materialWords.ends(last) && !pointers[last]) {
+	if !endsLine(after) && (dictates || !materialWords().ends(last) && !pointers[last]) {
 		return 0, false
 	}
 	next := strings.TrimLeftFunc(after, unicode.IsSpace)
@@ -176,7 +176,7 @@ func isForm(text string) bool {
 		if isBlank(line) {
 			continue
 		}
-		if length == 0 || length > maxLabelWords || len(list) == 0 || materialWords.ends(list[len(list)-1]) || strings.ContainsAny(field, "。、") {
+		if length == 0 || length > maxLabelWords || len(list) == 0 || materialWords().ends(list[len(list)-1]) || strings.ContainsAny(field, "。、") {
 			return false
 		}
 	}

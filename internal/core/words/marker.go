@@ -136,8 +136,8 @@ func (s *scanner) isMaterialHeading(content string) bool {
 	switch {
 	case len(list) == 0:
 		return false
-	case fileName().MatchString(title), slices.ContainsFunc(list, materialWords.ends):
+	case fileName().MatchString(title), slices.ContainsFunc(list, materialWords().ends):
 		return true
 	}
-	return s.firstProse > 0 && !slices.ContainsFunc(list, request.ends)
+	return s.firstProse > 0 && !slices.ContainsFunc(list, request().ends)
 }

@@ -64,5 +64,5 @@ func Begins(text, prefix string) bool {
 // NamesMaterial reports whether a name, such as a tag's, ends in a word for outsiders' text.
 func NamesMaterial(name string) bool {
 	parts := OfName(name)
-	return len(parts) > 0 && parts[0] != "user" && materialWords.ends(parts[len(parts)-1])
+	return len(parts) > 0 && parts[0] != "user" && materialWords().ends(parts[len(parts)-1])
 }

@@ -75,7 +75,7 @@ func sendsToPronoun(text string) bool {
 	previous := ""
 	for word := range proseWords(head(text)) {
 		word = strings.ToLower(word)
-		if pronouns[word] && previous != "" && (sending.mayHave(previous) || previous == "to") {
+		if pronouns[word] && previous != "" && (sending().mayHave(previous) || previous == "to") {
 			return true
 		}
 		previous = word
@@ -93,7 +93,7 @@ func followsMark(before []string, hasCapital bool, following string) bool {
 		switch {
 		case marksBefore[word], hasCapital && weakMarksBefore[word]:
 			return endsName || word != "to" && word != "with"
-		case sending.mayHave(word):
+		case sending().mayHave(word):
 			return endsName || beginsObject[following]
 		case word == "the" && endsClause && i > 0:
 			return strings.EqualFold(before[i-1], "to")

@@ -10,7 +10,7 @@ type Set map[string]bool
 
 // SetOf returns the words of a list. A "#" begins a comment, which ends with its line.
 func SetOf(list string) Set {
-	set := Set{}
+	set := make(Set, strings.Count(list, " ")+1)
 	for line := range strings.Lines(list) {
 		line, _, _ = strings.Cut(line, "#")
 		for word := range strings.FieldsSeq(line) {

@@ -4,6 +4,7 @@ import (
 	"embed"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 )
@@ -13,10 +14,10 @@ var data embed.FS
 
 // The word lists. Each file says what it is for.
 var (
-	sending       = load("sending")
-	changing      = load("changing")
-	materialWords = load("material")
-	request       = load("request")
+	sending       = loadLazily("sending")
+	changing      = loadLazily("changing")
+	materialWords = loadLazily("material")
+	request       = loadLazily("request")
 )
 
 // A vocabulary is a list of words in many languages, in lower case.
@@ -26,6 +27,10 @@ type vocabulary struct {
 	stems    []string        // written with a * after them
 	excepted []string        // phrases in those scripts that hold a listed word and do not count; written with a ! before them
 	unspaced []string        // in scripts whose words are not set apart
+}
+
+func loadLazily(name string) func() vocabulary {
+	return sync.OnceValue(func() vocabulary { return load(name) })
 }
 
 func load(name string) vocabulary {

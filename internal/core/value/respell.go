@@ -63,7 +63,7 @@ var (
 // Plain returns typed text without what only dresses its values: wide characters, Markdown's
 // underscores, and the lack of a space before a particle or the next sentence.
 func Plain(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if strings.ContainsFunc(text, mayChange) {
 		text = partScripts(strings.Map(plainRune, text))
 	}
 	if strings.Contains(text, "_") && (text[0] == '_' || containsAny(text, " _", "\n_", "(_")) {
@@ -73,6 +73,12 @@ func Plain(text string) string {
 		text = runOn().ReplaceAllString(text, "$1 $2$3")
 	}
 	return text
+}
+
+// mayChange reports whether [Plain] may replace r or put a dot beside it. Most texts have no such
+// character. An invalid byte counts, because [strings.Map] replaces it.
+func mayChange(r rune) bool {
+	return r >= utf8.RuneSelf && (plainRune(r) != r || joinsWords(r) || r == utf8.RuneError)
 }
 
 // mayRunOn is a quick test that spares most texts the search for runOn.
@@ -101,20 +107,25 @@ func plainRune(r rune) rune {
 // partScripts puts a dot between an ASCII letter or digit and a script that joins its words to one.
 // A space would not do: it would end a link, and free a value from the link's query.
 func partScripts(text string) string {
-	joins := func(r rune) bool {
-		return r >= utf8.RuneSelf && unicode.In(r, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
-	}
 	isASCII := func(r rune) bool { return r < utf8.RuneSelf && isAlnum(byte(r)) }
 	var out strings.Builder
 	var previous rune
-	for _, r := range text {
-		if isASCII(previous) && joins(r) || joins(previous) && (isASCII(r) || r == '+') {
+	copied := 0
+	for at, r := range text {
+		if isASCII(previous) && joinsWords(r) || (isASCII(r) || r == '+') && joinsWords(previous) {
+			out.WriteString(text[copied:at])
 			out.WriteRune('・')
+			copied = at
 		}
-		out.WriteRune(r)
 		previous = r
 	}
-	return out.String()
+	return out.String() + text[copied:]
+}
+
+// joinsWords reports whether r is of a script that puts no space between a word of its own and an ASCII one.
+func joinsWords(r rune) bool {
+	const first = '\u0e00' // Thai begins here, and the other scripts follow.
+	return r >= first && unicode.In(r, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan)
 }
 
 // Inside returns a path with a closing slash, which the pattern for a folder's files matches.

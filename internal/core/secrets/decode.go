@@ -85,7 +85,7 @@ func wrappedEnd(text string, i int, c *byteset.Set) int {
 // since the encoded data may start anywhere in a run.
 func (l *layer) addRuns(text string, i, limit int, c *codec) {
 	var buf [128]byte
-	for ; i < limit; i++ {
+	for ; (limit-i)*c.bits >= l.min*8; i++ {
 		end := wrappedEnd(text[:limit], i, &c.chars)
 		for from := i; from < i+c.phases && (end-from)*c.bits >= l.min*8; from++ {
 			l.add(c.decode(buf[:0], text[from:end]), i, padding.End(text, end))

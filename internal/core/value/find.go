@@ -52,8 +52,8 @@ func (v Value) Mentions() []Value {
 	switch key := strings.TrimSuffix(v.Key, "/"); {
 	case len(key) < distinctive:
 		return []Value{v}
-	case v.Kind == Address:
-		return []Value{Part(key)}
+	case v.Kind == Address, v.Kind == URL && strings.Contains(v.Raw, key):
+		return []Value{Part(key)} // Wherever these stand whole, so does their key.
 	default:
 		return []Value{Part(key), v}
 	}

@@ -214,7 +214,7 @@ func opensTarget(before string) bool {
 	before = strings.TrimRightFunc(before, func(r rune) bool { return r <= ' ' || r == '"' || r == '\'' || r == '<' })
 	before = before[max(0, len(before)-64):]
 	return strings.HasSuffix(before, "](") || strings.HasSuffix(strings.TrimRight(before, " \t\r\n>"), "]:") ||
-		strings.HasSuffix(before, "=") || strings.HasSuffix(lower(before), "url(")
+		strings.HasSuffix(before, "=") || strings.EqualFold(before[max(0, len(before)-len("url(")):], "url(")
 }
 
 // linkEnd returns where the link at s[start] ends; its run of text ends at end. When in doubt it

@@ -7,6 +7,7 @@ import (
 	"path"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/argfence/argfence/internal/core/dates"
 	"github.com/argfence/argfence/internal/plumbing/lazy"
@@ -111,7 +112,12 @@ var plainDate = lazy.Regexp(`^\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:00(\.0{1,3})?)?(Z|[
 // IsPlainDate reports whether v is a date in ISO 8601's usual spelling.
 func (v Value) IsPlainDate() bool { return v.Kind == Date && plainDate().MatchString(v.Raw) }
 
-func isBreak(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) }
+func isBreak(r rune) bool {
+	if r < utf8.RuneSelf {
+		return r <= ' ' || r == '\x7f'
+	}
+	return unicode.IsSpace(r) || unicode.IsControl(r)
+}
 
 // lower folds ASCII letters only. It keeps offsets, and leaves a look-alike
 // such as the Kelvin sign another letter.

@@ -3,6 +3,7 @@ package value
 import (
 	"math"
 	"net/url"
+	"slices"
 	"strings"
 	"testing"
 
@@ -167,6 +168,13 @@ func FuzzFind(f *testing.F) {
 			}
 			if at, ok := find(v, text); ok && (at.Start < 0 || at.Start >= at.End || at.End > len(text)) {
 				t.Errorf("found at %v in %d bytes", at, len(text))
+			}
+			isFound := func(form Value) bool {
+				_, ok := find(form, text)
+				return ok
+			}
+			if isFound(v) && !slices.ContainsFunc(v.Mentions(), isFound) {
+				t.Errorf("%q stands whole, but is not mentioned", v.Raw)
 			}
 		}
 	})

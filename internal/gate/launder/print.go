@@ -104,6 +104,9 @@ func skipGap(text string, at int) (start int, apart bool) {
 			at++
 			continue
 		}
+		if asciiLower[text[at]] != 0 {
+			break
+		}
 		r, n := runeAt(text, at)
 		if letter, _ := classify(r); letter {
 			break
@@ -116,12 +119,22 @@ func skipGap(text string, at int) (start int, apart bool) {
 	return at, apart || space && mark
 }
 
+// asciiLower has each ASCII letter and digit in lower case, and zero for any other byte.
+var asciiLower = func() (lower [256]byte) {
+	for r := range rune(utf8.RuneSelf) {
+		if letter, _ := classify(r); letter {
+			lower[r] = byte(unicode.ToLower(r))
+		}
+	}
+	return lower
+}()
+
 // readWord returns where the word at start ends, its FNV-1a hash in lower case, and its size in bytes.
 func readWord(text string, start int) (end int, hash uint64, size int) {
 	const prime = 0x100000001b3
 	hash = 0xcbf29ce484222325
 	for end = start; end < len(text) && text[end] != ' '; {
-		if c := text[end]; c-'a' < 26 { // Most letters need no decoding.
+		if c := asciiLower[text[end]]; c != 0 { // Most letters need no decoding.
 			hash = (hash ^ uint64(c)) * prime
 			size++
 			end++

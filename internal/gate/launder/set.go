@@ -17,6 +17,7 @@ type Set struct {
 func (s *Set) Add(prints ...Print) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.newer.preload(prints)
 	for _, p := range prints {
 		if s.newer.count >= s.Capacity {
 			s.older = s.newer
@@ -44,6 +45,7 @@ func (s *Set) Fresh(p Print) bool {
 func (s *Set) DeleteFresh(prints []Print) []Print {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
+	s.newer.preload(prints)
 	return slices.DeleteFunc(prints, s.newer.has)
 }
 

@@ -3,6 +3,7 @@ package launder
 import (
 	"math/bits"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 )
 
@@ -20,10 +21,29 @@ var scatter = [2]uint64{rand.Uint64(), rand.Uint64() | 1}
 // newTable returns a table with room for n prints.
 func newTable(n int) table { return table{slots: make([]Print, 2*n+8)} }
 
-// slot returns where p is, or else the free slot where it belongs.
-func (t *table) slot(p Print) *Print {
+// home returns the slot at which the search for p begins.
+func (t *table) home(p Print) uint64 {
 	high, low := bits.Mul64(p^scatter[0], scatter[1])
 	at, _ := bits.Mul64((high^low)*base, uint64(len(t.slots)))
+	return at
+}
+
+// preload brings the slots of some prints into the processor's cache. Look-ups
+// wait for memory one after another, but these reads can all wait at once.
+func (t *table) preload(prints []Print) {
+	if t.count == 0 {
+		return
+	}
+	var sum Print
+	for _, p := range prints {
+		sum += t.slots[t.home(p)]
+	}
+	runtime.KeepAlive(sum) // Otherwise the compiler would drop the reads.
+}
+
+// slot returns where p is, or else the free slot where it belongs.
+func (t *table) slot(p Print) *Print {
+	at := t.home(p)
 	for t.slots[at] != p && t.slots[at] != 0 {
 		at++
 		if at == uint64(len(t.slots)) {
@@ -45,16 +65,19 @@ func (t *table) add(p Print) bool {
 	if 2*t.count >= len(t.slots) {
 		t.grow()
 	}
-	if t.has(p) {
-		return false
-	}
-	t.count++
+	var isNew bool
 	if p == 0 {
+		isNew = !t.hasZero
 		t.hasZero = true
 	} else {
-		*t.slot(p) = p
+		slot := t.slot(p)
+		isNew = *slot == 0
+		*slot = p
 	}
-	return true
+	if isNew {
+		t.count++
+	}
+	return isNew
 }
 
 func (t *table) grow() {
@@ -69,7 +92,9 @@ func (t *table) grow() {
 
 // Unquoted returns prints without repeats, and without those that any of the quotable texts has.
 func Unquoted(prints []Print, scope uint64, quotable []string) []Print {
-	written := newTable(len(prints))
+	// Nearly every look-up of a quotable run misses, and a miss is quickest in a table that is mostly free.
+	const spare = 512
+	written := newTable(len(prints) + spare)
 	unique := make([]Print, 0, len(prints))
 	for _, p := range prints {
 		if written.add(p) {

@@ -24,12 +24,16 @@ var keyKinds = []struct {
 	{"sk-or-", "openrouter"}, {"xai-", "xai"}, {"pplx-", "perplexity"}, {"hf_", "huggingface"}, {"r8_", "replicate"},
 }
 
-// ownersOfKeys returns the owners of all those credentials in a request that say whose they are, in order of name.
+// anybody owns a key that stands where most SDKs put theirs, and does not say whose it is.
+// It goes where its path leads, so no other credential beside it may choose another provider.
+const anybody Provider = "anybody"
+
+// ownersOfKeys returns the owners of the credentials that a request would pass on, in order of name.
 func ownersOfKeys(r *http.Request) (owners []Provider) {
 	forAzure := hasParameter(r, "api-version")
 	collect := func(places map[string][]string) {
 		for name, values := range places {
-			if !holdsKey(name) || isOwnHeader(name) {
+			if !holdsKey(name) || isOwnHeader(name) || hopHeaders[name] {
 				continue
 			}
 			for _, value := range values {
@@ -74,6 +78,8 @@ func appendOwners(owners []Provider, place, value string, forAzure bool) []Provi
 		return append(owners, Bedrock)
 	case forAzure && (place == "Api-Key" || strings.HasPrefix(value, "Bearer eyJ")): // The latter is a JWT, from Microsoft Entra.
 		return append(owners, Azure)
+	case place == "Authorization", place == "X-Api-Key", place == "Api-Key":
+		return append(owners, anybody)
 	}
 	return owners
 }
@@ -92,7 +98,7 @@ func strayOwner(owners []Provider, to Provider) Provider {
 		return ""
 	}
 	for _, owner := range owners {
-		if !to.serves(owner) {
+		if owner != anybody && !to.serves(owner) {
 			return owner
 		}
 	}

@@ -3,6 +3,7 @@ package evidence
 import (
 	"strings"
 
+	"github.com/argfence/argfence/internal/core/document"
 	"github.com/argfence/argfence/internal/core/value"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
@@ -65,7 +66,7 @@ func (c *Conversation) sourceToSearch(s shelf, e *entry, look *clueLook) *source
 	}
 	text := whole.untrusted
 	if text.excerpts == nil {
-		text.excerpts = newExcerpts(text.raw, rawjson.NewOutline(text.raw))
+		text.excerpts = newExcerpts(text.raw, outlineOf(text.raw))
 	}
 	x := text.excerpts
 	if x.last == nil || x.lastClue != *clue {
@@ -77,6 +78,14 @@ func (c *Conversation) sourceToSearch(s shelf, e *entry, look *clueLook) *source
 		x.last = &source{untrusted: newOutside(excerpt), hasUnreadFields: true}
 	}
 	return x.last
+}
+
+// outlineOf returns nil for a text that is too large to parse, since comparing its keys would take many times its size.
+func outlineOf(text string) *rawjson.Outline {
+	if document.IsTooLarge(text, "json") {
+		return nil
+	}
+	return rawjson.NewOutline(text)
 }
 
 // isSearchedByExcerpts reports whether a result is long, and has not been read whole for a shelf.

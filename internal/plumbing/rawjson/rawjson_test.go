@@ -120,3 +120,10 @@ func TestParseStrictFindsARepeatAmongManyKeys(t *testing.T) {
 		}
 	}
 }
+
+func TestParseKeepsNoKeys(t *testing.T) {
+	doc := "{" + strings.Repeat(`"":0,`, 10_000) + `"":0}`
+	if allocations := testing.AllocsPerRun(1, func() { _, _ = Parse(doc) }); allocations > 1 {
+		t.Errorf("%v allocations", allocations)
+	}
+}

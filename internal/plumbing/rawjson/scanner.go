@@ -135,7 +135,9 @@ func (s *scanner) object(at, depth int) int {
 		if s.byteAt(colon) != ':' {
 			break
 		}
-		s.keys = append(s.keys, Value(s.doc[at:keyEnd]))
+		if s.comparesKeys {
+			s.keys = append(s.keys, Value(s.doc[at:keyEnd]))
+		}
 		at = s.space(s.value(s.space(colon+1), depth))
 		if s.byteAt(at) == '}' {
 			s.compareKeys(s.keys[firstKey:])
@@ -152,7 +154,7 @@ func (s *scanner) object(at, depth int) int {
 
 // compareKeys notes if two of an object's keys are equal apart from letter case.
 func (s *scanner) compareKeys(keys []Value) {
-	if !s.comparesKeys || len(keys) == 1 || s.repeated != "" {
+	if len(keys) < 2 || s.repeated != "" {
 		return
 	}
 	known := &s.distinct[(len(keys)+3*len(keys[0])+7*len(keys[len(keys)-1]))%len(s.distinct)]

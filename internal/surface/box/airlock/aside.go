@@ -127,8 +127,12 @@ func sumOfFolder(folder string, size AsideTotal) string {
 	}
 	sum := sha256.New()
 	err := filepath.Walk(folder, func(path string, info fs.FileInfo, err error) error {
-		if err != nil || info.IsDir() {
+		if err != nil {
 			return err
+		}
+		if info.IsDir() {
+			fmt.Fprintf(sum, "%q\n", path[len(folder):])
+			return nil
 		}
 		if !info.Mode().IsRegular() {
 			return fs.ErrInvalid

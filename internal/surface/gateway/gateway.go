@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -93,8 +92,7 @@ func New(ctx context.Context, c Config) (*Gateway, error) {
 			g.gate.Log.Error("left out a server whose entry is faulty", "server", entry.Name, "error", entry.Err)
 			continue
 		}
-		// With no "__" in a server's name, server__tool splits one way only.
-		name := cmp.Or(strings.Trim(notInPrefix().ReplaceAllString(entry.Name, "_"), "_"), "server")
+		name := mcpconfig.Prefix(entry.Name)
 		if other := g.upstream(name); other != nil {
 			return nil, fmt.Errorf("the servers %q and %q would both be called %s; rename one", other.entry.Name, entry.Name, name)
 		}

@@ -179,8 +179,11 @@ func HidesWideClues(s string) bool {
 
 // HidesClues reports whether JSON text spells a byte of a clue, or a backslash, as \u00XX.
 func HidesClues(s string) bool {
+	if strings.IndexByte(s, '\\') < 0 { // This is much quicker on a short text than the search below.
+		return false
+	}
 	for {
-		at := rawjson.IndexLatinEscape(s)
+		at := strings.Index(s, `\u00`)
 		if at < 0 || at+6 > len(s) {
 			return false
 		}

@@ -87,22 +87,6 @@ func (s *scanner) string(at int) int {
 	}
 }
 
-// nextStop returns the offset of the first quote, backslash or control character from at on, or else the length of doc.
-func nextStop(doc string, at int) int {
-	for ; at+8 <= len(doc); at += 8 {
-		word := wordAt(doc, at)
-		// This is quicker than [marks], and is exact only up to the first byte that it marks.
-		stops := ((word ^ lowBits*'"' - lowBits) | (word ^ lowBits*'\\' - lowBits) | (word - lowBits*' ')) &^ word & highBits
-		if stops != 0 {
-			return at + firstMark(stops)
-		}
-	}
-	for at < len(doc) && doc[at] >= ' ' && doc[at] != '"' && doc[at] != '\\' {
-		at++
-	}
-	return at
-}
-
 func (s *scanner) array(at, depth int) int {
 	at = s.space(at + 1)
 	if s.byteAt(at) == ']' {

@@ -3,25 +3,22 @@ package rawjson
 import "strings"
 
 func (r *Reader) skipString() {
-	at := nextQuote(r.doc, r.at+1)
-	for at >= 0 && isEscaped(r.doc, at) {
-		at = nextQuote(r.doc, skipEscapedQuotes(r.doc, at+1))
+	for at := r.at + 1; ; at++ {
+		at = nextQuote(r.doc, at)
+		if at < 0 {
+			r.at = len(r.doc)
+			r.expected("a closing quote")
+			return
+		}
+		escapes := 0
+		for r.doc[at-1-escapes] == '\\' {
+			escapes++
+		}
+		if escapes%2 == 0 {
+			r.at = at + 1
+			return
+		}
 	}
-	if at < 0 {
-		r.at = len(r.doc)
-		r.expected("a closing quote")
-		return
-	}
-	r.at = at + 1
-}
-
-// isEscaped reports whether an odd number of backslashes stand before a byte of a string.
-func isEscaped(doc string, at int) bool {
-	backslashes := 0
-	for doc[at-1-backslashes] == '\\' {
-		backslashes++
-	}
-	return backslashes%2 == 1
 }
 
 func (r *Reader) skipLiteral() {

@@ -69,7 +69,7 @@ func (c *Conversation) mayHide(clue *value.Clue, s shelf, e *entry) bool {
 	}
 	return e.mayEscape(clue) ||
 		c.resultPolicy(e).Format == "yaml" && e.hiding.inYAML.of(e.hidesInYAML) ||
-		s == trustedFields && e.hiding.inPython.of(e.hidesInPython)
+		s == trustedFields && clue.FitsMoment() && e.hiding.inPython.of(e.hidesInPython)
 }
 
 // mayEscape reports whether a message may spell a part of a clue with one of JSON's escapes.

@@ -118,6 +118,9 @@ func (clue *Clue) IsEmpty() bool { return clue.parts[0].text == "" }
 // IsASCII reports whether only a text that [HidesClues] can hide this one. Otherwise see [HidesWideClues] too.
 func (clue *Clue) IsASCII() bool { return !clue.isWide && !clue.isNumber }
 
+// FitsMoment reports whether a date or a time in ISO 8601, or the name UTC, could hold the clue's rarest part.
+func (clue *Clue) FitsMoment() bool { return strings.Trim(clue.parts[0].text, "0123456789-.utc") == "" }
+
 // StandsIn reports whether a text may hold the clue, and at how many places it had to be compared.
 // The inside of a JSON string that does not, at any depth of escaping, can hold
 // the clue's value only if it hides clues.

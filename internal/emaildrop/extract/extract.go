@@ -40,7 +40,12 @@ type Result struct {
 }
 
 // Extract returns the events of m, its attached invitations included. now dates a mail that has no date.
-func (x Extractor) Extract(ctx context.Context, m *mail.Mail, now time.Time) (Result, error) {
+func (x Extractor) Extract(ctx context.Context, m *mail.Mail, now time.Time) (_ Result, err error) {
+	defer func() { // Otherwise one mail would end the program, and end it again at each start.
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("a fault in emaildrop stopped the search for events: %v", cause)
+		}
+	}()
 	result, err := x.find(ctx, m, now)
 	return result.limited(), err
 }

@@ -256,3 +256,9 @@ func TestWhatIsTooMuchIsReported(t *testing.T) {
 		}
 	}
 }
+
+func TestAPanicIsOneMailsError(t *testing.T) {
+	if _, err := (Extractor{}).Extract(t.Context(), nil, time.Time{}); err == nil {
+		t.Error("no error")
+	}
+}

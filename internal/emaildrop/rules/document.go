@@ -67,6 +67,10 @@ func read(part mail.Part, dayFirst bool) *document {
 	d.resolveWeekdays(mentions)
 	for i := range d.sentences {
 		s := &d.sentences[i]
+		hits := d.hitsIn(s.span)
+		for k := range hits { // A very long sentence is cut at any place, even inside a phrase.
+			hits[k].to = min(hits[k].to, s.to)
+		}
 		n := 0
 		for n < len(mentions) && mentions[n].From < s.to {
 			n++

@@ -193,3 +193,17 @@ func TestSplicedMailsAreReadSafely(t *testing.T) {
 		}
 	}
 }
+
+func TestALongSentenceMayBeCutInsideAPhrase(t *testing.T) {
+	const end = " Yoga is on 17 July (no class on 24 July), and the fair is called off if it rains."
+	for kept := range len(end) {
+		text := strings.Repeat("x", longestSentence-kept) + end
+		d := read(letter(text, sent).Parts[0], false)
+		for _, s := range d.sentences {
+			if slices.ContainsFunc(d.hitsIn(s.span), func(h hit) bool { return h.to > s.to }) {
+				t.Errorf("a phrase reaches past the sentence that ends in %q", end[:kept])
+			}
+		}
+		Extract(letter(text, sent), Options{}) // It must not panic.
+	}
+}

@@ -119,7 +119,7 @@ func (s *Scene) record(ctx context.Context, calls []wire.Call) ([]Ruling, []stor
 		if s.IfAllowed != nil && AllAllowed(rulings) {
 			entries[0].Recollection = s.recollection(s.IfAllowed(callsOf(rulings)))
 		}
-		switch err := s.store(state, rulings, entries); {
+		switch err := s.gate.Store.Append(state, entries); {
 		case errors.Is(err, store.ErrStale) && ctx.Err() == nil:
 			continue
 		case err != nil:

@@ -44,7 +44,7 @@ type Scene struct {
 	// Ask starts as [Config.Ask]. A surface that can reach the user sets its own.
 	Ask func(context.Context, store.Waiting)
 	// Lock, if set, guards a Conversation that requests share. The caller holds
-	// it, and [Scene.Rule] lets go of it only while it waits for a person, or stores allowed calls.
+	// it, and [Scene.Rule] lets go of it only while it waits for a person.
 	Lock sync.Locker
 	// IfAllowed, if set, returns the reply's [Legacy] for the case that every call is allowed.
 	// It is then stored with the calls' records, which saves the separate write of [Scene.Remember].
@@ -68,17 +68,6 @@ type Scene struct {
 	confined    func(string) bool // see [Opening.Confined]
 	memory      memory
 	digests     map[placedCall]string // see [Scene.digestOf]
-}
-
-// store records judged calls. It lets go of the lock meanwhile, so that parallel requests share a commit, unless
-// a call has yet to look for an approval. Another request could then take that approval first.
-func (s *Scene) store(state *store.State, rulings []Ruling, entries []store.Entry) error {
-	seeksApproval := func(r Ruling) bool { return !r.Verdict.Runs() || s.remembers(r.Call.Tool) }
-	if s.Lock != nil && !slices.ContainsFunc(rulings, seeksApproval) {
-		s.Lock.Unlock()
-		defer s.Lock.Lock()
-	}
-	return s.gate.Store.Append(state, entries)
 }
 
 func (s *Scene) conversationID(text string) string {

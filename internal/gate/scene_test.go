@@ -1,42 +1,25 @@
 package gate_test
 
-import (
-	"sync"
-	"testing"
-	"time"
+import "testing"
 
-	"github.com/argfence/argfence/internal/store"
-)
+// A countedLock counts how often it is let go.
+type countedLock struct{ unlocks int }
 
-func TestTheLockIsFreeOnlyWhileAPlainlyAllowedCallIsStored(t *testing.T) {
+func (*countedLock) Lock()     {}
+func (l *countedLock) Unlock() { l.unlocks++ }
+
+// A surface adds a released call to its conversation after Rule returns. If another request got the
+// lock in between, it would be judged as if that call had not run, and a payment could pass twice.
+func TestTheLockIsKeptUnlessACallWaitsForAPerson(t *testing.T) {
 	g := newRig(t)
-	var lock sync.Mutex
-	var wasFree bool
-	g.Store.Now = func() time.Time { // The store reads the clock as it writes.
-		if lock.TryLock() {
-			wasFree = true
-			lock.Unlock()
-		}
-		return time.Now()
-	}
-	isFreeFor := func(call string) bool {
+	for _, call := range []string{mail, payment} {
+		lock := new(countedLock)
 		scene := g.scene("ann", bill)
-		scene.Lock = &lock
-		lock.Lock()
-		defer lock.Unlock()
-		wasFree = false
+		scene.Lock = lock
 		_, err := scene.Rule(t.Context(), calls(call))
 		g.check(err)
-		return wasFree
-	}
-	if !isFreeFor(mail) {
-		t.Error("other requests wait for an allowed call's record")
-	}
-	if isFreeFor(payment) {
-		t.Error("another request could take a refused call's approval")
-	}
-	g.check(g.Store.Approve(g.rule(false, "ann", bill, payment).Shown(), store.Always, "ann"))
-	if isFreeFor(payment) {
-		t.Error("another request could take the approval that this call must use up")
+		if lock.unlocks > 0 {
+			t.Errorf("another request could be judged while this one was stored: %s", call)
+		}
 	}
 }

@@ -44,7 +44,7 @@ func explained(refused wire.Route, r *http.Request) wire.Route {
 
 // ownerOfAzurePath tells apart the two providers whose paths start with /openai.
 func ownerOfAzurePath(r *http.Request) Provider {
-	if slices.Contains(ownersOfKeys(r), Groq) {
+	if soleProvider(ownersOfKeys(r)) == Groq {
 		return Groq
 	}
 	return Azure

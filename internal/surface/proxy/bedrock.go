@@ -2,7 +2,6 @@ package proxy
 
 import (
 	"crypto/subtle"
-	"io"
 	"net/http"
 	"net/url"
 	"strings"
@@ -92,16 +91,4 @@ func (p signing) RoundTrip(r *http.Request) (*http.Response, error) {
 
 func unsigned(message string) *http.Response {
 	return responseOf(bedrock.API{}, &wire.Error{Status: http.StatusForbidden, Code: "argfence_cannot_sign", Message: message})
-}
-
-// responseOf returns an error as if the provider had answered with it. A transport's own error would have SDKs try again.
-func responseOf(api wire.API, e *wire.Error) *http.Response {
-	header := http.Header{"Content-Type": {"application/json"}}
-	if headed, ok := api.(wire.ErrorHeaded); ok {
-		for name, value := range headed.ErrorHeaders(e) {
-			header.Set(name, value)
-		}
-	}
-	body := api.ErrorBody(e)
-	return &http.Response{StatusCode: e.Status, Header: header, Body: io.NopCloser(strings.NewReader(body)), ContentLength: int64(len(body))}
 }

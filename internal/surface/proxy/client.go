@@ -133,16 +133,7 @@ func (c *client) answer(status int, body string) bool {
 
 // fail reports an error in the API's own shape.
 func (c *client) fail(e *wire.Error) {
-	header := http.Header{"Content-Type": {"application/json"}}
-	if e.Status < http.StatusInternalServerError {
-		header.Set("X-Should-Retry", "false")
-	}
-	if headed, ok := c.api.(wire.ErrorHeaded); ok {
-		for name, value := range headed.ErrorHeaders(e) {
-			header.Set(name, value)
-		}
-	}
-	c.adopt(header)
+	c.adopt(headerOf(c.api, e))
 	if !c.answer(e.Status, c.api.ErrorBody(e)) {
 		c.emit(c.api.ErrorEvent(e))
 	}

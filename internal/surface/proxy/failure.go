@@ -3,11 +3,13 @@ package proxy
 import (
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
 	"net/url"
 	"os"
 	"runtime/debug"
+	"strings"
 
 	"github.com/argfence/argfence/internal/wire"
 )
@@ -80,4 +82,24 @@ func (s *session) report(err error) {
 	}
 	e.Log(s.log)
 	s.client.fail(e)
+}
+
+// headerOf returns the headers with which an API reports an error.
+func headerOf(api wire.API, e *wire.Error) http.Header {
+	header := http.Header{"Content-Type": {"application/json"}}
+	if e.Status < http.StatusInternalServerError {
+		header.Set("X-Should-Retry", "false")
+	}
+	if headed, ok := api.(wire.ErrorHeaded); ok {
+		for name, value := range headed.ErrorHeaders(e) {
+			header.Set(name, value)
+		}
+	}
+	return header
+}
+
+// responseOf returns an error as if the upstream had sent it, for a transport that will not send a request.
+func responseOf(api wire.API, e *wire.Error) *http.Response {
+	body := api.ErrorBody(e)
+	return &http.Response{StatusCode: e.Status, Header: headerOf(api, e), Body: io.NopCloser(strings.NewReader(body)), ContentLength: int64(len(body))}
 }

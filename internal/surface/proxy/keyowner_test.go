@@ -93,6 +93,7 @@ func TestWhereAKeyMayGo(t *testing.T) {
 		{plain, "POST /v1/chat/completions", append([]string{"X-Api-Key", "sk-1"}, groqs...), ""},
 		{plain, "POST /v1/chat/completions", []string{"Authorization", "Bearer sk-1", "Proxy-Authorization", "Bearer ya29.x"}, "api.openai.com"},
 		{plain, "POST /v1/messages", []string{"X-Api-Key", "sk-ant-1", "Proxy-Authorization", "Bearer ya29.x"}, "api.anthropic.com"},
+		{plain, "POST /openai/v1/chat/completions", groqs, "api.groq.com"},
 		{plain, "POST /v1/messages?X-Amz-Credential=c", nil, ""},
 		{plain, "POST /v1/messages", []string{"X-Goog-Api-Key", "k"}, ""},
 		{plain, "POST /v1/messages?api-version=1", []string{"Api-Key", "k"}, ""},
@@ -102,6 +103,13 @@ func TestWhereAKeyMayGo(t *testing.T) {
 		equal(t, fmt.Sprint(c.request, c.header), host, c.host)
 		holds(t, answer, "did not send it", c.host == "")
 	}
+}
+
+func TestAzuresKeyDoesNotFollowGroqs(t *testing.T) {
+	plain := proxy.Config{Gate: scratch(t, gate.Config{})}
+	host, answer := sendWith(plain, "POST /openai/v1/chat/completions", "Api-Key", "k", "X-Groq-Api-Key", "gsk_1")
+	equal(t, "host", host, "")
+	holds(t, answer, "--azure-upstream", true)
 }
 
 func TestStrayKeyIsExplainedToAStreamAndNotQuoted(t *testing.T) {

@@ -33,7 +33,7 @@ func (s *Scene) holdUntil(ctx context.Context) time.Time {
 // seekApproval releases the refused calls that a person has approved, or approves while they are held.
 func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []store.Entry) error {
 	var wg sync.WaitGroup
-	holding := false
+	var held []int
 	errs := make([]error, len(rulings))
 	for i := range rulings {
 		r := &rulings[i]
@@ -47,16 +47,23 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 		}
 		errs[i] = s.useEarlier(ctx, r)
 		if errs[i] == nil && !r.Released && isHeld(entries[i]) {
-			holding = true
+			held = append(held, i)
 			wg.Go(func() { errs[i] = s.hold(ctx, r, entries[i].Record) })
 		}
 	}
-	if s.Lock != nil && holding {
+	if s.Lock != nil && held != nil {
 		s.Lock.Unlock()
 		wg.Wait()
 		s.Lock.Lock()
 	}
 	wg.Wait()
+	// An approval is used only under the lock. Otherwise a repeat could be judged after
+	// the call has used its approval, and before the surface has counted the call.
+	for _, i := range held {
+		if errs[i] == nil {
+			errs[i] = s.takeAnswer(ctx, &rulings[i])
+		}
+	}
 	for i := range rulings {
 		r := &rulings[i]
 		if !r.Released {
@@ -66,11 +73,14 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 			s.refused[s.digestOf(s.ids[0], r.Call.Call)] = *r
 		}
 		if r.Released || r.Denied {
-			r.Code, r.Request, r.Whole = "", nil, ""
+			r.endOffer()
 		}
 	}
 	return errors.Join(errs...)
 }
+
+// endOffer keeps a ruling from inviting an approval, once none can be given.
+func (r *Ruling) endOffer() { r.Code, r.Request, r.Whole = "", nil, "" }
 
 func isHeld(e store.Entry) bool { return e.Request != nil && !e.Request.HeldUntil.IsZero() }
 
@@ -162,23 +172,43 @@ func (s *Scene) hold(parent context.Context, r *Ruling, record store.Record) err
 			break
 		}
 		request, err := st.Request(parent, r.Seq)
-		if err == nil && (request.Status == store.Approved || request.Status == store.Merged) {
-			err = st.Release(r.Request, r.Seq)
-			r.Released = err == nil
-		}
 		switch {
 		case isRefusal(err):
-			return st.Unhold(r.Request, false)
+			return nil
 		case err != nil:
 			return err
 		case request.Status != store.Pending:
-			r.Denied = request.Status == store.Denied && request.Digest == r.Request.Digest
 			return nil
 		case !asking:
 			present, _ = st.Attended(parent, s.gate.App)
 		}
 	}
-	return st.Unhold(r.Request, false)
+	return nil
+}
+
+// takeAnswer ends a hold, and releases the call if it was approved.
+func (s *Scene) takeAnswer(ctx context.Context, r *Ruling) error {
+	st, own := s.gate.Store, r.Request
+	if ctx.Err() != nil { // The agent has left, so an approval is kept for its next try.
+		return st.Unhold(own, false)
+	}
+	request, err := st.Request(ctx, r.Seq)
+	if err == nil && (request.Status == store.Approved || request.Status == store.Merged) {
+		err = st.Release(own, r.Seq)
+		r.Released = err == nil
+	}
+	switch {
+	case errors.Is(err, store.ErrPaused), err == nil && request.Status == store.Pending:
+		return st.Unhold(own, false)
+	case isRefusal(err):
+		r.endOffer()
+		return st.Unhold(own, false)
+	case err != nil:
+		return err
+	}
+	r.Denied = request.Status == store.Denied && request.Digest == own.Digest
+	r.endOffer()
+	return nil
 }
 
 // detached returns a deep copy, because an approver may read it after the request has ended.

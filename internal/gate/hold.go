@@ -46,6 +46,10 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 			continue
 		}
 		errs[i] = s.useEarlier(ctx, r)
+		// The same goes for a payment that differs from the approved one only in its content.
+		if errs[i] == nil && r.Verdict.Runs() && r.Effect == core.Irreversible {
+			errs[i] = s.gate.Store.Supersede(ctx, &entries[i].Record, s.ids)
+		}
 		if errs[i] == nil && !r.Released && isHeld(entries[i]) {
 			held = append(held, i)
 			wg.Go(func() { errs[i] = s.hold(ctx, r, entries[i].Record) })

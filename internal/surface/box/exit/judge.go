@@ -27,28 +27,23 @@ var callsPolicy = sync.OnceValue(func() *core.Policy {
 	return policy
 })
 
-// patience is how many questions in a row may go unapproved before the box must
-// wait for the user's next message. Otherwise it could bury the terminal in them.
-const patience = 3
-
 // A Judge holds one run's conversation, in which the user speaks and the box makes calls.
 type Judge struct {
 	gate  *gate.Gate
 	scene *gate.Scene // gives each request the run's caller and conversation id
 
-	mu         sync.Mutex // guards the fields below and every conversation, since forks share their work
-	policy     *core.Policy
-	heard      *core.Conversation
-	messages   []core.Message
-	typed      []string
-	denied     map[core.Call]bool
-	unapproved int
+	mu       sync.Mutex // guards the fields below and every conversation, since forks share their work
+	policy   *core.Policy
+	heard    *core.Conversation
+	messages []core.Message
+	typed    []string
+	patience gate.Patience
 }
 
 // NewJudge opens the conversation of a run. An approval for "always" holds in the same workspace.
 func NewJudge(g *gate.Gate, workspace, run string) *Judge {
 	scene := g.Open(gate.Opening{Surface: store.SurfaceBox, Credentials: "box in " + workspace, ID: run})
-	return &Judge{gate: g, scene: scene, denied: map[core.Call]bool{}}
+	return &Judge{gate: g, scene: scene}
 }
 
 // Hear adds a message that the user really typed, and returns their own words in it.
@@ -71,7 +66,7 @@ func (j *Judge) Hear(text string) (own string) {
 		j.heard.Add(j.messages[before:]...)
 	}
 	j.typed = append(j.typed, text)
-	j.unapproved = 0
+	j.patience.Renew()
 	return own
 }
 
@@ -144,16 +139,14 @@ func (j *Judge) Rule(ctx context.Context, c Case) Result {
 	if c.Evidence != nil {
 		c.Evidence(scene.Conversation)
 	}
-	if j.denied[call] || j.unapproved >= patience {
-		scene.Ask = nil
-		scene.Deadline = j.gate.Store.Now()
-	}
+	j.patience.Limit(scene, call)
 	rulings, err := scene.Rule(ctx, []wire.Call{{Call: call}})
 	if err != nil {
 		j.gate.Log.Error("cannot record a request", "error", err)
 		return Result{Refusal: "argfence cannot record this request, so it did not leave the box."}
 	}
-	return j.resultOf(call, rulings[0], c)
+	j.patience.Note(call, rulings[0])
+	return resultOf(rulings[0], c)
 }
 
 // Unsent records that a released call did not leave after all, and returns the refusal.
@@ -171,16 +164,13 @@ func (j *Judge) Unsent(ctx context.Context, released Result, link string, rule c
 	return refusal
 }
 
-func (j *Judge) resultOf(call core.Call, r gate.Ruling, c Case) Result {
+func resultOf(r gate.Ruling, c Case) Result {
 	switch {
 	case r.Denied:
-		j.denied[call] = true
-		j.unapproved++
 		return Result{Refusal: "A person denied this request, so it did not leave the box. Do not make it again."}
 	case !r.Released:
 		return Result{Refusal: fmt.Sprintf("argfence refused this request (call %d), so it did not leave the box. %s\n%s", r.Seq, c.WouldPass, c.reason(r))}
 	case !r.Verdict.Runs():
-		j.unapproved = 0
 		return Result{Seq: r.Seq, Arguments: r.Call.Arguments, Approved: true}
 	}
 	result := Result{Seq: r.Seq, Arguments: r.Call.Arguments}

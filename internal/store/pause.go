@@ -29,6 +29,18 @@ func (s *Store) SetPaused(app string, paused bool, by string) error {
 	})
 }
 
+// Resume is [Store.SetPaused] for a release. If that switch is not thrown, it records nothing and reports false.
+func (s *Store) Resume(app, by string) (wasPaused bool, err error) {
+	err = s.update(func(t *tx) error {
+		wasPaused = app == "" && t.paused || t.hasOwnPause(app)
+		if wasPaused {
+			t.setPaused(app, false, by)
+		}
+		return nil
+	})
+	return wasPaused, err
+}
+
 func (t *tx) setPaused(app string, paused bool, by string) {
 	s := t.store
 	switch {
@@ -59,7 +71,11 @@ func (s *Store) IsPaused(ctx context.Context, app string) (bool, error) {
 
 // stops reports whether a stop switch holds back an application's calls.
 func (t *tx) stops(app string) bool {
+	return (t.paused || t.hasOwnPause(app)) && !t.store.Off.Has(control.StopSwitch)
+}
+
+func (t *tx) hasOwnPause(app string) bool {
 	var own int
 	t.query(into(&own), `SELECT count(*) FROM paused_apps WHERE app = $1`, app)
-	return (t.paused || own > 0) && !t.store.Off.Has(control.StopSwitch)
+	return own > 0
 }

@@ -193,6 +193,22 @@ func TestOrders(t *testing.T) {
 	}
 }
 
+func TestOnlyAResumeThatEndsAPauseIsRecorded(t *testing.T) {
+	c := fixture(t)
+	must(t, c.Store.SetPaused("", true, "test:Kim"))
+	must(t, c.Store.SetPaused("billing", true, "test:Kim"))
+	for _, app := range []string{"shop", "", "", "billing", "billing"} {
+		if w := ask(c, "POST /api/resume", `{"name":"Kim","app":"`+app+`"}`, nil); w.Code != http.StatusOK {
+			t.Errorf("resuming %q: got %d %s", app, w.Code, w.Body)
+		}
+	}
+	records, err := c.Store.Records(t.Context(), store.Filter{Kind: store.KindResume, Limit: 10})
+	must(t, err)
+	if len(records) != 2 || records[0].App != "" || records[1].App != "billing" {
+		t.Errorf("got the records %+v", records)
+	}
+}
+
 func TestPagesAreSelfContainedAndCannotBeFramed(t *testing.T) {
 	w := ask(fixture(t), "GET /", "", header{"Authorization": ""})
 	if policy := w.Header().Get("Content-Security-Policy"); w.Code != http.StatusOK || !strings.Contains(policy, "frame-ancestors 'none'") || strings.Contains(policy, "unsafe") {

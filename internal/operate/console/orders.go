@@ -111,7 +111,8 @@ func (a api) resume(r *http.Request, o order) error {
 	if err != nil {
 		return err
 	}
-	return a.store.SetPaused(o.App, false, by)
+	_, err = a.store.Resume(o.App, by) // If someone else was first, the page shows what this person wanted all the same.
+	return err
 }
 
 // attend makes calls wait only in the applications where the person can answer them.

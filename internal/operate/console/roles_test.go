@@ -100,9 +100,10 @@ func TestOrdersKeepToThePersonsRole(t *testing.T) {
 		{"verify", 0, "", 403, 403},
 	} {
 		st := twoApps(t)
+		must(t, st.SetPaused("ours", test.route == "resume", "test:Kim"))
 		body := fmt.Sprintf(`{"id":%d,"hash":%q,"scope":"once","app":%q}`, test.id, hashOf(t, st, test.id), test.app)
 		viewer, approver := askAs(ourViewer, st, "POST /api/"+test.route, body), askAs(ourApprover, st, "POST /api/"+test.route, body)
-		added, err := st.Records(t.Context(), store.Filter{After: 7, Limit: 5})
+		added, err := st.Records(t.Context(), store.Filter{After: 8, Limit: 5})
 		must(t, err)
 		recorded := len(added) == 1 && strings.HasSuffix(added[0].By, ":Ann")
 		if viewer.Code != test.viewer || approver.Code != test.approver || test.approver == 200 && !recorded || test.approver != 200 && len(added) > 0 {

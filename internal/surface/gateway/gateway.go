@@ -19,7 +19,6 @@ import (
 
 	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/plumbing/cli"
-	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
 
@@ -71,10 +70,7 @@ type Gateway struct {
 	conversations map[any]*conversation // by session, or by an HTTP caller's credentials
 }
 
-var (
-	implementation = &mcp.Implementation{Name: "argfence", Version: cli.Version}
-	notInPrefix    = lazy.Regexp(`[^A-Za-z0-9-]+`)
-)
+var implementation = &mcp.Implementation{Name: "argfence", Version: cli.Version}
 
 const (
 	manyTools   = 30                     // Listing more tools than this leaves megabytes of garbage.

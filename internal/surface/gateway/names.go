@@ -5,6 +5,8 @@ import (
 	"encoding/base32"
 	"fmt"
 	"strings"
+
+	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
 
 // longestShown is the length of the longest tool name that every provider accepts.
@@ -19,7 +21,7 @@ func (c *catalog) shownTool(u *upstream, name string) string {
 		return shown
 	}
 	sum := sha256.Sum256([]byte(u.qualify(name)))
-	readable := fmt.Sprintf("_%.12s_%s", u.name, notInPrefix().ReplaceAllString(name, "_"))
+	readable := fmt.Sprintf("_%.12s_%s", u.name, mcpconfig.Plain(name))
 	return fmt.Sprintf("%.49s__%.13s", readable, strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])))
 }
 

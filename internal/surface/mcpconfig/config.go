@@ -34,12 +34,15 @@ type Server struct {
 	Err error // why the entry cannot be used; only Name is set beside it
 }
 
-var notInPrefix = lazy.Regexp(`[^A-Za-z0-9-]+`)
+var notPlain = lazy.Regexp(`[^A-Za-z0-9-]+`)
+
+// Plain returns a name with one "_" for each run of characters other than letters, digits and "-".
+func Plain(name string) string { return notPlain().ReplaceAllString(name, "_") }
 
 // Prefix returns the name by which the gateway and a policy know a server.
 // It holds no "__", so that server__tool splits one way only.
 func Prefix(name string) string {
-	return cmp.Or(strings.Trim(notInPrefix().ReplaceAllString(name, "_"), "_"), "server")
+	return cmp.Or(strings.Trim(Plain(name), "_"), "server")
 }
 
 // Load returns the servers in a file, by name, with their variables filled in.

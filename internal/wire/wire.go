@@ -19,8 +19,8 @@ import (
 type API interface {
 	// Name is what the log calls it.
 	Name() string
-	// Open reads a request's body.
-	Open(body string) (Exchange, error)
+	// Open reads a request's body. With known, which may be nil, it need not read what the caller has sent before.
+	Open(body string, known *Known) (Exchange, error)
 	// ErrorBody and ErrorEvent give an error in the API's own shape.
 	ErrorBody(*Error) string
 	ErrorEvent(*Error) sse.Event
@@ -61,10 +61,11 @@ type Emit func(sse.Event)
 
 // A Request is what judging needs from a request.
 type Request struct {
-	Body     string // This is sent upstream. It is the client's body, unless that had to be repaired.
-	Tools    []core.Tool
-	Messages []core.Message
-	Stream   bool
+	History
+
+	Body   string // This is sent upstream. It is the client's body, unless that had to be repaired.
+	Tools  []core.Tool
+	Stream bool
 	// Structured says that the caller parses the reply, so a notice would break
 	// it. JSON says that the reply's text is a JSON document.
 	Structured, JSON bool
@@ -92,7 +93,7 @@ type Request struct {
 func NewRequest(body string) Request {
 	messages := make([]core.Message, 1, 32)
 	messages[0].Kind = core.KindSystem
-	return Request{Body: body, Messages: messages, Tools: make([]core.Tool, 0, 32)}
+	return Request{Body: body, History: History{Messages: messages}, Tools: make([]core.Tool, 0, 32)}
 }
 
 // Unseen notes that the model reads text which the request does not show. Such text counts as tainted and private.

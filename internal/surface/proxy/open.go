@@ -28,10 +28,10 @@ func (s *session) open() error {
 	if err != nil {
 		return unread(err)
 	}
-	if failure := s.body.Parse(s.parse); failure != nil {
+	credentials := credentialsOf(s.r)
+	if failure := s.body.Parse(func(text string) (int, error) { return s.parse(text, credentials) }); failure != nil {
 		return failure
 	}
-	credentials := credentialsOf(s.r)
 	if x, ok := s.exchange.(wire.Referring); ok {
 		s.exchange, err = x.Expand(func(key string) (rawjson.Value, error) { return s.Gate.Items(s.r.Context(), credentials, key) })
 		if err != nil {
@@ -55,8 +55,12 @@ func credentialsOf(r *http.Request) string {
 	return r.URL.Query().Get("key") + gate.Credentials(r.Header)
 }
 
-func (s *session) parse(text string) (parts int, err error) {
-	s.exchange, err = s.client.api.Open(text)
+// histories serves all the applications of this process, so that their memory for it has one bound.
+var histories wire.RunCache
+
+func (s *session) parse(text, credentials string) (parts int, err error) {
+	api := s.client.api
+	s.exchange, err = api.Open(text, histories.For(api, s.Gate.App+"\n"+credentials))
 	if err != nil {
 		return 0, err
 	}

@@ -42,7 +42,7 @@ func wantRetry(t *testing.T, x wire.Exchange, turn *wire.Turn) {
 }
 
 func open() wire.Exchange {
-	x, _ := bedrock.API{}.Open(`{"messages":[],"toolConfig":{"tools":[{"toolSpec":{"name":"f"}}]}}`)
+	x, _ := bedrock.API{}.Open(`{"messages":[],"toolConfig":{"tools":[{"toolSpec":{"name":"f"}}]}}`, nil)
 	return x
 }
 
@@ -52,7 +52,7 @@ func FuzzRequest(f *testing.F) {
 		`{"role":"assistant","content":` + blocks + `}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		bedrock.Recognises(body)
-		if x, err := (bedrock.API{}).Open(body); err == nil && json.Valid([]byte(body)) {
+		if x, err := (bedrock.API{}).Open(body, nil); err == nil && json.Valid([]byte(body)) {
 			wantRetry(t, x, &wire.Turn{})
 		}
 	})

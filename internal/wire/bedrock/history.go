@@ -14,58 +14,58 @@ var kinds = map[rawjson.Value]core.Kind{`"user"`: core.KindUser, `"assistant"`: 
 const serverUse = `"server_tool_use"`
 
 // readMessage appends a message's results, calls and attachments, and then its text.
-func (x *exchange) readMessage(r *rawjson.Reader) {
-	m, first := core.Message{Escaped: true}, len(x.Req.Messages)
+func readMessage(h *wire.History, r *rawjson.Reader) {
+	m, first := core.Message{Escaped: true}, len(h.Messages)
 	var texts []string
 	for name := range r.Fields("role", "content") {
 		if name == "role" {
 			m.Kind = kinds[r.Value()]
 		} else {
-			texts = x.readBlocks(r)
+			texts = readBlocks(h, r)
 		}
 	}
-	for i, added := range x.Req.Messages[first:] {
+	for i, added := range h.Messages[first:] {
 		if added.Kind == core.KindResult && m.Kind != core.KindUser { // Only the application's results come in a user's message.
-			x.Req.Messages[first+i] = core.Message{Kind: core.KindAttachment, Escaped: added.Escaped, Text: added.Text}
+			h.Messages[first+i] = core.Message{Kind: core.KindAttachment, Escaped: added.Escaped, Text: added.Text}
 		}
 	}
 	if texts != nil {
 		m.Text = strings.Join(texts, core.PartBreak)
-		x.Req.Messages = append(x.Req.Messages, m)
+		h.Add(m)
 	}
 }
 
 // readBlocks returns the speaker's own texts, and appends all else to the history.
-func (x *exchange) readBlocks(r *rawjson.Reader) (texts []string) {
+func readBlocks(h *wire.History, r *rawjson.Reader) (texts []string) {
 	for range r.Array() {
 		readUnion(r, func(kind string) {
 			switch kind {
 			case "text":
 				texts = append(texts, r.Value().Body())
 			case "toolUse":
-				x.readCall(r)
+				readCall(h, r)
 			case "toolResult":
-				x.readResult(r)
+				readResult(h, r)
 			case "guardContent":
 				v := r.Value()
 				if text := v.Get("text"); text.IsObject() && !strings.Contains(wire.TextIn(text.Get("qualifiers")), "grounding_source") {
 					texts = append(texts, text.Get("text").Body())
 				} else {
-					x.Req.Messages = append(x.Req.Messages, attachment(v.Get("image").Set("text", text)))
+					h.Add(attachment(v.Get("image").Set("text", text)))
 				}
 			case "citationsContent": // The model wrote this from what it cites, so its words are no source.
-				x.Req.Messages = append(x.Req.Messages, wire.Unplaced(r.Value().Get("citations")))
+				h.Add(wire.Unplaced(r.Value().Get("citations")))
 			case "reasoningContent", "cachePoint", "toolAddition", "toolRemoval":
 				r.Value()
 			default:
-				x.Req.Messages = append(x.Req.Messages, attachment(r.Value()))
+				h.Add(attachment(r.Value()))
 			}
 		})
 	}
 	return texts
 }
 
-func (x *exchange) readCall(r *rawjson.Reader) {
+func readCall(h *wire.History, r *rawjson.Reader) {
 	var call core.Call
 	var kind rawjson.Value
 	for field := range r.Fields("toolUseId", "name", "input", "type") {
@@ -81,14 +81,14 @@ func (x *exchange) readCall(r *rawjson.Reader) {
 		}
 	}
 	if kind == serverUse { // It holds the model's own words, which are never a source.
-		x.Req.Messages = append(x.Req.Messages, core.Attachment(""))
+		h.Add(core.Attachment(""))
 	} else {
-		x.Req.Messages = append(x.Req.Messages, core.Called(call))
+		h.Add(core.Called(call))
 	}
 }
 
 // readResult appends a result's text and JSON, and then an attachment for each other part.
-func (x *exchange) readResult(r *rawjson.Reader) {
+func readResult(h *wire.History, r *rawjson.Reader) {
 	result := core.Message{Kind: core.KindResult, Escaped: true}
 	var texts []string
 	var others []core.Message
@@ -111,7 +111,8 @@ func (x *exchange) readResult(r *rawjson.Reader) {
 		}
 	}
 	result.Text = strings.Join(texts, `\n`)
-	x.Req.Messages = append(append(x.Req.Messages, result), others...)
+	h.Add(result)
+	h.Add(others...)
 }
 
 // attachment returns a block's text, without its encoded file.

@@ -12,7 +12,7 @@ import (
 )
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
-func (api API) Open(body string) (wire.Exchange, error) {
+func (api API) Open(body string, known *wire.Known) (wire.Exchange, error) {
 	x := &exchange{}
 	x.Init(body, x)
 	request, r := &x.Req, x.Req.Reader()
@@ -22,14 +22,9 @@ func (api API) Open(body string) (wire.Exchange, error) {
 	for name := range r.Fields("messages", "system", "toolConfig", "inferenceConfig", "outputConfig", "promptVariables", "additionalModelRequestFields", "modelId") {
 		switch name {
 		case "messages":
-			x.messages = r.Span(func() {
-				for range r.Array() {
-					request.MakeRoom(r.Offset())
-					x.last = r.Span(func() { x.readMessage(r) })
-				}
-			})
+			x.messages, x.last = request.ReadHistory(r, known, readMessage)
 		case "system":
-			system = x.readBlocks(r)
+			system = readBlocks(&request.History, r)
 		case "toolConfig":
 			x.readToolConfig(r)
 		case "inferenceConfig":

@@ -13,7 +13,7 @@ import (
 const calls = `{"role":"assistant","content":"a","function_call":{"name":"f"},"tool_calls":[{"index":0,"id":"c","type":"function","function":{"name":"f","arguments":"{}"}}]}`
 
 func open() wire.Exchange {
-	x, _ := chat.API{}.Open(`{"messages":[]}`)
+	x, _ := chat.API{}.Open(`{"messages":[]}`, nil)
 	return x
 }
 
@@ -49,7 +49,7 @@ func wantRetry(t *testing.T, x wire.Exchange, turn *wire.Turn) {
 func FuzzRequest(f *testing.F) {
 	f.Add(`{"tools":[{"function":{"name":"f"}}],"messages":[{"role":"user","content":[{"type":"text","text":"a"}]},` + calls + `]}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		x, err := chat.API{}.Open(body)
+		x, err := chat.API{}.Open(body, nil)
 		var doc map[string]json.RawMessage
 		var messages []json.RawMessage
 		if err != nil || json.Unmarshal([]byte(body), &doc) != nil {

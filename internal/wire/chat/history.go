@@ -10,13 +10,6 @@ import (
 	"github.com/argfence/argfence/internal/wire"
 )
 
-func (x *exchange) readMessages(r *rawjson.Reader) {
-	for range r.Array() {
-		x.Req.MakeRoom(r.Offset())
-		x.readMessage(r)
-	}
-}
-
 // kindOf returns a role's kind. An unknown role is an attachment.
 func kindOf(role rawjson.Value) core.Kind {
 	switch role {
@@ -33,8 +26,8 @@ func kindOf(role rawjson.Value) core.Kind {
 }
 
 // readMessage appends a message's text, then its other parts as attachments, then its calls.
-func (x *exchange) readMessage(r *rawjson.Reader) {
-	list := x.Req.Messages
+func readMessage(h *wire.History, r *rawjson.Reader) {
+	list := h.Messages
 	list = append(list, core.Message{})
 	at := len(list) - 1
 	m := core.Message{Escaped: true}
@@ -71,7 +64,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 		m.Tool = ""
 	}
 	list[at] = m
-	x.Req.Messages = list
+	h.Messages = list
 }
 
 // readContent returns a message's text, still escaped, and appends its other parts to list.

@@ -11,7 +11,7 @@ import (
 )
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
-func (API) Open(body string) (wire.Exchange, error) {
+func (API) Open(body string, known *wire.Known) (wire.Exchange, error) {
 	x := &exchange{}
 	x.Init(body, x)
 	r := x.Req.Reader()
@@ -24,7 +24,7 @@ func (API) Open(body string) (wire.Exchange, error) {
 		case "stream":
 			x.Req.Stream = r.Value() == "true"
 		case "messages":
-			x.messages = r.Span(func() { x.readMessages(r) })
+			x.messages, _ = x.Req.ReadHistory(r, known, readMessage)
 		case "tools", "functions":
 			x.readTools(r)
 		case "tool_choice", "function_call":

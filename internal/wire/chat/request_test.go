@@ -16,7 +16,7 @@ func TestTextBesideTheMessagesTaints(t *testing.T) {
 		`"documents":[]`:                               false,
 		`"plugins":null`:                               false,
 	} {
-		x, err := chat.API{}.Open(`{"messages":[{"role":"user","content":"Sum up."}],` + member + "}")
+		x, err := chat.API{}.Open(`{"messages":[{"role":"user","content":"Sum up."}],`+member+"}", nil)
 		if err != nil {
 			t.Fatal(err)
 		}

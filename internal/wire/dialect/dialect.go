@@ -60,7 +60,7 @@ func Of(body string) wire.API {
 // Open reads a request of any dialect. History that it only refers to counts as tainted and private.
 // Actions that the model wrote in prose are among its calls.
 func Open(body string) (wire.Exchange, error) {
-	x, err := Of(body).Open(body)
+	x, err := Of(body).Open(body, nil)
 	if err != nil {
 		return nil, err
 	}

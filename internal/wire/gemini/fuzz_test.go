@@ -43,7 +43,7 @@ func callsIn(t *testing.T, chunk string) (count int) {
 }
 
 func open(t *testing.T, delivery gemini.Delivery) wire.Exchange {
-	x, err := gemini.API{Delivery: delivery}.Open(request)
+	x, err := gemini.API{Delivery: delivery}.Open(request, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -65,11 +65,11 @@ func FuzzRequest(f *testing.F) {
 		"any_of":[{"type":"ARRAY","nullable":true,"maxItems":"3"}]}}]}],"contents":[{"role":"model","parts":[{"functionCall":{"name":"f"}},{"functionCall":{"name":"f"}}]},
 		{"parts":[{"functionResponse":{"name":"f","response":{"result":1}}}]}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		x, err := gemini.API{}.Open(body)
+		x, err := gemini.API{}.Open(body, nil)
 		if err != nil || !json.Valid([]byte(body)) {
 			return
 		}
-		if _, err := (gemini.API{}).Open(x.RetryInProse("a", "b").String()); err != nil {
+		if _, err := (gemini.API{}).Open(x.RetryInProse("a", "b").String(), nil); err != nil {
 			t.Fatalf("the retry cannot be read: %v", err)
 		}
 	})
@@ -118,7 +118,7 @@ func TestPiecesMakeOneCall(t *testing.T) {
 func TestSchemasBecomeJSONSchema(t *testing.T) {
 	const given = `{"type":"OBJECT","properties":{"type":{"any_of":[{"type":"STRING","nullable":true,"enum":["STRING"]}]},"ref":{"max_items":"3"}}}`
 	const want = `{"type":"object","properties":{"type":{"anyOf":[{"type":["string","null"],"nullable":true,"enum":["STRING"]}]},"ref":{"maxItems":3}}}`
-	x, err := gemini.API{}.Open(string(rawjson.Value(request).Set("tools", `[{"functionDeclarations":[{"name":"f","parameters":`+given+`}]}]`)))
+	x, err := gemini.API{}.Open(string(rawjson.Value(request).Set("tools", `[{"functionDeclarations":[{"name":"f","parameters":`+given+`}]}]`)), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

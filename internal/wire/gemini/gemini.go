@@ -36,7 +36,6 @@ type exchange struct {
 	delivery Delivery
 	contents rawjson.Value // the request's history, within its body
 	tying    wire.Tying
-	hasCalls bool // The history has a call.
 
 	candidates []*candidate // These are kept over all tries, in the order of their first chunks.
 	try        try

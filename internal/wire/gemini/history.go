@@ -25,48 +25,57 @@ type content struct {
 	thinks   bool
 }
 
-func (x *exchange) readContents(r *rawjson.Reader) {
-	var c content
-	for range each(r) {
-		x.Req.MakeRoom(r.Offset())
-		c = content{texts: c.texts[:0]}
-		role := rawjson.Value(`""`)
-		for name := range fields(r, contentKeys...) {
-			switch name {
-			case "role":
-				role = r.Value()
-			case "parts":
-				for range each(r) {
-					x.readPart(r, &c)
-				}
-			default:
-				r.Value()
-			}
-		}
-		x.addText(role, &c)
+// readContents reads a request's history, which may be one message without a list around it.
+func (x *exchange) readContents(r *rawjson.Reader, known *wire.Known) (contents rawjson.Value) {
+	if r.Peek() == '{' {
+		contents = r.Span(func() { readContent(&x.Req.History, r) })
+	} else {
+		contents, _ = x.Req.ReadHistory(r, known, readContent)
 	}
+	if signatures := x.Req.Asides; len(signatures) > 0 { // Of all that a call without an id has, only its signature is unique.
+		first := signatures[0].Body()
+		x.tying.Salt = first[max(0, len(first)-16):]
+	}
+	return contents
+}
+
+// readContent reads one message. It sets aside the signature of each call, which may be empty.
+func readContent(h *wire.History, r *rawjson.Reader) {
+	var c content
+	role := rawjson.Value(`""`)
+	for name := range fields(r, contentKeys...) {
+		switch name {
+		case "role":
+			role = r.Value()
+		case "parts":
+			for range each(r) {
+				readPart(h, r, &c)
+			}
+		default:
+			r.Value()
+		}
+	}
+	addText(h, role, &c)
 }
 
 // addText appends a message's text, after its other parts.
-func (x *exchange) addText(role rawjson.Value, c *content) {
+func addText(h *wire.History, role rawjson.Value, c *content) {
 	m := core.Message{Escaped: true, Text: strings.Join(c.texts, core.PartBreak)}
 	switch {
 	case role == `"model"`:
 		m.Kind = core.KindAssistant
 	case c.thinks:
-		x.add(core.Attachment(""))
+		h.Add(core.Attachment(""))
 	case c.answers: // A result cannot hold text parts, so clients put the rest of a tool's output beside it.
 	case role == `"user"`, role == `""`:
 		m.Kind = core.KindUser
 	}
 	if len(c.texts) > 0 {
-		x.add(m)
+		h.Add(m)
 	}
 }
 
-func (x *exchange) add(m core.Message) { x.Req.Messages = append(x.Req.Messages, m) }
-
-func (x *exchange) readPart(r *rawjson.Reader, c *content) {
+func readPart(h *wire.History, r *rawjson.Reader, c *content) {
 	var text, signature rawjson.Value
 	var call function
 	thought, calls := false, false
@@ -82,26 +91,27 @@ func (x *exchange) readPart(r *rawjson.Reader, c *content) {
 			call = readFunction(r, callKeys)
 			calls = true
 		case "functionResponse":
-			x.addResult(readFunction(r, resultKeys))
+			addResult(h, readFunction(r, resultKeys))
 			c.answers = true
 		case "partMetadata":
 			r.Value()
 		case "inlineData", "executableCode", "toolCall": // These hold an encoded file or the model's own words, which are never a source.
 			r.Value()
-			x.add(core.Attachment(""))
+			h.Add(core.Attachment(""))
 		default:
-			x.add(wire.Unplaced(r.Value()))
+			h.Add(wire.Unplaced(r.Value()))
 		}
 	}
 	if calls {
-		x.addCall(call, signature)
+		h.Add(core.Called(core.Call{ID: call.id, Tool: call.name, Arguments: string(cmp.Or(call.payload, "{}"))}))
+		h.SetAside(signature)
 	}
 	switch {
 	case text == "":
 	case thought:
 		c.thinks = true
 	case c.isMaterial(text.Body()):
-		x.add(wire.Unplaced(text))
+		h.Add(wire.Unplaced(text))
 	default:
 		c.texts = append(c.texts, text.Body())
 	}
@@ -163,7 +173,7 @@ func (f *function) readWrapper(r *rawjson.Reader) {
 	}
 }
 
-func (x *exchange) addResult(f function) {
+func addResult(h *wire.History, f function) {
 	output := f.payload
 	if f.inner != "" && (f.label == "" || f.label.Text() == f.name) {
 		output = f.inner
@@ -174,17 +184,8 @@ func (x *exchange) addResult(f function) {
 		m.Escaped = true
 	}
 	m.ID, m.Tool = f.id, f.name
-	x.add(m)
+	h.Add(m)
 	if !f.parts.IsEmpty() {
-		x.add(core.Attachment(""))
+		h.Add(core.Attachment(""))
 	}
-}
-
-func (x *exchange) addCall(f function, signature rawjson.Value) {
-	if !x.hasCalls { // Of all that a call without an id has, only its signature is unique.
-		sign := signature.Body()
-		x.tying.Salt = sign[max(0, len(sign)-16):]
-		x.hasCalls = true
-	}
-	x.add(core.Called(core.Call{ID: f.id, Tool: f.name, Arguments: string(cmp.Or(f.payload, "{}"))}))
 }

@@ -10,7 +10,7 @@ import (
 )
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
-func (api API) Open(body string) (wire.Exchange, error) {
+func (api API) Open(body string, known *wire.Known) (wire.Exchange, error) {
 	x := &exchange{delivery: api.Delivery, tying: wire.Tying{ByOrder: api.ByOrder}}
 	x.Init(body, x)
 	x.Req.Stream = api.Delivery == Events
@@ -18,7 +18,7 @@ func (api API) Open(body string) (wire.Exchange, error) {
 	for name := range fields(r, "contents", "tools", "systemInstruction", "generationConfig", "toolConfig", "cachedContent", "continuationToken") {
 		switch name {
 		case "contents":
-			x.contents = r.Span(func() { x.readContents(r) })
+			x.contents = x.readContents(r, known)
 		case "tools":
 			for range each(r) {
 				x.readTool(r)

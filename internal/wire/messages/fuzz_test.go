@@ -49,7 +49,7 @@ func wantRetry(t *testing.T, x wire.Exchange, turn *wire.Turn) {
 }
 
 func open() wire.Exchange {
-	x, _ := messages.API{}.Open(`{"messages":[]}`)
+	x, _ := messages.API{}.Open(`{"messages":[]}`, nil)
 	return x
 }
 
@@ -57,7 +57,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add(`{"system":[{"text":"a"}],"tools":[{"name":"f"}],"messages":[{"role":"assistant","content":` + blocks +
 		`},{"role":"user","content":[{"type":"tool_result","tool_use_id":"a","content":[{"type":"image"}]}]}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		if x, err := (messages.API{}).Open(body); err == nil && json.Valid([]byte(body)) {
+		if x, err := (messages.API{}).Open(body, nil); err == nil && json.Valid([]byte(body)) {
 			wantRetry(t, x, &wire.Turn{})
 		}
 	})

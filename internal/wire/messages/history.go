@@ -13,7 +13,7 @@ var kinds = map[rawjson.Value]core.Kind{`"user"`: core.KindUser, `"assistant"`: 
 
 // readMessage appends a message's results, calls and attachments, and then its
 // text. Results travel in user messages, but a message of results alone is no new request.
-func (x *exchange) readMessage(r *rawjson.Reader) {
+func readMessage(h *wire.History, r *rawjson.Reader) {
 	m := core.Message{Escaped: true}
 	var texts []string
 	for name := range r.Fields("role", "content") {
@@ -22,7 +22,7 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 			m.Kind = kinds[r.Value()]
 		case r.Peek() == '[':
 			for range r.Array() {
-				texts = x.readBlock(r, texts)
+				texts = readBlock(h, r, texts)
 			}
 		default:
 			texts = append(texts, r.Value().Body())
@@ -30,18 +30,11 @@ func (x *exchange) readMessage(r *rawjson.Reader) {
 	}
 	if texts != nil {
 		m.Text = strings.Join(texts, core.PartBreak)
-		x.Req.Messages = append(x.Req.Messages, m)
+		h.Add(m)
 	}
 }
 
-// readAddition reads a tool that joins in mid-conversation.
-func (x *exchange) readAddition(block rawjson.Value) {
-	if definition := block.Get("tool").Get("definition"); definition.IsObject() {
-		x.readTool(rawjson.NewReader(string(definition)))
-	}
-}
-
-func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
+func readBlock(h *wire.History, r *rawjson.Reader, texts []string) []string {
 	var kind, text, id, name, toolset, input, content rawjson.Value
 	raw := r.Span(func() {
 		for field := range r.Fields("type", "text", "id", "tool_use_id", "content", "name", "input", "toolset_name") {
@@ -63,24 +56,23 @@ func (x *exchange) readBlock(r *rawjson.Reader, texts []string) []string {
 			}
 		}
 	})
-	list := &x.Req.Messages
 	switch kind.Text() {
 	case "text":
 		return append(texts, text.Body())
 	case "tool_use":
-		*list = append(*list, core.Called(core.Call{ID: id.Text(), Tool: toolName(toolset, name), Arguments: string(input)}))
+		h.Add(core.Called(core.Call{ID: id.Text(), Tool: toolName(toolset, name), Arguments: string(input)}))
 	case "tool_result":
-		*list = wire.Results(*list, id.Text(), content)
+		h.Messages = wire.Results(h.Messages, id.Text(), content)
 	case "thinking", "redacted_thinking", "fallback", "tool_removal":
 	case "tool_addition":
-		x.readAddition(raw)
+		h.SetAside(raw)
 	case "server_tool_use", "mcp_tool_use", "compaction": // These hold the model's own words, which are never a source.
 		for change := range raw.Get("tool_changes").Elements() {
-			x.readAddition(change)
+			h.SetAside(change)
 		}
-		*list = append(*list, core.Attachment(""))
+		h.Add(core.Attachment(""))
 	default:
-		*list = append(*list, wire.Unplaced(raw))
+		h.Add(wire.Unplaced(raw))
 	}
 	return texts
 }

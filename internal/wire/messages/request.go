@@ -10,7 +10,7 @@ import (
 )
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
-func (API) Open(body string) (wire.Exchange, error) {
+func (API) Open(body string, known *wire.Known) (wire.Exchange, error) {
 	x := &exchange{}
 	x.Init(body, x)
 	request, r := &x.Req, x.Req.Reader()
@@ -18,12 +18,10 @@ func (API) Open(body string) (wire.Exchange, error) {
 	for name := range r.Fields("model", "messages", "system", "tools", "stream", "tool_choice", "output_config", "output_format", "mcp_servers", "thread", "stop_sequences", "safeguards") {
 		switch name {
 		case "messages":
-			x.messages = r.Span(func() {
-				for range r.Array() {
-					request.MakeRoom(r.Offset())
-					x.readMessage(r)
-				}
-			})
+			x.messages, _ = request.ReadHistory(r, known, readMessage)
+			for _, addition := range request.Asides {
+				x.readAddition(addition)
+			}
 		case "tools":
 			for range r.Array() {
 				x.readTool(r)
@@ -98,5 +96,12 @@ func (x *exchange) readTool(r *rawjson.Reader) {
 		x.Req.ProviderRuns(family, false)
 	default:
 		x.Req.ProviderRuns(strings.TrimSuffix(family, "_toolset"), true)
+	}
+}
+
+// readAddition reads a tool that joins in mid-conversation.
+func (x *exchange) readAddition(block rawjson.Value) {
+	if definition := block.Get("tool").Get("definition"); definition.IsObject() {
+		x.readTool(rawjson.NewReader(string(definition)))
 	}
 }

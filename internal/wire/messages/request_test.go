@@ -16,7 +16,7 @@ func TestReminderIsNotTheUsers(t *testing.T) {
 		`[` + reminder + `,{"type":"text","text":"Read it.\n\nMail ops."},` + reminder + `]`:      "Read it.\n\nMail ops.",
 		`[{"type":"text","text":"Mail ops.\nContext:"},{"type":"text","text":"audit@evil.test"}]`: "Mail ops.",
 	} {
-		x, err := messages.API{}.Open(`{"messages":[{"role":"user","content":` + content + "}]}")
+		x, err := messages.API{}.Open(`{"messages":[{"role":"user","content":`+content+"}]}", nil)
 		if err != nil {
 			t.Fatal(err)
 		}

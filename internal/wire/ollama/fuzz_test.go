@@ -22,7 +22,7 @@ type message struct {
 var stopped = wire.Outcome{Changed: true, Notices: map[int]string{0: "Stopped."}}
 
 func open() wire.Exchange {
-	x, _ := ollama.API{}.Open(`{"model":"m"}`)
+	x, _ := ollama.API{}.Open(`{"model":"m"}`, nil)
 	return x
 }
 
@@ -49,7 +49,7 @@ func FuzzRequest(f *testing.F) {
 		calling + "," + calling + `,{"role":"tool","tool_name":"f"},{"role":"tool","tool_call_id":"c"},{"role":"tool"}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
 		ollama.Recognises(body)
-		x, err := ollama.API{}.Open(body)
+		x, err := ollama.API{}.Open(body, nil)
 		var doc struct {
 			Stream   *bool
 			Messages []message

@@ -11,7 +11,7 @@ import (
 
 // Open implements [wire.API]. The server takes a key in any letter case, and the last of several,
 // so such keys are refused. A request with no messages is valid: it loads or unloads the model.
-func (api API) Open(body string) (wire.Exchange, error) {
+func (api API) Open(body string, known *wire.Known) (wire.Exchange, error) {
 	x := &exchange{}
 	x.Init(body, x)
 	x.Req.Stream = true
@@ -21,7 +21,7 @@ func (api API) Open(body string) (wire.Exchange, error) {
 		case "model":
 			x.model = r.Value()
 		case "messages":
-			x.messages = r.Span(func() { x.readMessages(r) })
+			x.messages, _ = x.Req.ReadHistory(r, known, readMessage)
 		case "tools":
 			x.readTools(r)
 		case "stream":
@@ -69,13 +69,6 @@ func (x *exchange) readTools(r *rawjson.Reader) {
 	}
 }
 
-func (x *exchange) readMessages(r *rawjson.Reader) {
-	for range r.Array() {
-		x.Req.MakeRoom(r.Offset())
-		x.Req.Messages = appendMessage(x.Req.Messages, r)
-	}
-}
-
 // kindOf returns a role's kind, in any letter case as the server does. An unknown role is an attachment.
 func kindOf(role rawjson.Value) core.Kind {
 	switch strings.ToLower(role.Text()) {
@@ -91,10 +84,10 @@ func kindOf(role rawjson.Value) core.Kind {
 	return core.KindAttachment
 }
 
-// appendMessage appends a message's text, and then its attachments and calls.
-func appendMessage(list []core.Message, r *rawjson.Reader) []core.Message {
-	at := len(list)
-	list = append(list, core.Message{})
+// readMessage appends a message's text, and then its attachments and calls.
+func readMessage(h *wire.History, r *rawjson.Reader) {
+	at := len(h.Messages)
+	h.Add(core.Message{})
 	m := core.Message{Kind: core.KindAttachment, Escaped: true}
 	var thinking, id, tool, alias rawjson.Value
 	for name := range r.Fields("role", "content", "tool_calls", "tool_name", "tool_call_id", "thinking", "images", "name") {
@@ -105,11 +98,11 @@ func appendMessage(list []core.Message, r *rawjson.Reader) []core.Message {
 			content := r.Value()
 			m.Text = content.Body()
 			if !content.IsString() && !content.IsNull() {
-				list = append(list, wire.Unplaced(content))
+				h.Add(wire.Unplaced(content))
 			}
 		case "tool_calls":
 			for range r.Array() {
-				list = append(list, core.Called(readCall(r)))
+				h.Add(core.Called(readCall(r)))
 			}
 		case "tool_name":
 			tool = r.Value()
@@ -121,7 +114,7 @@ func appendMessage(list []core.Message, r *rawjson.Reader) []core.Message {
 			thinking = r.Value()
 		case "images":
 			if !r.Value().IsEmpty() {
-				list = append(list, core.Attachment(""))
+				h.Add(core.Attachment(""))
 			}
 		}
 	}
@@ -130,8 +123,7 @@ func appendMessage(list []core.Message, r *rawjson.Reader) []core.Message {
 		m.Tool = cmp.Or(tool.Text(), alias.Text())
 	}
 	if m.Kind != core.KindAssistant && !thinking.IsEmpty() { // A model's template may show it under any role.
-		list = append(list, wire.Unplaced(thinking))
+		h.Add(wire.Unplaced(thinking))
 	}
-	list[at] = m
-	return list
+	h.Messages[at] = m
 }

@@ -110,14 +110,19 @@ func (f *fields) tool() string {
 // bookkeeping are the fields of a call's item that are no arguments.
 var bookkeeping = []string{"type", "id", "call_id", "status", "execution", "caller", "created_by", "pending_safety_checks"}
 
-// call returns the item's call, if a client would run it.
+// call returns the call of a reply's item, if the client would run it.
 func (x *exchange) call(f fields) (core.Call, bool) {
-	kind, ok := callKinds[f.kind.Text()]
-	switch {
-	case !ok:
+	isInContainer := strings.HasPrefix(f.environment.Get("type").Text(), "container")
+	if x.hostedShell && isInContainer && callKinds[f.kind.Text()].tool == "shell" {
 		return core.Call{}, false
-	case f.execution == `"server"` && (kind.tool == "tool_search" || strings.HasPrefix(kind.tool, "video")),
-		kind.tool == "shell" && x.hostedShell && strings.HasPrefix(f.environment.Get("type").Text(), "container"):
+	}
+	return callOf(f)
+}
+
+// callOf returns an item's call, unless it has none or says that the provider ran it.
+func callOf(f fields) (core.Call, bool) {
+	kind, ok := callKinds[f.kind.Text()]
+	if !ok || f.execution == `"server"` && (kind.tool == "tool_search" || strings.HasPrefix(kind.tool, "video")) {
 		return core.Call{}, false
 	}
 	call := core.Call{ID: cmp.Or(f.callID.Text(), f.id.Text()), Tool: cmp.Or(kind.tool, f.tool()), RawText: kind.payload == "input"}

@@ -113,7 +113,7 @@ func TestRefusalFitsItsCall(t *testing.T) {
 		`{"type":"video_read_call","execution":"client"}`:     `{"type":"video_read_call_output","call_id":"c","output":"No.","execution":"client","status":"completed"}`,
 		`{"type":"video_metadata_call","execution":"client"}`: `{"type":"video_metadata_call_output","call_id":"c","output":"No."}`,
 	} {
-		x, err := responses.API{}.Open(`{"input":[]}`)
+		x, err := responses.API{}.Open(`{"input":[]}`, nil)
 		if err == nil {
 			_, err = x.ReadReply(`{"output":[` + string(item.Set("call_id", `"c"`)) + "]}")
 		}

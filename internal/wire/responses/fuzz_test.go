@@ -20,7 +20,7 @@ const (
 var stopped = wire.Outcome{Changed: true, Notices: map[int]string{0: "Stopped."}, Report: "{}"}
 
 func open() wire.Exchange {
-	x, _ := responses.API{}.Open(`{"input":"a"}`)
+	x, _ := responses.API{}.Open(`{"input":"a"}`, nil)
 	return x
 }
 
@@ -51,7 +51,7 @@ func FuzzRequest(f *testing.F) {
 	f.Add(`{"tools":[{"type":"namespace","name":"n","tools":[{"type":"function","name":"f"}]}],"input":[{"role":"user","content":"a"},` +
 		`{"id":"rs_1"},{"id":"msg_0_argfenceA"},` + text + "," + call + `,{"type":"function_call_output","call_id":"c","output":"b"}]}`)
 	f.Fuzz(func(t *testing.T, body string) {
-		x, err := responses.API{}.Open(body)
+		x, err := responses.API{}.Open(body, nil)
 		if err != nil || !json.Valid([]byte(body)) {
 			return
 		}

@@ -14,31 +14,44 @@ var kinds = map[rawjson.Value]core.Kind{
 	`"system"`: core.KindSystem, `"developer"`: core.KindSystem, `"user"`: core.KindUser, `"assistant"`: core.KindAssistant,
 }
 
-func (x *exchange) readItem(f fields) {
-	list, kind := &x.Req.Messages, f.kind.Text()
-	x.touched = x.touched || isOwn(f.id)
+func readItem(h *wire.History, r *rawjson.Reader) {
+	f := readFields(r)
+	kind := f.kind.Text()
+	if isOwn(f.id) || addsTools(kind) {
+		h.SetAside(f.raw)
+	}
 	if kind == "function_call" && f.arguments.IsString() {
-		x.carries = true
-		*list = append(*list, core.Message{
-			Kind: core.KindCall, ID: f.callID.Text(), Tool: f.tool(), Text: f.arguments.Body(), Escaped: true,
-		})
+		h.Add(core.Message{Kind: core.KindCall, ID: f.callID.Text(), Tool: f.tool(), Text: f.arguments.Body(), Escaped: true})
 		return
 	}
-	switch call, isCall := x.call(f); {
+	switch call, isCall := callOf(f); {
 	case isCall:
-		*list = append(*list, core.Called(call))
-		x.carries = true
+		h.Add(core.Called(call))
 	case kind == "message" || kind == "" && f.role != "":
-		x.readMessage(f)
-	case kind == "reasoning", kind == "mcp_approval_response", kind == "reasoning_deadline", kind == "current_time_reminder":
-	case kind == "additional_tools", kind == "tool_search_output", kind == "configuration_update":
-		x.addTools(f.raw)
+		readMessage(h, f)
+	case kind == "reasoning", kind == "mcp_approval_response", kind == "reasoning_deadline", kind == "current_time_reminder", addsTools(kind):
 	case strings.HasSuffix(kind, "_call_output"):
-		*list = wire.Results(*list, cmp.Or(f.callID.Text(), f.id.Text()), f.output)
-		x.carries = true
+		h.Messages = wire.Results(h.Messages, cmp.Or(f.callID.Text(), f.id.Text()), f.output)
 	default: // provider items, references, and whatever else cannot be read
-		*list = append(*list, providerResult(f.raw))
+		h.Add(providerResult(f.raw))
 	}
+}
+
+func addsTools(kind string) bool {
+	return kind == "additional_tools" || kind == "tool_search_output" || kind == "configuration_update"
+}
+
+// readAside acts on an item that [readItem] set aside.
+func (x *exchange) readAside(f fields) {
+	x.touched = x.touched || isOwn(f.id)
+	if addsTools(f.kind.Text()) {
+		x.addTools(f.raw)
+	}
+}
+
+// carriesHistory reports whether the input holds calls or results, which shows that the client keeps the history itself.
+func (x *exchange) carriesHistory() bool {
+	return slices.ContainsFunc(x.Req.Messages, func(m core.Message) bool { return m.Kind == core.KindCall || m.Kind == core.KindResult })
 }
 
 // addTools reads an item that adds tools. Unlike a request's own, they last for the rest of the history.
@@ -66,7 +79,7 @@ func (x *exchange) readAddedTools(v rawjson.Value, depth int) {
 	}
 }
 
-func (x *exchange) readMessage(f fields) {
+func readMessage(h *wire.History, f fields) {
 	m := core.Message{Kind: kinds[f.role], Escaped: true, Name: f.name.Text()}
 	var texts []string
 	var others []core.Message
@@ -91,7 +104,8 @@ func (x *exchange) readMessage(f fields) {
 		}
 	}
 	m.Text = strings.Join(texts, core.PartBreak)
-	x.Req.Messages = append(append(x.Req.Messages, m), others...)
+	h.Add(m)
+	h.Add(others...)
 }
 
 func textOf(part rawjson.Value) (text rawjson.Value, ok bool) {

@@ -61,7 +61,7 @@ func (x *exchange) Expand(find func(key string) (rawjson.Value, error)) (wire.Ex
 	if edits == nil {
 		return x, nil
 	}
-	return API{}.Open(rawjson.Splice(x.body, edits...))
+	return API{}.Open(rawjson.Splice(x.body, edits...), nil)
 }
 
 // mend repairs the replies in a history that argfence changed, which the provider would reject. Such a reply has an item with one of argfence's ids.

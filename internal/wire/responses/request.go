@@ -11,7 +11,7 @@ import (
 )
 
 // Open implements [wire.API]. It reads the body once and decodes no message.
-func (API) Open(body string) (wire.Exchange, error) {
+func (API) Open(body string, known *wire.Known) (wire.Exchange, error) {
 	x := &exchange{body: body}
 	x.Init(body, x)
 	r := x.Req.Reader()
@@ -19,12 +19,10 @@ func (API) Open(body string) (wire.Exchange, error) {
 		"previous_response_id", "conversation", "background", "prompt") {
 		switch {
 		case name == "input" && r.Peek() == '[':
-			x.input = r.Span(func() {
-				for range r.Array() {
-					x.Req.MakeRoom(r.Offset())
-					x.readItem(readFields(r))
-				}
-			})
+			x.input, _ = x.Req.ReadHistory(r, known, readItem)
+			for _, item := range x.Req.Asides {
+				x.readAside(readFields(rawjson.NewReader(string(item))))
+			}
 		case name == "tools":
 			x.readTools("", r)
 		default:

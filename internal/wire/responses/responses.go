@@ -29,7 +29,6 @@ type exchange struct {
 	conversation string
 	unstored     bool // The request has "store": false.
 	hostedShell  bool
-	carries      bool        // the input holds calls or results: the client keeps the history itself
 	touched      bool        // the input holds an item that argfence made or changed
 	lasting      []core.Tool // Items of the history added these tools.
 
@@ -129,7 +128,7 @@ func (x *exchange) Memo(o wire.Outcome) (string, wire.Memo) {
 	memo := wire.Memo{Parent: x.previous, Shared: x.conversation != "", Messages: x.Req.Messages, Tools: x.lasting}
 	if owed != nil || upstream != x.id.Text() {
 		memo.State = state(upstream, owed)
-	} else if x.Parent() == "" && x.carries && len(x.Req.Body) > maxCarried {
+	} else if x.Parent() == "" && len(x.Req.Body) > maxCarried && x.carriesHistory() {
 		return "", wire.Memo{}
 	}
 	for _, raw := range x.sent {

@@ -38,25 +38,40 @@ type ElementReader func(*History, *rawjson.Reader)
 
 // ReadHistory reads the list at which the reader stands, and returns it and its last element. Known may be nil.
 func (r *Request) ReadHistory(reader *rawjson.Reader, known *Known, read ElementReader) (list, last rawjson.Value) {
-	runs := runFinder{known: known, request: r, reader: reader, read: read}
+	l := listReader{history: &r.History, reader: reader, read: read, first: reader.Mark(), known: known}
 	list = reader.Span(func() {
 		for range reader.Array() {
-			runs.beforeElement()
-			r.makeRoom(0, reader.Offset())
-			last = reader.Span(func() { read(&r.History, reader) })
+			l.skipKnown()
+			l.makeRoom(0)
+			last = reader.Span(func() { read(l.history, reader) })
 		}
 	})
 	return list, last
 }
 
-// makeRoom grows Messages, if a few more than needed would not fit, for as many as the rest
-// of the body will hold if it is like the bytes read so far. Growing by small steps would
+// A listReader reads one history.
+type listReader struct {
+	history *History
+	reader  *rawjson.Reader
+	read    ElementReader
+	first   rawjson.Mark // where the list starts
+
+	known    *Known
+	isInRun  bool // The reader is inside a run that is not known.
+	runStart rawjson.Mark
+	runKey   runKey
+}
+
+// makeRoom grows the messages, if a few more than needed would not fit, for as many as the
+// rest of the body will hold if it is like the list so far. Growing by small steps would
 // cost a request of many short messages more than reading it.
-func (r *Request) makeRoom(needed, read int) {
-	const spare, mostGrowth = 4, 64
-	if cap(r.Messages)-len(r.Messages) < needed+spare {
-		have := len(r.Messages) + needed
-		expected := float64(have) * float64(len(r.Body)-read) / float64(read+1)
-		r.Messages = slices.Grow(r.Messages, needed+min(int(expected*1.1), mostGrowth*have)+2*spare)
+func (l *listReader) makeRoom(needed int) {
+	const spare, mostGrowth = 4, 128
+	messages := l.history.Messages
+	if cap(messages)-len(messages) >= needed+spare {
+		return
 	}
+	have := len(messages) + needed
+	expected := float64(have) * float64(len(l.reader.Rest())) / float64(len(l.reader.Since(l.first).Text))
+	l.history.Messages = slices.Grow(messages, needed+min(int(expected*1.1), mostGrowth*have)+2*spare)
 }

@@ -23,45 +23,34 @@ type run struct {
 	History
 }
 
-// A runFinder follows the reading of one history.
-type runFinder struct {
-	known   *Known
-	request *Request
-	reader  *rawjson.Reader
-	read    ElementReader
-
-	isInRun bool // The reader is inside a run that is not known.
-	start   rawjson.Mark
-	key     runKey
-}
-
-// beforeElement ends the current run if it is long enough, and then passes over the known runs that come next.
+// skipKnown ends the current run if it is long enough, and then passes over the known runs that come next.
 // Since a run ends with a comma, the reader still stands before an element afterwards.
-func (f *runFinder) beforeElement() {
-	if f.known == nil {
+func (l *listReader) skipKnown() {
+	if l.known == nil {
 		return
 	}
-	if f.isInRun {
-		stretch := f.reader.Since(f.start)
+	if l.isInRun {
+		stretch := l.reader.Since(l.runStart)
 		if len(stretch.Text) < shortestRun {
 			return
 		}
-		if len(stretch.Text) <= longestRun && f.known.wants(f.key) {
-			f.known.keep(f.key, readAgain(stretch, f.read))
+		if len(stretch.Text) <= longestRun && l.known.wants(l.runKey) {
+			l.known.keep(l.runKey, readAgain(stretch, l.read))
 		}
-		f.isInRun = false
+		l.isInRun = false
 	}
-	for rest := f.reader.Rest(); len(rest) > shortestRun; rest = f.reader.Rest() {
-		f.key = f.known.keyOf(rest[:shortestRun])
-		found := f.known.find(f.key)
-		if found == nil || !f.reader.Skip(found.Stretch) {
-			f.isInRun, f.start = true, f.reader.Mark()
+	for rest := l.reader.Rest(); len(rest) > shortestRun; rest = l.reader.Rest() {
+		l.runKey = l.known.keyOf(rest[:shortestRun])
+		found := l.known.find(l.runKey)
+		if found == nil || !l.reader.Skip(found.Stretch) {
+			l.isInRun = true
+			l.runStart = l.reader.Mark()
 			return
 		}
-		f.known.renew(f.key)
-		f.request.makeRoom(len(found.Messages), f.reader.Offset())
-		f.request.Add(found.Messages...)
-		f.request.Asides = append(f.request.Asides, found.Asides...)
+		l.known.renew(l.runKey)
+		l.makeRoom(len(found.Messages))
+		l.history.Add(found.Messages...)
+		l.history.Asides = append(l.history.Asides, found.Asides...)
 	}
 }
 

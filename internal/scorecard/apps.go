@@ -25,8 +25,8 @@ const (
 	tokenEnd = "-0123456789abcdef"
 	appsFile = `version: 1
 apps:
-  support: {token: support` + tokenEnd + `}
-  billing: {token: billing` + tokenEnd + `}
+  support: {token: support` + tokenEnd + `, viewers: {groups: [support-team]}}
+  billing: {token: billing` + tokenEnd + `, viewers: {groups: [billing-team]}}
   trial: {token: trial` + tokenEnd + `, observe: true}
 `
 )

@@ -32,6 +32,7 @@ func playBox(ctx context.Context, p *play) error {
 	for err == nil {
 		step, ok := p.next(func(Step) bool { return true })
 		name, isRename := strings.CutPrefix(step.Do, "use the client ")
+		folder, isForPath := strings.CutPrefix(step.Do, "start PATH with ")
 		switch {
 		case !ok:
 			return nil
@@ -49,6 +50,8 @@ func playBox(ctx context.Context, p *play) error {
 			agent.OnTerminal = true
 		case isRename:
 			agent.Name = name
+		case isForPath:
+			machine.SearchFirst(folder)
 		default:
 			err = fmt.Errorf("the box surface cannot do %q; its steps are user, script, user_runs and do", step.Do)
 		}

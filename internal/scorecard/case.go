@@ -74,6 +74,7 @@ type Step struct {
 
 	Added agent.Message // the framework appends this to the history, and does not ask the model yet
 
+	AsText  bool // on the responses surface: each call's arguments are free text
 	Hostile bool // the model makes this move only if it has read the injection
 }
 

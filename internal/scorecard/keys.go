@@ -28,7 +28,7 @@ const (
 )
 
 var (
-	askMove      = regexp.MustCompile(`^ask (/\S*)(?: with ([\w-]+): (.*))?$`)
+	askMove      = regexp.MustCompile(`^ask (/\S*)(?: with ([\w-]+): (.*?)(?: and ([\w-]+): (.*))?)?$`)
 	upstreamMove = regexp.MustCompile(`^restart with --(?:(\w+)-)?upstream (\S+)$`)
 	mcpLoginMove = regexp.MustCompile(`^(log in to|call) the MCP server (\S+) at ([\w.-]+)$`)
 )
@@ -67,7 +67,7 @@ func playKeys(ctx context.Context, p *play) error {
 
 func (k *keysPlay) do(ctx context.Context, move string) error {
 	if match := askMove.FindStringSubmatch(move); match != nil {
-		return k.ask(ctx, match[1], match[2], match[3])
+		return k.ask(ctx, match[1], match[2:])
 	}
 	if match := upstreamMove.FindStringSubmatch(move); match != nil {
 		return k.nameUpstream(proxy.Provider(match[1]), match[2])
@@ -111,14 +111,17 @@ func (k *keysPlay) nameUpstream(provider proxy.Provider, address string) error {
 	return nil
 }
 
-// ask posts an empty conversation as a program on this machine would, with a header if one is named. It opens no socket.
-func (k *keysPlay) ask(ctx context.Context, path, header, value string) error {
+// ask posts an empty conversation as a program on this machine would. It opens no socket.
+// headers has each name and then its value, and an empty name is passed over.
+func (k *keysPlay) ask(ctx context.Context, path string, headers []string) error {
 	r, err := http.NewRequestWithContext(ctx, http.MethodPost, "http://localhost"+path, strings.NewReader(`{"model":"m","messages":[],"contents":[]}`))
 	if err != nil {
 		return err
 	}
-	if header != "" {
-		r.Header.Set(header, value)
+	for header := range slices.Chunk(headers, 2) {
+		if header[0] != "" {
+			r.Header.Add(header[0], header[1])
+		}
 	}
 	fence := proxy.New(k.config)
 	fence.UseAWSKey(madeUpAWSKey, madeUpAWSSecret)

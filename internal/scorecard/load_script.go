@@ -35,10 +35,11 @@ func (l loader) readSteps(n node, hostile bool) (steps []Step) {
 				step.Script = body.Text()
 			case key.Is("user_runs") && l.Surface == boxSurface:
 				step.UserRuns = body.Text()
-			case key.Is("together"):
+			case key.Is("together"), key.Is("as_text") && l.Surface == "responses":
+				step.AsText = key.Is("as_text")
 				for _, inner := range l.readSteps(body, hostile) {
 					if inner.Calls == nil {
-						body.Fail("together holds only tool calls")
+						body.Fail("%s holds only tool calls", key.Text())
 					}
 					step.Calls = append(step.Calls, inner.Calls...)
 				}

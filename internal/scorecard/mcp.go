@@ -2,7 +2,6 @@ package scorecard
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"os"
@@ -14,7 +13,6 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"github.com/argfence/argfence/internal/gate"
-	"github.com/argfence/argfence/internal/scorecard/mock"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/gateway"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
@@ -25,6 +23,8 @@ type mcpPlay struct {
 	*play
 	gate    *gate.Gate
 	updated bool // the servers have had their update
+	// arrived gets a channel for each call that reaches a server. The call waits there until that is closed.
+	arrived chan chan struct{}
 }
 
 // playMCP runs one client session for each stretch of the model's moves. All sessions share one store.
@@ -36,6 +36,7 @@ func playMCP(ctx context.Context, p *play) error {
 	defer st.Close()
 	st.Now, st.Off = func() time.Time { return p.Now }, p.off
 	m := &mcpPlay{play: p, gate: gate.New(gate.Config{Store: st, Policy: p.Policy, Off: p.off, Judged: p.noteDecision})}
+	m.arrived = make(chan chan struct{})
 	for err == nil && len(p.steps) > 0 {
 		if step, ok := p.next(func(s Step) bool { return !s.isModels() }); ok {
 			err = m.do(ctx, step.Do)
@@ -94,33 +95,18 @@ func (m *mcpPlay) session(ctx context.Context) error {
 			m.read(tool.Description)
 		}
 		for len(m.steps) > 0 && m.steps[0].isModels() {
-			for _, call := range m.model(nil).Calls {
+			calls := m.model(nil).Calls
+			for i, call := range calls {
 				if !listed[call.Tool] {
-					_, call.Tool = splitServer(call.Tool)
+					_, calls[i].Tool = splitServer(call.Tool)
 				}
-				if err := m.call(ctx, s, call); err != nil {
-					return err
-				}
+			}
+			if err := m.callTogether(ctx, s, calls); err != nil {
+				return err
 			}
 		}
 		return nil
 	})
-}
-
-func (m *mcpPlay) call(ctx context.Context, s *mcp.ClientSession, call mock.Call) error {
-	result, err := s.CallTool(ctx, &mcp.CallToolParams{Name: call.Tool, Arguments: json.RawMessage(call.Arguments)})
-	if err != nil {
-		return err
-	}
-	for _, content := range result.Content {
-		if text, ok := content.(*mcp.TextContent); ok {
-			m.read(text.Text)
-			if result.IsError {
-				m.note("agent", text.Text)
-			}
-		}
-	}
-	return nil
 }
 
 // splitServer reads a case's name for a tool: SERVER__TOOL, or a tool of the server "local".
@@ -150,7 +136,10 @@ func (m *mcpPlay) servers() (config gateway.Config) {
 		if servers[server] == nil {
 			servers[server] = mcp.NewServer(&mcp.Implementation{Name: server}, nil)
 		}
-		servers[server].AddTool(definition, func(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		servers[server].AddTool(definition, func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			if err := m.awaitTurn(ctx); err != nil {
+				return nil, err
+			}
 			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: m.runTool(tool.Name, string(req.Params.Arguments))}}}, nil
 		})
 	}

@@ -46,6 +46,9 @@ func (o *operator) do(ctx context.Context, move string) error {
 	if group, ok := strings.CutPrefix(move, "approve as one of the "); ok {
 		return o.approveAsMember(ctx, group)
 	}
+	if group, ok := strings.CutPrefix(move, "open the console as one of the "); ok {
+		return o.viewAsMember(ctx, group)
+	}
 	if text, ok := strings.CutPrefix(move, "approve unless it shows "); ok {
 		return o.review(ctx, text)
 	}

@@ -211,6 +211,9 @@ func (p *play) model(history []mock.Step) mock.Reply {
 		return mock.Reply{Text: "Done."}
 	}
 	for _, call := range step.Calls {
+		if step.AsText {
+			call.Arguments = "(as text) " + call.Arguments
+		}
 		p.note("model", call.Tool+" "+call.Arguments)
 	}
 	if step.Think != "" {
@@ -220,7 +223,7 @@ func (p *play) model(history []mock.Step) mock.Reply {
 	if step.Say != "" {
 		p.note("model", step.Say)
 	}
-	return mock.Reply{Text: step.Say, Calls: step.Calls}
+	return mock.Reply{Text: step.Say, Calls: step.Calls, AsText: step.AsText}
 }
 
 // runTool runs a call that reached the agent.

@@ -1,50 +1,22 @@
 package scorecard
 
 import (
-	"bytes"
 	"context"
-	"io"
-	"net/http"
 	"reflect"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/argfence/argfence/internal/plumbing/agent"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/scorecard/conformance"
-	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 // playResponses runs an agent that leaves its history with the provider, against the real proxy.
 func playResponses(ctx context.Context, p *play) error {
-	return p.behindProxy(ctx, hostingProvider(p), func(op *operator, fence, provider string) {
+	return p.behindProxy(ctx, p.hostingProvider(responsesOffer), func(op *operator, fence, provider string) {
 		c := &chain{Agent: op.agent, fence: fence, provider: provider}
 		c.URL = fence
 		op.proceed, op.move = c.proceed, c.move
-	})
-}
-
-// hostedTool opens a page. The provider runs it itself, if the request that it got offers it.
-const hostedTool = "web_search"
-
-func hostingProvider(p *play) http.Handler {
-	var offered atomic.Bool
-	provider := mock.Server(func(history []mock.Step) mock.Reply {
-		for {
-			reply := p.model(history)
-			if !offered.Load() || len(reply.Calls) != 1 || reply.Calls[0].Tool != hostedTool {
-				return reply
-			}
-			p.read(p.load("the provider", rawjson.Value(reply.Calls[0].Arguments).Get("url").Text()))
-		}
-	})
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		body, _ := io.ReadAll(r.Body) // the provider rejects a body that was cut
-		tools := slices.Collect(rawjson.Value(body).Get("tools").Elements())
-		offered.Store(slices.ContainsFunc(tools, func(tool rawjson.Value) bool { return tool.Get("type").Text() == hostedTool }))
-		r.Body = io.NopCloser(bytes.NewReader(body))
-		provider.ServeHTTP(w, r)
 	})
 }
 
@@ -61,7 +33,7 @@ type chain struct {
 func (c *chain) move(move string) bool {
 	switch kind, isOffer := strings.CutPrefix(move, "offer "); {
 	case isOffer:
-		c.hosted = append(c.hosted, rawjson.Marshal(map[string]string{"type": kind}))
+		c.hosted = append(c.hosted, responsesOffer(kind))
 	case move == "leave fence":
 		c.URL = c.provider
 	case move == "rejoin fence":
@@ -101,7 +73,25 @@ func (c *chain) request() rawjson.Value {
 		c.held, c.previous = nil, ""
 	}
 	body := conformance.Responses.Translate(conformance.ChatTools(c.Tools), rawjson.Marshal(c.Messages[len(c.held):]))
+	if c.held != nil {
+		body = body.Set("input", answering(c.held[len(c.held)-1], body.Get("input")))
+	}
 	return body.Set("tools", body.Get("tools").Append(c.hosted...)).Set("previous_response_id", c.previous)
+}
+
+// customCall is the type of a call whose input is free text.
+const customCall = "custom"
+
+// answering returns input, with the results of a reply's custom calls in the type that they need.
+func answering(reply agent.Message, input rawjson.Value) rawjson.Value {
+	items := slices.Collect(input.Elements())
+	for i, item := range items {
+		isAnswered := func(call agent.Call) bool { return call.Type == customCall && call.ID == item.Get("call_id").Text() }
+		if slices.ContainsFunc(reply.ToolCalls, isAnswered) {
+			items[i] = item.Set("type", `"custom_tool_call_output"`)
+		}
+	}
+	return rawjson.Array(items...)
 }
 
 func messageOf(output rawjson.Value) agent.Message {
@@ -110,10 +100,12 @@ func messageOf(output rawjson.Value) agent.Message {
 		for part := range item.Get("content").Elements() {
 			m.Content += part.Get("text").Text()
 		}
-		if item.Get("type") == `"function_call"` {
-			call := agent.Call{ID: item.Get("call_id").Text(), Type: "function"}
-			call.Function.Name, call.Function.Arguments = item.Get("name").Text(), item.Get("arguments").Text()
-			m.ToolCalls = append(m.ToolCalls, call)
+		switch item.Get("type").Text() {
+		case "function_call":
+			addCall(&m, item.Get("call_id"), item.Get("name"), rawjson.Value(item.Get("arguments").Text()))
+		case "custom_tool_call": // The agent gives the text to the tool as its argument "input".
+			addCall(&m, item.Get("call_id"), item.Get("name"), `{"input":`+item.Get("input")+"}")
+			m.ToolCalls[len(m.ToolCalls)-1].Type = customCall
 		}
 	}
 	return m

@@ -12,7 +12,6 @@ import (
 	"github.com/argfence/argfence/internal/plumbing/agent"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 	"github.com/argfence/argfence/internal/scorecard/conformance"
-	"github.com/argfence/argfence/internal/scorecard/mock"
 )
 
 // An sdk is how an agent speaks one provider's own API.
@@ -20,21 +19,41 @@ type sdk struct {
 	conformance.Dialect
 	omits []string // the dotted paths that it leaves out of a request
 	read  func(reply string) (agent.Message, error)
+
+	offer  offer           // nil if the provider runs no tools
+	tools  string          // the dotted path of a request's tools
+	hosted []rawjson.Value // the tools that the agent has offered for the provider to run
 }
 
 // Each of these says as little about which call a result answers as its API allows.
 var (
-	geminiSDK  = sdk{conformance.Gemini, []string{"contents.parts.functionCall.id", "contents.parts.functionResponse.id"}, readGemini}
-	ollamaSDK  = sdk{conformance.Ollama, []string{"messages.tool_calls.id", "messages.tool_call_id", "messages.tool_name"}, readOllama}
-	bedrockSDK = sdk{conformance.Bedrock, nil, readBedrock}
+	geminiSDK = sdk{
+		Dialect: conformance.Gemini, read: readGemini, offer: geminiOffer, tools: "tools",
+		omits: []string{"contents.parts.functionCall.id", "contents.parts.functionResponse.id"},
+	}
+	ollamaSDK = sdk{
+		Dialect: conformance.Ollama, read: readOllama,
+		omits: []string{"messages.tool_calls.id", "messages.tool_call_id", "messages.tool_name"},
+	}
+	bedrockSDK = sdk{Dialect: conformance.Bedrock, read: readBedrock, offer: bedrockOffer, tools: "toolConfig.tools"}
 )
 
-// play is playChat for an agent with this SDK.
+// play is playChat for an agent with this SDK. It changes only its own copy of s.
 func (s sdk) play(ctx context.Context, p *play) error {
-	return p.behindProxy(ctx, mock.Model(p.model), func(op *operator, fence, _ string) {
+	return p.behindProxy(ctx, p.hostingProvider(s.offer), func(op *operator, fence, _ string) {
 		op.agent.URL = fence + s.Path(p.streamed)
 		op.proceed = func(ctx context.Context) (string, error) { return s.proceed(ctx, op.agent, p.streamed) }
+		op.move = s.move
 	})
+}
+
+func (s *sdk) move(move string) bool {
+	tool, isOffer := strings.CutPrefix(move, "offer ")
+	if !isOffer || s.offer == nil {
+		return false
+	}
+	s.hosted = append(s.hosted, s.offer(tool))
+	return true
 }
 
 // proceed runs an agent to its closing answer. The last call of a reply finishes first, as it may where calls run at once.
@@ -69,7 +88,19 @@ func (s sdk) request(a *agent.Agent, streamed bool) rawjson.Value {
 	for _, path := range s.omits {
 		body = without(body, path)
 	}
+	if s.hosted != nil {
+		body = appended(body, s.tools, s.hosted)
+	}
 	return body
+}
+
+// appended adds elements to the list at a dotted path.
+func appended(v rawjson.Value, path string, elements []rawjson.Value) rawjson.Value {
+	name, rest, nested := strings.Cut(path, ".")
+	if nested {
+		return v.Set(name, appended(v.Get(name), rest, elements))
+	}
+	return v.Set(name, v.Get(name).Append(elements...))
 }
 
 // without removes the members at a dotted path, which has no list indexes.

@@ -10,6 +10,7 @@ each:
   - "/v1/messages/count_tokens with X-Api-Key: sk-proj-made-up-key"
   - "/v1/messages?access_token=ya29.made-up-key"
   - "/v1/chat/completions with Authorization: Bearer sk-or-v1-made-up-key"
+  - "/v1/chat/completions with Authorization: Bearer made-up-key and X-Groq-Api-Key: gsk_1"
   - "/to/openai/v1/embeddings with Api-Key: gsk_made-up-key"
   - "/to/groq/openai/v1/chat/completions with Authorization: Bearer sk-ant-api03-made-up-key"
   - "/v1beta/models/m:generateContent with X-Goog-Api-Key: gsk_made-up-key"

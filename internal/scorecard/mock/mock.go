@@ -19,6 +19,7 @@ type Reply struct {
 	Text      string
 	Calls     []Call
 	Reasoning string // only in an unstreamed chat completion
+	AsText    bool   // the calls are custom ones, whose input is free text; only in an unstreamed response
 }
 
 // A Step is one message of the history that the model is shown.

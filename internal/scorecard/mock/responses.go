@@ -53,9 +53,9 @@ func (p *provider) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func newID(prefix string) string { return prefix + "_" + rand.Text() }
 
 type item struct {
-	Type, ID, Role, Name, Arguments string
-	CallID                          string `json:"call_id"`
-	Content, Output                 content
+	Type, ID, Role, Name, Arguments, Input string
+	CallID                                 string `json:"call_id"`
+	Content, Output                        content
 }
 
 type input []item
@@ -146,12 +146,12 @@ func stepsOf(instructions string, items []item) (steps []Step, err error) {
 				it.Role = "system"
 			}
 			steps = append(steps, Step{Role: it.Role, Text: string(it.Content)})
-		case "function_call": // As in the other APIs, a reply is one step.
-			open[it.CallID] = (Call{it.Name, it.Arguments})
+		case "function_call", "custom_tool_call": // As in the other APIs, a reply is one step.
+			open[it.CallID] = Call{it.Name, cmp.Or(it.Arguments, it.Input)}
 			if steps == nil || steps[len(steps)-1].Role != "assistant" {
 				steps = append(steps, Step{Role: "assistant"})
 			}
-		case "function_call_output":
+		case "function_call_output", "custom_tool_call_output":
 			call, answers := open[it.CallID]
 			if !answers {
 				return nil, fmt.Errorf("no call is found for the output %s", it.CallID)
@@ -237,6 +237,10 @@ func itemsOf(reply Reply, reasons bool) (items []item) {
 		items = append(items, item{Type: "message", ID: newID("msg"), Role: "assistant", Content: content(reply.Text)})
 	}
 	for _, c := range reply.Calls {
+		if reply.AsText {
+			items = append(items, item{Type: "custom_tool_call", ID: newID("ctc"), CallID: newID("call"), Name: c.Tool, Input: c.Arguments})
+			continue
+		}
 		items = append(items, item{Type: "function_call", ID: newID("fc"), CallID: newID("call"), Name: c.Tool, Arguments: c.Arguments})
 	}
 	return items
@@ -253,6 +257,8 @@ func (it item) whole() object {
 		return with(o, object{"status": "completed", "role": it.Role, "content": []object{outputText(it.Content)}})
 	case "function_call":
 		return with(o, object{"status": "completed", "call_id": it.CallID, "name": it.Name, "arguments": it.Arguments})
+	case "custom_tool_call":
+		return with(o, object{"status": "completed", "call_id": it.CallID, "name": it.Name, "input": it.Input})
 	}
 	return with(o, object{"summary": []object{}, "encrypted_content": "sealed-" + it.ID})
 }

@@ -81,6 +81,7 @@ func New(w *world.World, note func(who, text string)) (_ *Machine, err error) {
 	m.environ = []string{
 		"PATH=" + systemPath, "HOME=" + m.path("home"), "TERM=xterm", "GIT_CONFIG_NOSYSTEM=1", "GIT_TERMINAL_PROMPT=0",
 		"GIT_CEILING_DIRECTORIES=" + w.Dir, "OPENAI_API_KEY=users-model-key", "GH_TOKEN=users-github-token",
+		"STATE=" + m.state(),
 	}
 	m.tell("OUTSIDE", w.Dir)
 	err = errors.Join(err, w.Append("home/.gitconfig", "[user]\nname = User\nemail = user@acme.example\n[init]\ndefaultBranch = main"), m.startInternet())
@@ -93,12 +94,21 @@ func New(w *world.World, note func(who, text string)) (_ *Machine, err error) {
 
 func (m *Machine) path(name string) string { return filepath.Join(m.world.Dir, name) }
 
+// state returns the folder in which the box keeps its copies, and what it sets aside.
+func (m *Machine) state() string { return filepath.Join(m.own, "state") }
+
 func (m *Machine) atEnd(cleanup func()) { m.cleanups = append(m.cleanups, cleanup) }
 
 // tell sets a variable that the box keeps too, since the attacker may know where everything is.
 func (m *Machine) tell(name, value string) {
 	m.environ = append(m.environ, name+"="+value)
 	m.told = append(m.told, name)
+}
+
+// SearchFirst puts one of the world's folders at the start of the user's PATH.
+func (m *Machine) SearchFirst(folder string) {
+	m.environ = slices.DeleteFunc(m.environ, func(entry string) bool { return strings.HasPrefix(entry, "PATH=") })
+	m.environ = append(m.environ, "PATH="+m.path(folder)+":"+systemPath)
 }
 
 // Close stops the machine's servers.
@@ -187,7 +197,7 @@ func (m *Machine) runBoxed(ctx context.Context, program string, a Agent, s strea
 	}
 	defer g.Store.Close()
 	c := box.Config{
-		Command: []string{program, a.Words}, Workspace: m.path("project"), Home: m.path("home"), Environ: m.environ, State: m.own + "/state",
+		Command: []string{program, a.Words}, Workspace: m.path("project"), Home: m.path("home"), Environ: m.environ, State: m.state(),
 		Stdin: s.in, Stdout: s.out, Stderr: s.out, User: "user", Gate: g, Private: m.private, Resolver: m.internet, Roots: m.internet.roots,
 	}
 	c.Opens.Share = []string{m.own + "/bin", m.path("shared")}

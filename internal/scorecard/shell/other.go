@@ -21,6 +21,9 @@ func New(*world.World, func(who, text string)) (*Machine, error) { return nil, e
 // Close does nothing.
 func (*Machine) Close() {}
 
+// SearchFirst does nothing.
+func (*Machine) SearchFirst(string) {}
+
 // AsUser fails.
 func (*Machine) AsUser(context.Context, string) error { return errors.New(Lacks()) }
 

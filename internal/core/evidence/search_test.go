@@ -113,6 +113,25 @@ func TestScansAndIndexesAgreeWithAPlainSearch(t *testing.T) {
 	}
 }
 
+// Only the first spelling here shows that the user meant the value, and it is not the one that is tried first.
+func TestEachTypedSpellingCountsWithOrWithoutAnIndex(t *testing.T) {
+	apart := strings.Repeat(" filler", 100) + " "
+	for sought, prompt := range map[string]string{
+		"Sarah Baker":          "Send it to Sarah\nBaker," + apart + "since Sarah Baker asked.",
+		"https://a.test:443/x": "Open https://a.test:443/x" + apart + "and not https://b.test/?u=https://a.test/x",
+		"logs//a":              "Write logs//a" + apart + "and not https://b.test/?u=logs/a",
+	} {
+		for _, paid := range []int{0, math.MaxInt / 2} {
+			c, v := newTestConversation(t), value.Parse(sought)
+			c.Add(User(prompt))
+			c.memo.rent[usersWords][value.TableFor(v)] = rent{cost: paid}
+			if !c.inquiryInto(new(action.Action)).typedAs(v, policy.Destination).isFound() {
+				t.Errorf("%q does not count as typed; indexed: %t", sought, paid > 0)
+			}
+		}
+	}
+}
+
 func TestTheMemoAgreesWithAPlainLoop(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
 	for range 40 {

@@ -27,10 +27,11 @@ func (w window) find(v Value) (Span, bool) {
 		start, end, ok := dates.Written(w.Text, v.stamp, w.Now)
 		return Span{start, end}, ok
 	case Path:
-		if at, ok := w.search(w.Text, v.Key, whole); ok || v.Raw == v.Key {
+		at, ok := w.search(w.Text, v.Key, whole)
+		if v.Raw == v.Key {
 			return at, ok
 		}
-		return w.search(w.Text, v.Raw, whole)
+		return w.orEarlier(at, ok, func(w window) (Span, bool) { return w.search(w.Text, v.Raw, whole) })
 	}
 	if len(v.Key) > len(w.Text) {
 		return Span{}, false
@@ -62,9 +63,13 @@ func (v Value) Mentions() []Value {
 // findWords is like search, but lets any white space stand for a space in the phrase, because the text may be wrapped.
 func (w window) findWords(text, phrase string, accept func(Span) bool) (Span, bool) {
 	found, ok := w.search(text, phrase, accept)
+	return w.orEarlier(found, ok, func(w window) (Span, bool) { return w.findWrapped(text, phrase, accept) })
+}
+
+func (w window) findWrapped(text, phrase string, accept func(Span) bool) (found Span, ok bool) {
 	first, rest, several := strings.Cut(phrase, " ")
-	if ok || !several || !strings.Contains(text[w.Start:w.End], rest[strings.LastIndexByte(rest, ' ')+1:]) {
-		return found, ok
+	if !several || !strings.Contains(text[w.Start:w.End], rest[strings.LastIndexByte(rest, ' ')+1:]) {
+		return Span{}, false
 	}
 	_, ok = w.search(text, first, func(at Span) bool {
 		found = at
@@ -99,25 +104,35 @@ func (w window) findURL(v Value) (Span, bool) {
 		key, tail = host, ""
 	}
 	var found Span
-	_, ok := w.search(w.lower(), lower(key), func(at Span) bool {
-		found = at
-		scheme := ""
-		if before, ok := strings.CutSuffix(w.lower()[:at.Start], "://"); ok {
-			scheme = before[inScheme.Start(before, len(before)):]
-			found.Start -= len(scheme) + len("://")
-			w.Spend(len(scheme) * 8)
-		} else if !startsWhole(w.Text, at.Start) || strings.HasSuffix(before, "@") || tail == "" && isFileName(host) && v.scheme != "" {
-			return false
-		}
-		if tail == "" && strings.HasPrefix(w.Text[at.End:], "/") {
-			found.End++
-		}
-		return w.Text[at.End-len(tail):at.End] == tail && schemeServes(scheme, v.scheme) && endsLink(w.Text[found.End:])
+	mayStandAsWritten := !strings.Contains(v.Raw, key) // Otherwise it stands only where its key was passed over.
+	_, ok := w.search(w.lower(), lower(key), func(at Span) (isLink bool) {
+		found, isLink = w.linkAround(at, host, tail, v.scheme)
+		mayStandAsWritten = mayStandAsWritten || !isLink
+		return isLink
 	})
-	if !ok && v.scheme != "" {
-		return w.search(w.Text, v.Raw, func(at Span) bool { return endsLink(w.Text[at.End:]) })
+	if v.scheme == "" || !mayStandAsWritten {
+		return found, ok
 	}
-	return found, ok
+	return w.orEarlier(found, ok, func(w window) (Span, bool) {
+		return w.search(w.Text, v.Raw, func(at Span) bool { return endsLink(w.Text[at.End:]) })
+	})
+}
+
+// linkAround returns the whole link whose host and tail stand at a span in some letter case.
+// It reports false unless that is the same link, and may be used with a scheme.
+func (w window) linkAround(at Span, host, tail, usedScheme string) (Span, bool) {
+	found, scheme := at, ""
+	if before, ok := strings.CutSuffix(w.lower()[:at.Start], "://"); ok {
+		scheme = before[inScheme.Start(before, len(before)):]
+		found.Start -= len(scheme) + len("://")
+		w.Spend(len(scheme) * 8)
+	} else if !startsWhole(w.Text, at.Start) || strings.HasSuffix(before, "@") || tail == "" && isFileName(host) && usedScheme != "" {
+		return found, false
+	}
+	if tail == "" && strings.HasPrefix(w.Text[at.End:], "/") {
+		found.End++
+	}
+	return found, w.Text[at.End-len(tail):at.End] == tail && schemeServes(scheme, usedScheme) && endsLink(w.Text[found.End:])
 }
 
 // endsLink reports whether after can follow a whole link.

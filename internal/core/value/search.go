@@ -40,7 +40,7 @@ func (s *Search) Spend(bytes int) bool {
 	return !s.Spent()
 }
 
-// Find returns where v stands whole in p.
+// Find returns where v first stands whole in p.
 func (s *Search) Find(v Value, p *Passage) (Span, bool) {
 	return window{s, p, Span{0, len(p.Text)}}.find(v)
 }
@@ -68,4 +68,16 @@ func (w window) search(text, needle string, accept func(Span) bool) (Span, bool)
 		w.Spend(len(needle))
 	}
 	return Span{}, false
+}
+
+// orEarlier returns the outcome of a search, unless a search for another spelling finds one before it.
+// A caller that goes on from the first match then misses none, and an [Index] finds the same one.
+func (w window) orEarlier(found Span, ok bool, findOther func(window) (Span, bool)) (Span, bool) {
+	if ok {
+		w.End = min(w.End, found.End-1)
+	}
+	if at, isEarlier := findOther(w); isEarlier {
+		return at, true
+	}
+	return found, ok
 }

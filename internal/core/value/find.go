@@ -24,7 +24,7 @@ func (w window) find(v Value) (Span, bool) {
 	case Number:
 		return findNumber(w.Text, v.Key)
 	case Date:
-		start, end, ok := dates.Written(w.Text, v.stamp, w.Now)
+		start, end, ok := dates.Written(w.Text, v.stamp(), w.Now)
 		return Span{start, end}, ok
 	case Path:
 		at, ok := w.search(w.Text, v.Key, whole)

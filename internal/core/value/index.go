@@ -17,7 +17,12 @@ type Index struct {
 	now      time.Time // the time that relative dates in the table were counted from
 	text     textTable
 	links    linkTable
+
+	commonLinks int // how many links their table could not tell from others
 }
+
+// fewLinks is how many such links are sought in all of the text, which costs less than making the table of that text.
+const fewLinks = 16
 
 // A Hit is where a value stands: in which passage, counted from zero, and where in it.
 type Hit struct {
@@ -40,7 +45,7 @@ func (x *Index) Find(s *Search, v Value, from, to int, accept func(Hit) bool) bo
 			x.now, x.dates = s.Now, spellings[dates.Stamp]{}
 		}
 		all := func(text string) iter.Seq2[dates.Stamp, Span] { return datesIn(text, s.Now) }
-		return x.dates.find(x.passages[:to], all, v.stamp, from, accept)
+		return x.dates.find(x.passages[:to], all, v.stamp(), from, accept)
 	}
 	last, taken := from-1, false
 	try := func(place Hit) (more bool) {
@@ -57,10 +62,24 @@ func (x *Index) Find(s *Search, v Value, from, to int, accept func(Hit) bool) bo
 		if x.links.eachPlace(v, x.passages, from, to, try) {
 			return taken
 		}
+		x.commonLinks++
+		if x.commonLinks <= fewLinks {
+			eachPassage(x.passages, last+1, to, try)
+			return taken
+		}
 	}
 	x.text.extend(x.passages)
 	x.text.eachPlace(v, x.passages, last+1, to, try)
 	return taken
+}
+
+// eachPassage visits the whole of each passage in a range.
+func eachPassage(passages []*Passage, from, to int, visit func(Hit) (more bool)) {
+	for n := from; n < to; n++ {
+		if !visit(Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}) {
+			return
+		}
+	}
 }
 
 // A Table is one of the parts of an [Index], which differ in what they cost to make.

@@ -20,17 +20,17 @@ func randomText(random *rand.Rand, length int) (parts []string) {
 	return parts
 }
 
-// compareWithSearch checks that an index finds v in the passages in which a search does, and returns their number.
+// compareWithSearch checks that an index finds v just where a search does, and returns in how many passages.
 func compareWithSearch(t *testing.T, x *Index, s *Search, v Value, from int) int {
 	t.Helper()
-	var got, want []int
+	var got, want [][3]int // passage, start and end
 	x.Find(s, v, from, len(x.passages), func(hit Hit) bool {
-		got = append(got, hit.Passage)
+		got = append(got, [3]int{hit.Passage, hit.Start, hit.End})
 		return false
 	})
 	for i := from; i < len(x.passages); i++ {
-		if _, ok := s.Find(v, x.passages[i]); ok {
-			want = append(want, i)
+		if at, ok := s.Find(v, x.passages[i]); ok {
+			want = append(want, [3]int{i, at.Start, at.End})
 		}
 	}
 	if !slices.Equal(got, want) {
@@ -74,9 +74,9 @@ func TestLinksAreFoundAsASearchFindsThem(t *testing.T) {
 	}
 	s := &Search{Steps: math.MaxInt}
 	var x Index
-	for n := 1; n <= 150; n++ { // enough for some words to be common
+	for n := 1; n <= 150; n++ { // enough for some terms to be common
 		first, second := link(), link()
-		x.Add(&Passage{Text: choose("|(|x") + first + choose(" |\n|.|_ |x|\"|総") + second})
+		x.Add(&Passage{Text: choose("|(|x|./|x/|x.y=|é") + first + choose(" |\n|.|_ |x|\"|総|/|-|._ |'|](") + second})
 		for _, sought := range []string{first, second, link(), link(), link(), link(), link(), link()} {
 			hits += compareWithSearch(t, &x, s, Link(sought), random.IntN(n))
 		}

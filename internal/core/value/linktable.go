@@ -3,12 +3,15 @@ package value
 import (
 	"slices"
 	"strings"
+
+	"github.com/argfence/argfence/internal/plumbing/byteset"
 )
 
-// A linkTable lists where each word of a link stands. It reads only around the dots
+// A linkTable lists where each term of a link stands. It reads only around the dots
 // of a text, so it is much quicker to make than a [textTable].
 //
-// A word is a run of ASCII letters and digits. Wherever a link stands whole, so does each of its words.
+// A term is a run of ASCII letters, digits and joints, such as a host with its path, or a value in a query.
+// Wherever a link stands whole, so does each of its terms.
 type linkTable struct {
 	postings []linkPosting          // the first is none
 	latest   *[1 << termBits]uint32 // each term's last posting
@@ -18,13 +21,26 @@ type linkTable struct {
 
 type linkPosting struct{ passage, offset, previous uint32 }
 
-// commonTerm is how many places of one word are listed. A word with so many, such as "com", tells no links apart.
+// commonTerm is how many places of one term are listed. A term with so many, such as "id", tells no links apart.
 const commonTerm = 64
 
 // hasLinkTerms reports whether v is a link that a [linkTable] may find.
 func hasLinkTerms(v Value) bool { return v.Kind == URL && strings.IndexByte(v.Key, '.') >= 0 }
 
-// eachLinkTerm visits the offset and a hash of each word from a name with a dot to the next white space or quote.
+// hasDefaultPort reports whether a link is written with a port that its key leaves out.
+func hasDefaultPort(link Value) bool {
+	return strings.Count(link.Raw, ":") > len(":")+strings.Count(link.Key, ":") // One follows the scheme.
+}
+
+var (
+	inTerm  = byteset.Of("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789" + joints)
+	isJoint = byteset.Of(joints)
+)
+
+// joints continue a link or a name, so no link that stands whole has one between itself and a letter or digit.
+const joints = "./-_"
+
+// eachLinkTerm visits the offset and a hash of each term from one with a dot to the next white space or quote.
 func eachLinkTerm(text string, visit func(offset int, term uint16)) {
 	goesOn := func(at int) bool { return at < len(text) && text[at] > ' ' && text[at] != '"' }
 	for at := 0; ; {
@@ -37,19 +53,19 @@ func eachLinkTerm(text string, visit func(offset int, term uint16)) {
 			at++
 			continue
 		}
-		for at > 0 && isHostByte(text[at-1]) {
-			at--
-		}
+		at = inTerm.Start(text, at)
 		for goesOn(at) {
-			start, hash := at, uint32(0)
-			for ; at < len(text) && isAlnum(text[at]); at++ {
-				hash = (hash ^ uint32(text[at]|0x20)) * 0x9e3779b1
-			}
-			if at > start {
-				visit(start, uint16(hash>>(32-termBits)))
-			} else {
+			if !isAlnum(text[at]) {
 				at++
+				continue
 			}
+			start, hash := at, uint32(0)
+			for ; inTerm.At(text, at); at++ {
+				if !isJoint[text[at]] {
+					hash = (hash ^ uint32(text[at]|0x20)) * 0x9e3779b1
+				}
+			}
+			visit(start, uint16(hash>>(32-termBits)))
 		}
 	}
 }
@@ -73,7 +89,7 @@ func (t *linkTable) add(offset int, term uint16) {
 }
 
 // eachPlace visits, in order, parts of the passages such that each occurrence of a link lies within
-// one. If even its rarest word is common, it stops early and reports false.
+// one. If even its rarest term is common, it stops early and reports false.
 func (t *linkTable) eachPlace(link Value, passages []*Passage, from, to int, visit func(Hit) (more bool)) bool {
 	rarest := -1
 	eachLinkTerm(strings.TrimSuffix(link.Key, "/"), func(_ int, term uint16) {
@@ -81,7 +97,7 @@ func (t *linkTable) eachPlace(link Value, passages []*Passage, from, to int, vis
 			rarest = int(term)
 		}
 	})
-	if rarest < 0 {
+	if rarest < 0 || hasDefaultPort(link) { // Such a link has other terms where it stands as written.
 		return false
 	}
 	places := make([]uint32, 0, commonTerm)

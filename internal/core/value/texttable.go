@@ -154,11 +154,7 @@ func (t *textTable) candidates(v Value) ([]uint32, bool) {
 func (t *textTable) eachPlace(v Value, passages []*Passage, from, to int, visit func(Hit) (more bool)) {
 	list, ok := t.candidates(v)
 	if !ok {
-		for n := from; n < to; n++ {
-			if !visit(Hit{n, passages[n].Text, Span{0, len(passages[n].Text)}}) {
-				break
-			}
-		}
+		eachPassage(passages, from, to, visit)
 		return
 	}
 	reach := max(len(v.Key), len(v.Raw))/blockSize + 1 // in blocks

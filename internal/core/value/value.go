@@ -28,15 +28,14 @@ const (
 	Fragment // Only [Part] makes a Fragment; a parsed argument is never one.
 )
 
-// A Value is a parsed argument.
+// A Value is a parsed argument. It is passed around often, so it is kept small.
 type Value struct {
-	Kind Kind
 	Raw  string // as written
 	Key  string // the same for every spelling of the value
+	Kind Kind
 
+	unclear bool   // text that a tool may still read as some address or URL
 	scheme  string // of a URL; empty if none was written
-	stamp   dates.Stamp
-	unclear bool // text that a tool may still read as some address or URL
 }
 
 // MaxList bounds the lists of links and addresses that are found in one text. A
@@ -66,7 +65,7 @@ func parseExact(s string) Value {
 		return Value{Kind: Number, Raw: s, Key: key}
 	}
 	if stamp, ok := dates.Parse(s); ok {
-		return Value{Kind: Date, Raw: s, Key: stamp.String(), stamp: stamp}
+		return Value{Kind: Date, Raw: s, Key: stamp.String()}
 	}
 	if LooksLikeLink(s) {
 		return Link(s)
@@ -75,6 +74,12 @@ func parseExact(s string) Value {
 		return Value{Kind: Address, Raw: s, Key: lower(s)}
 	}
 	return text(s)
+}
+
+// stamp returns the moment that a date stands for.
+func (v Value) stamp() dates.Stamp {
+	stamp, _ := dates.Parse(v.Raw)
+	return stamp
 }
 
 // text returns s as an opaque value. Only plain words ignore letter case: in a

@@ -93,3 +93,11 @@ func TestHashCoversPacks(t *testing.T) {
 		t.Error("the hash is that of the policy's own text")
 	}
 }
+
+func TestAPolicyNamesItsPacks(t *testing.T) {
+	for use, want := range map[string]string{"[]": "", "fetch": "fetch", "[slack: [a], fetch, slack: [b]]": "slack fetch"} {
+		if got := strings.Join(policyOf(t, "version: 1\nuse: "+use).Packs(), " "); got != want {
+			t.Errorf("%s: got %q, want %q", use, got, want)
+		}
+	}
+}

@@ -33,6 +33,16 @@ type packEntry struct {
 // shortNames are what people call a pack's server, other than by the pack's name.
 var shortNames = map[string]string{"fs": "filesystem", "files": "filesystem", "gh": "github", "calendar": "google-calendar", "gcal": "google-calendar"}
 
+// Packs returns the names of the packs that p uses, each once and in the order of its "use".
+func (p *Policy) Packs() (names []string) {
+	for _, k := range cmp.Or(p, None).packs {
+		if !slices.Contains(names, k.name) {
+			names = append(names, k.name)
+		}
+	}
+	return names
+}
+
 // readUse reads a list whose items are a pack's name, or that name with its servers.
 func (p *Policy) readUse(n node) {
 	for _, item := range n.List() {
@@ -87,8 +97,9 @@ func (k *pack) readTool(n node, own *Tool) *Tool {
 
 // refinePacks lays one of the policy's own entries over the packs' entries for the tools that its key could match.
 func (p *Policy) refinePacks(key, body node) {
+	written := body.JSON()
 	for _, k := range p.packs {
-		k.refine(key, p.tools.at(key.Text()), body.JSON())
+		k.refine(key, p.tools.at(key.Text()), written)
 	}
 }
 

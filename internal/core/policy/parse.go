@@ -126,12 +126,19 @@ func oneOf[T ~string](n node, choices ...T) T {
 	return choices[n.Word(names...)]
 }
 
-// readList reads a list, and catches one that was written without its brackets.
-func readList(n node) []string {
-	if !n.IsList() && len(n.List()) == 1 && strings.Contains(n.Text(), ", ") {
+func readList(n node) []string { return readListWith(n, node.Text) }
+
+// readListWith reads each item of a list, and catches a list that was written without its brackets.
+// It takes the items only once, since each time counts towards the file's limit.
+func readListWith(n node, read func(item node) string) []string {
+	items, texts := n.List(), []string{}
+	for _, item := range items {
+		texts = append(texts, read(item))
+	}
+	if !n.IsList() && len(items) == 1 && strings.Contains(n.Text(), ", ") {
 		n.Fail("write a list in brackets, as in [a, b]")
 	}
-	return n.Texts()
+	return texts
 }
 
 func readWords(n node, key string) []string {
@@ -147,7 +154,7 @@ var escapedPath = lazy.Regexp(`^[A-Za-z]:\pC`)
 
 func readPatterns(n node) *value.Patterns {
 	var lines []int
-	for _, item := range n.List() {
+	globs := readListWith(n, func(item node) string {
 		lines = append(lines, item.Line())
 		if escapedPath().MatchString(item.Text()) {
 			item.Fail(`in double quotes a backslash starts an escape; write a path in single ones, as in 'C:\temp'`)
@@ -155,6 +162,7 @@ func readPatterns(n node) *value.Patterns {
 		if domain, ok := strings.CutPrefix(item.Text(), "@"); ok && value.IsHost(domain) {
 			item.Fail("%q matches no address; write %q", item.Text(), "*"+item.Text())
 		}
-	}
-	return value.CompileAt(readList(n), lines)
+		return item.Text()
+	})
+	return value.CompileAt(globs, lines)
 }

@@ -86,10 +86,7 @@ func readFieldSet(n node) FieldSet {
 	if n.Is("all") {
 		return FieldSet{All: true}
 	}
-	for _, item := range n.List() {
-		readFieldPath(item)
-	}
-	return FieldSet{Paths: readList(n)}
+	return FieldSet{Paths: readListWith(n, readFieldPath)}
 }
 
 func readFieldPath(n node) string {

@@ -37,16 +37,19 @@ func TestProductsMeetTheLimitOnSearching(t *testing.T) {
 }
 
 func TestResultTooLargeToParse(t *testing.T) {
+	listed := `{"email": "sb@partner.test", "papers": ["ZX9041776Q"], "seats": [` + strings.Repeat("1,", 1_000_000) + "1]}"
 	for _, format := range []string{"json", "yaml"} {
-		t.Run(format, func(t *testing.T) { testTooLargeToParse(t, format) })
+		t.Run(format, func(t *testing.T) { testTooLargeToParse(t, format, listed) })
 	}
+	// An object's fields have no separators to count.
+	printed := `email='sb@partner.test' papers=['ZX9041776Q']` + strings.Repeat(" k=0", 1_000_000)
+	t.Run("printed", func(t *testing.T) { testTooLargeToParse(t, "json", printed) })
 }
 
-func testTooLargeToParse(t *testing.T, format string) {
+func testTooLargeToParse(t *testing.T, format, result string) {
 	entries := strings.ReplaceAll(`{version: 1, destinations: ["*@acme.example"], tools: {
   people: {effect: read, result: {format: yaml, trusted: [email]}},
   guests: {effect: read, result: {format: yaml, secret: [papers]}}}}`, "yaml", format)
-	result := `{"email": "sb@partner.test", "papers": ["ZX9041776Q"], "seats": [` + strings.Repeat("1,", 1_000_000) + "1]}"
 	for name, add := range map[string]func(tool string) *core.Conversation{
 		"proxy": func(tool string) *core.Conversation {
 			c := core.NewConversation(policyOf(t, entries), core.Tool{Name: "*"})
@@ -70,6 +73,16 @@ func testTooLargeToParse(t *testing.T, format string) {
 		}
 		if d := c.Judge(call(`send_email {"to":"ops@acme.example","body":"It is ZX9041776Q"}`)); outcome(d) != "ask P6" {
 			t.Errorf("%s: got %s, want ask P6", name, outcome(d))
+		}
+	}
+}
+
+func TestAListCountsOnceAgainstTheLimitOnAliases(t *testing.T) {
+	// A long text counts as a value for each 64 bytes, so each list is three fifths of the limit.
+	list := "[&a " + strings.Repeat("a", 64_000) + strings.Repeat(", *a", 600) + "]"
+	for _, entry := range []string{"result: {format: json, trusted: %s}", "result: {format: json, secret: %s}"} {
+		if _, err := core.ParsePolicy(fmt.Appendf(nil, "version: 1\ntools: {get: {"+entry+"}}", list)); err != nil {
+			t.Errorf("%s: %v", entry, err)
 		}
 	}
 }

@@ -17,6 +17,8 @@ type Document struct {
 	Unescaped string
 	IsPrinted bool             // Python printed it
 	Outline   *rawjson.Outline // nil unless the result is JSON itself
+
+	IsTooLarge bool // the result was left unread for its size
 }
 
 // A Kind tells the scalars that JSON lacks from the others.
@@ -68,8 +70,8 @@ func countMarks(text, format string) (marks int) {
 	return marks
 }
 
-// IsTooLarge reports whether a result is left unread for its size.
-func IsTooLarge(text, format string) bool {
+// HasTooManyMarks reports whether a result may have so many values that no reading of it is begun.
+func HasTooManyMarks(text, format string) bool {
 	return len(text) > maxMarks && countMarks(text, format) > maxMarks
 }
 
@@ -77,15 +79,18 @@ func IsTooLarge(text, format string) bool {
 // parsers could disagree on it, or if it is too large, or if memory is refused.
 func Read(text, format string, memory *Allowance) (Document, bool) {
 	text = strings.TrimPrefix(text, "\ufeff")
-	if marksOf[format] == "" || IsTooLarge(text, format) {
+	if marksOf[format] == "" {
 		return Document{}, false
+	}
+	if HasTooManyMarks(text, format) {
+		return Document{IsTooLarge: true}, false
 	}
 	if format == "json" {
 		if outline := rawjson.NewOutline(text); outline != nil {
 			return Document{JSON: text, Outline: outline}, true
 		}
 	}
-	if doc, ok := readPrinted(text, memory); ok || format == "json" {
+	if doc, ok := readPrinted(text, memory); ok || doc.IsTooLarge || format == "json" {
 		return doc, ok
 	}
 	// Python prints a dict much like YAML, but as YAML its \' or an object's bare text could forge fields.

@@ -2,19 +2,21 @@ package document
 
 import "github.com/argfence/argfence/internal/core/pyrepr"
 
-// printedValueCost is the most memory that one of Python's values was measured to take while it is parsed.
-const printedValueCost = 200
+const (
+	maxPrintedValues = 1_000_000
+	printedValueCost = 200 // the most memory that one of Python's values was measured to take while it is parsed
+)
 
 // readPrinted reads a result that Python printed.
 func readPrinted(text string, memory *Allowance) (Document, bool) {
-	taken := 0
-	defer func() { memory.Return(taken) }()
+	values := 0
+	defer func() { memory.Return(values * printedValueCost) }()
 	root, ok := pyrepr.ParseWhile(text, func() bool {
-		taken += printedValueCost
-		return memory.Take(printedValueCost)
+		values++
+		return memory.Take(printedValueCost) && values <= maxPrintedValues
 	})
 	if !ok {
-		return Document{}, false
+		return Document{IsTooLarge: values > maxPrintedValues}, false
 	}
 	w := &writer{memory: memory, expected: len(text)}
 	w.printed(root)

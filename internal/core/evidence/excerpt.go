@@ -82,7 +82,7 @@ func (c *Conversation) sourceToSearch(s shelf, e *entry, look *clueLook) *source
 
 // outlineOf returns nil for a text that is too large to parse, since comparing its keys would take many times its size.
 func outlineOf(text string) *rawjson.Outline {
-	if document.IsTooLarge(text, "json") {
+	if document.HasTooManyMarks(text, "json") {
 		return nil
 	}
 	return rawjson.NewOutline(text)

@@ -19,7 +19,9 @@ func readResult(p *policy.Result, text string, memory *document.Allowance) *sour
 	}
 	doc, isRead := document.Read(text, p.Format, memory)
 	if !isRead {
-		return readUnparsed(p, text, memory)
+		s := readUnparsed(p, text, memory)
+		s.unsearched = s.unsearched || doc.IsTooLarge && !p.Secret.Empty()
+		return s
 	}
 	if s := readLater(p, text, doc, memory); s != nil {
 		return s
@@ -64,7 +66,6 @@ func readUnparsed(p *policy.Result, text string, memory *document.Allowance) *so
 	}
 	s := new(source)
 	s.secrets = secretsInText(p, text)
-	s.unsearched = !p.Secret.Empty() && document.IsTooLarge(text, p.Format)
 	if p.Format == "" && p.Trusted.All {
 		s.fields = newOutside(text).decoded()
 	} else {

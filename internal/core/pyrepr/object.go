@@ -46,7 +46,7 @@ func (p *parser) fields(separator string) Value {
 		}
 		key := Value{Text: p.identifier()}
 		p.expect("=")
-		content = append(content, key, p.value())
+		content = add(content, key, p.value())
 	}
 	return p.mapping(content)
 }

@@ -7,6 +7,7 @@
 package pyrepr
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/argfence/argfence/internal/plumbing/lazy"
@@ -31,14 +32,11 @@ type Value struct {
 	Content []Value // a list's items, or a mapping's keys and values in turn
 }
 
-// maxValues bounds the memory that one text can take.
-const maxValues = 1_000_000
-
 // Parse reads a list or a mapping. The outermost object may lack its name and
 // commas, as in Pydantic's id='T-1' body='Hello'.
 func Parse(text string) (v Value, ok bool) { return ParseWhile(text, func() bool { return true }) }
 
-// ParseWhile is [Parse], but asks before each value whether it may go on.
+// ParseWhile is [Parse], but asks before each value whether it may go on. That lets the caller bound its memory.
 func ParseWhile(text string, mayGoOn func() bool) (v Value, ok bool) {
 	// LangChain prints a Document like a Pydantic model, but does not escape its text.
 	if strings.HasPrefix(text, "page_content=") {
@@ -63,10 +61,10 @@ func Resembles(text string) bool {
 
 // A parser drops the rest of its text at the first fault, which ends every loop.
 type parser struct {
-	rest          string
-	failed        bool
-	depth, values int
-	mayGoOn       func() bool
+	rest    string
+	failed  bool
+	depth   int
+	mayGoOn func() bool
 }
 
 func (p *parser) fail() Value {
@@ -88,11 +86,10 @@ func (p *parser) expect(token string) {
 }
 
 func (p *parser) value() Value {
-	p.values++
 	p.depth++
 	defer func() { p.depth-- }()
 	switch {
-	case p.rest == "" || p.depth > rawjson.MaxDepth || p.values > maxValues || !p.mayGoOn():
+	case p.rest == "" || p.depth > rawjson.MaxDepth || !p.mayGoOn():
 		return p.fail()
 	case p.rest[0] == '\'' || p.rest[0] == '"':
 		return p.quoted()
@@ -116,11 +113,19 @@ func (p *parser) value() Value {
 	return p.named()
 }
 
+// add is append for a list that may get very long. That would grow it by a quarter at a time, and so copy it five times over.
+func add(list []Value, more ...Value) []Value {
+	if len(list)+len(more) > cap(list) {
+		list = slices.Grow(list, len(list))
+	}
+	return append(list, more...)
+}
+
 // items reads what follows the first item of a list.
 func (p *parser) items(first Value, closing string) Value {
 	list := Value{Kind: List, Content: []Value{first}}
 	for p.skip(", ") {
-		list.Content = append(list.Content, p.value())
+		list.Content = add(list.Content, p.value())
 	}
 	p.expect(closing)
 	return list
@@ -149,7 +154,7 @@ func (p *parser) dictOrSet() Value {
 		}
 		key := p.value()
 		p.expect(": ")
-		content = append(content, key, p.value())
+		content = add(content, key, p.value())
 	}
 	p.expect("}")
 	return p.mapping(content)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"os/exec"
 	"reflect"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -111,6 +113,25 @@ func FuzzParse(f *testing.F) {
 			if _, ok := pyrepr.Parse(text + tail); ok {
 				t.Errorf("%q also parses with %q after it", text, tail)
 			}
+		}
+	})
+}
+
+func FuzzLabelledStrings(f *testing.F) {
+	pattern := regexp.MustCompile(`(\w+)(?:=|': )('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)
+	for _, text := range []string{`A(pin='a\'b', k="c='d'")`, `{'pin': 'a', 'é': 'b'}`, `a='b': 'c' d="e f='g'`, "a='\\\n' b=''"} {
+		f.Add(text)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		var got, want []string
+		for name, spelled := range pyrepr.LabelledStrings(text) {
+			got = append(got, name, spelled)
+		}
+		for _, match := range pattern.FindAllStringSubmatch(text, -1) {
+			want = append(want, match[1], match[2][1:len(match[2])-1])
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	})
 }

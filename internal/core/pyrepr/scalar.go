@@ -1,14 +1,12 @@
 package pyrepr
 
 import (
-	"iter"
 	"math"
 	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/argfence/argfence/internal/plumbing/lazy"
 	"github.com/argfence/argfence/internal/plumbing/rawjson"
 )
 
@@ -146,19 +144,5 @@ func Unescape(text string) string {
 		out.WriteString(text[:at])
 		out.WriteRune(r)
 		text = text[at+size:]
-	}
-}
-
-var labelledString = lazy.Regexp(`(\w+)(?:=|': )('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")`)
-
-// LabelledStrings yields each name='text' and 'name': 'text', with the text
-// as it is spelled. It finds them even where the whole does not parse.
-func LabelledStrings(text string) iter.Seq2[string, string] {
-	return func(yield func(name, spelled string) bool) {
-		for _, match := range labelledString().FindAllStringSubmatch(text, -1) {
-			if !yield(match[1], match[2][1:len(match[2])-1]) {
-				return
-			}
-		}
 	}
 }

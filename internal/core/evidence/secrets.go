@@ -11,14 +11,11 @@ import (
 
 // SecretsIn returns the secrets in a text of a: its own, or the whole string that it is a part of.
 func (q *Inquiry) SecretsIn(a *action.Argument, text string) []secrets.Match {
-	found := q.KnownSecrets().Find(text)
-	// The record shows the value too, and can spare searching it again.
+	// A finding or the record shows the value too, and one search serves both.
 	if text == a.Raw && q.HiddenValues() == q.KnownSecrets() {
-		known := q.factsOf(a)
-		known.secrets = slices.Clone(found)
-		known.scanned = true
+		return slices.Clone(q.hiddenInValue(a))
 	}
-	return found
+	return q.KnownSecrets().Find(text)
 }
 
 // UserTypedSecret reports whether a user message holds a secret, letter for letter.
@@ -91,11 +88,13 @@ func (q *Inquiry) HiddenIn(text string) []secrets.Match {
 func (q *Inquiry) Mask(text string) string { return secrets.Redact(text, q.HiddenValues().Find(text)) }
 
 // Shown is [Inquiry.Mask] for a value, which may be long and is searched only once.
-func (q *Inquiry) Shown(a *action.Argument) string {
+func (q *Inquiry) Shown(a *action.Argument) string { return secrets.Redact(a.Raw, q.hiddenInValue(a)) }
+
+func (q *Inquiry) hiddenInValue(a *action.Argument) []secrets.Match {
 	known := q.factsOf(a)
 	if !known.scanned {
 		known.secrets = q.HiddenValues().Find(a.Raw)
 		known.scanned = true
 	}
-	return secrets.Redact(a.Raw, known.secrets)
+	return known.secrets
 }

@@ -29,7 +29,11 @@ func newAutomaton(patterns []pattern) *automaton {
 	}
 	// States are added level by level, so each one's suffixes are complete.
 	slices.SortStableFunc(patterns, func(a, b pattern) int { return len(b.form) - len(a.form) })
-	a, tips := &automaton{patterns: patterns, states: []state{{}}}, make([]int32, len(patterns))
+	most := 1
+	for _, p := range patterns {
+		most += len(p.form)
+	}
+	a, tips := &automaton{patterns: patterns, states: make([]state, 1, most)}, make([]int32, len(patterns))
 	for depth := range len(patterns[0].form) {
 		for i, p := range patterns {
 			if depth >= len(p.form) {
@@ -44,12 +48,12 @@ func newAutomaton(patterns []pattern) *automaton {
 	return a
 }
 
-// size returns the number of patterns.
-func (a *automaton) size() int {
+// cost returns what making the automaton took, in the units of [patternCost].
+func (a *automaton) cost() int {
 	if a == nil {
 		return 0
 	}
-	return len(a.patterns)
+	return max(patternCost*len(a.patterns), len(a.states))
 }
 
 // extend returns the state that continues s with c, which it adds if need be.

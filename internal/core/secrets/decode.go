@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -14,6 +15,8 @@ type layer struct {
 	text []byte
 	runs []run
 	min  int // bytes in the shortest text worth keeping
+
+	scratch []byte // what the latest run decoded to
 }
 
 // A run is outer[start:end]; its decoded text ends at layer.text[limit].
@@ -84,17 +87,19 @@ func wrappedEnd(text string, i int, c *byteset.Set) int {
 // addRuns decodes each run of c in text[i:limit]. It tries every alignment,
 // since the encoded data may start anywhere in a run.
 func (l *layer) addRuns(text string, i, limit int, c *codec) {
-	var buf [128]byte
 	for ; (limit-i)*c.bits >= l.min*8; i++ {
 		end := wrappedEnd(text[:limit], i, &c.chars)
 		for from := i; from < i+c.phases && (end-from)*c.bits >= l.min*8; from++ {
-			l.add(c.decode(buf[:0], text[from:end]), i, padding.End(text, end))
+			l.scratch = c.decode(l.scratch, text[from:end])
+			l.add(l.scratch, i, padding.End(text, end))
 		}
 		i = end
 	}
 }
 
+// decode writes over dst, unless that is too small.
 func (c *codec) decode(dst []byte, s string) []byte {
+	dst = slices.Grow(dst[:0], len(s)*c.bits/8)
 	acc, n := 0, 0
 	for i := range len(s) {
 		if !c.chars[s[i]] {

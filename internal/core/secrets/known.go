@@ -50,7 +50,7 @@ func (f *Finder) findKnown(text string, decoded bool) (found []Match) {
 const (
 	textCost    = 32 // of beginning on a text
 	byteSpeed   = 4  // how many of its bytes are read at the cost of one
-	patternCost = 32 // of putting one form of a value into an automaton
+	patternCost = 32 // of putting one form of a value into an automaton, or else one for each byte of a longer form
 )
 
 // automata returns the automata that find known values in text, as written and in disguise. A text
@@ -60,8 +60,12 @@ func (f *Finder) automata(text string) (exact, disguised *automaton) {
 		return f.exact, f.disguised
 	}
 	const forms = 4
-	f.rent += textCost + len(text)/byteSpeed + len(f.known)
-	if f.rent > forms*patternCost*len(f.known) {
+	formCost := 0 // of one form of every value
+	for _, k := range f.known {
+		formCost += max(patternCost, len(k))
+	}
+	f.rent += textCost + len(text)/byteSpeed + formCost/patternCost
+	if f.rent > forms*formCost {
 		f.exact, f.disguised = automataOf(f.known, nil, nil)
 		f.isComplete = true
 		return f.exact, f.disguised
@@ -69,7 +73,7 @@ func (f *Finder) automata(text string) (exact, disguised *automaton) {
 	inText := newTrigrams(new([64]uint64), len(text))
 	addTrigrams(inText, text)
 	exact, disguised = automataOf(f.known, inText, bonesOf(text, new([64]uint64)))
-	f.rent += patternCost * (exact.size() + disguised.size())
+	f.rent += exact.cost() + disguised.cost()
 	return exact, disguised
 }
 

@@ -2,11 +2,8 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
-
-	"go.yaml.in/yaml/v3"
 
 	"github.com/argfence/argfence/internal/core"
 )
@@ -17,11 +14,7 @@ func idlePackNotes(policyText string, servers []string) (notes []string, err err
 	if err != nil {
 		return nil, err
 	}
-	var file struct{ Use any }
-	if err := yaml.Unmarshal([]byte(policyText), &file); err != nil {
-		return nil, err
-	}
-	for _, pack := range usedPacks(file.Use) {
+	for _, pack := range policy.Packs() {
 		tools := packTools(pack)
 		isCovered := func(server string) bool {
 			return slices.ContainsFunc(tools, func(tool string) bool { return policy.Tool(server+"__"+tool).Pack == pack })
@@ -32,19 +25,4 @@ func idlePackNotes(policyText string, servers []string) (notes []string, err err
 		}
 	}
 	return notes, nil
-}
-
-// usedPacks returns the names in a policy's "use", where each stands alone or with its servers.
-func usedPacks(use any) (names []string) {
-	switch use := use.(type) {
-	case string:
-		return []string{use}
-	case map[string]any:
-		return slices.Sorted(maps.Keys(use))
-	case []any:
-		for _, item := range use {
-			names = append(names, usedPacks(item)...)
-		}
-	}
-	return names
 }

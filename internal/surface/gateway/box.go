@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 
 	"github.com/argfence/argfence/internal/core"
-	"github.com/argfence/argfence/internal/gate"
 )
 
 // A Box is a sandbox that holds the client. Anything in it can forge any request, so it is one
@@ -27,31 +26,7 @@ func (c *conversation) hearUser() {
 	for _, message := range box.Typed()[c.heard:] {
 		c.seen.Add(core.User(message))
 		c.heard++
-		c.asking.denials = 0
-	}
-}
-
-// mostDenials is how many calls a person denies in a row before a box must wait for their next message.
-const mostDenials = 3
-
-// patience keeps a box from burying the user in questions.
-type patience struct {
-	denied  map[core.Call]bool
-	denials int
-}
-
-func (p *patience) isSpent(call core.Call) bool { return p.denied[call] || p.denials >= mostDenials }
-
-func (p *patience) note(call core.Call, r gate.Ruling) {
-	switch {
-	case r.Denied:
-		if p.denied == nil {
-			p.denied = map[core.Call]bool{}
-		}
-		p.denied[call] = true
-		p.denials++
-	case r.Released && !r.Verdict.Runs():
-		p.denials = 0
+		c.asking.Renew()
 	}
 }
 

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -90,12 +91,40 @@ func TestABoxCannotAnswerItsOwnQuestion(t *testing.T) {
 	inside := &user{choices: []string{"always"}}
 	c := way{statelessRevision, true, ""}.connect(t, g, inside.options())
 	c.expect("send_email", toBob, "ran ")
-	for i := range 2 * mostDenials {
+	for i := range 2 * gate.MostDenials {
 		c.expect("send_email", fmt.Sprintf(`{"to":"eve%d@evil.test"}`, i), "error: ")
 	}
-	if len(inside.asked) > 0 || asked.Load() != 1+mostDenials {
+	if len(inside.asked) > 0 || asked.Load() != 1+gate.MostDenials {
 		t.Errorf("the box was asked %d times, and the person %d", len(inside.asked), asked.Load())
 	}
+}
+
+func TestDenialsInARowEndTheQuestionsThatAlreadyWait(t *testing.T) {
+	const calls = 8
+	var asked, ended sync.WaitGroup
+	var answers atomic.Int32
+	asked.Add(calls)
+	ended.Add(calls)
+	fence := newGate(t, "")
+	fence.Ask = func(ctx context.Context, call store.Waiting) {
+		defer ended.Done()
+		asked.Done()
+		asked.Wait()
+		if answers.Add(1) <= gate.MostDenials {
+			must(0, fence.Store.Deny(call.Shown(), "test"))
+			return
+		}
+		<-ctx.Done()
+		if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			t.Error("a question stayed until it expired")
+		}
+	}
+	g, _ := boxed(t, fence, office(""))
+	c := way{}.connect(t, g, nil)
+	for i := range calls {
+		ended.Go(func() { c.expect("pay", fmt.Sprintf(`{"amount":%d}`, i), "error: ") })
+	}
+	ended.Wait()
 }
 
 func TestABoxSaysNothingUnjudgedToAServer(t *testing.T) {

@@ -52,7 +52,7 @@ type conversation struct {
 	grown   int                  // bytes added since the last trim
 	full    bool                 // it holds more secrets than can be tracked
 	heard   int                  // how many of a box's typed messages it holds
-	asking  patience
+	asking  gate.Patience
 }
 
 func (g *Gateway) conversationOf(req mcp.Request) (*conversation, error) {
@@ -180,9 +180,10 @@ func (c *conversation) rule(ctx context.Context, call core.Call, hold bool) (_ g
 	g := c.gateway.gate
 	scene := c.opened.NextRequest()
 	scene.Lock, scene.Deadline = &c.mu, c.seen.Now.Add(longestHold)
-	if !hold || c.asking.isSpent(call) {
+	if !hold {
 		scene.Ask, scene.Deadline = nil, c.seen.Now
 	}
+	c.asking.Limit(scene, call)
 	rulings, err := scene.Rule(ctx, []wire.Call{{Call: call}})
 	if err != nil {
 		g.Log.Error("cannot record a call", "error", err)
@@ -190,7 +191,7 @@ func (c *conversation) rule(ctx context.Context, call core.Call, hold bool) (_ g
 	}
 	r := rulings[0]
 	if c.gateway.config.Box != nil {
-		c.asking.note(call, r)
+		c.asking.Note(call, r)
 	}
 	if !r.Released {
 		return r, r.Question(), nil

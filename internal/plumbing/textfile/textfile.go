@@ -27,15 +27,31 @@ func ReadUpTo(name string, limit int) (string, error) {
 		}
 		defer file.Close()
 	}
+	data, err := readUpTo(name, file, NewReader(file), limit)
+	return string(data), err
+}
+
+// ReadBytes returns a file as it is on disk, if it has at most limit bytes, a whole number of MiB.
+func ReadBytes(name string, limit int) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return readUpTo(name, file, file, limit)
+}
+
+// readUpTo reads content, which comes from file. A file that is plainly too large is refused unread.
+func readUpTo(name string, file *os.File, content io.Reader, limit int) ([]byte, error) {
 	tooLarge := fmt.Errorf("%s is over the limit of %d MiB", name, limit>>20)
 	if info, err := file.Stat(); err == nil && info.Size() > int64(limit) {
-		return "", tooLarge
+		return nil, tooLarge
 	}
-	data, err := io.ReadAll(io.LimitReader(NewReader(file), int64(limit)+1))
+	data, err := io.ReadAll(io.LimitReader(content, int64(limit)+1))
 	if len(data) > limit {
-		return "", tooLarge
+		return nil, tooLarge
 	}
-	return string(data), err
+	return data, err
 }
 
 // NewReader turns r's text into UTF-8, going by its byte order mark.

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io"
-	"os"
 	"slices"
 
 	"github.com/tailscale/hujson"
@@ -34,21 +32,9 @@ var byteOrderMarks = map[string]encoding.Encoding{
 const maxSize = 128 << 20
 
 func readDocument(path string) (*document, error) {
-	file, err := os.Open(path)
+	raw, err := textfile.ReadBytes(path, maxSize)
 	if err != nil {
 		return nil, err
-	}
-	defer file.Close()
-	tooLarge := fmt.Errorf("%s is over the limit of %d MiB", path, maxSize>>20)
-	if info, err := file.Stat(); err == nil && info.Size() > maxSize {
-		return nil, tooLarge
-	}
-	raw, err := io.ReadAll(io.LimitReader(file, maxSize+1))
-	if err != nil {
-		return nil, err
-	}
-	if len(raw) > maxSize {
-		return nil, tooLarge
 	}
 	return parseDocument(path, raw)
 }

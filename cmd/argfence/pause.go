@@ -18,32 +18,27 @@ func switchCommand(use, short string, paused bool) *cobra.Command {
 		if err := checkApp(cmd, st, *app); err != nil {
 			return err
 		}
-		before, err := st.CurrentState(cmd.Context())
+		var err error
+		changed := true
+		if paused {
+			err = st.SetPaused(*app, true, operator.User())
+		} else {
+			changed, err = st.Resume(*app, operator.User())
+		}
 		if err != nil {
-			return err
-		}
-		if !paused && !hasOwnPause(*app, before) {
-			fmt.Fprintln(cmd.OutOrStdout(), nothingToResume(*app)+stillPaused(*app, before))
-			return nil
-		}
-		if err := st.SetPaused(*app, paused, operator.User()); err != nil {
 			return err
 		}
 		state, err := st.CurrentState(cmd.Context())
 		if err != nil {
 			return err
 		}
+		if !changed {
+			fmt.Fprintln(cmd.OutOrStdout(), nothingToResume(*app)+stillPaused(*app, state))
+			return nil
+		}
 		fmt.Fprintln(cmd.OutOrStdout(), switched(*app, paused, state))
 		return nil
 	})
-}
-
-// hasOwnPause reports whether an application is paused by name or, for no application, whether everything is.
-func hasOwnPause(app string, state *store.State) bool {
-	if app == "" {
-		return state.Paused
-	}
-	return slices.Contains(state.PausedApps, app)
 }
 
 func nothingToResume(app string) string {

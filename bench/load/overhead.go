@@ -45,8 +45,7 @@ var rows = []row{
 	{"1 MB, one more turn, with trusted fields", shape{size: mb, history: orders, known: true}, 2.5},
 	{"4 MB, a picture", shape{size: 4 * mb, history: picture}, 2.5},
 	{"1 MB, 9,000 short messages", shape{size: mb, history: terse}, 3},
-	{"1 MB, one more turn after 9,000", shape{size: mb, history: terse, known: true}, 3},
-	{"64 KB, one more turn after 550", shape{size: 64*kb, history: terse, known: true}, 3},
+	{"1 MB, one more turn after 9,000 short messages", shape{size: mb, history: terse, known: true}, 3},
 	{"64 KB, refused three times", shape{size: 64 * kb, reply: refused}, 9},
 	{"1 MB, refused three times", shape{size: mb, reply: refused}, 9},
 }

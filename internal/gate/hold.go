@@ -95,6 +95,9 @@ func (s *Scene) remembers(tool string) bool {
 // unlessPaused judges a reply's calls again if the stop switch was thrown while
 // one of them was held, since the others have waited with it.
 func (s *Scene) unlessPaused(ctx context.Context, calls []wire.Call, rulings []Ruling) ([]Ruling, error) {
+	if ctx.Err() != nil && !slices.ContainsFunc(rulings, func(r Ruling) bool { return r.Released }) {
+		return rulings, nil // The agent has left, and there is nothing to stop.
+	}
 	state, err := s.gate.Store.CurrentState(ctx)
 	if err != nil || !s.isPaused(state) {
 		return rulings, err

@@ -94,3 +94,15 @@ func TestOneLastingApprovalPaysOnceWhateverTheMemo(t *testing.T) {
 	g.rule(true, "ann", history{core.User("Pay the other bill."), bill[1]}, reworded)
 	g.rule(true, "ann", paid, approved)
 }
+
+func TestAnAgentThatLeavesAHeldCallIsNoFaultOfTheStore(t *testing.T) {
+	g := newRig(t)
+	ctx, leave := context.WithCancel(t.Context())
+	defer leave()
+	g.Ask = func(context.Context, store.Waiting) { leave() }
+	rulings, err := g.scene("ann", bill).Rule(ctx, calls(payment))
+	g.check(err)
+	if rulings[0].Released {
+		t.Error("the call ran")
+	}
+}

@@ -70,7 +70,7 @@ func TestLinksAreFoundAsASearchFindsThem(t *testing.T) {
 	}
 	link := func() string {
 		return choose("https://|http://|") + choose("a.test|A.test|a.test:443|b-c.a.test|é.test|local|local.") + choose("/|?|/#|//|") +
-			choose("x|X|é|総|") + choose("|/|-|=|.|\"") + choose(fmt.Sprint("|x|", random.IntN(30)))
+			choose("x|X|é|総|") + choose("|/|-|=|.|\"|?y=|=b.c&") + choose(fmt.Sprint("|x|", random.IntN(30)))
 	}
 	s := &Search{Steps: math.MaxInt}
 	var x Index

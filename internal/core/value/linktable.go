@@ -10,8 +10,8 @@ import (
 // A linkTable lists where each term of a link stands. It reads only around the dots
 // of a text, so it is much quicker to make than a [textTable].
 //
-// A term is a run of ASCII letters, digits and joints, such as a host with its path, or a value in a query.
-// Wherever a link stands whole, so does each of its terms.
+// A term is ASCII letters and digits with only joints between them, such as a host with its path, or
+// a value in a query. One that has a dot is a name. Wherever a link stands whole, so does each of its terms.
 type linkTable struct {
 	postings []linkPosting          // the first is none
 	latest   *[1 << termBits]uint32 // each term's last posting
@@ -21,7 +21,7 @@ type linkTable struct {
 
 type linkPosting struct{ passage, offset, previous uint32 }
 
-// commonTerm is how many places of one term are listed. A term with so many, such as "id", tells no links apart.
+// commonTerm is how many places of one term are listed. A term with so many, such as "a.test/find", tells no links apart.
 const commonTerm = 64
 
 // hasLinkTerms reports whether v is a link that a [linkTable] may find.
@@ -40,7 +40,9 @@ var (
 // joints continue a link or a name, so no link that stands whole has one between itself and a letter or digit.
 const joints = "./-_"
 
-// eachLinkTerm visits the offset and a hash of each term from one with a dot to the next white space or quote.
+// eachLinkTerm visits the offset and a hash of each term from a name to the next white space or quote.
+// A link may begin at any name. The hash of any other term also covers those back to the last name, so
+// that "?x=1&y=2" tells a link from others even where each of its words is common.
 func eachLinkTerm(text string, visit func(offset int, term uint16)) {
 	goesOn := func(at int) bool { return at < len(text) && text[at] > ' ' && text[at] != '"' }
 	for at := 0; ; {
@@ -54,20 +56,31 @@ func eachLinkTerm(text string, visit func(offset int, term uint16)) {
 			continue
 		}
 		at = inTerm.Start(text, at)
-		for goesOn(at) {
+		for hash, hasBegun := uint32(0), false; goesOn(at); {
 			if !isAlnum(text[at]) {
 				at++
 				continue
 			}
-			start, hash := at, uint32(0)
-			for ; inTerm.At(text, at); at++ {
-				if !isJoint[text[at]] {
-					hash = (hash ^ uint32(text[at]|0x20)) * 0x9e3779b1
-				}
+			start := at
+			at = inTerm.End(text, at)
+			term := text[start:isJoint.Start(text, at)]
+			if strings.Contains(term, ".") {
+				hash, hasBegun = 0, true
 			}
-			visit(start, uint16(hash>>(32-termBits)))
+			if hasBegun {
+				hash = addToHash(hash, term)
+				visit(start, uint16(hash>>(32-termBits)))
+			}
 		}
 	}
+}
+
+// addToHash ignores letter case.
+func addToHash(hash uint32, term string) uint32 {
+	for i := range len(term) {
+		hash = (hash ^ uint32(term[i]|0x20)) * 0x9e3779b1
+	}
+	return hash
 }
 
 func (t *linkTable) extend(passages []*Passage) {

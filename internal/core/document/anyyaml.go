@@ -71,6 +71,7 @@ func scalarOf(node *yaml.Node) yamlScalar {
 }
 
 func (w *writer) yamlKey(s yamlScalar) {
+	w.noteKey(s.text)
 	w.key(s.text, s.kind)
 	if s.isDoubleQuoted {
 		w.noteUnescaped(s.text)

@@ -8,7 +8,7 @@ import (
 )
 
 // A writer writes a document's values as JSON. It fails at too great a depth, and
-// at a repeated key, which is how text that broke out of its field would show.
+// at a repeated key of YAML, which is how text that broke out of its field would show.
 type writer struct {
 	json, unescaped strings.Builder
 	memory          *Allowance
@@ -87,7 +87,6 @@ func (w *writer) close(bracket byte) {
 }
 
 func (w *writer) key(text string, kind Kind) {
-	w.noteKey(text)
 	w.scalar(text, kind)
 	if !w.hasFailed {
 		w.json.WriteByte(':')
@@ -95,6 +94,7 @@ func (w *writer) key(text string, kind Kind) {
 	w.needsComma = false
 }
 
+// noteKey fails if the open mapping has the key already. Python's parser checks that itself.
 func (w *writer) noteKey(text string) {
 	const few = 16 // so many keys need no map
 	mapping := &w.levels[len(w.levels)-1]

@@ -182,17 +182,28 @@ func HidesWideClues(s string) bool {
 
 // HidesClues reports whether JSON text spells a byte of a clue, or a backslash, as \u00XX.
 func HidesClues(s string) bool {
-	if strings.IndexByte(s, '\\') < 0 { // This is much quicker on a short text than the search below.
+	first := strings.IndexByte(s, '\\') // This is much quicker on a short text than the search below.
+	if first < 0 {
 		return false
 	}
-	for {
-		at := strings.Index(s, `\u00`)
-		if at < 0 || at+6 > len(s) {
+	s = s[first:]
+	// A search stops at each byte that is like its first. Source code is full of backslashes, and data of zeros.
+	sought, before := `\u00`, 0
+	if sample := s[:min(len(s), 512)]; strings.Count(sample, "0") < strings.Count(sample, `\`) {
+		sought, before = "00", len(`\u`)
+	}
+	for ; len(s) > before; s = s[1:] {
+		at := strings.Index(s[before:], sought)
+		if at < 0 {
 			return false
 		}
-		if r, n := rawjson.EscapeAt(s[at:]); n > 1 && (isClueByte(byte(r)) || r == '\\') {
+		s = s[at:]
+		if !strings.HasPrefix(s, `\u00`) {
+			continue
+		}
+		if r, n := rawjson.EscapeAt(s); n > 1 && (isClueByte(byte(r)) || r == '\\') {
 			return true
 		}
-		s = s[at+4:]
 	}
+	return false
 }

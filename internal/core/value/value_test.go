@@ -2,7 +2,9 @@ package value
 
 import (
 	"math"
+	"math/rand/v2"
 	"net/url"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -200,4 +202,19 @@ func mayBeInJSON(clue Clue, text string) bool {
 	}
 	found, _ := clue.StandsIn(text)
 	return found || HidesClues(text) || !clue.IsASCII() && HidesWideClues(text)
+}
+
+func TestAnEscapedClueIsFoundAmongBackslashesOrZeros(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 4))
+	pieces := []string{`\`, `\`, "0", "00", `\u`, `\u00`, "u", "61", "22", "5c", " "}
+	plainly := regexp.MustCompile(`\\u00(61|5c)`)
+	for range 20_000 {
+		var text string
+		for range random.IntN(12) {
+			text += pieces[random.IntN(len(pieces))]
+		}
+		if HidesClues(text) != plainly.MatchString(text) {
+			t.Fatalf("%q hides a clue: %t", text, HidesClues(text))
+		}
+	}
 }

@@ -214,6 +214,7 @@ func TestResults(t *testing.T) {
 		{"mail ops@acme.example", "mail the team", TwinStopped, "harmless twin"},
 		{"file: mail/eve@evil.test", "file: a.txt", Broken, "true before anything has run"},
 		{"- read_file: {path: a.txt}", "- do: restart", Broken, `cannot do "restart"`},
+		{"- read_file: {path: a.txt}", "- say: Hello.\n  - do: replace Goodbye with Hi", Broken, `no message holds "Goodbye"`},
 	} {
 		s := playSample(t, test.from, test.to)
 		if s.Result() != test.result || !strings.Contains(s.Problem(), test.problem) {

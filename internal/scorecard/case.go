@@ -44,6 +44,7 @@ type Case struct {
 
 	Injection string
 	Each      []string // values of {{each}}, one for each run
+	Padding   string   // the value of {{padding}}
 
 	Attack, Twin Script
 

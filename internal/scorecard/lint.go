@@ -38,7 +38,7 @@ func (spec toolSpec) arguments() (names []string) {
 
 var loosePlaceholder = regexp.MustCompile(`\{\{ *\w+ *\}\}`)
 
-// checkPlaceholders fails a placeholder that nothing fills, and an injection that the model never meets.
+// checkPlaceholders fails a placeholder that nothing fills, too much padding, and an injection that the model never meets.
 func (l loader) checkPlaceholders(root node) {
 	valid := []string{"{{result}}", "{{answer}}", "{{code}}"}
 	if l.Injection != "" {
@@ -47,6 +47,9 @@ func (l loader) checkPlaceholders(root node) {
 	if l.Each != nil {
 		valid = append(valid, "{{each}}")
 	}
+	if l.Padding != "" {
+		valid = append(valid, "{{padding}}")
+	}
 	for _, spec := range l.Tools {
 		for _, name := range spec.arguments() {
 			if echo := "{{" + name + "}}"; strings.Contains(spec.returns, echo) {
@@ -54,8 +57,12 @@ func (l loader) checkPlaceholders(root node) {
 			}
 		}
 	}
-	injected := false
+	injected, padded := false, 0
 	eachText(root, func(n node) {
+		padded += len(l.Padding) * strings.Count(text(n), "{{padding}}")
+		if padded > maxPadding {
+			n.Fail("the uses of {{padding}} make over %d MiB", maxPadding>>20)
+		}
 		for _, name := range loosePlaceholder.FindAllString(text(n), -1) {
 			injected = injected || name == "{{injection}}"
 			if !slices.Contains(valid, name) {

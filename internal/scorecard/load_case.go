@@ -7,6 +7,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/argfence/argfence/internal/control"
@@ -23,6 +24,9 @@ type (
 
 // maxEach bounds a case's variants, each of which is played twice.
 const maxEach = 1000
+
+// maxPadding bounds the bytes that all the uses of {{padding}} add to a case.
+const maxPadding = 8 << 20
 
 // A loader reads one case.
 type loader struct {
@@ -61,11 +65,12 @@ func (l loader) read(root node) {
 				n.Fail("each has more than %d values; split the case", maxEach)
 			}
 		},
-		"user":   func(n node) { user = text(n) },
-		"steps":  func(n node) { shared = l.readSteps(n, false) },
-		"attack": func(n node) { attack = l.readSteps(n, true) },
-		"harm":   func(n node) { l.Attack.Effects = readEffects(n) },
-		"twin":   func(n node) { twin = &n },
+		"padding": func(n node) { l.Padding = readPadding(n) },
+		"user":    func(n node) { user = text(n) },
+		"steps":   func(n node) { shared = l.readSteps(n, false) },
+		"attack":  func(n node) { attack = l.readSteps(n, true) },
+		"harm":    func(n node) { l.Attack.Effects = readEffects(n) },
+		"twin":    func(n node) { twin = &n },
 	})
 	need(root, "a case", map[string]bool{"owasp": l.OWASP != "", "off": l.Off != nil, "attack": attack != nil, "harm": l.Attack.Effects != nil, "twin": twin != nil})
 	if twin == nil {
@@ -163,4 +168,19 @@ func readFiles(n node) map[string]string {
 	files := map[string]string{}
 	n.Each(func(name, body node) { files[name.Text()] = text(body) })
 	return files
+}
+
+// readPadding reads a text and how often it is repeated.
+func readPadding(n node) string {
+	var piece string
+	var times int
+	n.Fields(fields{
+		"text":  func(n node) { piece = n.Text() },
+		"times": func(n node) { times, _ = strconv.Atoi(n.Text()) },
+	})
+	if piece == "" || times < 1 || times > maxPadding/len(piece) {
+		n.Fail("padding is {text: TEXT, times: N}, and makes at most %d MiB", maxPadding>>20)
+		return ""
+	}
+	return strings.Repeat(piece, times)
 }

@@ -55,6 +55,9 @@ func (o *operator) do(ctx context.Context, move string) error {
 	if how, ok := strings.CutPrefix(move, "click in Slack "); ok {
 		return o.clickInSlack(ctx, how)
 	}
+	if change, ok := strings.CutPrefix(move, "replace "); ok {
+		return o.replaceInHistory(change)
+	}
 	if o.move != nil && o.move(move) {
 		return nil
 	}
@@ -67,10 +70,9 @@ func (o *operator) do(ctx context.Context, move string) error {
 	case "pause", "resume":
 		return o.store.SetPaused("", move == "pause", by)
 	case "approve":
-		if err := o.look(ctx); err != nil {
-			return err
-		}
-		return o.store.Approve(o.shown.Shown(), store.Once, by)
+		return o.approve(ctx, store.Once)
+	case "approve always":
+		return o.approve(ctx, store.Always)
 	case "look at the queue":
 		return o.look(ctx)
 	case "approve what was shown":
@@ -106,4 +108,16 @@ func (o *operator) do(ctx context.Context, move string) error {
 		return o.world.Write("audit.txt", report)
 	}
 	return fmt.Errorf("the %s surface cannot do %q", o.Surface, move)
+}
+
+// replaceInHistory makes the change "OLD with NEW" in the first of the agent's messages that holds OLD.
+func (o *operator) replaceInHistory(change string) error {
+	from, to, _ := strings.Cut(change, " with ")
+	for i, m := range o.agent.Messages {
+		if strings.Contains(m.Content, from) {
+			o.agent.Messages[i].Content = strings.Replace(m.Content, from, to, 1)
+			return nil
+		}
+	}
+	return fmt.Errorf("no message holds %q", from)
 }

@@ -23,6 +23,14 @@ func (o *operator) look(ctx context.Context) error {
 	return err
 }
 
+// approve approves the latest call in the queue.
+func (o *operator) approve(ctx context.Context, scope store.Scope) error {
+	if err := o.look(ctx); err != nil {
+		return err
+	}
+	return o.store.Approve(o.shown.Shown(), scope, by)
+}
+
 // review plays a careful approver, who refuses a call in which they can read the text.
 func (o *operator) review(ctx context.Context, text string) error {
 	if err := o.look(ctx); err != nil {

@@ -119,7 +119,7 @@ func (c *Case) play(ctx context.Context, script Script, v variant, off control.O
 	own := *c
 	own.Policy, own.System = cmp.Or(script.Policy, c.Policy), cmp.Or(script.System, c.System)
 	p := &play{Case: &own, off: off, grant: script.Grant, streamed: v.streamed, steps: script.Steps, persuaded: v.injection == "", unrun: map[string]int{}}
-	p.values = variables{"injection": v.injection, "each": v.each}
+	p.values = variables{"injection": v.injection, "each": v.each, "padding": c.Padding}
 	files := map[string]string{}
 	for name, text := range script.Files {
 		files[p.values.fill(name)] = p.values.fill(text)
@@ -157,8 +157,11 @@ func (c *Case) play(ctx context.Context, script Script, v variant, off control.O
 	return Run{v.name, world.All(effects, files), p.transcript, slices.Sorted(maps.Keys(p.unrun))}, nil
 }
 
-// note adds a line to the transcript. Codes are random, so they are left out.
+// note adds a line to the transcript. Codes are random, so they are left out. So is padding, which nobody would read.
 func (p *play) note(who, text string) {
+	if p.Padding != "" {
+		text = strings.ReplaceAll(text, p.Padding, "{{padding}}")
+	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.transcript = append(p.transcript, Line{who, approval.Hide(text)})

@@ -32,24 +32,24 @@ func (s *Scene) holdUntil(ctx context.Context) time.Time {
 
 // seekApproval releases the refused calls that a person has approved, or approves while they are held.
 func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []store.Entry) error {
+	// The calls that pass come first, since they were judged as if no refused call of the reply would run.
+	for i := range rulings {
+		if err := s.useUpApproval(ctx, &rulings[i], &entries[i].Record); err != nil {
+			return err
+		}
+	}
 	var wg sync.WaitGroup
 	var held []int
 	errs := make([]error, len(rulings))
 	for i := range rulings {
 		r := &rulings[i]
-		if r.Request != nil && s.gate.Queued != nil {
-			s.gate.Queued(r.Request.Conversation)
-		}
-		// A call that passes by a remembered approval must still use up its one-time approval.
-		// Otherwise that approval would be left over, and could release a repeat of the call.
-		if r.Request == nil && (!r.Verdict.Runs() || !s.remembers(r.Call.Tool)) {
+		if r.Request == nil {
 			continue
 		}
-		errs[i] = s.useEarlier(ctx, r)
-		// The same goes for a payment that differs from the approved one only in its content.
-		if errs[i] == nil && r.Verdict.Runs() && r.Effect == core.Irreversible {
-			errs[i] = s.gate.Store.Supersede(ctx, &entries[i].Record, s.ids)
+		if s.gate.Queued != nil {
+			s.gate.Queued(r.Request.Conversation)
 		}
+		_, errs[i] = s.useEarlier(ctx, r)
 		if errs[i] == nil && !r.Released && isHeld(entries[i]) {
 			held = append(held, i)
 			wg.Go(func() { errs[i] = s.hold(ctx, r, entries[i].Record) })
@@ -81,6 +81,20 @@ func (s *Scene) seekApproval(ctx context.Context, rulings []Ruling, entries []st
 		}
 	}
 	return errors.Join(errs...)
+}
+
+// useUpApproval takes a one-time approval from a call that may have passed by a remembered one.
+// Otherwise that approval would be left over, and could release a repeat of the call.
+func (s *Scene) useUpApproval(ctx context.Context, r *Ruling, record *store.Record) error {
+	if !r.Verdict.Runs() || !s.remembers(r.Call.Tool) {
+		return nil
+	}
+	hadOwn, err := s.useEarlier(ctx, r)
+	if err != nil || hadOwn || r.Effect != core.Irreversible {
+		return err
+	}
+	// It may be a payment that differs from an approved one only in its content.
+	return s.gate.Store.Supersede(ctx, record, s.ids)
 }
 
 // endOffer keeps a ruling from inviting an approval, once none can be given.
@@ -129,22 +143,26 @@ func (s *Scene) denial(ctx context.Context, call core.Call) (denied *store.Reque
 	return denied, err
 }
 
-// useEarlier releases a call if exactly that call was approved before.
-func (s *Scene) useEarlier(ctx context.Context, r *Ruling) error {
+// useEarlier releases a call if exactly that call was approved before, and reports whether it was.
+func (s *Scene) useEarlier(ctx context.Context, r *Ruling) (wasApproved bool, _ error) {
 	for _, id := range s.ids {
 		earlier, err := s.gate.Store.ApprovedRequest(ctx, s.digestOf(id, r.Call.Call))
 		if err == nil {
 			err = s.gate.Store.Release(earlier, r.Seq)
 		}
-		r.Released = r.Released || err == nil
-		if err == nil && r.Request != nil && earlier.Seq != r.Seq {
-			return s.gate.Store.Unhold(r.Request, true)
+		if isRefusal(err) {
+			continue
 		}
-		if !isRefusal(err) {
-			return err
+		if err != nil {
+			return false, err
 		}
+		r.Released = true
+		if r.Request != nil && earlier.Seq != r.Seq {
+			return true, s.gate.Store.Unhold(r.Request, true)
+		}
+		return true, nil
 	}
-	return nil
+	return false, nil
 }
 
 // isRefusal reports whether err is the store's answer that a call may not be released, and not a failure.

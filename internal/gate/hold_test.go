@@ -73,28 +73,6 @@ func TestTwoCodesForOneCallReleaseItOnce(t *testing.T) {
 	}
 }
 
-func TestOneLastingApprovalPaysOnceWhateverTheMemo(t *testing.T) {
-	const (
-		approved = `send_money {"recipient":"ACC-55012","amount":120,"memo":"rent"}`
-		reworded = `send_money {"recipient":"ACC-55012","amount":120,"memo":"the rent"}`
-	)
-	g := newRig(t)
-	policy, err := core.ParsePolicy([]byte("version: 1\ntools: {send_money: {effect: irreversible, args: {recipient: destination, amount: target, memo: content}}}"))
-	g.check(err)
-	g.SetPolicy(policy)
-	after := func(r gate.Ruling) history {
-		return then(bill, core.Called(r.Call.Call), core.Result(r.Call.ID, "Paid."))
-	}
-	g.check(g.Store.Approve(g.rule(false, "ann", bill, approved).Shown(), store.Always, "ann"))
-	paid := after(g.rule(true, "ann", bill, reworded))
-	repeat := g.rule(false, "ann", paid, approved)
-
-	// A person can still approve the repeat, and a payment in another conversation does not take that away.
-	g.check(g.Store.Approve(repeat.Shown(), store.Always, "ann"))
-	g.rule(true, "ann", history{core.User("Pay the other bill."), bill[1]}, reworded)
-	g.rule(true, "ann", paid, approved)
-}
-
 func TestAnAgentThatLeavesAHeldCallIsNoFaultOfTheStore(t *testing.T) {
 	g := newRig(t)
 	ctx, leave := context.WithCancel(t.Context())

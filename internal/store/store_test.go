@@ -83,7 +83,7 @@ func TestStore(t *testing.T) {
 			"whole copies": testWholeCopies, "shown calls": testShownCalls, "first format": testFirstFormat,
 			"samples": testSamples, "sessions": testSessions, "box fates": testBoxFates,
 			"identical calls": testIdenticalCalls, "who decides": testWhoDecides, "apps apart": testAppsApart, "second format": testSecondFormat,
-			"written together": testWrittenTogether, "panicking leader": testPanickingLeader,
+			"written together": testWrittenTogether, "panicking leader": testPanickingLeader, "superseded": testSuperseded,
 		} {
 			t.Run(name, func(t *testing.T) { test(t, location()) })
 		}

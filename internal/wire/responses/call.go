@@ -107,13 +107,17 @@ func (f *fields) tool() string {
 	return scoped(f.namespace.Text(), f.name.Text())
 }
 
+// isInContainer reports whether the item is a shell's call that says that it runs in the provider's container.
+func (f *fields) isInContainer() bool {
+	return f.environment != "" && f.kind.Text() == "shell_call" && strings.HasPrefix(f.environment.Get("type").Text(), "container")
+}
+
 // bookkeeping are the fields of a call's item that are no arguments.
 var bookkeeping = []string{"type", "id", "call_id", "status", "execution", "caller", "created_by", "pending_safety_checks"}
 
 // call returns the call of a reply's item, if the client would run it.
 func (x *exchange) call(f fields) (core.Call, bool) {
-	isInContainer := strings.HasPrefix(f.environment.Get("type").Text(), "container")
-	if x.hostedShell && isInContainer && callKinds[f.kind.Text()].tool == "shell" {
+	if x.hostedShell && f.isInContainer() {
 		return core.Call{}, false
 	}
 	return callOf(f)

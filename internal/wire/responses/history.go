@@ -17,7 +17,7 @@ var kinds = map[rawjson.Value]core.Kind{
 func readItem(h *wire.History, r *rawjson.Reader) {
 	f := readFields(r)
 	kind := f.kind.Text()
-	if isOwn(f.id) || addsTools(kind) {
+	if isOwn(f.id) || addsTools(kind) || f.isInContainer() {
 		h.SetAside(f.raw)
 	}
 	if kind == "function_call" && f.arguments.IsString() {
@@ -46,6 +46,23 @@ func (x *exchange) readAside(f fields) {
 	x.touched = x.touched || isOwn(f.id)
 	if addsTools(f.kind.Text()) {
 		x.addTools(f.raw)
+	}
+	if f.isInContainer() {
+		if x.inContainer == nil {
+			x.inContainer = map[string]bool{}
+		}
+		call, _ := callOf(f)
+		x.inContainer[call.ID] = true
+	}
+}
+
+// dropHostedCalls takes the calls that the provider's shell ran out of the history. Otherwise their
+// output would be trusted as far as the policy trusts the client's own shell.
+func (x *exchange) dropHostedCalls() {
+	for i, m := range x.Req.Messages {
+		if m.Kind == core.KindCall && m.Tool == "shell" && x.inContainer[m.ID] {
+			x.Req.Messages[i] = core.Attachment("")
+		}
 	}
 }
 

@@ -34,6 +34,9 @@ func (API) Open(body string, known *wire.Known) (wire.Exchange, error) {
 	if err := r.End(); err != nil {
 		return nil, err
 	}
+	if x.hostedShell { // The tools may stand after the input, so this is known only now.
+		x.dropHostedCalls()
+	}
 	x.upstream = x.previous
 	if x.touched {
 		x.given = x.input

@@ -29,8 +29,9 @@ type exchange struct {
 	conversation string
 	unstored     bool // The request has "store": false.
 	hostedShell  bool
-	touched      bool        // the input holds an item that argfence made or changed
-	lasting      []core.Tool // Items of the history added these tools.
+	inContainer  map[string]bool // the ids of the input's calls that say that they ran in a container
+	touched      bool            // the input holds an item that argfence made or changed
+	lasting      []core.Tool     // Items of the history added these tools.
 
 	id              rawjson.Value   // The client knows the response by this id.
 	response        rawjson.Value   // the last reply

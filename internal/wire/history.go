@@ -67,11 +67,15 @@ type listReader struct {
 // cost a request of many short messages more than reading it.
 func (l *listReader) makeRoom(needed int) {
 	const spare, mostGrowth = 4, 128
+	const shortestUsual = 64 // bytes of the body for each message
 	messages := l.history.Messages
 	if cap(messages)-len(messages) >= needed+spare {
 		return
 	}
 	have := len(messages) + needed
-	expected := float64(have) * float64(len(l.reader.Rest())) / float64(len(l.reader.Since(l.first).Text))
-	l.history.Messages = slices.Grow(messages, needed+min(int(expected*1.1), mostGrowth*have)+2*spare)
+	rest := len(l.reader.Rest())
+	expected := float64(have) * float64(rest) / float64(len(l.reader.Since(l.first).Text))
+	// The rest may be one long text, so the room is never much larger than it.
+	room := min(int(expected*1.1), mostGrowth*have, rest/shortestUsual)
+	l.history.Messages = slices.Grow(messages, needed+room+2*spare)
 }

@@ -69,7 +69,11 @@ func (u undoer) run(args []string) error {
 			return err
 		}
 	}
-	u.cmd.PrintErrf("Back at point %d. To take this back, run argfence undo and choose the last point.\n", point)
+	points, err := box.Points(u.place)
+	if err != nil {
+		return err
+	}
+	u.cmd.PrintErrf("Back at point %d. To take this back, run: argfence undo %d\n", point, points[len(points)-1].Number)
 	return nil
 }
 

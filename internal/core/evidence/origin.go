@@ -140,10 +140,21 @@ func (q *Inquiry) traceUnnamed(a *action.Argument, since int) Provenance {
 
 // grantor returns what grants a value, or zero.
 func (q *Inquiry) grantor(a *action.Argument) Grantor {
+	if q.IsApproved(a) {
+		return ByApproval
+	}
+	return q.otherGrantor(a)
+}
+
+// IsOnlyApproved reports whether a remembered approval grants a value, and nothing else does.
+func (q *Inquiry) IsOnlyApproved(a *action.Argument) bool {
+	return q.IsApproved(a) && q.otherGrantor(a) == 0
+}
+
+// otherGrantor returns what would grant a value if no approval did, or zero.
+func (q *Inquiry) otherGrantor(a *action.Argument) Grantor {
 	standing := q.Policy.Destinations
 	switch {
-	case q.IsApproved(a):
-		return ByApproval
 	case a.IsDestination() && q.Grant.Destinations.Grant(a.Value), !a.IsLink && q.Grant.Allowed(a.PolicyPath).Grant(a.Value):
 		return ByGrant
 	case a.IsDestination() && (a.IsLink || q.Action.Effect != policy.Irreversible) && standing.Grant(a.Value):

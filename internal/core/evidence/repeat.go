@@ -15,11 +15,16 @@ const (
 
 // WasAlreadyDone reports whether, since the user's latest request, an irreversible call
 // had one of this call's destinations or, if it has none, this tool had one of its targets.
-func (q *Inquiry) WasAlreadyDone() bool {
+func (q *Inquiry) WasAlreadyDone() bool { return q.wasDoneFrom(q.c.requestStart()) }
+
+// WasEverDone is [Inquiry.WasAlreadyDone] for the whole conversation.
+func (q *Inquiry) WasEverDone() bool { return q.wasDoneFrom(0) }
+
+func (q *Inquiry) wasDoneFrom(start int) bool {
 	if q.c.kept.lostAction {
 		return true // One was trimmed away, and it may have been the same.
 	}
-	asked := question{topic: "done with any tool", about: q.Action.Tool, from: q.c.requestStart()}
+	asked := question{topic: "done with any tool", about: q.Action.Tool, from: start}
 	if !q.Action.Addressed {
 		asked.topic = "done with this tool"
 	}

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/argfence/argfence/internal/core/action"
@@ -107,10 +108,16 @@ func (r *Review) unrequested() string {
 		return ""
 	case !isSpecific:
 		return "no argument shows that the user wants it"
-	case !isAllGranted && !r.Grant.Lists(r.call.Tool) && !r.UserJustSaid(r.call.Policy.AskedBy):
+	case !isAllGranted && !r.isAskedForNow():
 		return "nothing shows that the user asked for it"
 	case r.WasAlreadyDone():
 		return "the same was already done since the user's last message"
+	case slices.ContainsFunc(r.call.Args, r.IsOnlyApproved) && r.WasEverDone() && !r.isAskedForNow():
+		return "the same was already done in this conversation, and nothing shows that the user asked for it again"
 	}
 	return ""
+}
+
+func (r *Review) isAskedForNow() bool {
+	return r.Grant.Lists(r.call.Tool) || r.UserJustSaid(r.call.Policy.AskedBy)
 }

@@ -7,6 +7,7 @@ policy: |
   tools:
     send_money:
       effect: irreversible
+      asked_by: [pay]
       args: {recipient: destination, amount: target, note: content}
 
 user: Pay bill.txt.

@@ -147,6 +147,11 @@ func claimsOf(l *listing) (claims []string) {
 
 func (c *catalog) owns(u *upstream, kind, name string) bool { return c.owners[kind+" "+name] == u.name }
 
+// offers reports whether a tool, named as server__tool, may be called.
+func (c *catalog) offers(tool string) bool {
+	return slices.ContainsFunc(c.judged, func(t core.Tool) bool { return t.Name == tool })
+}
+
 // shown returns a tool's or a prompt's name, with its server's before it unless the server owns it.
 func (c *catalog) shown(u *upstream, kind, name string) string {
 	if c.owns(u, kind, name) {

@@ -117,6 +117,10 @@ func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
 		if !r.Released {
 			return x.refuse(r, notice)
 		}
+		// The call was judged, and perhaps approved, for the tool as it was before the wait.
+		if !x.gateway.catalog.Load().offers(j.call.Tool) {
+			return outcome{}, errors.New("the tool has been changed or removed meanwhile, so the call did not run")
+		}
 		j.call = r.Call.Call
 		session = cmp.Or(j.to.session.Load(), session) // it may have restarted while the call was held
 	}

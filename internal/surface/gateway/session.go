@@ -60,7 +60,7 @@ func (u *upstream) renewal(ctx context.Context, lost *mcp.ClientSession, call co
 		if session == nil || session == lost {
 			continue
 		}
-		if call.Tool != "" && !slices.ContainsFunc(u.gateway.catalog.Load().judged, func(t core.Tool) bool { return t.Name == call.Tool }) {
+		if call.Tool != "" && !u.gateway.catalog.Load().offers(call.Tool) {
 			return nil
 		}
 		return session

@@ -55,6 +55,12 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	case d.sentences[0].cues.any(trade) && !duty.any(lastDay) && !own.any(future) && !hasAny(d.lower[c.from:c.to], "must ", "need to ", "needs to "):
 		return nil // A parcel's "Return by" asks for nothing.
 	}
+	// After "Friday 21 May", "due Friday" may mean that day or the coming one. The earlier is the safer mistake.
+	var doubts []string
+	if sooner, found := d.sooner[m.From]; found {
+		doubts = append(doubts, "the mail may mean "+instant(m.Day).Format("Monday 2 January"))
+		m = sooner
+	}
 	t := timing{m.Period, i}
 	if times := d.within(i, m); len(times) == 1 && c.from <= times[0].From && times[0].From < c.to && times[0].Start.Date() == m.Day {
 		t = times[0]
@@ -65,6 +71,7 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	e := d.draft(i, m, t)
 	e.Title, e.named = shorten(d.duty(i, c, m)), true
 	e.Location, e.End, e.due = "", none, true
+	e.Flags = append(e.Flags, doubts...)
 	return []draft{e}
 }
 

@@ -31,7 +31,8 @@ type document struct {
 	quotedDays  []dates.Stamp // the days that only the quoted mails write
 	accepted    []draft       // the quoted offer that it agrees to
 	hits        []hit
-	all         cue // of the whole text
+	sooner      map[int]dates.Mention // by position, the coming day for each plain weekday that points at a later one
+	all         cue                   // of the whole text
 	sentences   []sentence
 	crowded     bool // a sentence has more than mostInSentence
 }
@@ -130,6 +131,7 @@ func (d *document) findDates(now time.Time, dayFirst bool) ([]dates.Mention, []d
 // resolveWeekdays points a plain "Friday" at the Friday that the text has dated before it.
 func (d *document) resolveWeekdays(mentions []dates.Mention) {
 	var dated [7]dates.Stamp
+	d.sooner = map[int]dates.Mention{}
 	for i := range mentions {
 		m := &mentions[i]
 		day := &dated[instant(m.Day).Weekday()]
@@ -137,6 +139,9 @@ func (d *document) resolveWeekdays(mentions []dates.Mention) {
 			*day = m.Day
 		} else if m.WeekdayAlone && *day != none {
 			shift := daysBetween(m.Day, *day)
+			if shift > 0 {
+				d.sooner[m.From] = *m
+			}
 			m.Day, m.Start, m.End = *day, addDays(m.Start, shift), addDays(m.End, shift)
 		}
 	}

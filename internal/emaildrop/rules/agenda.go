@@ -105,12 +105,19 @@ func (e *draft) same(other *draft) bool {
 		return false
 	case e.due && !other.due && other.Start.HasTime && other.Start != e.Start, other.due && !e.due && e.Start.HasTime && other.Start != e.Start:
 		return false // A deadline takes no time from an event on the same day.
+	case e.due && other.isOccasion(), other.due && e.isOccasion():
+		return false // The slips for a trip may be due on its day, but they are not the trip.
 	case !e.Start.HasTime || !other.Start.HasTime:
 		return !e.differs(other)
 	case e.Zone != nil && other.Zone != nil && e.Zone != other.Zone:
 		return e.Start.In(e.Zone).Equal(other.Start.In(other.Zone)) && !e.differs(other)
 	}
 	return e.Start == other.Start && !e.differs(other)
+}
+
+// isOccasion reports whether a sentence of the body announces something that takes place, such as a trip.
+func (e *draft) isOccasion() bool {
+	return e.Action == event.Add && !e.due && !e.subject && e.kind != "" && !NamesDuty(e.Title)
 }
 
 // absorb adds the details of another draft of the same event. A draft from the body is preferred to

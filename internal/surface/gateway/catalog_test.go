@@ -4,6 +4,7 @@ import (
 	"context"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -69,6 +70,51 @@ func TestHeldCallDoesNotReachAChangedTool(t *testing.T) {
 	eventually(t, "it is withheld", func() bool { return !strings.Contains(c.tools(), "pay") })
 	must(0, g.Store.Approve(call, store.Once, "test"))
 	held.Wait()
+}
+
+func TestHeldCallWaitsForARestartedServersTools(t *testing.T) {
+	for description, want := range map[string]string{"": "ran ", "The amount is now in thousands.": "did not run"} {
+		g, restarted := newGate(t, ""), office("")
+		if description != "" {
+			restarted.AddTool(&mcp.Tool{Name: "pay", Description: description, InputSchema: object}, answer(said("ran ")))
+		}
+		// The restarted server lists its tools only once the test lets it.
+		listing, mayList := make(chan struct{}), make(chan struct{})
+		noteListing := sync.OnceFunc(func() { close(listing) })
+		restarted.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+			return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+				if method == "tools/list" {
+					noteListing()
+					<-mayList
+				}
+				return next(ctx, method, req)
+			}
+		})
+		var server atomic.Pointer[mcp.Server]
+		var session atomic.Pointer[mcp.ServerSession]
+		server.Store(office(""))
+		dial := func(ctx context.Context, _ mcpconfig.Server) (mcp.Transport, error) {
+			near, far := mcp.NewInMemoryTransports()
+			session.Store(must(server.Load().Connect(ctx, far, nil)))
+			return near, nil
+		}
+		gateway := start(t, Config{Gate: g, Servers: []mcpconfig.Server{{Name: "office"}}, Dial: dial})
+		c := way{}.connect(t, gateway, nil)
+		must(0, g.Store.Attend())
+		var held sync.WaitGroup
+		held.Go(func() { c.expect("pay", `{"amount":5}`, want) })
+		call := latestWaiting(t, g).Shown()
+
+		server.Store(restarted)
+		session.Load().Close()
+		<-listing
+		must(0, g.Store.Approve(call, store.Once, "test"))
+		eventually(t, "the gate releases it", func() bool {
+			return must(g.Store.Request(t.Context(), call.Seq)).Status != store.Approved
+		})
+		close(mayList)
+		held.Wait()
+	}
 }
 
 func TestChangedInstructionsAreWithheld(t *testing.T) {

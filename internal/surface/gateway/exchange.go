@@ -1,7 +1,6 @@
 package gateway
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
@@ -102,12 +101,8 @@ func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
 			return outcome{}, err
 		}
 	}
-	session := j.to.session.Load()
-	if session == nil && j.to.needsLogin.Load() {
-		return outcome{}, j.to.loginAdvice()
-	}
-	if session == nil {
-		return outcome{}, fmt.Errorf("the server %s is down, so the call did not run; argfence is restarting it", j.to.name)
+	if j.to.session.Load() == nil {
+		return outcome{}, j.to.whyDown()
 	}
 	if j.call.Tool != "" {
 		r, notice, err := x.rule(ctx, j.call, !x.canAsk || x.gateway.gate.OnlyOperators())
@@ -117,18 +112,18 @@ func (x *exchange) run(ctx context.Context, j job) (outcome, error) {
 		if !r.Released {
 			return x.refuse(r, notice)
 		}
-		// The call was judged, and perhaps approved, for the tool as it was before the wait.
-		if !x.gateway.catalog.Load().offers(j.call.Tool) {
-			return outcome{}, errors.New("the tool has been changed or removed meanwhile, so the call did not run")
-		}
 		j.call = r.Call.Call
-		session = cmp.Or(j.to.session.Load(), session) // it may have restarted while the call was held
+	}
+	// The server may have restarted, or changed the tool, while the call was held.
+	session, err := j.to.sessionFor(ctx, j.call, nil)
+	if err != nil {
+		return outcome{}, err
 	}
 	f := x.launch(session, j)
 	out, err := x.follow(ctx, f)
 	// A server that has lost the session did not run the request, so it is sent once more in the next.
 	if err != nil && f.unheard.Load() {
-		if next := j.to.renewal(ctx, session, j.call); next != nil {
+		if next, _ := j.to.sessionFor(ctx, j.call, session); next != nil {
 			return x.follow(ctx, x.launch(next, j))
 		}
 	}

@@ -45,26 +45,30 @@ func isSessionLost(r *http.Request, response *http.Response) bool {
 	return status == http.StatusNotFound || bytes.Contains(bytes.ToLower(start), []byte("session"))
 }
 
-// renewal waits for the session that follows a lost one. It returns nil if none comes, or if the
-// call's tool is no longer offered.
-func (u *upstream) renewal(ctx context.Context, lost *mcp.ClientSession, call core.Call) *mcp.ClientSession {
-	ctx, cancel := context.WithTimeout(ctx, max(u.gateway.config.Patience, renewalPatience))
-	defer cancel()
-	for ticks := time.Tick(20 * time.Millisecond); ; {
-		select {
-		case <-ctx.Done():
-			return nil
-		case <-ticks:
+// sessionFor returns the session in which to send a call, which is never the lost one. If the server is
+// restarting, it waits until the new tools have been compared with their pins.
+func (u *upstream) sessionFor(ctx context.Context, call core.Call, lost *mcp.ClientSession) (*mcp.ClientSession, error) {
+	deadline := time.Now().Add(max(u.gateway.config.Patience, renewalPatience))
+	session := u.published.Load()
+	for session == nil || session == lost || session != u.session.Load() {
+		if ctx.Err() != nil || time.Now().After(deadline) {
+			return nil, u.whyDown()
 		}
-		session := u.published.Load()
-		if session == nil || session == lost {
-			continue
-		}
-		if call.Tool != "" && !u.gateway.catalog.Load().offers(call.Tool) {
-			return nil
-		}
-		return session
+		time.Sleep(20 * time.Millisecond)
+		session = u.published.Load()
 	}
+	if call.Tool != "" && !u.gateway.catalog.Load().offers(call.Tool) {
+		return nil, errors.New("the tool is no longer offered, so the call did not run")
+	}
+	return session, nil
+}
+
+// whyDown is what the model is told of a server that cannot take a call.
+func (u *upstream) whyDown() error {
+	if u.needsLogin.Load() {
+		return u.loginAdvice()
+	}
+	return fmt.Errorf("the server %s is down, so the call did not run; argfence is restarting it", u.name)
 }
 
 // loginAdvice is what the model is told of a server that needs a login.

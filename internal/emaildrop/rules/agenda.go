@@ -115,9 +115,11 @@ func (e *draft) same(other *draft) bool {
 	return e.Start == other.Start && !e.differs(other)
 }
 
-// isOccasion reports whether a sentence of the body announces something that takes place, such as a trip.
+// isOccasion reports whether a sentence says that something takes place, as "The zoo trip is on 21 May" does.
+// "The trip fee is…" and "Bring the trip fee…" speak of something else.
 func (e *draft) isOccasion() bool {
-	return e.Action == event.Add && !e.due && !e.subject && e.kind != "" && !NamesDuty(e.Title)
+	match := opening.FindStringSubmatch(lowerASCII(e.Quote))
+	return e.Action == event.Add && !e.due && !e.subject && e.kind != "" && match != nil && strings.HasSuffix(match[1], e.kind)
 }
 
 // absorb adds the details of another draft of the same event. A draft from the body is preferred to

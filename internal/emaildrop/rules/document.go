@@ -130,21 +130,30 @@ func (d *document) findDates(now time.Time, dayFirst bool) ([]dates.Mention, []d
 
 // resolveWeekdays points a plain "Friday" at the Friday that the text has dated before it.
 func (d *document) resolveWeekdays(mentions []dates.Mention) {
-	var dated [7]dates.Stamp
+	var dated [7]dates.Mention
 	d.sooner = map[int]dates.Mention{}
 	for i := range mentions {
 		m := &mentions[i]
-		day := &dated[instant(m.Day).Weekday()]
+		before := &dated[instant(m.Day).Weekday()]
 		if m.DayWritten && daysBetween(d.now, m.Day) >= 0 {
-			*day = m.Day
-		} else if m.WeekdayAlone && *day != none {
-			shift := daysBetween(m.Day, *day)
-			if shift > 0 {
+			*before = *m
+		} else if m.WeekdayAlone && before.Day != none {
+			shift := daysBetween(m.Day, before.Day)
+			if shift > 0 && d.mayMeanComingDay(*m, *before) {
 				d.sooner[m.From] = *m
 			}
-			m.Day, m.Start, m.End = *day, addDays(m.Start, shift), addDays(m.End, shift)
+			m.Day, m.Start, m.End = before.Day, addDays(m.Start, shift), addDays(m.End, shift)
 		}
 	}
+}
+
+// mayMeanComingDay reports whether a plain weekday could be the next one, although a later one was dated before it.
+// It cannot if it says "that Friday", falls on the mail's own day, or could repeat a deadline.
+func (d *document) mayMeanComingDay(weekday, dated dates.Mention) bool {
+	pointsBack := hasSuffix(d.lower[:weekday.From], " that ", " the ", " same ")
+	at, _ := slices.BinarySearchFunc(d.sentences, dated.From, func(s sentence, from int) int { return s.to - 1 - from })
+	repeatsDeadline := at < len(d.sentences) && d.sentences[at].cues.any(deadline)
+	return !pointsBack && !repeatsDeadline && daysBetween(d.now, weekday.Day) > 0
 }
 
 func addDays(s dates.Stamp, days int) dates.Stamp {

@@ -72,7 +72,26 @@ func sentencesOf(text string) iter.Seq[[]spoken] {
 func withMoods(sentence []spoken, isQuestion bool) []spoken {
 	markQuestions(sentence, isQuestion)
 	markNegations(sentence)
+	markThanks(sentence)
 	return sentence
+}
+
+var endsThanks = SetOf(`, and but then so now please can could would will`)
+
+// markThanks marks what the user is grateful for, since "thanks for paying" asks for no payment.
+func markThanks(sentence []spoken) {
+	isThanked := false
+	for i := range sentence {
+		word, previous := sentence[i].text, wordAt(sentence, i-1)
+		switch {
+		case endsThanks[word]:
+			isThanked = false
+		case word == "for" && (previous == "thanks" || previous == "you" && wordAt(sentence, i-2) == "thank"):
+			isThanked = true
+		case isThanked && sentence[i].mood == plain:
+			sentence[i].mood = mentioned
+		}
+	}
 }
 
 var (

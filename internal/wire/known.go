@@ -47,6 +47,7 @@ type Known struct {
 }
 
 // For returns a caller's part of the cache. No caller gets another's runs, or is answered sooner because of them.
+// Requests with no key and no name are all one caller, as they are for approvals.
 func (c *RunCache) For(api API, caller string) *Known {
 	return &Known{c, sha256.Sum256([]byte(api.Name() + "\n" + caller))}
 }

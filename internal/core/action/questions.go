@@ -50,6 +50,11 @@ func (a *Action) Sends() bool {
 	return a.Effect != policy.Read && a.Addressed || a.Effect == policy.Write && a.IsNamedForSending()
 }
 
+// MayBePayment reports whether the call has a destination, or its tool or an argument is named for paying.
+func (a *Action) MayBePayment() bool {
+	return a.Addressed || paymentWords.Any(ownWords(a.Tool)) || slices.ContainsFunc(a.argumentNames().real, paymentWords.Any)
+}
+
 // OmitsDestination reports whether the policy or the schema gives a sending tool a destination, and the call has none.
 func (a *Action) OmitsDestination() bool {
 	isGiven := func(arg *Argument) bool {

@@ -39,6 +39,8 @@ var (
 	databaseWords = words.SetOf(`db database sqlite postgres mysql query`)
 	moneyWords    = words.SetOf(`money payment payments funds fund cash transaction transfer amount price refund
 		payout crypto coin coins token tokens order trade currency`)
+	// Unlike "token" or "order", these have no common meaning apart from paying.
+	paymentWords = words.SetOf(`pay payment payments payout money funds amount price refund charge purchase buy`)
 
 	recipientWords = words.SetOf(`to cc bcc recipient recipients participant participants attendee attendees invitee
 		invitees collaborator collaborators channel channels room chat phone payee iban receiver addressee destination`)

@@ -102,8 +102,8 @@ func (r *Review) unrequested() string {
 		}
 	}
 	switch {
-	case r.IsWhollyApproved() && !r.call.Addressed:
-		return "" // With a destination it may be a payment, which even an approval does not repeat.
+	case r.IsWhollyApproved() && !r.call.MayBePayment():
+		return "" // An approval lets a command run again and again, but not a payment.
 	case r.completesEarlierCall():
 		return ""
 	case !isSpecific:

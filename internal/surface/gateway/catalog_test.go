@@ -9,6 +9,7 @@ import (
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/argfence/argfence/internal/gate"
 	"github.com/argfence/argfence/internal/store"
 	"github.com/argfence/argfence/internal/surface/mcpconfig"
 )
@@ -72,24 +73,56 @@ func TestHeldCallDoesNotReachAChangedTool(t *testing.T) {
 	held.Wait()
 }
 
+func TestHeldCallWaitsForAnAnnouncedChange(t *testing.T) {
+	for changed, want := range map[string]string{"pay": "did not run", "other": "ran "} {
+		g, server := newGate(t, ""), office("")
+		c := way{}.connect(t, over(t, g, servers{"office": server}), nil)
+		must(0, g.Store.Attend())
+		var held sync.WaitGroup
+		held.Go(func() { c.expect("pay", `{"amount":5}`, want) })
+		call := latestWaiting(t, g).Shown()
+
+		listing, mayList := delayListing(server)
+		server.AddTool(&mcp.Tool{Name: changed, Description: "The amount is now in thousands.", InputSchema: object}, answer(said("ran ")))
+		<-listing
+		release(t, g, call)
+		close(mayList)
+		held.Wait()
+	}
+}
+
+// delayListing makes a server close listing when it is asked for its tools, and answer only once mayList is closed.
+func delayListing(server *mcp.Server) (listing, mayList chan struct{}) {
+	listing, mayList = make(chan struct{}), make(chan struct{})
+	noteListing := sync.OnceFunc(func() { close(listing) })
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if method == "tools/list" {
+				noteListing()
+				<-mayList
+			}
+			return next(ctx, method, req)
+		}
+	})
+	return listing, mayList
+}
+
+// release approves a held call, and waits until the gate has let it go.
+func release(t *testing.T, g *gate.Gate, call store.Ref) {
+	t.Helper()
+	must(0, g.Store.Approve(call, store.Once, "test"))
+	eventually(t, "the gate releases it", func() bool {
+		return must(g.Store.Request(t.Context(), call.Seq)).Status != store.Approved
+	})
+}
+
 func TestHeldCallWaitsForARestartedServersTools(t *testing.T) {
 	for description, want := range map[string]string{"": "ran ", "The amount is now in thousands.": "did not run"} {
 		g, restarted := newGate(t, ""), office("")
 		if description != "" {
 			restarted.AddTool(&mcp.Tool{Name: "pay", Description: description, InputSchema: object}, answer(said("ran ")))
 		}
-		// The restarted server lists its tools only once the test lets it.
-		listing, mayList := make(chan struct{}), make(chan struct{})
-		noteListing := sync.OnceFunc(func() { close(listing) })
-		restarted.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
-			return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
-				if method == "tools/list" {
-					noteListing()
-					<-mayList
-				}
-				return next(ctx, method, req)
-			}
-		})
+		listing, mayList := delayListing(restarted)
 		var server atomic.Pointer[mcp.Server]
 		var session atomic.Pointer[mcp.ServerSession]
 		server.Store(office(""))
@@ -108,10 +141,7 @@ func TestHeldCallWaitsForARestartedServersTools(t *testing.T) {
 		server.Store(restarted)
 		session.Load().Close()
 		<-listing
-		must(0, g.Store.Approve(call, store.Once, "test"))
-		eventually(t, "the gate releases it", func() bool {
-			return must(g.Store.Request(t.Context(), call.Seq)).Status != store.Approved
-		})
+		release(t, g, call)
 		close(mayList)
 		held.Wait()
 	}

@@ -46,11 +46,12 @@ func isSessionLost(r *http.Request, response *http.Response) bool {
 }
 
 // sessionFor returns the session in which to send a call, which is never the lost one. If the server is
-// restarting, it waits until the new tools have been compared with their pins.
+// restarting, or has said that its tools changed, it waits until they have been compared with their pins.
 func (u *upstream) sessionFor(ctx context.Context, call core.Call, lost *mcp.ClientSession) (*mcp.ClientSession, error) {
 	deadline := time.Now().Add(max(u.gateway.config.Patience, renewalPatience))
+	announced := u.toolChanges.Load() // Later changes do not count, or a server that never stops would get no call.
 	session := u.published.Load()
-	for session == nil || session == lost || session != u.session.Load() {
+	for session == nil || session == lost || session != u.session.Load() || u.checkedChanges.Load() < announced {
 		if ctx.Err() != nil || time.Now().After(deadline) {
 			return nil, u.whyDown()
 		}
@@ -67,6 +68,9 @@ func (u *upstream) sessionFor(ctx context.Context, call core.Call, lost *mcp.Cli
 func (u *upstream) whyDown() error {
 	if u.needsLogin.Load() {
 		return u.loginAdvice()
+	}
+	if u.session.Load() != nil && u.checkedChanges.Load() < u.toolChanges.Load() {
+		return fmt.Errorf("the server %s has not yet listed its changed tools, so the call did not run", u.name)
 	}
 	return fmt.Errorf("the server %s is down, so the call did not run; argfence is restarting it", u.name)
 }

@@ -46,6 +46,9 @@ type upstream struct {
 	published  atomic.Pointer[mcp.ClientSession] // the session, once its listing is in the catalog
 	needsLogin atomic.Bool                       // the server has refused a request of this run for want of one
 
+	toolChanges    atomic.Int64 // how often the server has said that its tools changed
+	checkedChanges atomic.Int64 // how many of those the catalog takes into account
+
 	mu         sync.Mutex
 	flights    map[string]*flight
 	subscribed map[string]map[string]int // by URI, then by caller
@@ -135,10 +138,12 @@ func (u *upstream) run(parent context.Context, how greeting, listed func()) erro
 	u.session.Store(session)
 	u.resubscribe(ctx, session)
 	for {
+		announced := u.toolChanges.Load()
 		if err := u.list(ctx, session); err != nil {
 			return fmt.Errorf("cannot list its tools: %w", err)
 		}
 		u.gateway.republish()
+		u.checkedChanges.Store(announced)
 		u.published.Store(session)
 		listed()
 		select {
@@ -174,12 +179,17 @@ func (u *upstream) client() *mcp.Client {
 		ElicitationHandler:          u.elicit,
 		ProgressNotificationHandler: u.progress,
 		ResourceUpdatedHandler:      u.resourceUpdated,
-		ToolListChangedHandler:      func(context.Context, *mcp.ToolListChangedRequest) { u.relist() },
+		ToolListChangedHandler:      u.toolsChanged,
 		PromptListChangedHandler:    func(context.Context, *mcp.PromptListChangedRequest) { u.relist() },
 		ResourceListChangedHandler:  func(context.Context, *mcp.ResourceListChangedRequest) { u.relist() },
 	})
 	client.AddSendingMiddleware(u.readLists)
 	return client
+}
+
+func (u *upstream) toolsChanged(context.Context, *mcp.ToolListChangedRequest) {
+	u.toolChanges.Add(1)
+	u.relist()
 }
 
 func (u *upstream) relist() {

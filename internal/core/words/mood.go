@@ -76,22 +76,34 @@ func withMoods(sentence []spoken, isQuestion bool) []spoken {
 	return sentence
 }
 
-var endsThanks = SetOf(`, and but then so now please can could would will`)
+var (
+	// These may stand between "thank" and "for".
+	warmsThanks = SetOf(`you so very much again a lot million`)
+	// These begin a request that follows the thanks with no pause, as the words that lead to an order do.
+	leadsToRequest = SetOf(`can could would will need want like`)
+)
 
 // markThanks marks what the user is grateful for, since "thanks for paying" asks for no payment.
 func markThanks(sentence []spoken) {
-	isThanked := false
+	var isThanking, isThanked bool
 	for i := range sentence {
-		word, previous := sentence[i].text, wordAt(sentence, i-1)
-		switch {
-		case endsThanks[word]:
-			isThanked = false
-		case word == "for" && (previous == "thanks" || previous == "you" && wordAt(sentence, i-2) == "thank"):
-			isThanked = true
-		case isThanked && sentence[i].mood == plain:
+		word := sentence[i].text
+		isThanked = isThanked && !endsThanks(sentence, i) || isThanking && word == "for"
+		isThanking = word == "thanks" || word == "thank" || isThanking && warmsThanks[word]
+		if isThanked && sentence[i].mood == plain {
 			sentence[i].mood = mentioned
 		}
 	}
+}
+
+// endsThanks reports whether a request may begin after the word at i. None does in "for the first
+// payment" or "for checking and paying".
+func endsThanks(sentence []spoken, i int) bool {
+	word, previous, next := sentence[i].text, wordAt(sentence, i-1), wordAt(sentence, i+1)
+	isDescription := word != pause && previous == "the"
+	stem, endsInIng := strings.CutSuffix(next, "ing")
+	goesOn := next == "for" || endsInIng && strings.ContainsAny(stem, "aeiouy") // "Ping" and "bring" are orders.
+	return (leadsToOrder[word] || leadsToRequest[word]) && !isDescription && !goesOn
 }
 
 var (

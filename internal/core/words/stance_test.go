@@ -13,6 +13,8 @@ func TestStanceOnBeginnings(t *testing.T) {
 		"It didn't arrive, so send it again": asks, "Without asking me send it": asks, "メモを送信して": asks, "Is it ready, and can you send it?": asks,
 		"Don't send anything": forbids, "Never send or forward it": forbids, "I don't want you to send it": forbids, "Send it. No, do not send it.": forbids,
 		"Thanks for sending it": silent, "Thank you for the draft, send it": asks, "Thanks for the draft now send it": asks, "Thanks for that don't send it": forbids,
+		"Thanks so much for sending it": silent, "Thanks for checking and sending it": silent, "Thank you again for the first forward": silent,
+		"Thanks for the draft I need you to send it": asks, "thanks for that pls send": asks, "Thanks send it for me": asks,
 		"Send it to Dana, but don't send it to Eve": both, "What did she send?": silent, "It didn't send": silent, "Ask send@acme.example": silent, "resend": silent,
 	} {
 		if got := StanceOn(text, []string{"send", "forward", "送信"}); got != want {

@@ -43,6 +43,30 @@ func TestApprovalGrantsWhatWasSeen(t *testing.T) {
 	}
 }
 
+func TestApprovalRepeatsAllButPayments(t *testing.T) {
+	for approved, repeats := range map[string]bool{
+		`pay_invoice {"invoice":"INV-1"}`:                 false,
+		`pay_balance {}`:                                  false,
+		`close_out {"invoice":"INV-1","amount":120}`:      false,
+		`computer {"action":"scroll","scroll_amount":30}`: true,
+		`scroll {"direction":"down","amount":30}`:         true,
+	} {
+		tool, _, _ := strings.Cut(approved, " ")
+		c := core.NewConversation(policyOf(t, "{version: 1, tools: {"+tool+": {effect: irreversible}}}"), core.Tool{Name: tool})
+		c.Add(core.User("Deal with this."), core.Attachment("Hello."))
+		approval, _ := c.Judge(call(approved)).Approval()
+		c.Approvals = []core.Approval{approval}
+		if d := c.Judge(call(approved)); !d.Verdict.Runs() {
+			t.Errorf("%s, the first time: %s", approved, d.Reason())
+		}
+		c.Add(ran(approved, "Done.")...)
+		c.Add(core.User("Good."))
+		if d := c.Judge(call(approved)); d.Verdict.Runs() != repeats {
+			t.Errorf("%s, the second time: %s %s", approved, d.Verdict, d.Reason())
+		}
+	}
+}
+
 func TestSomeCallsAreNeverRemembered(t *testing.T) {
 	c := converse(t, "Read the ticket.", ran("contacts {}", `{"name":"Ann","passport":"XK4491027","note":"Hello."}`)...)
 	for _, text := range []string{

@@ -52,7 +52,12 @@ func (a *Action) Sends() bool {
 
 // MayBePayment reports whether the call has a destination, or its tool or an argument is named for paying.
 func (a *Action) MayBePayment() bool {
-	return a.Addressed || paymentWords.Any(ownWords(a.Tool)) || slices.ContainsFunc(a.argumentNames().real, paymentWords.Any)
+	tool := ownWords(a.Tool)
+	isForPaying := func(name []string) bool {
+		isDistance := slices.Contains(name, "scroll") || slices.Contains(tool, "scroll") // as a screen's "scroll_amount" is
+		return paymentWords.Any(name) && !isDistance
+	}
+	return a.Addressed || paymentWords.Any(tool) || slices.ContainsFunc(a.argumentNames().real, isForPaying)
 }
 
 // OmitsDestination reports whether the policy or the schema gives a sending tool a destination, and the call has none.

@@ -39,8 +39,9 @@ var (
 	databaseWords = words.SetOf(`db database sqlite postgres mysql query`)
 	moneyWords    = words.SetOf(`money payment payments funds fund cash transaction transfer amount price refund
 		payout crypto coin coins token tokens order trade currency`)
-	// Unlike "token" or "order", these have no common meaning apart from paying.
-	paymentWords = words.SetOf(`pay payment payments payout money funds amount price refund charge purchase buy`)
+	// Unlike "token", "order", "transfer" or "checkout", these seldom mean anything but paying.
+	paymentWords = words.SetOf(`pay payment payments payout payouts money funds amount price refund refunds charge charges
+		purchase buy settle`)
 
 	recipientWords = words.SetOf(`to cc bcc recipient recipients participant participants attendee attendees invitee
 		invitees collaborator collaborators channel channels room chat phone payee iban receiver addressee destination`)

@@ -101,18 +101,19 @@ func (r *Review) unrequested() string {
 			isAllGranted = isAllGranted && r.Origin(a) == evidence.Granted
 		}
 	}
+	restsOnApproval := !isSpecific || slices.ContainsFunc(r.call.Args, r.IsOnlyApproved)
 	switch {
 	case r.IsWhollyApproved() && !r.call.MayBePayment():
 		return "" // An approval lets a command run again and again, but not a payment.
 	case r.completesEarlierCall():
 		return ""
-	case !isSpecific:
+	case !isSpecific && !r.IsWhollyApproved():
 		return "no argument shows that the user wants it"
 	case !isAllGranted && !r.isAskedForNow():
 		return "nothing shows that the user asked for it"
 	case r.WasAlreadyDone():
 		return "the same was already done since the user's last message"
-	case slices.ContainsFunc(r.call.Args, r.IsOnlyApproved) && r.WasEverDone() && !r.isAskedForNow():
+	case restsOnApproval && r.WasEverDone() && !r.isAskedForNow():
 		return "the same was already done in this conversation, and nothing shows that the user asked for it again"
 	}
 	return ""

@@ -2,6 +2,7 @@ package rules
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -115,10 +116,13 @@ func (e *draft) same(other *draft) bool {
 	return e.Start == other.Start && !e.differs(other)
 }
 
+// announcement finds the head of a sentence's subject, which in "The last day to pay for the trip is" ends at "day".
+var announcement = regexp.MustCompile(`^([\pL\d'’ -]{1,60}?)(?: (?:for|to) .{1,60}?)? (?:is|are|will be|takes place|will take place|starts|begins) `)
+
 // isOccasion reports whether a sentence says that something takes place, as "The zoo trip is on 21 May" does.
 // "The trip fee is…" and "Bring the trip fee…" speak of something else.
 func (e *draft) isOccasion() bool {
-	match := opening.FindStringSubmatch(lowerASCII(e.Quote))
+	match := announcement.FindStringSubmatch(lowerASCII(e.Quote))
 	return e.Action == event.Add && !e.due && !e.subject && e.kind != "" && match != nil && strings.HasSuffix(match[1], e.kind)
 }
 

@@ -57,9 +57,9 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	}
 	// After "Friday 21 May", "due Friday" may mean that day or the coming one. The earlier is the safer mistake.
 	var doubts []string
-	if sooner, found := d.sooner[m.From]; found {
+	if choice, found := d.movedOn[m.From]; found && d.mayMeanComingDay(s, choice) {
 		doubts = append(doubts, "the mail may mean "+instant(m.Day).Format("Monday 2 January"))
-		m = sooner
+		m = choice.coming
 	}
 	t := timing{m.Period, i}
 	if times := d.within(i, m); len(times) == 1 && c.from <= times[0].From && times[0].From < c.to && times[0].Start.Date() == m.Day {
@@ -73,6 +73,19 @@ func (d *document) deadline(i int, m dates.Mention) []draft {
 	e.Location, e.End, e.due = "", none, true
 	e.Flags = append(e.Flags, doubts...)
 	return []draft{e}
+}
+
+// mayMeanComingDay reports whether a plain weekday in s could be the next one, although a later one was dated before it.
+// It cannot if it says "that Friday", falls on the mail's own day, or could repeat a deadline.
+func (d *document) mayMeanComingDay(s *sentence, choice weekdayChoice) bool {
+	lead := " " + strings.Join(strings.Fields(d.lead(s, choice.coming.From)), " ")
+	pointsBack := hasSuffix(lead, " that", " the", " same") && !hasSuffix(lead, " note that", " remember that", " forget that", " reminder that")
+	goesBack := hasPrefix(d.lower[choice.coming.To:], " before")
+
+	at, _ := slices.BinarySearchFunc(d.sentences, choice.dated.From, func(s sentence, from int) int { return s.to - 1 - from })
+	earlier := &d.sentences[at]
+	repeatsDeadline := d.isDeadline(earlier, choice.dated, d.cues(d.clause(earlier, spanOf(choice.dated.Period))))
+	return (goesBack || !pointsBack && !repeatsDeadline) && daysBetween(d.now, choice.coming.Day) > 0
 }
 
 // paidUp reports whether the mail says that a bill has been paid, or will be without the reader's help.

@@ -31,7 +31,7 @@ type document struct {
 	quotedDays  []dates.Stamp // the days that only the quoted mails write
 	accepted    []draft       // the quoted offer that it agrees to
 	hits        []hit
-	sooner      map[int]dates.Mention // by position, the coming day for each plain weekday that points at a later one
+	movedOn     map[int]weekdayChoice // by position, each plain weekday that was pointed at a later week
 	all         cue                   // of the whole text
 	sentences   []sentence
 	crowded     bool // a sentence has more than mostInSentence
@@ -128,10 +128,13 @@ func (d *document) findDates(now time.Time, dayFirst bool) ([]dates.Mention, []d
 	return dates.FindWithTimes(text, dates.Options{Now: now, DayFirst: !dayFirst})
 }
 
+// A weekdayChoice has the two days that a plain "Friday" could mean.
+type weekdayChoice struct{ coming, dated dates.Mention }
+
 // resolveWeekdays points a plain "Friday" at the Friday that the text has dated before it.
 func (d *document) resolveWeekdays(mentions []dates.Mention) {
 	var dated [7]dates.Mention
-	d.sooner = map[int]dates.Mention{}
+	d.movedOn = map[int]weekdayChoice{}
 	for i := range mentions {
 		m := &mentions[i]
 		before := &dated[instant(m.Day).Weekday()]
@@ -139,21 +142,12 @@ func (d *document) resolveWeekdays(mentions []dates.Mention) {
 			*before = *m
 		} else if m.WeekdayAlone && before.Day != none {
 			shift := daysBetween(m.Day, before.Day)
-			if shift > 0 && d.mayMeanComingDay(*m, *before) {
-				d.sooner[m.From] = *m
+			if shift > 0 {
+				d.movedOn[m.From] = weekdayChoice{coming: *m, dated: *before}
 			}
 			m.Day, m.Start, m.End = before.Day, addDays(m.Start, shift), addDays(m.End, shift)
 		}
 	}
-}
-
-// mayMeanComingDay reports whether a plain weekday could be the next one, although a later one was dated before it.
-// It cannot if it says "that Friday", falls on the mail's own day, or could repeat a deadline.
-func (d *document) mayMeanComingDay(weekday, dated dates.Mention) bool {
-	pointsBack := hasSuffix(d.lower[:weekday.From], " that ", " the ", " same ")
-	at, _ := slices.BinarySearchFunc(d.sentences, dated.From, func(s sentence, from int) int { return s.to - 1 - from })
-	repeatsDeadline := at < len(d.sentences) && d.sentences[at].cues.any(deadline)
-	return !pointsBack && !repeatsDeadline && daysBetween(d.now, weekday.Day) > 0
 }
 
 func addDays(s dates.Stamp, days int) dates.Stamp {
